@@ -1,0 +1,58 @@
+"""Conway's Game of Life in any number of dimensions."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+if _TYPE_CHECKING:
+    from ._challenge.player import play
+    from ._challenge.server import serve
+    from ._check import check
+    from ._errors import HyperlifeError
+    from ._formula import formula
+    from ._pattern import Pattern
+    from ._rule import Rule
+    from ._search.census import census
+    from ._search.identify import identify
+    from ._universe import Universe, load
+    from ._view.animation import animate
+
+__all__ = [
+    "HyperlifeError",
+    "Pattern",
+    "Rule",
+    "Universe",
+    "animate",
+    "census",
+    "check",
+    "formula",
+    "identify",
+    "load",
+    "play",
+    "serve",
+]
+
+# Names load on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "HyperlifeError": "._errors",
+    "Pattern": "._pattern",
+    "Rule": "._rule",
+    "Universe": "._universe",
+    "animate": "._view.animation",
+    "census": "._search.census",
+    "check": "._check",
+    "formula": "._formula",
+    "identify": "._search.identify",
+    "load": "._universe",
+    "play": "._challenge.player",
+    "serve": "._challenge.server",
+}
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'hyperlife' has no attribute {name!r}")
+        return getattr(_import_module(_HOMES[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return list(__all__)

@@ -1,0 +1,196 @@
+"""What every form of cell storage can answer."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import BadValueError
+from .._memory import Memory
+from .._space import Box, Cell, box_at, lengths, overlap, volume
+from .._text import brief
+
+# One row a cell, x first. The type is int64 while every value is within NARROW, else object.
+Coordinates = NDArray[Any]
+# Indexed [layer, y, x]. Layers run through z fastest, then w, and so on, because a NumPy array
+# has at most 64 axes.
+Grid = NDArray[np.bool_]
+# Indexed [..., z, y, word]. Bit i of word j is the cell at x = 64 j + i; spare bits are zero.
+Words = NDArray[np.uint64]
+# Indexed [y, x]: the share of each pixel's cells that live, and never 0 if any does.
+Shades = NDArray[np.float32]
+
+MAX_LISTED = 10**8
+NARROW = 2**61
+FAINTEST = float(np.finfo(np.float32).tiny)
+_CELLS_A_SLICE = 2**22
+
+
+class Cells(ABC):
+    """An immutable set of live cells. Subclasses fill in the underscored methods."""
+
+    dimensions: int
+
+    @cached_property
+    def population(self) -> int:
+        return self._count()
+
+    @cached_property
+    def bounds(self) -> Box | None:
+        """The smallest box around the cells, or None if there are none."""
+        return self._measure() if self.population else None
+
+    def coordinates(self) -> Coordinates:
+        """Every cell, in reading order: by the last axis first and by x last."""
+        if self.population > MAX_LISTED:
+            raise BadValueError(
+                f"The pattern has {brief(self.population)} cells, past the limit of 10^8 "
+                "that can be listed one by one. Ask for a window of it."
+            )
+        if not self.population:
+            return np.empty((0, self.dimensions), np.int64)
+        Memory().require(self.population * self.dimensions * 16, "Listing the pattern")
+        return self._list()
+
+    def window(self, box: Box) -> Grid:
+        """The cells inside a box, as a new array."""
+        Memory().require(volume(box), "An array of that size")
+        grid = np.zeros(grid_shape(box), np.bool_)
+        if self._meets(box):
+            self._paint(grid, box)
+        return grid
+
+    def packed(self, box: Box, words: Words) -> None:
+        """Write the cells inside a box into zeroed `words`, whose corner is the box's."""
+        if self.bounds is None:
+            return
+        # Only the rows that hold cells; x stays whole, so that bits keep their places.
+        used = (box[0], *overlap(box, self.bounds)[1:])
+        for part in slices(used):
+            bits = np.packbits(self.window(part), axis=-1, bitorder="little")
+            rows = words[index_of(part, box)[:-1]].view(np.uint8)
+            rows[..., : bits.shape[-1]] = bits.reshape(*rows.shape[:-1], -1)
+
+    def shades(self, origin: Cell, width: int, height: int, zoom: int) -> Shades:
+        """One xy layer, 2^zoom cells to a pixel's side. `origin` is its top-left cell."""
+        size = (width << zoom, height << zoom, *[1] * self.dimensions)
+        box = box_at(origin, size[: self.dimensions])
+        shades = np.zeros((height, width), np.float32)
+        if self._meets(box):
+            self._shade(shades, box, zoom)
+        return shades
+
+    def contains(self, cell: Cell) -> bool:
+        return bool(self.window(box_at(cell, [1] * self.dimensions)).any())
+
+    def same_as(self, other: "Cells") -> bool:
+        """Whether both hold the same cells, whatever their forms."""
+        if self.population != other.population or self.bounds != other.bounds:
+            return False
+        if self is other or self.bounds is None:
+            return True
+        for first, second in ((self, other), (other, self)):
+            if (answer := first._matches(second)) is not None:
+                return answer
+        if self.population > MAX_LISTED and volume(self.bounds) <= 2**40:
+            return all(
+                np.array_equal(self.window(part), other.window(part))
+                for part in slices(self.bounds)
+            )
+        return np.array_equal(self.coordinates(), other.coordinates())
+
+    @abstractmethod
+    def _count(self) -> int: ...
+
+    @abstractmethod
+    def _measure(self) -> Box:
+        """The bounds, given that there are cells."""
+
+    @abstractmethod
+    def _list(self) -> Coordinates:
+        """The coordinates in reading order, given that there are some and they fit in memory."""
+
+    @abstractmethod
+    def _paint(self, grid: Grid, box: Box) -> None:
+        """Set the live cells of a zeroed grid, given that its box meets the bounds."""
+
+    def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
+        """Fill zeroed shades, given that their one-layer box meets the bounds."""
+        assert self.bounds is not None
+        counts = np.zeros(shades.shape, np.int64)
+        for part in slices(overlap(box, self.bounds)):
+            sums: NDArray[Any] = self.window(part)[0].view(np.uint8)
+            pixels = [slice(0, 1), slice(0, 1)]
+            for axis in reversed(range(min(2, self.dimensions))):
+                first, cuts = _pixel_cuts(part[axis], box[axis].start, zoom)
+                sums = np.add.reduceat(sums, cuts, axis=1 - axis, dtype=np.uint32)
+                pixels[1 - axis] = slice(first, first + len(cuts))
+            counts[tuple(pixels)] += sums
+        shades[:] = share_of_pixel(counts, zoom)
+
+    def _matches(self, other: "Cells") -> bool | None:
+        """Compare without listing, given equal populations and bounds; None if it cannot."""
+        return None
+
+    def _meets(self, box: Box) -> bool:
+        return self.bounds is not None and all(lengths(overlap(box, self.bounds)))
+
+
+def grid_shape(box: Box) -> tuple[int, int, int]:
+    width, height, *layers = (*lengths(box), 1)
+    return math.prod(layers), height, width
+
+
+def words_shape(size: tuple[int, ...]) -> tuple[int, ...]:
+    return (*size[:0:-1], (size[0] + 63) // 64)
+
+
+def index_of(part: Box, whole: Box) -> tuple[slice, ...]:
+    """Where `part` lies in an array that covers `whole`."""
+    return tuple(
+        slice(inner.start - outer.start, inner.stop - outer.start)
+        for inner, outer in zip(part[::-1], whole[::-1], strict=True)
+    )
+
+
+def slices(box: Box) -> Iterator[Box]:
+    """The box in reading order, in pieces of whole rows small enough to unpack."""
+    long_axes = [axis for axis, length in enumerate(lengths(box)) if axis and length > 1]
+    if volume(box) <= _CELLS_A_SLICE or not long_axes:
+        if volume(box):
+            yield box
+        return
+    axis = long_axes[-1]
+    thickness = max(1, _CELLS_A_SLICE * lengths(box)[axis] // volume(box))
+    for start in range(box[axis].start, box[axis].stop, thickness):
+        cut = range(start, min(start + thickness, box[axis].stop))
+        yield from slices((*box[:axis], cut, *box[axis + 1 :]))
+
+
+def narrowed(coordinates: Coordinates) -> Coordinates:
+    """Whole numbers of any type in the type that `Coordinates` calls for."""
+    narrow = not coordinates.size or (coordinates.min() > -NARROW and coordinates.max() < NARROW)
+    return coordinates.astype(np.int64 if narrow else object, copy=False)
+
+
+def translated(coordinates: Coordinates, offset: Cell) -> Coordinates:
+    if not any(offset):
+        return coordinates
+    shift = narrowed(np.array(offset, object))
+    return narrowed(coordinates + shift)
+
+
+def share_of_pixel(counts: NDArray[Any], zoom: int) -> Shades:
+    shares = np.ldexp(counts.astype(np.float32), -2 * min(zoom, 500))
+    return np.where(counts > 0, np.maximum(shares, FAINTEST), 0).astype(np.float32)
+
+
+def _pixel_cuts(cells: range, start: int, zoom: int) -> tuple[int, list[int]]:
+    """The first pixel that a run of cells falls in, and where in the run each pixel begins."""
+    first = (cells.start - start) >> zoom
+    second = start + ((first + 1) << zoom) - cells.start
+    return first, [0, *range(second, len(cells), 1 << zoom)]

@@ -1,0 +1,112 @@
+"""Cells kept as one bit each, over a box."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._memory import Memory
+from .._space import Box, Cell, box_at, corner, lengths, overlap
+from .base import Cells, Coordinates, Grid, Words, index_of, slices, translated, words_shape
+
+_WORDS_A_SLICE = 2**20
+
+
+class Bitmap(Cells):
+    """Packed words whose first bit is the cell at `origin`. Nothing may change them later."""
+
+    def __init__(self, words: Words, origin: Cell) -> None:
+        self.dimensions = words.ndim
+        self.words = words
+        self.box = box_at(origin, (64 * words.shape[-1], *words.shape[-2::-1]))
+
+    @classmethod
+    def of(cls, array: NDArray[Any], origin: Cell | None = None) -> "Bitmap":
+        """The non-zero entries of an array indexed [..., z, y, x]."""
+        words = np.zeros(words_shape(array.shape[::-1]), np.uint64)
+        whole = tuple(map(range, array.shape[::-1]))
+        for part in slices(whole):
+            where = index_of(part, whole)
+            bits = np.packbits(array[where] != 0, axis=-1, bitorder="little")
+            words[where[:-1]].view(np.uint8)[..., : bits.shape[-1]] = bits
+        return cls(words, origin or (0,) * array.ndim)
+
+    @classmethod
+    def random(cls, size: tuple[int, ...], density: float, seed: int | None) -> "Bitmap":
+        """A soup. PCG64's raw output is the one stream that NumPy promises never to change."""
+        shape = words_shape(size)
+        Memory().require(8 * math.prod(shape), "A soup of that size")
+        words = np.zeros(shape, np.uint64)
+        source = np.random.PCG64(seed)
+        chance = round(density * 2**32)
+        # From the lowest bit of the chance up, OR takes p to (1 + p) / 2 and AND takes it to p / 2.
+        bits = f"{chance % 2**32:032b}".rstrip("0")[::-1]
+        for part in _flat_slices(words):
+            for bit in bits:
+                combine = np.bitwise_or if bit == "1" else np.bitwise_and
+                combine(part, source.random_raw(len(part)), out=part)
+        if chance == 2**32:
+            np.invert(words, out=words)
+        words[..., -1] &= np.uint64(2**64 - 1 >> -size[0] % 64)
+        return cls(words, (0,) * len(size))
+
+    def packed(self, box: Box, words: Words) -> None:
+        shared = overlap(box, self.box)
+        if not self._meets(box):
+            return
+        assert self.bounds is not None
+        if (box[0].start - self.box[0].start) % 64 or self.bounds[0].stop > box[0].stop:
+            super().packed(box, words)
+        else:
+            words[_word_index(shared, box)] = self.words[_word_index(shared, self.box)]
+
+    def _count(self) -> int:
+        return sum(int(np.bitwise_count(part).sum()) for part in _flat_slices(self.words))
+
+    def _measure(self) -> Box:
+        found = []
+        rest = self.words
+        while rest.ndim > 1:
+            used = np.flatnonzero(np.bitwise_or.reduce(rest.reshape(len(rest), -1), axis=1))
+            found.append((int(used[0]), int(used[-1]) + 1))
+            rest = np.bitwise_or.reduce(rest, axis=0)
+        row = int.from_bytes(rest.tobytes(), "little")
+        found.append(((row & -row).bit_length() - 1, row.bit_length()))
+        return tuple(
+            range(start + low, start + high)
+            for start, (low, high) in zip(corner(self.box), found[::-1], strict=True)
+        )
+
+    def _list(self) -> Coordinates:
+        rows = np.empty((self.population, self.dimensions), np.int64)
+        filled = first_word = 0
+        for part in _flat_slices(self.words, _WORDS_A_SLICE // 16):
+            used = np.flatnonzero(part)
+            bits = np.unpackbits(part[used].view(np.uint8), bitorder="little").view(np.bool_)
+            live = np.flatnonzero(bits)
+            keys = (first_word + used[live >> 6]) * 64 + (live & 63)
+            for axis, length in enumerate(lengths(self.box)):
+                keys, rows[filled : filled + len(live), axis] = np.divmod(keys, length)
+            filled += len(live)
+            first_word += len(part)
+        return translated(rows, corner(self.box))
+
+    def _paint(self, grid: Grid, box: Box) -> None:
+        target = grid.reshape(lengths(box)[::-1])
+        for part in slices(overlap(box, self.box)):
+            words = np.ascontiguousarray(self.words[_word_index(part, self.box)])
+            bits = np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little")
+            skip = (part[0].start - self.box[0].start) % 64
+            target[index_of(part, box)] = bits[..., skip : skip + len(part[0])].view(np.bool_)
+
+
+def _flat_slices(words: Words, length: int = _WORDS_A_SLICE) -> Iterator[Words]:
+    flat = words.reshape(-1)
+    return (flat[start : start + length] for start in range(0, len(flat), length))
+
+
+def _word_index(part: Box, whole: Box) -> tuple[slice, ...]:
+    *rows, bits = index_of(part, whole)
+    return (*rows, slice(bits.start // 64, (bits.stop + 63) // 64))

@@ -1,0 +1,86 @@
+"""Any cells, moved or given more axes, without touching their storage."""
+
+import numpy as np
+
+from .._space import Box, Cell, corner, lengths
+from .base import Cells, Coordinates, Grid, Shades, Words, translated
+
+
+class Placed(Cells):
+    """`base` moved by `offset`. Axes that `base` lacks start from 0. Make one with `place`."""
+
+    def __init__(self, base: Cells, offset: Cell) -> None:
+        self.dimensions = len(offset)
+        self.base = base
+        self.offset = offset
+
+    def contains(self, cell: Cell) -> bool:
+        inner = tuple(value - shift for value, shift in zip(cell, self.offset, strict=True))
+        own = self.base.dimensions
+        return not any(inner[own:]) and self.base.contains(inner[:own])
+
+    def packed(self, box: Box, words: Words) -> None:
+        if self._meets(box):
+            self.base.packed(self._inner(box), words[self._added_position(box)[::-1]])
+
+    def _count(self) -> int:
+        return self.base.population
+
+    def _measure(self) -> Box:
+        assert self.base.bounds is not None
+        added = (range(1),) * (self.dimensions - self.base.dimensions)
+        return _moved(self.base.bounds + added, self.offset)
+
+    def _list(self) -> Coordinates:
+        rows = self.base.coordinates()
+        added = np.zeros((len(rows), self.dimensions - self.base.dimensions), rows.dtype)
+        return translated(np.hstack([rows, added]), self.offset)
+
+    def _paint(self, grid: Grid, box: Box) -> None:
+        inner = self.base.window(self._inner(box)).reshape(-1)
+        position = 0
+        for value, length in zip(self._added_position(box)[::-1], lengths(box)[::-1], strict=False):
+            position = position * length + value
+        grid.reshape(-1, len(inner))[position] = inner
+
+    def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
+        if self.base.dimensions == 1 < self.dimensions:
+            super()._shade(shades, box, zoom)
+        else:
+            height, width = shades.shape
+            shades[:] = self.base.shades(corner(self._inner(box)), width, height, zoom)
+
+    def _matches(self, other: Cells) -> bool | None:
+        """Two placed sets compare as their bases; a bare form sees through `Placed` itself."""
+        if not isinstance(other, Placed) or other.base.dimensions != self.base.dimensions:
+            return None
+        gap = tuple(theirs - ours for ours, theirs in zip(self.offset, other.offset, strict=True))
+        return self.base.same_as(place(other.base, gap[: self.base.dimensions]))
+
+    def _inner(self, box: Box) -> Box:
+        own = self.base.dimensions
+        return _moved(box[:own], tuple(-shift for shift in self.offset[:own]))
+
+    def _added_position(self, box: Box) -> Cell:
+        """Where the cells lie along each added axis, counted from the box's corner."""
+        own = self.base.dimensions
+        return tuple(
+            shift - axis.start for shift, axis in zip(self.offset[own:], box[own:], strict=True)
+        )
+
+
+def place(cells: Cells, offset: Cell) -> Cells:
+    """The cells moved by `offset`, which may have more axes than they do."""
+    if isinstance(cells, Placed):
+        earlier = cells.offset + (0,) * (len(offset) - cells.dimensions)
+        cells, offset = cells.base, tuple(a + b for a, b in zip(earlier, offset, strict=True))
+    if len(offset) == cells.dimensions and not any(offset):
+        return cells
+    return Placed(cells, offset)
+
+
+def _moved(box: Box, offset: Cell) -> Box:
+    return tuple(
+        range(axis.start + shift, axis.stop + shift)
+        for axis, shift in zip(box, offset, strict=True)
+    )

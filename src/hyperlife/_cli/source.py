@@ -1,0 +1,87 @@
+"""SOURCE and its options, shared by every command that takes a pattern."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from .. import _formats
+from .._document import Document
+from .._engines import ENGINE_NAMES
+from .._errors import BadValueError, PathError
+from .._space import EDGES
+from .._text import parse_count, printable, quoted
+from .._universe import Universe
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _size(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    if not re.fullmatch(r"[0-9]{1,1000}([x×][0-9]{1,1000})*", text.lower()):
+        raise BadValueError(f"{quoted(text)} is not a size. Write it like 64x48 or 16x16x16.")
+    return [int(length) for length in re.split("[x×]", text.lower())]
+
+
+def count_value(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    """A click callback for generation counts: `1000`, `1e6` or `2^20`."""
+    return None if text is None else parse_count(text)
+
+
+_OPTIONS = (
+    click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
+    click.option("--rule", metavar="RULE", help="Such as B36/S23.  [default: the file's, or Life]"),
+    click.option("--size", metavar="WxH[xD...]", callback=_size, help="Run on a board."),
+    click.option("--edges", type=click.Choice(EDGES, False), help="What lies past the board."),
+    click.option(
+        "--engine",
+        type=click.Choice(ENGINE_NAMES, False),
+        default="auto",
+        help="Changes the speed, never the result.",
+    ),
+    click.option("--threads", type=int, metavar="N", help="[default: every core]"),
+    click.option("--max-memory", metavar="500MB", help="[default: half of what is available]"),
+    click.option("--from", "from_format", metavar="FORMAT", help="[default: found by content]"),
+)
+
+
+def source_options(command: Command) -> Command:
+    """Add the options that `open_source` takes. A command passes them on as `**options`."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def open_source(source: str, from_format: str | None = None, **options: Any) -> Universe:
+    return Universe(read_source(source, from_format), **options)
+
+
+def read_source(source: str, from_format: str | None = None) -> Document:
+    """In this order: `-`, an existing file, a built-in name or code, a picture typed inline."""
+    if source == "-":
+        document = _formats.read_stream(sys.stdin.buffer, "standard input", from_format)
+    elif os.path.exists(source):
+        document = _formats.read_file(source, from_format)
+    elif named := _formats.read_named(source):
+        document = named
+    elif _looks_typed(source):
+        document = _formats.read_text(source, "The pattern", from_format)
+    else:
+        raise PathError(
+            f"{printable(source)}: no such file. `hyperlife patterns` lists the built-in names."
+        )
+    for notice in document.notices:
+        click.echo(printable(notice), err=True)
+    return document
+
+
+def _looks_typed(source: str) -> bool:
+    """Tell a picture, even one with a slip in it, from the name of a missing file."""
+    marks = sum(character in ".#*O01 " for character in source)
+    is_rle = re.fullmatch(r"[0-9bo$\s]+!", source) is not None
+    has_words = re.search(r"[a-np-zA-NP-Z]{2}|[/\\]", source) is not None
+    return "\n" in source or is_rle or (2 * marks > len(source) and not has_words)
