@@ -1,0 +1,1 @@
+"""hyperlife beside its peers: `python -m benchmarks`."""
