@@ -1,0 +1,115 @@
+"""The classic patterns that can be named in place of a file."""
+
+from typing import NamedTuple
+
+from .._document import Document
+from .rows import cells_of
+
+
+class Classic(NamedTuple):
+    name: str
+    description: str
+    credit: str  # who found it, and when
+    picture: str  # rows between spaces, less their trailing dead cells
+
+
+_CONWAY = "John Conway, 1970"
+_CONWAYS_GROUP = "John Conway's group, 1970"
+_PULSAR_BARS, _PULSAR_POSTS = "..###...###", "#....#.#....#"
+_PULSAR_HALF = [_PULSAR_BARS, ".", _PULSAR_POSTS, _PULSAR_POSTS, _PULSAR_POSTS, _PULSAR_BARS]
+
+CLASSICS = (
+    Classic("block", "The commonest still life", "John Conway, 1969", "## ##"),
+    Classic("beehive", "A still life of six cells", _CONWAYS_GROUP, ".##. #..# .##."),
+    Classic("loaf", "A still life of seven cells", _CONWAYS_GROUP, ".##. #..# .#.# ..#."),
+    Classic("boat", "The only still life of five cells", _CONWAYS_GROUP, "##. #.# .#."),
+    Classic(
+        "eater",
+        "A still life that swallows gliders",
+        "Bill Gosper's group, 1971",
+        "## #.# ..# ..##",
+    ),
+    Classic("blinker", "The smallest oscillator, period 2", "John Conway, 1969", "###"),
+    Classic("toad", "An oscillator of period 2", "Simon Norton, 1970", ".### ###."),
+    Classic("beacon", "Two blocks that flash, period 2", _CONWAY, "##.. ##.. ..## ..##"),
+    Classic(
+        "pulsar",
+        "An oscillator of period 3",
+        _CONWAY,
+        " ".join([*_PULSAR_HALF, ".", *reversed(_PULSAR_HALF)]),
+    ),
+    Classic(
+        "figure-eight",
+        "An oscillator of period 8",
+        "Simon Norton, 1970",
+        "### ### ### ...### ...### ...###",
+    ),
+    Classic(
+        "pentadecathlon", "An oscillator of period 15", _CONWAY, "..#....#.. ##.####.## ..#....#.."
+    ),
+    Classic("glider", "Moves one cell diagonally in 4", "Richard Guy, 1969", ".#. ..# ###"),
+    Classic("lwss", "Lightweight spaceship: 2 cells in 4", _CONWAY, "#..#. ....# #...# .####"),
+    Classic(
+        "mwss", "Middleweight spaceship: 2 cells in 4", _CONWAY, "..# #...# .....# #....# .#####"
+    ),
+    Classic(
+        "hwss",
+        "Heavyweight spaceship: 2 cells in 4",
+        _CONWAY,
+        "..## #....# ......# #.....# .######",
+    ),
+    Classic(
+        "copperhead",
+        "A spaceship that moves 1 cell in 10",
+        "zdr, 2016",
+        ".##..## ...## ...## #.#..#.# #......# . #......# .##..## ..#### . ...## ...##",
+    ),
+    Classic(
+        "gosper-gun",
+        "Fires a glider every 30 generations",
+        "Bill Gosper, 1970",
+        "........................#........... "
+        "......................#.#........... "
+        "............##......##............## "
+        "...........#...#....##............## "
+        "##........#.....#...##.............. "
+        "##........#...#.##....#.#........... "
+        "..........#.....#.......#........... "
+        "...........#...#.................... "
+        "............##......................",
+    ),
+    Classic(
+        "infinite-growth",
+        "Lays blocks for ever from a 5x5 box",
+        "Paul Callahan, 1997",
+        "###.# #.... ...## .##.# #.#.#",
+    ),
+    Classic("r-pentomino", "Settles at generation 1,103", "John Conway, 1969", ".## ##. .#."),
+    Classic("diehard", "Vanishes at generation 130", "finder unknown", "......#. ## .#...###"),
+    Classic("acorn", "Settles at generation 5,206", "Charles Corderman, 1971", ".# ...# ##..###"),
+    Classic(
+        "rabbits", "Settles at generation 17,331", "Andrew Trevorrow, 1986", "#...### ###..#. .#"
+    ),
+    Classic(
+        "lidka",
+        "Settles at generation 29,055",
+        "Andrzej Okrasinski and David Bell, 2005",
+        ".# #.# .# . . . . . . . ........# ......#.# .....##.# . ....###",
+    ),
+)
+
+
+def find(name: str) -> Document | None:
+    """The classic of this name, in any letter case and with any of `-`, `_` or a space."""
+    wanted = name.strip().lower().replace("_", "-").replace(" ", "-") if len(name) < 40 else ""
+    for classic in CLASSICS:
+        if classic.name == wanted:
+            rows = classic.picture.split()
+            return Document(
+                cells_of(rows, "#"),
+                extent=(max(map(len, rows)), len(rows)),
+                name=classic.name,
+                comments=(f"{classic.description} ({classic.credit}).",),
+                format="built-in",
+            )
+    return None

@@ -1,0 +1,245 @@
+"""What a printout says, cycle by cycle: ours, the exercise's, the puzzle's or a student's.
+
+The text is read as a stream of entries, not of lines, so that it survives being pasted from a web
+page with its line breaks turned to spaces.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from .._errors import BadValueError
+from .._memory import Memory
+from .._space import MAX_DIMENSIONS, Cell, axis_name
+from .._text import quoted
+from .rows import is_prose, line_error
+
+VERSION = 1
+VERSION_WORDS = "Printout from hyperlife, version"
+SUMMARY_WORDS = "Too large to print."
+
+_COUNT = r"[0-9]{1,100000}+"
+_NUMBER = rf"[-+]?{_COUNT}"
+_CYCLE = r"(?:cycle|generation|gen|step|iteration|round)"
+_AMOUNT = r"[0-9][0-9:.,]*+(?:e[-+]?[0-9]++)?"
+_UNIT = r"[ ]?(?:(?:milli|micro|nano)?sec(?:ond)?s?|[mnuµμ]?s|min(?:ute)?s?|h(?:ours?)?|m)(?![a-z])"
+_AXIS = rf"(?:[zw]|x[0-9]{{1,5}})[ ]*=[ ]*{_NUMBER}"
+_ENTRIES = {
+    "row": rf"(?:(?P<y>{_NUMBER})(?:[:|][ \t]*|[ \t]+(?:\|[ ]*)?))?"
+    r"(?P<marks>[.#*o](?:[.#*o]++|(?:[ ][.#*o])++(?=[^\S\n]*(?:\n|\Z)))?)(?!\S)",
+    "layer": rf"z[ ]*=[ ]*{_NUMBER}(?:[,;]?[ ]*{_AXIS})*+:?",
+    "column": rf"x[ ]*=[ ]*(?P<x>{_NUMBER})",
+    "start": r"(?:starting[ ]condition|before[ ]any[ ]cycles|initial[ ]state)s?:?",
+    "cycle": rf"(?:after[ ]+(?P<after>{_COUNT})[ ]+{_CYCLE}(?:s|\(s\))?"
+    rf"|(?:after[ ]+)?{_CYCLE}[ ]*[:=#]?[ ]*(?P<nth>{_COUNT}))[:,]?",
+    "total": r"(?:total(?:[ ]active)?|active|alive|live|population)(?:[ ](?:cells|cubes))?[ ]*[:=]?"
+    rf"[ \t]*(?P<count>[0-9]{{1,3}}(?:,[0-9]{{3}})++|{_COUNT})\.?(?!\S)",
+    "time": rf"(?:[a-z]{{1,12}}[ ])?time(?:[ ][a-z]{{1,12}})?[ ]*[:=][ \t]*{_AMOUNT}"
+    rf"(?:{_UNIT}(?:[ ]?{_AMOUNT}{_UNIT})*+)?",
+    "version": rf"{VERSION_WORDS}[ ](?P<edition>[0-9]{{1,9}})",
+    "rule": r"rule:[ ]*(?P<rule_text>\S+)",
+    "board": rf"board:[ ]*(?P<size>{_COUNT}(?:x{_COUNT})*+),[ ]*(?P<edges>dead|wrap)[ ]edges",
+    "dimensions": r"dimensions:[ ]*(?P<axes>[0-9]{1,9})(?!\S)",
+    "summary": rf"{SUMMARY_WORDS}(?s:.*?)(?=time:|total[ ]active|\Z)",
+    "number": rf"{_NUMBER}(?!\S)",
+    "word": r"\S+",
+}
+_ENTRY = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _ENTRIES.items())
+_TYPOGRAPHY = (("…", "..."), ("\N{NO-BREAK SPACE}", " "), ("−", "-"))
+
+
+class Row(NamedTuple):
+    marks: str  # '#' and '.'
+    x: int | None  # of the first mark, where the printout says
+    y: int | None
+    at: int  # its place in the text
+
+
+@dataclass
+class Block:
+    """One cycle. `layers` is keyed by (z, w, ...), and a flat picture by ()."""
+
+    at: int
+    cycle: int | None = None
+    layers: dict[Cell, list[Row]] = field(default_factory=dict)
+    total: int | None = None
+    total_at: int = 0
+    rule: str | None = None
+    size: tuple[int, ...] | None = None
+    edges: str | None = None
+    dimensions: int | None = None
+    is_summary: bool = False
+    is_ours: bool = False  # and so must end with its total
+    lost_ruler: bool = False  # x=0 was marked, but the mark no longer stands above a column
+
+    def rows(self) -> Iterator[Row]:
+        return (row for rows in self.layers.values() for row in rows)
+
+
+class Printout:
+    """The blocks of a text, and the places of the words that belong to none of their entries."""
+
+    def __init__(self, text: str, origin: str) -> None:
+        for fancy, plain in _TYPOGRAPHY:
+            text = text.replace(fancy, plain)
+        Memory().require(4 * len(text) + 250 * text.count("\n"), "Reading the printout")
+        self.text = text
+        self.origin = origin
+        self.blocks: list[Block] = []
+        self.unread: list[int] = []
+        self._layer: Cell = ()
+        self._x: int | None = None
+        self._ruler: int | None = None
+        self._has_lines = "\n" in text.strip()
+        self._has_version = False
+        self._last_kind = ""
+        self._words_end = 0
+        for entry in re.finditer(_ENTRY, text, re.IGNORECASE):
+            kind = entry.lastgroup or ""
+            self._take(kind, entry)
+            if kind != "time":
+                self._last_kind = kind
+
+    def line_of(self, at: int) -> int:
+        return self.text.count("\n", 0, at) + 1
+
+    def error(self, at: int, problem: str) -> BadValueError:
+        return line_error(self.origin, self.line_of(at), problem)
+
+    def rest_of_line(self, at: int) -> str:
+        return self.text[at : at + 200].partition("\n")[0].strip()
+
+    def _take(self, kind: str, entry: re.Match[str]) -> None:
+        at = entry.start()
+        if kind in ("row", "number", "word") and at < self._words_end:
+            return
+        match kind:
+            case "row":
+                self._take_row(entry)
+            case "layer":
+                self._take_layer(entry)
+            case "column":
+                self._open_block(at).is_ours = True
+                self._x = whole(entry["x"])
+            case "start" | "cycle":
+                self._new_block(at).cycle = whole(entry["after"] or entry["nth"] or "0")
+            case "total":
+                self._take_total(whole(entry["count"].replace(",", "")), at)
+            case "version":
+                if int(entry["edition"]) != VERSION:
+                    raise self.error(
+                        at, f"a printout of version {entry['edition']} needs a newer hyperlife."
+                    )
+                self._has_version = True
+            case "rule":
+                self._open_block(at).rule = entry["rule_text"]
+            case "board":
+                block = self._open_block(at)
+                block.size = tuple(map(whole, entry["size"].lower().split("x")))
+                block.edges = entry["edges"].lower()
+            case "dimensions":
+                self._open_block(at).dimensions = int(entry["axes"])
+            case "summary":
+                self._open_block(at).is_summary = True
+            case "number":
+                self._take_number(entry)
+            case "word":
+                self._take_words(entry)
+
+    def _new_block(self, at: int) -> Block:
+        self.blocks.append(Block(at, is_ours=self._has_version))
+        self._layer, self._x, self._ruler = (), None, None
+        return self.blocks[-1]
+
+    def _open_block(self, at: int) -> Block:
+        """The block that an entry belongs to. A total closes one, unless it stands at the top."""
+        if self.blocks:
+            block = self.blocks[-1]
+            if block.total is None or (block.cycle is not None and not self._total_is_last(block)):
+                return block
+        return self._new_block(at)
+
+    @staticmethod
+    def _total_is_last(block: Block) -> bool:
+        first = next(block.rows(), None)
+        return first is not None and first.at < block.total_at
+
+    def _take_total(self, total: int, at: int) -> None:
+        is_open = self.blocks and self.blocks[-1].total is None
+        block = self.blocks[-1] if is_open else self._new_block(at)
+        block.total, block.total_at = total, at
+
+    def _take_layer(self, entry: re.Match[str]) -> None:
+        at = entry.start()
+        block = self._open_block(at)
+        pairs = re.findall(rf"([zwx][0-9]*) *= *({_NUMBER})", entry[0].lower())
+        names = [name for name, _ in pairs]
+        if names != [axis_name(axis) for axis in range(2, min(len(pairs) + 2, MAX_DIMENSIONS))]:
+            raise self.error(at, "a layer is named by z, w, x5, x6 and so on, in that order.")
+        layer = tuple(whole(value) for _, value in pairs)
+        if layer in block.layers:
+            raise self.error(at, f"the layer {quoted(entry[0])} comes twice in one cycle.")
+        if block.layers and len(layer) != len(self._layer):
+            raise self.error(at, f"{quoted(entry[0])} has other axes than the layer before it.")
+        block.layers[layer] = []
+        self._layer = layer
+
+    def _take_row(self, entry: re.Match[str]) -> None:
+        at = entry.start("marks")
+        marks = entry["marks"]
+        if len(marks) < 8 and self._has_lines and is_prose(self.rest_of_line(at)):
+            self._skip_line(entry.start())  # a comment or a title, such as "# My glider"
+            return
+        block = self._open_block(at)
+        if not self._has_lines and " " in marks:  # on a single line, spaces separate rows
+            pieces = marks.split()
+        else:
+            pieces = [marks.replace(" ", "")]
+        x = self._x if self._ruler is None else self._column(at) - self._ruler
+        y = None if entry["y"] is None else whole(entry["y"])
+        rows = block.layers.setdefault(self._layer, [])
+        for piece in pieces:
+            plain = piece.replace("*", "#").replace("O", "#").replace("o", "#")
+            rows.append(Row(plain, x, y, at))
+
+    def _take_number(self, entry: re.Match[str]) -> None:
+        """A total after a heading, or the exercise's ruler: a 0 above the column x=0."""
+        at = entry.start()
+        above_row = re.compile(rf"\s+{_NUMBER}[ \t]+[.#*oO]").match(self.text, entry.end())
+        if above_row and entry[0] == "0":
+            if "\n" in above_row[0] and not self.text[at - self._column(at) : at].strip():
+                self._open_block(at)
+                self._ruler = self._column(at)
+            else:
+                self._open_block(at).lost_ruler = True
+        elif self._last_kind in ("start", "cycle") and not above_row:
+            self._take_total(whole(entry[0]), at)
+        else:
+            self.unread.append(at)
+
+    def _take_words(self, entry: re.Match[str]) -> None:
+        word = entry[0][:200]
+        if not is_prose(word) and 2 * sum(mark in ".#" for mark in word) > len(word):
+            stray = re.search(r"[^.#*oO]", entry[0])
+            assert stray is not None
+            raise self.error(
+                entry.start(),
+                f"{quoted(stray[0])} is not a cell. Use '#' for live cells and '.' for dead ones.",
+            )
+        self._skip_line(entry.start())
+
+    def _skip_line(self, at: int) -> None:
+        """Pass over loose words to the end of their line. Entries among them still count."""
+        self.unread.append(at)
+        if self._has_lines:
+            self._words_end = self.text.find("\n", at) + 1 or len(self.text)
+
+    def _column(self, at: int) -> int:
+        return at - self.text.rfind("\n", 0, at) - 1
+
+
+def whole(text: str) -> int:
+    """A number in decimal, however long: `int` refuses more than 4,300 digits."""
+    return int(text) if len(text) < 600 else int(Decimal(text))
