@@ -1,0 +1,88 @@
+"""Which format some content is in: by its header, then by its suffix, then by its look."""
+
+import re
+
+from .._errors import BadValueError
+from .registry import BINARY, NATIVE
+
+NATIVE_MEMBER = "hyperlife.json"
+_ZIP = b"PK\x03\x04"
+_FOREIGN = (
+    (_ZIP, "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
+    (b"\xd0\xcf\x11\xe0", "an Office document. Save it as CSV or plain text"),
+    (b"{\\rtf", "rich text. Save it as plain text"),
+    (b"%PDF-", "a PDF document, not a pattern"),
+    (b"\x1f\x8b", "gzipped twice. Unpack it once"),
+    ((b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"), "packed, but not with gzip"),
+    ((b"GIF8", b"\xff\xd8\xff"), "a GIF or JPEG image. Save it as a black-and-white PNG"),
+)
+_HEADERS = (
+    (r"\[M2\]", "macrocell"),
+    (r"# ?Life +1\.05", "life105"),
+    (r"# ?Life +1\.06", "life106"),
+    (r"3D +version *=", "rle3"),
+    (r"x *= *\d+[ ,;\t]*y *= *\d+[ ,;\t]*z *= *\d+(?![.\d])", "ndrle"),
+    (r"x *= *-?\d+[ ,;\t]*y *= *-?\d+(?![.\d])", "rle"),
+    (r"sep=.$|\"?x\"? *[,;\t|] *\"?[yz]\b|\"?[yz]\"? *[,;\t|] *\"?[xy]\b", "csv"),
+)
+_HEAD = 2**20
+
+
+def is_native(data: bytes) -> bool:
+    """Our format is a zip archive, known by the name of its first member."""
+    return data.startswith(_ZIP) and data.startswith(NATIVE_MEMBER.encode(), 30)
+
+
+def binary_format(data: bytes, origin: str) -> str | None:
+    """The format of bytes that are not text, or None if they may be."""
+    if data.startswith(b"\x89PNG"):
+        return "png"
+    if data.startswith(b"\x93NUMPY"):
+        return "npy"
+    if is_native(data):
+        return NATIVE
+    for start, kind in _FOREIGN:
+        if data.startswith(start):
+            raise BadValueError(f"{origin} is {kind}.")
+    return None
+
+
+def text_format(text: str, origin: str, by_suffix: str | None) -> str:
+    head = text[:_HEAD]
+    if "\0" in head:
+        raise BadValueError(f"{origin} is neither text nor a pattern in a known format.")
+    # Every header holds a letter, so a plain picture is spared the search.
+    drawn = not head.strip(".#* \n")
+    if not drawn and (named := _by_header(head)):
+        return named
+    if by_suffix in BINARY:
+        raise BadValueError(f"{origin} does not start as a .{by_suffix} file does.")
+    if by_suffix:
+        return by_suffix
+    if not drawn and (looks := _by_look(text, head)):
+        return looks
+    from . import board
+
+    return "board" if board.recognises(text) else "picture"
+
+
+def _by_header(head: str) -> str | None:
+    headers = "|".join(f"({header})" for header, _ in _HEADERS)
+    if found := re.search(rf"^[ \t]*(?:{headers})", head, re.IGNORECASE | re.MULTILINE):
+        assert found.lastindex is not None
+        return _HEADERS[found.lastindex - 1][1]
+    return "cells" if re.match(r"\s*!", head) else None
+
+
+def _by_look(text: str, head: str) -> str | None:
+    from . import printout
+
+    if printout.recognises(text):
+        return "printout"
+    if re.search(r"^[ \t]*![A-Za-z ]", head, re.MULTILINE):
+        return "cells"
+    if re.search(r"^[ \t]*[0-9bo$.A][0-9bo$.A \t]*[$!]", head, re.MULTILINE):
+        return "rle"
+    if re.search(r"^[ ,;\t\"]*[01](?:[.,]0+)?\"? *[,;]", head, re.MULTILINE):
+        return "csv"
+    return None

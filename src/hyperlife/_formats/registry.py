@@ -1,0 +1,58 @@
+"""The formats by name and by suffix. Each has a module, imported when first needed."""
+
+import os
+from importlib import import_module
+from typing import Any, BinaryIO, Protocol, cast
+
+from .._document import Document
+from .._errors import BadValueError
+from .._files import AnyPath
+from .._text import quoted
+
+NATIVE = "hyperlife"
+BINARY = ("npy", "png", NATIVE)
+NAMES = (
+    *("picture", "printout", "board", "rle", "cells", "life105", "life106"),
+    *("rle3", "ndrle", "csv", "macrocell", *BINARY),
+)
+_MODULES = {"cells": "plaintext", "csv": "table", NATIVE: "native"}
+_SUFFIXES = {
+    **{name: name for name in ("rle", "cells", "rle3", "ndrle", "csv", *BINARY)},
+    **{"tsv": "csv", "lif": "life105", "life": "life105", "mc": "macrocell"},
+}
+
+
+class Format(Protocol):
+    """What the module of a format offers."""
+
+    def read(self, content: Any, origin: str) -> Document:
+        """Parse clean text, or the bytes of a binary format. `origin` starts every message."""
+
+    def check_settings(self, document: Document) -> None:
+        """Refuse dimensions, a rule or a board that the format cannot hold."""
+
+    def write(self, document: Document, stream: BinaryIO) -> None:
+        """Write the document, or refuse it before the first byte."""
+
+
+def module_of(name: str) -> Format:
+    return cast(Format, import_module(f"{__package__}.{_MODULES.get(name, name)}"))
+
+
+def format_named(name: str) -> str:
+    """The format that a user's word means: its name or its suffix, in any letter case."""
+    word = str(name).lower().lstrip(".")
+    if word in NAMES:
+        return word
+    if word in _SUFFIXES:
+        return _SUFFIXES[word]
+    raise BadValueError(f"{quoted(str(name))} is not a format. Choose from {', '.join(NAMES)}.")
+
+
+def suffix_of(path: AnyPath) -> str:
+    """The suffix before any `.gz`, in lower case and with no dot."""
+    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1][1:]
+
+
+def format_by_suffix(path: AnyPath) -> str | None:
+    return _SUFFIXES.get(suffix_of(path))
