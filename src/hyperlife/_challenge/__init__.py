@@ -1,0 +1,1 @@
+"""The timed Life challenge: its wire format, a player and a server."""

@@ -1,0 +1,34 @@
+"""A host and a port."""
+
+from typing import NamedTuple
+
+from .._errors import BadValueError, ResourceError
+from .._text import brief, printable, whole_number
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def checked(cls, host: object, port: object, *, least_port: int) -> "Address":
+        if not isinstance(host, str) or not host or not host.isprintable():
+            raise BadValueError("The host must be a name or an address, such as 127.0.0.1.")
+        number = whole_number(port, "The port")
+        if not least_port <= number <= 65535:
+            raise BadValueError(
+                f"The port must be from {least_port} to 65535, not {brief(number)}."
+            )
+        return cls(host.removeprefix("[").removesuffix("]"), number)
+
+    def __str__(self) -> str:
+        host = printable(self.host)
+        return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+    def failure(self, action: str, error: OSError | UnicodeError) -> ResourceError:
+        """The one-line error for a failure to `action` (connect to, listen on) this address."""
+        if isinstance(error, UnicodeError):
+            reason = "that is not a host name"
+        else:  # `create_server` adds the address again, in brackets
+            reason = (error.strerror or str(error)).partition(" (")[0]
+        return ResourceError(f"Cannot {action} {self}: {reason.lower()}.")

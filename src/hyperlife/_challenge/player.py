@@ -1,0 +1,178 @@
+"""The player: connects, answers every round, and says how the game ended."""
+
+import re
+import select
+import socket
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from time import perf_counter
+from typing import BinaryIO
+
+from .._errors import BadValueError
+from .._files import AnyPath, replacing
+from .._rule import LIFE, Rule
+from .._text import printable
+from . import protocol
+from .address import Address
+from .protocol import Question, Variant
+
+SILENCE_SECONDS = 30.0
+_SECONDS_BETWEEN_LOOKS = 1.0
+
+# Other servers word the prize in their own way, or send a bare flag{...}.
+_WINNING = re.compile(r"congrat|\byou w[io]n\b(?!')|\w\{[^{}\n]+\}", re.IGNORECASE)
+_LATE = re.compile(r"too slow|too late|timed? ?out", re.IGNORECASE)
+_WRONG = re.compile(r"wrong|incorrect", re.IGNORECASE)
+_BRACED = re.compile(r"\{[^{}\n]*\}")
+
+
+@dataclass(frozen=True)
+class Game:
+    """How a game ended."""
+
+    won: bool
+    rounds: int  # how many were won; a loss came in the next one
+    message: str  # the server's last words, with control characters escaped
+    cause: str | None  # the likely reason for a loss
+    seconds: float
+
+
+def play(
+    host: str,
+    port: int,
+    *,
+    rule: Rule | str = LIFE,
+    edges: str = "dead",
+    transcript: AnyPath | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Game:
+    """Play one game of the timed Life challenge. A loss is a result; no connection is an error.
+
+    `transcript` names a file for all that both sides sent. `progress` is called with the number of
+    each round once it is answered.
+    """
+    variant = Variant(Rule(rule), edges)
+    address = Address.checked(host, port, least_port=1)
+    with (
+        nullcontext() if transcript is None else replacing(transcript) as record,
+        _connect(address) as connection,
+    ):
+        return _Player(connection, variant, record).play(progress)
+
+
+def _connect(address: Address) -> socket.socket:
+    try:
+        connection = socket.create_connection(address, SILENCE_SECONDS)
+    except (OSError, UnicodeError) as error:
+        raise address.failure("connect to", error) from None
+    with suppress(OSError):  # the server may have hung up already
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection
+
+
+class _Player:
+    def __init__(
+        self, connection: socket.socket, variant: Variant, record: BinaryIO | None
+    ) -> None:
+        self._connection = connection
+        self._variant = variant
+        self._record = record
+        self._questions = protocol.Questions()
+        self._answered = 0
+        self._closed = False
+        self._silent = False
+
+    def play(self, progress: Callable[[int], object] | None) -> Game:
+        started = perf_counter()
+        while True:
+            try:
+                question = self._next_question()
+                if question is None:
+                    rounds, cause = self._ending()
+                    break
+                self._send(self._solve(question))
+            except BadValueError as error:
+                rounds, cause = self._answered, str(error)
+                break
+            self._answered += 1
+            if progress is not None:
+                progress(self._answered)
+        message = "\n".join(map(printable, self._questions.message.split("\n")))
+        return Game(cause is None, rounds, message, cause, perf_counter() - started)
+
+    def _next_question(self) -> Question | None:
+        while (question := self._questions.next()) is None and not (self._closed or self._silent):
+            self._receive()
+        return question
+
+    def _solve(self, question: Question) -> bytes:
+        board = self._variant.board(question.width, question.height)
+        looked = perf_counter()
+        work = board.advance_in_slices(question.cells, question.generations)
+        while (cells := next(work)) is None:
+            # The largest rounds take hours, so look now and then for a server that has left.
+            if perf_counter() > looked + _SECONDS_BETWEEN_LOOKS:
+                looked = perf_counter()
+                if select.select([self._connection], [], [], 0)[0]:
+                    self._receive()
+                if self._closed:
+                    raise BadValueError(
+                        f"The server left before {question.generations:,} generations of a "
+                        f"{question.width}x{question.height} board could be computed."
+                    )
+        return protocol.frame(board, cells)
+
+    def _receive(self) -> None:
+        try:
+            data = self._connection.recv(1 << 18)
+        except TimeoutError:
+            self._silent = True
+            return
+        except OSError:
+            data = b""
+        self._closed = not data
+        self._questions.feed(data)
+        self._write_down(data)
+
+    def _send(self, reply: bytes) -> None:
+        try:
+            self._connection.sendall(reply)
+        except TimeoutError:
+            self._silent = True
+        except OSError:
+            pass  # the server has gone, but its last words may be waiting
+        self._write_down(reply)
+
+    def _write_down(self, data: bytes) -> None:
+        if self._record is not None:
+            self._record.write(re.sub(rb"[^ -~\n]", lambda byte: b"\\x%02x" % byte[0][0], data))
+
+    def _ending(self) -> tuple[int, str | None]:
+        """The rounds won and the cause of a loss. Only a further header confirms an answer."""
+        message, answered = self._questions.message, self._answered
+        stopped = (
+            f"The server was silent for {SILENCE_SECONDS:g} seconds"
+            if self._silent
+            else "The server closed the connection"
+        )
+        if self._questions.in_round:
+            return answered, f"{stopped} before the whole board had come."
+        if answered == 0:
+            return 0, f"{stopped} before it sent a board."
+        words = _BRACED.sub("", message)  # a flag may say anything
+        late, wrong = _LATE.search(words), _WRONG.search(words)
+        if protocol.PRIZE in message or (_WINNING.search(message) and not (late or wrong)):
+            return answered, None
+        if late:
+            cause = "The answer came too late: the network or this machine is too slow."
+        elif self._silent:
+            cause = f"{stopped} after the answer."
+        elif message and not wrong:
+            cause = f"{stopped} with a message that is not a prize."
+        else:
+            cause = (
+                f"{stopped}, so the answer was probably wrong. Does it use another rule than "
+                f"{self._variant.rule}, or other edges than {self._variant.edges}?"
+            )
+        return answered - 1, cause

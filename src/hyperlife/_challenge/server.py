@@ -1,0 +1,250 @@
+"""The server: its settings, who is let in, the log, and stopping."""
+
+import asyncio
+import ipaddress
+import os
+import signal
+import socket
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from numbers import Real
+from typing import Any
+
+from .._errors import BadValueError
+from .._files import AnyPath
+from .._rule import LIFE, Rule
+from .._text import printable, quoted, whole_number
+from . import protocol
+from .address import Address
+from .dealer import Ranges, Span
+from .flag import find_flag, made_up_flag
+from .links import SocketLink, StandardLink
+from .referee import Referee, Terms
+
+_BACKLOG = 1024
+_SPARE_FILES = 32
+_OLD_CLIENTS_READ = 2048
+_STOP_POLL_SECONDS = 0.05
+
+
+def serve(
+    *,
+    host: str = "127.0.0.1",
+    port: int = 45678,
+    rounds: int = 100,
+    timeout: float = 2.0,
+    pause: float = 0.05,
+    seed: int | None = None,
+    width: Span = (8, 32),
+    height: Span = (8, 32),
+    generations: Span = (16, 64),
+    rule: Rule | str = LIFE,
+    edges: str = "dead",
+    flag: str | None = None,
+    flag_file: AnyPath | None = None,
+    max_clients: int = 1024,
+    max_per_address: int = 512,
+    stdio: bool = False,
+    ready: Callable[[int], object] | None = None,
+    stop: threading.Event | None = None,
+) -> None:
+    """Host the timed Life challenge until SIGTERM, or until `stop` is set. Logs to standard error.
+
+    `width`, `height` and `generations` are a number, or a pair with both ends included. The flag
+    is `flag`, or in `flag_file`, or the FLAG variable, or made up. `ready` is called with the port
+    once the server listens. With `stdio`, one game is played on standard input and output.
+    """
+    address = Address.checked(host, port, least_port=0)
+    max_clients = whole_number(max_clients, "The most clients", least=1)
+    max_per_address = whole_number(max_per_address, "The most clients an address", least=1)
+    flag = find_flag(flag, flag_file)
+    terms = Terms(
+        rounds=whole_number(rounds, "The number of rounds", least=1),
+        timeout=_seconds(timeout, "The timeout", least=0.001),
+        pause=_seconds(pause, "The pause", least=0),
+        ranges=Ranges.checked(width, height, generations),
+        variant=protocol.Variant(Rule(rule), edges),
+        seed=None if seed is None else whole_number(seed, "The seed"),
+        flag=flag or made_up_flag(),
+    )
+    notices = []
+    if flag is None:
+        notices.append("No flag was given with --flag-file or FLAG, so one was made up.")
+    if terms.ranges.largest_frame > _OLD_CLIENTS_READ:
+        notices.append(f"Boards may pass the {_OLD_CLIENTS_READ:,} bytes that old clients read.")
+    if _in_event_loop():
+        raise BadValueError("serve() runs its own event loop. Call it in a thread of its own.")
+
+    with _stop_requests(stop) as stopping:
+        if stdio:
+            asyncio.run(_until(stopping, _play_on_standard_streams(terms, notices)))
+            return
+        room = _make_room(max_clients)
+        if room < max_clients:
+            notices.append(f"The limit on open files (ulimit -n) leaves room for {room} clients.")
+        with _listen(address) as listener:
+            lobby = _Lobby(terms, room, max_per_address)
+            asyncio.run(_until(stopping, lobby.run(listener, notices, ready)))
+
+
+class _Lobby:
+    """Starts a game for each connection that the caps allow."""
+
+    def __init__(self, terms: Terms, max_clients: int, max_per_address: int) -> None:
+        self._terms = terms
+        self._max_clients = max_clients
+        self._max_per_address = max_per_address
+        self._games: set[asyncio.Task[None]] = set()
+        self._players: Counter[str] = Counter()
+        self._playing = 0
+
+    async def run(
+        self, listener: socket.socket, notices: list[str], ready: Callable[[int], object] | None
+    ) -> None:
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(_log_trouble)
+        address = Address(*listener.getsockname()[:2])
+        server = await asyncio.start_server(self._admit, sock=listener, backlog=_BACKLOG)
+        try:
+            _log(f"Listening on {address}", *notices)
+            if ready is not None:
+                ready(address.port)
+            await loop.create_future()
+        finally:
+            server.close()
+
+    def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        game = asyncio.create_task(self._host(reader, writer))
+        self._games.add(game)  # the loop holds its tasks only weakly
+        game.add_done_callback(self._games.discard)
+
+    async def _host(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        peer = Address(*(writer.get_extra_info("peername") or ("0.0.0.0", 0))[:2])
+        origin = origin_of(peer.host)
+        is_full = self._playing >= self._max_clients
+        if is_full or self._players[origin] >= self._max_per_address:
+            reason = "server full" if is_full else "address full"
+            _log(f"{peer} 0/{self._terms.rounds} refused: {reason}")
+            writer.write(protocol.SERVER_FULL if is_full else protocol.ADDRESS_FULL)
+            writer.close()
+            return
+        referee = Referee(SocketLink(reader, writer), self._terms)
+        self._playing += 1
+        self._players[origin] += 1
+        try:
+            await referee.run()
+        finally:
+            self._playing -= 1
+            self._players[origin] -= 1
+            if not self._players[origin]:
+                del self._players[origin]
+            _log(f"{peer} {referee.summary}")
+            # The system has all that was sent, unless the player stopped reading.
+            writer.transport.abort()
+
+
+def origin_of(host: str) -> str:
+    """What the cap for an address counts: an IPv4 address, or the /64 that one IPv6 user holds."""
+    address = ipaddress.ip_address(host)
+    if isinstance(address, ipaddress.IPv4Address):
+        return host
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
+
+
+async def _play_on_standard_streams(terms: Terms, notices: list[str]) -> None:
+    link = StandardLink()
+    referee = Referee(link, terms)
+    try:
+        await referee.run()
+    finally:
+        if not _log_reaches_player():
+            _log(*notices, f"{link.peer} {referee.summary}")
+
+
+def _log_reaches_player() -> bool:
+    """xinetd, for one, joins standard error to the connection."""
+    try:
+        return os.path.sameopenfile(1, 2) and not os.isatty(2)
+    except OSError:
+        return True
+
+
+def _log(*lines: str) -> None:
+    with suppress(OSError, ValueError, AttributeError):  # a lost log must not end the games
+        sys.stderr.write("".join(f"{printable(line)}\n" for line in lines))
+        sys.stderr.flush()
+
+
+def _log_trouble(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    _log(f"{context['message']}: {context.get('exception')!r}")
+
+
+@contextmanager
+def _stop_requests(stop: threading.Event | None) -> Iterator[Callable[[], bool]]:
+    """A function that says whether SIGTERM has come or `stop` is set."""
+    signals: list[int] = []
+    handles_signals = threading.current_thread() is threading.main_thread()
+    if handles_signals:
+        previous = signal.signal(signal.SIGTERM, lambda number, frame: signals.append(number))
+    try:
+        yield lambda: bool(signals) or (stop is not None and stop.is_set())
+    finally:
+        if handles_signals:
+            signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)
+
+
+async def _until(stopping: Callable[[], bool], work: Coroutine[None, None, None]) -> None:
+    """Return when the work ends or a stop is asked for. `asyncio.run` then cancels what is left."""
+    task = asyncio.create_task(work)
+    while not (task.done() or stopping()):
+        await asyncio.wait([task], timeout=_STOP_POLL_SECONDS)
+    if task.done():
+        task.result()
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _listen(address: Address) -> socket.socket:
+    """One socket, so that port 0 picks one port. A name with both kinds of address gets IPv4."""
+    try:
+        choices = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
+        family, *_, where = min(choices, key=lambda choice: choice[0] != socket.AF_INET)
+        both = address.host == "::" and socket.has_dualstack_ipv6()
+        return socket.create_server(where, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
+    except (OSError, UnicodeError) as error:
+        raise address.failure("listen on", error) from None
+
+
+def _make_room(clients: int) -> int:
+    """Raise the limit on open files, often 1,024, and return how many clients then fit."""
+    if sys.platform == "win32":
+        return clients
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return clients
+    # A flood is accepted a backlog at a time, some turns of the loop before it is refused.
+    wanted = min(clients + 5 * _BACKLOG, sys.maxsize if hard == resource.RLIM_INFINITY else hard)
+    if soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            soft = wanted
+    return max(1, min(clients, soft - _SPARE_FILES))
+
+
+def _seconds(value: object, what: str, least: float) -> float:
+    if not isinstance(value, Real) or not least <= float(value) <= 10**6:
+        raise BadValueError(
+            f"{what} must be from {least} to 1,000,000 seconds, not {quoted(str(value))}."
+        )
+    return float(value)
