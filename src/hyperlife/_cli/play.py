@@ -28,13 +28,17 @@ def command(host: str, port: int, **options: Any) -> None:
     Prints the server's last message. Exits with 0 for a win, 1 for a loss, and 3 when it cannot
     connect.
     """
-    # On a terminal, each line is drawn over the one before.
-    end = "\r" if sys.stderr.isatty() else "\n"
+    on_terminal = sys.stderr.isatty()
+    end = "\r" if on_terminal else "\n"  # on a terminal, each line is drawn over the last
 
     def show(number: int) -> None:
         click.echo(f"Answered round {number}{end}", nl=False, err=True)
 
-    game = play(host, port, progress=show, **options)
+    try:
+        game = play(host, port, progress=show, **options)
+    finally:
+        if on_terminal:
+            click.echo(" " * 30 + "\r", nl=False, err=True)
     if game.won:
         plural = "" if game.rounds == 1 else "s"
         click.echo(f"Won {game.rounds} round{plural} in {game.seconds:.2f} seconds.", err=True)
