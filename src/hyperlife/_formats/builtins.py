@@ -14,22 +14,22 @@ class Classic(NamedTuple):
 
 
 _CONWAY = "John Conway, 1970"
-_CONWAYS_GROUP = "John Conway's group, 1970"
+_EARLY = "known since 1970"
 _PULSAR_BARS, _PULSAR_POSTS = "..###...###", "#....#.#....#"
 _PULSAR_HALF = [_PULSAR_BARS, ".", _PULSAR_POSTS, _PULSAR_POSTS, _PULSAR_POSTS, _PULSAR_BARS]
 
 CLASSICS = (
-    Classic("block", "The commonest still life", "John Conway, 1969", "## ##"),
-    Classic("beehive", "A still life of six cells", _CONWAYS_GROUP, ".##. #..# .##."),
-    Classic("loaf", "A still life of seven cells", _CONWAYS_GROUP, ".##. #..# .#.# ..#."),
-    Classic("boat", "The only still life of five cells", _CONWAYS_GROUP, "##. #.# .#."),
+    Classic("block", "The commonest still life", _EARLY, "## ##"),
+    Classic("beehive", "A still life of six cells", _EARLY, ".##. #..# .##."),
+    Classic("loaf", "A still life of seven cells", _EARLY, ".##. #..# .#.# ..#."),
+    Classic("boat", "The only still life of five cells", _EARLY, "##. #.# .#."),
     Classic(
         "eater",
         "A still life that swallows gliders",
         "Bill Gosper's group, 1971",
         "## #.# ..# ..##",
     ),
-    Classic("blinker", "The smallest oscillator, period 2", "John Conway, 1969", "###"),
+    Classic("blinker", "The smallest oscillator, period 2", _CONWAY, "###"),
     Classic("toad", "An oscillator of period 2", "Simon Norton, 1970", ".### ###."),
     Classic("beacon", "Two blocks that flash, period 2", _CONWAY, "##.. ##.. ..## ..##"),
     Classic(
@@ -47,20 +47,30 @@ CLASSICS = (
     Classic(
         "pentadecathlon", "An oscillator of period 15", _CONWAY, "..#....#.. ##.####.## ..#....#.."
     ),
-    Classic("glider", "Moves one cell diagonally in 4", "Richard Guy, 1969", ".#. ..# ###"),
-    Classic("lwss", "Lightweight spaceship: 2 cells in 4", _CONWAY, "#..#. ....# #...# .####"),
     Classic(
-        "mwss", "Middleweight spaceship: 2 cells in 4", _CONWAY, "..# #...# .....# #....# .#####"
+        "glider", "Moves one cell diagonally in 4 generations", "Richard Guy, 1970", ".#. ..# ###"
+    ),
+    Classic(
+        "lwss",
+        "Lightweight spaceship, half a cell a generation",
+        _CONWAY,
+        "#..#. ....# #...# .####",
+    ),
+    Classic(
+        "mwss",
+        "Middleweight spaceship, half a cell a generation",
+        _CONWAY,
+        "..# #...# .....# #....# .#####",
     ),
     Classic(
         "hwss",
-        "Heavyweight spaceship: 2 cells in 4",
+        "Heavyweight spaceship, half a cell a generation",
         _CONWAY,
         "..## #....# ......# #.....# .######",
     ),
     Classic(
         "copperhead",
-        "A spaceship that moves 1 cell in 10",
+        "A spaceship that moves one cell in 10 generations",
         "zdr, 2016",
         ".##..## ...## ...## #.#..#.# #......# . #......# .##..## ..#### . ...## ...##",
     ),
@@ -84,7 +94,7 @@ CLASSICS = (
         "Paul Callahan, 1997",
         "###.# #.... ...## .##.# #.#.#",
     ),
-    Classic("r-pentomino", "Settles at generation 1,103", "John Conway, 1969", ".## ##. .#."),
+    Classic("r-pentomino", "Settles at generation 1,103", _CONWAY, ".## ##. .#."),
     Classic("diehard", "Vanishes at generation 130", "finder unknown", "......#. ## .#...###"),
     Classic("acorn", "Settles at generation 5,206", "Charles Corderman, 1971", ".# ...# ##..###"),
     Classic(

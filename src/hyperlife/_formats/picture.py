@@ -10,6 +10,7 @@ from .._errors import BadValueError
 from .._memory import Memory
 from .._text import printable, quoted
 from .rows import (
+    ADVICE,
     DEAD_MARKS,
     LIVE_MARKS,
     bands,
@@ -24,20 +25,16 @@ from .rows import (
 
 _Refusal = Callable[[int, str], BadValueError]  # a row's index and its problem
 
-_ADVICE = "Use '#' for live cells and '.' for dead ones."
 _GAP = re.compile(r"[ \t]+|[,;|] ?")
-# What word processors and web pages put in place of plain characters.
-_TYPOGRAPHY = (("…", "..."), ("\N{NO-BREAK SPACE}", " "), ("\N{ZERO WIDTH SPACE}", ""))
 
 
 def read(text: str, origin: str) -> Document:
-    for fancy, plain in _TYPOGRAPHY:
-        text = text.replace(fancy, plain)
+    text = text.replace("…", "...")  # a word processor's doing
     title, start = split_title(text)
     lines, first = lines_from(text, start)
     if not lines:
         cause = f"has no picture under {quoted(title[0])}" if title else "is empty"
-        raise BadValueError(f"{printable(origin)} {cause}. {_ADVICE}")
+        raise BadValueError(f"{printable(origin)} {cause}. {ADVICE}")
     one_line = len(lines) == 1
 
     def refuse(row: int, problem: str) -> BadValueError:
@@ -46,7 +43,7 @@ def read(text: str, origin: str) -> Document:
     if is_prose(lines[0]):
         words = quoted(lines[0].strip())
         if one_line:
-            raise refuse(0, f"{words} is neither a picture nor a built-in name. {_ADVICE}")
+            raise refuse(0, f"{words} is neither a picture nor a built-in name. {ADVICE}")
         raise refuse(0, f"{words} is not a row of cells. A title needs a blank line after it.")
 
     rows = _split_line(lines[0]) if one_line else _close_gaps(_dedent(lines, refuse), refuse)
@@ -91,7 +88,7 @@ def _dedent(lines: list[str], refuse: _Refusal) -> list[str]:
     indent = min(len(line) - len(row) for line, row in zip(lines, rows, strict=True) if row)
     for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
         if len(line) - len(row) > indent:
-            raise refuse(index, f"this row is indented more than another. {_ADVICE}")
+            raise refuse(index, f"this row is indented more than another. {ADVICE}")
     return rows
 
 
@@ -103,7 +100,7 @@ def _close_gaps(rows: list[str], refuse: _Refusal) -> list[str]:
     closed = [row[:: len(gap[0]) + 1] for row in rows]
     for index, (row, cells) in enumerate(zip(rows, closed, strict=True)):
         if gap[0][0] in cells or gap[0].join(cells) != row:
-            raise refuse(index, f"the cells are not evenly spaced. {_ADVICE}")
+            raise refuse(index, f"the cells are not evenly spaced. {ADVICE}")
     return closed
 
 
@@ -121,7 +118,7 @@ def _plain_marks(rows: list[str], refuse: _Refusal) -> list[str]:
         beside = (
             f" in a picture of '{live}' and '{dead}'" if typed in LIVE_MARKS + DEAD_MARKS else ""
         )
-        raise refuse(index, f"{what} is not a cell{beside}. {_ADVICE}")
+        raise refuse(index, f"{what} is not a cell{beside}. {ADVICE}")
     return body.replace(live, "#").replace(dead, ".").split("\n")
 
 

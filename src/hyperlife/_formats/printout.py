@@ -17,7 +17,7 @@ from .._text import MAX_GENERATIONS, brief, digits, printable, quoted
 from . import printout_layout as layout
 from .printout_layout import heading
 from .printout_parser import VERSION, VERSION_WORDS, Block, Printout
-from .rows import live_places
+from .rows import ADVICE, live_places
 
 __all__ = ["check_settings", "heading", "read", "recognises", "render", "write"]
 
@@ -130,7 +130,8 @@ def _check_whole(printout: Printout, block: Block) -> None:
     if unread := [at for at in printout.unread if at > printout.blocks[0].at]:
         words = quoted(printout.rest_of_line(unread[0]))
         raise printout.error(unread[0], f"{words} is not part of a printout.")
-    if block.is_summary or (block.total and not block.layers):
+    is_bare = block.total or (block.total == 0 and block.cycle is None)
+    if block.is_summary or (is_bare and not block.layers):
         kind = "a summary" if block.is_summary else "a total"
         raise printout.error(
             block.at, f"this is only {kind}, without the cells. Save them with -o FILE."
@@ -152,7 +153,11 @@ def _check_rows_are_placed(printout: Printout, block: Block) -> None:
     rows = list(block.rows())
     if odd := next((row for row in rows if (row.y is None) != (rows[0].y is None)), None):
         raise printout.error(odd.at, "some rows have numbers and some have none.")
-    if rows and rows[0].y is None and len({len(layer) for layer in block.layers.values()}) > 1:
+    if not rows or rows[0].y is not None or block.is_ours:
+        return
+    if odd := next((row for row in rows if len(row.marks) != len(rows[0].marks)), None):
+        raise printout.error(odd.at, f"this row is not as long as the first. {ADVICE}")
+    if len({len(layer) for layer in block.layers.values()}) > 1:
         raise printout.error(
             block.at,
             "the layers differ in height and their rows have no numbers, so the cells have no "
@@ -198,4 +203,4 @@ def _extent(block: Block) -> tuple[int, ...] | None:
     if not rows or rows[0].y is not None or block.is_ours:
         return None
     depth = (max(1, max(axis) + 1) for axis in zip(*block.layers, strict=True))
-    return max(len(row.marks) for row in rows), len(rows) // len(block.layers), *depth
+    return len(rows[0].marks), len(rows) // len(block.layers), *depth

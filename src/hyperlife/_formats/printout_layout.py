@@ -88,7 +88,8 @@ def in_strips(cells: Cells) -> Iterator[str]:
 
     margin = _margin(cells.bounds)
     marks = str.maketrans("01", ".#")
-    shown_layer, shown_strip = [], None
+    shown_layer: list[int] = []
+    shown_strip = None
     for key, word in zip(keys[is_first], words, strict=True):
         strip, *layer = key[min(1, cells.dimensions - 1) :].tolist()
         if layer != shown_layer:

@@ -14,12 +14,13 @@ from .._errors import BadValueError
 from .._memory import Memory
 from .._space import MAX_DIMENSIONS, Cell, axis_name
 from .._text import quoted
-from .rows import is_prose, line_error
+from .rows import ADVICE, is_prose, line_error
 
 VERSION = 1
 VERSION_WORDS = "Printout from hyperlife, version"
 SUMMARY_WORDS = "Too large to print."
 
+_MAX_INDENT = 1000
 _COUNT = r"[0-9]{1,100000}+"
 _NUMBER = rf"[-+]?{_COUNT}"
 _CYCLE = r"(?:cycle|generation|gen|step|iteration|round)"
@@ -28,7 +29,7 @@ _UNIT = r"[ ]?(?:(?:milli|micro|nano)?sec(?:ond)?s?|[mnuµμ]?s|min(?:ute)?s?|h(
 _AXIS = rf"(?:[zw]|x[0-9]{{1,5}})[ ]*=[ ]*{_NUMBER}"
 _ENTRIES = {
     "row": rf"(?:(?P<y>{_NUMBER})(?:[:|][ \t]*|[ \t]+(?:\|[ ]*)?))?"
-    r"(?P<marks>[.#*o](?:[.#*o]++|(?:[ ][.#*o])++(?=[^\S\n]*(?:\n|\Z)))?)(?!\S)",
+    r"(?P<marks>[.#*o](?:[.#*o]++|(?:[ ][.#*o](?!\S))++)?)(?!\S)",
     "layer": rf"z[ ]*=[ ]*{_NUMBER}(?:[,;]?[ ]*{_AXIS})*+:?",
     "column": rf"x[ ]*=[ ]*(?P<x>{_NUMBER})",
     "start": r"(?:starting[ ]condition|before[ ]any[ ]cycles|initial[ ]state)s?:?",
@@ -47,7 +48,6 @@ _ENTRIES = {
     "word": r"\S+",
 }
 _ENTRY = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _ENTRIES.items())
-_TYPOGRAPHY = (("…", "..."), ("\N{NO-BREAK SPACE}", " "), ("−", "-"))
 
 
 class Row(NamedTuple):
@@ -82,8 +82,7 @@ class Printout:
     """The blocks of a text, and the places of the words that belong to none of their entries."""
 
     def __init__(self, text: str, origin: str) -> None:
-        for fancy, plain in _TYPOGRAPHY:
-            text = text.replace(fancy, plain)
+        text = text.replace("…", "...").replace("−", "-")  # a word processor's doing
         Memory().require(4 * len(text) + 250 * text.count("\n"), "Reading the printout")
         self.text = text
         self.origin = origin
@@ -101,6 +100,8 @@ class Printout:
             self._take(kind, entry)
             if kind != "time":
                 self._last_kind = kind
+        if self._has_lines:
+            self._check_dead_cells_are_drawn()
 
     def line_of(self, at: int) -> int:
         return self.text.count("\n", 0, at) + 1
@@ -193,10 +194,8 @@ class Printout:
             self._skip_line(entry.start())  # a comment or a title, such as "# My glider"
             return
         block = self._open_block(at)
-        if not self._has_lines and " " in marks:  # on a single line, spaces separate rows
-            pieces = marks.split()
-        else:
-            pieces = [marks.replace(" ", "")]
+        # On a single line spaces separate rows; on several, single cells.
+        pieces = [marks.replace(" ", "")] if self._has_lines else marks.split()
         x = self._x if self._ruler is None else self._column(at) - self._ruler
         y = None if entry["y"] is None else whole(entry["y"])
         rows = block.layers.setdefault(self._layer, [])
@@ -207,14 +206,15 @@ class Printout:
     def _take_number(self, entry: re.Match[str]) -> None:
         """A total after a heading, or the exercise's ruler: a 0 above the column x=0."""
         at = entry.start()
-        above_row = re.compile(rf"\s+{_NUMBER}[ \t]+[.#*oO]").match(self.text, entry.end())
+        above_row = re.compile(rf"\s++(?:{_NUMBER}[ \t]++)?[.#*]").match(self.text, entry.end())
+        in_list = re.compile(rf"[ \t]++{_NUMBER}").match(self.text, entry.end())
         if above_row and entry[0] == "0":
             if "\n" in above_row[0] and not self.text[at - self._column(at) : at].strip():
                 self._open_block(at)
                 self._ruler = self._column(at)
             else:
                 self._open_block(at).lost_ruler = True
-        elif self._last_kind in ("start", "cycle") and not above_row:
+        elif self._last_kind in ("start", "cycle") and not (above_row or in_list):
             self._take_total(whole(entry[0]), at)
         else:
             self.unread.append(at)
@@ -224,11 +224,20 @@ class Printout:
         if not is_prose(word) and 2 * sum(mark in ".#" for mark in word) > len(word):
             stray = re.search(r"[^.#*oO]", entry[0])
             assert stray is not None
-            raise self.error(
-                entry.start(),
-                f"{quoted(stray[0])} is not a cell. Use '#' for live cells and '.' for dead ones.",
-            )
+            raise self.error(entry.start(), f"{quoted(stray[0])} is not a cell. {ADVICE}")
         self._skip_line(entry.start())
+
+    def _check_dead_cells_are_drawn(self) -> None:
+        """Rows with no '.' that start or run unevenly have spaces for their dead cells."""
+        rows = [row for block in self.blocks for row in block.rows() if row.x is None]
+        if any("." in row.marks for row in rows):
+            return
+        shapes = set()
+        for row in rows:
+            is_spaced = len(row.marks) > 1 and self.text[row.at + 1] == " "
+            shapes.add((self._column(row.at), is_spaced))
+            if len(shapes) > 1:
+                raise self.error(row.at, f"a space is not a cell. {ADVICE}")
 
     def _skip_line(self, at: int) -> None:
         """Pass over loose words to the end of their line. Entries among them still count."""
@@ -237,7 +246,8 @@ class Printout:
             self._words_end = self.text.find("\n", at) + 1 or len(self.text)
 
     def _column(self, at: int) -> int:
-        return at - self.text.rfind("\n", 0, at) - 1
+        before = self.text[max(0, at - _MAX_INDENT) : at]
+        return len(before) - before.rfind("\n") - 1
 
 
 def whole(text: str) -> int:

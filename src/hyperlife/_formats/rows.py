@@ -15,6 +15,7 @@ from .._rule import LIFE, Rule
 from .._space import Box, volume
 from .._text import brief, printable, quoted
 
+ADVICE = "Use '#' for live cells and '.' for dead ones."
 LIVE_MARKS = "#*OoXx1@█■●"
 DEAD_MARKS = ".0-_·□○"
 

@@ -1,0 +1,58 @@
+"""`hyperlife check`: compare a program's printout with the truth."""
+
+import sys
+from typing import Any
+
+import click
+
+from .._check import judge
+from .._check.claims import read_claims
+from .._errors import BadValueError
+from .._files import file_error
+from .._formats import decoding
+from .._text import printable
+from . import NEGATIVE_ANSWER
+from .source import count_value, open_source, source_options
+
+
+@click.command("check")
+@click.argument("source")
+@click.argument("printout")
+@click.option(
+    "-n",
+    "--generations",
+    metavar="N",
+    callback=count_value,
+    help="The cycle that PRINTOUT must reach. Needed for one picture or total with no heading.",
+)
+@source_options
+def command(source: str, printout: str, generations: int | None, **options: Any) -> None:
+    """Compare a program's printout with the truth.
+
+    PRINTOUT is a file, or - for standard input, that holds the layers or just the totals that a
+    program printed for SOURCE. The first wrong cycle and cell are named, with the rule that
+    applies. The exit status is 0 if all is right, and 1 if not.
+
+    Try: python life.py | hyperlife check '.#. ..# ###' - -d 3
+    """
+    if source == printout == "-":
+        raise BadValueError("Only one of SOURCE and PRINTOUT can be standard input.")
+    start = open_source(source, **options)
+    origin = "standard input" if printout == "-" else printable(printout)
+    text = decoding.decoded(decoding.unpacked(_bytes_of(printout, origin), origin), origin)
+    verdict = judge(start, read_claims(text, origin), generations)
+    for notice in verdict.notices:
+        click.echo(notice, err=True)
+    click.echo(verdict.message)
+    if not verdict:
+        raise click.exceptions.Exit(NEGATIVE_ANSWER)
+
+
+def _bytes_of(path: str, origin: str) -> bytes:
+    if path == "-":
+        return decoding.all_bytes(sys.stdin.buffer, origin)
+    try:
+        with open(path, "rb") as stream:
+            return decoding.all_bytes(stream, origin)
+    except OSError as error:
+        raise file_error(error, "read", path) from None

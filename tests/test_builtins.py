@@ -1,0 +1,96 @@
+"""Each built-in classic does what it is known for."""
+
+import json
+
+import pytest
+from support import ROOT, hyperlife
+
+from hyperlife import Universe
+from hyperlife._formats.builtins import CLASSICS
+
+# Population, period, and the move in one period.
+REPEATERS = {
+    "block": (4, 1, (0, 0)),
+    "beehive": (6, 1, (0, 0)),
+    "loaf": (7, 1, (0, 0)),
+    "boat": (5, 1, (0, 0)),
+    "eater": (7, 1, (0, 0)),
+    "blinker": (3, 2, (0, 0)),
+    "toad": (6, 2, (0, 0)),
+    "beacon": (8, 2, (0, 0)),
+    "pulsar": (48, 3, (0, 0)),
+    "figure-eight": (18, 8, (0, 0)),
+    "pentadecathlon": (12, 15, (0, 0)),
+    "glider": (5, 4, (1, 1)),
+    "lwss": (9, 4, (2, 0)),
+    "mwss": (11, 4, (2, 0)),
+    "hwss": (13, 4, (2, 0)),
+    "copperhead": (28, 10, (0, -1)),
+}
+# The generation at which each settles, and its population then.
+METHUSELAHS = {
+    "r-pentomino": (1103, 116),
+    "diehard": (130, 0),
+    "acorn": (5206, 633),
+    "rabbits": (17_331, 1744),
+    "lidka": (29_055, 1625),
+}
+GROWERS = {"gosper-gun", "infinite-growth"}
+
+
+def test_every_classic_has_a_test():
+    assert {classic.name for classic in CLASSICS} == {*REPEATERS, *METHUSELAHS, *GROWERS}
+
+
+@pytest.mark.parametrize("name", REPEATERS)
+def test_still_lifes_oscillators_and_ships_repeat_with_their_period(name):
+    population, period, move = REPEATERS[name]
+    universe = Universe(name)
+    start = universe.pattern
+    assert start.population == population
+    for generation in range(1, period + 1):
+        universe.step()
+        assert (universe.pattern == start.shift(*move)) == (generation == period)
+
+
+@pytest.mark.parametrize("name", METHUSELAHS)
+def test_methuselahs_settle_when_they_should(name):
+    generation, population = METHUSELAHS[name]
+    universe = Universe(name)
+    universe.step(generation - 1)
+    before, *settled = universe.populations(13)
+    assert settled[0] == population
+    assert settled[:7] == settled[6:]
+    assert before != settled[5]
+
+
+def test_the_gun_adds_a_glider_every_thirty_generations():
+    assert Universe("gosper-gun").populations(120)[::30] == [36, 41, 46, 51, 56]
+
+
+def test_the_switch_engine_lays_eight_blocks_every_288_generations():
+    universe = Universe("infinite-growth")
+    universe.step(2000)
+    first, second, third = universe.populations(576)[::288]
+    assert second - first == third - second == 32
+
+
+def test_the_glider_is_the_one_from_the_exercise():
+    assert Universe("glider").pattern == Universe(".#. ..# ###").pattern
+
+
+@pytest.mark.parametrize("name", ["gosper-gun", "acorn", "lidka"])
+def test_the_benchmarks_run_the_same_cells(name):
+    workloads = json.loads((ROOT / "benchmarks" / "workloads.json").read_text())
+    rle = next(load["rle"] for load in workloads if load["name"] == name.removesuffix("-gun"))
+    assert Universe(name).pattern == Universe(rle).pattern
+
+
+def test_a_name_may_be_spelled_loosely():
+    assert Universe("Gosper Gun").pattern == Universe("gosper_gun").pattern != Universe("#").pattern
+
+
+def test_the_command_lists_names_and_finders():
+    lines = hyperlife("patterns").stdout.splitlines()
+    assert [line.split()[0] for line in lines] == [classic.name for classic in CLASSICS]
+    assert any(line.startswith("glider ") and "Richard Guy" in line for line in lines)
