@@ -1,0 +1,100 @@
+"""The options of `run` that draw. Nothing heavy loads unless something is to be drawn."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from typing import Any, Protocol
+
+import click
+
+from .._drawing.look import STYLES, THEMES, Look
+from .._errors import BadValueError
+from .._text import whole_number
+from .._universe import DRAWING_SUFFIXES, Universe
+from .source import count_value
+
+
+class Recorder(Protocol):
+    # `record` wants the start, each multiple of this from the start, and the last generation.
+    # None means only the last.
+    every: int | None
+
+    def record(self, universe: Universe) -> None: ...
+
+    def finish(self) -> None:
+        """Write the file, with whatever has been recorded."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    every: int | None
+    fps: float | None
+    scale: int | None
+    style: str | None
+    theme: str | None
+    slice: str | None
+    plot: str | None
+
+
+_OPTIONS = (
+    click.option(
+        "--every",
+        metavar="N",
+        callback=count_value,
+        help="Generations between a GIF's frames or a plot's points.  [default: 1]",
+    ),
+    click.option("--fps", type=float, metavar="N", help="A GIF's frames a second."),
+    click.option("--scale", type=int, metavar="N", help="A picture's pixels to a cell."),
+    click.option("--style", type=click.Choice(STYLES, False), help="How a picture shows cells."),
+    click.option("--theme", type=click.Choice(THEMES, False), help="A picture's colours."),
+    click.option("--slice", metavar="z=-2..2,w=0", help="The part that a picture shows."),
+    click.option("--plot", metavar="FILE", help="Chart the population as .png, .svg or .pdf."),
+)
+
+
+def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options, and pass them to the command as one keyword argument, `drawing`."""
+
+    @wraps(command)
+    def gathered(*arguments: Any, **options: Any) -> None:
+        drawing = Drawing(**{field.name: options.pop(field.name) for field in fields(Drawing)})
+        command(*arguments, drawing=drawing, **options)
+
+    for option in reversed(_OPTIONS):
+        option(gathered)
+    return gathered
+
+
+def recorders(
+    drawing: Drawing, output: str | None, universe: Universe, generations: int
+) -> list[Recorder]:
+    """What the run must feed. All that can be refused before the run is refused here."""
+    picture = output if output and output.lower().endswith(DRAWING_SUFFIXES) else None
+    is_gif = picture is not None and picture.lower().endswith(".gif")
+    for names, is_used, needs in (
+        (("scale", "style", "slice"), picture, "a picture: add -o with a .png, .svg or .gif file"),
+        (("theme",), picture or drawing.plot, "a picture or a plot: add -o or --plot"),
+        (("every",), is_gif or drawing.plot, "a GIF or a plot: add -o with a .gif file, or --plot"),
+        (("fps",), is_gif, "a GIF: add -o with a .gif file"),
+    ):
+        for name in names:
+            if getattr(drawing, name) is not None and not is_used:
+                raise BadValueError(f"--{name} is for {needs}.")
+    if picture is None and drawing.plot is None:
+        return []
+    if output and drawing.plot and os.path.realpath(output) == os.path.realpath(drawing.plot):
+        raise BadValueError("-o and --plot name the same file.")
+
+    from .._view.recorders import GifRecorder, PlotRecorder, StillRecorder
+
+    look = Look(drawing.style, drawing.theme, drawing.scale, drawing.slice)
+    every = None if drawing.every is None else whole_number(drawing.every, "--every", least=1)
+    found: list[Recorder] = []
+    if picture and is_gif:
+        found.append(GifRecorder(picture, universe, look, generations, every, drawing.fps))
+    elif picture:
+        found.append(StillRecorder(picture, universe, look))
+    if drawing.plot is not None:
+        found.append(PlotRecorder(drawing.plot, universe, look, generations, every))
+    return found

@@ -1,0 +1,80 @@
+"""PNG, SVG and GIF files."""
+
+import json
+import os
+from dataclasses import replace
+from typing import BinaryIO
+
+from .._document import Document
+from .._errors import BadValueError
+from .._files import AnyPath, replacing
+from .._text import brief, digits, quoted
+from .film import Film
+from .look import Look
+from .page import pages
+from .raster import gif_colours, paint, write_gif, write_png
+from .svg import svg_text
+
+MOST_FRAMES = 2000
+_EXACT_SIDE = 4096
+
+
+def image_kind(path: AnyPath) -> str:
+    """`png`, `svg` or `gif`."""
+    return os.fspath(path).lower().rpartition(".")[2]
+
+
+def save_image(document: Document, path: AnyPath, look: Look | None = None) -> None:
+    with replacing(path) as stream:
+        write_image(document, stream, image_kind(path), look or Look())
+
+
+def write_image(document: Document, stream: BinaryIO, kind: str, look: Look) -> None:
+    film = still_film(document, kind, look)
+    film.add(document)
+    if kind == "gif":
+        write_film(film, stream)
+    elif kind == "svg":
+        stream.write(svg_text(next(pages(film))).encode())
+    else:
+        # The reader refuses a PNG of ours unless the second note says where its cells are.
+        notes = {"Software": "hyperlife"}
+        image = paint(next(pages(film, named=film.name.isascii())))
+        if film.style == "plain":
+            image = image.convert("L")
+            if film.is_exact and document.cells.dimensions == 2:
+                x, y = (digits(axis.start) for axis in film.box)
+                notes["hyperlife"] = json.dumps({"version": 1, "scale": film.scale, "x": x, "y": y})
+        write_png(image, stream, notes)
+
+
+def still_film(document: Document, kind: str, look: Look) -> Film:
+    """A film for one picture. A flat PNG is plain unless asked otherwise, so that it reads back."""
+    if kind == "png" and document.cells.dimensions == 2 and not (look.style or look.theme):
+        look = replace(look, style="plain")
+    return Film(document, look, _EXACT_SIDE)
+
+
+def write_film(film: Film, stream: BinaryIO, fps: float | None = None) -> None:
+    """A looping GIF. Unless told otherwise, short runs play slowly enough to be read."""
+    colours = gif_colours(film.theme)
+    if film.style == "plain":
+        colours = [(grey, grey, grey) for grey in range(0, 256, 15)]
+    # Pillow's own font has little beyond ASCII.
+    write_gif(
+        pages(film, named=film.name.isascii()),
+        stream,
+        colours,
+        fps or min(25, max(2, len(film) / 5)),
+    )
+
+
+def check_animation(generations: int, every: int, fps: float | None) -> None:
+    if fps is not None and not (isinstance(fps, int | float) and 0.1 <= fps <= 50):
+        raise BadValueError(f"A GIF plays 0.1 to 50 frames a second, not {quoted(str(fps))}.")
+    frames = -(-generations // every) + 1
+    if frames > MOST_FRAMES:
+        raise BadValueError(
+            f"{brief(frames)} frames is past the limit of {MOST_FRAMES:,}. "
+            f"Set every to at least {brief(-(-generations // (MOST_FRAMES - 1)))}."
+        )

@@ -1,0 +1,65 @@
+"""Layers side by side: a row of them in 3-D, and a z-by-w grid in 4-D."""
+
+import math
+from itertools import product
+
+from .._space import Box, lengths
+from .._text import brief
+from .sampling import Tones, four_axes
+from .scene import SMALLEST_RULED_CELL, Scene, Text, Theme, Tile, distance_out, text_width
+
+_LABEL_SIZE = 12
+_LABEL_ROOM = 20
+_LONGEST_ROW = 9
+
+
+def grid_of(box: Box) -> tuple[int, int]:
+    """How many columns and rows of layers show a box. A long row of them is wrapped."""
+    _, _, across, down = lengths(four_axes(box))
+    if down > 1 or across <= _LONGEST_ROW:
+        return across, down
+    rows = max(2, round(math.sqrt(across / 2)))
+    return -(-across // rows), rows
+
+
+def layer_scene(tones: Tones, box: Box, scale: int, theme: Theme, *, ruled: bool) -> Scene:
+    """Lay out `tones[w, z, y, x]`, which covers `box`."""
+    _, _, z, w = four_axes(box)
+    columns, rows = grid_of(box)
+    width, height = scale * tones.shape[3], scale * tones.shape[2]
+    z_labels = [f"z={brief(at)}" for at in z] if len(box) > 2 else []
+    w_labels = [f"w={brief(at)}" for at in w] if len(w) > 1 else []
+    z_room, w_room = (
+        max((text_width(label, _LABEL_SIZE) + 8 for label in labels), default=0)
+        for labels in (z_labels, w_labels)
+    )
+    gap = max(2, min(12, width // 10))
+    top = _LABEL_ROOM if z_labels else 0
+    if w_labels:
+        across, down = width + gap, height + gap
+    else:
+        across, down = max(width + gap, z_room), height + gap + top
+    scene = Scene(
+        w_room + (columns - 1) * across + width, top + (rows - 1) * down + height, theme.paper
+    )
+
+    ruling = theme.paper if ruled and scale >= SMALLEST_RULED_CELL else None
+    for index, (i, j) in enumerate(product(range(len(w)), range(len(z)))):
+        row, column = divmod(index, columns)
+        x, y = w_room + column * across, top + row * down
+        dead = theme.tile if len(box) <= 2 or tones[i, j].any() else theme.empty_tile
+        live = theme.hue(math.hypot(distance_out(i, len(w)), distance_out(j, len(z))))
+        scene.shapes.append(Tile((x, y), tones[i, j], scale, dead, live, ruling))
+        if z_labels and i == 0 and _is_labelled(z, j, z_room / across):
+            at = (x + width // 2, y - 7)
+            scene.shapes.append(Text(at, z_labels[j], _LABEL_SIZE, theme.muted, "middle"))
+        if w_labels and j == 0 and _is_labelled(w, i, _LABEL_ROOM / down):
+            at = (x - 8, y + height // 2 + 4)
+            scene.shapes.append(Text(at, w_labels[i], _LABEL_SIZE, theme.muted, "end"))
+    return scene
+
+
+def _is_labelled(layers: range, index: int, layers_a_label: float) -> bool:
+    """Where labels would collide, only round numbers keep theirs."""
+    stride = min(math.ceil(layers_a_label), len(layers))
+    return layers[index] % stride == 0

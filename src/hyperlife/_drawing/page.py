@@ -1,0 +1,56 @@
+"""A frame on its page: a margin, the headline above and the details below."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .film import Film
+from .scene import Point, Scene, Text, text_width
+
+_MARGIN = 24
+_HEADING_SIZE = 18
+_DETAIL_SIZE = 12
+_DETAIL_LINE = 17
+_NARROWEST = 240
+
+
+@dataclass(frozen=True)
+class Page:
+    """`picture` goes at `at`, on top of `words`."""
+
+    words: Scene
+    picture: Scene
+    at: Point
+    description: str
+
+
+def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
+    """Every page has the same size. The plain style has no margin and no words."""
+    theme = film.theme
+    headline = max(text_width("   ".join(line), _HEADING_SIZE) for line in film.headlines())
+    for frame in film.frames():
+        picture = frame.scene
+        details = f"{film.name[:200]}; {frame.details}" if named and film.name else frame.details
+        description = f"{frame.heading}, {frame.population}. {details}"
+        if film.style == "plain":
+            yield Page(
+                Scene(picture.width, picture.height, picture.paper), picture, (0, 0), description
+            )
+            continue
+        width = max(picture.width, headline, _NARROWEST)
+        lines = textwrap.wrap(details, 100 * width // text_width(" " * 100, _DETAIL_SIZE))
+        baseline = _MARGIN + _HEADING_SIZE - 4
+        top = baseline + 18
+        bottom = top + picture.height + 8
+        words = Scene(
+            width + 2 * _MARGIN, bottom + len(lines) * _DETAIL_LINE + _MARGIN, theme.paper
+        )
+        words.shapes += [
+            Text((_MARGIN, baseline), frame.heading, _HEADING_SIZE, theme.ink),
+            Text((_MARGIN + width, baseline), frame.population, _HEADING_SIZE, theme.hue(0), "end"),
+            *(
+                Text((_MARGIN, bottom + number * _DETAIL_LINE), line, _DETAIL_SIZE, theme.muted)
+                for number, line in enumerate(lines, 1)
+            ),
+        ]
+        yield Page(words, picture, (_MARGIN + (width - picture.width) // 2, top), description)

@@ -1,0 +1,112 @@
+"""Pages painted with Pillow, as PNG and GIF."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import BinaryIO
+
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageDraw, ImageFont, PngImagePlugin
+
+from .cubes import face_colours, shadow_colour
+from .page import Page
+from .scene import HUES, Colour, Point, Polygon, Scene, Stamps, Text, Theme, Tile, mix
+
+_ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
+_SMOOTHING = 4
+
+
+def paint(page: Page) -> Image.Image:
+    image = Image.new("RGB", (page.words.width, page.words.height), page.words.paper)
+    _paint_scene(image, page.words, (0, 0))
+    _paint_scene(image, page.picture, page.at)
+    return image
+
+
+def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> None:
+    chunks = PngImagePlugin.PngInfo()
+    for key, text in notes.items():
+        chunks.add_text(key, text)
+    image.save(stream, "PNG", pnginfo=chunks)
+
+
+def write_gif(pages: Iterable[Page], stream: BinaryIO, colours: list[Colour], fps: float) -> None:
+    """Frame by frame: `Image.save` would hold them all in memory, and merge equal ones."""
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([channel for colour in colours for channel in colour])
+    milliseconds = 10 * round(100 / fps)
+    for number, page in enumerate(pages):
+        frame = paint(page).quantize(palette=palette, dither=Image.Dither.NONE)
+        if number == 0:
+            header, _ = GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})
+            stream.writelines(header)
+        stream.writelines(GifImagePlugin.getdata(frame, duration=milliseconds))
+    stream.write(b";")
+
+
+def gif_colours(theme: Theme) -> list[Colour]:
+    """One palette for every frame, so that nothing flickers."""
+    colours = [theme.paper, theme.empty_tile, theme.tile, shadow_colour(theme)]
+    for text in (theme.ink, theme.muted):
+        colours += [mix(theme.paper, text, step / 10) for step in range(3, 11)]
+    for hue in (theme.hue(step / (HUES - 1)) for step in range(HUES)):
+        top, front, side = face_colours(hue)
+        colours += [top, side, mix(top, front, 0.5), mix(front, side, 0.5)]
+        colours += [mix(theme.tile, hue, step / 16) for step in range(3, 17)]
+    return colours
+
+
+def tile_image(tile: Tile) -> Image.Image:
+    """A tile at one pixel a cell."""
+    image = Image.fromarray(tile.tones)
+    image.putpalette(_gradient(tile.dead, tile.live))
+    return image
+
+
+def _paint_scene(image: Image.Image, scene: Scene, origin: Point) -> None:
+    draw = ImageDraw.Draw(image)
+    left, top = origin
+    for shape in scene.shapes:
+        match shape:
+            case Text(at=(x, y)):
+                font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
+                draw.text((left + x, top + y), shape.text, shape.colour, font, anchor)
+            case Tile(at=(x, y), scale=scale):
+                x, y = left + x, top + y
+                height, width = (scale * length for length in shape.tones.shape)
+                image.paste(
+                    tile_image(shape).resize((width, height), Image.Resampling.NEAREST), (x, y)
+                )
+                if shape.ruling is not None:
+                    for line in range(x + scale - 1, x + width, scale):
+                        draw.line((line, y, line, y + height - 1), shape.ruling)
+                    for line in range(y + scale - 1, y + height, scale):
+                        draw.line((x, line, x + width - 1, line), shape.ruling)
+            case Polygon():
+                draw.polygon([(left + x, top + y) for x, y in shape.corners], shape.colour)
+            case Stamps():
+                sprite = _sprite(shape.figure)
+                colour, mask = sprite.convert("RGB"), sprite.getchannel("A")
+                for x, y in shape.places.tolist():
+                    image.paste(colour, (left + x, top + y), mask)
+
+
+@lru_cache(64)
+def _sprite(figure: tuple[Polygon, ...]) -> Image.Image:
+    """Drawn large and then shrunk, because Pillow does not smooth a polygon's edges."""
+    width, height = np.max([face.corners for face in figure], axis=(0, 1)).tolist()
+    smoothing = _SMOOTHING if width < 200 else 1
+    large = Image.new("RGBA", (smoothing * (width + 1), smoothing * (height + 1)))
+    for face in figure:
+        corners = [(smoothing * x, smoothing * y) for x, y in face.corners]
+        ImageDraw.Draw(large).polygon(corners, face.colour)
+    return large.reduce(smoothing)
+
+
+@cache
+def _gradient(dead: Colour, live: Colour) -> bytes:
+    return np.linspace(dead, live, 256).round().astype(np.uint8).tobytes()
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size)

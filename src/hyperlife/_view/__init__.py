@@ -1,0 +1,1 @@
+"""Universes in motion: animations, the terminal and the browser."""
