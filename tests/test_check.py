@@ -173,6 +173,8 @@ def test_a_live_layer_or_row_may_not_be_left_out():
         "11\n21\n38\n",
         "cycle,active\n1,11\n3,38\n",
         "0: 5\n3: 38",
+        'My run\n\n"Active";"Note";"Cycle"\n"11";"a;b";"1"\n;;\n38.0;;3\n',
+        "| cycle | population |\n|---|---|\n| 3 | 38 |",
         "Total active: 5\nTotal active: 11\nTotal active: 21\nTotal active: 38",
         "After 3 cycles: 38",
         "Generation 2, population 21\nGeneration 3, population 38",
@@ -190,6 +192,11 @@ def test_a_lone_answer_needs_its_cycle():
     assert check("glider", "112", dimensions=3, generations=5).cycle == 5
     with pytest.raises(HyperlifeError, match="-n"):
         check("glider", "112", dimensions=3)
+
+
+def test_a_comma_may_part_a_cycle_from_its_total_or_group_digits():
+    assert check("glider", "5,101\n6,112", dimensions=3)
+    assert check("glider", "1,056\n848", dimensions=4, generations=6)
 
 
 def test_a_printout_that_stops_early_is_wrong():
@@ -228,6 +235,7 @@ def test_other_words_are_passed_over_with_a_notice():
         ("Segmentation fault", "nothing to compare"),
         ("After 1 cycles\n.#.\n.?#", "line 3: '?' is not a cell"),
         ("After 1 cycles\n# #\n ##\n #", "line 3: a space is not a cell"),
+        ("cycle,active\n0,5\n1,NaN", "line 3: 'NaN' is not a whole number"),
         ("After 1 cycles there are five", "line 1: 'there are five'"),
     ],
 )

@@ -20,6 +20,7 @@ VERSION = 1
 VERSION_WORDS = "Printout from hyperlife, version"
 SUMMARY_WORDS = "Too large to print."
 
+_BYTES_AN_ENTRY = 250
 _MAX_INDENT = 1000
 _COUNT = r"[0-9]{1,100000}+"
 _NUMBER = rf"[-+]?{_COUNT}"
@@ -83,7 +84,9 @@ class Printout:
 
     def __init__(self, text: str, origin: str) -> None:
         text = text.replace("…", "...").replace("−", "-")  # a word processor's doing
-        Memory().require(4 * len(text) + 250 * text.count("\n"), "Reading the printout")
+        self._has_lines = "\n" in text.strip()
+        entries = text.count("\n" if self._has_lines else " ")
+        Memory().require(4 * len(text) + _BYTES_AN_ENTRY * entries, "Reading the printout")
         self.text = text
         self.origin = origin
         self.blocks: list[Block] = []
@@ -91,7 +94,6 @@ class Printout:
         self._layer: Cell = ()
         self._x: int | None = None
         self._ruler: int | None = None
-        self._has_lines = "\n" in text.strip()
         self._has_version = False
         self._last_kind = ""
         self._words_end = 0
