@@ -1,17 +1,22 @@
 """Reading and writing pattern files. Each format has a module; `registry` lists them."""
 
 import os
-import stat
 from dataclasses import replace
 from typing import BinaryIO
 
 from .._document import Document
 from .._errors import BadValueError
-from .._files import AnyPath, file_error, replacing
-from .._memory import Memory
+from .._files import AnyPath, replacing
 from .._text import printable
 from . import decoding, detection
-from .registry import BINARY, format_by_suffix, format_named, module_of
+from .registry import (
+    BINARY,
+    WITHOUT_GENERATION,
+    WITHOUT_POSITION,
+    format_by_suffix,
+    format_named,
+    module_of,
+)
 
 
 def read_named(name: str) -> Document | None:
@@ -39,19 +44,7 @@ def read_stream(stream: BinaryIO, origin: str, format: str | None = None) -> Doc
 def read_file(path: AnyPath, format: str | None = None) -> Document:
     name = format and format_named(format)
     origin = printable(os.fsdecode(path))
-    try:
-        with open(path, "rb") as stream:
-            status = os.fstat(stream.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                return read_stream(stream, origin, name)
-            # Whatever fitted in memory can be saved in our format, so it must open again.
-            if not detection.is_native(stream.peek(64)):
-                decoding.check_length(status.st_size, origin)
-            Memory().require(status.st_size, f"Reading {origin}")
-            data = stream.read()
-    except OSError as error:
-        raise file_error(error, "read", path) from None
-    return _parse(data, origin, name)
+    return _parse(decoding.file_bytes(path, origin), origin, name)
 
 
 def output_format(path: AnyPath | None, format: str | None, document: Document) -> str:
@@ -59,6 +52,14 @@ def output_format(path: AnyPath | None, format: str | None, document: Document) 
     name = format_named(format) if format else (path and format_by_suffix(path)) or "printout"
     module_of(name).check_settings(document)
     return name
+
+
+def loss_notice(document: Document, format: str) -> str | None:
+    """A remark for the command to show, if writing drops the position or the generation."""
+    moved = format in WITHOUT_POSITION and any(axis.start for axis in document.cells.bounds or ())
+    lost = ["position"] * moved
+    lost += ["generation"] * (format in WITHOUT_GENERATION and document.generation > 0)
+    return f"The {format} format does not keep the {' or the '.join(lost)}." if lost else None
 
 
 def write_stream(document: Document, stream: BinaryIO, format: str) -> None:

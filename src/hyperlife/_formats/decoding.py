@@ -2,10 +2,14 @@
 
 import codecs
 import io
+import os
+import stat
 from typing import BinaryIO
 
 from .._errors import BadValueError
+from .._files import AnyPath, file_error
 from .._memory import Memory
+from .detection import is_native
 
 MAX_BYTES = 2**30
 GZIP = b"\x1f\x8b"
@@ -23,6 +27,21 @@ _MARKS = (
 def check_length(length: int, origin: str) -> None:
     if length > MAX_BYTES:
         raise BadValueError(f"{origin} is past the limit of 1 GiB for a file, after gzip.")
+
+
+def file_bytes(path: AnyPath, origin: str) -> bytes:
+    try:
+        with open(path, "rb") as stream:
+            status = os.fstat(stream.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                return all_bytes(stream, origin)
+            # Whatever fitted in memory can be saved in our format, so it must open again.
+            if not is_native(stream.peek(64)):
+                check_length(status.st_size, origin)
+            Memory().require(status.st_size, f"Reading {origin}")
+            return stream.read()
+    except OSError as error:
+        raise file_error(error, "read", path) from None
 
 
 def all_bytes(stream: BinaryIO, origin: str) -> bytes:

@@ -16,14 +16,16 @@ _FOREIGN = (
     ((b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"), "packed, but not with gzip"),
     ((b"GIF8", b"\xff\xd8\xff"), "a GIF or JPEG image. Save it as a black-and-white PNG"),
 )
+_GAP = r'[ ,;|\t"]'
 _HEADERS = (
     (r"\[M2\]", "macrocell"),
     (r"# ?Life +1\.05", "life105"),
     (r"# ?Life +1\.06", "life106"),
-    (r"3D +version *=", "rle3"),
-    (r"x *= *\d+[ ,;\t]*y *= *\d+[ ,;\t]*z *= *\d+(?![.\d])", "ndrle"),
-    (r"x *= *-?\d+[ ,;\t]*y *= *-?\d+(?![.\d])", "rle"),
-    (r"sep=.$|\"?x\"? *[,;\t|] *\"?[yz]\b|\"?[yz]\"? *[,;\t|] *\"?[xy]\b", "csv"),
+    (r"#MCell\b", "MCell"),
+    (r"3D +(?:version|size) *=", "rle3"),
+    (r"Printout from hyperlife", "printout"),
+    (rf"x *= *-?\d++{_GAP}*+y *= *-?\d++(?!\.)", "rle"),
+    (rf"(?=.*y){_GAP}*+(?:(?:x\d++|[xyzwuv])(?:{_GAP}++|$)){{2,}}+$|x\n-?\d++$|sep=.$", "csv"),
 )
 _HEAD = 2**20
 
@@ -54,10 +56,14 @@ def text_format(text: str, origin: str, by_suffix: str | None) -> str:
     # Every header holds a letter, so a plain picture is spared the search.
     drawn = not head.strip(".#* \n")
     if not drawn and (named := _by_header(head)):
+        if named == "MCell":
+            raise BadValueError(f"{origin} is an MCell file. Save it from Golly as RLE.")
         return named
     if by_suffix in BINARY:
         raise BadValueError(f"{origin} does not start as a .{by_suffix} file does.")
-    if by_suffix:
+    if by_suffix == "life105" and re.search(r"^[ \t]*-?[0-9]", head, re.MULTILINE):
+        return "life106"
+    if by_suffix and not (drawn and "#" in head and "." in head):
         return by_suffix
     if not drawn and (looks := _by_look(text, head)):
         return looks
@@ -68,7 +74,7 @@ def text_format(text: str, origin: str, by_suffix: str | None) -> str:
 
 def _by_header(head: str) -> str | None:
     headers = "|".join(f"({header})" for header, _ in _HEADERS)
-    if found := re.search(rf"^[ \t]*(?:{headers})", head, re.IGNORECASE | re.MULTILINE):
+    if found := re.search(rf"^[ \t]*+(?:{headers})", head, re.IGNORECASE | re.MULTILINE):
         assert found.lastindex is not None
         return _HEADERS[found.lastindex - 1][1]
     return "cells" if re.match(r"\s*!", head) else None
@@ -81,8 +87,9 @@ def _by_look(text: str, head: str) -> str | None:
         return "printout"
     if re.search(r"^[ \t]*![A-Za-z ]", head, re.MULTILINE):
         return "cells"
-    if re.search(r"^[ \t]*[0-9bo$.A][0-9bo$.A \t]*[$!]", head, re.MULTILINE):
+    has_runs = re.search(r"(?im)^(?=.*[$!])(?=.*[oa])[0-9bo$.a \t]++(?:!|$)", head)
+    if has_runs and not re.search(r"^[ \t]*+[.#]{2,}+[ \t]*$", head, re.MULTILINE):
         return "rle"
-    if re.search(r"^[ ,;\t\"]*[01](?:[.,]0+)?\"? *[,;]", head, re.MULTILINE):
+    if re.search(r"^[ ,;\t\"]*(?:[01](?:[.,]0+)?|true|false)\"? *[,;]", head, re.I | re.M):
         return "csv"
     return None

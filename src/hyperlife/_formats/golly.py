@@ -1,17 +1,17 @@
-"""Golly's rule strings, which RLE and macrocell share: a rule, then perhaps a board."""
+"""What Golly's formats share: `#` lines, and rule strings that may name a board."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from .._cells import place
+from .._cells import Cells, place
 from .._document import Document
 from .._errors import BadValueError
 from .._rule import LIFE, Rule
 from .._space import Cell
 from .._text import quoted
 from .holding import cannot_hold, check_dimensions, rule_of
-from .lines import Source
+from .lines import Source, comment_text
 
 _LONGEST_SIDE = 2_000_000_000
 _SURFACES = {
@@ -42,12 +42,12 @@ class RuleString:
             )
         return f"A cell has state {state}, which the rule {quoted(self.text or str(LIFE))} lacks."
 
-    def applied(self, document: Document, source: Source, position: int) -> Document:
+    def applied(self, document: Document, source: Source, line: int) -> Document:
         """The document, whose cells are in Golly's coordinates, with this rule and board."""
         inverted = isinstance(self.rule, Rule) and 0 in self.rule.birth and self.size
         if inverted and (8 in Rule(self.rule or LIFE).survival or document.generation % 2):
-            raise source.error(
-                position,
+            raise source.line_error(
+                line,
                 f"The rule {quoted(self.text)} has B0, and Golly stores such cells inverted: "
                 "always with S8, otherwise at odd generations. The true cells are unknown.",
             )
@@ -55,7 +55,54 @@ class RuleString:
         return replace(document, cells=cells, rule=self.rule, edges=self.edges, size=self.size)
 
 
-def parse_rule(text: str, source: Source, position: int) -> RuleString:
+class Remarks:
+    """The `#` lines of Life 1.05, Life 1.06 and macrocell."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._name: str | None = None
+        self._comments: list[str] = []
+        self._generation = 0
+        self._rule_line = 0
+        self.rule = RuleString()
+
+    @staticmethod
+    def signature(source: Source, pattern: str) -> int | None:
+        """Where the text after the line that names the format starts, if there is such a line."""
+        found = re.search(rf"^[ \t]*{pattern}.*\n?", source.text, re.IGNORECASE | re.MULTILINE)
+        return found.end() if found else None
+
+    def add_all(self, start: int) -> None:
+        text = self._source.text
+        index = text.count("\n", 0, start)
+        while (mark := text.find("#", start)) >= 0:
+            index += text.count("\n", start, mark)
+            start = self._source.line_end(mark)
+            self.add(text[mark:start].rstrip(), index)
+
+    def add(self, line: str, index: int) -> None:
+        kind, value = line[1:2].upper(), line[2:].strip()
+        if line[2:3].isalpha() and not re.match(r"#R[BS][0-9/]", line, re.IGNORECASE):
+            kind = ""  # a word, not a mark
+        if kind == "R" or (kind == "N" and not value):
+            self.rule, self._rule_line = parse_rule(value, self._source, index), index
+        elif kind == "G":
+            self._generation = self._source.generation(value, index)
+        elif kind == "P":
+            raise self._source.line_error(index, "Only Life 1.05 has '#P' lines.")
+        elif self._name is None and (name := re.match(r"#(?:N|D Name:)[ \t](.+)", line)):
+            self._name = name[1].strip()
+        else:
+            self._comments.append(comment_text(line))
+
+    def document(self, cells: Cells) -> Document:
+        document = Document(
+            cells, generation=self._generation, name=self._name, comments=tuple(self._comments)
+        )
+        return self.rule.applied(document, self._source, self._rule_line)
+
+
+def parse_rule(text: str, source: Source, line: int) -> RuleString:
     name, _, surface = (part.strip() for part in text.partition(":"))
     history = name.lower() == "lifehistory"
     rule: Rule | str | None = LIFE if history else name or None
@@ -75,7 +122,7 @@ def parse_rule(text: str, source: Source, position: int) -> RuleString:
         if all(size):
             return RuleString(text, rule, history, "wrap" if board[1] == "t" else "dead", size)
         kind = f"an infinite {'tube' if board[1] == 't' else 'strip'}"
-    raise source.error(position, f"The board of {quoted(text)} is not supported: it is {kind}.")
+    raise source.line_error(line, f"The board of {quoted(text)} is not supported: it is {kind}.")
 
 
 def centre(size: tuple[int, ...] | None) -> Cell:

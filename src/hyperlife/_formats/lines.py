@@ -1,7 +1,7 @@
 """What the readers of text share: errors that name a line, and whole numbers in headers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from .._document import Document
 from .._errors import BadValueError
@@ -14,7 +14,7 @@ _LONGEST_COMMENT = 4000
 
 
 class Source:
-    """Text, with the name that its errors start with."""
+    """Text, with the name that its errors start with. Lines and positions count from 0."""
 
     def __init__(self, text: str, origin: str) -> None:
         self.text = text
@@ -24,25 +24,39 @@ class Source:
         """An error about the line that holds the character at `position`."""
         return self.line_error(self.text.count("\n", 0, position), message)
 
-    def line_error(self, index: int, message: str) -> BadValueError:
-        return BadValueError(f"{self.origin}, line {index + 1}: {message}")
+    def line_error(self, line: int, message: str) -> BadValueError:
+        return BadValueError(f"{self.origin}, line {line + 1}: {message}")
 
-    def integer(self, word: str, position: int, what: str) -> int:
+    def integer(self, word: str, line: int, what: str) -> int:
         if not re.fullmatch(r"[-+]?[0-9]+", word):
-            raise self.error(position, f"{what} must be a whole number, not {quoted(word)}.")
+            raise self.line_error(line, f"{what} must be a whole number, not {quoted(word)}.")
         if len(word) > MAX_DIGITS:
-            raise self.error(position, f"{what} is past the limit of {MAX_DIGITS:,} digits.")
+            raise self.line_error(line, f"{what} is past the limit of {MAX_DIGITS:,} digits.")
         return int(word)
 
-    def generation(self, word: str, position: int) -> int:
-        generation = self.integer(word.replace(",", ""), position, "The generation")
+    def generation(self, word: str, line: int) -> int:
+        generation = self.integer(word.replace(",", ""), line, "The generation")
         if not 0 <= generation <= MAX_GENERATIONS:
-            raise self.error(position, "The generation must lie between 0 and 10^1000.")
+            raise self.line_error(line, "The generation must lie between 0 and 10^1000.")
         return generation
 
     def line_end(self, position: int) -> int:
         end = self.text.find("\n", position)
         return len(self.text) if end < 0 else end
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped, each with its index."""
+    index = position = 0
+    for match in re.finditer(r"\S.*", text):
+        index += text.count("\n", position, match.start())
+        position = match.end()
+        yield index, match[0].rstrip()
+
+
+def comment_text(line: str) -> str:
+    """A comment without its `#`, `#C`, `#D` or `#O`."""
+    return re.sub(r"^#(?:[CcDdOo](?![A-Za-z]))?[ \t]?", "", line).rstrip()
 
 
 def remarks(document: Document, name_mark: str, comment_mark: str) -> list[str]:

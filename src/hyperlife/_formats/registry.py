@@ -15,10 +15,16 @@ NAMES = (
     *("picture", "printout", "board", "rle", "cells", "life105", "life106"),
     *("rle3", "ndrle", "csv", "macrocell", *BINARY),
 )
+# The formats that can lose something, though never a cell, the rule or the board.
+WITHOUT_POSITION = ("picture", "cells", "npy")
+WITHOUT_GENERATION = (*WITHOUT_POSITION, "board", "life105", "life106", "csv")
 _MODULES = {"cells": "plaintext", "csv": "table", NATIVE: "native"}
 _SUFFIXES = {
     **{name: name for name in ("rle", "cells", "rle3", "ndrle", "csv", *BINARY)},
-    **{"tsv": "csv", "lif": "life105", "life": "life105", "mc": "macrocell"},
+    "tsv": "csv",
+    "lif": "life105",
+    "life": "life105",
+    "mc": "macrocell",
 }
 
 

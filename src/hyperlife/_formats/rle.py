@@ -18,10 +18,10 @@ def read(text: str, origin: str) -> Document:
     # `#R` with a pair of numbers is XLife's position, which Golly takes for a comment.
     header = read_header(source, marked=r"#CXRLE|#r[ \t]+(?:[bs][0-9/]|[0-9]*/)")
     position, generation = _read_marked(source, header)
-    rule = golly.parse_rule(header.rule, source, header.position)
+    rule = golly.parse_rule(header.rule, source, header.line)
     dimensions = max(2, len(position), 1 + max(header.sizes, default=0))
     if rule.size and dimensions > 2:
-        raise source.error(header.position, "A :P or :T board has two dimensions, and no more.")
+        raise source.line_error(header.line, "A :P or :T board has two dimensions, and no more.")
     cells, notices = read_body(source, header, dimensions, rule)
 
     stated = tuple(header.sizes.get(axis, int(axis > 1)) for axis in range(dimensions))
@@ -41,7 +41,7 @@ def read(text: str, origin: str) -> Document:
         format="rle" if dimensions == 2 else "ndrle",
         notices=notices,
     )
-    return rule.applied(document, source, header.position)
+    return rule.applied(document, source, header.line)
 
 
 def check_settings(document: Document) -> None:
@@ -88,6 +88,6 @@ def _read_marked(source: Source, header: Header) -> tuple[Cell, int]:
             elif key.lower() == "pos":
                 words = re.split("[,;]", value)
                 if len(words) > len(AXES):
-                    raise source.error(at, f"A position has at most {len(AXES)} numbers.")
+                    raise source.line_error(at, f"A position has at most {len(AXES)} numbers.")
                 position = tuple(source.integer(word.strip(), at, "A position") for word in words)
     return position, generation

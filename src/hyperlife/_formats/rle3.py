@@ -20,23 +20,23 @@ def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
     header = read_header(source, marked=r"3D(?:\s+[a-z]+\s*=|$)")
     if not header.marked:
-        raise source.error(0, "RLE3 starts with a line like '3D version=1 size=30'.")
+        raise source.line_error(0, "RLE3 starts with a line like '3D version=1 size=30'.")
     at, line = header.marked[0]
     words = " ".join(line.lower().split()).replace(" =", "=").replace("= ", "=").replace(", ", ",")
     fields = dict(word.partition("=")[::2] for word in words.split())
     if fields.get("version", "1") != "1":
-        raise source.error(at, f"RLE3 version {quoted(fields['version'])} is not supported.")
+        raise source.line_error(at, f"RLE3 version {quoted(fields['version'])} is not supported.")
     side = source.integer(fields.get("size", str(_SIDES[-1])), at, "The size")
     if side not in _SIDES:
-        raise source.error(at, "The size of an RLE3 board must lie between 3 and 100.")
+        raise source.line_error(at, "The size of an RLE3 board must lie between 3 and 100.")
     position = [
         source.integer(word, at, "A position") for word in fields.get("pos", "0,0,0").split(",")
     ]
     if len(position) != 3:
-        raise source.error(at, "An RLE3 position is three numbers, like pos=5,5,3.")
-    rule = parse_rule(header.rule or _DEFAULT_RULE, source, header.position)
+        raise source.line_error(at, "An RLE3 position is three numbers, like pos=5,5,3.")
+    rule = parse_rule(header.rule or _DEFAULT_RULE, source, header.line)
     if rule.size:
-        raise source.error(header.position, "An RLE3 rule cannot have a :P or :T board.")
+        raise source.line_error(header.line, "An RLE3 rule cannot have a :P or :T board.")
     cells, notices = read_body(source, header, 3, rule)
     return Document(
         place(cells, tuple(position)),

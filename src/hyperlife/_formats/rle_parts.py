@@ -7,7 +7,7 @@ from .._cells import Cells
 from .._text import quoted
 from . import runs
 from .golly import RuleString
-from .lines import Source
+from .lines import Source, comment_text, numbered_lines
 from .run_writer import BREAKS
 
 AXES = "xyzwuv"
@@ -20,15 +20,15 @@ _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 @dataclass
 class Header:
-    """What comes before the body. A position is that of a line in the text."""
+    """What comes before the body."""
 
     name: str | None = None
     comments: list[str] = field(default_factory=list)
     marked: list[tuple[int, str]] = field(default_factory=list)  # lines with settings in them
     sizes: dict[int, int] = field(default_factory=dict)  # by axis
     rule: str = ""
-    position: int = 0
-    body: int = 0
+    line: int = 0  # of the sizes
+    body: int = 0  # its position in the text
 
 
 def read_header(source: Source, marked: str) -> Header:
@@ -36,25 +36,21 @@ def read_header(source: Source, marked: str) -> Header:
     text, header = source.text, Header()
     size_line = _SIZE_LINE.search(text)
     if size_line and not _WHOLE_BODY.search(text, 0, size_line.start()):
-        top = header.position = size_line.start()
-        header.body = _read_sizes(source, header)
+        top = size_line.start()
+        header.line = text.count("\n", 0, top)
+        header.body = _read_sizes(source, header, top)
     else:
         # With no line of sizes, only a blank line tells a title from the body.
         above = re.match(r"(?:[ \t]*(?:#.*)?(?:\n|$)|(?=.*[c-nC-N])[^$\n]*\n[ \t]*\n)*+", text)
         top = header.body = above.end() if above else 0
-    for match in re.finditer(r"\S.*", text[:top]):
-        line = match[0].rstrip()
+    for index, line in numbered_lines(text[:top]):
         if re.match(marked, line, re.IGNORECASE):
-            header.marked.append((match.start(), line))
+            header.marked.append((index, line))
         elif line[:3].upper() in ("#N ", "#N\t") and header.name is None:
             header.name = line[2:].strip()
         else:
             header.comments.append(comment_text(line))
     return header
-
-
-def comment_text(line: str) -> str:
-    return re.sub(r"^#(?:[CcDdOo](?![A-Za-z]))?[ \t]?", "", line).rstrip()
 
 
 def read_body(
@@ -98,9 +94,8 @@ def read_body(
     return cells, tuple(notices)
 
 
-def _read_sizes(source: Source, header: Header) -> int:
+def _read_sizes(source: Source, header: Header, at: int) -> int:
     """Fill in the sizes and the rule, and return where the body starts."""
-    at = header.position
     line = source.text[at : source.line_end(at)]
     if "$" in line or "!" in line:  # pasted, with its line breaks turned to spaces
         last_value = re.compile(r"[ \t]*\S*").match(line, line.partition("!")[0].rfind("=") + 1)
@@ -112,7 +107,7 @@ def _read_sizes(source: Source, header: Header) -> int:
             # A comma may end the field, or the list of a rule such as B5/S26,
             header.rule = value if len(header.sizes) > 2 else value.rstrip(",; \t")
         elif len(key) == 1 and key.lower() in AXES:
-            size = source.integer(value.rstrip(",; \t"), at, f"The size {key}")
+            size = source.integer(value.rstrip(",; \t"), header.line, f"The size {key}")
             header.sizes[AXES.index(key.lower())] = size
         else:
             raise source.error(at, f"{quoted(key)} is not part of an RLE header.")

@@ -1,0 +1,146 @@
+"""CSV: coordinates under an `x,y,z,...` header, or a grid of 0 and 1."""
+
+import re
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+
+from .._cells import CellList
+from .._document import Document
+from .._memory import Memory
+from .._space import MAX_DIMENSIONS, axis_name
+from .._text import quoted
+from .columns import integer_rows
+from .holding import check_listable, check_no_board, check_no_rule
+from .lines import Source, encoded
+from .numbers import batches, spelled_rows
+from .rows import cells_of
+
+_SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
+_AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
+_CELL = re.compile(r"[01](?:[.,]0+(?:e[-+]?0+)?)?|true|false")
+_LINE = re.compile(r".+")
+
+
+def read(text: str, origin: str) -> Document:
+    source = Source(text, origin)
+    title = []
+    for match in _LINE.finditer(text):
+        line = match[0].lower()
+        separator = _separator(line)
+        values = [value.strip() for value in line.replace('"', "").lstrip("#").split(separator)]
+        filled = [value for value in values if value]
+        if not filled or re.fullmatch(r"\s*\"?sep=.\"?\s*", line):
+            continue
+        if "x" in filled and sum(map(bool, map(_AXIS.fullmatch, set(filled)))) > (len(filled) > 1):
+            document = _coordinates(source, match, values, separator)
+        elif line.lstrip().startswith("#") or _is_title(filled):
+            title.append(match[0].strip(f'#" {_SEPARATORS}'))
+            continue
+        else:
+            document = _grid(source, match.start(), separator)
+        return replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
+    raise source.error(0, "There is neither a header like x,y,z nor a grid of 0 and 1.")
+
+
+def check_settings(document: Document) -> None:
+    check_no_rule("csv", document)
+    check_no_board("csv", document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    check_listable("csv", document)
+    stream.write(encoded([",".join(map(axis_name, range(document.cells.dimensions)))]))
+    for batch in batches(document.cells):
+        stream.write(spelled_rows(batch, ","))
+
+
+def _separator(line: str) -> str | None:
+    """None means spaces. A tab at either end separates only if nothing else does."""
+    inner = line.strip()
+    return next((mark for mark in _SEPARATORS if mark in inner), "\t" if "\t" in line else None)
+
+
+def _is_title(values: list[str]) -> bool:
+    """Tell words from a row of cells, even one with a slip in it."""
+    cells = sum(map(bool, map(_CELL.fullmatch, values)))
+    return 2 * cells <= len(values) and any(
+        re.search(r"[^\W\d]{2}", value) and not _CELL.fullmatch(value) for value in values
+    )
+
+
+def _coordinates(
+    source: Source, header: re.Match[str], names: list[str], separator: str | None
+) -> Document:
+    """Columns with no name are left out: a margin, or the row numbers that pandas adds."""
+    columns: dict[int, int] = {}
+    for column, name in enumerate(names):
+        if _AXIS.fullmatch(name):
+            axis = "xyzwuv".index(name) if len(name) == 1 else int(name[1:]) - 1
+            if columns.setdefault(axis, column) != column:
+                raise source.error(header.start(), f"Two columns hold {axis_name(axis)}.")
+        elif name:
+            raise source.error(
+                header.start(), f"The column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
+            )
+    if (gap := min(set(range(len(columns) + 1)) - set(columns))) < len(columns):
+        raise source.error(header.start(), f"The header has no column {axis_name(gap)}.")
+    if len(columns) > MAX_DIMENSIONS:
+        raise source.error(header.start(), f"The header is past {MAX_DIMENSIONS:,} dimensions.")
+    order = [columns[axis] for axis in range(len(columns))]
+    return Document(CellList.of(integer_rows(source, header.end() + 1, separator, order)))
+
+
+def _grid(source: Source, start: int, separator: str | None) -> Document:
+    """Dead cells are all 0 or all blank. Among zeros, a blank row or outer column is no cell."""
+    Memory().require(8 * len(source.text) + 160 * source.text.count("\n"), "Reading the grid")
+    first = source.text.count("\n", 0, start)
+    lines = _plain_values(source.text[start:].rstrip(), separator).split("\n")
+    rows = {}
+    for index, line in enumerate(lines, first):
+        if line.startswith("#") or not line:
+            continue
+        # Two passes, because neighbouring blanks share their comma.
+        filled = f",{line},".replace(",,", ",_,").replace(",,", ",_,")
+        rows[index] = filled[1::2]
+        if filled[::2].strip(",") or rows[index].strip("01_"):
+            value = next(value for value in line.split(",") if value not in ("0", "1", ""))
+            raise source.line_error(
+                index,
+                f"{quoted(value)} is not a cell. A grid holds 0 and 1; "
+                "coordinates need a header like x,y.",
+            )
+    if any("0" in row for row in rows.values()):
+        rows = _without_margins(source, rows)
+    if not rows:
+        raise source.line_error(first, "The grid has no cells.")
+    marks = list(rows.values())
+    return Document(cells_of(marks, "1"), extent=(max(map(len, marks)), len(marks)))
+
+
+def _plain_values(text: str, separator: str | None) -> str:
+    """The values as bare 0 and 1 between commas, as far as they are cells at all."""
+    text = text.lower().replace('"', "").replace("true", "1").replace("false", "0")
+    if "." in text or (separator not in (",", None) and "," in text):
+        mark = "[.]" if separator in (",", None) else "[.,]"
+        text = re.sub(rf"(?<=[01]){mark}0++(?:e[-+]?0++)?(?![0-9])", "", text)
+    if separator is None:
+        return "\n".join(",".join(line.replace(",", ".").split()) for line in text.split("\n"))
+    if separator != ",":
+        text = text.replace(",", ".").replace(separator, ",")
+    return text.replace(" ", "").replace("\t", "")
+
+
+def _without_margins(source: Source, rows: dict[int, str]) -> dict[int, str]:
+    rows = {index: row.rstrip("_") for index, row in rows.items() if row.strip("_")}
+    margin = min(len(row) - len(row.lstrip("_")) for row in rows.values())
+    width = int(np.median([len(row) for row in rows.values()]) + 0.5)
+    for index, row in rows.items():
+        if "_" in row[margin:]:
+            raise source.line_error(index, "A value is empty. Write 0 for a dead cell.")
+        if len(row) != width:
+            raise source.line_error(
+                index, f"This row has {len(row) - margin} values, not {width - margin}."
+            )
+    return {index: row[margin:] for index, row in rows.items()}
