@@ -34,6 +34,7 @@ class Cells(ABC):
     """An immutable set of live cells. Subclasses fill in the underscored methods."""
 
     dimensions: int
+    is_tree = False
 
     @cached_property
     def population(self) -> int:

@@ -11,6 +11,7 @@ class Placed(Cells):
 
     def __init__(self, base: Cells, offset: Cell) -> None:
         self.dimensions = len(offset)
+        self.is_tree = base.is_tree
         self.base = base
         self.offset = offset
 

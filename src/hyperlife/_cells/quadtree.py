@@ -29,6 +29,7 @@ class Quadtree(Cells):
     """
 
     dimensions = 2
+    is_tree = True
 
     def __init__(self, tables: list[Table], origin: Cell) -> None:
         self.tables = tables
@@ -162,7 +163,9 @@ class Quadtree(Cells):
         canvas = np.zeros((height // pixels + 2, pixels, width // pixels + 2, pixels), np.float32)
         canvas[y, :, x] = share_of_pixel(bits.sum(axis=(2, 4), dtype=np.uint16), zoom)[which]
         left, top = ((axis.start - start) >> zoom for axis, start in zip(box, origin, strict=True))
-        shades[:] = canvas.reshape(len(canvas) * pixels, -1)[top : top + height, left : left + width]
+        shades[:] = canvas.reshape(len(canvas) * pixels, -1)[
+            top : top + height, left : left + width
+        ]
 
     def _aligned_to(self, cell: Cell, level: int) -> "Quadtree":
         """The same cells in a tree that has a node of that level with a corner at `cell`."""

@@ -1,6 +1,7 @@
 """The engines, which only advance cells, and the choice among them."""
 
 from .base import Settings, default_threads
-from .stepper import ENGINE_NAMES, Stepper
+from .catalogue import ENGINE_NAMES
+from .stepper import Stepper
 
 __all__ = ["ENGINE_NAMES", "Settings", "Stepper", "default_threads"]

@@ -1,6 +1,5 @@
 """Compiled kernels on disk. A file is its key's and content's SHA-256, then the content."""
 
-import hashlib
 import os
 import re
 import sys
@@ -79,12 +78,18 @@ def _sources(module: str) -> bytes:
             raise FileNotFoundError(f"{library} is not installed as files")
         version = Path(spec.origin).with_name("_version.py")
         files.append(version if version.exists() else Path(spec.origin))
-    return hashlib.sha256(b"\0".join([sys.version.encode(), *map(Path.read_bytes, files)])).digest()
+    return _sha256(b"\0".join([sys.version.encode(), *map(Path.read_bytes, files)]))
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+    return _sha256(content).hex()[:24]
 
 
 def _checksum(path: Path, code: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + code).digest()
+    return _sha256(path.name.encode() + code)
+
+
+def _sha256(content: bytes) -> bytes:
+    import hashlib  # small jobs never get this far
+
+    return hashlib.sha256(content).digest()

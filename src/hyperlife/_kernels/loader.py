@@ -5,35 +5,34 @@ in another file changes, and needs all of Numba imported. Object code needs llvm
 """
 
 import ctypes
-import logging
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from enum import Enum
-from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._rule import Rule
 from . import cache
+from .clock import loading
+
+if TYPE_CHECKING:
+    import logging
 
 # A module's entry points by name. Each takes contiguous arrays and integers, and gives an integer.
 Kernels = dict[str, Callable[..., int]]
 
-_log = logging.getLogger("hyperlife")
 _loaded: dict[tuple[str, Rule], Kernels] = {}
 _lock = threading.Lock()
-_this_thread = threading.local()
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(ctypes.c_int64))
 
 
 class Readiness(Enum):
-    """About how many seconds it takes to get a module's kernels."""
+    """The seconds to charge for getting kernels. Compiling takes longer, but serves later runs."""
 
     LOADED = 0.0
     CACHED = 0.03
-    UNCOMPILED = 2.0
+    UNCOMPILED = 0.4
 
 
 def readiness(module: str, rule: Rule) -> Readiness:
@@ -42,21 +41,12 @@ def readiness(module: str, rule: Rule) -> Readiness:
     return Readiness.CACHED if cache.holds(module, rule) else Readiness.UNCOMPILED
 
 
-def loading_seconds() -> float:
-    """The time that this thread has spent loading and compiling, which is not stepping time."""
-    return getattr(_this_thread, "seconds", 0.0)
-
-
 def load_kernels(module: str, rule: Rule) -> Kernels:
     """The `ENTRIES` of a module in this package, specialised to a rule."""
     if (module, rule) not in _loaded:
-        started = perf_counter()
-        try:
-            with _lock:
-                if (module, rule) not in _loaded:
-                    _loaded[module, rule] = _load(module, rule)
-        finally:
-            _this_thread.seconds = loading_seconds() + perf_counter() - started
+        with loading(), _lock:
+            if (module, rule) not in _loaded:
+                _loaded[module, rule] = _load(module, rule)
     return _loaded[module, rule]
 
 
@@ -69,16 +59,22 @@ def _load(module: str, rule: Rule) -> Kernels:
         processor = _processor()
         code = cache.read(module, rule, processor)
         if code is None:
-            _log.info("Compiling the %s kernel for %s. This is done once.", module, rule)
+            _log().warning("Compiling the %s kernel for %s; it takes a few seconds.", module, rule)
             code = _compile_apart(module, rule)
             cache.write(module, rule, processor, code)
         return _link(code)
     except (OSError, RuntimeError) as error:
-        _log.debug("Compiling in this process instead: %s", error)
+        _log().debug("Compiling in this process instead: %s", error)
         from .compiler import compile_entries
 
         entries = compile_entries(module, rule)
         return {name: _callable(entry.address, entry) for name, entry in entries.items()}
+
+
+def _log() -> "logging.Logger":
+    import logging
+
+    return logging.getLogger("hyperlife")
 
 
 def _processor() -> str:
@@ -91,6 +87,8 @@ def _processor() -> str:
 
 def _compile_apart(module: str, rule: Rule) -> bytes:
     """Compile in a child, which Ctrl-C can stop at once and whose memory is then given back."""
+    import subprocess
+
     if not sys.executable or getattr(sys, "frozen", False):
         raise RuntimeError("there is no Python to start")
     child = subprocess.run(

@@ -1,6 +1,6 @@
 """Steps a 2-D board, many generations a block while the block is in the fastest cache.
 
-The board is rows of 64-bit words, with SLACK words before and after it that may be read but mean
+The board is rows of 64-bit words, with `slack` words before and after it that may be read but mean
 nothing. A block is one 512-bit vector wide: 7 words of its own and a halo of 32 cells each side. An
 error creeps in from the rim one cell a generation, so the block's own cells are right for 32.
 """
@@ -8,15 +8,11 @@ error creeps in from the rim one cell a generation, so the block's own cells are
 from .._rule import Rule
 from .circuits import add3, next_from_rows
 from .language import Int64s, Uint64s, inline, kernel, traced
-from .layout import BLOCK_HALO, BLOCK_WORDS, LANES, SLACK
+from .pieces import take_ticket
+from .layout import BLOCK_HALO, BLOCK_WORDS, LANES
 from .vectors import Bits, Pointer
 
 RowSum = tuple[Bits, Bits]
-
-
-@traced
-def take_ticket(tickets: Pointer) -> Bits:
-    return tickets.fetch_add(0, 1)
 
 
 @traced
@@ -103,12 +99,14 @@ def step(
     target: Uint64s,
     block: Uint64s,
     tickets: Int64s,
+    last_ticket: int,
+    slack: int,
     width: int,
     height: int,
     wraps: int,
+    rows_wrap: int,
     block_height: int,
     generations: int,
-    last_ticket: int,
 ) -> int:
     """Step the blocks whose tickets this thread draws, up to BLOCK_HALO generations each."""
     words = (width + 63) >> 6
@@ -123,7 +121,7 @@ def step(
         top = ticket // columns * block_height - generations
         rows = own_rows + 2 * generations
         # Rows beyond a wall are never written, so they stay dead.
-        first, stop = (0, rows) if wraps else (max(0, -top), min(rows, height - top))
+        first, stop = (0, rows) if rows_wrap else (max(0, -top), min(rows, height - top))
 
         for row in range(rows):
             clear_row(block, row)
@@ -136,7 +134,7 @@ def step(
             start = left - copy
             y = (top + first) % height
             for row in range(first, stop):
-                at = SLACK + y * words + (start >> 6)
+                at = slack + y * words + (start >> 6)
                 seen = gather_row(block, row, source, at, start & 63, wanted, seen)
                 y = 0 if y == height - 1 else y + 1
             copy += width
@@ -150,7 +148,7 @@ def step(
                     step_rows(rule, block, max(first, done), min(stop, rows - done), True, room)
 
         for row in range(generations, generations + own_rows):
-            at = SLACK + (top + row) * words + word
+            at = slack + (top + row) * words + word
             scatter_row(block, row, target, at, min(BLOCK_WORDS, words - word), room)
 
 

@@ -1,0 +1,101 @@
+"""Which engine `auto` wants. Pure functions of a few figures, which the stepper gathers.
+
+The prices are seconds on one core of a recent x86 machine. Only their ratios matter much.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# HashLife pays off on runs this long, and this many times longer than the pattern is wide.
+_LONG_RUN = 2**16
+_RUN_TO_WIDTH = 64
+# A shorter run gives it a trial once the rest would take this many seconds another way ...
+_SECONDS_WORTH_A_TRIAL = 1.0
+_SHORTEST_JUMP = 2**9
+# ... and the trial may cost this share of that time.
+_TRIAL_SHARE = 0.2
+# Moving costs a copy of the cells, so another engine has to be clearly better.
+_CLEARLY = 1.5
+# Asking what is compiled would take longer than this.
+_NO_TIME = 0.003
+_TILE_CELLS = 24 * 24
+
+
+@dataclass(frozen=True)
+class Situation:
+    # The engines that can hold the cells.
+    engines: frozenset[str]
+    population: int
+    # Of the board, or of the cells on infinite space.
+    size: tuple[int, ...]
+    # The generations up to the next look at the cells, and all that are expected.
+    jump: int
+    horizon: int
+    # The seconds that it takes to load or compile an engine's kernels.
+    loading: Callable[[str], float]
+    threads: int = 1
+    is_tree: bool = False
+    # The engine now running, its seconds since it took over, and its recent seconds a generation.
+    running: str | None = None
+    stint: float = 0.0
+    pace: float | None = None
+    # The seconds that HashLife ran before it was last given up.
+    failed_trial: float = 0.0
+
+
+def choose(now: Situation) -> str:
+    if "symmetric" in now.engines:
+        return "symmetric"
+    if "sparse" in now.engines and now.running is None and _cost(now, "sparse") < _NO_TIME:
+        return "sparse"
+    plodders = sorted(now.engines - {"hashlife"})
+    if not plodders:
+        return "hashlife"
+    costs = {engine: _cost(now, engine) for engine in plodders}
+    best = min(plodders, key=costs.__getitem__)
+    return "hashlife" if "hashlife" in now.engines and _wants_hashlife(now, costs[best]) else best
+
+
+def _wants_hashlife(now: Situation, otherwise: float) -> bool:
+    """HashLife's time cannot be foreseen, so it is tried, and kept while it keeps up."""
+    if now.running == "hashlife":
+        keeps_up = (now.pace or 0) * _finite(now.horizon) < otherwise
+        return keeps_up or now.stint < _TRIAL_SHARE * otherwise
+    if otherwise < now.loading("hashlife") or _TRIAL_SHARE * now.stint < now.failed_trial:
+        return False
+    if now.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(now.size)):
+        return True
+    # Only a measured pace shows that a run is slow: most tiles may soon be asleep.
+    is_known = now.running is not None or now.is_tree
+    return is_known and now.jump >= _SHORTEST_JUMP and otherwise > _SECONDS_WORTH_A_TRIAL
+
+
+def _cost(now: Situation, engine: str) -> float:
+    """Seconds for all the generations expected, one after another."""
+    if engine == now.running and now.pace is not None:
+        return now.pace * _finite(now.horizon) / _CLEARLY
+    return now.loading(engine) + _finite(now.horizon) * _pace(now, engine)
+
+
+def _pace(now: Situation, engine: str) -> float:
+    """An estimate of the seconds a generation."""
+    dimensions, population = len(now.size), _finite(now.population)
+    if engine == "sparse":
+        wide_keys = 20 if math.prod(now.size) > 2**60 else 1
+        return 15e-6 * dimensions + 40e-9 * wide_keys * population * _finite(2**dimensions)
+    # On infinite space the box grows, by a guessed quarter of the speed of light.
+    growth = 64 + now.horizon // 4 if "tiles" in now.engines else 0
+    width, *others = (length + growth for length in now.size)
+    rows = _finite(math.prod(others))
+    if engine == "tiles":
+        tiles = min(population / 4, _finite(math.prod(now.size)) / _TILE_CELLS)
+        return 3e-6 / min(now.jump, 1000) + 8e-9 * tiles
+    if dimensions <= 2:
+        return 1e-5 / min(now.jump, 32) + 2e-9 * rows * _finite(width // 448 + 1) / now.threads
+    return 1e-5 + 3e-10 * dimensions * rows * _finite(width // 64 + 1) / now.threads
+
+
+def _finite(count: int) -> float:
+    """A count that floating point can multiply."""
+    return float(min(count, 10**90))
