@@ -51,8 +51,9 @@ def check(
     if not isinstance(printout, str):
         raise BadValueError("check() takes the printout's text. Read the file first.")
     if isinstance(source, Universe):
-        options = Options(engine=source.engine, threads=source.threads) | options
-        start = Universe(source._document(), **options)
+        memory = source._settings.memory.given
+        own = Options(engine=source.engine, threads=source.threads, max_memory=memory)
+        start = Universe(source._document(), **(own | options))
     else:
         start = Universe(source, **options)
     return judge(start, read_claims(printout, "The printout"), generations)
