@@ -30,6 +30,7 @@ from .scene import BLACK, PALETTES, WHITE, Scene, Tile
 MOST_PIXELS = 2**26
 LONGEST_SIDE = 32_000
 _COMFORTABLE_SIDE = 1024
+_MOST_AXES_SAID = 6
 _MOST_LAYERS = 256
 _MOST_LAYERS_A_GRID_SIDE = 64
 
@@ -231,20 +232,17 @@ class Film:
         return placed
 
     def _frame_in_words(self) -> str:
-        parts = []
-        for axis, shown in enumerate(self.box[:4]):
+        """The ranges that no label gives, and those that leave cells out."""
+        parts, is_any_unsaid = [], False
+        for axis, (shown, whole) in enumerate(zip(self.box, self._whole or self.box, strict=True)):
             words = f"{axis_name(axis)}={_range_in_words(shown)}"
-            whole = (self._whole or self.box)[axis]
-            if whole.start < shown.start or whole.stop > shown.stop:
+            if axis >= _MOST_AXES_SAID and shown == range(1):
+                is_any_unsaid = True
+            elif whole.start < shown.start or whole.stop > shown.stop:
                 parts.append(f"{words} of {_range_in_words(whole)}")
-            elif self.style == "cubes" or axis < 2 or (axis == 3 and len(shown) == 1):
+            elif self.style != "layers" or axis < 2 or (axis > 2 and len(shown) == 1):
                 parts.append(words)
-        further = {axis: shown.start for axis, shown in enumerate(self.box) if axis >= 4}
-        named = {axis: at for axis, at in further.items() if at or len(further) <= 3}
-        parts += [f"{axis_name(axis)}={brief(at)}" for axis, at in named.items()]
-        if len(named) < len(further):
-            parts.append("other axes at 0")
-        return ", ".join(parts)
+        return ", ".join(parts + ["other axes at 0"] * is_any_unsaid)
 
 
 def _extent(document: Document) -> Box | None:

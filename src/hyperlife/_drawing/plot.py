@@ -39,7 +39,8 @@ def save_plot(points: list[tuple[int, int]], title: str, theme_name: str, path: 
 
     figure = Figure(figsize=(8, 4.5), dpi=150, facecolor=paper, layout="constrained")
     axes = figure.add_subplot(facecolor=paper)
-    axes.plot(x, y, color=line, marker="o" if len(x) <= 40 else "", markersize=4, clip_on=False)
+    marker = "o" if len(x) <= 40 else ""
+    axes.plot(x, y, color=line, marker=marker, markersize=4, clip_on=False, gid="population")
     axes.fill_between(x, y, color=line, alpha=0.1, linewidth=0)
     axes.set_title(printable(title)[:90], loc="left", color=ink, pad=16, parse_math=False)
     axes.set_xlabel(

@@ -1,0 +1,141 @@
+"""Serves the page, on loopback only, and joins each tab's socket to a session."""
+
+import asyncio
+import errno
+import os
+import re
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from ..._errors import ResourceError
+from ..._universe import Universe
+from .session import MOST_UPLOADED, Session
+
+_USUAL_PORT = 8323
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
+# Not from `mimetypes`, which a Windows registry can make wrong enough to block a module.
+_MEDIA_TYPES = {
+    "html": "text/html",
+    "css": "text/css",
+    "js": "text/javascript",
+    "svg": "image/svg+xml",
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def serve_page(universe: Universe, port: int | None, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. Every tab begins with a copy of the universe."""
+    config = uvicorn.Config(
+        _only_from_here(_application(universe)),
+        log_level="error",
+        lifespan="off",
+        ws_max_size=MOST_UPLOADED + 4096,
+        ws_per_message_deflate=False,
+        ws_ping_interval=None,
+        timeout_graceful_shutdown=1,
+    )
+    config.load()
+    with _listen(port) as listener:
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        reason = os.strerror(error.errno or errno.EINVAL).lower()
+        raise ResourceError(f"Cannot listen on port {port}: {reason}. Try --port 0.") from None
+    # Connections inherit this. Without it, a small frame waits 40 ms for the one before.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _only_from_here(application: ASGIApp) -> ASGIApp:
+    """Refuse other sites' pages, and names that have merely been pointed at this machine."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        own = f"http://{host}"
+        if _LOOPBACK.fullmatch(host) and headers.get("origin", own) == own:
+            await application(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocket(scope, receive, send).close()
+        else:
+            await PlainTextResponse("This page answers only to itself.", 403)(scope, receive, send)
+
+    return guarded
+
+
+def _application(universe: Universe) -> Starlette:
+    # Read once, so that no request ever names a file.
+    assets = {
+        file.name: (file.read_bytes(), _MEDIA_TYPES[suffix])
+        for file in (files(__package__) / "static").iterdir()
+        if (suffix := file.name.rpartition(".")[2]) in _MEDIA_TYPES
+    }
+
+    async def asset(request: Request) -> Response:
+        name = request.path_params.get("name", "index.html")
+        if name not in assets:
+            return PlainTextResponse("Not found.", 404)
+        content, media_type = assets[name]
+        return Response(content, headers=_HEADERS, media_type=media_type)
+
+    async def tab(websocket: WebSocket) -> None:
+        await websocket.accept()
+        await _converse(websocket, universe)
+
+    return Starlette(
+        routes=[Route("/", asset), Route("/{name}", asset), WebSocketRoute("/socket", tab)]
+    )
+
+
+async def _converse(websocket: WebSocket, universe: Universe) -> None:
+    loop = asyncio.get_running_loop()
+    outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    def post(message: bytes | None) -> None:
+        with suppress(RuntimeError):  # the server has stopped
+            loop.call_soon_threadsafe(outbox.put_nowait, message)
+
+    def work() -> None:
+        try:
+            session.run()
+        finally:
+            post(None)
+
+    async def forward() -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # the tab has closed
+            while (message := await outbox.get()) is not None:
+                await websocket.send_bytes(message)
+            await websocket.close()
+
+    session = Session(universe, post)
+    threading.Thread(target=work, daemon=True).start()
+    forwarding = asyncio.create_task(forward())
+    try:
+        while (message := await websocket.receive())["type"] == "websocket.receive":
+            session.submit(message.get("bytes") or b"")
+    finally:
+        session.submit(None)
+        forwarding.cancel()

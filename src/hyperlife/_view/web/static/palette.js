@@ -1,0 +1,24 @@
+// The theme's colours as [red, green, blue], for the canvas.
+
+export const HUES = 9;
+export const mix = (first, second, share) => first.map((a, i) => Math.round(a + (second[i] - a) * share));
+export const css = (colour) => `rgb(${colour})`;
+
+/** Which hue a layer gets: 0 in the middle, and more toward the ends. One [index, count] an axis. */
+export function hueIndex(...axes) {
+  const distances = axes.map(([index, count]) => (2 * index - count + 1) / Math.max(count - 1, 6));
+  return Math.round(Math.min(1, Math.hypot(...distances)) * (HUES - 1));
+}
+
+export function readPalette() {
+  const style = getComputedStyle(document.documentElement);
+  const [paper, ink, muted, tile, near, half, far] = ["paper", "ink", "muted", "tile", "near", "half", "far"].map(
+    (name) => style.getPropertyValue(`--${name}`).match(/\w\w/g).map((pair) => parseInt(pair, 16)),
+  );
+  const hues = Array.from({ length: HUES }, (_, index) => {
+    const along = (2 * index) / (HUES - 1);
+    return along < 1 ? mix(near, half, along) : mix(half, far, along - 1);
+  });
+  const font = getComputedStyle(document.body).fontFamily;
+  return { paper, ink, muted, tile, faintTile: mix(paper, tile, 0.45), hues, font };
+}

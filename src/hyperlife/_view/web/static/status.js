@@ -1,0 +1,119 @@
+// Everything around the canvas that a frame fills in, and the messages that float over it.
+
+import { $, press, setText } from "./dom.js";
+import { send } from "./link.js";
+
+const LONGEST_LARGE_NUMBER = 15;
+const MILLISECONDS_BEFORE_SPINNER = 400;
+const MILLISECONDS_OF_SILENCE = 1200;
+const COMPILING = "The first run of a rule compiles its engine, which takes some seconds.";
+
+const grouped = (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ",");
+let speeds = [];
+let silence = null;
+let busySince = null;
+
+export function showChoices(hello) {
+  speeds = hello.speeds;
+  $("speed").max = speeds.length - 1;
+  for (const { name, description } of hello.classics) {
+    $("classics").add(Object.assign(new Option(name, name), { title: description }));
+  }
+}
+
+export function showStatus(frame, isAnswered) {
+  setText("name", frame.name || "hyperlife");
+  setText("about", [`${frame.rule} in ${frame.dimensions}-D`, frame.about].filter(Boolean).join(" · "));
+  for (const id of ["generation", "population"]) {
+    setText(id, grouped(frame[id]));
+    $(id).classList.toggle("long", frame[id].length > LONGEST_LARGE_NUMBER);
+  }
+  $("play").classList.toggle("playing", frame.playing);
+  setText("play-label", frame.playing ? "Pause" : "Play");
+  setText("speed-value", `${grouped(String(frame.speed))}/s`);
+  $("speed").ariaValueText = `${frame.speed} generations a second`;
+  $("views").hidden = frame.dimensions < 3;
+  $("tools").hidden = $("follow").hidden = frame.view === "cubes";
+  $("follow").ariaPressed = frame.following;
+  press($("views").children, ({ view }) => view === frame.view);
+  press($("usual-dimensions").children, ({ dimensions }) => dimensions === String(frame.dimensions));
+  setText("caption", [frame.shading, frame.remark].filter(Boolean).join(". "));
+  showSliders(frame.sliders, isAnswered);
+  showChart(frame.chart);
+  // An older frame would undo what the user has just chosen.
+  if (isAnswered) {
+    $("speed").value = speeds.indexOf(frame.speed);
+    const settings = { dimensions: frame.dimensions, rule: frame.rule, edges: frame.edges, size: frame.board };
+    for (const [id, value] of Object.entries(settings)) {
+      if (!$(id).dataset.typing && $(id).value !== String(value)) $(id).value = value;
+    }
+  }
+  showWork(frame, isAnswered);
+}
+
+function showSliders(sliders, isAnswered) {
+  const box = $("sliders");
+  const axes = sliders.map(({ axis }) => axis).join();
+  if (box.dataset.axes !== axes) {
+    box.dataset.axes = axes;
+    box.replaceChildren(...sliders.map(newSlider));
+  }
+  sliders.forEach(({ name, value, notch, notches }, index) => {
+    const [text, input] = box.children[index].children;
+    text.textContent = input.ariaValueText = `${name} = ${value.replace("-", "−")}`;
+    if (isAnswered) Object.assign(input, { max: notches - 1, value: notch });
+  });
+}
+
+function newSlider({ axis, name }) {
+  const input = Object.assign(document.createElement("input"), { type: "range", min: 0, ariaLabel: name });
+  input.addEventListener("input", () => send("slide", { axis, notch: input.valueAsNumber }));
+  const label = document.createElement("label");
+  label.append(document.createElement("span"), input);
+  return label;
+}
+
+function showChart({ points, first, last, peak }) {
+  const line = points.map(([x, y]) => `${(100 * x).toFixed(2)} ${(100 - 100 * y).toFixed(1)}`);
+  $("chart-line").setAttribute("d", `M${line[0]}L${line.join("L")}`);
+  $("chart-area").setAttribute("d", `M0 100L${line.join("L")}V100z`);
+  setText("chart-peak", `peak ${peak}`);
+  setText("chart-first", `generation ${first}`);
+  setText("chart-last", last === first ? "" : last);
+}
+
+function showWork(frame, isAnswered) {
+  const isBusy = frame.goal !== null || !isAnswered;
+  document.body.ariaBusy = isBusy;
+  busySince = frame.goal === null ? null : (busySince ?? performance.now());
+  const isLong = busySince !== null && performance.now() - busySince > MILLISECONDS_BEFORE_SPINNER;
+  setText("working-text", frame.goal === null ? "" : `Going to generation ${frame.goal}…`);
+  $("working").hidden = !isLong;
+  stopWaiting();
+  if (isBusy || frame.playing) awaitFrame(frame.playing ? 1000 / frame.speed : 0);
+}
+
+/** The session cannot speak while it compiles, so the page explains a long silence. */
+export function awaitFrame(milliseconds = 0) {
+  if (silence !== null) return;
+  const explain = () => {
+    setText("working-text", `Working… ${COMPILING}`);
+    $("working").hidden = false;
+  };
+  silence = setTimeout(explain, milliseconds + MILLISECONDS_OF_SILENCE);
+}
+
+export function stopWaiting() {
+  clearTimeout(silence);
+  silence = null;
+}
+
+export function showMessage(text, isTrouble) {
+  setText("message-text", text);
+  $("message").classList.toggle("trouble", isTrouble);
+  $("message").hidden = false;
+}
+
+export function hideMessage() {
+  $("message").hidden = true;
+}

@@ -1,0 +1,104 @@
+// Paints the plane and the grid of layers, straight into the canvas's pixels.
+
+import { css, hueIndex, mix } from "./palette.js";
+
+// What a column or row of pixels shows, where it is not an index into the frame's tones.
+const DEAD = -1;
+const BLANK = -2;
+const SMALLEST_RULED_CELL = 6;
+
+const pixelOf = (colour) => new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
+const gradients = new WeakMap();
+let image = null;
+
+export function paintTiles(context, frame, palette, ratio) {
+  const { width, height } = context.canvas;
+  if (image?.width !== width || image.height !== height) image = context.createImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  const paper = pixelOf(palette.paper);
+  pixels.fill(paper);
+
+  const { grid, used, body } = frame;
+  const columns = lookUp(frame, 0, grid.width, ratio);
+  const rows = lookUp(frame, 1, grid.height, ratio);
+  const stride = used[0][1] - used[0][0];
+  const area = stride * (used[1][1] - used[1][0]);
+  forEachTile(grid, (z, w, x, y) => {
+    const index = w * grid.z.length + z;
+    const tones = body.subarray(index * area, (index + 1) * area);
+    const colours = gradient(palette, hueIndex([z, grid.z.length], [w, grid.w.length]));
+    const isFaint = frame.view === "layers" && !tones.some(Boolean);
+    const dead = isFaint ? pixelOf(palette.faintTile) : colours[0];
+    const left = Math.round(x * ratio);
+    const top = Math.round(y * ratio);
+    const across = Math.min(columns.length, width - left);
+    for (let j = Math.max(0, -top); j < rows.length && top + j < height; j++) {
+      const row = rows[j];
+      const start = (top + j) * width + left;
+      if (row === BLANK) continue;
+      if (j > 0 && row === rows[j - 1]) {
+        pixels.copyWithin(start, start - width, start - width + across);
+        continue;
+      }
+      for (let i = 0; i < across; i++) {
+        const column = columns[i];
+        if (column === BLANK) continue;
+        pixels[start + i] = isFaint || (row | column) < 0 ? dead : colours[tones[row * stride + column]];
+      }
+    }
+  });
+  context.putImageData(image, 0, 0);
+  if (frame.view === "layers") paintLabels(context, frame, palette, ratio);
+}
+
+function forEachTile(grid, visit) {
+  for (let index = 0; index < grid.z.length * grid.w.length; index++) {
+    const x = grid.left + (index % grid.columns) * grid.across;
+    const y = grid.top + Math.floor(index / grid.columns) * grid.down;
+    visit(index % grid.z.length, Math.floor(index / grid.z.length), x, y);
+  }
+}
+
+/** For each device pixel along one side of a tile, the sample that it shows. */
+function lookUp({ step, offset, used, room }, axis, length, ratio) {
+  const sampleAt = (pixel) => Math.floor(((pixel + 0.5) / ratio - offset[axis]) / step);
+  const isWithin = (sample, [first, stop]) => sample >= first && sample < stop;
+  return Int32Array.from({ length: Math.round(length * ratio) }, (_, pixel) => {
+    const sample = sampleAt(pixel);
+    const isRuling = step >= SMALLEST_RULED_CELL && sampleAt(pixel + Math.round(ratio)) !== sample;
+    if (isRuling || !isWithin(sample, room[axis])) return BLANK;
+    return isWithin(sample, used[axis]) ? sample - used[axis][0] : DEAD;
+  });
+}
+
+function gradient(palette, hue) {
+  if (!gradients.has(palette)) {
+    const ramp = (live) => Uint32Array.from({ length: 256 }, (_, tone) => pixelOf(mix(palette.tile, live, tone / 255)));
+    gradients.set(palette, palette.hues.map(ramp));
+  }
+  return gradients.get(palette)[hue];
+}
+
+function paintLabels(context, { grid, dimensions }, palette, ratio) {
+  context.save();
+  context.scale(ratio, ratio);
+  context.font = `${grid.width >= 90 ? 15 : 12}px ${palette.font}`;
+  context.fillStyle = css(palette.muted);
+  context.textBaseline = "middle";
+  const isTable = dimensions > 3;
+  const widest = Math.max(...[grid.z[0], grid.z.at(-1)].map((z) => context.measureText(`z=${z}`).width));
+  // Where labels would collide, only those at a regular distance from the middle are kept.
+  const isKept = (index, layers, room, pitch) => (index - (layers.length >> 1)) % Math.ceil(room / pitch) === 0;
+  const spelt = (axis, value) => `${axis}=${value.replace("-", "−")}`;
+  forEachTile(grid, (z, w, x, y) => {
+    if (w === 0 && isKept(z, grid.z, widest + 10, grid.across)) {
+      context.textAlign = "center";
+      context.fillText(spelt("z", grid.z[z]), x + grid.width / 2, y - 11);
+    }
+    if (isTable && z === 0 && isKept(w, grid.w, 24, grid.down)) {
+      context.textAlign = "right";
+      context.fillText(spelt("w", grid.w[w]), x - 7, y + grid.height / 2, x - 9);
+    }
+  });
+  context.restore();
+}

@@ -1,0 +1,302 @@
+import base64
+import json
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+from io import BytesIO
+from itertools import product
+from xml.etree import ElementTree
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageSequence
+from support import assert_refused, hyperlife
+
+from hyperlife import HyperlifeError, Pattern, Universe, animate, load
+from hyperlife._drawing.sampling import pixels_of, sample
+
+GLIDER = ".#. ..# ###"
+GLIDER_CELLS = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
+SCRIPT = '<script>alert("$x$")</script>'
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def black_cells(image, scale, corner=(0, 0)):
+    pixels = np.array(image.convert("L"))
+    cells = pixels[::scale, ::scale]
+    assert np.array_equal(pixels, cells.repeat(scale, 0).repeat(scale, 1))
+    assert set(np.unique(cells)) <= {0, 255}
+    return {(int(x) + corner[0], int(y) + corner[1]) for y, x in np.argwhere(cells == 0)}
+
+
+def frames_of(gif):
+    return [frame.convert("RGB") for frame in ImageSequence.Iterator(Image.open(gif))]
+
+
+def coloured(image):
+    """Where an image has a live cell's strong colour."""
+    return np.ptp(np.array(image.convert("RGB")), axis=2) > 100
+
+
+def words_of(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+
+
+def drawn(tmp_path, *arguments, suffix="svg"):
+    path = tmp_path / f"out.{suffix}"
+    result = hyperlife("run", *arguments, "-o", path)
+    assert result.returncode == 0, result.stderr
+    return path
+
+
+def cells_in_layers(svg, corner):
+    """Read a drawing as a person does: each tile by the labels above it and to its left."""
+    root = ElementTree.fromstring(svg)
+    labels = {
+        axis: {
+            int(text.text[2:]): int(text.get(along))
+            for text in root.iter(f"{SVG}text")
+            if re.fullmatch(rf"{axis}=-?\d+", text.text)
+        }
+        for axis, along in (("z", "x"), ("w", "y"))
+    }
+    cells = set()
+    for tile in root.iterfind(f".//{SVG}path[@class='live']/.."):
+        *place, _ = map(int, re.findall(r"\d+", tile.get("transform")))
+        layer = [
+            min((at, value) for value, at in found.items() if at > start)[1]
+            for found, start in zip(labels.values(), place, strict=True)
+            if found
+        ]
+        for x, y in re.findall(r"M(\d+) (\d+)", tile.find(f"{SVG}path").get("d")):
+            cells.add((int(x) + corner[0], int(y) + corner[1], *layer))
+    return cells
+
+
+def test_a_png_holds_the_cells_at_the_scale_asked_for(tmp_path):
+    image = Image.open(drawn(tmp_path, "glider", "-n", 8, "--scale", 3, suffix="png"))
+    assert json.loads(image.text["hyperlife"]) == {"version": 1, "scale": 3, "x": "2", "y": "2"}
+    assert black_cells(image, 3, (2, 2)) == naive.step(GLIDER_CELLS, generations=8)
+
+
+@pytest.mark.parametrize(
+    "universe",
+    [
+        Universe(Pattern(GLIDER_CELLS).shift(-(10**30), 7)),
+        Universe(Pattern.random((1500, 40), 0.9, seed=1)),
+        Universe(GLIDER, size=(9, 5)),
+        Universe("## ##"),
+        Universe(Pattern()),
+    ],
+)
+def test_a_flat_png_reads_back_as_the_same_cells(tmp_path, universe):
+    universe.save(tmp_path / "cells.png")
+    assert load(tmp_path / "cells.png").pattern == universe.pattern
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("glider", "-d", 3),
+        ("glider", "-d", 3, "--style", "plain"),
+        ("glider", "--style", "layers"),
+        ("glider", "--theme", "dark"),
+        ("glider", "--slice", "x=0..1"),
+        ("o9000bo!",),
+    ],
+)
+def test_any_other_png_is_refused_when_read(tmp_path, arguments):
+    path = drawn(tmp_path, *arguments, "-n", 0, suffix="png")
+    with pytest.raises(HyperlifeError, match=r"out\.png"):
+        load(path)
+
+
+def test_a_gif_loops_through_every_generation_in_one_frame(tmp_path):
+    path = drawn(tmp_path, "glider", "-n", 8, "--style", "plain", "--scale", 2, suffix="gif")
+    assert Image.open(path).info["loop"] == 0
+    assert [black_cells(frame, 2) for frame in frames_of(path)] == [
+        naive.step(GLIDER_CELLS, generations=generation) for generation in range(9)
+    ]
+
+
+def test_every_skips_generations_but_not_the_last(tmp_path):
+    path = drawn(tmp_path, "glider", "-n", 10, "--every", 4, "--style", "plain", suffix="gif")
+    assert [black_cells(frame, 24) for frame in frames_of(path)] == [
+        naive.step(GLIDER_CELLS, generations=generation) for generation in (0, 4, 8, 10)
+    ]
+
+
+def test_equal_frames_are_all_kept_at_the_rate_asked_for():
+    animation = animate(Universe("## ##"), 5, style="plain", fps=10)
+    gif = Image.open(BytesIO(animation.gif))
+    assert (animation.frames, gif.n_frames, gif.info["duration"]) == (6, 6, 100)
+
+
+def test_an_animation_leaves_its_universe_alone_and_saves(tmp_path):
+    universe = Universe(GLIDER, dimensions=3)
+    animation = animate(universe, 3, scale=4)
+    animation.save(tmp_path / "run.gif")
+    assert universe.generation == 0
+    below_the_headline = [coloured(frame)[48:] for frame in frames_of(tmp_path / "run.gif")]
+    assert [live.sum() / 4**2 for live in below_the_headline] == [5, 11, 21, 38]
+    assert base64.b64encode(animation.gif).decode() in animation._repr_html_()
+
+
+def test_early_frames_are_shrunk_to_match_a_run_that_outgrows_the_picture():
+    block = Pattern(product((-9, -8), (-9, -8)))
+    universe = Universe(block | Pattern(GLIDER_CELLS).shift(1000, 1000), engine="sparse")
+    frames = frames_of(BytesIO(animate(universe, 200, every=100, style="plain").gif))
+    for frame, generation in zip(frames, (0, 100, 200), strict=True):
+        cells = naive.step(universe.pattern, generations=generation)
+        shaded = {(x, y) for y, x in np.argwhere(np.array(frame.convert("L")) < 255)}
+        assert shaded == {(x // 2 + 5, y // 2 + 5) for x, y in cells}
+
+
+@pytest.mark.parametrize(("dimensions", "generations"), [(3, 3), (4, 2)])
+def test_layers_are_drawn_under_their_labels(tmp_path, dimensions, generations):
+    # Not symmetric, so that a mix-up of z and w shows.
+    cells = {(*cell, 0, 0)[:dimensions] for cell in GLIDER_CELLS} | {(1, 1, 1, 0)[:dimensions]}
+    universe = Universe(Pattern(naive.step(cells, generations=generations)))
+    universe.save(tmp_path / "layers.svg")
+    corner = [axis.start for axis in universe.pattern.bounds]
+    assert cells_in_layers((tmp_path / "layers.svg").read_text(), corner) == set(universe.pattern)
+
+
+def test_higher_dimensions_show_a_chosen_slice(tmp_path):
+    svg = drawn(tmp_path, "glider", "-d", 5, "-n", 2, "--slice", "x5=2").read_text()
+    cells = naive.step({(*cell, 0, 0, 0) for cell in GLIDER_CELLS}, generations=2)
+    corner = [min(cell[axis] for cell in cells) for axis in (0, 1)]
+    assert cells_in_layers(svg, corner) == {cell[:4] for cell in cells if cell[4] == 2}
+    assert "x5=2 of -2..2" in " ".join(words_of(svg))
+
+
+def test_a_picture_says_when_it_leaves_layers_out(tmp_path):
+    Universe(Pattern([(0, 0, 0), (0, 0, 10**12)])).save(tmp_path / "far.svg")
+    assert "z=0..255 of 0..1,000,000,000,000" in " ".join(
+        words_of((tmp_path / "far.svg").read_text())
+    )
+
+
+def test_cubes_stand_above_their_shadows(tmp_path):
+    svg = drawn(tmp_path, "glider", "-d", 3, "--style", "cubes").read_text()
+    cells = naive.step({(*cell, 0) for cell in GLIDER_CELLS})
+    assert svg.count("<use") == len(cells) + len({cell[:2] for cell in cells})
+
+
+def test_a_pattern_too_large_to_list_is_shaded(tmp_path):
+    image = Image.open(drawn(tmp_path, "gosper-gun", "-n", "2^100", suffix="png"))
+    y, x = np.nonzero(np.array(image) < 255)
+    assert max(image.size) <= 1026
+    assert len(x) > 500
+    assert abs(x - y).max() <= 2  # the stream of gliders runs down the diagonal
+
+
+@given(st.data(), st.integers(1, 5), st.integers(0, 5))
+def test_samples_count_the_cells_in_each_pixel(data, dimensions, zoom):
+    plane, layer = st.integers(-40, 40), st.integers(-1, 1)
+    axes = (plane, plane, layer, layer, st.integers(0, 1))[:dimensions]
+    cells = data.draw(st.sets(st.tuples(*axes), max_size=60))
+    box = (range(-32, 32), range(64), range(-1, 1), range(2), range(1, 2))[:dimensions]
+    samples = sample(Pattern.from_cells(cells, dimensions)._cells, box, zoom)
+    expected = np.zeros(samples.shape)
+    for cell in cells:
+        if all(at in axis for at, axis in zip(cell, box, strict=True)):
+            x, y, z, w = (*(at - axis.start for at, axis in zip(cell, box, strict=True)), 0, 0, 0)[
+                :4
+            ]
+            expected[w, z, y >> zoom, x >> zoom] += 1
+    assert samples.shape[3] == len(pixels_of(box[0], zoom))
+    assert np.array_equal(samples * (1 if samples.dtype == np.uint8 else 4**zoom), expected)
+
+
+def test_a_name_stays_text_in_an_svg_and_a_notebook(tmp_path):
+    universe = Universe(f"#N {SCRIPT}\x07\nx = 3, y = 3\nbo$2bo$3o!")
+    universe.save(tmp_path / "named.svg")
+    svg = (tmp_path / "named.svg").read_text()
+    assert SCRIPT in ElementTree.fromstring(svg).find(f"{SVG}title").text
+    assert "<script" not in svg
+
+    tags = []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(universe._repr_html_())
+    [(tag, attributes)] = tags
+    assert tag == "img"
+    assert SCRIPT in attributes["alt"]
+    assert base64.b64decode(attributes["src"].partition(",")[2]).decode() == svg
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (Pattern(GLIDER_CELLS), "5 cells"),
+        (Pattern(), "0 cells"),
+        (Pattern([(3,)]), "1 cell"),
+        (Pattern([(0, 0), (10**400, -(10**400))]), "shaded by density"),
+        (Pattern.from_cells(GLIDER_CELLS, 1000), "other axes at 0"),
+        (Pattern.random((3000, 3000), seed=1), "shaded by density"),
+    ],
+)
+def test_any_pattern_displays_itself_briefly(pattern, words):
+    html = pattern._repr_html_()
+    assert words in html
+    assert len(html) < 2 * 10**6
+
+
+def test_a_plot_charts_the_population(tmp_path):
+    source = tmp_path / "named.rle"
+    source.write_text(f"#N {SCRIPT}\nx = 3, y = 3\nbo$2bo$3o!")
+    result = hyperlife("run", source, "-d", 3, "-n", 6, "--plot", tmp_path / "plot.svg")
+    assert result.returncode == 0, result.stderr
+    root = ElementTree.parse(tmp_path / "plot.svg").getroot()
+    assert not list(root.iter(f"{SVG}script"))
+    markers = root.iterfind(f".//{SVG}g[@id='population']//{SVG}use")
+    heights = np.array([float(marker.get("y")) for marker in markers])
+    populations = 5 + (heights - heights[0]) / (heights[-1] - heights[0]) * (112 - 5)
+    assert populations.round().tolist() == [5, 11, 21, 38, 58, 101, 112]
+
+
+def test_a_plot_is_not_mistaken_for_cells(tmp_path):
+    assert hyperlife("run", "block", "-n", 0, "--plot", tmp_path / "plot.png").returncode == 0
+    with pytest.raises(HyperlifeError):
+        load(tmp_path / "plot.png")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("-n", "2^100", "-o", "a.gif"), "past the limit of 2,000"),
+        (("-o", "a.gif", "--every", 0), "at least 1"),
+        (("-o", "a.gif", "--fps", "nan"), "0.1 to 50"),
+        (("-o", "a.png", "--scale", 0), "at least 1"),
+        (("-o", "a.png", "--scale", 10**5), "past the limit"),
+        (("-o", "a.png", "--slice", "z=1"), "no axis 'z'"),
+        (("-o", "a.png", "--slice", "x=3..1"), "not a slice"),
+        (("-o", "a.png", "-d", 5, "--slice", "x5=0..1"), "at most 1 value of x5"),
+        (("-o", "a.png", "--every", 2), "--every is for a GIF"),
+        (("-o", "a.rle", "--scale", 2), "--scale is for a picture"),
+        (("-n", "1e900", "-o", "nowhere/a.png"), "Cannot write"),
+        (("--plot", "a.txt"), ".png, .svg or .pdf"),
+        (("--plot", "a.png", "-o", "a.png"), "same file"),
+    ],
+)
+def test_a_drawing_that_cannot_be_made_is_refused_before_the_run(tmp_path, arguments, words):
+    assert_refused(hyperlife("run", "glider", *arguments, cwd=tmp_path), words)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("absent", "arguments", "words"),
+    [
+        ("matplotlib", ("run", "glider", "--plot", "a.png"), "[plot]"),
+        ("uvicorn", ("view",), "[web]"),
+    ],
+)
+def test_a_missing_extra_is_named(tmp_path, absent, arguments, words):
+    script = f"import sys; sys.modules[{absent!r}] = None; from hyperlife._cli import main; main()"
+    command = [sys.executable, "-c", script, *arguments]
+    assert_refused(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True), words)

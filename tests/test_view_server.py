@@ -1,0 +1,218 @@
+"""The server behind `hyperlife view`, spoken to as the page speaks to it."""
+
+import json
+import socket
+from contextlib import contextmanager
+from itertools import product
+from urllib.parse import urlsplit
+
+import httpx
+import naive
+import psutil
+import pytest
+from browsing import viewer
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, assert_refused, hyperlife
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from hyperlife import Pattern, Universe
+from hyperlife._view.web.fate import describe
+
+
+@pytest.fixture(scope="module")
+def url():
+    with viewer() as address:
+        yield address
+
+
+class Client:
+    def __init__(self, connection):
+        self.connection = connection
+        self.asked = 0
+
+    def ask(self, action, body=b"", **fields):
+        """The frame that answers, with any error and any file that came before it."""
+        self.connection.send(json.dumps({"do": action, **fields}).encode() + b"\n" + body)
+        self.asked += 1
+        others = {}
+        while True:
+            line, _, body = self.connection.recv(90).partition(b"\n")
+            message = json.loads(line)
+            if message["is"] != "frame":
+                others[message["is"]] = message.get("text", body)
+                continue
+            self.connection.send(b'{"do": "painted"}')
+            if message["handled"] == self.asked and message["goal"] is None:
+                return {**message, **others, "body": body}
+
+    def universe(self):
+        return Universe(self.ask("download", **{"as": "rle"})["file"].decode())
+
+
+@contextmanager
+def session(url, **options):
+    address = url.replace("http", "ws") + "socket"
+    with connect(address, proxy=None, max_size=None, **options) as connection:
+        yield Client(connection)
+
+
+@pytest.fixture
+def client(url):
+    with session(url) as found:
+        yield found
+
+
+def get(url, **headers):
+    return httpx.get(url, headers=headers, trust_env=False)
+
+
+def test_it_listens_on_loopback_only(url):
+    port = urlsplit(url).port
+    listening = {
+        connection.laddr.ip
+        for child in psutil.Process().children()
+        for connection in child.net_connections()
+        if connection.laddr.port == port
+    }
+    assert listening == {"127.0.0.1"}
+
+
+def test_a_foreign_host_or_origin_is_refused(url):
+    port = urlsplit(url).port
+    assert get(url).status_code == get(url, Host=f"localhost:{port}").status_code == 200
+    for host in ("example.test", f"localhost.example.test:{port}"):
+        assert get(url, Host=host).status_code == 403
+    for origin in ("http://example.test", "null", f"http://127.0.0.1:{port + 1}"):
+        assert get(url, Origin=origin).status_code == 403
+        with pytest.raises(InvalidStatus, match="403"), session(url, origin=origin):
+            pass
+    with session(url, origin=url.rstrip("/")) as client:
+        assert client.ask("step")["generation"] == "1"
+
+
+def test_the_page_can_name_no_file(url, client, tmp_path):
+    path = tmp_path / "private.txt"
+    path.write_text("## ##")
+    for answer in (
+        client.ask("paste", str(path).encode()),
+        client.ask("open", name=str(path)),
+        client.ask("classic", name=str(path)),
+        client.ask("download", **{"as": str(path)}),
+    ):
+        assert answer["error"]
+        assert answer["population"] == "5"
+    for name in ("server.py", "..%2Fserver.py", "static/index.html"):
+        assert get(url + name).status_code == 404
+
+
+def test_the_page_needs_nothing_from_the_network(url):
+    for file in (ROOT / "src/hyperlife/_view/web/static").iterdir():
+        response = get(url + file.name)
+        assert response.content == file.read_bytes()
+        assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert_refused(hyperlife("view", "--port", port, "--no-browser"), str(port), status=3)
+
+
+@pytest.mark.parametrize(
+    ("action", "fields", "words"),
+    [
+        ("jump", {"to": "soon"}, "not a number of generations"),
+        ("jump", {"to": 6}, "could not read"),
+        ("pan", {"x": float("nan"), "y": 0}, "could not read"),
+        ("fly", {}, "could not read"),
+        ("rule", {"value": "B2-a/S12"}, "not supported"),
+        ("rule", {"value": "B0/S"}, "B0"),
+        ("dimensions", {"value": "1"}, "cannot run in 1"),
+        ("size", {"value": "2x2"}, "outside the 2x2 board"),
+        ("size", {"value": "9x9x9"}, "does not fit 2 dimensions"),
+    ],
+)
+def test_a_bad_request_changes_nothing(client, action, fields, words):
+    client.ask("step")
+    assert words in client.ask(action, **fields)["error"]
+    after = client.ask("step")
+    assert (after["generation"], after["rule"], after["edges"]) == ("2", "B3/S23", "infinite")
+
+
+def test_a_frame_follows_the_window_and_not_the_population(client):
+    client.ask("size", value="3000x3000")
+    assert int(client.ask("soup")["population"]) > 3 * 10**6
+    for width, height in ((200, 100), (1000, 700)):
+        frame = client.ask("resize", width=width, height=height)
+        assert height**2 / 8 < len(frame["body"]) <= width * height
+
+
+def test_settings_change_the_start_and_can_be_changed_back(client):
+    start = client.universe().pattern
+    assert client.ask("edges", value="wrap")["board"] == "96x96"
+    assert client.ask("dimensions", value="3")["board"] == "96x96x16"
+    assert client.ask("jump", to="6")["population"] == "112"
+    client.ask("dimensions", value="2")
+    assert client.ask("edges", value="infinite")["generation"] == "0"
+    assert client.universe().pattern == start.shift(46, 46)
+
+
+def test_going_back_keeps_a_later_edit_and_reset_drops_it(client):
+    client.ask("jump", to="8")
+    client.ask("draw", x=20, y=20, fromX=20, fromY=20)
+    client.ask("draw", x=100, y=100)
+    edited = client.universe()
+    assert edited.population == 7
+    client.ask("jump", to="12")
+    client.ask("jump", to="8")
+    assert client.universe().pattern == edited.pattern
+    assert client.ask("back")["population"] == "5"
+    client.ask("reset")
+    assert client.universe().pattern == Universe("glider").pattern
+
+
+def test_the_chart_stays_small_and_spans_the_run(client):
+    for goal in range(100, 1001, 100):
+        chart = client.ask("jump", to=str(goal))["chart"]
+    assert (chart["first"], chart["last"]) == ("0", "1,000")
+    assert 150 < len(chart["points"]) <= 400
+
+
+@pytest.mark.parametrize("dimensions", [1, 3, 4, 7, 40])
+def test_every_view_survives_every_gesture(client, dimensions):
+    client.ask("clear")
+    client.ask("dimensions", value=str(dimensions))
+    for view, size in product(("layers", "cubes", "plane"), (1, 500)):
+        for action, fields in (
+            ("resize", {"width": size, "height": size}),
+            ("view", {"value": view}),
+            ("draw", {}),
+            ("layer", {"axis": 2, "steps": 5}),
+            ("open-layer", {}),
+            ("view", {"value": view}),
+            ("zoom", {"octaves": -64}),
+            ("pan", {"x": 10**6, "y": -5}),
+            ("download", {"as": "svg"}),
+            ("fit", {}),
+        ):
+            assert client.ask(action, **fields).get("error") in (None, "Zoom in to draw.")
+
+
+@given(
+    st.lists(st.integers(1, 4), min_size=2, max_size=4),
+    st.sampled_from(["dead", "wrap"]),
+    st.integers(0, 1000),
+)
+def test_a_cell_is_told_its_neighbours_and_its_fate(size, edges, seed):
+    universe = Universe(Pattern.random(size, 0.3, seed), size=size, edges=edges, rule="B36/S238")
+    cells, after = set(universe.pattern), naive.after(universe, 1)
+    for cell in list(product(*map(range, size)))[seed % 3 :: 3]:
+        count = sum(other in cells for other in naive.neighbours(cell, size, edges))
+        told = describe(universe, cell)
+        assert told["count"].startswith(
+            f"{'Alive' if cell in cells else 'Dead'}, with {count} live"
+        )
+        fates = ("Dies", "Survives") if cell in cells else ("Stays dead", "Is born")
+        assert told["fate"] == fates[cell in after]
