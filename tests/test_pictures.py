@@ -180,7 +180,7 @@ def test_the_command_prints_the_exact_reply(tmp_path):
     case = BOARDS[0]
     (tmp_path / "board.txt").write_text("\n".join(case["board"]) + "\n")
     result = hyperlife("run", "board.txt", "-n", 21, "--to", "board", cwd=tmp_path)
-    assert (result.stdout, result.stderr) == ("\n".join(case["answer"]) + "\n", "")
+    assert (result.returncode, result.stdout) == (0, "\n".join(case["answer"]) + "\n")
     assert_refused(hyperlife("run", "glider", "--to", "board"), "dead edges")
 
 
