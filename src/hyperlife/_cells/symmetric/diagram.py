@@ -1,0 +1,150 @@
+"""Decision diagrams: functions from histograms to planes, for any number of added axes at once.
+
+To look a histogram up, start at a root and go down one level for each bin, highest first. At each
+node, the bin's count picks the child. The last child serves every larger count too, which is how a
+finite diagram covers every dimension. Below bin 0 lies a leaf, the plane.
+
+A level is one table, `levels[v][node, count]`, so each operation here handles all its nodes at
+once. No operation changes a diagram.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .distinct import Ids, distinct
+
+# Is told how many bytes are about to be needed. It raises to stop the work.
+Reserve = Callable[[int], None]
+
+# Measured: the bytes that `combine` holds at its peak, for each child and for each byte of leaves.
+_BYTES_A_CHILD = 96
+_COPIES_OF_LEAVES = 6
+
+
+class Diagram(NamedTuple):
+    """One function for each root. The functions share their nodes."""
+
+    roots: Ids  # nodes of the top level
+    levels: tuple[Ids, ...]  # levels[v] names nodes of levels[v - 1], and levels[0] names leaves
+    leaves: NDArray[Any]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (self.roots, *self.levels, self.leaves))
+
+
+def constant(leaf: NDArray[Any]) -> Diagram:
+    """The same leaf whatever the count in bin 0, which is the only bin: a flat seed."""
+    return Diagram(np.zeros(1, np.int32), (np.zeros((1, 1), np.int32),), leaf[None])
+
+
+def children(table: Ids, nodes: Ids, counts: NDArray[Any]) -> Ids:
+    """Where each node leads with its count."""
+    return table[nodes, np.minimum(counts, table.shape[1] - 1)]
+
+
+def with_leaves(diagram: Diagram, leaves: NDArray[Any]) -> Diagram:
+    return diagram._replace(leaves=leaves)
+
+
+def shifted(diagram: Diagram, value: int) -> Diagram:
+    """The function of a histogram that has one more coordinate at this value."""
+    levels = list(diagram.levels)
+    if levels[value].shape[1] > 1:
+        levels[value] = levels[value][:, 1:]
+    return diagram._replace(levels=tuple(levels))
+
+
+def without_top_bin(diagram: Diagram) -> Diagram:
+    """The function of the lower bins when the top one counts 0."""
+    *lower, top = diagram.levels
+    return Diagram(top[diagram.roots, 0], tuple(lower), diagram.leaves)
+
+
+def with_empty_bin(diagram: Diagram) -> Diagram:
+    """One more bin on top. Any coordinate in it leads to a leaf of zeros."""
+    leaves = np.concatenate([diagram.leaves, np.zeros_like(diagram.leaves[:1])])
+    empty = len(diagram.leaves)
+    levels = []
+    for table in diagram.levels:
+        levels.append(np.vstack([table, np.full_like(table[0], empty)]))
+        empty = len(table)
+    top = np.column_stack([diagram.roots, np.full_like(diagram.roots, empty)])
+    return Diagram(np.arange(len(top), dtype=np.int32), (*levels, top), leaves)
+
+
+def combine(
+    operation: Callable[..., NDArray[Any]], diagrams: Sequence[Diagram], reserve: Reserve
+) -> Diagram:
+    """Apply an operation leaf by leaf to diagrams with the same bins. The result is reduced.
+
+    Each node of the result is a tuple, with one node from each diagram, that some histogram meets.
+    """
+    tuples, roots = distinct(np.column_stack([diagram.roots for diagram in diagrams]))
+    levels = []
+    for tables in zip(*(diagram.levels[::-1] for diagram in diagrams), strict=True):
+        width = max(table.shape[1] for table in tables)
+        reserve(len(tuples) * width * _BYTES_A_CHILD)
+        below = np.empty((len(tuples), width, len(tables)), np.int32)
+        for side, table in enumerate(tables):
+            below[..., side] = _widened(table, width).take(tuples[:, side], axis=0)
+        tuples, places = distinct(below.reshape(-1, len(tables)))
+        levels.append(places.reshape(-1, width))
+    reserve(len(tuples) * max(d.leaves[0].nbytes + 8 for d in diagrams) * _COPIES_OF_LEAVES)
+    leaves = operation(*(d.leaves.take(tuples[:, side], axis=0) for side, d in enumerate(diagrams)))
+    return _merged(Diagram(roots, tuple(levels[::-1]), leaves))
+
+
+def reduced(diagram: Diagram, reserve: Reserve) -> Diagram:
+    """The same functions with nothing out of reach, nothing twice and no needless last column."""
+    return combine(lambda leaves: leaves, [diagram], reserve)
+
+
+def equal(first: Diagram, second: Diagram) -> bool:
+    """Whether two reduced diagrams are the same functions: if so, they are the same arrays."""
+    ours, theirs = ((d.roots, *d.levels, d.leaves) for d in (first, second))
+    return all(map(np.array_equal, ours, theirs))
+
+
+def side_by_side(diagrams: Sequence[Diagram]) -> Diagram:
+    """One diagram with the roots of them all, in order."""
+    leaves = np.concatenate([diagram.leaves for diagram in diagrams])
+    starts = _starts([diagram.leaves for diagram in diagrams])
+    levels = []
+    for tables in zip(*(diagram.levels for diagram in diagrams), strict=True):
+        width = max(table.shape[1] for table in tables)
+        moved = [_widened(t, width) + start for t, start in zip(tables, starts, strict=True)]
+        levels.append(np.vstack(moved))
+        starts = _starts(tables)
+    roots = [diagram.roots + start for diagram, start in zip(diagrams, starts, strict=True)]
+    return Diagram(np.concatenate(roots), tuple(levels), leaves)
+
+
+def _merged(diagram: Diagram) -> Diagram:
+    """Make equal leaves one, and then, level by level, nodes with equal children."""
+    leaves, renamed = distinct(diagram.leaves)
+    levels = []
+    for table in diagram.levels:
+        table, renamed = distinct(_narrowed(renamed[table]))
+        levels.append(table)
+    return Diagram(renamed[diagram.roots], tuple(levels), leaves)
+
+
+def _widened(table: Ids, width: int) -> Ids:
+    """The same nodes, with the last child written out up to a width."""
+    return table if table.shape[1] == width else table.take(range(width), axis=1, mode="clip")
+
+
+def _narrowed(table: Ids) -> Ids:
+    """The same nodes, without columns that only repeat the last child."""
+    while table.shape[1] > 1 and (table[:, -1] == table[:, -2]).all():
+        table = table[:, :-1]
+    return table
+
+
+def _starts(parts: Sequence[NDArray[Any]]) -> list[int]:
+    return [0, *accumulate(map(len, parts[:-1]))]

@@ -1,0 +1,113 @@
+"""Symmetric cells kept as one plane of bits an orbit: the form for long runs in few dimensions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._space import Cell, box_at, corner, lengths, volume
+from ..base import Grid
+from . import orbits, stored
+from .base import SymmetricCells, batches
+from .orbits import Orbits
+
+# Indexed [orbit's number, y, byte]. Bit i of byte j is the cell 8 j + i from the frame's left edge.
+Bits = NDArray[np.uint8]
+
+
+class OrbitPlanes(SymmetricCells):
+    """The planes of all orbits within some reach. Nothing may change them while this lives."""
+
+    def __init__(self, bits: Bits, axes: int, origin: Cell) -> None:
+        super().__init__(axes, box_at(origin, (8 * bits.shape[2], bits.shape[1])))
+        self.bits = bits
+
+    @classmethod
+    def of(cls, cells: SymmetricCells) -> "OrbitPlanes":
+        """The same cells in this form, given that there are some."""
+        assert cells.bounds is not None
+        frame = cells.bounds[:2]
+        width, height = lengths(frame)
+        bits = np.empty((orbits.count(cells.axes, cells.reach), height, (width + 7) // 8), np.uint8)
+        for batch in batches(len(bits), volume(frame) + 8 * cells.axes):
+            wanted = orbits.numbered(np.arange(batch.start, batch.stop), cells.axes, cells.reach)
+            bits[batch] = packed(cells.planes(wanted, frame))
+        return cls(bits, cells.axes, corner(frame))
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """`header` (see `stored.header`) and `bits` (see `Bits`)."""
+        bits = self.bits[: orbits.count(self.axes, self.reach)].copy()
+        return {"header": stored.header(self.axes, corner(self.frame)), "bits": bits}
+
+    @classmethod
+    def from_arrays(cls, arrays: stored.Arrays) -> "OrbitPlanes":
+        axes, origin = stored.read_header(arrays)
+        bits = stored.array_in(arrays, "bits", np.uint8, 3)
+        stored.insist(bits.size, "the planes have no size")
+        whole = orbits.count(axes, _reach_of(len(bits), axes))
+        stored.insist(len(bits) == whole, "the number of planes does not fit the dimensions")
+        return cls(bits, axes, origin)
+
+    def _count(self) -> int:
+        if self.bounds is None:
+            return 0
+        # No sum below, nor any product on the way to an orbit's size, is larger than this.
+        dtype = np.int64 if volume(self.bounds) * self.dimensions < 2**63 else object
+        total = 0
+        for live, bits in self._live_batches():
+            cells = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64)
+            total += int((cells * orbits.sizes(live, dtype)).sum())
+        return total
+
+    def _find_footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        anywhere = np.zeros_like(self.bits[0])
+        for batch in batches(len(self.bits), anywhere.size):
+            anywhere |= np.bitwise_or.reduce(self.bits[batch])
+        return unpacked(np.bitwise_or.reduce(anywhere)), anywhere.any(axis=1)
+
+    def _find_reach(self) -> int:
+        reach = _reach_of(len(self.bits), self.axes)
+        while reach and not self._starting_with(reach).max():
+            reach -= 1
+        return reach
+
+    def _read(self, wanted: Orbits, rows: slice, columns: slice) -> Grid:
+        first_byte, skipped = divmod(columns.start, 8)
+        bits = self.bits[orbits.numbers_of(wanted), rows, first_byte : (columns.stop + 7) // 8]
+        return unpacked(bits)[..., skipped : skipped + columns.stop - columns.start]
+
+    def _live_orbits(self) -> Iterator[Orbits]:
+        return (live for live, _ in self._live_batches())
+
+    def _same_shape(self, other: SymmetricCells) -> bool:
+        assert self.bounds is not None and other.bounds is not None
+        # If our cells are all among as many of theirs, they have no others.
+        return all(
+            np.array_equal(self.planes(live, self.bounds[:2]), other.planes(live, other.bounds[:2]))
+            for live in self._live_orbits()
+        )
+
+    def _starting_with(self, value: int) -> Bits:
+        return self.bits[orbits.count(self.axes, value - 1) : orbits.count(self.axes, value)]
+
+    def _live_batches(self) -> Iterator[tuple[Orbits, Bits]]:
+        for batch in batches(len(self.bits), volume(self.frame) + 8 * self.axes):
+            numbers = batch.start + np.flatnonzero(self.bits[batch].max(axis=(1, 2)))
+            yield orbits.numbered(numbers, self.axes, self.reach), self.bits[numbers]
+
+
+def packed(cells: NDArray[Any]) -> Bits:
+    return np.packbits(cells, axis=-1, bitorder="little")
+
+
+def unpacked(bits: Bits) -> Grid:
+    return np.unpackbits(bits, axis=-1, bitorder="little").view(np.bool_)
+
+
+def _reach_of(planes: int, axes: int) -> int:
+    """The least reach that has so many orbits."""
+    reach = 0
+    while axes and orbits.count(axes, reach) < planes:
+        reach += 1
+    return reach

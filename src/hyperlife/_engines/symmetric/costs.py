@@ -1,0 +1,57 @@
+"""About what the next generation takes, by each method. Only the proportions matter."""
+
+from typing import NamedTuple
+
+from ..._cells.symmetric import DiagramCells, SymmetricCells, orbits
+from ..._cells.symmetric.base import grown
+from ..._rule import Rule, saturation
+from ..._space import Box, volume
+
+# A diagram's cost grows about this many times each generation.
+DIAGRAM_GROWTH = 4
+_COUNTLESS = 10**100  # keeps counts of orbits within a float
+
+
+class Extent(NamedTuple):
+    """All that the cost of orbit planes depends on."""
+
+    axes: int
+    reach: int
+    frame: Box
+
+    @classmethod
+    def of(cls, cells: SymmetricCells) -> "Extent":
+        assert cells.bounds is not None
+        return cls(cells.axes, cells.reach, cells.bounds[:2])
+
+    def after(self, generations: int) -> "Extent":
+        """As large as it can be by then."""
+        return Extent(self.axes, self.reach + generations, grown(self.frame, generations))
+
+
+def diagram_seconds(cells: DiagramCells, rule: Rule) -> float:
+    _, levels, leaves = cells.diagram
+    nodes = sum(map(len, levels))
+    by_node = 2e-5 * saturation(rule) + 1e-8 * leaves[0].size
+    return 5e-4 * (len(levels) + 1) ** 2 + nodes * by_node
+
+
+def numpy_seconds(extent: Extent) -> float:
+    return 3e-4 + 5e-5 * extent.axes + 3e-10 * (extent.axes + 4) * _most_sums(extent)
+
+
+def numpy_bytes(extent: Extent, rule: Rule) -> int:
+    return 7 * _most_sums(extent) * ((3 * saturation(rule)).bit_length() + 7 >> 3)
+
+
+def kernel_seconds(extent: Extent) -> float:
+    axes, reach, frame = extent.after(1)
+    planes = min(orbits.count(axes, reach), _COUNTLESS)
+    return 1e-4 * (axes + 1) + 1e-11 * axes * planes * (volume(frame) + 2000)
+
+
+def _most_sums(extent: Extent) -> int:
+    """The cells in NumPy's largest array, which comes when half of the axes are done."""
+    axes, reach, frame = extent.after(1)
+    planes = orbits.count(axes // 2, reach) * orbits.count(axes - axes // 2, reach)
+    return min(planes, _COUNTLESS) * (volume(frame) + 16)

@@ -1,0 +1,116 @@
+"""One generation of a decision diagram.
+
+The block sum over the added axes is taken one coordinate at a time. A coordinate of value v adds
+up three functions: those with one more coordinate at v - 1, at v and at v + 1. A histogram with h
+coordinates at v does that h times. Sums saturate, so after a few times nothing changes any more,
+and that last result is the child that serves every larger count.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ..._cells.symmetric.base import used_range
+from ..._cells.symmetric.diagram import (
+    Diagram,
+    Reserve,
+    combine,
+    equal,
+    reduced,
+    shifted,
+    side_by_side,
+    with_empty_bin,
+    with_leaves,
+    without_top_bin,
+)
+from ..._cells.symmetric.distinct import distinct
+from ..._rule import Rule
+from ..._space import Cell
+from .sums import BlockSums, neighbours
+
+
+class DiagramStep:
+    """With `axes`, results are right for that many added axes; without, for any number."""
+
+    def __init__(self, rule: Rule, reserve: Reserve, axes: int | None = None) -> None:
+        self._sums = BlockSums(rule)
+        self._reserve = reserve
+        self._counts = None if axes is None else axes + 1
+
+    def __call__(self, cells: Diagram) -> tuple[Diagram, Cell]:
+        """The next generation, and how far the corner of its leaves has moved in x and y."""
+        self._reserve(8 * cells.leaves.size * self._sums.dtype.itemsize)
+        # Life spreads by one cell along every axis.
+        alive = with_empty_bin(with_leaves(cells, np.pad(cells.leaves, [(0, 0), (1, 1), (1, 1)])))
+        after, (left, top) = _cropped(self._next(alive))
+        return reduced(_without_empty_bins(after), self._reserve), (left - 1, top - 1)
+
+    def _next(self, alive: Diagram) -> Diagram:
+        """The next generation within the same bins and the same frame."""
+        # Added axes never mix one (x, y) with another. So places that look the same in every
+        # leaf, such as all the empty ones, are worked out once.
+        both = np.stack([alive.leaves, self._sums.in_plane(alive.leaves)])
+        kinds, kind_at = distinct(both.reshape(2, len(alive.leaves), -1).T)
+        states, plane_sums = np.ascontiguousarray(kinds.T)
+        block_sums = self._sum_over_added_axes(with_leaves(alive, plane_sums))
+        operands = [with_leaves(alive, states.astype(np.bool_)), block_sums]
+        after = combine(self._sums.next_state, operands, self._reserve)
+        self._reserve(4 * len(after.leaves) * len(kind_at))
+        return with_leaves(after, after.leaves[:, kind_at.reshape(alive.leaves.shape[1:])])
+
+    def _sum_over_added_axes(self, plane_sums: Diagram) -> Diagram:
+        """Build the levels of the block sums from the top down.
+
+        Before bin v, `pending` has one root for each node of the new level v. It is the sum over
+        all coordinates above v, as a function of where the remaining coordinates look: bins v + 1
+        and below.
+        """
+        pending = reduced(with_empty_bin(plane_sums), self._reserve)
+        levels = []
+        for value in reversed(range(len(plane_sums.levels))):
+            # Coordinates below v cannot see v + 1, so that bin is finished with.
+            by_count = [
+                reduced(without_top_bin(sums), self._reserve)
+                for sums in islice(self._sums_by_count(pending, value), self._counts)
+            ]
+            self._reserve(2 * sum(sums.nbytes for sums in by_count))
+            below = reduced(side_by_side(by_count), self._reserve)
+            # Each node of a reduced diagram's top level is a root, so they can stand for the roots.
+            levels.append(below.roots.reshape(len(by_count), -1).T)
+            pending = below._replace(roots=np.arange(len(below.levels[-1]), dtype=np.int32))
+        # No coordinate remains, so bin 0 counts 0 too.
+        leaves = pending.leaves[without_top_bin(pending).roots]
+        return Diagram(np.zeros(1, np.int32), tuple(levels[::-1]), leaves)
+
+    def _sums_by_count(self, sums: Diagram, value: int) -> Iterator[Diagram]:
+        """Sum over 0, 1, 2, ... more coordinates of this value, until one more changes nothing."""
+        while True:
+            yield sums
+            seen = [shifted(sums, neighbour) for neighbour in neighbours(value)]
+            before, sums = sums, combine(self._sums.add, seen, self._reserve)
+            if equal(sums, before):
+                return
+
+
+def _cropped(cells: Diagram) -> tuple[Diagram, Cell]:
+    """The leaves without empty margins, and where their corner was."""
+    used = cells.leaves.any(axis=0)
+    if not used.any():
+        return with_leaves(cells, cells.leaves[:, :1, :1]), (0, 0)
+    x, y = used_range(used.any(axis=0)), used_range(used.any(axis=1))
+    leaves = cells.leaves[:, y.start : y.stop, x.start : x.stop]
+    return with_leaves(cells, leaves), (x.start, y.start)
+
+
+def _without_empty_bins(cells: Diagram) -> Diagram:
+    """Drop top bins in which no live cell has a coordinate."""
+    alive = [cells.leaves.any(axis=(1, 2))]
+    for table in cells.levels:
+        alive.append(alive[-1][table].any(axis=1))
+    while len(cells.levels) > 1:
+        with_a_coordinate = shifted(cells, len(cells.levels) - 1).levels[-1][cells.roots]
+        if alive[len(cells.levels) - 1][with_a_coordinate].any():
+            break
+        cells = without_top_bin(cells)
+    return cells

@@ -1,0 +1,135 @@
+"""Chooses how to take the next generation.
+
+A run starts as a diagram, whose cost does not depend on the dimension but climbs steeply with the
+generation. Once orbit planes are cheaper it moves to them for good: in NumPy at first, and in the
+compiled kernel when that is worth loading.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells
+from ..._errors import MemoryLimitError
+from ..._kernels import Readiness, load_kernels, loading, readiness
+from ..base import Settings
+from . import costs
+from .costs import Extent
+from .diagram_step import DiagramStep
+from .planes_step import step_planes
+from .task import stop_if_cancelled
+from .workspace import Layout, Workspace, whole_bytes
+
+_KERNEL = "orbits"
+_LOOK_AHEAD = 2  # generations
+
+
+class State(NamedTuple):
+    cells: SymmetricCells
+    elapsed: int
+    workspace: Workspace | None = None  # holds the cells, while it has room for the next ones
+
+
+class Move(NamedTuple):
+    """Work that gives the next state: a generation on, or the same cells kept another way."""
+
+    make: Callable[[], State]
+    seconds: float  # by estimate
+
+
+class Planner:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._numpy_seconds = 0.0  # spent so far
+
+    def next_move(self, state: State, coming: int) -> Move:
+        """What to do with live cells, when at least so many generations are still to come."""
+        cells, elapsed, workspace = state
+        if workspace is not None:
+            seconds = costs.kernel_seconds(workspace.extent)
+            return Move(partial(self._kernel_step, workspace, elapsed), seconds)
+        extent = Extent.of(cells)
+        if isinstance(cells, DiagramCells):
+            seconds = costs.diagram_seconds(cells, self._settings.rule)
+            if self._planes_beat(seconds, extent):
+                return Move(partial(self._to_planes, cells, elapsed), costs.kernel_seconds(extent))
+            return Move(partial(self._diagram_step, cells, elapsed), seconds)
+        assert isinstance(cells, OrbitPlanes)
+        if self._kernel_pays(extent, coming):
+            return self._workspace_move(cells, elapsed)
+        seconds = costs.numpy_seconds(extent)
+        self._numpy_seconds += seconds
+        return Move(lambda: State(step_planes(cells, self._settings.rule), elapsed + 1), seconds)
+
+    def _planes_beat(self, diagram_seconds: float, extent: Extent) -> bool:
+        """There is no way back to a diagram, so planes must win both now and a little later."""
+        later = diagram_seconds * costs.DIAGRAM_GROWTH**_LOOK_AHEAD
+        return (
+            self._planes_take_less(diagram_seconds, extent)
+            and self._planes_take_less(later, extent.after(_LOOK_AHEAD))
+            and self._planes_fit(extent)
+        )
+
+    def _planes_take_less(self, seconds: float, extent: Extent) -> bool:
+        if costs.numpy_seconds(extent) < seconds:
+            return True
+        return self._kernel_loads_within(seconds - costs.kernel_seconds(extent))
+
+    def _planes_fit(self, extent: Extent) -> bool:
+        if self._numpy_fits(extent):
+            return True
+        return extent.axes > 0 and self._settings.memory.fits(Layout(extent, self._settings).nbytes)
+
+    def _kernel_pays(self, extent: Extent, coming: int) -> bool:
+        """Whether NumPy's time, spent and to come, would have paid for the kernel."""
+        to_come = costs.numpy_seconds(extent) * min(coming, 10**9)
+        pays = self._kernel_loads_within(self._numpy_seconds + to_come)
+        return (extent.axes > 0 and pays) or not self._numpy_fits(extent)
+
+    def _kernel_loads_within(self, seconds: float) -> bool:
+        if seconds < Readiness.CACHED.value:  # even asking would cost a small job too much
+            return False
+        with loading():
+            return bool(readiness(_KERNEL, self._settings.rule).value < seconds)
+
+    def _numpy_fits(self, extent: Extent) -> bool:
+        return self._settings.memory.fits(costs.numpy_bytes(extent, self._settings.rule))
+
+    def _workspace_move(self, cells: OrbitPlanes, elapsed: int) -> Move:
+        extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
+        if not cells.axes:  # the kernel needs an added axis
+            self._reserve(costs.numpy_bytes(extent, self._settings.rule))
+        layout = Layout(extent, self._settings)
+        self._reserve(layout.nbytes)
+        kernel = load_kernels(_KERNEL, self._settings.rule)["step"]
+        self._numpy_seconds = float("inf")
+
+        def make() -> State:
+            workspace = Workspace(cells, layout, kernel)
+            return State(workspace.cells, elapsed, workspace)
+
+        return Move(make, costs.kernel_seconds(extent))
+
+    def _diagram_step(self, cells: DiagramCells, elapsed: int) -> State:
+        step = DiagramStep(self._settings.rule, self._reserve, cells.axes)
+        try:
+            diagram, (dx, dy) = step(cells.diagram)
+        except MemoryLimitError:
+            if self._planes_fit(Extent.of(cells)):
+                return self._to_planes(cells, elapsed)
+            raise
+        origin = (cells.frame[0].start + dx, cells.frame[1].start + dy)
+        return State(DiagramCells(diagram, cells.axes, origin), elapsed + 1)
+
+    @staticmethod
+    def _to_planes(cells: DiagramCells, elapsed: int) -> State:
+        return State(OrbitPlanes.of(cells), elapsed)
+
+    @staticmethod
+    def _kernel_step(workspace: Workspace, elapsed: int) -> State:
+        cells = workspace.step()
+        return State(cells, elapsed + 1, workspace if workspace.has_room else None)
+
+    def _reserve(self, size: int) -> None:
+        stop_if_cancelled()
+        self._settings.memory.require(size, "The next generation")

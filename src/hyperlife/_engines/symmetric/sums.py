@@ -1,0 +1,60 @@
+"""Block sums on planes of one small integer a cell.
+
+A cell's block is the 3^d cells around it, itself included. The sum is separable: adding three
+neighbours along each axis in turn gives all of it. Sums stop at the rule's saturation, past which
+every cell dies alike. They are only ever added to, so stopping early changes nothing.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._rule import Rule, saturation
+
+Sums = NDArray[Any]
+
+
+class BlockSums:
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._most = saturation(rule)
+        self.dtype = np.min_scalar_type(3 * self._most)
+
+    def add(self, first: Sums, second: Sums, third: Sums) -> Sums:
+        total: Sums = first + second
+        total += third
+        return total.clip(0, self._most, out=total)
+
+    def in_plane(self, alive: NDArray[np.bool_]) -> Sums:
+        """The 3x3 sums of planes [..., y, x] whose outermost cells are all dead."""
+        sums = alive.astype(self.dtype)
+        # The planes roll as one long line, but only those dead cells cross an edge.
+        for stride in (1, alive.shape[-1]):
+            sums = self.add(np.roll(sums, stride), sums, np.roll(sums, -stride))
+        return sums
+
+    def next_state(self, alive: NDArray[np.bool_], sums: Sums) -> NDArray[np.bool_]:
+        """Apply the rule. A live cell's sum counts the cell itself."""
+        born = _among(sums, self._rule.birth)
+        survives = _among(sums, frozenset(count + 1 for count in self._rule.survival))
+        return (born & ~alive) | (survives & alive)
+
+
+def neighbours(value: Any) -> tuple[Any, Any, Any]:
+    """The absolute values that a coordinate of this absolute value sees. So 0 sees 1 twice."""
+    return abs(value - 1), value, value + 1
+
+
+def _among(sums: Sums, wanted: frozenset[int]) -> NDArray[np.bool_]:
+    found = np.zeros(sums.shape, np.bool_)
+    for low, high in _runs(wanted):
+        found |= (sums >= low) & (sums <= high)
+    return found
+
+
+def _runs(numbers: frozenset[int]) -> list[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers."""
+    lows = sorted(number for number in numbers if number - 1 not in numbers)
+    highs = sorted(number for number in numbers if number + 1 not in numbers)
+    return list(zip(lows, highs, strict=True))
