@@ -45,6 +45,8 @@ _NAMES = {
     "xq4_27dee6": "middleweight spaceship",
     "xq4_27deee6": "heavyweight spaceship",
     "xq10_o5995ozes88sezw33": "copperhead",
+    "xq4d3_3443-033": "Bays's 4555 glider",
+    "xq4d3_361-361": "Bays's 5766 glider",
 }
 
 

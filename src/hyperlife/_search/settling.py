@@ -14,6 +14,7 @@ Progress = Callable[[int], object]
 
 _SHORTEST_WATCH = 32
 _LONGEST_LAST_WATCH = 4096
+_LONGEST_WATCH_OF_GROWTH = 256
 _BYTES_A_WATCHED_CELL = 64
 
 
@@ -38,22 +39,26 @@ class Run:
         """
         universe = self.universe
         start = universe.generation
-        failures = 0
+        failures, peak = 0, universe.population
         while True:
             self.marks.append(universe._document())
             age = universe.generation - start
+            is_last = age >= self.limit
             watch = _SHORTEST_WATCH + age // 8
-            last = age >= self.limit
-            if last:
+            if is_last:
                 watch = max(watch, min(2 * self.limit, _LONGEST_LAST_WATCH))
-            period = _period([universe.population for _ in self._generations(watch)])
+            if universe.population > peak:
+                watch = min(watch, _LONGEST_WATCH_OF_GROWTH)
+            populations = [universe.population for _ in self._generations(watch)]
             if self.exploded:
                 return None
-            # The population's period may be a fraction of the cells', so failures ask for more.
-            if period and (ash := self._prove(watch if last else min(watch, 4 * period << failures))):
-                return ash
-            failures += bool(period)
-            if last:
+            peak = max(peak, *populations)
+            if period := _period(populations):
+                # The population's period may be a fraction of the cells', so failures ask for more.
+                if ash := self._prove(watch if is_last else min(watch, 4 * period << failures)):
+                    return ash
+                failures += 1
+            if is_last or self.exploded:
                 return None
             left = max(0, start + self.limit - universe.generation)
             universe.step(min(age // 4, left), progress=self.progress)
@@ -62,7 +67,9 @@ class Run:
         """The universe at the generation from which on it is just the ash."""
         sizes: dict[int, np.ndarray] = {}
         for cluster in ash.clusters:
-            phases = np.roll(list(map(len, cluster.frames[:-1])), cluster.generation % cluster.period)
+            phases = np.roll(
+                list(map(len, cluster.frames[:-1])), cluster.generation % cluster.period
+            )
             sizes[cluster.period] = sizes.get(cluster.period, 0) + phases
 
         def matches(document: Document) -> bool:

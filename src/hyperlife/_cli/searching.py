@@ -1,0 +1,32 @@
+"""What `identify` and `census` share."""
+
+from collections.abc import Callable, Mapping
+
+import click
+
+from .._search.names import common_name
+from .._text import parse_count
+
+
+def count_of(what: str) -> Callable[[click.Context, click.Parameter, str | None], int | None]:
+    """A click callback for a number of soups or cells: `1000`, `1e6` or `2^20`."""
+    return lambda context, option, text: None if text is None else parse_count(text, what)
+
+
+def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None = None) -> str:
+    """The code comes last, because it can be of any length."""
+    total = sum(objects.values())
+    rows = [["Count", "Share", "Sample", "Name", "Code"]]
+    for code, count in objects.items():
+        sample = str(samples[code]) if samples else ""
+        rows.append([f"{count:,}", f"{count / total:.2%}", sample, common_name(code) or "", code])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for *numbers, name, code in rows:
+        cells = [text.rjust(width) for text, width in zip(numbers, widths, strict=False)]
+        lines.append("  ".join([*(cells if samples else cells[:1]), name.ljust(widths[3]), code]))
+    return "\n".join(lines)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,97 @@
+"""Workers behind a Dask scheduler. Dask runs a lost worker's batches again."""
+
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import cache
+from importlib import metadata
+from time import monotonic
+from typing import Any
+
+from .._errors import BadValueError, HyperlifeError, ResourceError
+from .._text import printable, quoted
+from .batch import run_batch
+from .soups import Soups
+from .tally import Tally
+
+_SECONDS_TO_CONNECT = 5
+_SECONDS_BETWEEN_COUNTS = 1
+_log = logging.getLogger("hyperlife")
+
+
+class DaskWorkers:
+    seconds_a_batch = 2.0
+
+    def __init__(self, soups: Soups, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise HyperlifeError(
+                "A scheduler needs Dask. Install it with: pip install 'hyperlife[cluster]'"
+            ) from None
+        self._soups = soups
+        self._address = quoted(str(address))
+        self._threads = 0
+        self._counted_at = -float("inf")
+        # Without an address, Dask would start a cluster of its own.
+        refusal = BadValueError(f"{self._address} is not an address like tcp://127.0.0.1:8786.")
+        if not isinstance(address, str) or not address.strip():
+            raise refusal
+        connect: Any = distributed.Client
+        try:
+            self._client = connect(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (ValueError, OverflowError):
+            raise refusal from None
+        except (OSError, RuntimeError, TypeError):
+            raise ResourceError(f"Cannot reach a Dask scheduler at {self._address}.") from None
+
+    def threads(self) -> int:
+        if monotonic() > self._counted_at + _SECONDS_BETWEEN_COUNTS:
+            with self._explained():
+                self._threads = sum(self._client.nthreads().values())
+            self._counted_at = monotonic()
+            if not self._threads:
+                _log.warning("The scheduler has no workers. Waiting for one.")
+        return max(1, self._threads)
+
+    def start(self, start: int, stop: int) -> Callable[[], Tally]:
+        with self._explained():
+            future = self._client.submit(_run, _version(), self._soups, start, stop, pure=False)
+
+        def result() -> Tally:
+            with self._explained():
+                tally: Tally = future.result()
+            return tally
+
+        return result
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except HyperlifeError:
+            raise
+        except Exception as error:
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                raise ResourceError(f"Lost the Dask scheduler at {self._address}.") from error
+            cause = printable(f"{type(error).__name__}: {error}")[:300]
+            raise ResourceError(
+                f"The cluster failed. Is hyperlife installed on all its machines? {cause}"
+            ) from error
+
+
+@cache
+def _version() -> str:
+    return metadata.version("hyperlife")
+
+
+def _run(version: str, soups: Soups, start: int, stop: int) -> Tally:
+    if version != _version():
+        raise HyperlifeError(
+            f"A worker has hyperlife {_version()}, not {version}. Install the same on all."
+        )
+    return run_batch(soups, start, stop)
