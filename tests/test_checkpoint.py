@@ -110,8 +110,9 @@ def test_a_killed_run_resumes_to_the_cells_of_an_unbroken_one(tmp_path):
     Universe(Pattern.random((60, 60), seed=1)).save(tmp_path / "soup.rle")
     run = ["run", "soup.rle", "--engine", "sparse", "--checkpoint", "saved"]
     with subprocess.Popen([*COMMAND, *run, "-n", "1e9"], cwd=tmp_path) as process:
-        deadline = time.monotonic() + 60
-        while not (tmp_path / "saved").exists() and time.monotonic() < deadline:
+        for _ in range(1200):
+            if (tmp_path / "saved").exists() or process.poll() is not None:
+                break
             time.sleep(0.05)
         process.kill()
     goal = load(tmp_path / "saved").generation + 100

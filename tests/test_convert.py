@@ -1,6 +1,7 @@
 """`hyperlife convert` and `hyperlife info`."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -97,6 +98,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(name, tmp_path):
     Universe(GLIDER).save(tmp_path / name)
     result = subprocess.run(
         [*COMMAND, "convert", tmp_path / "soup.npy", tmp_path / name],
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},  # or the limit cuts .pyc files short
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
         capture_output=True,
         text=True,

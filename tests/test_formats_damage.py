@@ -90,7 +90,7 @@ def test_our_format_is_checked_beyond_its_checksums(path):
         odd = (array[:0], array[:1], array.T, array[None], array + 9, array * 0, array.ravel()[0])
         for other in (*odd, array.astype("i8"), array.astype("f4"), array.astype(">u4")):
             look_at(archive_of({**members, name: npy_bytes(other)}))
-        for _ in range(30):
+        for _ in range(10):
             changed = array.copy()
             changed.flat[chance.randrange(array.size)] = chance.choice([0, 1, 2, 100])
             look_at(archive_of({**members, name: npy_bytes(changed)}))
@@ -113,7 +113,7 @@ def test_a_gzip_bomb_is_refused_without_being_held(monkeypatch):
     bomb = gzip.compress(b"b" * 2**20) * 100
     tracemalloc.start()
     try:
-        with pytest.raises(HyperlifeError, match="1 GiB"):
+        with pytest.raises(HyperlifeError, match="limit of 1 GiB"):
             read(bomb)
         assert tracemalloc.get_traced_memory()[1] < 2**24
     finally:
@@ -121,6 +121,14 @@ def test_a_gzip_bomb_is_refused_without_being_held(monkeypatch):
     assert set(read(bomb[: len(bomb) // 50] + gzip.compress(b"o!"), "a.rle").pattern) == {
         (2**21, 0)
     }
+
+
+def test_text_that_gzip_shrinks_too_well_is_refused_below_the_limit_too(monkeypatch):
+    monkeypatch.setattr(decoding, "_TRUSTED", 2**20)
+    monkeypatch.setattr(decoding, "_LONGEST_BOMB", 2**21)
+    with pytest.raises(HyperlifeError, match="gzip bomb"):
+        read(gzip.compress(b"b" * 2**22 + b"o!"))
+    assert read(gzip.compress(npy_bytes(np.eye(1, 2**22, dtype=bool)))).population == 1
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

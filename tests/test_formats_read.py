@@ -60,6 +60,7 @@ SAVINGS = {
     "double-spaced": lambda text: text.replace("\n", "\n\n").encode(),
     "a title": lambda text: f"My first glider\n\n{text}".encode(),
     "a title in a Windows code page": lambda text: f"Planeur créé\n\n{text}".encode("cp1252"),
+    "in a Markdown fence": lambda text: f"```text\n{text}```\n".encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -90,6 +91,8 @@ def test_a_file_reads_the_same_however_it_was_saved_or_named(name, saving):
         "Glider,,\n,,\n0,1,0\n,,\n0,0,1\n1,1,1\n,,\n",
         ",0,1,0,,\n,0,0,1,,\n,1,1,1,,\n",
         "X;Y\n1;0\n2;1\n0;2\n1;2\n2;2\n",
+        'id,x,y,Remarks\na,1,0,"top, middle"\nb,2,1\n# a comment\nc,0,2,\nd,1,2,\ne,2,2,\n',
+        "0e+00,1e+00,0\n# a comment\n0,0,1\n1,1,1\n",
         "y,x\n0,1\n1,2\n2,0\n2,1\n2,2\n",
         "x y\n1 0\n2 1\n0 2\n1 2\n2 2\n",
         "# x,y\n1.0e+00,0.0e+00\n2,1\n0,2\n1,2\n2,2\n",
@@ -144,7 +147,7 @@ def test_other_spellings_of_a_glider(name, text):
         ("a", "x = 2, y = 1\nAB!", "state 2"),
         ("a", "x = 2, y = 1, rule = Codd\npA!", "'Codd'"),
         ("a", "x = 2, y = 1, rule = LifeHistory\nAF!", "state 6"),
-        ("a", "x = 1, y = 1, rule = B3/S23:T0,68\no!", "T0,68' is not supported: it is an infinite"),
+        ("a", "x = 1, y = 1, rule = B3/S23:T0,68\no!", "T0,68' is not supported: it is an inf"),
         ("a", "x = 1, y = 1, rule = B3/S23:K4*,4\no!", "Klein bottle"),
         ("a", "x = 1, y = 1, rule = B3/S23:C4,4\no!", "cross-surface"),
         ("a", "x = 1, y = 1, rule = B3/S23:S4\no!", "sphere"),
@@ -175,6 +178,11 @@ def test_other_spellings_of_a_glider(name, text):
         ("a.csv", "x,y\n1.23457E+11,2\n", "rounded"),
         ("a.csv", "x,y\n1,2,3\n", "line 2: Expected 2 numbers, not 3"),
         ("a.csv", "x,y,alive\n1,2,0\n", "'alive'"),
+        ("a.csv", "x,y\n#DIV/0!,2\n", "line 2: '#DIV/0!'"),
+        ("a.csv", "#N/A,1,0\n0,1,0\n", "line 1: '#n/a'"),
+        ("a.csv", "0,1\n#REF!,1\n", "line 2"),
+        ("a.csv", "0,1\n_,1\n", "line 2: '_'"),
+        ("a.csv", 'x,y\n"1,500",2\n', "thousands separator"),
         ("a.csv", "x,z\n1,2\n", "no column y"),
         ("a.csv", "x,y,y\n1,2,3\n", "Two columns"),
         ("a", "[M2]\n*$\n4 0 0 0 2\n", "line 3: A forward reference"),
@@ -198,7 +206,7 @@ def test_other_spellings_of_a_glider(name, text):
         ("a", npy_bytes(np.array([[np.nan, 1]])), "other than 0 and 1"),
         ("a", npy_bytes(np.array([None])), "pickled"),
         ("a", npy_bytes(np.ones((0, 3))), "no cells"),
-        ("a", npy_bytes(np.ones(1)).replace(b"(1,), }" + b" " * 12, b"(1000000000000,), }"), "length"),
+        ("a", npy_bytes(np.ones(1)).replace(b"1,), }" + b" " * 11, b"100000000000,), }"), "length"),
         ("a", png_bytes(np.uint8([[0, 255, 128]])), "pixel at (2, 0)"),
         ("a", png_bytes(np.uint16([[0, 255]])), "pixel at (1, 0)"),
         ("a", png_bytes(np.uint8([[[0, 0, 0, 0]]])), "transparent"),
@@ -322,6 +330,10 @@ def test_a_named_format_beats_the_content():
         read("0 1\n", format="npy")
     with pytest.raises(HyperlifeError, match="Choose from picture"):
         read("0 1\n", format="xlsx")
+
+
+def test_a_name_may_be_an_object_code():
+    assert Universe("xs4_33").pattern == Universe("## ##").pattern
 
 
 def test_text_is_never_taken_for_a_path(tmp_path):

@@ -14,7 +14,7 @@ from support import CASES
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import Bitmap, CellList
 from hyperlife._document import Document
-from hyperlife._formats import numbers
+from hyperlife._formats import forms, numbers
 from hyperlife._formats.registry import WITHOUT_GENERATION, WITHOUT_POSITION
 
 NEAR = st.integers(-3, 6) | st.integers(-70, 70)
@@ -165,11 +165,19 @@ def test_a_tree_too_large_to_list_is_saved_only_as_a_tree():
             written(universe, format)
 
 
+def grown(dimensions):
+    universe = Universe(GLIDER, dimensions=dimensions, engine="symmetric")
+    universe.step(3)
+    return universe.pattern._cells
+
+
 FORMS = {
     "list": lambda: GLIDER._cells,
     "wide-list": lambda: CellList.of(np.array([(0, -(10**5000)), (2**64, 7)], object)),
     "bitmap": lambda: Bitmap.of(GLIDER.to_array(), (-3, 2**70)),
     "quadtree": vast_tree,
+    "orbits": lambda: grown(4),
+    "diagram": lambda: grown(800),
 }
 
 
@@ -192,5 +200,6 @@ def test_our_format_keeps_each_form_in_any_dimension(form, tmp_path):
 def test_version_1_of_our_format_still_opens(form):
     found = _formats.read_file(CASES / "version-1" / f"{form}.hyperlife")
     expected = document_in_form(form)
+    assert forms.pack(found.cells)[0] == form.removeprefix("wide-")
     assert found.cells.same_as(expected.cells)
     assert found == replace(expected, cells=found.cells, edges="infinite", format="hyperlife")

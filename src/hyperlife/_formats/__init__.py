@@ -23,7 +23,12 @@ def read_named(name: str) -> Document | None:
     """The built-in pattern or object code of this name, if there is one."""
     from . import builtins
 
-    return builtins.find(name)
+    found = builtins.find(name)
+    if found is None and name.startswith("x"):
+        from . import apgcode
+
+        return apgcode.read(name)
+    return found
 
 
 def read_text(text: str, origin: str = "pattern", format: str | None = None) -> Document:
@@ -56,6 +61,8 @@ def output_format(path: AnyPath | None, format: str | None, document: Document) 
 
 def loss_notice(document: Document, format: str) -> str | None:
     """A remark for the command to show, if writing drops the position or the generation."""
+    if format == "board":  # a reply in the challenge, which nobody expects to hold more
+        return None
     moved = format in WITHOUT_POSITION and any(axis.start for axis in document.cells.bounds or ())
     lost = ["position"] * moved
     lost += ["generation"] * (format in WITHOUT_GENERATION and document.generation > 0)

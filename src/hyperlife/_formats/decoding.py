@@ -3,19 +3,21 @@
 import codecs
 import io
 import os
+import re
 import stat
 from typing import BinaryIO
 
 from .._errors import BadValueError
 from .._files import AnyPath, file_error
 from .._memory import Memory
-from .detection import is_native
+from .detection import binary_format, is_native
 
 MAX_BYTES = 2**30
 GZIP = b"\x1f\x8b"
 _BLOCK = 2**20
 # Up to this much is unpacked on trust. Anything longer is measured first, and nothing is kept.
 _TRUSTED = 2**26
+_LONGEST_BOMB, _BOMB_RATIO = 120 * 10**6, 500
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -62,13 +64,20 @@ def unpacked(data: bytes, origin: str) -> bytes:
     import gzip
     import zlib
 
+    packed = io.BytesIO(data)
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        with gzip.GzipFile(fileobj=packed) as stream:
             start = stream.read(_TRUSTED)
+            is_text = binary_format(start, origin) is None
             length = len(start)
             while block := stream.read(_BLOCK):
                 length += len(block)
                 check_length(length, origin)
+                if is_text and length > max(_LONGEST_BOMB, _BOMB_RATIO * packed.tell()):
+                    raise BadValueError(
+                        f"{origin} looks like a gzip bomb: it is past the limit of 120 MB for text "
+                        f"packed {_BOMB_RATIO} to 1. Unpacked first, a file may have 1 GiB."
+                    )
             if length == len(start):
                 return start
             del start
@@ -94,13 +103,15 @@ def decoded(data: bytes, origin: str) -> str:
 
 
 def clean(text: str) -> str:
-    """The text with plain spaces and line ends, and no byte-order or end-of-file mark."""
+    """The text with plain spaces and line ends, and no byte-order mark, end mark or fence."""
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         for odd, plain in (("\ufeff\u200b", ""), ("\xa0\u202f", " "), ("\x85\u2028\u2029", "\n")):
             for character in odd:
                 text = text.replace(character, plain)
+    if text[:100].lstrip().startswith("```"):  # pasted from Markdown
+        text = re.sub(r"(?m)^[ \t]*+```[a-z0-9]*+[ \t]*+$", "", text)
     return text.removesuffix("\x1a")
 
 

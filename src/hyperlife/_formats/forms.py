@@ -1,6 +1,5 @@
 """Each form of cells as plain arrays, for our own format. The names are part of that format."""
 
-from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
@@ -10,15 +9,18 @@ from numpy.typing import NDArray
 from .._cells import Bitmap, CellList, Cells, Placed
 from .._cells.base import translated
 from .._cells.quadtree import LEAF_SIDE, Quadtree
+from .._cells.symmetric import DiagramCells, OrbitPlanes
 from .._errors import BadValueError
 from .._memory import Memory
 from .._space import Cell, corner, dimension_count, lengths
 
 Arrays = dict[str, NDArray[Any]]
 
-# Forms with their own `to_arrays` and a validating `from_arrays`: the module and the class.
-_SELF_PACKING: dict[str, tuple[str, str]] = {}
-NAMES = ("list", "bitmap", "quadtree", *_SELF_PACKING)
+_SYMMETRIC: dict[str, type[DiagramCells | OrbitPlanes]] = {
+    "diagram": DiagramCells,
+    "orbits": OrbitPlanes,
+}
+NAMES = ("list", "bitmap", "quadtree", *_SYMMETRIC)
 _MAX_TABLES = 2**14
 
 
@@ -38,9 +40,9 @@ def pack(cells: Cells) -> tuple[str, Cell, Arrays]:
             "counts": np.array([len(table) for table in inner_tables], np.uint32),
         }
         return "quadtree", cells.origin, arrays
-    for form, (_, class_name) in _SELF_PACKING.items():
-        if type(cells).__name__ == class_name:
-            return form, (0,) * cells.dimensions, cells.to_arrays()  # type: ignore[attr-defined]
+    for form, kind in _SYMMETRIC.items():
+        if isinstance(cells, kind):
+            return form, (0,) * cells.dimensions, cells.to_arrays()
     return pack_listed(cells)
 
 
@@ -58,10 +60,7 @@ def unpack(form: str, arrays: Arrays) -> Cells:
         return _bitmap(arrays["words"])
     if form == "quadtree":
         return _quadtree(arrays["leaves"], arrays["nodes"], arrays["counts"])
-    module, class_name = _SELF_PACKING[form]
-    kind = getattr(import_module(f".._cells.{module}", __package__), class_name)
-    cells: Cells = kind.from_arrays(arrays)
-    return cells
+    return _SYMMETRIC[form].from_arrays(arrays)
 
 
 def _compact(rows: NDArray[Any], largest: int) -> NDArray[Any]:

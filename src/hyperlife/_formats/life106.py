@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from .._cells import CellList
 from .._document import Document
-from .columns import integer_rows
+from .columns import Layout, integer_rows
 from .golly import Remarks
 from .holding import check_dimensions, check_listable, check_no_board, check_no_rule
 from .lines import Source
@@ -17,7 +17,7 @@ def read(text: str, origin: str) -> Document:
     found = Remarks(source)
     found.add_all(start or 0)
     spaced = Source(text.replace(",", " ").replace(";", " "), origin)
-    rows = integer_rows(spaced, start or 0, None, [0, 1])
+    rows = integer_rows(spaced, start or 0, Layout(2, [0, 1]))
     if start is None and not len(rows):
         raise source.error(0, "There is no '#Life 1.06' line, nor any cell.")
     return found.document(CellList.of(rows))

@@ -20,7 +20,7 @@ from .._memory import Memory
 from .._space import Cell
 from .._text import quoted
 from . import golly, runs
-from .columns import integer_rows
+from .columns import Layout, integer_rows
 from .holding import cannot_hold
 from .lines import Source, encoded, remarks
 from .numbers import joined, spelled_rows
@@ -107,7 +107,7 @@ def _read_nodes(source: Source, start: int) -> _Nodes:
         lines[at] = ""
     numbered = Source("\n" * first + "\n".join(lines[1:]), source.origin)
     rows = np.zeros((len(used), 5), np.int64)
-    found = integer_rows(numbered, 0, None, [0, 1, 2, 3, 4])
+    found = integer_rows(numbered, 0, Layout(5, [0, 1, 2, 3, 4]))
     if len(found) != len(inner):
         raise BadValueError(f"{source.origin} has a line that is neither a leaf nor a node.")
     rows[inner] = found.clip(-1, 2**60)

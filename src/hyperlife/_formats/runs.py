@@ -97,15 +97,8 @@ def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Ce
     as_bits = 8 * math.prod(words_shape(lengths(bounds)))
     farthest = max(axis.stop for axis in bounds)
     as_list = population * dimensions * (8 if farthest < 2**60 else 40 + farthest.bit_length() // 7)
-    memory.require(held + min(as_bits, 2 * as_list), f"Reading {source.origin}")
+    memory.require(held + min(as_bits, 3 * as_list), f"Reading {source.origin}")
     return _bitmap(found, bounds) if as_bits <= as_list else _listed(found), cursor
-
-
-def spans(starts: Numbers, sizes: Numbers) -> Numbers:
-    """`range(start, start + size)` for each pair, end to end."""
-    ends = np.cumsum(sizes)
-    numbers: Numbers = np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
-    return numbers
 
 
 def _tokens(
@@ -129,8 +122,8 @@ def _tokens(
         if tokens is None or len(unfinished) > MAX_DIGITS:
             raise source.error(at, f"A count is past the limit of {MAX_DIGITS:,} digits.")
         if not tokens[1].all():
-            zero = re.compile(r"(?<![0-9])\s*(0)[0\s]*[^0-9\s]").search(source.text, at)
-            raise source.error(zero.start(1) if zero else at, "A count cannot be 0.")
+            zero = re.compile(r"(?<![0-9])0[0\s]*+[^0-9]").search(source.text, at)
+            raise source.error(zero.start() if zero else at, "A count cannot be 0.")
         if whole:
             yield tokens
     if unfinished:
@@ -214,15 +207,24 @@ def _bitmap(found: list[_Runs], bounds: Box) -> Bitmap:
         np.add.at(words, last, 1 << (stops & 63))
         np.subtract.at(words, first, 1 << (starts & 63))
         long = np.flatnonzero(first != last)
-        words[spans(first[long] + 1, last[long] - first[long])] -= 1
+        words[_spans(first[long] + 1, last[long] - first[long])] -= 1
     return Bitmap(words[:-1].view(np.uint64).reshape(shape), corner(bounds))
 
 
+def _spans(starts: Numbers, sizes: Numbers) -> Numbers:
+    """`range(start, start + size)` for each pair, end to end."""
+    ends = np.cumsum(sizes)
+    numbers: Numbers = np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
+    return numbers
+
+
 def _listed(found: list[_Runs]) -> CellList:
-    parts = []
-    for runs in found:
-        sizes = runs.sizes.astype(np.int64)
-        rows = np.repeat(runs.rows, runs.shares, axis=0)
-        x = spans(runs.stops - sizes, sizes)
-        parts.append(np.column_stack([x, np.repeat(rows, sizes, axis=0)]))
-    return CellList(narrowed(np.concatenate(parts)))
+    """A cell's x is its index, plus an amount that is the same throughout its run."""
+    sizes = np.concatenate([runs.sizes for runs in found]).astype(np.int64)
+    x = np.concatenate([runs.stops for runs in found]) - np.cumsum(sizes)
+    others = np.concatenate([np.repeat(runs.rows, runs.shares, axis=0) for runs in found])
+    cells = np.repeat(narrowed(np.column_stack([x, others])), sizes, axis=0)
+    for start in range(0, len(cells), _CHUNK):
+        part = cells[start : start + _CHUNK, 0]
+        part += np.arange(start, start + len(part))
+    return CellList(narrowed(cells))

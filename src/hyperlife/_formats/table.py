@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import replace
+from statistics import median_high
 from typing import BinaryIO
-
-import numpy as np
 
 from .._cells import CellList
 from .._document import Document
 from .._memory import Memory
 from .._space import MAX_DIMENSIONS, axis_name
 from .._text import quoted
-from .columns import integer_rows
+from .columns import Layout, integer_rows, values_of
 from .holding import check_listable, check_no_board, check_no_rule
 from .lines import Source, encoded
 from .numbers import batches, spelled_rows
@@ -19,7 +18,9 @@ from .rows import cells_of
 
 _SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
 _AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
-_CELL = re.compile(r"[01](?:[.,]0+(?:e[-+]?0+)?)?|true|false")
+_CELL = re.compile(r"[01](?:[.,]0+)?(?:e[-+]?0+)?|true|false")
+_LABEL = re.compile(r"|id|index|no\.?|name|label|(?:note|comment|remark)s?|unnamed: [0-9]+")
+_COMMENT = "# "  # with no space it may be a spreadsheet's error, such as #N/A
 _LINE = re.compile(r".+")
 
 
@@ -29,13 +30,13 @@ def read(text: str, origin: str) -> Document:
     for match in _LINE.finditer(text):
         line = match[0].lower()
         separator = _separator(line)
-        values = [value.strip() for value in line.replace('"', "").lstrip("#").split(separator)]
+        values = values_of(line.lstrip("#"), separator)
         filled = [value for value in values if value]
         if not filled or re.fullmatch(r"\s*\"?sep=.\"?\s*", line):
             continue
         if "x" in filled and sum(map(bool, map(_AXIS.fullmatch, set(filled)))) > (len(filled) > 1):
             document = _coordinates(source, match, values, separator)
-        elif line.lstrip().startswith("#") or _is_title(filled):
+        elif line.lstrip().startswith(_COMMENT) or _is_title(filled):
             title.append(match[0].strip(f'#" {_SEPARATORS}'))
             continue
         else:
@@ -73,14 +74,14 @@ def _is_title(values: list[str]) -> bool:
 def _coordinates(
     source: Source, header: re.Match[str], names: list[str], separator: str | None
 ) -> Document:
-    """Columns with no name are left out: a margin, or the row numbers that pandas adds."""
+    """Labels and row numbers are left out. Any other column might say which cells live."""
     columns: dict[int, int] = {}
     for column, name in enumerate(names):
         if _AXIS.fullmatch(name):
             axis = "xyzwuv".index(name) if len(name) == 1 else int(name[1:]) - 1
             if columns.setdefault(axis, column) != column:
                 raise source.error(header.start(), f"Two columns hold {axis_name(axis)}.")
-        elif name:
+        elif not _LABEL.fullmatch(name):
             raise source.error(
                 header.start(), f"The column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
             )
@@ -88,23 +89,27 @@ def _coordinates(
         raise source.error(header.start(), f"The header has no column {axis_name(gap)}.")
     if len(columns) > MAX_DIMENSIONS:
         raise source.error(header.start(), f"The header is past {MAX_DIMENSIONS:,} dimensions.")
-    order = [columns[axis] for axis in range(len(columns))]
-    return Document(CellList.of(integer_rows(source, header.end() + 1, separator, order)))
+    width = 1 + max(column for column, name in enumerate(names) if name)
+    layout = Layout(width, [columns[axis] for axis in range(len(columns))], separator, _COMMENT)
+    return Document(CellList.of(integer_rows(source, header.end() + 1, layout)))
 
 
 def _grid(source: Source, start: int, separator: str | None) -> Document:
     """Dead cells are all 0 or all blank. Among zeros, a blank row or outer column is no cell."""
     Memory().require(8 * len(source.text) + 160 * source.text.count("\n"), "Reading the grid")
     first = source.text.count("\n", 0, start)
-    lines = _plain_values(source.text[start:].rstrip(), separator).split("\n")
+    text = source.text[start:].rstrip()
+    if "#" in text:
+        text = re.sub(f"(?m)^{_COMMENT}.*", "", text)
+    lines = _plain_values(text, separator).split("\n")
     rows = {}
     for index, line in enumerate(lines, first):
-        if line.startswith("#") or not line:
+        if not line:
             continue
         # Two passes, because neighbouring blanks share their comma.
         filled = f",{line},".replace(",,", ",_,").replace(",,", ",_,")
         rows[index] = filled[1::2]
-        if filled[::2].strip(",") or rows[index].strip("01_"):
+        if filled[::2].strip(",") or rows[index].strip("01_") or "_" in line:
             value = next(value for value in line.split(",") if value not in ("0", "1", ""))
             raise source.line_error(
                 index,
@@ -122,9 +127,9 @@ def _grid(source: Source, start: int, separator: str | None) -> Document:
 def _plain_values(text: str, separator: str | None) -> str:
     """The values as bare 0 and 1 between commas, as far as they are cells at all."""
     text = text.lower().replace('"', "").replace("true", "1").replace("false", "0")
-    if "." in text or (separator not in (",", None) and "," in text):
+    if "." in text or "e" in text or (separator not in (",", None) and "," in text):
         mark = "[.]" if separator in (",", None) else "[.,]"
-        text = re.sub(rf"(?<=[01]){mark}0++(?:e[-+]?0++)?(?![0-9])", "", text)
+        text = re.sub(rf"(?<=[01])(?:{mark}0++(?:e[-+]?0++)?|e[-+]?0++)(?![0-9])", "", text)
     if separator is None:
         return "\n".join(",".join(line.replace(",", ".").split()) for line in text.split("\n"))
     if separator != ",":
@@ -135,7 +140,7 @@ def _plain_values(text: str, separator: str | None) -> str:
 def _without_margins(source: Source, rows: dict[int, str]) -> dict[int, str]:
     rows = {index: row.rstrip("_") for index, row in rows.items() if row.strip("_")}
     margin = min(len(row) - len(row.lstrip("_")) for row in rows.values())
-    width = int(np.median([len(row) for row in rows.values()]) + 0.5)
+    width = median_high(map(len, rows.values()))
     for index, row in rows.items():
         if "_" in row[margin:]:
             raise source.line_error(index, "A value is empty. Write 0 for a dead cell.")
