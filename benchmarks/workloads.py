@@ -60,7 +60,7 @@ class Stepping:
 
 
 def ours(workload: Workload, *, give_up: float = 600, **options: object) -> Stepping | None:
-    """The best of several fresh processes, or None if the first takes over `give_up` seconds."""
+    """The best of several fresh processes, or None if one takes over `give_up` seconds."""
     command = (sys.executable, "-m", __name__, workload.group, workload.name, give_up)
     runs = []
     while len(runs) < 2 or (len(runs) < 5 and sum(run.seconds for run in runs) < 3):
@@ -93,9 +93,12 @@ def _step_here(group: str, name: str, give_up: str, options: str) -> None:
     (workload,) = (each for each in workloads(group) if each.name == name)
     universe = workload.universe(**json.loads(options))
     stepper = universe._stepper  # it leaves out the time to load and compile kernels
-    universe.step(
-        workload.generations, progress=lambda _: stepper.seconds > float(give_up) and sys.exit()
-    )
+
+    def keep_going(generation: int) -> None:
+        if stepper.seconds > float(give_up) and generation < workload.generations:
+            sys.exit()
+
+    universe.step(workload.generations, progress=keep_going)
     figures = {"seconds": stepper.seconds, "engine": stepper.running}
     print(json.dumps({"population": universe.population, **figures}))
 

@@ -17,7 +17,7 @@ _SPARSE_BEYOND = 512
 
 @dataclass(frozen=True)
 class Blocks:
-    """Square k has its corner at `origin + side * positions[k]`; bit x of `rows[k, y]` is a cell."""
+    """Square k starts at `origin + side * positions[k]`; bit x of `rows[k, y]` is a cell."""
 
     origin: Cell
     positions: Coordinates

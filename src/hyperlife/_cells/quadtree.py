@@ -75,7 +75,7 @@ class Quadtree(Cells):
         return cls(tables, blocks.origin)
 
     def reframed(self, origin: Cell, level: int) -> "Quadtree":
-        """The cells in any other square of 2^level (at least a leaf) a side, as a canonical tree."""
+        """The cells in any other square of 2^level (a leaf or more) a side, in canonical form."""
         offset = [new - old for new, old in zip(origin, self.origin, strict=True)]
         # Each new node straddles a 2x2 group of old ones, at one offset for the whole level.
         top = max(level, self.level)

@@ -19,7 +19,9 @@ from .._universe import Universe
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _size(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+def size_value(
+    context: click.Context, option: click.Parameter, text: str | None
+) -> list[int] | None:
     if text is None:
         return None
     if not re.fullmatch(r"[0-9]{1,1000}([x×][0-9]{1,1000})*", text.lower()):
@@ -35,7 +37,7 @@ def count_value(context: click.Context, option: click.Parameter, text: str | Non
 _OPTIONS = (
     click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
     click.option("--rule", metavar="RULE", help="Such as B36/S23.  [default: the file's, or Life]"),
-    click.option("--size", metavar="WxH[xD...]", callback=_size, help="Run on a board."),
+    click.option("--size", metavar="WxH[xD...]", callback=size_value, help="Run on a board."),
     click.option("--edges", type=click.Choice(EDGES, False), help="What lies past the board."),
     click.option(
         "--engine",

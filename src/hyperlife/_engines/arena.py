@@ -146,7 +146,7 @@ class Arena:
     def _results(self, ids: NDArray[np.uint32]) -> NDArray[np.uint32]:
         nodes = self._fields.reshape(-1, layout.NODE_FIELDS)
         results = nodes[ids[ids < LEAF], layout.FULL : layout.PARTIAL + 1]
-        return results[results != layout.UNKNOWN]
+        return np.extract(results != layout.UNKNOWN, results)
 
     def _fullness(self, marks: NDArray[np.uint8]) -> float:
         nodes, leaves = np.split(marks, [self.state[NODES + USED]])

@@ -20,6 +20,8 @@ _CLEARLY = 1.5
 # Asking what is compiled would take longer than this.
 _NO_TIME = 0.003
 _TILE_CELLS = 24 * 24
+# Below this density, most of a plane is taken to have settled.
+_BOILING = 0.12
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,10 @@ def _wants_hashlife(now: Situation, otherwise: float) -> bool:
         return False
     if now.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(now.size)):
         return True
-    # Only a measured pace shows that a run is slow: most tiles may soon be asleep.
-    is_known = now.running is not None or now.is_tree
+    if now.is_tree and otherwise > _SECONDS_WORTH_A_TRIAL * _finite(now.horizon) / 10:
+        return True  # too many cells to lay out at all
+    # Only a settled pace shows that a run is slow: most tiles may soon be asleep.
+    is_known = now.is_tree or now.stint > _SECONDS_WORTH_A_TRIAL / 4
     return is_known and now.jump >= _SHORTEST_JUMP and otherwise > _SECONDS_WORTH_A_TRIAL
 
 
@@ -89,8 +93,9 @@ def _pace(now: Situation, engine: str) -> float:
     width, *others = (length + growth for length in now.size)
     rows = _finite(math.prod(others))
     if engine == "tiles":
-        tiles = min(population / 4, _finite(math.prod(now.size)) / _TILE_CELLS)
-        return 3e-6 / min(now.jump, 1000) + 8e-9 * tiles
+        area = _finite(math.prod(now.size))
+        awake = 1.0 if population > _BOILING * area else 0.1
+        return 3e-6 / min(now.jump, 1000) + 8e-9 * awake * min(population / 4, area / _TILE_CELLS)
     if dimensions <= 2:
         return 1e-5 / min(now.jump, 32) + 2e-9 * rows * _finite(width // 448 + 1) / now.threads
     return 1e-5 + 3e-10 * dimensions * rows * _finite(width // 64 + 1) / now.threads

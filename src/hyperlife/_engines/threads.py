@@ -1,6 +1,6 @@
 """An ordinary thread pool for kernels, which release the interpreter's lock.
 
-Numba's `parallel=True` aborts after a fork with one threading layer, and under threads with another.
+Numba's `parallel=True` aborts after a fork on one threading layer, and under threads on another.
 """
 
 import os
@@ -13,6 +13,9 @@ from .base import default_threads, uninterrupted
 
 def together(work: Callable[[int], object], threads: int) -> None:
     """Call `work(0)` here and `work(1)`, ... elsewhere. Each must go on until no work is left."""
+    if threads == 1:
+        work(0)
+        return
     with uninterrupted():  # nobody may touch the arrays while a helper still writes to them
         helpers = [_pool().submit(work, number) for number in range(1, threads)]
         work(0)

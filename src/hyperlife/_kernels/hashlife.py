@@ -4,6 +4,8 @@ When room or time runs out, every call returns STOPPED and pins the nodes that i
 Their results are remembered, so a later call from the root soon gets back to the same place.
 """
 
+from numba import int64
+
 from .._rule import Rule
 from .language import Int64s, Uint32s, inline, kernel, traced
 from .pieces import collect, deal, step_dealt
@@ -16,6 +18,7 @@ from .tree_layout import (
     NODE_FIELDS,
     PARTIAL,
     PINS,
+    PINS_A_LEVEL,
     ROOT,
     STEP,
     STOPPED,
@@ -28,12 +31,14 @@ from .tree_store import (
     enter,
     expect,
     forget,
+    four_from,
     join,
     leaf_at,
     leaf_of,
     mark,
     node_of,
     quarters_of,
+    read,
     sweep,
 )
 from .vectors import Bits, Pointer
@@ -90,106 +95,126 @@ def remembered(tree: Tree, node: int, level: int) -> int:
     arena, _, _, _, state = tree
     at = node * NODE_FIELDS
     if state[STEP] >= level - 2:
-        return arena[at + FULL] + 0  # type: ignore[no-any-return]
-    return arena[at + PARTIAL] + 0 if arena[at + EXPONENT] == state[STEP] or not node else UNKNOWN
+        return read(arena, at + FULL)
+    return read(arena, at + PARTIAL) if arena[at + EXPONENT] == state[STEP] or not node else UNKNOWN
+
+
+@inline
+def remember(tree: Tree, node: int, level: int, found: int) -> None:
+    arena, _, _, _, state = tree
+    at = node * NODE_FIELDS
+    if state[STEP] >= level - 2:
+        arena[at + FULL] = found
+    else:
+        arena[at + PARTIAL], arena[at + EXPONENT] = found, state[STEP]
+
+
+@inline
+def nine_squares(arena: Uint32s, node: int) -> tuple[Quarters, ...]:
+    """The 3x3 overlapping squares of half a node's width, in reading order."""
+    nw, ne, sw, se = quarters_of(arena, node)
+    a, b = quarters_of(arena, nw), quarters_of(arena, ne)
+    c, d = quarters_of(arena, sw), quarters_of(arena, se)
+    north, south = (a[1], b[0], a[3], b[2]), (c[1], d[0], c[3], d[2])
+    west, east = (a[2], a[3], c[0], c[1]), (b[2], b[3], d[0], d[1])
+    return a, north, b, west, (a[3], b[2], c[1], d[0]), east, c, south, d
+
+
+@inline
+def join_four(tree: Tree, squares: tuple[Quarters, ...]) -> Quarters:
+    """All four hash slots are asked for first, so that the waits for memory overlap."""
+    a, b, c, d = squares
+    hashes = expect(tree, a), expect(tree, b), expect(tree, c), expect(tree, d)
+    return (
+        join(tree, a, hashes[0]),
+        join(tree, b, hashes[1]),
+        join(tree, c, hashes[2]),
+        join(tree, d, hashes[3]),
+    )
+
+
+@inline
+def pin_nine(tree: Tree, node: int, at: int) -> bool:
+    """Pin the nodes of the nine squares. False if there was no room."""
+    arena, _, _, pins, _ = tree
+    _, north, _, west, centre, east, _, south, _ = nine_squares(arena, node)
+    hashed = expect(tree, centre)
+    n, w, e, s = join_four(tree, (north, west, east, south))
+    c = join(tree, centre, hashed)
+    if n | w | e | s | c < 0:
+        return False
+    nw, ne, sw, se = quarters_of(arena, node)
+    pins[at], pins[at + 1], pins[at + 2] = nw, n, ne
+    pins[at + 3], pins[at + 4], pins[at + 5] = w, c, e
+    pins[at + 6], pins[at + 7], pins[at + 8] = sw, s, se
+    return True
+
+
+@inline
+def two_by_two(pins: Uint32s, at: int) -> Quarters:
+    """Four neighbours in a 3x3 grid of pins."""
+    return read(pins, at), read(pins, at + 1), read(pins, at + 3), read(pins, at + 4)
+
+
+@inline
+def pin_four(tree: Tree, grid: int, at: int) -> bool:
+    """Pin the four overlapping nodes that a 3x3 grid makes. False if there was no room."""
+    pins = tree[3]
+    upper = two_by_two(pins, grid), two_by_two(pins, grid + 1)
+    lower = two_by_two(pins, grid + 3), two_by_two(pins, grid + 4)
+    nw, ne, sw, se = join_four(tree, (upper[0], upper[1], lower[0], lower[1]))
+    if nw | ne | sw | se < 0:
+        return False
+    pins[at], pins[at + 1], pins[at + 2], pins[at + 3] = nw, ne, sw, se
+    return True
 
 
 @kernel
 def result(rule: Rule, tree: Tree, node: int, level: int) -> int:
     """Work out the node's middle half 2^min(STEP, level - 2) generations on, and remember it."""
-    arena, _, _, work, state = tree
+    arena, _, _, pins, state = tree
     state[WORK] -= 1
     if state[WORK] < 0:
         return STOPPED
-    full_speed = state[STEP] >= level - 2
-    nw, ne, sw, se = quarters_of(arena, node)
-
     if level == BASE_LEVEL:
-        found = middle_leaf(rule, tree, (nw, ne, sw, se), 1 << min(state[STEP], level - 2))
-    else:
-        # This call's nodes stand among the pins: nine that overlap in a 3x3 grid, their nine
-        # results, and then in the first four places the four that those make.
-        base = state[PINS]
-        state[PINS] += 18
-        for place in range(base, base + 18):
-            work[place] = 0
-        _, a1, a2, a3 = quarters_of(arena, nw)
-        b0, _, b2, b3 = quarters_of(arena, ne)
-        c0, c1, _, c3 = quarters_of(arena, sw)
-        d0, d1, d2, _ = quarters_of(arena, se)
-        north, west, centre = (a1, b0, a3, b2), (a2, a3, c0, c1), (a3, b2, c1, d0)
-        east, south = (b2, b3, d0, d1), (c1, d0, c3, d2)
-
-        if full_speed:
-            h1, h3, h4 = expect(tree, north), expect(tree, west), expect(tree, centre)
-            h5, h7 = expect(tree, east), expect(tree, south)
-            n1, n3, n4 = join(tree, north, h1), join(tree, west, h3), join(tree, centre, h4)
-            n5, n7 = join(tree, east, h5), join(tree, south, h7)
-            if n1 | n3 | n4 | n5 | n7 < 0:
-                return STOPPED
-            work[base], work[base + 1], work[base + 2] = nw, n1, ne
-            work[base + 3], work[base + 4], work[base + 5] = n3, n4, n5
-            work[base + 6], work[base + 7], work[base + 8] = sw, n7, se
-            for place in range(base, base + 9):
-                found = remembered(tree, work[place] + 0, level - 1)
-                if found == UNKNOWN:
-                    found = result(rule, tree, work[place] + 0, level - 1)
-                    if found == STOPPED:
-                        return STOPPED
-                work[place + 9] = found
-        else:
-            nine = (
-                quarters_of(arena, nw), north, quarters_of(arena, ne),
-                west, centre, east,
-                quarters_of(arena, sw), south, quarters_of(arena, se),
-            )  # fmt: skip
-            for index in range(9):
-                found = middle(rule, tree, nine[index], level - 1)
-                if found == STOPPED:
-                    return STOPPED
-                work[base + 9 + index] = found
-
-        at = base + 9
-        r0, r1, r2 = work[at] + 0, work[at + 1] + 0, work[at + 2] + 0
-        r3, r4, r5 = work[at + 3] + 0, work[at + 4] + 0, work[at + 5] + 0
-        r6, r7, r8 = work[at + 6] + 0, work[at + 7] + 0, work[at + 8] + 0
-        q0, q1, q2, q3 = (r0, r1, r3, r4), (r1, r2, r4, r5), (r3, r4, r6, r7), (r4, r5, r7, r8)
-        h0, h1, h2, h3 = expect(tree, q0), expect(tree, q1), expect(tree, q2), expect(tree, q3)
-        n0, n1, n2, n3 = (
-            join(tree, q0, h0),
-            join(tree, q1, h1),
-            join(tree, q2, h2),
-            join(tree, q3, h3),
-        )
-        if n0 | n1 | n2 | n3 < 0:
-            return STOPPED
-        state[PINS] += 4
-        at = base + 18
-        work[at], work[at + 1], work[at + 2], work[at + 3] = n0, n1, n2, n3
-        for place in range(at, at + 4):
-            found = remembered(tree, work[place] + 0, level - 1)
-            if found == UNKNOWN:
-                found = result(rule, tree, work[place] + 0, level - 1)
-                if found == STOPPED:
-                    return STOPPED
-        found = node_of(
-            tree,
-            (
-                remembered(tree, n0, level - 1),
-                remembered(tree, n1, level - 1),
-                remembered(tree, n2, level - 1),
-                remembered(tree, n3, level - 1),
-            ),
-        )
+        found = middle_leaf(rule, tree, quarters_of(arena, node), 1 << min(state[STEP], level - 2))
         if found != STOPPED:
-            state[PINS] = base
+            remember(tree, node, level, found)
+        return found
 
+    # This call's pins: nine squares, their middles, four squares of those, and their middles.
+    nine = state[PINS]
+    grid, four, quarters = nine + 9, nine + 18, nine + 22
+    state[PINS] += PINS_A_LEVEL
+    for place in range(nine, nine + PINS_A_LEVEL):
+        pins[place] = 0
+
+    # At full speed both rounds take time. Otherwise the first only takes the middles.
+    full_speed = state[STEP] >= level - 2
+    if not full_speed:
+        squares = nine_squares(arena, node)
+        for index in range(9):
+            found = middle(rule, tree, squares[index], level - 1)
+            if found == STOPPED:
+                return STOPPED
+            pins[grid + index] = found
+    elif not pin_nine(tree, node, nine):
+        return STOPPED
+    for first, count in ((nine, 9 * full_speed), (four, int64(4))):
+        if first == four and not pin_four(tree, grid, four):
+            return STOPPED
+        for place in range(first, first + count):
+            found = remembered(tree, read(pins, place), level - 1)
+            if found == UNKNOWN:
+                found = result(rule, tree, read(pins, place), level - 1)
+                if found == STOPPED:
+                    return STOPPED
+            pins[place + count] = found
+
+    found = node_of(tree, four_from(pins, quarters))
     if found != STOPPED:
-        if full_speed:
-            arena[node * NODE_FIELDS + FULL] = found
-        else:
-            arena[node * NODE_FIELDS + PARTIAL] = found
-            arena[node * NODE_FIELDS + EXPONENT] = state[STEP]
+        state[PINS] = nine
+        remember(tree, node, level, found)
     return found
 
 
@@ -197,7 +222,7 @@ def result(rule: Rule, tree: Tree, node: int, level: int) -> int:
 def padded(tree: Tree, node: int) -> int:
     """The node in the middle of one twice as wide."""
     nw, ne, sw, se = quarters_of(tree[0], node)
-    none = node & 0
+    none = int64(0)
     quarters = (
         node_of(tree, (none, none, none, nw)),
         node_of(tree, (none, none, ne, none)),

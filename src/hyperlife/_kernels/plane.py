@@ -1,6 +1,6 @@
 """Steps a 2-D board, many generations a block while the block is in the fastest cache.
 
-The board is rows of 64-bit words, with `slack` words before and after it that may be read but mean
+The board is rows of 64-bit words, with SLACK words before and after it that may be read but mean
 nothing. A block is one 512-bit vector wide: 7 words of its own and a halo of 32 cells each side. An
 error creeps in from the rim one cell a generation, so the block's own cells are right for 32.
 """
@@ -8,8 +8,8 @@ error creeps in from the rim one cell a generation, so the block's own cells are
 from .._rule import Rule
 from .circuits import add3, next_from_rows
 from .language import Int64s, Uint64s, inline, kernel, traced
+from .layout import BLOCK_HALO, BLOCK_WORDS, LANES, SLACK
 from .pieces import take_ticket
-from .layout import BLOCK_HALO, BLOCK_WORDS, LANES
 from .vectors import Bits, Pointer
 
 RowSum = tuple[Bits, Bits]
@@ -100,7 +100,6 @@ def step(
     block: Uint64s,
     tickets: Int64s,
     last_ticket: int,
-    slack: int,
     width: int,
     height: int,
     wraps: int,
@@ -134,7 +133,7 @@ def step(
             start = left - copy
             y = (top + first) % height
             for row in range(first, stop):
-                at = slack + y * words + (start >> 6)
+                at = SLACK + y * words + (start >> 6)
                 seen = gather_row(block, row, source, at, start & 63, wanted, seen)
                 y = 0 if y == height - 1 else y + 1
             copy += width
@@ -148,7 +147,7 @@ def step(
                     step_rows(rule, block, max(first, done), min(stop, rows - done), True, room)
 
         for row in range(generations, generations + own_rows):
-            at = slack + (top + row) * words + word
+            at = SLACK + (top + row) * words + word
             scatter_row(block, row, target, at, min(BLOCK_WORDS, words - word), room)
 
 

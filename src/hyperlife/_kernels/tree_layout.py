@@ -23,5 +23,5 @@ NODES, LEAVES = 0, 6
 TOP, WORK, STEP, PINS, ROOT, LEVEL, STARVED = range(12, 19)
 STATE_FIELDS = 19
 
-PINS_A_LEVEL = 22
+PINS_A_LEVEL = 26
 STOPPED = -1  # in place of an id: out of room or of time

@@ -1,5 +1,7 @@
 """Keeps each distinct node and leaf once, and collects those no longer needed."""
 
+from numba import int64
+
 from .._rule import Rule
 from .language import Int64s, Uint8s, Uint32s, inline, kernel, traced
 from .tree_layout import (
@@ -91,9 +93,20 @@ def leaf_at(state: Int64s, leaf: int) -> int:
 
 
 @inline
+def read(array: Uint32s, at: int) -> int:
+    """A field widened, so that every id has one type."""
+    value: int = int64(array[at])
+    return value
+
+
+@inline
+def four_from(array: Uint32s, at: int) -> Quarters:
+    return read(array, at), read(array, at + 1), read(array, at + 2), read(array, at + 3)
+
+
+@inline
 def quarters_of(arena: Uint32s, node: int) -> Quarters:
-    at = node * NODE_FIELDS
-    return arena[at + NW] + 0, arena[at + NE] + 0, arena[at + SW] + 0, arena[at + SE] + 0
+    return four_from(arena, node * NODE_FIELDS + NW)
 
 
 @inline
@@ -199,10 +212,7 @@ def enter(
         if kind == LEAVES:
             found = leaf_of(tree, load_rows(table, row * LEAF_FIELDS))
         else:
-            at = 4 * row
-            found = node_of(
-                tree, (table[at] + 0, table[at + 1] + 0, table[at + 2] + 0, table[at + 3] + 0)
-            )
+            found = node_of(tree, four_from(table, 4 * row))
         if found == STOPPED:
             return row
         ids[row] = found

@@ -1,0 +1,81 @@
+"""What `auto` chooses, and that it chooses again."""
+
+from dataclasses import replace
+
+import pytest
+
+from hyperlife import Pattern, Universe
+from hyperlife._engines.policy import Situation, choose
+
+PLANE = frozenset({"sparse", "dense", "tiles", "hashlife"})
+BOARD = frozenset({"sparse", "dense"})
+
+
+def situation(engines, population, size, jump, **more):
+    def cached(engine):
+        return 0 if engine == "sparse" else 0.03
+
+    return replace(Situation(engines, population, size, jump, jump, cached), **more)
+
+
+SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
+
+
+@pytest.mark.parametrize(
+    ("now", "engine"),
+    [
+        (situation(PLANE, 5, (3, 3), 4), "sparse"),
+        (situation(PLANE, 7, (7, 3), 5206), "tiles"),
+        (SOUP, "tiles"),
+        (situation(PLANE, 36, (36, 9), 2**100), "hashlife"),
+        (situation(PLANE, 36, (36, 9), 1, horizon=2**20), "tiles"),
+        (situation(PLANE, 10**30, (10**29, 10**29), 1, is_tree=True), "hashlife"),
+        (situation(BOARD, 8_000_000, (4096, 4096), 1000), "dense"),
+        (situation(BOARD, 5, (10**6, 10**6), 1000), "sparse"),
+        (situation(BOARD, 2_000_000, (256, 256, 256), 1), "dense"),
+        (situation(BOARD | {"symmetric"}, 5, (3, 3, 1, 1), 10), "symmetric"),
+    ],
+)
+def test_first_choices(now, engine):
+    assert choose(now) == engine
+
+
+def test_a_short_job_does_not_compile():
+    def uncompiled(engine):
+        return 0 if engine == "sparse" else 0.4
+
+    assert choose(situation(PLANE, 7, (7, 3), 500, loading=uncompiled)) == "sparse"
+
+
+def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
+    slow = replace(SOUP, running="tiles", stint=0.3, pace=2e-5, jump=10**5, horizon=10**5)
+    assert choose(slow) == "hashlife"
+    assert choose(replace(slow, pace=1e-6)) == "tiles"
+    assert choose(replace(slow, failed_trial=1.0)) == "tiles"
+    trial = replace(slow, running="hashlife", pace=1e-2)
+    assert choose(trial) == "hashlife"
+    assert choose(replace(trial, stint=5.0)) == "tiles"
+    assert choose(replace(trial, stint=5.0, pace=1e-6)) == "hashlife"
+
+
+def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():
+    boiling = replace(SOUP, running="tiles", stint=1.0, pace=1e-4, jump=300, horizon=2000)
+    assert choose(boiling) == "dense"
+    settled = replace(boiling, running="dense", pace=3e-4, size=(8192, 8192))
+    assert choose(settled) == "tiles"
+
+
+def test_a_growing_run_leaves_the_sparse_engine():
+    universe = Universe(Pattern.random((3, 3, 3), seed=1))
+    universe.step()
+    assert universe._stepper.running == "sparse"
+    for _ in range(60):
+        universe.step()
+    assert universe._stepper.running == "dense"
+
+
+def test_a_long_jump_after_short_steps_moves_to_hashlife():
+    universe = Universe("gosper-gun")
+    universe.step(3)
+    universe.step(2**100 - 3)
+    assert universe.population == 211275100038038233582783867604
