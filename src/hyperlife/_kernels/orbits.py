@@ -7,73 +7,79 @@ outermost cells are dead, so no sum minds where one row or plane runs on into th
 Orbits are visited in dictionary order, and the added axes are summed in turn. After an axis, what
 remains is one slot for each orbit of the later coordinates. Those slots depend only on the
 coordinates so far, so the next orbit works them out again only from the first that has changed.
+The sum along x is taken with the last added axis, and the sum along y with the rule.
 """
 
 from .._rule import Rule
-from .circuits import add3, add_numbers, next_from_sum, sum_planes
+from .circuits import add_numbers, next_from_sum, sum_planes
 from .language import Int64s, Uint8s, inline, kernel, traced
+from .layout import LANES
 from .pieces import take_ticket
 from .vectors import Bits, Pointer
 
-VECTOR = 64  # bytes
-Three = tuple[Bits, Bits, Bits]
+VECTOR = 8 * LANES  # bytes
+Sum = tuple[Bits, ...]  # one vector for each bit
+Three = tuple[int, int, int]
+# Where each plane of a number lies in its slot. Code is compiled for each length of this tuple.
+Places = tuple[int, ...]
 
 
-def _load(data: Pointer, at: Bits) -> Bits:
-    return data.load(at, VECTOR).view(64)
+@traced
+def all_places(rule: Rule, pitch: Bits) -> tuple[Bits, ...]:
+    return tuple(pitch * place for place in range(sum_planes(rule)))
 
 
-def _load_sum(rule: Rule, sums: Pointer, at: Bits, pitch: Bits) -> list[Bits]:
-    return [_load(sums, at + pitch * place) for place in range(sum_planes(rule))]
+@traced
+def add_three(rule: Rule, data: Pointer, terms: Sum, places: Sum, i: Bits) -> Sum:
+    """One vector of the sum of three numbers. Three single cells need only two bits."""
+    a, b, c = ([data.load(at + place + i, VECTOR).view(64) for place in places] for at in terms)
+    return tuple(add_numbers(a, b, c, 2 if len(places) == 1 else sum_planes(rule)))
 
 
-def _store_sum(sums: Pointer, at: Bits, pitch: Bits, total: list[Bits]) -> None:
+@traced
+def add_along_x(rule: Rule, before: Sum, here: Sum, after: Sum) -> Sum:
+    """Add each cell's left and right neighbours, which may lie in the vectors either side."""
+    west, east = [], []
+    for left, plane, right in zip(before, here, after, strict=True):
+        west.append(plane.funnel_left(left.shuffle(range(LANES - 1, 2 * LANES - 1), plane), 1))
+        east.append(plane.funnel_right(plane.shuffle(range(1, LANES + 1), right), 1))
+    return tuple(add_numbers(west, here, east, sum_planes(rule)))
+
+
+@traced
+def store_sum(sums: Pointer, at: Bits, pitch: Bits, total: Sum) -> None:
     for place, plane in enumerate(total):
         sums.store(at + pitch * place, plane)
 
 
-def _total(rule: Rule, sums: Pointer, terms: Three, i: Bits, pitch: Bits) -> list[Bits]:
-    a, b, c = (_load_sum(rule, sums, at + i, pitch) for at in terms)
-    return add_numbers(a, b, c, sum_planes(rule))
-
-
 @traced
-def slot_size(rule: Rule, pitch: Bits) -> Bits:
-    return pitch * sum_planes(rule)
+def apply_rule(rule: Rule, target: Pointer, source: Pointer, at: Bits, block_sum: Sum) -> None:
+    target.store(at, next_from_sum(rule, source.load(at, VECTOR).view(64), block_sum))
 
 
-@traced
-def add_cells(sums: Pointer, to: Bits, cells: Pointer, terms: Three, i: Bits, pitch: Bits) -> None:
-    """Three cells add up to two bits. The slot's higher planes stay zero."""
-    _store_sum(sums, to + i, pitch, list(add3(*(_load(cells, at + i) for at in terms))))
-
-
-@traced
-def add_sums(rule: Rule, sums: Pointer, to: Bits, terms: Three, i: Bits, pitch: Bits) -> None:
-    _store_sum(sums, to + i, pitch, _total(rule, sums, terms, i, pitch))
-
-
-@traced
-def add_along_x(rule: Rule, sums: Pointer, to: Bits, at: Bits, i: Bits, pitch: Bits) -> None:
-    before, here, after = (_load_sum(rule, sums, at + i + skew, pitch) for skew in (-8, 0, 8))
-    west = [plane.funnel_left(below, 1) for plane, below in zip(here, before, strict=True)]
-    east = [plane.funnel_right(above, 1) for plane, above in zip(here, after, strict=True)]
-    _store_sum(sums, to + i, pitch, add_numbers(west, here, east, sum_planes(rule)))
-
-
-@traced
-def apply_rule(
+@inline
+def add_planes(
     rule: Rule,
-    target: Pointer,
-    source: Pointer,
-    at: Bits,
-    sums: Pointer,
-    rows: Three,
-    i: Bits,
-    pitch: Bits,
+    sums: Uint8s,
+    to: int,
+    data: Uint8s,
+    terms: Three,
+    places: Places,
+    pitch: int,
+    also_along_x: bool,
 ) -> None:
-    block_sum = _total(rule, sums, rows, i, pitch)
-    target.store(at + i, next_from_sum(rule, _load(source, at + i), block_sum))
+    """Fill the slot at `to` with the sum of three planes of numbers."""
+    if not also_along_x:
+        for i in range(0, pitch, VECTOR):
+            store_sum(sums, to + i, pitch, add_three(rule, data, terms, places, i))
+        return
+    # The plane's two ends stand in for what lies beyond each other: both are dead.
+    before = add_three(rule, data, terms, places, pitch - VECTOR)
+    here = add_three(rule, data, terms, places, 0)
+    for i in range(0, pitch, VECTOR):
+        after = add_three(rule, data, terms, places, i + VECTOR if i + VECTOR < pitch else 0)
+        store_sum(sums, to + i, pitch, add_along_x(rule, before, here, after))
+        before, here = here, after
 
 
 @inline
@@ -109,8 +115,10 @@ def step(
 
     The tables have a column for each of `values`; see `SlotPlan` in the engine.
     """
-    size = slot_size(rule, pitch)
-    whole, along_x = first_slots[axes - 1] * size, first_slots[axes] * size
+    places = all_places(rule, pitch)
+    size = len(places) * pitch
+    last_slot = first_slots[axes - 1] * size
+    rows = (last_slot - row, last_slot, last_slot + row)
     while True:
         first_value = reach - take_ticket(tickets)
         if first_value < 0:
@@ -125,19 +133,16 @@ def step(
                 for slot in range(first_slot, first_slot + slot_counts[axis * values + value]):
                     at = slot * values
                     a, b, c = parts[at + abs(value - 1)], parts[at + value], parts[at + value + 1]
+                    to, is_last = slot * size, axis == axes - 1
                     if axis == 0:
-                        planes = (a * pitch, b * pitch, c * pitch)
-                        for i in range(0, pitch, VECTOR):
-                            add_cells(sums, slot * size, source, planes, i, pitch)
+                        add_planes(rule, sums, to, source, (a, b, c), (0,), pitch, is_last)
+                    elif axis == 1:
+                        add_planes(rule, sums, to, sums, (a, b, c), (0, pitch), pitch, is_last)
                     else:
-                        slots = (a * size, b * size, c * size)
-                        for i in range(0, pitch, VECTOR):
-                            add_sums(rule, sums, slot * size, slots, i, pitch)
+                        add_planes(rule, sums, to, sums, (a, b, c), places, pitch, is_last)
             for i in range(0, pitch, VECTOR):
-                add_along_x(rule, sums, along_x, whole, i, pitch)
-            rows = (along_x - row, along_x, along_x + row)
-            for i in range(0, pitch, VECTOR):
-                apply_rule(rule, target, source, orbit * pitch, sums, rows, i, pitch)
+                block_sum = add_three(rule, sums, rows, places, i)
+                apply_rule(rule, target, source, orbit * pitch + i, block_sum)
             changed = next_orbit(coordinates, axes)
 
 

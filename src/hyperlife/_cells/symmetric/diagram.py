@@ -20,9 +20,9 @@ from .distinct import Ids, distinct
 # Is told how many bytes are about to be needed. It raises to stop the work.
 Reserve = Callable[[int], None]
 
-# Measured: the bytes that `combine` holds at its peak, for each child and for each byte of leaves.
-_BYTES_A_CHILD = 96
-_COPIES_OF_LEAVES = 6
+# Measured, with some to spare: the bytes that `combine` holds at its peak, by child and by leaf.
+_BYTES_A_CHILD = 128
+_COPIES_OF_LEAVES = 8
 
 
 class Diagram(NamedTuple):
@@ -44,7 +44,8 @@ def constant(leaf: NDArray[Any]) -> Diagram:
 
 def children(table: Ids, nodes: Ids, counts: NDArray[Any]) -> Ids:
     """Where each node leads with its count."""
-    return table[nodes, np.minimum(counts, table.shape[1] - 1)]
+    found: Ids = table[nodes, np.minimum(counts, table.shape[1] - 1)]
+    return found
 
 
 def with_leaves(diagram: Diagram, leaves: NDArray[Any]) -> Diagram:

@@ -140,7 +140,7 @@ def _marks_by_total(diagram: Diagram, marks: NDArray[np.uint8], axes: int) -> li
     like that sum: each of their histograms is past some node's last child, with a count to spare.
     """
     totals = 1 + min(axes, sum(table.shape[1] for table in diagram.levels))
-    _reserve(3 * totals * marks.shape[1] * sum(map(len, (marks, *diagram.levels))))
+    _reserve(3 * totals * marks.shape[1] * (len(marks) + sum(map(len, diagram.levels))))
     met = [np.zeros((len(marks), totals, marks.shape[1]), np.uint8)]
     met[0][:, 0] = marks
     for table in diagram.levels:

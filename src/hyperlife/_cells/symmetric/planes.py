@@ -1,5 +1,6 @@
 """Symmetric cells kept as one plane of bits an orbit: the form for long runs in few dimensions."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
@@ -107,7 +108,4 @@ def unpacked(bits: Bits) -> Grid:
 
 def _reach_of(planes: int, axes: int) -> int:
     """The least reach that has so many orbits."""
-    reach = 0
-    while axes and orbits.count(axes, reach) < planes:
-        reach += 1
-    return reach
+    return bisect_left(range(planes), planes, key=lambda reach: orbits.count(axes, reach))

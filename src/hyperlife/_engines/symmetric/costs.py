@@ -7,8 +7,7 @@ from ..._cells.symmetric.base import grown
 from ..._rule import Rule, saturation
 from ..._space import Box, volume
 
-# A diagram's cost grows about this many times each generation.
-DIAGRAM_GROWTH = 4
+_NODE_GROWTH = 2.5  # each generation, in a diagram of Life
 _COUNTLESS = 10**100  # keeps counts of orbits within a float
 
 
@@ -29,11 +28,12 @@ class Extent(NamedTuple):
         return Extent(self.axes, self.reach + generations, grown(self.frame, generations))
 
 
-def diagram_seconds(cells: DiagramCells, rule: Rule) -> float:
-    _, levels, leaves = cells.diagram
-    nodes = sum(map(len, levels))
-    by_node = 2e-5 * saturation(rule) + 1e-8 * leaves[0].size
-    return 5e-4 * (len(levels) + 1) ** 2 + nodes * by_node
+def diagram_seconds(cells: DiagramCells, rule: Rule, ahead: int = 0) -> float:
+    """For the next generation, or one so many later."""
+    levels = len(cells.diagram.levels) + ahead
+    nodes = sum(map(len, cells.diagram.levels)) * _NODE_GROWTH**ahead
+    a_node = 8e-6 * saturation(rule) * levels + 1e-8 * volume(cells.frame)
+    return float(4e-4 * (levels + 1) ** 2 + nodes * a_node)
 
 
 def numpy_seconds(extent: Extent) -> float:
@@ -46,8 +46,8 @@ def numpy_bytes(extent: Extent, rule: Rule) -> int:
 
 def kernel_seconds(extent: Extent) -> float:
     axes, reach, frame = extent.after(1)
-    planes = min(orbits.count(axes, reach), _COUNTLESS)
-    return 1e-4 * (axes + 1) + 1e-11 * axes * planes * (volume(frame) + 2000)
+    slots = min(axes * orbits.count(axes, reach + 1), _COUNTLESS)
+    return 1e-4 * (axes + 1) + 1.5e-11 * slots * (volume(frame) + 600)
 
 
 def _most_sums(extent: Extent) -> int:

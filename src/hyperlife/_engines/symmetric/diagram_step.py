@@ -6,8 +6,7 @@ coordinates at v does that h times. Sums saturate, so after a few times nothing 
 and that last result is the child that serves every larger count.
 """
 
-from collections.abc import Iterator
-from itertools import islice
+import math
 
 import numpy as np
 
@@ -34,13 +33,13 @@ class DiagramStep:
     """With `axes`, results are right for that many added axes; without, for any number."""
 
     def __init__(self, rule: Rule, reserve: Reserve, axes: int | None = None) -> None:
-        self._sums = BlockSums(rule)
+        self._arithmetic = BlockSums(rule)
         self._reserve = reserve
-        self._counts = None if axes is None else axes + 1
+        self._largest_count = math.inf if axes is None else axes
 
     def __call__(self, cells: Diagram) -> tuple[Diagram, Cell]:
         """The next generation, and how far the corner of its leaves has moved in x and y."""
-        self._reserve(8 * cells.leaves.size * self._sums.dtype.itemsize)
+        self._reserve(8 * cells.leaves.size * self._arithmetic.dtype.itemsize)
         # Life spreads by one cell along every axis.
         alive = with_empty_bin(with_leaves(cells, np.pad(cells.leaves, [(0, 0), (1, 1), (1, 1)])))
         after, (left, top) = _cropped(self._next(alive))
@@ -50,12 +49,12 @@ class DiagramStep:
         """The next generation within the same bins and the same frame."""
         # Added axes never mix one (x, y) with another. So places that look the same in every
         # leaf, such as all the empty ones, are worked out once.
-        both = np.stack([alive.leaves, self._sums.in_plane(alive.leaves)])
+        both = np.stack([alive.leaves, self._arithmetic.in_plane(alive.leaves)])
         kinds, kind_at = distinct(both.reshape(2, len(alive.leaves), -1).T)
         states, plane_sums = np.ascontiguousarray(kinds.T)
         block_sums = self._sum_over_added_axes(with_leaves(alive, plane_sums))
         operands = [with_leaves(alive, states.astype(np.bool_)), block_sums]
-        after = combine(self._sums.next_state, operands, self._reserve)
+        after = combine(self._arithmetic.next_state, operands, self._reserve)
         self._reserve(4 * len(after.leaves) * len(kind_at))
         return with_leaves(after, after.leaves[:, kind_at.reshape(alive.leaves.shape[1:])])
 
@@ -69,33 +68,38 @@ class DiagramStep:
         pending = reduced(with_empty_bin(plane_sums), self._reserve)
         levels = []
         for value in reversed(range(len(plane_sums.levels))):
-            # Coordinates below v cannot see v + 1, so that bin is finished with.
-            by_count = [
-                reduced(without_top_bin(sums), self._reserve)
-                for sums in islice(self._sums_by_count(pending, value), self._counts)
-            ]
-            self._reserve(2 * sum(sums.nbytes for sums in by_count))
-            below = reduced(side_by_side(by_count), self._reserve)
+            below = self._sum_over_bin(pending, value)
             # Each node of a reduced diagram's top level is a root, so they can stand for the roots.
-            levels.append(below.roots.reshape(len(by_count), -1).T)
+            levels.append(below.roots.reshape(-1, len(pending.roots)).T)
             pending = below._replace(roots=np.arange(len(below.levels[-1]), dtype=np.int32))
         # No coordinate remains, so bin 0 counts 0 too.
         leaves = pending.leaves[without_top_bin(pending).roots]
         return Diagram(np.zeros(1, np.int32), tuple(levels[::-1]), leaves)
 
-    def _sums_by_count(self, sums: Diagram, value: int) -> Iterator[Diagram]:
-        """Sum over 0, 1, 2, ... more coordinates of this value, until one more changes nothing."""
-        while True:
-            yield sums
+    def _sum_over_bin(self, sums: Diagram, value: int) -> Diagram:
+        """Sum over 0, 1, 2, ... coordinates of this value, until one more changes nothing.
+
+        The result has all the roots for a count of 0, then all those for 1, and so on. It lacks
+        bin value + 1, which the coordinates still to come are too small to see.
+        """
+        by_count: list[Diagram] = []
+
+        def reserve(size: int) -> None:
+            self._reserve(size + 2 * sum(held.nbytes for held in (sums, *by_count)))
+
+        while len(by_count) <= self._largest_count:
+            by_count.append(reduced(without_top_bin(sums), reserve))
             seen = [shifted(sums, neighbour) for neighbour in neighbours(value)]
-            before, sums = sums, combine(self._sums.add, seen, self._reserve)
-            if equal(sums, before):
-                return
+            with_one_more = combine(self._arithmetic.add, seen, reserve)
+            if equal(with_one_more, sums):
+                break
+            sums = with_one_more
+        return reduced(side_by_side(by_count), reserve)
 
 
 def _cropped(cells: Diagram) -> tuple[Diagram, Cell]:
     """The leaves without empty margins, and where their corner was."""
-    used = cells.leaves.any(axis=0)
+    used = cells.leaves.max(axis=0)
     if not used.any():
         return with_leaves(cells, cells.leaves[:, :1, :1]), (0, 0)
     x, y = used_range(used.any(axis=0)), used_range(used.any(axis=1))
@@ -105,7 +109,7 @@ def _cropped(cells: Diagram) -> tuple[Diagram, Cell]:
 
 def _without_empty_bins(cells: Diagram) -> Diagram:
     """Drop top bins in which no live cell has a coordinate."""
-    alive = [cells.leaves.any(axis=(1, 2))]
+    alive = [cells.leaves.max(axis=(1, 2))]
     for table in cells.levels:
         alive.append(alive[-1][table].any(axis=1))
     while len(cells.levels) > 1:

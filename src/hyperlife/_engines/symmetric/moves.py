@@ -21,7 +21,7 @@ from .task import stop_if_cancelled
 from .workspace import Layout, Workspace, whole_bytes
 
 _KERNEL = "orbits"
-_LOOK_AHEAD = 2  # generations
+_LOOK_AHEAD = 6  # generations
 
 
 class State(NamedTuple):
@@ -50,9 +50,9 @@ class Planner:
             return Move(partial(self._kernel_step, workspace, elapsed), seconds)
         extent = Extent.of(cells)
         if isinstance(cells, DiagramCells):
-            seconds = costs.diagram_seconds(cells, self._settings.rule)
-            if self._planes_beat(seconds, extent):
+            if self._planes_beat(cells):
                 return Move(partial(self._to_planes, cells, elapsed), costs.kernel_seconds(extent))
+            seconds = costs.diagram_seconds(cells, self._settings.rule)
             return Move(partial(self._diagram_step, cells, elapsed), seconds)
         assert isinstance(cells, OrbitPlanes)
         if self._kernel_pays(extent, coming):
@@ -61,19 +61,17 @@ class Planner:
         self._numpy_seconds += seconds
         return Move(lambda: State(step_planes(cells, self._settings.rule), elapsed + 1), seconds)
 
-    def _planes_beat(self, diagram_seconds: float, extent: Extent) -> bool:
-        """There is no way back to a diagram, so planes must win both now and a little later."""
-        later = diagram_seconds * costs.DIAGRAM_GROWTH**_LOOK_AHEAD
-        return (
-            self._planes_take_less(diagram_seconds, extent)
-            and self._planes_take_less(later, extent.after(_LOOK_AHEAD))
-            and self._planes_fit(extent)
-        )
+    def _planes_beat(self, cells: DiagramCells) -> bool:
+        """There is no way back to a diagram, so planes must win for some generations ahead."""
+        cheaper = all(self._planes_are_cheaper(cells, ahead) for ahead in range(_LOOK_AHEAD))
+        return cheaper and self._planes_fit(Extent.of(cells))
 
-    def _planes_take_less(self, seconds: float, extent: Extent) -> bool:
-        if costs.numpy_seconds(extent) < seconds:
+    def _planes_are_cheaper(self, cells: DiagramCells, ahead: int) -> bool:
+        to_beat = costs.diagram_seconds(cells, self._settings.rule, ahead)
+        extent = Extent.of(cells).after(ahead)
+        if costs.numpy_seconds(extent) < to_beat:
             return True
-        return self._kernel_loads_within(seconds - costs.kernel_seconds(extent))
+        return self._kernel_loads_within(to_beat - costs.kernel_seconds(extent))
 
     def _planes_fit(self, extent: Extent) -> bool:
         if self._numpy_fits(extent):

@@ -18,13 +18,14 @@ Sums = NDArray[Any]
 class BlockSums:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._most = saturation(rule)
-        self.dtype = np.min_scalar_type(3 * self._most)
+        self.dtype = np.min_scalar_type(3 * saturation(rule))
+        # With limits of the array's own type, NumPy clips 20 times as fast.
+        self._limits = self.dtype.type(0), self.dtype.type(saturation(rule))
 
     def add(self, first: Sums, second: Sums, third: Sums) -> Sums:
         total: Sums = first + second
         total += third
-        return total.clip(0, self._most, out=total)
+        return total.clip(*self._limits, out=total)
 
     def in_plane(self, alive: NDArray[np.bool_]) -> Sums:
         """The 3x3 sums of planes [..., y, x] whose outermost cells are all dead."""

@@ -13,6 +13,7 @@ from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import Bits
 from ..._kernels.circuits import sum_planes
+from ..._kernels.layout import LANES
 from ..._space import Box, corner
 from ..base import Settings
 from ..buffers import aligned_zeros
@@ -20,7 +21,7 @@ from .costs import Extent
 from .planes_step import joining_tables
 from .task import Task
 
-_VECTOR = 64  # bytes
+_VECTOR = 8 * LANES  # bytes
 _MOST_GENERATIONS = 8  # so that one byte is margin enough in x
 _LEAST_SHARED = 2**20  # bytes of planes that are worth a thread
 
@@ -29,21 +30,23 @@ class SlotPlan(NamedTuple):
     """Where the kernel keeps its partial sums, and what each is made of.
 
     Each added axis has a run of slots, one for each orbit of the later axes and then one that stays
-    empty. One more slot holds sums along x. A blank slot at either end takes reads that run over.
+    empty. A blank slot before them all takes reads that start a row early.
     """
 
     first_orbits: NDArray[np.int64]  # [v]: the first orbit that starts with v
-    first_slots: NDArray[np.int64]  # [axis]: where its run begins; [axes] is the slot for x
+    first_slots: NDArray[np.int64]  # [axis]: where its run begins
     slot_counts: NDArray[np.int64]  # [axis, v]: how many of them are needed when its value is v
-    parts: NDArray[np.int64]  # [slot, v]: the previous axis's slot, or the orbit, with v joined
+    parts: NDArray[np.int64]  # [slot, v]: the byte offset of the slot or plane with v joined
 
     @classmethod
-    def of(cls, axes: int, reach: int) -> "SlotPlan":
+    def of(cls, axes: int, reach: int, pitch: int, slot_bytes: int) -> "SlotPlan":
         """The plan for stepping cells up to this reach."""
         tables = joining_tables(axes, reach)[::-1]
         first_slots = list(accumulate(map(len, tables), initial=1))
+        tables[0] *= pitch  # the first axis adds the source's planes, and each other adds slots
         for table, previous_run in zip(tables[1:], first_slots, strict=False):
             table += previous_run
+            table *= slot_bytes
         # Later coordinates are no larger than this one, so they see at most one further.
         slot_counts = [
             [orbits.count(later, min(value + 1, reach)) for value in range(reach + 3)]
@@ -71,8 +74,9 @@ class Layout:
         self.row, self.height = len(self.frame[0]) // 8, len(self.frame[1])
         self.pitch = _rounded_up(self.row * self.height, _VECTOR)
         self.planes = orbits.count(axes, self.reach)
-        self.slots = 3 + axes + orbits.count(axes - 1, self.reach)
-        self.sum_bytes = self.slots * sum_planes(settings.rule) * self.pitch
+        self.slots = 1 + axes + orbits.count(axes - 1, self.reach)
+        self.slot_bytes = sum_planes(settings.rule) * self.pitch
+        self.sum_bytes = self.slots * self.slot_bytes
         self.threads = max(1, min(settings.threads, self.planes * self.pitch // _LEAST_SHARED))
 
     @property
@@ -88,7 +92,7 @@ class Workspace:
         self._layout = layout
         self._kernel = kernel
         self._axes, self._reach = cells.axes, cells.reach
-        self._plan = SlotPlan.of(cells.axes, layout.reach - 1)
+        self._plan = SlotPlan.of(cells.axes, layout.reach - 1, layout.pitch, layout.slot_bytes)
         self._sums = [aligned_zeros(layout.sum_bytes, np.uint8) for _ in range(layout.threads)]
         self._source = self._new_buffer()
         _copy(cells, self._bits(self._source), layout.frame)
