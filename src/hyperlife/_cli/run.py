@@ -1,7 +1,6 @@
 """hyperlife run"""
 
 import json
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from .._files import check_writable
 from .._formats import printout
 from .._text import digits
 from .._universe import DRAWING_SUFFIXES, Universe
-from . import INTERRUPTED
+from . import INTERRUPTED, discard_output
 from .drawing import Drawing, Recorder, drawing_options, recorders
 from .progress import ProgressBar
 from .source import count_value, open_source, source_options
@@ -153,7 +152,7 @@ class _Report:
             if not self._has_files:
                 raise
             # The reader has left, but the files are still wanted.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output()
             self.each = False
         self._shown, self._seconds = universe.generation, universe._stepper.seconds
 

@@ -1,0 +1,72 @@
+"""The subcommands. Each is the `command` of the module with its name."""
+
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+import click
+
+from .._errors import HyperlifeError, ResourceError
+from .._text import printable
+from . import BAD_INPUT, INTERRUPTED, OUT_OF_RESOURCES
+
+_COMMANDS = (
+    *("run", "patterns", "formula", "check", "convert", "info"),
+    *("watch", "view", "identify", "census", "play", "serve"),
+)
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, so that start-up stays short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f".{cmd_name}", __package__).command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hyperlife")
+def hyperlife() -> None:
+    """Conway's Game of Life in any number of dimensions.
+
+    Try: hyperlife run glider -d 3 -n 2
+    """
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Run a command line, and turn whatever goes wrong into one line and an exit status."""
+    try:
+        with hyperlife.make_context("hyperlife", arguments) as context:
+            hyperlife.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as leaving:
+        return leaving.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return BAD_INPUT
+    except click.ClickException as error:
+        return _fail(error.format_message(), BAD_INPUT)
+    except HyperlifeError as error:
+        return _fail(
+            str(error), OUT_OF_RESOURCES if isinstance(error, ResourceError) else BAD_INPUT
+        )
+    except MemoryError:
+        return _fail("Memory ran out.", OUT_OF_RESOURCES)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:
+        return 0  # the reader, such as `head`, has all that it wants
+    except OSError as error:
+        return _fail(f"Input or output failed: {error.strerror or error}.", OUT_OF_RESOURCES)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    with suppress(OSError):
+        click.echo(printable(message), err=True)
+    return status
