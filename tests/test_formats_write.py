@@ -143,6 +143,14 @@ def test_a_name_ending_in_gz_gets_gzip(tmp_path):
         assert load(tmp_path / name).pattern == GLIDER
 
 
+def test_a_plain_png_that_we_draw_reads_back_and_any_other_is_refused(tmp_path):
+    Universe(GLIDER.shift(-9, 40)).save(tmp_path / "a.png")
+    assert load(tmp_path / "a.png").pattern == GLIDER.shift(-9, 40)
+    Universe(GLIDER, dimensions=3).save(tmp_path / "a.png")
+    with pytest.raises(HyperlifeError, match="drawn by hyperlife"):
+        load(tmp_path / "a.png")
+
+
 def test_numpy_opens_what_we_write(tmp_path):
     for name in ("a.npy", "a.hyperlife"):
         Universe(GLIDER).save(tmp_path / name)

@@ -79,7 +79,7 @@ def _any_rows(source: Source, at: int, stop: int, layout: Layout) -> Coordinates
                 found = sum(column < len(values) for column in wanted)
                 found += max(0, len(values) - layout.width)
                 raise source.error(
-                    at, f"Expected {len(wanted)} numbers, not {found}: {quoted(line.strip())}."
+                    at, f"expected {len(wanted)} numbers, not {found}: {quoted(line.strip())}."
                 )
             rows.append([_integer(values[i], layout.separator, source, at) for i in wanted])
         at += len(line) + 1
@@ -90,11 +90,11 @@ def _integer(value: str, separator: str | None, source: Source, at: int) -> int:
     """A whole number as a spreadsheet may spell it: 3, 3.0, 3,00 or 3.0e+00."""
     plain = value.replace("−", "-")
     if len(plain) > MAX_DIGITS:
-        raise source.error(at, f"A number is past the limit of {MAX_DIGITS:,} digits.")
+        raise source.error(at, f"a number is past the limit of {MAX_DIGITS:,} digits.")
     if plain.isascii() and plain.removeprefix("-").isdigit():
         return int(plain)
     if not plain:
-        raise source.error(at, "A value is empty.")
+        raise source.error(at, "a value is empty.")
     if _GROUPED.fullmatch(plain) and not (separator == "," and "." in plain):
         fault = "may have a thousands separator or decimals. Write it in plain digits"
     elif not _NUMBER.fullmatch(plain):

@@ -37,10 +37,10 @@ class RuleString:
             return "LifeHistory's state 6 blocks births, so the pattern cannot run as Life."
         if isinstance(self.rule, str):
             return (
-                f"The rule {quoted(self.text)} is not supported: "
+                f"the rule {quoted(self.text)} is not supported: "
                 "its cells have more than two states."
             )
-        return f"A cell has state {state}, which the rule {quoted(self.text or str(LIFE))} lacks."
+        return f"a cell has state {state}, which the rule {quoted(self.text or str(LIFE))} lacks."
 
     def applied(self, document: Document, source: Source, line: int) -> Document:
         """The document, whose cells are in Golly's coordinates, with this rule and board."""
@@ -48,7 +48,7 @@ class RuleString:
         if inverted and (8 in Rule(self.rule or LIFE).survival or document.generation % 2):
             raise source.line_error(
                 line,
-                f"The rule {quoted(self.text)} has B0, and Golly stores such cells inverted: "
+                f"the rule {quoted(self.text)} has B0, and Golly stores such cells inverted: "
                 "always with S8, otherwise at odd generations. The true cells are unknown.",
             )
         cells = place(document.cells, centre(self.size)) if self.size else document.cells
@@ -89,7 +89,7 @@ class Remarks:
         elif kind == "G":
             self._generation = self._source.generation(value, index)
         elif kind == "P":
-            raise self._source.line_error(index, "Only Life 1.05 has '#P' lines.")
+            raise self._source.line_error(index, "only Life 1.05 has '#P' lines.")
         elif self._name is None and (name := re.match(r"#(?:N|D Name:)[ \t](.+)", line)):
             self._name = name[1].strip()
         else:
@@ -122,7 +122,7 @@ def parse_rule(text: str, source: Source, line: int) -> RuleString:
         if all(size):
             return RuleString(text, rule, history, "wrap" if board[1] == "t" else "dead", size)
         kind = f"an infinite {'tube' if board[1] == 't' else 'strip'}"
-    raise source.line_error(line, f"The board of {quoted(text)} is not supported: it is {kind}.")
+    raise source.line_error(line, f"the board of {quoted(text)} is not supported: it is {kind}.")
 
 
 def centre(size: tuple[int, ...] | None) -> Cell:

@@ -43,7 +43,7 @@ def read(text: str, origin: str) -> Document:
             starts.append((x, y))
             y += 1
     if start is None and not rows:
-        raise source.error(0, "There is no '#Life 1.05' line, nor any row of cells.")
+        raise source.error(0, "there is no '#Life 1.05' line, nor any row of cells.")
     column, row = live_places(rows, "*")
     coordinates = narrowed(np.array(starts, object).reshape(-1, 2))[row]
     coordinates[:, 0] += column

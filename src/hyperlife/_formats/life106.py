@@ -19,7 +19,7 @@ def read(text: str, origin: str) -> Document:
     spaced = Source(text.replace(",", " ").replace(";", " "), origin)
     rows = integer_rows(spaced, start or 0, Layout(2, [0, 1]))
     if start is None and not len(rows):
-        raise source.error(0, "There is no '#Life 1.06' line, nor any cell.")
+        raise source.error(0, "there is no '#Life 1.06' line, nor any cell.")
     return found.document(CellList.of(rows))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from .._document import Document
 from .._errors import BadValueError
 from .._text import MAX_GENERATIONS, quoted
+from .rows import line_error
 
 # `int` refuses much longer numbers, because its time grows with the square of their length.
 MAX_DIGITS = 4000
@@ -25,7 +26,7 @@ class Source:
         return self.line_error(self.text.count("\n", 0, position), message)
 
     def line_error(self, line: int, message: str) -> BadValueError:
-        return BadValueError(f"{self.origin}, line {line + 1}: {message}")
+        return line_error(self.origin, line + 1, message)
 
     def integer(self, word: str, line: int, what: str) -> int:
         if not re.fullmatch(r"[-+]?[0-9]+", word):
@@ -35,9 +36,9 @@ class Source:
         return int(word)
 
     def generation(self, word: str, line: int) -> int:
-        generation = self.integer(word.replace(",", ""), line, "The generation")
+        generation = self.integer(word.replace(",", ""), line, "the generation")
         if not 0 <= generation <= MAX_GENERATIONS:
-            raise self.line_error(line, "The generation must lie between 0 and 10^1000.")
+            raise self.line_error(line, "the generation must lie between 0 and 10^1000.")
         return generation
 
     def line_end(self, position: int) -> int:

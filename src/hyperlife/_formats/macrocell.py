@@ -53,9 +53,9 @@ def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
     start = golly.Remarks.signature(source, r"\[M2\]")
     if start is None:
-        raise source.error(0, "A macrocell file starts with '[M2]'.")
+        raise source.error(0, "a macrocell file starts with '[M2]'.")
     if (timeline := text.find("\n#FRAMES")) >= 0:
-        raise source.error(timeline + 1, "This is a timeline. Save one of its frames from Golly.")
+        raise source.error(timeline + 1, "this is a timeline. Save one of its frames from Golly.")
     found = golly.Remarks(source)
     found.add_all(start)
     Memory().require(_BYTES_A_LINE * text.count("\n") + 4 * len(text), f"Reading {origin}")
@@ -113,10 +113,10 @@ def _read_nodes(source: Source, start: int) -> _Nodes:
     rows[inner] = found.clip(-1, 2**60)
     nodes.levels[inner] = rows[inner, 0]
     nodes.children[:] = rows[:, 1:]
-    nodes.check(nodes.levels > MAX_LEVEL, f"The tree is past the limit of {MAX_LEVEL:,} levels.")
+    nodes.check(nodes.levels > MAX_LEVEL, f"the tree is past the limit of {MAX_LEVEL:,} levels.")
     nodes.check(
         (rows < 0).any(axis=1) | ((nodes.levels == 0) & (used > 0)),
-        "A node is a level of 1 or more, then four numbers that are not negative.",
+        "a node is a level of 1 or more, then four numbers that are not negative.",
     )
     return nodes
 
@@ -133,7 +133,7 @@ def _read_leaves(drawings: Source, source: Source, lines: Indices) -> NDArray[np
     if cells.bounds and max(axis.stop for axis in cells.bounds[:2]) > 8:
         rows = cells.coordinates()
         leaf = rows[(rows[:, :2] >= 8).any(axis=1).argmax(), 2]
-        raise source.line_error(int(lines[leaf]), "A leaf is larger than 8x8 cells.")
+        raise source.line_error(int(lines[leaf]), "a leaf is larger than 8x8 cells.")
     words = np.zeros((len(lines), 8, 1), np.uint64)
     cells.packed((range(8), range(8), range(len(lines))), words)
     return words[..., 0]
@@ -144,11 +144,11 @@ def _check_links(nodes: _Nodes) -> None:
     links = np.where(levels[:, None] > 1, nodes.children, 0)
     nodes.check(
         (links >= np.maximum(1, np.arange(len(levels)))[:, None]).any(axis=1),
-        "A forward reference: this node names one that is not defined before it.",
+        "a forward reference: this node names one that is not defined before it.",
     )
     nodes.check(
         ((links > 0) & (levels[links] != levels[:, None] - 1)).any(axis=1),
-        "The children of a node must be one level below it.",
+        "the children of a node must be one level below it.",
     )
     # Old versions of Golly wrote the root twice.
     is_root = (nodes.children == nodes.children[-1]).all(axis=1) & (levels == levels[-1])
@@ -156,7 +156,7 @@ def _check_links(nodes: _Nodes) -> None:
     if ((levels >= levels[-1]) & ~is_root).any():
         raise nodes.source.line_error(
             int(nodes.lines[-1]),
-            "The file is cut off: its last node is not the root of the others.",
+            "the file is cut off: its last node is not the root of the others.",
         )
 
 

@@ -20,7 +20,7 @@ def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
     lines, first = lines_from(text, 0)
     if not lines:
-        raise source.error(0, "There is nothing here: neither a '!' comment nor a row.")
+        raise source.error(0, "there is nothing here: neither a '!' comment nor a row.")
     name, comments, rule = _take_remarks(lines, source, first)
     numbered = [(index, line) for index, line in enumerate(lines, first - 1) if line != "!"]
     filled = [place for place, (_, line) in enumerate(numbered) if line]
@@ -83,7 +83,7 @@ def _take_remarks(
             break
     if title is not None:
         raise source.line_error(
-            first - 1 + title, "These words are not a row of cells. Put '!' before a comment."
+            first - 1 + title, "these words are not a row of cells. Put '!' before a comment."
         )
     name = rule = None
     for comment in comments:

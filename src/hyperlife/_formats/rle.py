@@ -21,7 +21,7 @@ def read(text: str, origin: str) -> Document:
     rule = golly.parse_rule(header.rule, source, header.line)
     dimensions = max(2, len(position), 1 + max(header.sizes, default=0))
     if rule.size and dimensions > 2:
-        raise source.line_error(header.line, "A :P or :T board has two dimensions, and no more.")
+        raise source.line_error(header.line, "a :P or :T board has two dimensions, and no more.")
     cells, notices = read_body(source, header, dimensions, rule)
 
     stated = tuple(header.sizes.get(axis, int(axis > 1)) for axis in range(dimensions))
@@ -88,6 +88,6 @@ def _read_marked(source: Source, header: Header) -> tuple[Cell, int]:
             elif key.lower() == "pos":
                 words = re.split("[,;]", value)
                 if len(words) > len(AXES):
-                    raise source.line_error(at, f"A position has at most {len(AXES)} numbers.")
-                position = tuple(source.integer(word.strip(), at, "A position") for word in words)
+                    raise source.line_error(at, f"a position has at most {len(AXES)} numbers.")
+                position = tuple(source.integer(word.strip(), at, "a position") for word in words)
     return position, generation

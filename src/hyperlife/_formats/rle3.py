@@ -26,17 +26,17 @@ def read(text: str, origin: str) -> Document:
     fields = dict(word.partition("=")[::2] for word in words.split())
     if fields.get("version", "1") != "1":
         raise source.line_error(at, f"RLE3 version {quoted(fields['version'])} is not supported.")
-    side = source.integer(fields.get("size", str(_SIDES[-1])), at, "The size")
+    side = source.integer(fields.get("size", str(_SIDES[-1])), at, "the size")
     if side not in _SIDES:
-        raise source.line_error(at, "The size of an RLE3 board must lie between 3 and 100.")
+        raise source.line_error(at, "the size of an RLE3 board must lie between 3 and 100.")
     position = [
-        source.integer(word, at, "A position") for word in fields.get("pos", "0,0,0").split(",")
+        source.integer(word, at, "a position") for word in fields.get("pos", "0,0,0").split(",")
     ]
     if len(position) != 3:
-        raise source.line_error(at, "An RLE3 position is three numbers, like pos=5,5,3.")
+        raise source.line_error(at, "an RLE3 position is three numbers, like pos=5,5,3.")
     rule = parse_rule(header.rule or _DEFAULT_RULE, source, header.line)
     if rule.size:
-        raise source.line_error(header.line, "An RLE3 rule cannot have a :P or :T board.")
+        raise source.line_error(header.line, "an RLE3 rule cannot have a :P or :T board.")
     cells, notices = read_body(source, header, 3, rule)
     return Document(
         place(cells, tuple(position)),

@@ -85,10 +85,10 @@ def read_body(
         if _SIZE_LINE.search(after):
             notices.append(f"{source.origin} holds more than one pattern. This is the first.")
     elif not (header.sizes or any(cursor)):
-        raise source.error(stop, "There is no RLE here: neither a line 'x = ...' nor any runs.")
+        raise source.error(stop, "there is no RLE here: neither a line 'x = ...' nor any runs.")
     elif cursor[-1] + (any(cursor[:-1])) < header.sizes.get(dimensions - 1, 0):
         last = len(source.text.rstrip())
-        raise source.error(last, "The pattern is cut off: it lacks its last rows and its '!'.")
+        raise source.error(last, "the pattern is cut off: it lacks its last rows and its '!'.")
     else:
         notices.append(f"{source.origin} has no closing '!', so its last row may be cut off.")
     return cells, tuple(notices)
@@ -107,7 +107,7 @@ def _read_sizes(source: Source, header: Header, at: int) -> int:
             # A comma may end the field, or the list of a rule such as B5/S26,
             header.rule = value if len(header.sizes) > 2 else value.rstrip(",; \t")
         elif len(key) == 1 and key.lower() in AXES:
-            size = source.integer(value.rstrip(",; \t"), header.line, f"The size {key}")
+            size = source.integer(value.rstrip(",; \t"), header.line, f"the size {key}")
             header.sizes[AXES.index(key.lower())] = size
         else:
             raise source.error(at, f"{quoted(key)} is not part of an RLE header.")

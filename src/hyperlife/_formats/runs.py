@@ -120,15 +120,15 @@ def _tokens(
         unfinished = chunk[len(whole) :]
         tokens = _split(np.frombuffer(whole, np.uint8))
         if tokens is None or len(unfinished) > MAX_DIGITS:
-            raise source.error(at, f"A count is past the limit of {MAX_DIGITS:,} digits.")
+            raise source.error(at, f"a count is past the limit of {MAX_DIGITS:,} digits.")
         if not tokens[1].all():
             zero = re.compile(r"(?<![0-9])0[0\s]*+[^0-9]").search(source.text, at)
-            raise source.error(zero.start() if zero else at, "A count cannot be 0.")
+            raise source.error(zero.start() if zero else at, "a count cannot be 0.")
         if whole:
             yield tokens
     if unfinished:
         last = start + len(source.text[start:stop].rstrip())
-        raise source.error(last, "The pattern is cut off: a count has no cell after it.")
+        raise source.error(last, "the pattern is cut off: a count has no cell after it.")
 
 
 def _split(codes: NDArray[np.uint8]) -> tuple[Numbers, Numbers] | None:

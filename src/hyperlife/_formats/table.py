@@ -42,7 +42,7 @@ def read(text: str, origin: str) -> Document:
         else:
             document = _grid(source, match.start(), separator)
         return replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
-    raise source.error(0, "There is neither a header like x,y,z nor a grid of 0 and 1.")
+    raise source.error(0, "there is neither a header like x,y,z nor a grid of 0 and 1.")
 
 
 def check_settings(document: Document) -> None:
@@ -80,15 +80,15 @@ def _coordinates(
         if _AXIS.fullmatch(name):
             axis = "xyzwuv".index(name) if len(name) == 1 else int(name[1:]) - 1
             if columns.setdefault(axis, column) != column:
-                raise source.error(header.start(), f"Two columns hold {axis_name(axis)}.")
+                raise source.error(header.start(), f"two columns hold {axis_name(axis)}.")
         elif not _LABEL.fullmatch(name):
             raise source.error(
-                header.start(), f"The column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
+                header.start(), f"the column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
             )
     if (gap := min(set(range(len(columns) + 1)) - set(columns))) < len(columns):
-        raise source.error(header.start(), f"The header has no column {axis_name(gap)}.")
+        raise source.error(header.start(), f"the header has no column {axis_name(gap)}.")
     if len(columns) > MAX_DIMENSIONS:
-        raise source.error(header.start(), f"The header is past {MAX_DIMENSIONS:,} dimensions.")
+        raise source.error(header.start(), f"the header is past {MAX_DIMENSIONS:,} dimensions.")
     width = 1 + max(column for column, name in enumerate(names) if name)
     layout = Layout(width, [columns[axis] for axis in range(len(columns))], separator, _COMMENT)
     return Document(CellList.of(integer_rows(source, header.end() + 1, layout)))
@@ -119,7 +119,7 @@ def _grid(source: Source, start: int, separator: str | None) -> Document:
     if any("0" in row for row in rows.values()):
         rows = _without_margins(source, rows)
     if not rows:
-        raise source.line_error(first, "The grid has no cells.")
+        raise source.line_error(first, "the grid has no cells.")
     marks = list(rows.values())
     return Document(cells_of(marks, "1"), extent=(max(map(len, marks)), len(marks)))
 
@@ -143,9 +143,9 @@ def _without_margins(source: Source, rows: dict[int, str]) -> dict[int, str]:
     width = median_high(map(len, rows.values()))
     for index, row in rows.items():
         if "_" in row[margin:]:
-            raise source.line_error(index, "A value is empty. Write 0 for a dead cell.")
+            raise source.line_error(index, "a value is empty. Write 0 for a dead cell.")
         if len(row) != width:
             raise source.line_error(
-                index, f"This row has {len(row) - margin} values, not {width - margin}."
+                index, f"this row has {len(row) - margin} values, not {width - margin}."
             )
     return {index: row[margin:] for index, row in rows.items()}
