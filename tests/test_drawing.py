@@ -181,6 +181,11 @@ def test_a_picture_says_when_it_leaves_layers_out(tmp_path):
     )
 
 
+def test_a_picture_says_when_its_slice_misses_every_cell(tmp_path):
+    svg = drawn(tmp_path, "glider", "-d", 3, "--slice", "z=5").read_text()
+    assert "no live cell is in this slice" in " ".join(words_of(svg))
+
+
 def test_cubes_stand_above_their_shadows(tmp_path):
     svg = drawn(tmp_path, "glider", "-d", 3, "--style", "cubes").read_text()
     cells = naive.step({(*cell, 0) for cell in GLIDER_CELLS})
@@ -211,6 +216,18 @@ def test_samples_count_the_cells_in_each_pixel(data, dimensions, zoom):
             expected[w, z, y >> zoom, x >> zoom] += 1
     assert samples.shape[3] == len(pixels_of(box[0], zoom))
     assert np.array_equal(samples * (1 if samples.dtype == np.uint8 else 4**zoom), expected)
+
+
+@pytest.mark.parametrize("zoom", [0, 2, 5, 100])
+@pytest.mark.parametrize("dimensions", [3, 4, 5])
+def test_symmetric_cells_are_sampled_like_a_list_of_them(dimensions, zoom):
+    universe = Universe(GLIDER, dimensions=dimensions, engine="symmetric")
+    universe.step(4)
+    pattern = universe.pattern.shift(-3, 2, 1)
+    box = (range(-16, 16), range(-16, 16), range(-9, 4), range(-1, 9), range(2, 3))[:dimensions]
+    samples = sample(pattern._cells, box, zoom)
+    assert samples.any()
+    assert np.array_equal(samples, sample(Pattern(pattern)._cells, box, zoom))
 
 
 def test_a_name_stays_text_in_an_svg_and_a_notebook(tmp_path):

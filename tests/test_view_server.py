@@ -166,11 +166,29 @@ def test_going_back_keeps_a_later_edit_and_reset_drops_it(client):
     edited = client.universe()
     assert edited.population == 7
     client.ask("jump", to="12")
+    client.ask("draw", x=100, y=100)
     client.ask("jump", to="8")
     assert client.universe().pattern == edited.pattern
     assert client.ask("back")["population"] == "5"
     client.ask("reset")
     assert client.universe().pattern == Universe("glider").pattern
+
+
+@pytest.mark.parametrize("suffix", ["rle", "txt", "mc", "hyperlife", "png"])
+def test_a_download_can_be_dropped_back(client, suffix):
+    client.ask("jump", to="5")
+    before = client.universe().pattern
+    file = client.ask("download", **{"as": suffix})["file"]
+    client.ask("clear")
+    client.ask("open", file, name=f"saved.{suffix}")
+    assert client.universe().pattern == before
+
+
+def test_cubes_hold_a_cell_drawn_beyond_the_pattern(client):
+    client.ask("dimensions", value="3")
+    client.ask("view", value="plane")
+    client.ask("draw", x=100, y=100)
+    assert int.from_bytes(client.ask("view", value="cubes")["body"]).bit_count() == 6
 
 
 def test_the_chart_stays_small_and_spans_the_run(client):

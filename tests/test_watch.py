@@ -31,6 +31,7 @@ class Terminal:
             stdin=self.device if piped is None else subprocess.PIPE,
             stdout=self.device,
             stderr=self.device,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         if piped is not None:
             with self.process.stdin as pipe:
@@ -128,7 +129,9 @@ def test_a_piped_pattern_plays_until_paused(watch):
 
 def test_a_board_shows_its_edge_and_follows_a_resize(watch):
     terminal = watch("glider", "--size", "10x6", "--paused")
-    assert [line.count(" ") for line in terminal.screen.display[1:-1] if " " in line] == [20] * 6
+    assert [len(line.strip("░")) for line in terminal.screen.display[1:-1] if " " in line] == [
+        20
+    ] * 6
     terminal.screen.resize(10, 60)
     termios.tcsetwinsize(terminal.device, (10, 60))
     terminal.wait_for(

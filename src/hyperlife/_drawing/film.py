@@ -18,10 +18,11 @@ from .look import Look, parse_slice
 from .sampling import (
     Samples,
     blocks,
+    coarsened,
     four_axes,
     home_layer,
     layers_around,
-    pixels_of,
+    pixel_box,
     sample,
     tones,
 )
@@ -77,6 +78,7 @@ class Film:
         self._allowed = self._choose_layers(self._whole or (range(1),) * self._dimensions)
         self._box = self._shown(self._whole)
         self._shots: list[_Shot] = []
+        self._has_cells = self._shows_cells = False
         self._zoom = self._zoom_for(self.box)
 
     def __len__(self) -> int:
@@ -119,9 +121,11 @@ class Film:
         box = shown or self.box
         samples = sample(document.cells, box, self._zoom)
         population = document.cells.population
+        self._has_cells |= population > 0
+        self._shows_cells |= bool(samples.any())
         self._shots.append(
             _Shot(
-                four_axes(box),
+                box,
                 self._zoom,
                 zlib.compress(samples.tobytes(), 1),
                 samples.dtype,
@@ -151,6 +155,8 @@ class Film:
                 )
             if self._zoom:
                 remarks.append(f"shaded by density in squares of 2^{self._zoom} cells a side")
+            if self._has_cells and not self._shows_cells:
+                remarks.append("no live cell is in this slice")
             yield Frame(scene, shot.heading, shot.population, "; ".join(remarks))
 
     def headlines(self) -> list[tuple[str, str]]:
@@ -209,26 +215,19 @@ class Film:
 
     @staticmethod
     def _sheet_size(box: Box, zoom: int) -> tuple[int, int]:
-        width, height = lengths(tuple(pixels_of(axis, zoom) for axis in four_axes(box)[:2]))
+        width, height = lengths(pixel_box(box, zoom)[:2])
         columns, rows = grid_of(box)
         return columns * width, rows * height
 
     def _placed(self, shot: _Shot) -> Samples:
         """A shot's samples in the final frame, which may be wider and coarser than its own."""
-        x, y, z, w = four_axes(self.box)
-        frame = (pixels_of(x, self._zoom), pixels_of(y, self._zoom), z, w)
+        frame = pixel_box(self.box, self._zoom)
         samples = shot.samples()
         placed = np.zeros(lengths(frame)[::-1], np.float32 if self._zoom else np.uint8)
-        if not samples.any():
-            return placed
-        if coarser := self._zoom - shot.zoom:
-            for axis, cells in ((3, shot.box[0]), (2, shot.box[1])):
-                own = pixels_of(cells, shot.zoom)
-                cuts = [max(0, (pixel << coarser) - own.start) for pixel in pixels_of(own, coarser)]
-                samples = np.add.reduceat(samples, cuts, axis=axis, dtype=np.float32)
-        own_x, own_y, *layers = shot.box
-        own_box = (pixels_of(own_x, self._zoom), pixels_of(own_y, self._zoom), *layers)
-        placed[index_of(own_box, frame)] = samples
+        if samples.any():
+            if coarser := self._zoom - shot.zoom:
+                samples = coarsened(samples, pixel_box(shot.box, shot.zoom), coarser)
+            placed[index_of(pixel_box(shot.box, self._zoom), frame)] = samples
         return placed
 
     def _frame_in_words(self) -> str:

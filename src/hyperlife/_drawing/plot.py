@@ -37,7 +37,8 @@ def save_plot(points: list[tuple[int, int]], title: str, theme_name: str, path: 
     x, x_unit = _as_floats([generation - since for generation, _ in points])
     y, y_unit = _as_floats([population for _, population in points])
 
-    figure = Figure(figsize=(8, 4.5), dpi=150, facecolor=paper, layout="constrained")
+    figure = Figure(figsize=(8, 4.5), dpi=150, facecolor=paper)
+    figure.set_layout_engine("constrained", w_pad=0.2, h_pad=0.2)
     axes = figure.add_subplot(facecolor=paper)
     marker = "o" if len(x) <= 40 else ""
     axes.plot(x, y, color=line, marker=marker, markersize=4, clip_on=False, gid="population")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageDraw, ImageFont, PngImagePlugin
@@ -13,6 +13,8 @@ from .scene import HUES, Colour, Point, Polygon, Scene, Stamps, Text, Theme, Til
 
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _SMOOTHING = 4
+_CLEAR = 255  # the palette's last entry
+_KEEP_FRAME = 1
 
 
 def paint(page: Page) -> Image.Image:
@@ -32,14 +34,22 @@ def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> No
 def write_gif(pages: Iterable[Page], stream: BinaryIO, colours: list[Colour], fps: float) -> None:
     """Frame by frame: `Image.save` would hold them all in memory, and merge equal ones."""
     palette = Image.new("P", (1, 1))
-    palette.putpalette([channel for colour in colours for channel in colour])
-    milliseconds = 10 * round(100 / fps)
-    for number, page in enumerate(pages):
+    channels = b"".join(map(bytes, colours))
+    palette.putpalette(channels)
+    options: dict[str, Any] = {"duration": 10 * round(100 / fps), "disposal": _KEEP_FRAME}
+    before = None
+    for page in pages:
         frame = paint(page).quantize(palette=palette, dither=Image.Dither.NONE)
-        if number == 0:
+        indices = np.asarray(frame)
+        if before is None:
+            frame.putpalette(channels.ljust(3 * (_CLEAR + 1), b"\0"))
             header, _ = GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})
-            stream.writelines(header)
-        stream.writelines(GifImagePlugin.getdata(frame, duration=milliseconds))
+            stream.writelines([*header, *GifImagePlugin.getdata(frame, **options)])
+        else:
+            # What has not changed shows through from the frame before, and packs into little.
+            changes = Image.fromarray(np.where(indices == before, np.uint8(_CLEAR), indices))
+            stream.writelines(GifImagePlugin.getdata(changes, transparency=_CLEAR, **options))
+        before = indices
     stream.write(b";")
 
 

@@ -1,21 +1,28 @@
 """Cells as arrays whose size follows the picture, not the population."""
 
+from collections.abc import Iterator
 from itertools import product
+from operator import sub
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._cells import Cells
-from .._space import Box, lengths, overlap, volume
+from .._cells import Cells, Placed
+from .._cells.base import index_of, share_of_pixel
+from .._cells.symmetric import SymmetricCells, orbits
+from .._cells.symmetric.distinct import Ids, distinct
+from .._space import Box, box_at, corner, lengths, overlap, volume
 
 # Indexed [w, z, y, x]. Proportional to the live cells in each pixel, and never 0 if there is one.
 Samples = NDArray[Any]
 # 0 for a dead pixel, and FAINTEST_TONE to 255 for a live one.
 Tones = NDArray[np.uint8]
 
-FAINTEST_TONE = 72
+FAINTEST_TONE = 80
+_GAMMA = 0.7  # lifts thin regions, which are most of any settled pattern
 _MOST_UNPACKED = 2**25
+_MOST_CELLS_A_SMALL_LAYER = 2**17
 _MOST_BYTE_ZOOM = 3  # a byte holds the count of 8 by 8 cells
 
 
@@ -31,43 +38,67 @@ def pixels_of(cells: range, zoom: int) -> range:
 
 def sample(cells: Cells, box: Box, zoom: int) -> Samples:
     """The pixels that hold a box, which is one cell thick along every axis after w."""
-    x, y, z, w = four_axes(box)
-    columns, rows = pixels_of(x, zoom), pixels_of(y, zoom)
-    samples = np.zeros(
-        lengths((w, z, rows, columns)), np.uint8 if zoom <= _MOST_BYTE_ZOOM else np.float32
-    )
+    frame = pixel_box(box, zoom)
+    samples = np.zeros(lengths(frame)[::-1], np.uint8 if zoom <= _MOST_BYTE_ZOOM else np.float32)
     if cells.bounds is None or not volume(shared := overlap(box, cells.bounds)):
         return samples
+    columns, rows, z, w = used_pixels = pixel_box(shared, zoom)
+    used = samples[index_of(used_pixels, frame)]
 
-    used_x, used_y, used_z, used_w = four_axes(shared)
-    used_columns, used_rows = pixels_of(used_x, zoom), pixels_of(used_y, zoom)
-    used = samples[
-        tuple(
-            slice(part.start - whole.start, part.stop - whole.start)
-            for part, whole in (
-                (used_w, w),
-                (used_z, z),
-                (used_rows, rows),
-                (used_columns, columns),
-            )
-        )
-    ]
-    plane = tuple(range(p.start << zoom, p.stop << zoom) for p in (used_columns, used_rows))
-    if zoom > _MOST_BYTE_ZOOM or (zoom and cells.dimensions == 1):
-        for (i, at_w), (j, at_z) in product(enumerate(used_w), enumerate(used_z)):
-            origin = (plane[0].start, plane[1].start, at_z, at_w, *(a.start for a in box[4:]))
-            shades = cells.shades(origin[: cells.dimensions], used.shape[3], used.shape[2], zoom)
+    # Many small layers are quicker unpacked together than shaded one by one.
+    is_small = volume(shared[:2]) <= _MOST_CELLS_A_SMALL_LAYER
+    if cells.dimensions == 1 or not (zoom <= _MOST_BYTE_ZOOM or is_small):
+        for (i, at_w), (j, at_z) in product(enumerate(w), enumerate(z)):
+            origin = (columns.start << zoom, rows.start << zoom, at_z, at_w, *corner(box[4:]))
+            shades = cells.shades(origin[: cells.dimensions], len(columns), len(rows), zoom)
             used[i, j] = shades if zoom > _MOST_BYTE_ZOOM else shades * 4**zoom
         return samples
 
-    thickness = max(1, _MOST_UNPACKED // volume((*plane, used_z)))
-    for first in range(0, len(used_w), thickness):
-        slab = (*plane, used_z, used_w[first : first + thickness], *box[4:])
-        counts = cells.window(slab[: cells.dimensions]).view(np.uint8)
-        for _ in range(zoom):
+    byte_zoom = min(zoom, _MOST_BYTE_ZOOM)
+    fine = pixel_box(shared, byte_zoom)
+    plane = tuple(range(axis.start << byte_zoom, axis.stop << byte_zoom) for axis in fine[:2])
+    for layers, counts, which in _unpacked(cells, (*plane, z, w, *box[4:])):
+        for _ in range(byte_zoom):
             counts = _halved(counts)
-        used[first : first + thickness] = counts.reshape(-1, *used.shape[1:])
+        if zoom > byte_zoom:
+            counts = share_of_pixel(coarsened(counts, fine, zoom - byte_zoom), zoom)
+        used[layers] = counts[which].reshape(-1, *used.shape[1:])
     return samples
+
+
+def pixel_box(box: Box, zoom: int) -> Box:
+    """The columns, rows, z and w of a box's samples."""
+    x, y, z, w = four_axes(box)
+    return pixels_of(x, zoom), pixels_of(y, zoom), z, w
+
+
+def coarsened(samples: Samples, pixels: Box, zoom: int) -> Samples:
+    """Samples that cover `pixels`, summed in squares of 2^zoom."""
+    for axis, own in zip((-1, -2), pixels, strict=False):
+        cuts = [max(0, (pixel << zoom) - own.start) for pixel in pixels_of(own, zoom)]
+        samples = np.add.reduceat(samples, cuts, axis=axis, dtype=np.float32)
+    return samples
+
+
+def _unpacked(cells: Cells, box: Box) -> Iterator[tuple[slice, Samples, slice | Ids]]:
+    """In slabs along w: which w, the distinct planes, and the plane of each layer."""
+    base, offset = cells, (0,) * cells.dimensions
+    if isinstance(cells, Placed):
+        base, offset = cells.base, cells.offset
+    if isinstance(base, SymmetricCells) and 2 < base.dimensions == cells.dimensions:
+        # Mirrored layers are equal, so a grid has an eighth as many planes as tiles.
+        inner = box_at(map(sub, corner(box), offset), lengths(box[: cells.dimensions]))
+        layers = np.tile(corner(inner[2:]), (volume(inner[2:]), 1))
+        steps = np.indices(lengths(inner[2:4])[::-1])
+        layers[:, :2] += steps.reshape(len(steps), -1).T[:, ::-1]
+        wanted, which = distinct(np.ascontiguousarray(orbits.holding(layers)))
+        yield slice(None), base.planes(wanted, inner[:2]).view(np.uint8), which
+        return
+    thickness = max(1, _MOST_UNPACKED // volume(box[:3]))
+    for first in range(0, len(box[3]), thickness):
+        slab = slice(first, first + thickness)
+        part = (*box[:3], box[3][slab], *box[4:])
+        yield slab, cells.window(part[: cells.dimensions]).view(np.uint8), slice(None)
 
 
 def _halved(counts: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -82,11 +113,13 @@ def tones(samples: Samples) -> Tones:
     if samples.dtype == np.uint8 and fullest <= 1:
         return samples * np.uint8(255)
     if samples.dtype == np.uint8:
-        shares = samples.astype(np.uint16) * np.uint16(255 - FAINTEST_TONE) // fullest
-    else:
-        shares = samples / (fullest or 1) * (255 - FAINTEST_TONE)
-    shaded: Tones = (shares.astype(np.uint8) + np.uint8(FAINTEST_TONE)) * (samples > 0)
-    return shaded
+        return _tones_of(np.arange(int(fullest) + 1) / fullest).take(samples)
+    return _tones_of(samples / (fullest or 1))
+
+
+def _tones_of(shares: Samples) -> Tones:
+    shaded = FAINTEST_TONE + (255 - FAINTEST_TONE) * shares**_GAMMA
+    return np.where(shares > 0, shaded, 0).astype(np.uint8)
 
 
 def blocks(voxels: NDArray[Any], most: int) -> tuple[NDArray[np.bool_], int]:

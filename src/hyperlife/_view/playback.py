@@ -37,12 +37,15 @@ class Playback:
         self.playing = False
         self.goal: int | None = None
         self.history: list[tuple[int, int]] = []
-        self.start = universe._document()
-        # The last edit made by hand after the start, which a jump backward must not undo.
-        self._edited: Document | None = None
+        # The start, then each generation that was edited by hand: where a jump backward sets out.
+        self._starts = [universe._document()]
         self._is_charting = False
         self._due = 0.0
         self._note()
+
+    @property
+    def start(self) -> Document:
+        return self._starts[0]
 
     def load(self, start: Document) -> None:
         """Begin again from another start. If that is refused, nothing changes."""
@@ -50,18 +53,15 @@ class Playback:
         self._become(start)
         if self.speed == usual:
             self.speed = _usual_speed(self.universe)
-        self.start = self.universe._document()
-        self._edited = None
+        self._starts = [self.universe._document()]
         self.history = self.history[-1:]
         self.pause()
 
     def edit(self, document: Document) -> None:
         """Replace the present generation's cells."""
         self._become(document)
-        if document.generation == self.start.generation:
-            self.start = document
-        else:
-            self._edited = document
+        earlier = [start for start in self._starts if start.generation < document.generation]
+        self._starts = [*earlier, document]
 
     def play(self) -> None:
         self.playing, self.goal, self._due = True, None, 0.0
@@ -78,9 +78,8 @@ class Playback:
                 f"This pattern starts at generation {brief(self.start.generation)}."
             )
         if generation < self.universe.generation:
-            if self._edited is not None and generation < self._edited.generation:
-                self._edited = None
-            self._become(self._edited or self.start)
+            self._starts = [start for start in self._starts if start.generation <= generation]
+            self._become(self._starts[-1])
         distance = generation - self.universe.generation
         self.playing, self.goal = False, generation if distance else None
         self._is_charting = distance <= _LONGEST_CHARTED_JUMP

@@ -2,6 +2,7 @@
 
 import math
 import os
+from dataclasses import replace
 
 import numpy as np
 
@@ -127,13 +128,21 @@ class _Screen:
             self._camera.fit(four_axes(extent)[:2], *self._pixels, _CLOSEST)
             self._camera.level = math.floor(self._camera.level)
 
+    def _follow(self) -> None:
+        """Keep the pattern in view, until that would merge cells that can now be told apart."""
+        extent = self._extent()
+        if not self._is_following or extent is None:
+            return
+        plane, before = four_axes(extent)[:2], replace(self._camera)
+        if overlap(plane, before.visible(*self._pixels)) != plane:
+            self._fit()
+            if self._camera.zoom and not before.zoom:
+                self._camera, self._is_following = before, False
+
     def _rows(self) -> list[str]:
+        self._follow()
         universe, camera = self._playback.universe, self._camera
         width, height = self._pixels
-        if self._is_following and (extent := self._extent()):
-            plane = four_axes(extent)[:2]
-            if overlap(plane, camera.visible(width, height)) != plane:
-                self._fit()
         x, y = camera.visible(width, height)
         flat_y = y if universe.dimensions > 1 else range(1)
         box = (x, flat_y, *(range(at, at + 1) for at in self._layer[2:]))

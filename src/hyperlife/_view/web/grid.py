@@ -11,7 +11,7 @@ _LABEL_WIDTH = 48
 # Room at the top and bottom for the controls that float over the window.
 _CONTROLS_HEIGHT = 52
 _CONTROLS_WIDTH = 300
-_SMALLEST_PITCH = 14
+_SMALLEST_PITCH = 12
 _SMALLEST_LABELLED_PITCH = 52
 
 

@@ -27,7 +27,7 @@ _FRAMES_IN_FLIGHT = 2
 _LARGEST_WINDOW = 4096
 # While it jumps, a session works this many times as long as it draws.
 _WORK_TO_DRAWING = 4
-_DOWNLOADS = ("rle", "txt", "mc", "png", "svg")
+_DOWNLOADS = ("rle", "txt", "mc", "hyperlife", "png", "svg")
 
 
 class Session:

@@ -23,7 +23,7 @@ from .grid import Grid, one_layer, rows_of_layers, table_of_layers
 from .messages import Header
 
 VIEWS = ("plane", "layers", "cubes")
-MOST_SLIDERS = 6
+_MOST_SLIDERS = 6
 _CLOSEST = {"plane": 28, "layers": 48}
 _FEWEST_CELLS_A_TILE = 7
 _MOST_CELLS_A_SIDE = 256
@@ -77,17 +77,16 @@ class Stage:
     def resize(self, width: int, height: int) -> None:
         self.width, self.height = width, height
         if self.is_following:
-            self._fit_to(self._extent)
+            self.fit()
 
     def choose_view(self, view: str) -> None:
         if self._universe.dimensions > 2:
             self.view, self.is_following = view, True
-            self._fit_to(self._extent)
+            self.fit()
 
     def move_layer(self, axis: int, steps: int) -> None:
         if 2 <= axis < len(self._layer):
-            reach = self._reach(axis)
-            self._layer[axis] = min(max(self._layer[axis] + steps, reach.start), reach.stop - 1)
+            self._layer[axis] = _nearest(self._layer[axis] + steps, self._reach(axis))
 
     def slide_layer(self, axis: int, notch: int) -> None:
         if 2 <= axis < len(self._layer):
@@ -117,9 +116,7 @@ class Stage:
         """The pixel in the middle of the chosen layer."""
         grid = self.grid
         z, w = [*self._layer[2:4], 0, 0][:2]
-        z, w = (
-            min(max(at, shown.start), shown.stop - 1) for at, shown in ((z, grid.z), (w, grid.w))
-        )
+        z, w = _nearest(z, grid.z), _nearest(w, grid.w)
         left, top = grid.corner(z, w)
         return left + grid.width // 2, top + grid.height // 2
 
@@ -130,7 +127,9 @@ class Stage:
             return None
         inner_x, inner_y, z, w = found
         left, top = self.camera.corner(grid.width, grid.height)
-        at_x, at_y = math.floor(left + inner_x / scale), math.floor(top + inner_y / scale)
+        half = Fraction(1, 2)  # a pixel shows the cell under its middle
+        at_x = math.floor(left + (inner_x + half) / scale)
+        at_y = math.floor(top + (inner_y + half) / scale)
         room = self._room()
         if room and not (at_x in room[0] and at_y in room[1]):
             return None
@@ -153,6 +152,8 @@ class Stage:
     def frame(self) -> tuple[Header, bytes]:
         header, body = self._cubes() if self.view == "cubes" else self._tiles()
         first_slid = {"plane": 2, "cubes": 3, "layers": 2 if header["remark"] else 4}[self.view]
+        if len(self._layer) > 2 and self._universe.population and not body.strip(b"\0"):
+            header["remark"] = header["remark"] or "The live cells are elsewhere"
         sliders = [
             {
                 "axis": axis,
@@ -161,14 +162,10 @@ class Stage:
                 "notch": self._layer[axis] - self._reach(axis).start,
                 "notches": len(self._reach(axis)),
             }
-            for axis in range(first_slid, len(self._layer))[:MOST_SLIDERS]
+            for axis in range(first_slid, len(self._layer))[:_MOST_SLIDERS]
         ]
-        return {
-            **header,
-            "view": self.view,
-            "following": self.is_following,
-            "sliders": sliders,
-        }, body
+        header.update(view=self.view, following=self.is_following, sliders=sliders)
+        return header, body
 
     def _tiles(self) -> tuple[Header, bytes]:
         """Tones indexed [w, z, y, x], for the part of a tile that may hold live cells."""
@@ -190,12 +187,10 @@ class Stage:
             box = (*used, grid.z, grid.w, *(range(at, at + 1) for at in self._layer[4:]))
             body = tones(sample(cells, box[: cells.dimensions], zoom)).tobytes()
         corner = camera.corner(grid.width, grid.height)
-        is_layered = self.view == "layers"
+        tiled_axes = range(2, min(4, len(self._layer))) if self.view == "layers" else ()
         cut = [
-            f"{axis_name(axis)} = {brief(shown.start)} to {brief(shown.stop - 1)}"
-            for axis, shown in ((2, grid.z), (3, grid.w))[
-                : len(self._layer) - 2 if is_layered else 0
-            ]
+            f"{axis_name(axis)}={brief(shown.start)}..{brief(shown.stop - 1)}"
+            for axis, shown in zip(tiled_axes, (grid.z, grid.w), strict=False)
             if shown != self._span(axis)
         ]
         header = {
@@ -211,7 +206,7 @@ class Stage:
             ],
             "used": within_tile(used) if body else [[0, 0], [0, 0]],
             "room": within_tile(self._room() or visible),
-            "shading": f"Shaded by density, {_side_in_words(zoom)} cells to a dot" if zoom else "",
+            "shading": f"Shaded by density: {_side_in_words(zoom)} cells a dot" if zoom else "",
             "remark": f"Only {' and '.join(cut)} fit" if cut else "",
         }
         return header, body
@@ -273,6 +268,10 @@ def _extent_of(universe: Universe) -> Box | None:
     return box and (*four_axes(box), *box[4:])
 
 
+def _nearest(layer: int, layers: range) -> int:
+    return min(max(layer, layers.start), layers.stop - 1)
+
+
 def _side_in_words(zoom: int) -> str:
     side = f"{2**zoom:,}" if zoom <= 10 else f"2^{zoom}"
-    return f"{side} × {side}"
+    return f"{side}×{side}"

@@ -6,6 +6,8 @@ import { css, hueIndex, mix } from "./palette.js";
 const EDGE = 0.88;
 const HOME = { turn: 0.52, tilt: 0.46, magnification: 1 };
 const LARGEST_CUBE = 240;
+// Past this many pixels, a covered cube shows through the gaps between its neighbours.
+const LARGEST_SEAMLESS_CUBE = 16;
 const WHITE = [255, 255, 255];
 const BLACK = [0, 0, 0];
 
@@ -29,17 +31,25 @@ export class Orbit {
   paint(context, frame, palette, ratio) {
     const { width, height } = context.canvas;
     const view = this.#project(frame.size, width, height, ratio);
-    const cubes = cubesBackToFront(frame, view.toward);
+    const { cubes, columns } = cubesBackToFront(frame, view);
     this.#painted = { view, cubes, ratio };
     context.fillStyle = css(palette.paper);
     context.fillRect(0, 0, width, height);
-    paintFloor(context, view, frame.size, cubes, palette, ratio);
+    if (view.toward[2] > 0) paintFloor(context, view, frame.size, columns, palette);
+    paintCompass(context, view, palette, ratio);
     const sprites = palette.hues.map((hue) => cubeSprite(view, hue));
-    const layers = Array.from({ length: frame.size[2] }, (_, z) => sprites[hueIndex([z, frame.size[2]])]);
+    const layers = Array.from(
+      { length: frame.size[2] },
+      (_, z) => sprites[hueIndex([z, frame.size[2]])],
+    );
     for (const cube of cubes) {
       const [x, y] = view.place(cube);
       const sprite = layers[cube[2]];
-      context.drawImage(sprite, Math.round(x - sprite.width / 2), Math.round(y - sprite.height / 2));
+      context.drawImage(
+        sprite,
+        Math.round(x - sprite.width / 2),
+        Math.round(y - sprite.height / 2),
+      );
     }
   }
 
@@ -50,7 +60,8 @@ export class Orbit {
     // A cube's outline is where three strips overlap, one along each of its axes.
     const cross = ([a, b], [c, d]) => a * d - b * c;
     const reaches = view.axes.map(
-      (axis) => view.axes.reduce((sum, other) => sum + Math.abs(cross(axis, other)), 0) * (EDGE / 2),
+      (axis) =>
+        view.axes.reduce((sum, other) => sum + Math.abs(cross(axis, other)), 0) * (EDGE / 2),
     );
     return cubes.findLast((cube) => {
       const [middleX, middleY] = view.place(cube);
@@ -76,8 +87,15 @@ export class Orbit {
     const tall = diagonal * Math.sin(HOME.tilt) + (size[2] + 1) * Math.cos(HOME.tilt);
     const fitting = Math.min((0.96 * width) / diagonal, (0.94 * height) / tall, 64 * ratio);
     const scale = Math.min(fitting * magnification, LARGEST_CUBE * ratio);
-    const axes = [[cos, sin * rise], [-sin, cos * rise], [0, -flat]].map((axis) => axis.map((v) => v * scale));
-    const shift = ([x, y, z]) => [x * axes[0][0] + y * axes[1][0], x * axes[0][1] + y * axes[1][1] + z * axes[2][1]];
+    const axes = [
+      [cos, sin * rise],
+      [-sin, cos * rise],
+      [0, -flat],
+    ].map((axis) => axis.map((v) => v * scale));
+    const shift = ([x, y, z]) => [
+      x * axes[0][0] + y * axes[1][0],
+      x * axes[0][1] + y * axes[1][1] + z * axes[2][1],
+    ];
     const middle = shift([(size[0] - 1) / 2, (size[1] - 1) / 2, size[2] / 2 - 1]);
     const place = (cube) => {
       const [x, y] = shift(cube);
@@ -87,26 +105,42 @@ export class Orbit {
   }
 }
 
-function cubesBackToFront({ size: [width, height, depth], body }, toward) {
-  const nth = (axis, n, length) => (toward[axis] >= 0 ? n : length - 1 - n);
+/** The cubes to paint, and the columns of the floor that they shade. */
+function cubesBackToFront({ size: [width, height, depth], body }, { toward, scale }) {
+  const [right, front, up] = toward.map((part) => (part >= 0 ? 1 : -1));
+  const nth = (sign, n, length) => (sign > 0 ? n : length - 1 - n);
+  const isLive = (x, y, z) => {
+    const bit = (z * height + y) * width + x;
+    return (body[bit >> 3] >> (bit & 7)) & 1;
+  };
   const cubes = [];
+  const columns = new Set();
   for (let k = 0; k < depth; k++) {
     for (let j = 0; j < height; j++) {
       for (let i = 0; i < width; i++) {
-        const x = nth(0, i, width);
-        const y = nth(1, j, height);
-        const z = nth(2, k, depth);
-        const bit = (z * height + y) * width + x;
-        if ((body[bit >> 3] >> (bit & 7)) & 1) cubes.push([x, y, z]);
+        const x = nth(right, i, width);
+        const y = nth(front, j, height);
+        const z = nth(up, k, depth);
+        if (!isLive(x, y, z)) continue;
+        columns.add(y * width + x);
+        const isInside = i < width - 1 && j < height - 1 && k < depth - 1;
+        const isCovered =
+          isInside && isLive(x + right, y, z) && isLive(x, y + front, z) && isLive(x, y, z + up);
+        if (!isCovered || scale > LARGEST_SEAMLESS_CUBE) cubes.push([x, y, z]);
       }
     }
   }
-  return cubes;
+  return { cubes, columns };
 }
 
 /** The corners of the face across an axis that looks toward the viewer, from the cube's middle. */
 function face(view, axis) {
-  return [[-1, -1], [1, -1], [1, 1], [-1, 1]].map((signs) => {
+  return [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ].map((signs) => {
     const corner = [...signs];
     corner.splice(axis, 0, view.toward[axis] >= 0 ? 1 : -1);
     return view.shift(corner.map((sign) => (sign * EDGE) / 2));
@@ -120,7 +154,9 @@ function trace(context, corners, [x, y] = [0, 0]) {
 }
 
 function sprite(view, faces) {
-  const [width, height] = [0, 1].map((i) => 2 * Math.ceil(view.axes.reduce((sum, axis) => sum + Math.abs(axis[i]), 2) / 2));
+  const [width, height] = [0, 1].map(
+    (i) => 2 * Math.ceil(view.axes.reduce((sum, axis) => sum + Math.abs(axis[i]), 2) / 2),
+  );
   const canvas = new OffscreenCanvas(width, height);
   const context = canvas.getContext("2d");
   context.lineWidth = 0.6;
@@ -140,23 +176,38 @@ function cubeSprite(view, hue) {
     const rightward = (view.axes[axis][0] / view.scale) * (view.toward[axis] >= 0 ? 1 : -1);
     return mix(hue, BLACK, Math.max(0, 0.1 + 0.24 * rightward));
   };
-  return sprite(view, [0, 1, 2].map((axis) => [face(view, axis), lit(axis)]));
+  return sprite(
+    view,
+    [0, 1, 2].map((axis) => [face(view, axis), lit(axis)]),
+  );
 }
 
-function paintFloor(context, view, [width, height], cubes, palette, ratio) {
+function paintFloor(context, view, [width, height], columns, palette) {
   const level = -1.5;
-  const corners = [[-1, -1], [width, -1], [width, height], [-1, height]];
-  trace(context, corners.map((corner) => view.place([...corner, level])));
+  const corners = [
+    [-1, -1],
+    [width, -1],
+    [width, height],
+    [-1, height],
+  ];
+  trace(
+    context,
+    corners.map((corner) => view.place([...corner, level])),
+  );
   context.fillStyle = css(mix(palette.paper, palette.tile, 0.7));
   context.fill();
 
-  const flat = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([x, y]) => view.shift([(x * EDGE) / 2, (y * EDGE) / 2, 0]));
+  const flat = [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ].map(([x, y]) => view.shift([(x * EDGE) / 2, (y * EDGE) / 2, 0]));
   const shadow = sprite(view, [[flat, mix(palette.tile, palette.muted, 0.18)]]);
-  for (const column of new Set(cubes.map(([x, y]) => y * width + x))) {
+  for (const column of columns) {
     const [x, y] = view.place([column % width, Math.floor(column / width), level]);
     context.drawImage(shadow, Math.round(x - shadow.width / 2), Math.round(y - shadow.height / 2));
   }
-  paintCompass(context, view, palette, ratio);
 }
 
 function paintCompass(context, view, palette, ratio) {
@@ -167,7 +218,10 @@ function paintCompass(context, view, palette, ratio) {
   context.textAlign = "center";
   context.textBaseline = "middle";
   view.axes.forEach(([right, down], axis) => {
-    const along = (length) => [x + (right * length * ratio) / view.scale, y + (down * length * ratio) / view.scale];
+    const along = (length) => [
+      x + (right * length * ratio) / view.scale,
+      y + (down * length * ratio) / view.scale,
+    ];
     trace(context, [along(0), along(26)]);
     context.stroke();
     context.fillText("xyz"[axis], ...along(38));

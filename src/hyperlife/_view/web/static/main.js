@@ -2,8 +2,24 @@
 
 import { $ } from "./dom.js";
 import { isAnswered, listen, send } from "./link.js";
-import { chooseTool, fit, nudge, showCell, showFrame, startStage, useTheme, zoom } from "./stage.js";
-import { awaitFrame, hideMessage, showChoices, showMessage, showStatus, stopWaiting } from "./status.js";
+import {
+  chooseTool,
+  fit,
+  nudge,
+  showCell,
+  showFrame,
+  startStage,
+  useTheme,
+  zoom,
+} from "./stage.js";
+import {
+  awaitFrame,
+  hideMessage,
+  showChoices,
+  showMessage,
+  showStatus,
+  stopWaiting,
+} from "./status.js";
 
 const VIEWS = ["layers", "cubes", "plane"];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -41,7 +57,10 @@ listen("notice", ({ text }) => showMessage(text, false));
 listen("closed", () => {
   stopWaiting();
   $("working").hidden = true;
-  showMessage("The connection has ended. See that hyperlife view is running, and reload this page.", true);
+  showMessage(
+    "The connection has ended. See that hyperlife view is running, and reload this page.",
+    true,
+  );
 });
 listen("file", ({ name, body }) => {
   const address = URL.createObjectURL(new Blob([body]));
@@ -61,7 +80,8 @@ function changeSpeed(notches) {
 
 function fits(size) {
   const limit = `${mostUploaded / 2 ** 20} MiB`;
-  if (size > mostUploaded) showMessage(`The page takes up to ${limit}. Give a larger file to hyperlife view.`, true);
+  if (size > mostUploaded)
+    showMessage(`The page takes up to ${limit}. Give a larger file to hyperlife view.`, true);
   return size <= mostUploaded;
 }
 
@@ -72,7 +92,9 @@ function paste(text) {
 
 async function open(file) {
   if (!file || !fits(file.size)) return;
-  const content = await file.arrayBuffer().catch(() => showMessage(`Cannot read ${file.name}.`, true));
+  const content = await file
+    .arrayBuffer()
+    .catch(() => showMessage(`Cannot read ${file.name}.`, true));
   if (content) send("open", { name: file.name }, new Uint8Array(content));
 }
 
@@ -85,6 +107,7 @@ const clicks = {
   clear: () => send("clear"),
   follow: () => send("follow"),
   open: () => $("file").click(),
+  download: () => send("download", { as: $("format").value }),
   fit,
   "zoom-in": () => zoom(0.5),
   "zoom-out": () => zoom(-0.5),
@@ -101,14 +124,17 @@ const groups = {
   views: ({ view }) => send("view", { value: view }),
   tools: ({ tool }) => chooseTool(tool),
   "usual-dimensions": ({ dimensions }) => send("dimensions", { value: dimensions }),
-  downloads: ({ as }) => send("download", { as }),
 };
 for (const [id, action] of Object.entries(groups)) {
-  for (const button of $(id).children) button.addEventListener("click", () => action(button.dataset));
+  for (const button of $(id).children)
+    button.addEventListener("click", () => action(button.dataset));
 }
 
 // After a click, Space should play and pause, not press the same button again.
-document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+document.addEventListener(
+  "click",
+  (event) => event.detail && event.target.closest("button")?.blur(),
+);
 
 for (const id of ["dimensions", "rule", "edges", "size"]) {
   const field = $(id);

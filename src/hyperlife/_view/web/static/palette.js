@@ -1,7 +1,8 @@
 // The theme's colours as [red, green, blue], for the canvas.
 
 export const HUES = 9;
-export const mix = (first, second, share) => first.map((a, i) => Math.round(a + (second[i] - a) * share));
+export const mix = (first, second, share) =>
+  first.map((a, i) => Math.round(a + (second[i] - a) * share));
 export const css = (colour) => `rgb(${colour})`;
 
 /** Which hue a layer gets: 0 in the middle, and more toward the ends. One [index, count] an axis. */
@@ -12,8 +13,19 @@ export function hueIndex(...axes) {
 
 export function readPalette() {
   const style = getComputedStyle(document.documentElement);
-  const [paper, ink, muted, tile, near, half, far] = ["paper", "ink", "muted", "tile", "near", "half", "far"].map(
-    (name) => style.getPropertyValue(`--${name}`).match(/\w\w/g).map((pair) => parseInt(pair, 16)),
+  const [paper, ink, muted, tile, near, half, far] = [
+    "paper",
+    "ink",
+    "muted",
+    "tile",
+    "near",
+    "half",
+    "far",
+  ].map((name) =>
+    style
+      .getPropertyValue(`--${name}`)
+      .match(/\w\w/g)
+      .map((pair) => parseInt(pair, 16)),
   );
   const hues = Array.from({ length: HUES }, (_, index) => {
     const along = (2 * index) / (HUES - 1);

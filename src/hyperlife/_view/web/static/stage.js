@@ -179,11 +179,15 @@ marks.addEventListener("contextmenu", (event) => event.preventDefault());
 marks.addEventListener("dblclick", (event) => {
   if (frame?.view === "layers" && dragMoves()) send("open-layer", pixelOf(event));
 });
-marks.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 33);
-  zoom(-pixels / (event.ctrlKey ? 60 : 240), pixelOf(event));
-}, { passive: false });
+marks.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 33);
+    zoom(-pixels / (event.ctrlKey ? 60 : 240), pixelOf(event));
+  },
+  { passive: false },
+);
 
 marks.addEventListener("focus", () => marks.matches(":focus-visible") && point("keys"));
 marks.addEventListener("blur", () => pointer === "keys" && point(null));

@@ -23,7 +23,10 @@ export function showChoices(hello) {
 
 export function showStatus(frame, isAnswered) {
   setText("name", frame.name || "hyperlife");
-  setText("about", [`${frame.rule} in ${frame.dimensions}-D`, frame.about].filter(Boolean).join(" · "));
+  setText(
+    "about",
+    [`${frame.rule} in ${frame.dimensions}-D`, frame.about].filter(Boolean).join(" · "),
+  );
   for (const id of ["generation", "population"]) {
     setText(id, grouped(frame[id]));
     $(id).classList.toggle("long", frame[id].length > LONGEST_LARGE_NUMBER);
@@ -36,14 +39,23 @@ export function showStatus(frame, isAnswered) {
   $("tools").hidden = $("follow").hidden = frame.view === "cubes";
   $("follow").ariaPressed = frame.following;
   press($("views").children, ({ view }) => view === frame.view);
-  press($("usual-dimensions").children, ({ dimensions }) => dimensions === String(frame.dimensions));
+  press(
+    $("usual-dimensions").children,
+    ({ dimensions }) => dimensions === String(frame.dimensions),
+  );
   setText("caption", [frame.shading, frame.remark].filter(Boolean).join(". "));
   showSliders(frame.sliders, isAnswered);
   showChart(frame.chart);
   // An older frame would undo what the user has just chosen.
   if (isAnswered) {
     $("speed").value = speeds.indexOf(frame.speed);
-    const settings = { dimensions: frame.dimensions, rule: frame.rule, edges: frame.edges, size: frame.board };
+    if ($("classics").value !== frame.name) $("classics").value = "";
+    const settings = {
+      dimensions: frame.dimensions,
+      rule: frame.rule,
+      edges: frame.edges,
+      size: frame.board,
+    };
     for (const [id, value] of Object.entries(settings)) {
       if (!$(id).dataset.typing && $(id).value !== String(value)) $(id).value = value;
     }
@@ -66,7 +78,11 @@ function showSliders(sliders, isAnswered) {
 }
 
 function newSlider({ axis, name }) {
-  const input = Object.assign(document.createElement("input"), { type: "range", min: 0, ariaLabel: name });
+  const input = Object.assign(document.createElement("input"), {
+    type: "range",
+    min: 0,
+    ariaLabel: name,
+  });
   input.addEventListener("input", () => send("slide", { axis, notch: input.valueAsNumber }));
   const label = document.createElement("label");
   label.append(document.createElement("span"), input);
@@ -76,6 +92,7 @@ function newSlider({ axis, name }) {
 function showChart({ points, first, last, peak }) {
   const line = points.map(([x, y]) => `${(100 * x).toFixed(2)} ${(100 - 100 * y).toFixed(1)}`);
   $("chart-line").setAttribute("d", `M${line[0]}L${line.join("L")}`);
+  $("chart-now").setAttribute("d", `M${line.at(-1)}h0`);
   $("chart-area").setAttribute("d", `M0 100L${line.join("L")}V100z`);
   setText("chart-peak", `peak ${peak}`);
   setText("chart-first", `generation ${first}`);

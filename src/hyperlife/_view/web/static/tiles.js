@@ -13,7 +13,8 @@ let image = null;
 
 export function paintTiles(context, frame, palette, ratio) {
   const { width, height } = context.canvas;
-  if (image?.width !== width || image.height !== height) image = context.createImageData(width, height);
+  if (image?.width !== width || image.height !== height)
+    image = context.createImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
   const paper = pixelOf(palette.paper);
   pixels.fill(paper);
@@ -27,7 +28,7 @@ export function paintTiles(context, frame, palette, ratio) {
     const index = w * grid.z.length + z;
     const tones = body.subarray(index * area, (index + 1) * area);
     const colours = gradient(palette, hueIndex([z, grid.z.length], [w, grid.w.length]));
-    const isFaint = frame.view === "layers" && !tones.some(Boolean);
+    const isFaint = frame.view === "layers" && isEmpty(tones);
     const dead = isFaint ? pixelOf(palette.faintTile) : colours[0];
     const left = Math.round(x * ratio);
     const top = Math.round(y * ratio);
@@ -43,12 +44,18 @@ export function paintTiles(context, frame, palette, ratio) {
       for (let i = 0; i < across; i++) {
         const column = columns[i];
         if (column === BLANK) continue;
-        pixels[start + i] = isFaint || (row | column) < 0 ? dead : colours[tones[row * stride + column]];
+        pixels[start + i] =
+          isFaint || (row | column) < 0 ? dead : colours[tones[row * stride + column]];
       }
     }
   });
   context.putImageData(image, 0, 0);
   if (frame.view === "layers") paintLabels(context, frame, palette, ratio);
+}
+
+function isEmpty(tones) {
+  for (let index = 0; index < tones.length; index++) if (tones[index]) return false;
+  return true;
 }
 
 function forEachTile(grid, visit) {
@@ -73,7 +80,8 @@ function lookUp({ step, offset, used, room }, axis, length, ratio) {
 
 function gradient(palette, hue) {
   if (!gradients.has(palette)) {
-    const ramp = (live) => Uint32Array.from({ length: 256 }, (_, tone) => pixelOf(mix(palette.tile, live, tone / 255)));
+    const ramp = (live) =>
+      Uint32Array.from({ length: 256 }, (_, tone) => pixelOf(mix(palette.tile, live, tone / 255)));
     gradients.set(palette, palette.hues.map(ramp));
   }
   return gradients.get(palette)[hue];
@@ -86,9 +94,12 @@ function paintLabels(context, { grid, dimensions }, palette, ratio) {
   context.fillStyle = css(palette.muted);
   context.textBaseline = "middle";
   const isTable = dimensions > 3;
-  const widest = Math.max(...[grid.z[0], grid.z.at(-1)].map((z) => context.measureText(`z=${z}`).width));
+  const widest = Math.max(
+    ...[grid.z[0], grid.z.at(-1)].map((z) => context.measureText(`z=${z}`).width),
+  );
   // Where labels would collide, only those at a regular distance from the middle are kept.
-  const isKept = (index, layers, room, pitch) => (index - (layers.length >> 1)) % Math.ceil(room / pitch) === 0;
+  const isKept = (index, layers, room, pitch) =>
+    (index - (layers.length >> 1)) % Math.ceil(room / pitch) === 0;
   const spelt = (axis, value) => `${axis}=${value.replace("-", "−")}`;
   forEachTile(grid, (z, w, x, y) => {
     if (w === 0 && isKept(z, grid.z, widest + 10, grid.across)) {
