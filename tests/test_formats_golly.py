@@ -38,9 +38,7 @@ def bgolly(*arguments):
 
 def bgolly_population(path, generation):
     algorithm = "HashLife" if ".mc" in path.suffixes else "QuickLife"
-    if "History" in RULES.get(path, ""):
-        algorithm = "RuleLoader"
-    output = bgolly("-a", algorithm, "-s", f"{COLLECTION.parent}/Rules/", "-m", generation, path)
+    output = bgolly("-a", algorithm, "-m", generation, path)
     return int(re.findall(r"^[0-9,]+: ([0-9,]+)$", output, re.MULTILINE)[-1].replace(",", ""))
 
 
@@ -51,13 +49,15 @@ def test_the_collection_is_there():
 
 
 @pytest.mark.parametrize("path", RUNNABLE, ids=lambda path: path.name)
-def test_a_two_state_file_gives_bgollys_population(path):
+def test_a_two_state_file_gives_bgollys_population(path, tmp_path):
     universe = load(path)
-    if "History" in RULES[path]:  # bgolly counts the dead cells that were once alive
-        assert universe.population == bgolly_population(path, 0)
-        return
     universe.step(100)
-    assert universe.population == bgolly_population(path, universe.generation)
+    if "History" in RULES[path]:  # bgolly's count includes the dead cells that once lived
+        rules = f"{COLLECTION.parent}/Rules/"
+        bgolly("-a", "RuleLoader", "-s", rules, "-m", 100, "-o", tmp_path / "a.mc", path)
+        assert universe.pattern == load(tmp_path / "a.mc").pattern
+    else:
+        assert universe.population == bgolly_population(path, universe.generation)
 
 
 def test_every_other_file_is_refused_by_its_rule_or_its_kind():
