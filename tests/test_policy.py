@@ -30,6 +30,7 @@ SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
         (situation(PLANE, 36, (36, 9), 2**100), "hashlife"),
         (situation(PLANE, 36, (36, 9), 1, horizon=2**20), "tiles"),
         (situation(PLANE, 10**30, (10**29, 10**29), 1, is_tree=True), "hashlife"),
+        (situation(PLANE, 10**7, (10**5, 10**5), 100, is_tree=True), "hashlife"),
         (situation(BOARD, 8_000_000, (4096, 4096), 1000), "dense"),
         (situation(BOARD, 5, (10**6, 10**6), 1000), "sparse"),
         (situation(BOARD, 2_000_000, (256, 256, 256), 1), "dense"),

@@ -57,6 +57,11 @@ def test_other_families_are_refused_by_name(text, cause):
     assert isinstance(error.value, ValueError)
 
 
+def test_a_very_long_rule_is_refused():
+    with pytest.raises(HyperlifeError, match="not supported"):
+        Rule("1" * 10**6 + "x")
+
+
 @given(st.sets(st.integers(0, 30)), st.sets(st.integers(0, 30)))
 def test_a_rule_reads_back_from_its_own_text(birth, survival):
     again = Rule(str(Rule.from_counts(birth, survival)))

@@ -103,7 +103,7 @@ def _parse(text: str) -> tuple[frozenset[int], frozenset[int]]:
         if match := re.fullmatch(notation, plain):
             return _counts(match["birth"] or "", text), _counts(match["survival"] or "", text)
     for notation, family in _OTHER_FAMILIES:
-        if re.fullmatch(notation, plain):
+        if re.fullmatch(notation, plain[:200]):  # longer text would make these backtrack
             raise BadValueError(f"The rule {quoted(text)} is not supported: it is {family}.")
     raise BadValueError(
         f"The rule {quoted(text)} is not supported. Give birth and survival counts, like B3/S23."

@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-from .._cells import Cells
+from .._cells import MAX_LISTED, Cells
 from .._errors import BadValueError
 from .._kernels import loading, readiness
 from .._kernels.layout import dense_kernel
@@ -41,6 +41,8 @@ def obstacle(name: str, cells: Cells, space: Space) -> str | None:
             return "the infinite 2-D plane"
         if cells.bounds and max(lengths(cells.bounds)) > 2 ** _WIDEST[name]:
             return f"patterns up to 2^{_WIDEST[name]} cells across"
+    if name in ("sparse", "tiles") and cells.is_tree and cells.population > MAX_LISTED:
+        return "trees of up to 10^8 cells"
     if name == "symmetric" and not _module(name).applies(cells, space):
         return "a compact, flat pattern on infinite space with added axes"
     return None

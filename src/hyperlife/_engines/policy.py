@@ -13,8 +13,9 @@ _RUN_TO_WIDTH = 64
 # A shorter run gives it a trial once the rest would take this many seconds another way ...
 _SECONDS_WORTH_A_TRIAL = 1.0
 _SHORTEST_JUMP = 2**9
-# ... and the trial may cost this share of that time.
+# ... and trials may cost this share of the time. Each may last twice as long as the one before.
 _TRIAL_SHARE = 0.2
+_FIRST_TRIAL = 1.0
 # Moving costs a copy of the cells, so another engine has to be clearly better.
 _CLEARLY = 1.5
 # Asking what is compiled would take longer than this.
@@ -38,7 +39,7 @@ class Situation:
     loading: Callable[[str], float]
     threads: int = 1
     is_tree: bool = False
-    # The engine now running, its seconds since it took over, and its recent seconds a generation.
+    # The engine now running, its seconds since it took over, and its seconds a generation.
     running: str | None = None
     stint: float = 0.0
     pace: float | None = None
@@ -63,15 +64,16 @@ def _wants_hashlife(now: Situation, otherwise: float) -> bool:
     """HashLife's time cannot be foreseen, so it is tried, and kept while it keeps up."""
     if now.running == "hashlife":
         keeps_up = (now.pace or 0) * _finite(now.horizon) < otherwise
-        return keeps_up or now.stint < _TRIAL_SHARE * otherwise
+        patience = max(_FIRST_TRIAL, 2 * now.failed_trial)
+        return keeps_up or now.stint < min(patience, _TRIAL_SHARE * otherwise)
     if otherwise < now.loading("hashlife") or _TRIAL_SHARE * now.stint < now.failed_trial:
         return False
     if now.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(now.size)):
         return True
-    if now.is_tree and otherwise > _SECONDS_WORTH_A_TRIAL * _finite(now.horizon) / 10:
-        return True  # too many cells to lay out at all
+    if now.is_tree:
+        return otherwise > _SECONDS_WORTH_A_TRIAL / 4
     # Only a settled pace shows that a run is slow: most tiles may soon be asleep.
-    is_known = now.is_tree or now.stint > _SECONDS_WORTH_A_TRIAL / 4
+    is_known = now.stint > _SECONDS_WORTH_A_TRIAL / 4
     return is_known and now.jump >= _SHORTEST_JUMP and otherwise > _SECONDS_WORTH_A_TRIAL
 
 
@@ -79,7 +81,8 @@ def _cost(now: Situation, engine: str) -> float:
     """Seconds for all the generations expected, one after another."""
     if engine == now.running and now.pace is not None:
         return now.pace * _finite(now.horizon) / _CLEARLY
-    return now.loading(engine) + _finite(now.horizon) * _pace(now, engine)
+    expanding = 1e-7 * _finite(now.population) if now.is_tree else 0.0
+    return now.loading(engine) + expanding + _finite(now.horizon) * _pace(now, engine)
 
 
 def _pace(now: Situation, engine: str) -> float:

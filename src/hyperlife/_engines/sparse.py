@@ -20,7 +20,7 @@ from .base import SECONDS_A_CALL, Settings
 # Ascending keys, and a count for each.
 Tally = tuple[NDArray[Any], NDArray[np.int32]]
 
-_MOST_MARGIN = 32
+_MARGINS = 48  # shared among the axes, because a wide box needs wide keys
 # Merges go in pieces of about this many keys, so that Ctrl-C is seen between them.
 _KEYS_A_PIECE = 2**16
 _BYTES_A_KEY = 112
@@ -34,37 +34,44 @@ class SparseEngine:
         self._born[list(settings.rule.birth)] = True
         self._survives = np.zeros(self._saturation + 1, np.bool_)
         self._survives[[count + 1 for count in settings.rule.survival]] = True
-        self._cells = cells
+        self._cells: Cells | None = cells  # None while only the keys are up to date
+        self._keyed: tuple[NDArray[Any], Keys] | None = None
+        # The generation up to which every cell stays inside the keys' box.
+        self._safe_until: float = 0
         self.elapsed = 0
 
     def advance(self, generations: int) -> None:
-        box = self._settings.space.board
-        if not self._cells.population and not self._born[0]:
-            self.elapsed += generations
-            return
-        if box is None:
-            # A margin of one cell a generation keeps every key inside the box.
-            generations = min(generations, _MOST_MARGIN)
-            box = tuple(
-                range(axis.start - generations, axis.stop + generations)
-                for axis in self._cells.bounds or ()
-            )
-        keys = Keys(box)
-        self._require(self._cells.population, keys)
-        live = keys.encode(self._cells.coordinates())
+        goal = self.elapsed + generations
         deadline = perf_counter() + SECONDS_A_CALL
-        done = 0
-        try:
-            while done < generations and (not done or perf_counter() < deadline):
-                live, done = self._next(live, keys), done + 1
-        finally:
-            self._cells, self.elapsed = CellList(keys.decode(live)), self.elapsed + done
+        while self.elapsed < goal and perf_counter() < deadline:
+            if not self.population() and not self._born[0]:
+                self.elapsed = goal
+            elif self._keyed is None or self.elapsed == self._safe_until:
+                self._number_cells()
+            else:
+                live, keys = self._keyed
+                after = self._next(live, keys)
+                self._keyed, self._cells, self.elapsed = (after, keys), None, self.elapsed + 1
 
     def population(self) -> int:
-        return self._cells.population
+        return len(self._keyed[0]) if self._keyed else self.cells().population
 
     def cells(self) -> Cells:
+        if self._cells is None:
+            assert self._keyed is not None
+            live, keys = self._keyed
+            self._cells = CellList(keys.decode(live))
         return self._cells
+
+    def _number_cells(self) -> None:
+        """Key the cells in the board, or in a box with a margin of one cell a generation."""
+        cells, board = self.cells(), self._settings.space.board
+        margin = max(2, _MARGINS // cells.dimensions)
+        grown = (range(axis.start - margin, axis.stop + margin) for axis in cells.bounds or ())
+        keys = Keys(board or tuple(grown))
+        self._require(cells.population, keys)
+        live = keys.encode(cells.coordinates())
+        self._keyed, self._safe_until = (live, keys), math.inf if board else self.elapsed + margin
 
     def _next(self, live: NDArray[Any], keys: Keys) -> NDArray[Any]:
         tally: Tally = live, np.ones(len(live), np.int32)

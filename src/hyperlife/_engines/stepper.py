@@ -51,22 +51,18 @@ class Stepper:
     def __init__(self, cells: Cells, generation: int, settings: Settings, requested: str) -> None:
         check_engine(requested, cells, settings.space)
         self.requested = requested
+        self.running = requested  # until an engine has taken a step, and then that engine
         # Stepping time, which leaves out loading and compiling kernels.
         self.seconds = 0.0
         self._settings = settings
         self._stint = _Stint(None, _Resting(cells), generation)
         self._expected_until = generation
-        self._too_large: set[str] = set()
+        self._too_large: dict[str | None, str] = {}  # the engines that ran out of memory, and how
         self._failed_trial = 0.0
 
     @property
     def generation(self) -> int:
         return self._stint.first_generation + self._stint.engine.elapsed
-
-    @property
-    def running(self) -> str:
-        """The engine that took the last step."""
-        return self._stint.name or self.requested
 
     def population(self) -> int:
         return self._stint.engine.population()
@@ -85,15 +81,18 @@ class Stepper:
             if self._needs_choice(generations):
                 self._choose(generations)
             self._run(generations)
-        except MemoryLimitError:
-            # Another engine may hold the same cells in less, but none does better than symmetry.
-            self._too_large.add(self.running)
-            is_last = self.requested != "auto" or self.running == "symmetric"
-            if is_last or not self._candidates(self.cells()):
-                self._too_large.clear()
-                raise
+        except MemoryLimitError as error:
+            self._rule_out(error)
         finally:
             self.seconds += _stepping_clock() - started
+
+    def _rule_out(self, error: MemoryLimitError) -> None:
+        """Another engine may hold the same cells in less, but none does better than symmetry."""
+        name = self._stint.name
+        self._too_large[name] = str(error)
+        if self.requested != "auto" or name == "symmetric" or not self._candidates(self.cells()):
+            reasons, self._too_large = self._too_large, {}
+            raise MemoryLimitError(reasons.get(self.running, str(error))) from None
 
     def _run(self, generations: int) -> None:
         stint = self._stint
@@ -102,6 +101,8 @@ class Stepper:
             expect(max(generations, self._expected_until - self.generation))
         stint.engine.advance(generations)
         stint.seconds += _stepping_clock() - started
+        if stint.name and stint.engine.elapsed:
+            self.running = stint.name
 
     def _needs_choice(self, jump: int) -> bool:
         stint = self._stint
@@ -132,15 +133,17 @@ class Stepper:
 
     def _candidates(self, cells: Cells) -> frozenset[str]:
         space = self._settings.space
-        names = set(ENGINE_NAMES) - {"auto"} - self._too_large
+        names = set(ENGINE_NAMES) - {"auto"} - set(self._too_large)
         if space.size is not None or space.dimensions <= 2:
             names.discard("symmetric")
         return frozenset(name for name in names if not obstacle(name, cells, space))
 
     def _situation(self, cells: Cells, jump: int) -> policy.Situation:
         stint, space = self._stint, self._settings.space
-        seconds = stint.seconds - stint.reviewed[0]
-        generations = min(max(1, stint.engine.elapsed - stint.reviewed[1]), 10**90)
+        # HashLife's generations come in lumps, so only its whole stint shows its pace.
+        since = (0.0, 0) if stint.name == "hashlife" else stint.reviewed
+        seconds = stint.seconds - since[0]
+        generations = min(max(1, stint.engine.elapsed - since[1]), 10**90)
         return policy.Situation(
             engines=self._candidates(cells),
             population=cells.population,
