@@ -1,3 +1,4 @@
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,7 @@ def test_the_caller_beats_the_source_which_beats_the_default(source, options, ed
         ("glider", {"threads": 0}, "at least 1"),
         ("glider", {"max_memory": "lots"}, "lots"),
         (Path("glider.txt"), {}, "load"),
+        ("patterns/gun.rle", {}, "load"),
         (None, {}, "NoneType"),
     ],
 )
@@ -77,6 +79,14 @@ def test_a_copy_goes_its_own_way():
     twin.step(32)
     assert (universe.generation, twin.generation) == (2, 34)
     assert (twin.pattern, twin.rule, twin.size) == (universe.pattern, universe.rule, (8, 8))
+
+
+@pytest.mark.parametrize("options", [{"engine": "hashlife"}, {"dimensions": 40}])
+def test_a_universe_can_go_to_another_process(options):
+    universe = Universe("glider", **options)
+    universe.step(3)
+    sent = pickle.loads(pickle.dumps(universe))
+    assert (sent.pattern, sent.generation, sent.engine) == (universe.pattern, 3, universe.engine)
 
 
 def test_a_history_shares_one_frame():

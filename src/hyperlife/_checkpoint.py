@@ -47,12 +47,7 @@ class Checkpoint:
                 "Name another file, or delete it."
             )
         self._saved_generation = saved.generation
-        return Universe(
-            saved,
-            engine=self._universe.engine,
-            threads=self._universe.threads,
-            max_memory=self._universe._settings.memory.given,
-        )
+        return self._universe._maker()(saved)
 
     def tick(self, universe: Universe) -> None:
         """Save if it is time. Saves thin out as the run ages, and take at most 5% of it."""

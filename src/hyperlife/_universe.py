@@ -1,7 +1,9 @@
 """A universe: cells, the settings that they live under, and a generation number."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -17,7 +19,7 @@ from ._memory import Memory
 from ._pattern import Pattern, binary_array, in_dimensions, window_of
 from ._rule import LIFE, Rule
 from ._space import Space, board_size, dimension_count, hull, volume
-from ._text import brief, digits, generation_count, whole_number
+from ._text import brief, digits, generation_count, quoted, whole_number
 
 DRAWING_SUFFIXES = (".png", ".svg", ".gif")
 
@@ -158,12 +160,7 @@ class Universe:
 
     def copy(self) -> "Universe":
         """An independent universe with the same cells, settings and generation."""
-        return Universe(
-            self._document(),
-            engine=self.engine,
-            threads=self.threads,
-            max_memory=self._settings.memory.given,
-        )
+        return self._maker()(self._document())
 
     def save(self, path: AnyPath, format: str | None = None) -> None:
         """Write a file, in the format that its suffix names unless one is given."""
@@ -174,11 +171,9 @@ class Universe:
         else:
             _formats.write_file(self._document(), path, format)
 
-    def __copy__(self) -> "Universe":
-        return self.copy()
-
-    def __deepcopy__(self, memo: object) -> "Universe":
-        return self.copy()
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets `copy` and `multiprocessing` leave the engine's machine code behind."""
+        return self._maker(), (self._document(),)
 
     def __repr__(self) -> str:
         return (
@@ -190,6 +185,11 @@ class Universe:
         from ._drawing.notebook import document_html
 
         return document_html(self._document())
+
+    def _maker(self) -> Callable[[Document], "Universe"]:
+        """Makes universes with this one's engine, threads and memory limit."""
+        limit = self._settings.memory.given
+        return partial(Universe, engine=self.engine, threads=self.threads, max_memory=limit)
 
     def _document(self) -> Document:
         return Document(
@@ -226,6 +226,10 @@ def _read(source: object) -> Document:
     if isinstance(source, Pattern):
         return Document(source._cells)
     if isinstance(source, str):
+        if re.search(r"\w\.(rle|txt|csv|cells|lif|mc|gz|npy|hyperlife)$", source[-20:]) and (
+            "\n" not in source
+        ):
+            raise BadValueError(f"{quoted(source)} is not a pattern. Use load() for a file.")
         return _formats.read_named(source) or _formats.read_text(source)
     if isinstance(source, os.PathLike):
         raise BadValueError("Universe() takes a pattern, not a path. Use load() for a file.")
