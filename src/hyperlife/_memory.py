@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
+from ._clock import loading
 from ._errors import BadValueError, MemoryLimitError
 from ._text import brief, quoted, whole_number
 
@@ -55,7 +56,8 @@ def _spell_bytes(size: int) -> str:
 
 
 def _available() -> int:
-    import psutil
+    with loading():
+        import psutil
 
     room = [int(psutil.virtual_memory().available), *container_room()]
     if sys.platform == "linux":

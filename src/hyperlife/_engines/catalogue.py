@@ -4,8 +4,9 @@ from importlib import import_module
 from types import ModuleType
 
 from .._cells import MAX_LISTED, Cells
+from .._clock import loading
 from .._errors import BadValueError
-from .._kernels import loading, readiness
+from .._kernels import readiness
 from .._kernels.layout import dense_kernel
 from .._space import Space, lengths
 from .._text import quoted

@@ -10,6 +10,7 @@ from .._kernels import tree_layout as layout
 from .arena import Arena
 from .base import SECONDS_A_CALL, Settings
 
+_FIRST_JUMP = 16
 _RESULTS_A_CALL = 2**15
 
 
@@ -31,7 +32,7 @@ class HashLifeEngine:
         self._arena = Arena(kernels, settings.memory)
         self._now = _Generation(0, self._arena.enter(tree.tables), tree.level)
         self._snapshot = (self._now, tree)
-        self._longest_jump = 1 << int(__import__("os").environ.get("J0", 4))
+        self._longest_jump = _FIRST_JUMP
 
     @property
     def elapsed(self) -> int:

@@ -5,8 +5,8 @@ from functools import partial
 from time import perf_counter
 
 from .._cells import Cells
+from .._clock import loading_seconds
 from .._errors import MemoryLimitError
-from .._kernels import loading_seconds
 from .._space import lengths
 from . import policy
 from .base import Engine, Settings

@@ -12,9 +12,9 @@ from collections.abc import Callable
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
+from .._clock import loading
 from .._rule import Rule
 from . import cache
-from .clock import loading
 
 if TYPE_CHECKING:
     import logging

@@ -1,4 +1,4 @@
-"""The time that each thread has spent loading and compiling kernels, which is not stepping time."""
+"""The time that each thread has spent importing and compiling, which is not stepping time."""
 
 import threading
 from collections.abc import Iterator
