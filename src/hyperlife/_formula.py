@@ -106,20 +106,24 @@ def formula(
     for generation in range(start.generation, start.generation + generations):
         if not diagram.leaves.any():
             break
-        task = Task(partial(step, diagram))
-        try:
-            while not (result := task.wait(SECONDS_A_CALL)):
-                if progress is not None:
-                    progress(generation)
-        except MemoryLimitError as error:
-            raise MemoryLimitError(f"Stopped at generation {digits(generation)}. {error}") from None
-        finally:
-            task.cancel()
-        diagram, _ = result
-        if progress is not None:
-            progress(generation + 1)
+        diagram = _next_generation(step, diagram, generation, progress or (lambda _: None))
     terms = population_terms(diagram, partial(memory.require, what="The formula"))
     return Formula(start.generation + generations, rule, terms)
+
+
+def _next_generation(
+    step: DiagramStep, diagram: Diagram, generation: int, progress: Callable[[int], object]
+) -> Diagram:
+    task = Task(lambda: step(diagram)[0])
+    try:
+        while not (after := task.wait(SECONDS_A_CALL)):
+            progress(generation)
+    except MemoryLimitError as error:
+        raise MemoryLimitError(f"Stopped at generation {digits(generation)}. {error}") from None
+    finally:
+        task.cancel()
+    progress(generation + 1)
+    return after
 
 
 def _flat_start(source: object) -> Document:

@@ -21,8 +21,8 @@ from .distinct import Ids, distinct
 Reserve = Callable[[int], None]
 
 # Measured, with some to spare: the bytes that `combine` holds at its peak, by child and by leaf.
-_BYTES_A_CHILD = 128
-_COPIES_OF_LEAVES = 8
+_BYTES_A_CHILD = 96
+_COPIES_OF_LEAVES = 6
 
 
 class Diagram(NamedTuple):
@@ -87,17 +87,20 @@ def combine(
     """
     tuples, roots = distinct(np.column_stack([diagram.roots for diagram in diagrams]))
     levels = []
+    for_children = 0
     for tables in zip(*(diagram.levels[::-1] for diagram in diagrams), strict=True):
         width = max(table.shape[1] for table in tables)
-        reserve(len(tuples) * width * _BYTES_A_CHILD)
+        for_children = max(for_children, len(tuples) * width * _BYTES_A_CHILD)
+        reserve(for_children)
         below = np.empty((len(tuples), width, len(tables)), np.int32)
         for side, table in enumerate(tables):
             below[..., side] = _widened(table, width).take(tuples[:, side], axis=0)
         tuples, places = distinct(below.reshape(-1, len(tables)))
         levels.append(places.reshape(-1, width))
-    reserve(len(tuples) * max(d.leaves[0].nbytes + 8 for d in diagrams) * _COPIES_OF_LEAVES)
-    leaves = operation(*(d.leaves.take(tuples[:, side], axis=0) for side, d in enumerate(diagrams)))
-    return _merged(Diagram(roots, tuple(levels[::-1]), leaves))
+    leaf_bytes = max(diagram.leaves[0].nbytes for diagram in diagrams)
+    reserve(for_children + len(tuples) * leaf_bytes * _COPIES_OF_LEAVES)
+    operands = (each.leaves.take(tuples[:, side], axis=0) for side, each in enumerate(diagrams))
+    return _merged(Diagram(roots, tuple(levels[::-1]), operation(*operands)))
 
 
 def reduced(diagram: Diagram, reserve: Reserve) -> Diagram:

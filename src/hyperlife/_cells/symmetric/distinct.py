@@ -17,6 +17,8 @@ def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Ids]:
     Their order depends only on which rows there are, so equal sets of rows give equal arrays.
     Hashes only suggest which rows are equal. If they suggest wrongly, other hashes are tried.
     """
+    if len(rows) == 1:
+        return rows, np.zeros(1, np.int32)
     words = _as_words(rows)
     for seed in count():
         hashes = np.einsum("ij,j->i", words, _multipliers(words.shape[1], seed))
@@ -30,11 +32,14 @@ def _group(keys: NDArray[Any]) -> tuple[NDArray[np.intp], Ids]:
     """One position of each key, by rising key, and each key's place in that order."""
     order = keys.argsort()
     ordered = keys[order]
-    is_new = np.ones(len(keys), np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
-    places = np.empty(len(keys), np.int32)
-    places[order] = is_new.cumsum() - 1
-    return order[is_new], places
+    rises = np.zeros(len(keys), np.int32)
+    rises[1:] = ordered[1:] != ordered[:-1]
+    ranks = np.add.accumulate(rises, dtype=np.int32)
+    places = np.empty_like(ranks)
+    places[order] = ranks
+    samples = np.empty(ranks[-1] + 1, np.intp)
+    samples[ranks] = order
+    return samples, places
 
 
 def _as_words(rows: NDArray[Any]) -> NDArray[np.uint32]:

@@ -56,8 +56,7 @@ class OrbitPlanes(SymmetricCells):
         # No sum below, nor any product on the way to an orbit's size, is larger than this.
         dtype = np.int64 if volume(self.bounds) * self.dimensions < 2**63 else object
         total = 0
-        for live, bits in self._live_batches():
-            cells = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64)
+        for live, cells in self._tallies():
             total += int((cells * orbits.sizes(live, dtype)).sum())
         return total
 
@@ -79,7 +78,7 @@ class OrbitPlanes(SymmetricCells):
         return unpacked(bits)[..., skipped : skipped + columns.stop - columns.start]
 
     def _live_orbits(self) -> Iterator[Orbits]:
-        return (live for live, _ in self._live_batches())
+        return (live for live, _ in self._tallies())
 
     def _same_shape(self, other: SymmetricCells) -> bool:
         assert self.bounds is not None and other.bounds is not None
@@ -92,10 +91,12 @@ class OrbitPlanes(SymmetricCells):
     def _starting_with(self, value: int) -> Bits:
         return self.bits[orbits.count(self.axes, value - 1) : orbits.count(self.axes, value)]
 
-    def _live_batches(self) -> Iterator[tuple[Orbits, Bits]]:
+    def _tallies(self) -> Iterator[tuple[Orbits, NDArray[np.int64]]]:
+        """Batches of the orbits that hold any cell, and how many each one's plane holds."""
         for batch in batches(len(self.bits), volume(self.frame) + 8 * self.axes):
-            numbers = batch.start + np.flatnonzero(self.bits[batch].max(axis=(1, 2)))
-            yield orbits.numbered(numbers, self.axes, self.reach), self.bits[numbers]
+            cells = _bits_set(self.bits[batch])
+            live = np.flatnonzero(cells)
+            yield orbits.numbered(batch.start + live, self.axes, self.reach), cells[live]
 
 
 def packed(cells: NDArray[Any]) -> Bits:
@@ -104,6 +105,15 @@ def packed(cells: NDArray[Any]) -> Bits:
 
 def unpacked(bits: Bits) -> Grid:
     return np.unpackbits(bits, axis=-1, bitorder="little").view(np.bool_)
+
+
+def _bits_set(bits: Bits) -> NDArray[np.int64]:
+    """In each plane. Counting whole words is several times faster than counting bytes."""
+    size = bits[0].size
+    words = np.zeros((len(bits), (size + 7) // 8), np.uint64)
+    words.view(np.uint8)[:, :size] = bits.reshape(-1, size)
+    counts: NDArray[np.int64] = np.bitwise_count(words).sum(axis=1, dtype=np.int64)
+    return counts
 
 
 def _reach_of(planes: int, axes: int) -> int:

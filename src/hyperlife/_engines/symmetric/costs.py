@@ -1,4 +1,8 @@
-"""About what the next generation takes, by each method. Only the proportions matter."""
+"""About what the next generation takes, by each method.
+
+Each time is a fixed overhead plus a price for each piece of work, measured on one machine. Only
+their proportions matter, and a poor estimate costs time but never changes a result.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +10,9 @@ from ..._cells.symmetric import DiagramCells, SymmetricCells, orbits
 from ..._cells.symmetric.base import grown
 from ..._rule import Rule, saturation
 from ..._space import Box, volume
+from .sums import BlockSums
 
+_COPIES_OF_SUMS = 7  # that NumPy holds at once
 _NODE_GROWTH = 2.5  # each generation, in a diagram of Life
 _COUNTLESS = 10**100  # keeps counts of orbits within a float
 
@@ -41,7 +47,7 @@ def numpy_seconds(extent: Extent) -> float:
 
 
 def numpy_bytes(extent: Extent, rule: Rule) -> int:
-    return 7 * _most_sums(extent) * ((3 * saturation(rule)).bit_length() + 7 >> 3)
+    return _COPIES_OF_SUMS * _most_sums(extent) * BlockSums(rule).dtype.itemsize
 
 
 def kernel_seconds(extent: Extent) -> float:

@@ -23,7 +23,7 @@ from ..._cells.symmetric.diagram import (
     with_leaves,
     without_top_bin,
 )
-from ..._cells.symmetric.distinct import distinct
+from ..._cells.symmetric.distinct import Ids, distinct
 from ..._rule import Rule
 from ..._space import Cell
 from .sums import BlockSums, neighbours
@@ -39,40 +39,34 @@ class DiagramStep:
 
     def __call__(self, cells: Diagram) -> tuple[Diagram, Cell]:
         """The next generation, and how far the corner of its leaves has moved in x and y."""
-        self._reserve(8 * cells.leaves.size * self._arithmetic.dtype.itemsize)
-        # Life spreads by one cell along every axis.
-        alive = with_empty_bin(with_leaves(cells, np.pad(cells.leaves, [(0, 0), (1, 1), (1, 1)])))
-        after, (left, top) = _cropped(self._next(alive))
+        self._reserve(12 * cells.leaves.size * self._arithmetic.dtype.itemsize)
+        alive = _with_room_to_spread(cells)
+        plane_sums = with_leaves(alive, self._arithmetic.in_plane(alive.leaves))
+        alive, plane_sums, kind_at = _one_place_of_each_kind(alive, plane_sums)
+
+        block_sums = self._sum_over_added_axes(plane_sums)
+        after = combine(self._arithmetic.next_state, [alive, block_sums], self._reserve)
+
+        self._reserve(2 * len(after.leaves) * kind_at.size)
+        after, (left, top) = _cropped(with_leaves(after, after.leaves[:, kind_at]))
         return reduced(_without_empty_bins(after), self._reserve), (left - 1, top - 1)
 
-    def _next(self, alive: Diagram) -> Diagram:
-        """The next generation within the same bins and the same frame."""
-        # Added axes never mix one (x, y) with another. So places that look the same in every
-        # leaf, such as all the empty ones, are worked out once.
-        both = np.stack([alive.leaves, self._arithmetic.in_plane(alive.leaves)])
-        kinds, kind_at = distinct(both.reshape(2, len(alive.leaves), -1).T)
-        states, plane_sums = np.ascontiguousarray(kinds.T)
-        block_sums = self._sum_over_added_axes(with_leaves(alive, plane_sums))
-        operands = [with_leaves(alive, states.astype(np.bool_)), block_sums]
-        after = combine(self._arithmetic.next_state, operands, self._reserve)
-        self._reserve(4 * len(after.leaves) * len(kind_at))
-        return with_leaves(after, after.leaves[:, kind_at.reshape(alive.leaves.shape[1:])])
-
     def _sum_over_added_axes(self, plane_sums: Diagram) -> Diagram:
-        """Build the levels of the block sums from the top down.
+        """Build the levels of the block sums, from the top bin down.
 
-        Before bin v, `pending` has one root for each node of the new level v. It is the sum over
-        all coordinates above v, as a function of where the remaining coordinates look: bins v + 1
-        and below.
+        Before bin v, `pending` has one root for each node of the new level v. That root is the sum
+        over all the coordinates above v. It is still a function of the values that the other
+        coordinates see, so it has bins v + 1 and below.
         """
+        # The top bin's coordinates see one further.
         pending = reduced(with_empty_bin(plane_sums), self._reserve)
         levels = []
         for value in reversed(range(len(plane_sums.levels))):
-            below = self._sum_over_bin(pending, value)
-            # Each node of a reduced diagram's top level is a root, so they can stand for the roots.
-            levels.append(below.roots.reshape(-1, len(pending.roots)).T)
-            pending = below._replace(roots=np.arange(len(below.levels[-1]), dtype=np.int32))
-        # No coordinate remains, so bin 0 counts 0 too.
+            by_count = self._sum_over_bin(pending, value)
+            # Its roots are the new level's children. Equal ones are one node, and go on as one.
+            levels.append(by_count.roots.reshape(-1, len(pending.roots)).T)
+            pending = by_count._replace(roots=np.arange(len(by_count.levels[-1]), dtype=np.int32))
+        # No coordinate remains to see anything, so bin 0 counts 0 too.
         leaves = pending.leaves[without_top_bin(pending).roots]
         return Diagram(np.zeros(1, np.int32), tuple(levels[::-1]), leaves)
 
@@ -83,18 +77,42 @@ class DiagramStep:
         bin value + 1, which the coordinates still to come are too small to see.
         """
         by_count: list[Diagram] = []
+        held = 0
 
         def reserve(size: int) -> None:
-            self._reserve(size + 2 * sum(held.nbytes for held in (sums, *by_count)))
+            self._reserve(held + size)
 
         while len(by_count) <= self._largest_count:
-            by_count.append(reduced(without_top_bin(sums), reserve))
+            by_count.append(without_top_bin(sums))
+            held += 2 * sums.nbytes  # joining them will make a copy
             seen = [shifted(sums, neighbour) for neighbour in neighbours(value)]
             with_one_more = combine(self._arithmetic.add, seen, reserve)
             if equal(with_one_more, sums):
                 break
             sums = with_one_more
         return reduced(side_by_side(by_count), reserve)
+
+
+def _with_room_to_spread(cells: Diagram) -> Diagram:
+    """One more cell along every axis: a margin around each leaf, and a bin on top."""
+    return with_empty_bin(with_leaves(cells, np.pad(cells.leaves, [(0, 0), (1, 1), (1, 1)])))
+
+
+def _one_place_of_each_kind(alive: Diagram, plane_sums: Diagram) -> tuple[Diagram, Diagram, Ids]:
+    """Both with leaves indexed by kind of place, not by y and x; and the kind at each [y, x].
+
+    Places are of a kind if they are alike in every leaf, as all the empty ones are. The added axes
+    never mix one place with another, so those of a kind have the same future.
+    """
+    count, height, width = alive.leaves.shape
+    places = np.stack([alive.leaves, plane_sums.leaves]).reshape(2, count, -1).T
+    kinds, kind_at = distinct(places)
+    states, sums = np.ascontiguousarray(kinds.T)
+    return (
+        with_leaves(alive, states.astype(np.bool_)),
+        with_leaves(plane_sums, sums),
+        kind_at.reshape(height, width),
+    )
 
 
 def _cropped(cells: Diagram) -> tuple[Diagram, Cell]:

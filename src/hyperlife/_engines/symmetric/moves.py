@@ -5,13 +5,15 @@ generation. Once orbit planes are cheaper it moves to them for good: in NumPy at
 compiled kernel when that is worth loading.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells
+from ..._clock import loading
 from ..._errors import MemoryLimitError
-from ..._kernels import Readiness, load_kernels, loading, readiness
+from ..._kernels import Readiness, load_kernels, readiness
 from ..base import Settings
 from . import costs
 from .costs import Extent
@@ -55,8 +57,9 @@ class Planner:
             seconds = costs.diagram_seconds(cells, self._settings.rule)
             return Move(partial(self._diagram_step, cells, elapsed), seconds)
         assert isinstance(cells, OrbitPlanes)
-        if self._kernel_pays(extent, coming):
+        if cells.axes and self._kernel_pays(extent, coming):  # the kernel needs an added axis
             return self._workspace_move(cells, elapsed)
+        self._reserve(costs.numpy_bytes(extent, self._settings.rule))
         seconds = costs.numpy_seconds(extent)
         self._numpy_seconds += seconds
         return Move(lambda: State(step_planes(cells, self._settings.rule), elapsed + 1), seconds)
@@ -79,10 +82,10 @@ class Planner:
         return extent.axes > 0 and self._settings.memory.fits(Layout(extent, self._settings).nbytes)
 
     def _kernel_pays(self, extent: Extent, coming: int) -> bool:
-        """Whether NumPy's time, spent and to come, would have paid for the kernel."""
+        """Whether NumPy's time, spent and to come, would pay for the kernel, or it has no room."""
         to_come = costs.numpy_seconds(extent) * min(coming, 10**9)
         pays = self._kernel_loads_within(self._numpy_seconds + to_come)
-        return (extent.axes > 0 and pays) or not self._numpy_fits(extent)
+        return pays or not self._numpy_fits(extent)
 
     def _kernel_loads_within(self, seconds: float) -> bool:
         if seconds < Readiness.CACHED.value:  # even asking would cost a small job too much
@@ -95,12 +98,10 @@ class Planner:
 
     def _workspace_move(self, cells: OrbitPlanes, elapsed: int) -> Move:
         extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
-        if not cells.axes:  # the kernel needs an added axis
-            self._reserve(costs.numpy_bytes(extent, self._settings.rule))
         layout = Layout(extent, self._settings)
         self._reserve(layout.nbytes)
         kernel = load_kernels(_KERNEL, self._settings.rule)["step"]
-        self._numpy_seconds = float("inf")
+        self._numpy_seconds = math.inf  # from now on, the kernel always pays
 
         def make() -> State:
             workspace = Workspace(cells, layout, kernel)
@@ -117,7 +118,10 @@ class Planner:
                 return self._to_planes(cells, elapsed)
             raise
         origin = (cells.frame[0].start + dx, cells.frame[1].start + dy)
-        return State(DiagramCells(diagram, cells.axes, origin), elapsed + 1)
+        after = DiagramCells(diagram, cells.axes, origin)
+        # Counting a large diagram takes a while: better now than after a Ctrl-C.
+        _ = after.population, after.bounds
+        return State(after, elapsed + 1)
 
     @staticmethod
     def _to_planes(cells: DiagramCells, elapsed: int) -> State:

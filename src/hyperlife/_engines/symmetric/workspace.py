@@ -74,6 +74,7 @@ class Layout:
         self.row, self.height = len(self.frame[0]) // 8, len(self.frame[1])
         self.pitch = _rounded_up(self.row * self.height, _VECTOR)
         self.planes = orbits.count(axes, self.reach)
+        # The orbits of 0, 1, ..., axes - 1 axes add up to those of axes - 1 with one more reach.
         self.slots = 1 + axes + orbits.count(axes - 1, self.reach)
         self.slot_bytes = sum_planes(settings.rule) * self.pitch
         self.sum_bytes = self.slots * self.slot_bytes
@@ -81,7 +82,7 @@ class Layout:
 
     @property
     def nbytes(self) -> int:
-        plan = 2 * self.slots * (self.reach + 2) * 8
+        plan = 2 * self.slots * (self.reach + 2) * 8  # it is copied once as it is made
         return 2 * self.planes * self.pitch + self.threads * self.sum_bytes + plan
 
 
