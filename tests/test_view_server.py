@@ -1,7 +1,9 @@
 """The server behind `hyperlife view`, spoken to as the page speaks to it."""
 
 import json
+import logging
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import product
 from urllib.parse import urlsplit
@@ -18,6 +20,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from hyperlife import Pattern, Universe
+from hyperlife._view.notices import notices_to
 from hyperlife._view.web.fate import describe
 
 
@@ -189,6 +192,15 @@ def test_cubes_hold_a_cell_drawn_beyond_the_pattern(client):
     client.ask("view", value="plane")
     client.ask("draw", x=100, y=100)
     assert int.from_bytes(client.ask("view", value="cubes")["body"]).bit_count() == 6
+
+
+def test_a_warning_reaches_only_the_thread_that_caused_it():
+    shown = []
+    warn = logging.getLogger("hyperlife._kernels").warning
+    with notices_to(shown.append), ThreadPoolExecutor() as elsewhere:
+        warn("Compiling %s", "ours")
+        elsewhere.submit(warn, "Compiling theirs").result()
+    assert shown == ["Compiling ours"]
 
 
 def test_the_chart_stays_small_and_spans_the_run(client):

@@ -12,6 +12,7 @@ from .._text import brief, printable
 from .._universe import Universe
 from .camera import Camera
 from .console import Console, write
+from .notices import notices_to
 from .playback import SPEEDS, Playback
 
 # Indexed by upper half + 2 * lower half, and after those, what lies past a board's edge.
@@ -40,7 +41,13 @@ def watch(universe: Universe, *, speed: int | None = None, paused: bool = False)
         playback.play()
     console = Console()
     shown: list[str] = []
-    with console.taken():
+
+    def show_notice(text: str) -> None:
+        lines = console.size.lines
+        write(f"\x1b[{lines}H\x1b[2K {printable(text)}")
+        console.is_stale = True
+
+    with console.taken(), notices_to(show_notice):
         screen = _Screen(playback, console.size)
         while True:
             size = console.size

@@ -16,6 +16,7 @@ from ..._formats.builtins import CLASSICS
 from ..._space import EDGES, Cell
 from ..._text import brief, digits, parse_count, printable
 from ..._universe import Universe
+from ..notices import notices_to
 from ..playback import SPEEDS, Playback
 from . import editing
 from .fate import describe
@@ -56,6 +57,10 @@ class Session:
         self._post(
             pack({"is": "hello", "classics": classics, "speeds": SPEEDS, "most": MOST_UPLOADED})
         )
+        with notices_to(lambda text: self._post(pack({"is": "working", "text": text}))):
+            self._serve()
+
+    def _serve(self) -> None:
         while self._read_requests():
             with self._reporting():
                 self._commit_strokes()

@@ -257,7 +257,7 @@ class Stage:
             longest = max(lengths(plane))
             share = longest / max(_FEWEST_CELLS_A_TILE, longest + 1)
         else:
-            share = 0.7
+            share = 0.7 if max(lengths(plane)) < 512 else 0.84  # a small pattern soon grows
         closest = _CLOSEST.get(self.view, 1) * (4 if self._universe.size else 1)
         self.camera.fit(plane, grid.width * share, grid.height * share, closest)
 

@@ -4,6 +4,13 @@
 import { css, hueIndex, mix } from "./palette.js";
 
 const EDGE = 0.88;
+const FLOOR = -1.5;
+const SQUARE = [
+  [-1, -1],
+  [1, -1],
+  [1, 1],
+  [-1, 1],
+];
 const HOME = { turn: 0.52, tilt: 0.46, magnification: 1 };
 const LARGEST_CUBE = 240;
 // Past this many pixels, a covered cube shows through the gaps between its neighbours.
@@ -33,24 +40,25 @@ export class Orbit {
     const view = this.#project(frame.size, width, height, ratio);
     const { cubes, columns } = cubesBackToFront(frame, view);
     this.#painted = { view, cubes, ratio };
-    context.fillStyle = css(palette.paper);
-    context.fillRect(0, 0, width, height);
-    if (view.toward[2] > 0) paintFloor(context, view, frame.size, columns, palette);
-    paintCompass(context, view, palette, ratio);
+    const backdrop = draft(width, height);
+    backdrop.fillStyle = css(palette.paper);
+    backdrop.fillRect(0, 0, width, height);
+    const hasFloor = view.toward[2] > 0;
+    if (hasFloor) paintFloor(backdrop, view, frame.size, palette);
     const sprites = palette.hues.map((hue) => cubeSprite(view, hue));
     const layers = Array.from(
       { length: frame.size[2] },
       (_, z) => sprites[hueIndex([z, frame.size[2]])],
     );
-    for (const cube of cubes) {
-      const [x, y] = view.place(cube);
-      const sprite = layers[cube[2]];
-      context.drawImage(
-        sprite,
-        Math.round(x - sprite.width / 2),
-        Math.round(y - sprite.height / 2),
-      );
+    const image = backdrop.getImageData(0, 0, width, height);
+    const shadow = shadowSprite(view, palette);
+    for (const column of hasFloor ? columns : []) {
+      const [x, y] = [column % frame.size[0], Math.floor(column / frame.size[0])];
+      stamp(image, shadow, view.place([x, y, FLOOR]));
     }
+    for (const cube of cubes) stamp(image, layers[cube[2]], view.place(cube));
+    context.putImageData(image, 0, 0);
+    paintCompass(context, view, palette, ratio);
   }
 
   /** The nearest cube under a point of the window, as [x, y, z]. */
@@ -135,12 +143,7 @@ function cubesBackToFront({ size: [width, height, depth], body }, { toward, scal
 
 /** The corners of the face across an axis that looks toward the viewer, from the cube's middle. */
 function face(view, axis) {
-  return [
-    [-1, -1],
-    [1, -1],
-    [1, 1],
-    [-1, 1],
-  ].map((signs) => {
+  return SQUARE.map((signs) => {
     const corner = [...signs];
     corner.splice(axis, 0, view.toward[axis] >= 0 ? 1 : -1);
     return view.shift(corner.map((sign) => (sign * EDGE) / 2));
@@ -153,12 +156,16 @@ function trace(context, corners, [x, y] = [0, 0]) {
   context.closePath();
 }
 
+/** A canvas whose pixels are quick to read back. */
+function draft(width, height) {
+  return new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+}
+
 function sprite(view, faces) {
   const [width, height] = [0, 1].map(
     (i) => 2 * Math.ceil(view.axes.reduce((sum, axis) => sum + Math.abs(axis[i]), 2) / 2),
   );
-  const canvas = new OffscreenCanvas(width, height);
-  const context = canvas.getContext("2d");
+  const context = draft(width, height);
   context.lineWidth = 0.6;
   for (const [corners, colour] of faces) {
     trace(context, corners, [width / 2, height / 2]);
@@ -166,7 +173,7 @@ function sprite(view, faces) {
     context.fill();
     context.stroke();
   }
-  return canvas.transferToImageBitmap();
+  return context.getImageData(0, 0, width, height);
 }
 
 function cubeSprite(view, hue) {
@@ -182,32 +189,39 @@ function cubeSprite(view, hue) {
   );
 }
 
-function paintFloor(context, view, [width, height], columns, palette) {
-  const level = -1.5;
-  const corners = [
-    [-1, -1],
-    [width, -1],
-    [width, height],
-    [-1, height],
-  ];
-  trace(
-    context,
-    corners.map((corner) => view.place([...corner, level])),
+function shadowSprite(view, palette) {
+  const corners = SQUARE.map(([x, y]) => view.shift([(x * EDGE) / 2, (y * EDGE) / 2, 0]));
+  return sprite(view, [[corners, mix(palette.tile, palette.muted, 0.18)]]);
+}
+
+/** Blend a sprite into an image. For many small ones, this is far quicker than `drawImage`. */
+function stamp({ data: target, width, height }, sprite, [x, y]) {
+  const { data: source, width: across, height: down } = sprite;
+  const left = Math.round(x - across / 2);
+  const top = Math.round(y - down / 2);
+  const first = Math.max(0, -left);
+  const stop = Math.min(across, width - left);
+  for (let j = Math.max(0, -top); j < down && top + j < height; j++) {
+    let from = 4 * (j * across + first);
+    let to = 4 * ((top + j) * width + left + first);
+    for (let i = first; i < stop; i++, from += 4, to += 4) {
+      const alpha = source[from + 3];
+      if (alpha === 0) continue;
+      for (let channel = 0; channel < 3; channel++) {
+        const under = target[to + channel] * (255 - alpha);
+        target[to + channel] = (source[from + channel] * (alpha + 1) + under) >> 8;
+      }
+    }
+  }
+}
+
+function paintFloor(context, view, [width, height], palette) {
+  const corners = SQUARE.map(([x, y]) =>
+    view.place([x < 0 ? -1 : width, y < 0 ? -1 : height, FLOOR]),
   );
+  trace(context, corners);
   context.fillStyle = css(mix(palette.paper, palette.tile, 0.7));
   context.fill();
-
-  const flat = [
-    [-1, -1],
-    [1, -1],
-    [1, 1],
-    [-1, 1],
-  ].map(([x, y]) => view.shift([(x * EDGE) / 2, (y * EDGE) / 2, 0]));
-  const shadow = sprite(view, [[flat, mix(palette.tile, palette.muted, 0.18)]]);
-  for (const column of columns) {
-    const [x, y] = view.place([column % width, Math.floor(column / width), level]);
-    context.drawImage(shadow, Math.round(x - shadow.width / 2), Math.round(y - shadow.height / 2));
-  }
 }
 
 function paintCompass(context, view, palette, ratio) {

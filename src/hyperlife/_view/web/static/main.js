@@ -18,6 +18,7 @@ import {
   showChoices,
   showMessage,
   showStatus,
+  showWorking,
   stopWaiting,
 } from "./status.js";
 
@@ -51,6 +52,8 @@ listen("asked", (action) => {
   if (action !== "resize") hideMessage();
   awaitFrame();
 });
+// A frame that came just before this must be painted first, or it would hide the text.
+listen("working", ({ text }) => requestAnimationFrame(() => showWorking(text)));
 listen("cell", ({ cell }) => showCell(cell));
 listen("error", ({ text }) => showMessage(text, true));
 listen("notice", ({ text }) => showMessage(text, false));

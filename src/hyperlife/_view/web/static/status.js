@@ -6,7 +6,6 @@ import { send } from "./link.js";
 const LONGEST_LARGE_NUMBER = 15;
 const MILLISECONDS_BEFORE_SPINNER = 400;
 const MILLISECONDS_OF_SILENCE = 1200;
-const COMPILING = "The first run of a rule compiles its engine, which takes some seconds.";
 
 const grouped = (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ",");
 let speeds = [];
@@ -110,14 +109,17 @@ function showWork(frame, isAnswered) {
   if (isBusy || frame.playing) awaitFrame(frame.playing ? 1000 / frame.speed : 0);
 }
 
-/** The session cannot speak while it compiles, so the page explains a long silence. */
+/** Own up to a long silence, such as one slow generation. */
 export function awaitFrame(milliseconds = 0) {
-  if (silence !== null) return;
-  const explain = () => {
-    setText("working-text", `Working… ${COMPILING}`);
-    $("working").hidden = false;
-  };
-  silence = setTimeout(explain, milliseconds + MILLISECONDS_OF_SILENCE);
+  const ownUp = () => $("working").hidden && showWorking("Working…");
+  silence ??= setTimeout(ownUp, milliseconds + MILLISECONDS_OF_SILENCE);
+}
+
+/** Until the next frame. */
+export function showWorking(text) {
+  stopWaiting();
+  setText("working-text", text);
+  $("working").hidden = false;
 }
 
 export function stopWaiting() {

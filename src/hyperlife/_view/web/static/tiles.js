@@ -2,9 +2,10 @@
 
 import { css, hueIndex, mix } from "./palette.js";
 
-// What a column or row of pixels shows, where it is not an index into the frame's tones.
-const DEAD = -1;
-const BLANK = -2;
+// What a column or row of pixels shows: the paper, dead cells, or one of the frame's samples.
+const BLANK = 0;
+const DEAD = 1;
+const FIRST_SAMPLE = 2;
 const SMALLEST_RULED_CELL = 6;
 
 const pixelOf = (colour) => new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
@@ -24,15 +25,18 @@ export function paintTiles(context, frame, palette, ratio) {
   const rows = lookUp(frame, 1, grid.height, ratio);
   const stride = used[0][1] - used[0][0];
   const area = stride * (used[1][1] - used[1][0]);
+  // The colour of each entry of `columns`, in the row being painted.
+  const line = new Uint32Array(FIRST_SAMPLE + stride).fill(paper);
+  const faint = pixelOf(palette.faintTile);
   forEachTile(grid, (z, w, x, y) => {
     const index = w * grid.z.length + z;
     const tones = body.subarray(index * area, (index + 1) * area);
     const colours = gradient(palette, hueIndex([z, grid.z.length], [w, grid.w.length]));
     const isFaint = frame.view === "layers" && isEmpty(tones);
-    const dead = isFaint ? pixelOf(palette.faintTile) : colours[0];
     const left = Math.round(x * ratio);
     const top = Math.round(y * ratio);
     const across = Math.min(columns.length, width - left);
+    line[DEAD] = isFaint ? faint : colours[0];
     for (let j = Math.max(0, -top); j < rows.length && top + j < height; j++) {
       const row = rows[j];
       const start = (top + j) * width + left;
@@ -41,16 +45,17 @@ export function paintTiles(context, frame, palette, ratio) {
         pixels.copyWithin(start, start - width, start - width + across);
         continue;
       }
-      for (let i = 0; i < across; i++) {
-        const column = columns[i];
-        if (column === BLANK) continue;
-        pixels[start + i] =
-          isFaint || (row | column) < 0 ? dead : colours[tones[row * stride + column]];
-      }
+      if (row === DEAD || isFaint) line.fill(line[DEAD], FIRST_SAMPLE);
+      else gather(line, FIRST_SAMPLE, colours, tones, (row - FIRST_SAMPLE) * stride, stride);
+      gather(pixels, start, line, columns, 0, across);
     }
   });
   context.putImageData(image, 0, 0);
   if (frame.view === "layers") paintLabels(context, frame, palette, ratio);
+}
+
+function gather(target, start, table, indices, first, count) {
+  for (let i = 0; i < count; i++) target[start + i] = table[indices[first + i]];
 }
 
 function isEmpty(tones) {
@@ -74,7 +79,7 @@ function lookUp({ step, offset, used, room }, axis, length, ratio) {
     const sample = sampleAt(pixel);
     const isRuling = step >= SMALLEST_RULED_CELL && sampleAt(pixel + Math.round(ratio)) !== sample;
     if (isRuling || !isWithin(sample, room[axis])) return BLANK;
-    return isWithin(sample, used[axis]) ? sample - used[axis][0] : DEAD;
+    return isWithin(sample, used[axis]) ? FIRST_SAMPLE + sample - used[axis][0] : DEAD;
   });
 }
 
