@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
-from support import assert_refused, hyperlife
+from support import ROOT, assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, animate, load
 from hyperlife._drawing.sampling import pixels_of, sample
@@ -113,6 +113,11 @@ def test_any_other_png_is_refused_when_read(tmp_path, arguments):
     path = drawn(tmp_path, *arguments, "-n", 0, suffix="png")
     with pytest.raises(HyperlifeError, match=r"out\.png"):
         load(path)
+
+
+def test_a_png_of_the_first_version_still_reads():
+    universe = load(ROOT / "tests/cases/drawn-v1.png")
+    assert universe.pattern == Pattern(GLIDER_CELLS).shift(2, 2)
 
 
 def test_a_gif_loops_through_every_generation_in_one_frame(tmp_path):
