@@ -69,6 +69,13 @@ def test_far_apart_seeds_add_up():
     assert formula(pair, 4).population(30) == 2 * formula(glider, 4).population(30)
 
 
+def test_progress_is_told_of_every_generation():
+    reached = []
+    formula("glider", 4, progress=reached.append)
+    assert reached == sorted(reached)
+    assert set(reached) >= {1, 2, 3, 4} and reached[-1] == 4
+
+
 def test_a_universe_gives_its_rule_and_generation():
     universe = Universe("glider", rule="HighLife")
     universe.step(4)

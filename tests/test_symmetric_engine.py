@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, formula, load
 from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
-from hyperlife._engines.symmetric import applies, engine, workspace
+from hyperlife._engines.symmetric import applies, engine, task, workspace
 from hyperlife._engines.symmetric.moves import Planner
 from hyperlife._space import Space
 
@@ -229,6 +229,11 @@ def test_the_memory_limit_holds_and_leaves_a_whole_generation(dimensions, limit)
     assert universe.pattern == unlimited.pattern
 
 
+def test_planes_take_over_from_a_diagram_that_outgrows_the_memory_limit():
+    universe = stepped("diagram", EXERCISE, 6, dimensions=6, max_memory="1MB")
+    assert (form(universe), universe.population) == (OrbitPlanes, 89360)
+
+
 def test_the_command_exits_3_with_the_last_whole_generation():
     result = support.hyperlife("run", "glider", "-d", 40, "-n", 1000, "--max-memory", "5MB")
     support.assert_refused(result, "Stopped at generation", "memory limit", status=3)
@@ -243,10 +248,10 @@ def test_a_run_goes_on_rightly_after_ctrl_c(method, monkeypatch):
     monkeypatch.setattr(engine, "_QUICK", 0)
     wait, calls = engine.Task.wait, iter(range(10**6))
 
-    def interrupted_now_and_then(task, seconds=None):
+    def interrupted_now_and_then(move, seconds=None):
         if next(calls) % 3 == 2:
             raise KeyboardInterrupt
-        return wait(task)
+        return wait(move)
 
     monkeypatch.setattr(engine.Task, "wait", interrupted_now_and_then)
     case = support.cases("exercise.json")[-1]
@@ -255,6 +260,13 @@ def test_a_run_goes_on_rightly_after_ctrl_c(method, monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             universe.step(10 - universe.generation)
         assert universe.population == case["populations"][universe.generation]
+
+
+def test_a_move_whose_thread_has_vanished_as_in_a_fork_is_made_again(monkeypatch):
+    monkeypatch.setattr(engine, "_QUICK", 0)
+    run, calls = task._Worker.run, iter(range(10**6))
+    monkeypatch.setattr(task._Worker, "run", lambda worker: next(calls) % 2 and run(worker))
+    assert stepped("diagram", "glider", 6, dimensions=4).population == 848
 
 
 def test_progress_comes_during_a_long_generation_and_dropping_the_run_ends_its_work():
