@@ -3,6 +3,8 @@
 import json
 import logging
 import sys
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import click
@@ -13,8 +15,8 @@ from .._search.soups import DEFAULT_LIMIT
 from .._search.tally import EXPLODED, UNSETTLED
 from .._space import spell_size
 from .progress import ProgressBar
-from .searching import count_of, counted, object_table
-from .source import _size, count_value
+from .searching import budget_options, count_of, counted, object_table
+from .source import size_value
 
 
 @click.command("census")
@@ -32,23 +34,14 @@ from .source import _size, count_value
 @click.option(
     "--size",
     metavar="WxH[xD...]",
-    callback=_size,
+    callback=size_value,
     help="Of a soup.  [default: 16x16, 8x8x8, 4x4x4x4]",
 )
 @click.option("--density", default=0.5, show_default=True, metavar="P", help="From 0 to 1.")
-@click.option(
-    "--limit",
-    default=str(DEFAULT_LIMIT),
-    show_default=True,
-    metavar="N",
-    callback=count_value,
-    help="A soup is unsettled after so many generations.",
-)
-@click.option(
-    "--max-population",
-    metavar="N",
-    callback=count_of("cells"),
-    help="It has exploded past so many cells.  [default: 20000]",
+@budget_options(
+    DEFAULT_LIMIT,
+    "A soup is unsettled after so many generations.",
+    "It has exploded past so many cells.  [default: 20000]",
 )
 @click.option("-o", "--output", metavar="FILE", help="Keep results in SQLite, and resume from it.")
 @click.option("--threads", type=int, metavar="N", help="[default: every core]")
@@ -61,18 +54,25 @@ def command(soups: int, as_json: bool, sample: int | None, **options: Any) -> No
     To run a sample again: hyperlife census --seed 1 --sample 42 | hyperlife identify -
     """
     if sample is not None:
-        soup = census(0, **{**options, "output": None}).soup(sample)
+        del options["output"]
+        soup = census(0, **options).soup(sample)
         format = "rle" if soup.dimensions == 2 else "printout"
         _formats.write_stream(soup._document(), sys.stdout.buffer, format)
         return
     if options["scheduler"] is not None:
-        # Dask logs tracebacks for what the census reports in one line.
-        for name in ("distributed", "asyncio", "tornado"):
-            logging.getLogger(name).propagate = False
-            logging.getLogger(name).addHandler(logging.NullHandler())
+        _silence_dask()
     with ProgressBar("Soup", soups) as bar:
         found = census(soups, progress=bar.update, **options)
     click.echo(_as_json(found) if as_json else _as_table(found))
+
+
+def _silence_dask() -> None:
+    """It logs tracebacks for what the census reports in one line."""
+    with suppress(ImportError):
+        import_module("distributed")
+    for name in list(logging.root.manager.loggerDict):
+        if name.startswith(("distributed", "asyncio", "tornado")):
+            logging.getLogger(name).disabled = True
 
 
 def _as_json(found: Census) -> str:

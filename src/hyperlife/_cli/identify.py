@@ -7,8 +7,8 @@ import click
 
 from .._search.identify import DEFAULT_LIMIT, Identity, identify
 from .progress import ProgressBar
-from .searching import count_of, counted, object_table
-from .source import count_value, open_source, source_options
+from .searching import budget_options, counted, object_table
+from .source import open_source, source_options
 
 _FIELDS = (
     *("kind", "period", "displacement", "speed", "code", "name"),
@@ -18,19 +18,10 @@ _FIELDS = (
 
 @click.command("identify")
 @click.argument("source")
-@click.option(
-    "--limit",
-    default=str(DEFAULT_LIMIT),
-    show_default=True,
-    metavar="N",
-    callback=count_value,
-    help="Give up after so many generations.",
-)
-@click.option(
-    "--max-population",
-    metavar="N",
-    callback=count_of("cells"),
-    help="Give up past so many cells.  [default: 100000, or 10 times the start]",
+@budget_options(
+    DEFAULT_LIMIT,
+    "Give up after so many generations.",
+    "Give up past so many cells.  [default: 100000, or 10 times the start]",
 )
 @source_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")

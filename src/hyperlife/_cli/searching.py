@@ -6,11 +6,27 @@ import click
 
 from .._search.names import common_name
 from .._text import parse_count
+from .source import Command, count_value
 
 
 def count_of(what: str) -> Callable[[click.Context, click.Parameter, str | None], int | None]:
     """A click callback for a number of soups or cells: `1000`, `1e6` or `2^20`."""
     return lambda context, option, text: None if text is None else parse_count(text, what)
+
+
+def budget_options(limit: int, limit_help: str, cells_help: str) -> Callable[[Command], Command]:
+    generations = click.option(
+        "--limit",
+        default=str(limit),
+        show_default=True,
+        metavar="N",
+        callback=count_value,
+        help=limit_help,
+    )
+    cells = click.option(
+        "--max-population", metavar="N", callback=count_of("cells"), help=cells_help
+    )
+    return lambda command: generations(cells(command))
 
 
 def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None = None) -> str:

@@ -7,13 +7,12 @@ in which it did. Its *islands* are joined by steps of one cell, and its *cluster
 from typing import NamedTuple
 
 from .language import Int64s, inline, kernel
-from .soup_layout import DIMENSIONS, ONES, TRAIL_ROOM, WORK
+from .soup_layout import DIMENSIONS, LINKS, ONES, TRAIL_ROOM, WORK
 from .soup_lists import OVERFLOW, PAST_ALL, Lists, coordinate, copy, step_list
 
 # For each cell of the trail: the first cell of its island, the next one (or 0), and the same for
 # its cluster.
 ISLAND, CLUSTER = 0, 2
-LINKS = 4
 FIRST_CELL, CLUSTER_PERIOD, AXES = range(3)  # see `box_words`
 NO_REPEAT = -1
 
@@ -104,7 +103,7 @@ def gather(ash: Ash, cell: int, kind: int, since: int) -> int:
         size += times != 0
         cell = ash.links[LINKS * cell + kind + 1]
         if not cell:
-            return size
+            return size  # type: ignore[no-any-return]
 
 
 @inline

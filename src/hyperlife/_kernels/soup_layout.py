@@ -5,6 +5,8 @@ in reading order, and adding a number moves a cell. Lists of cells are sorted. A
 holds a key and then a value for each cell.
 """
 
+from .tile_layout import SIDE, STRIDE
+
 MOST_DIMENSIONS = 8
 MARGIN = 3  # cells keep this far from the ends of their fields
 
@@ -16,7 +18,16 @@ SETTINGS = 13
 
 # The state. AGE is the generation of soup number SOUP, which is planted once SAMPLES is not 0.
 SOUP, AGE, POPULATION, SAMPLES, FAILURES, NEXT_TRY, WORK, POOL_USED, COUNTED = range(9)
-STATE_FIELDS = 9
+# The gliders that have escaped from this soup; those of settled soups; the first soup to have one.
+ESCAPED, GLIDERS, GLIDER_SAMPLE = range(9, 12)
+STATE_FIELDS = 12
+
+# `headings` has these flags for each 3x3 picture of a glider. Bit 3y + x of a picture is a cell.
+FLIES, EAST, SOUTH = 1, 2, 4
+GLIDER_CELLS = 5
+
+FILM = (STRIDE + 2) * SIDE  # the words that watching one tile takes
+LINKS = 4  # the words that join a cell of a trail to others
 
 HISTORY = 1024  # samples of the population that are kept
 

@@ -71,3 +71,13 @@ def coordinate(settings: Int64s, key: int, axis: int) -> int:
 def copy(source: Int64s, target: Int64s, count: int) -> None:
     for index in range(count):
         target[index] = source[index]
+
+
+@inline
+def first_generation(trail: Int64s, size: int, cells: Int64s) -> int:
+    """List the cells of those pairs whose lowest bit is set, and count them."""
+    count = 0
+    for at in range(size):
+        cells[count] = trail[2 * at]
+        count += trail[2 * at + 1] & 1
+    return count

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from .language import Int64s, Uint32s, inline, kernel
-from .soup_ash import CLUSTER, CLUSTER_PERIOD, FIRST_CELL, ISLAND, LINKS, Ash, gather, moves
+from .soup_ash import CLUSTER, CLUSTER_PERIOD, FIRST_CELL, ISLAND, Ash, gather, moves
 from .soup_layout import (
     COUNTED,
     INDEX_MASK,
+    LINKS,
     LIVES_ALONE,
     MET,
     PAIRS,
@@ -16,7 +17,7 @@ from .soup_layout import (
     SIZE,
     SOUP,
 )
-from .soup_lists import Lists, step_list
+from .soup_lists import Lists, first_generation, step_list
 
 
 class Shapes(NamedTuple):
@@ -28,10 +29,7 @@ class Shapes(NamedTuple):
 
 @kernel
 def _lives_alone(lists: Lists, piece: Int64s, size: int, period: int, cells: Int64s) -> bool:
-    count = 0
-    for at in range(size):
-        cells[count] = piece[2 * at]
-        count += piece[2 * at + 1] & 1
+    count = first_generation(piece, size, cells)
     for time in range(1, period + 1):
         count = step_list(lists, cells, count)
         matched = 0

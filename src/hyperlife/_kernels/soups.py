@@ -11,9 +11,13 @@ from .soup_layout import (
     AGE,
     DENSITY_BITS,
     DIMENSIONS,
+    ESCAPED,
     EXPLODED,
     FAILURES,
     GAMMA,
+    GLIDER_CELLS,
+    GLIDER_SAMPLE,
+    GLIDERS,
     HISTORY,
     LIMIT,
     MAX_POPULATION,
@@ -34,10 +38,10 @@ from .soup_layout import (
     UNSETTLED,
     WORK,
 )
-from .soup_lists import OVERFLOW, Lists, copy, step_list
+from .soup_lists import OVERFLOW, Lists, copy, first_generation, step_list
 from .soup_shapes import Shapes, count_shapes
-from .soup_tiles import Plane, count_cells, list_cells, plant, run_tiles
-from .tile_layout import COUNT, WAITING
+from .soup_tiles import Plane, plant, run_tiles, survey, watch_tiles
+from .tile_layout import COUNT, STRIDE, WAITING
 from .vectors import Bits
 
 _SETTLED, _RUNNING = -1, -2
@@ -84,7 +88,8 @@ def _run(rule: Rule, lists: Lists, plane: Plane, soup: Int64s) -> bool:
     if settings[DIMENSIONS] == 2:
         if not run_tiles(rule, plane, _TILE_STRIDE):
             return False
-        state[POPULATION] = count_cells(plane)
+        state[POPULATION], escaped = survey(plane)
+        state[ESCAPED] += escaped
         state[AGE] += _TILE_STRIDE
         state[WORK] += 8 * plane.state[WAITING] + (plane.state[COUNT] >> 2)
         return True
@@ -95,16 +100,32 @@ def _run(rule: Rule, lists: Lists, plane: Plane, soup: Int64s) -> bool:
     return state[POPULATION] != OVERFLOW  # type: ignore[no-any-return]
 
 
+@inline
+def _watch(
+    rule: Rule, lists: Lists, plane: Plane, ash: Ash, soup: Int64s, cells: Int64s, generations: int
+) -> int:
+    """Record the trail of the next generations, and leave the soup where it is."""
+    count = lists.state[POPULATION]
+    if lists.settings[DIMENSIONS] != 2:
+        copy(soup, cells, count)
+    else:
+        size = watch_tiles(rule, plane, ash.trail, lists.sums)
+        if size == OVERFLOW or generations == STRIDE:
+            return size
+        count = first_generation(ash.trail, size, cells)
+    return watch(lists, ash, cells, count, generations)
+
+
 @kernel
 def _judge(
-    lists: Lists, plane: Plane, ash: Ash, shapes: Shapes, soup: Int64s, history: Int64s
+    rule: Rule, lists: Lists, plane: Plane, ash: Ash, shapes: Shapes, soup: Int64s, history: Int64s
 ) -> int:
     """Take a sample, try a proof if the samples suggest one, and count the ash if it holds."""
-    settings, state, cells = lists.settings, lists.state, shapes.cells
+    settings, state = lists.settings, lists.state
     population = state[POPULATION]
     if not population:
         return _SETTLED
-    if population > settings[MAX_POPULATION]:
+    if population + GLIDER_CELLS * state[ESCAPED] > settings[MAX_POPULATION]:
         return EXPLODED
     history[state[SAMPLES] & HISTORY - 1] = population
     state[SAMPLES] += 1
@@ -116,19 +137,17 @@ def _judge(
     if not is_last and (not period or state[AGE] < state[NEXT_TRY]):
         return _RUNNING
 
-    if settings[DIMENSIONS] == 2:
-        list_cells(plane, cells, lists.sums)
-    else:
-        copy(soup, cells, population)
     failures = state[FAILURES]
-    watched = 60 if period != 1 or failures > 1 else 12 if failures or is_last else 4
-    size = watch(lists, ash, cells, population, watched)
+    watched = 60 if period != 1 or failures > 1 else 12 if failures or is_last else STRIDE
+    size = _watch(rule, lists, plane, ash, soup, shapes.cells, watched)
     clusters = NO_REPEAT if size == OVERFLOW else find_clusters(lists, ash, size, watched)
     words = AXES + 3 * settings[DIMENSIONS]
     wait = NO_REPEAT if clusters == NO_REPEAT else next_meeting(ash.boxes, clusters, words, watched)
+    if period and wait == NO_REPEAT and (is_last or failures == _MOST_FAILURES):
+        return TOO_HARD
+    if wait and is_last:
+        return UNSETTLED
     if wait:
-        if is_last or failures == _MOST_FAILURES:
-            return TOO_HARD if period and wait == NO_REPEAT else UNSETTLED if is_last else _RUNNING
         state[FAILURES] += wait == NO_REPEAT
         state[NEXT_TRY] = state[AGE] + (8 << failures if wait == NO_REPEAT else watched + wait)
         return _RUNNING
@@ -151,6 +170,8 @@ def search(
     tile_slots: Uint32s,
     queue: Uint32s,
     tile_state: Int64s,
+    headings: Uint8s,
+    film: Uint32s,
     trail: Int64s,
     links: Int64s,
     piece: Int64s,
@@ -167,7 +188,7 @@ def search(
 ) -> int:
     """Work through the soups before `stop`, until `work` is spent or the caller is needed."""
     lists = Lists(settings, state, fates, sums, spare)
-    plane = Plane(settings, tiles, tile_slots, queue, tile_state)
+    plane = Plane(settings, tiles, tile_slots, queue, tile_state, headings, film)
     ash = Ash(trail, links, piece, boxes)
     shapes = Shapes(pool, slots, counted, cells)
     state[WORK] = 0
@@ -175,13 +196,17 @@ def search(
         if state[SAMPLES]:
             has_room = _run(rule, lists, plane, soup)
         else:
-            state[AGE] = state[FAILURES] = state[NEXT_TRY] = 0
+            state[AGE] = state[FAILURES] = state[NEXT_TRY] = state[ESCAPED] = 0
             state[POPULATION] = _sow(settings, sites, state[SOUP], soup)
             state[WORK] += settings[SITES]
             has_room = settings[DIMENSIONS] != 2 or plant(
                 plane, soup, state[POPULATION], sites[settings[SITES] - 1]
             )
-        status = _judge(lists, plane, ash, shapes, soup, history) if has_room else TOO_HARD
+        status = _judge(rule, lists, plane, ash, shapes, soup, history) if has_room else TOO_HARD
+        if status == _SETTLED:
+            if not state[GLIDERS]:
+                state[GLIDER_SAMPLE] = state[SOUP]
+            state[GLIDERS] += state[ESCAPED]
         if status != _RUNNING:
             state[SAMPLES] = 0
             state[SOUP] += status != POOL_FULL

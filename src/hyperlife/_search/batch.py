@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import product
 from time import perf_counter
 
 import numpy as np
@@ -11,7 +12,7 @@ from .._engines.buffers import aligned_zeros
 from .._kernels import Kernels, load_kernels, loading_seconds, tile_layout
 from .._kernels import soup_layout as layout
 from .._memory import Memory
-from .._rule import LIFE
+from .._rule import LIFE, Rule
 from .identify import count_objects
 from .objects import Frames, object_codes
 from .settling import Run
@@ -20,7 +21,8 @@ from .tally import EXPLODED, UNSETTLED, Tally
 
 _WORK_A_CALL = 2**22
 _ROOM_IN_ANY_DIMENSION = 2**22
-_LINKS = 4
+_GLIDER = "xq4_153"
+_SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##.")
 
 _this_thread = threading.local()
 
@@ -96,15 +98,17 @@ class Searcher:
         self._harvest(tally)
 
     def _harvest(self, tally: Tally) -> None:
-        pool = self._pool
-        places = self._arrays["counted"][: self._state[layout.COUNTED]]
+        pool, state = self._pool, self._state
+        places = self._arrays["counted"][: state[layout.COUNTED]]
         counts, samples = pool[places + layout.MET].tolist(), pool[places + layout.SAMPLE].tolist()
         for place, count, sample in zip(places.tolist(), counts, samples, strict=True):
             if place not in self._codes:
                 self._codes[place] = object_codes(self._frames(place), self.soups.rule)
             for code in self._codes[place]:
                 tally.add(code, count, sample)
-        pool[places + layout.MET] = self._state[layout.COUNTED] = 0
+        if gliders := int(state[layout.GLIDERS]):
+            tally.add(_GLIDER, gliders, int(state[layout.GLIDER_SAMPLE]))
+        pool[places + layout.MET] = state[layout.COUNTED] = state[layout.GLIDERS] = 0
 
     def _empty_pool(self) -> None:
         self._codes.clear()
@@ -140,8 +144,10 @@ class Searcher:
             "tile_slots": tile_room * tile_layout.SLOTS_A_TILE,
             "queue": 2 * tile_room,
             "tile_state": tile_layout.STATE_FIELDS,
+            "headings": 2**9,
+            "film": tile_room * layout.FILM,
             "trail": 2 * trail_room + 2,
-            "links": _LINKS * trail_room,
+            "links": layout.LINKS * trail_room,
             "piece": 2 * trail_room + 2,
             "boxes": layout.box_words(dimensions) * trail_room,
             "pool": pool_room,
@@ -152,7 +158,8 @@ class Searcher:
             "soup": room + 1,
             "history": layout.HISTORY,
         }
-        narrow = dict.fromkeys(("tiles", "tile_slots", "queue", "slots"), "u4") | {"fates": "u1"}
+        narrow = dict.fromkeys(("tiles", "tile_slots", "queue", "film", "slots"), "u4")
+        narrow |= {"fates": "u1", "headings": "u1"}
         kinds = {name: np.dtype(narrow.get(name, "i8")) for name in words}
         Memory().require(sum(words[name] * kinds[name].itemsize for name in words), "The census")
         arrays = {name: aligned_zeros(words[name], kinds[name]) for name in words}
@@ -176,7 +183,23 @@ class Searcher:
         for total in range(3**dimensions + 1):
             arrays["fates"][2 * total] = total in soups.rule.birth
             arrays["fates"][2 * total + 1] = total - 1 in soups.rule.survival
+        for picture, heading in _glider_headings(soups.rule):
+            arrays["headings"][picture] = heading
         for axis, places in enumerate(np.indices(soups.size[::-1])[::-1]):
             arrays["sites"] += places.reshape(-1) << axis * self._bits
         arrays["sites"] += self._centre
         return arrays
+
+
+def _glider_headings(rule: Rule) -> Iterator[tuple[int, int]]:
+    """Each picture of a glider and its heading, if the rule has one that nothing can overtake.
+
+    These rules run Life's glider. They also share Conway's speed limit, since without B1, B2, S4
+    and S5 the foremost x + y of any pattern grows by at most 1 in two generations.
+    """
+    if not ({3} <= rule.birth <= {3, 6, 7, 8} and {2, 3} <= rule.survival <= {0, 2, 3, 6, 7, 8}):
+        return
+    for phase, east, south in product(_SOUTH_EAST_GLIDER, (0, layout.EAST), (0, layout.SOUTH)):
+        rows = [row if east else row[::-1] for row in phase.split()[:: 1 if south else -1]]
+        picture = sum(1 << place for place, cell in enumerate("".join(rows)) if cell == "#")
+        yield picture, layout.FLIES | east | south

@@ -1,8 +1,9 @@
 """Workers behind a Dask scheduler. Dask runs a lost worker's batches again."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from importlib import metadata
@@ -40,10 +41,12 @@ class DaskWorkers:
             raise refusal
         connect: Any = distributed.Client
         try:
+            with ThreadPoolExecutor(1) as apart:  # a notebook's own thread has an event loop
+                apart.submit(asyncio.run, _greet(address)).result()
             self._client = connect(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (ValueError, OverflowError):
             raise refusal from None
-        except (OSError, RuntimeError, TypeError):
+        except (OSError, RuntimeError, TypeError, MemoryError):  # Dask misreads other protocols
             raise ResourceError(f"Cannot reach a Dask scheduler at {self._address}.") from None
 
     def threads(self) -> int:
@@ -82,6 +85,20 @@ class DaskWorkers:
             raise ResourceError(
                 f"The cluster failed. Is hyperlife installed on all its machines? {cause}"
             ) from error
+
+
+async def _greet(address: str) -> None:
+    """Fail unless a scheduler answers in time. A client would wait for ever on a silent port."""
+    import distributed
+
+    dask: Any = distributed
+    security = dask.Security().get_connection_args("client")
+    async with (
+        asyncio.timeout(_SECONDS_TO_CONNECT),
+        dask.rpc(address, connection_args=security) as peer,
+    ):
+        if (await peer.identity())["type"] != "Scheduler":
+            raise ConnectionError
 
 
 @cache

@@ -15,6 +15,7 @@ Progress = Callable[[int], object]
 _SHORTEST_WATCH = 32
 _LONGEST_LAST_WATCH = 4096
 _LONGEST_WATCH_OF_GROWTH = 256
+_CELLS_A_PROOF = 2**21
 _BYTES_A_WATCHED_CELL = 64
 
 
@@ -39,7 +40,7 @@ class Run:
         """
         universe = self.universe
         start = universe.generation
-        failures, peak = 0, universe.population
+        failures, peak, mean = 0, universe.population, 0.0
         while True:
             self.marks.append(universe._document())
             age = universe.generation - start
@@ -53,9 +54,16 @@ class Run:
             if self.exploded:
                 return None
             peak = max(peak, *populations)
-            if period := _period(populations):
+            period = _period(populations)
+            # Objects of many periods may take ages to repeat together, but their mean is steady.
+            is_steady = abs(np.mean(populations) - mean) < np.std(populations) / 4
+            mean = float(np.mean(populations))
+            if period or is_steady:
                 # The population's period may be a fraction of the cells', so failures ask for more.
-                if ash := self._prove(watch if is_last else min(watch, 4 * period << failures)):
+                least = 4 * (period or _SHORTEST_WATCH // 2)
+                affordable = _CELLS_A_PROOF // max(1, universe.population)
+                wanted = min(watch if is_last else least << failures, affordable)
+                if ash := self._prove(min(watch, max(least, wanted))):
                     return ash
                 failures += 1
             if is_last or self.exploded:
