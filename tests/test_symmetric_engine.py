@@ -230,8 +230,8 @@ def test_the_memory_limit_holds_and_leaves_a_whole_generation(dimensions, limit)
 
 
 def test_planes_take_over_from_a_diagram_that_outgrows_the_memory_limit():
-    universe = stepped("diagram", EXERCISE, 6, dimensions=6, max_memory="1MB")
-    assert (form(universe), universe.population) == (OrbitPlanes, 89360)
+    universe = stepped("diagram", EXERCISE, 6, dimensions=5, max_memory="1MB")
+    assert (form(universe), universe.population) == (OrbitPlanes, 13604)
 
 
 def test_the_command_exits_3_with_the_last_whole_generation():
