@@ -68,17 +68,15 @@ def test_a_full_pool_of_shapes_changes_nothing():
 
 
 @pytest.mark.parametrize(
-    ("dimensions", "rule", "setting", "room"),
+    ("size", "rule", "setting", "room"),
     [
-        (2, "Life", soup_layout.TRAIL_ROOM, 100),
-        (2, "Life", soup_layout.TILE_ROOM, 256),
-        (3, "5766", soup_layout.ROOM, 970),
+        ((16, 16), "Life", soup_layout.TRAIL_ROOM, 100),
+        ((32, 32), "Life", soup_layout.TILE_ROOM, 256),
+        ((8, 8, 8), "5766", soup_layout.ROOM, 970),
     ],
 )
-def test_a_soup_that_outgrows_the_kernel_is_run_without_it(
-    dimensions, rule, setting, room, monkeypatch
-):
-    soups = settings(rule=rule, dimensions=dimensions)
+def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, setting, room, monkeypatch):
+    soups = settings(rule=rule, size=size)
     expected = batch.run_batch(soups, 0, 30)
     monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
     assert cramped(soups, 30, setting, room)[1] == expected
