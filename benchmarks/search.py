@@ -19,7 +19,7 @@ from hyperlife._search.results import Results
 from hyperlife._search.tally import Tally
 from hyperlife._search.workers import tallies
 
-from .harness import HYPERLIFE, agree, process, table
+from .harness import HYPERLIFE, Process, agree, fastest_process, process, table
 
 SEED = 1
 OBJECTS = Path(__file__).parent.parent / "tests" / "cases" / "soup-objects.json"
@@ -63,31 +63,32 @@ def codes() -> Iterator[tuple[object, ...]]:
     yield len(kept["samples"]), "all"
 
 
-def command(soups: int, *flags: object):
-    return process(*HYPERLIFE, "census", "--soups", soups, "--seed", SEED, "--json", *flags)
+def command(soups: int, *flags: object) -> Process:
+    line = (*HYPERLIFE, "census", "--soups", soups, "--seed", SEED, "--json", *flags)
+    return fastest_process(*line, runs=2)
 
 
 def against_lifelib() -> Iterator[tuple[object, ...]]:
     ours = census(0, seed=SEED)
-    soups = [ours.soup(number).pattern for number in range(3000)]
-    seconds, *populations = lifelib(ADVANCE_THEM, soups)
-    peer = len(soups) / seconds
-    for number, population in enumerate(populations):
+    soups = [ours.soup(number).pattern for number in range(1000)]
+    # lifelib slows as its tree fills, so it gets the best of short and long runs.
+    runs = [(count, *lifelib(ADVANCE_THEM, soups[:count])) for count in (300, 1000, 300, 1000)]
+    peer, count = max((count / seconds, count) for count, seconds, *_ in runs)
+    for number, population in enumerate(runs[0][2:]):
         universe = ours.soup(number)
         universe.step(4096)
         agree(f"Soup {number}", universe.population, population)
-    yield "lifelib, advancing 4,096 generations", f"{len(soups):,}", f"{peer:,.0f}", "1", ""
+    yield "lifelib, advancing 4,096 generations", f"{count:,}", f"{peer:,.0f}", "1×", ""
 
-    command(1)
     for count in (20_000, 200_000):
-        run = command(count, "--threads", 1)
-        rate = count / run.seconds
-        memory = f"{run.peak_megabytes:.0f} MB"
-        yield "census, one thread", f"{count:,}", f"{rate:,.0f}", f"{rate / peer:.1f}", memory
+        one = command(count, "--threads", 1)
+        rate = count / one.seconds
+        memory = f"{one.peak_megabytes:.0f} MB"
+        yield "census, one thread", f"{count:,}", f"{rate:,.0f}", f"{rate / peer:.1f}×", memory
     two = command(count, "--threads", 2)
-    agree("Two threads", two.stdout, run.stdout)
+    agree("Two threads", two.stdout, one.stdout)
     rate = count / two.seconds
-    ratio = f"{rate / peer:.1f} ({run.seconds / two.seconds:.2f} of one thread)"
+    ratio = f"{rate / peer:.1f}× ({one.seconds / two.seconds:.2f}× one thread)"
     yield "census, two threads", f"{count:,}", f"{rate:,.0f}", ratio, f"{two.peak_megabytes:.0f} MB"
 
 
@@ -98,7 +99,6 @@ def other_rules() -> Iterator[tuple[object, ...]]:
         ("5766", 3, 20_000),
     ):
         flags = ("--rule", rule, "-d", dimensions, "--threads", 1)
-        command(1, *flags)
         run = command(count, *flags)
         objects = json.loads(run.stdout)["objects"]
         ships = sum(number for code, number in objects.items() if code.startswith("xq"))

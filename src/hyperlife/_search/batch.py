@@ -8,8 +8,9 @@ from time import perf_counter
 
 import numpy as np
 
+from .._clock import loading_seconds
 from .._engines.buffers import aligned_zeros
-from .._kernels import Kernels, load_kernels, loading_seconds, tile_layout
+from .._kernels import Kernels, load_kernels, tile_layout
 from .._kernels import soup_layout as layout
 from .._memory import Memory
 from .._rule import LIFE, Rule

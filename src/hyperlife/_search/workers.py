@@ -32,10 +32,10 @@ def tallies(workers: Workers, start: int, stop: int) -> Iterator[Tally]:
     flying: deque[Callable[[], Tally]] = deque()
     size = _FIRST_BATCH
     while flying or start < stop:
-        threads = workers.threads()
-        while start < stop and len(flying) < _BATCHES_A_THREAD * threads:
+        window = _BATCHES_A_THREAD * workers.threads()
+        while start < stop and len(flying) < window:
             # The last batches shrink, so that all threads finish together.
-            fair_share = max(_FIRST_BATCH, (stop - start) // (2 * threads))
+            fair_share = max(_FIRST_BATCH, size // 64, (stop - start) // (2 * window))
             end = min(stop, start + min(size, fair_share))
             flying.append(workers.start(start, end))
             start = end
