@@ -120,7 +120,7 @@ def test_a_written_picture_reads_back_at_the_origin(cells):
     ],
 )
 def test_settings_that_would_be_lost_name_a_format_that_holds_them(module, options):
-    with pytest.raises(ValueError, match="printout"):
+    with pytest.raises(ValueError, match=r"Use .*hyperlife|use the format printout"):
         module.check_settings(Universe("glider", **options)._document())
 
 

@@ -11,11 +11,13 @@ from .._text import printable
 from . import decoding, detection
 from .registry import (
     BINARY,
+    FOREIGN_SUFFIXES,
     WITHOUT_GENERATION,
     WITHOUT_POSITION,
     format_by_suffix,
     format_named,
     module_of,
+    suffix_of,
 )
 
 
@@ -54,6 +56,11 @@ def read_file(path: AnyPath, format: str | None = None) -> Document:
 
 def output_format(path: AnyPath | None, format: str | None, document: Document) -> str:
     """The format to write, checked before a run to hold the document's settings."""
+    if path and not format and suffix_of(path) in FOREIGN_SUFFIXES:
+        raise BadValueError(
+            f"Cannot write {printable(os.fsdecode(path))}: its suffix is not one of ours. Use "
+            ".txt, .rle, .csv or .hyperlife for the cells, or .png, .svg or .gif for a drawing."
+        )
     name = format_named(format) if format else (path and format_by_suffix(path)) or "printout"
     module_of(name).check_settings(document)
     return name

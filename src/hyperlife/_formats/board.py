@@ -6,7 +6,8 @@ from typing import BinaryIO
 from .._document import Document
 from .._errors import BadValueError
 from .._text import quoted
-from .rows import bands, cells_of, check_area, check_flat_life, line_error, lines_from, split_title
+from .holding import check_dimensions, check_no_rule
+from .rows import bands, cells_of, check_area, line_error, lines_from, split_title
 
 _HEADER = re.compile(r"\s*#+ *(Round [0-9]+: *[0-9]+ Generations?) *#+", re.IGNORECASE)
 _TOP = re.compile(r"\s*###++\s*+(?<=\s)#[ *]++#[^\S\n]*(?:\n|\Z)")
@@ -73,7 +74,8 @@ def read(text: str, origin: str) -> Document:
 
 
 def check_settings(document: Document) -> None:
-    check_flat_life(document, "framed board")
+    check_dimensions("board", document, 2, 2)
+    check_no_rule("board", document)
     if document.size is None or document.edges == "wrap":
         raise BadValueError(
             "A framed board has dead edges. Give it a size and dead edges, "

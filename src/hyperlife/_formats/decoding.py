@@ -110,7 +110,7 @@ def clean(text: str) -> str:
         for odd, plain in (("\ufeff\u200b", ""), ("\xa0\u202f", " "), ("\x85\u2028\u2029", "\n")):
             for character in odd:
                 text = text.replace(character, plain)
-    if text[:100].lstrip().startswith("```"):  # pasted from Markdown
+    if "```" in text[:4096]:  # pasted from Markdown
         text = re.sub(r"(?m)^[ \t]*+```[a-z0-9]*+[ \t]*+$", "", text)
     return text.removesuffix("\x1a")
 

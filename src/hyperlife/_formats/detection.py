@@ -27,6 +27,11 @@ _HEADERS = (
     (rf"x *= *-?\d++{_GAP}*+y *= *-?\d++(?!\.)", "rle"),
     (rf"(?=.*y){_GAP}*+(?:(?:x\d++|[xyzwuv])(?:{_GAP}++|$)){{2,}}+$|x\n-?\d++$|sep=.$", "csv"),
 )
+# What no picture looks like: commas between cells, or words or decimals for them.
+_GRID_ROW = (
+    r'^[ ,;\t"]*+(?:(?:[01](?:[.,]0+)?|true|false)"? *[,;]'
+    r"|(?:(?:true|false|[01]\.0++(?:e\+0++)?)(?:[ \t]++|$)){2,}+$)"
+)
 _HEAD = 2**20
 
 
@@ -63,6 +68,8 @@ def text_format(text: str, origin: str, by_suffix: str | None) -> str:
         raise BadValueError(f"{origin} does not start as a .{by_suffix} file does.")
     if by_suffix == "life105" and re.search(r"^[ \t]*-?[0-9]", head, re.MULTILINE):
         return "life106"
+    if by_suffix == "csv" and re.fullmatch(r"(?:[01]{2,}+\s++)++", head + "\n"):
+        return "picture"  # rows with no separators
     if by_suffix and not (drawn and "#" in head and "." in head):
         return by_suffix
     if not drawn and (looks := _by_look(text, head)):
@@ -90,6 +97,9 @@ def _by_look(text: str, head: str) -> str | None:
     has_runs = re.search(r"(?im)^(?=.*[$!])(?=.*[oa])[0-9bo$.a \t]++(?:!|$)", head)
     if has_runs and not re.search(r"^[ \t]*+[.#]{2,}+[ \t]*$", head, re.MULTILINE):
         return "rle"
-    if re.search(r"^[ ,;\t\"]*(?:[01](?:[.,]0+)?|true|false)\"? *[,;]", head, re.I | re.M):
+    if re.search(r"^[ \t]*#P +-?[0-9]+ +-?[0-9]+[ \t]*\n[ \t]*[.*]", head, re.MULTILINE):
+        return "life105"
+    is_sheet = "\t" in head and "11" not in head and head.strip() and not head.strip("1\t\n")
+    if is_sheet or re.search(_GRID_ROW, head, re.IGNORECASE | re.MULTILINE):
         return "csv"
     return None

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from .._document import Document
 from .._errors import BadValueError
+from .._rule import Rule
 from .._text import MAX_GENERATIONS, quoted
 from .rows import line_error
 
@@ -12,6 +15,7 @@ from .rows import line_error
 MAX_DIGITS = 4000
 # Golly reads the rest of a very long line as a new one.
 _LONGEST_COMMENT = 4000
+RULE_REMARK = re.compile(r"\s*rule *[:=] *(\S.*)", re.IGNORECASE)
 
 
 class Source:
@@ -58,6 +62,29 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 def comment_text(line: str) -> str:
     """A comment without its `#`, `#C`, `#D` or `#O`."""
     return re.sub(r"^#(?:[CcDdOo](?![A-Za-z]))?[ \t]?", "", line).rstrip()
+
+
+def with_stated_rule(document: Document, origin: str) -> Document:
+    """Heed the last title or comment like `Rule: B36/S23`, in a format with no place for a rule."""
+    lines = (document.name or "", *document.comments)
+    stated = [found for line in lines if (found := RULE_REMARK.fullmatch(line))]
+    if not stated:
+        return document
+    line, words = stated[-1][0], stated[-1][1]
+    first = words.split()[0]
+    rule: Rule | str | None = first if re.search(r"[0-9/]|life$", first, re.IGNORECASE) else None
+    for text in (first, words.partition("(")[0], words):
+        with suppress(BadValueError):
+            rule = Rule(text.strip(" .,;"))
+    if rule is None:
+        notice = f"{origin}: {quoted(words)} is not a known rule, and is ignored."
+        return replace(document, notices=(*document.notices, notice))
+    return replace(
+        document,
+        rule=rule,
+        name=None if document.name == line else document.name,
+        comments=tuple(comment for comment in document.comments if comment != line),
+    )
 
 
 def remarks(document: Document, name_mark: str, comment_mark: str) -> list[str]:

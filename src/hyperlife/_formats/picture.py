@@ -9,6 +9,8 @@ from .._document import Document
 from .._errors import BadValueError
 from .._memory import Memory
 from .._text import printable, quoted
+from .holding import check_dimensions, check_no_board, check_no_rule
+from .lines import with_stated_rule
 from .rows import (
     ADVICE,
     DEAD_MARKS,
@@ -16,7 +18,6 @@ from .rows import (
     bands,
     cells_of,
     check_area,
-    check_flat_life,
     is_prose,
     line_error,
     lines_from,
@@ -53,7 +54,7 @@ def read(text: str, origin: str) -> Document:
         place = f"{origin}, line {first + rows.index('')}"
         notices.append(f"{place}: blank lines are skipped, not read as rows of dead cells.")
         rows = _without_blanks(rows, refuse)
-    return Document(
+    document = Document(
         cells_of(rows, "#"),
         extent=(max(map(len, rows)), len(rows)),
         name=title[0] if title else None,
@@ -61,12 +62,13 @@ def read(text: str, origin: str) -> Document:
         format="picture",
         notices=tuple(notices),
     )
+    return with_stated_rule(document, origin)
 
 
 def check_settings(document: Document) -> None:
-    check_flat_life(document, "picture")
-    if document.size is not None:
-        raise BadValueError("A picture cannot hold a board. Use the format printout or rle.")
+    check_dimensions("picture", document, 2, 2)
+    check_no_rule("picture", document)
+    check_no_board("picture", document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
@@ -101,6 +103,9 @@ def _close_gaps(rows: list[str], refuse: _Refusal) -> list[str]:
     for index, (row, cells) in enumerate(zip(rows, closed, strict=True)):
         if gap[0][0] in cells or gap[0].join(cells) != row:
             raise refuse(index, f"the cells are not evenly spaced. {ADVICE}")
+    lengths = [len(cells) for cells in closed if cells]
+    if gap[0][0] == " " and len(set(lengths)) > 1 and not set(DEAD_MARKS) & set("".join(closed)):
+        raise refuse(0, f"a space is not a cell. {ADVICE}")
     return closed
 
 

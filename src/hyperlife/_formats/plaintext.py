@@ -6,10 +6,11 @@ from typing import BinaryIO
 
 from .._cells import CellList
 from .._document import Document
+from .._rule import LIFE
 from .._text import quoted
 from . import picture
 from .holding import check_dimensions, check_no_board, check_no_rule, drawn_box
-from .lines import Source, encoded, remarks
+from .lines import RULE_REMARK, Source, encoded, remarks, with_stated_rule
 from .rows import bands, cells_of, is_prose, lines_from
 
 # What only the picture reader understands: other marks, and separators between cells.
@@ -21,10 +22,10 @@ def read(text: str, origin: str) -> Document:
     lines, first = lines_from(text, 0)
     if not lines:
         raise source.error(0, "there is nothing here: neither a '!' comment nor a row.")
-    name, comments, rule = _take_remarks(lines, source, first)
+    name, comments = _take_remarks(lines, source, first)
     numbered = [(index, line) for index, line in enumerate(lines, first - 1) if line != "!"]
     filled = [place for place, (_, line) in enumerate(numbered) if line]
-    empty = Document(CellList.empty(2), rule=rule, name=name, comments=comments)
+    empty = with_stated_rule(Document(CellList.empty(2), name=name, comments=comments), origin)
     if not filled:
         return empty
     numbered = numbered[filled[0] : filled[-1] + 1]
@@ -35,14 +36,15 @@ def read(text: str, origin: str) -> Document:
         if stray[0] in _PICTURE_ONLY and len(filled) > 1:
             bare = "\n" * (first - 1) + "\n".join("" if line == "!" else line for line in lines)
             drawn = picture.read(bare, origin)
-            return replace(empty, cells=drawn.cells, extent=drawn.extent, notices=drawn.notices)
+            notices = empty.notices + drawn.notices
+            return replace(empty, cells=drawn.cells, extent=drawn.extent, notices=notices)
         raise source.line_error(
             numbered[body.count("\n", 0, stray.start())][0],
             f"{quoted(stray[0])} is not a cell. Use 'O' for live cells and '.' for dead ones.",
         )
     rows, notices = _without_spacing(body.upper().replace("*", "O").split("\n"), origin)
     extent = (max(map(len, rows)), len(rows))
-    return replace(empty, cells=cells_of(rows, "O"), extent=extent, notices=notices)
+    return replace(empty, cells=cells_of(rows, "O"), extent=extent, notices=empty.notices + notices)
 
 
 def check_settings(document: Document) -> None:
@@ -53,15 +55,18 @@ def check_settings(document: Document) -> None:
 
 def write(document: Document, stream: BinaryIO) -> None:
     box = drawn_box("cells", document)
-    stream.write(encoded(remarks(document, "!Name: ", "!") or ["!"]))
+    lines = remarks(document, "!Name: ", "!") or ["!"]
+    if any(RULE_REMARK.match(line.removeprefix("!Name:").removeprefix("!")) for line in lines):
+        lines.append(f"!Rule: {LIFE}")  # or else a comment would be heeded
+    stream.write(encoded(lines))
     for rows in bands(document.cells, box, ".O"):
         stream.write(encoded(rows))
 
 
 def _take_remarks(
     lines: list[str], source: Source, first: int
-) -> tuple[str | None, tuple[str, ...], str | None]:
-    """The name, comments and rule. Their lines, and those of a title, become a bare `!`."""
+) -> tuple[str | None, tuple[str, ...]]:
+    """The name and comments. Their lines, and those of a title, become a bare `!`."""
     comments = []
     title = None  # where words with no mark began, until a blank line or a comment closes them
     in_rows = False
@@ -85,14 +90,9 @@ def _take_remarks(
         raise source.line_error(
             first - 1 + title, "these words are not a row of cells. Put '!' before a comment."
         )
-    name = rule = None
-    for comment in comments:
-        if name is None and comment.lower().startswith("name:"):
-            name = comment
-        elif stated := re.fullmatch(r"rule *[:=] *(\S*[0-9/]\S*|\w*life)", comment, re.IGNORECASE):
-            rule = stated[1]
+    name = next((comment for comment in comments if comment.lower().startswith("name:")), None)
     kept = tuple(comment for comment in comments if comment and comment is not name)
-    return name and name[5:].strip(), kept, rule
+    return name and name[5:].strip(), kept
 
 
 def _without_spacing(rows: list[str], origin: str) -> tuple[list[str], tuple[str, ...]]:

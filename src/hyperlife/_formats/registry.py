@@ -26,6 +26,11 @@ _SUFFIXES = {
     "life": "life105",
     "mc": "macrocell",
 }
+# A file of such a name would not open in the programs that expect it.
+FOREIGN_SUFFIXES = (
+    *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),
+    *("xls", "xlsx", "ods", "doc", "docx", "tsv", "json", "html", "npz", "zip", "bz2", "xz"),
+)
 
 
 class Format(Protocol):

@@ -16,7 +16,7 @@ from .run_writer import write_runs
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
     # `#R` with a pair of numbers is XLife's position, which Golly takes for a comment.
-    header = read_header(source, marked=r"#CXRLE|#r[ \t]+(?:[bs][0-9/]|[0-9]*/)")
+    header = read_header(source, marked=r"#CXRLE|#r[ \t]+(?:[bs][0-9/]|[0-9]*/|[a-z]+$)")
     position, generation = _read_marked(source, header)
     rule = golly.parse_rule(header.rule, source, header.line)
     dimensions = max(2, len(position), 1 + max(header.sizes, default=0))

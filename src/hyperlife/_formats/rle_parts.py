@@ -7,14 +7,18 @@ from .._cells import Cells
 from .._text import quoted
 from . import runs
 from .golly import RuleString
-from .lines import Source, comment_text, numbered_lines
+from .lines import RULE_REMARK, Source, comment_text, numbered_lines
 from .run_writer import BREAKS
 
 AXES = "xyzwuv"
 # The parser's tags are one character long, so these stand in for the breaks that have two.
 _TAGS = "$/\x01\x02\x03"
 _SIZE_LINE = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)
+# A forum may put words, or a [code] tag, in front.
+_LATE_SIZES = r"(?<![A-Za-z])[xy] *= *[0-9]++ *, *[xy] *= *[0-9]"
+_LATE_SIZE_LINE = re.compile(rf"^(?![ \t]*#)[^!\n]*?(?={_LATE_SIZES})", re.MULTILINE)
 _WHOLE_BODY = re.compile(r"^[0-9bo$.A \t]*[bo$A]!", re.MULTILINE)
+_HEAD = 2**16
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
@@ -35,8 +39,9 @@ def read_header(source: Source, marked: str) -> Header:
     """`marked` matches the lines that the caller wants, which would otherwise be comments."""
     text, header = source.text, Header()
     size_line = _SIZE_LINE.search(text)
-    if size_line and not _WHOLE_BODY.search(text, 0, size_line.start()):
-        top = size_line.start()
+    late = None if size_line else _LATE_SIZE_LINE.search(text, 0, _HEAD)
+    top = size_line.start() if size_line else late.end() if late else -1
+    if top >= 0 and not _WHOLE_BODY.search(text, 0, top):
         header.line = text.count("\n", 0, top)
         header.body = _read_sizes(source, header, top)
     else:
@@ -46,6 +51,8 @@ def read_header(source: Source, marked: str) -> Header:
     for index, line in numbered_lines(text[:top]):
         if re.match(marked, line, re.IGNORECASE):
             header.marked.append((index, line))
+        elif stated := RULE_REMARK.fullmatch(line):
+            header.rule = header.rule or stated[1]
         elif line[:3].upper() in ("#N ", "#N\t") and header.name is None:
             header.name = line[2:].strip()
         else:
@@ -84,8 +91,8 @@ def read_body(
         header.comments += [comment_text(line.lstrip()) for line in _COMMENT.findall(after)]
         if _SIZE_LINE.search(after):
             notices.append(f"{source.origin} holds more than one pattern. This is the first.")
-    elif not (header.sizes or any(cursor)):
-        raise source.error(stop, "there is no RLE here: neither a line 'x = ...' nor any runs.")
+    elif not (header.sizes or any(cursor[1:])):
+        raise source.error(start, "there is no RLE here: no line 'x = ...', no '$' and no '!'.")
     elif cursor[-1] + (any(cursor[:-1])) < header.sizes.get(dimensions - 1, 0):
         last = len(source.text.rstrip())
         raise source.error(last, "the pattern is cut off: it lacks its last rows and its '!'.")

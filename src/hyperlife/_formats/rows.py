@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 
 from .._cells import MAX_LISTED, Bitmap, CellList, Cells, Grid
 from .._cells.base import slices
-from .._document import Document
 from .._errors import BadValueError
 from .._memory import Memory
-from .._rule import LIFE, Rule
 from .._space import Box, volume
-from .._text import brief, printable, quoted
+from .._text import brief, printable
 
 ADVICE = "Use '#' for live cells and '.' for dead ones."
 LIVE_MARKS = "#*OoXx1@█■●"
@@ -101,16 +99,4 @@ def check_area(frame: Box, kind: str) -> None:
         raise BadValueError(
             f"The {kind} would show {brief(volume(frame))} cells, past the limit of 10^8. "
             "Use the format rle or hyperlife."
-        )
-
-
-def check_flat_life(document: Document, kind: str) -> None:
-    """Refuse what a bare drawing cannot record: other dimensions and other rules."""
-    if (dimensions := document.cells.dimensions) != 2:
-        raise BadValueError(
-            f"A {kind} holds 2 dimensions, not {dimensions}. Use the format printout or hyperlife."
-        )
-    if (rule := Rule(document.rule or LIFE)) != LIFE:
-        raise BadValueError(
-            f"A {kind} cannot hold the rule {quoted(str(rule))}. Use the format printout or rle."
         )

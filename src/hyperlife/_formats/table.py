@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
+from itertools import groupby
 from statistics import median_high
+from string import ascii_lowercase
 from typing import BinaryIO
 
 from .._cells import CellList
@@ -12,22 +14,24 @@ from .._space import MAX_DIMENSIONS, axis_name
 from .._text import quoted
 from .columns import Layout, integer_rows, values_of
 from .holding import check_listable, check_no_board, check_no_rule
-from .lines import Source, encoded
+from .lines import Source, encoded, with_stated_rule
 from .numbers import batches, spelled_rows
 from .rows import cells_of
 
 _SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
 _AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
+_NEARLY_AXIS = re.compile(r"rows?|col(?:umn)?s?|[xyzw][_ ]?(?:pos|coord)[a-z]*|[a-z]+[_ ][xyzw]")
 _CELL = re.compile(r"[01](?:[.,]0+)?(?:e[-+]?0+)?|true|false")
 _LABEL = re.compile(r"|id|index|no\.?|name|label|(?:note|comment|remark)s?|unnamed: [0-9]+")
 _COMMENT = "# "  # with no space it may be a spreadsheet's error, such as #N/A
+_SAMPLE = 2**16
 _LINE = re.compile(r".+")
 
 
 def read(text: str, origin: str) -> Document:
-    source = Source(text, origin)
+    source = Source(_with_digits(text), origin)
     title = []
-    for match in _LINE.finditer(text):
+    for match in _LINE.finditer(source.text):
         line = match[0].lower()
         separator = _separator(line)
         values = values_of(line.lstrip("#"), separator)
@@ -36,12 +40,17 @@ def read(text: str, origin: str) -> Document:
             continue
         if "x" in filled and sum(map(bool, map(_AXIS.fullmatch, set(filled)))) > (len(filled) > 1):
             document = _coordinates(source, match, values, separator)
+        elif len(filled) > 1 and all(map(_NEARLY_AXIS.fullmatch, filled)):
+            raise source.error(match.start(), "name the columns of coordinates x, y, z, w, x5, ...")
         elif line.lstrip().startswith(_COMMENT) or _is_title(filled):
             title.append(match[0].strip(f'#" {_SEPARATORS}'))
             continue
+        elif _are_column_names(values):
+            document = _grid(source, match.end(), separator, has_index=not values[0])
         else:
             document = _grid(source, match.start(), separator)
-        return replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
+        named = replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
+        return with_stated_rule(named, origin)
     raise source.error(0, "there is neither a header like x,y,z nor a grid of 0 and 1.")
 
 
@@ -55,6 +64,26 @@ def write(document: Document, stream: BinaryIO) -> None:
     stream.write(encoded([",".join(map(axis_name, range(document.cells.dimensions)))]))
     for batch in batches(document.cells):
         stream.write(spelled_rows(batch, ","))
+
+
+def _with_digits(text: str) -> str:
+    """A sheet whose live cells hold a mark, and its dead ones a dot or nothing, in 1 and 0."""
+    marks = set(text[:_SAMPLE]) - set(f'{_SEPARATORS}". \n')
+    is_marked = marks and any(marks <= set(kind) for kind in ("xX", "oO", "#", "*"))
+    if is_marked and any(mark in text for mark in _SEPARATORS):
+        return text.translate({ord("."): "0", **dict.fromkeys(map(ord, marks), "1")})
+    return text
+
+
+def _are_column_names(values: list[str]) -> bool:
+    """The header that pandas, R or a spreadsheet puts above a grid: 0,1,2 or V1,V2 or A,B."""
+    names = values if values[0] else values[1:]
+    numbers = range(len(names))
+    return len(names) > 2 and names in (
+        [str(number) for number in numbers],
+        [f"v{number + 1}" for number in numbers],
+        list(ascii_lowercase[: len(names)]),
+    )
 
 
 def _separator(line: str) -> str | None:
@@ -94,7 +123,7 @@ def _coordinates(
     return Document(CellList.of(integer_rows(source, header.end() + 1, layout)))
 
 
-def _grid(source: Source, start: int, separator: str | None) -> Document:
+def _grid(source: Source, start: int, separator: str | None, has_index: bool = False) -> Document:
     """Dead cells are all 0 or all blank. Among zeros, a blank row or outer column is no cell."""
     Memory().require(8 * len(source.text) + 160 * source.text.count("\n"), "Reading the grid")
     first = source.text.count("\n", 0, start)
@@ -102,6 +131,8 @@ def _grid(source: Source, start: int, separator: str | None) -> Document:
     if "#" in text:
         text = re.sub(f"(?m)^{_COMMENT}.*", "", text)
     lines = _plain_values(text, separator).split("\n")
+    if has_index:
+        lines = _without_index(source, lines, first)
     rows = {}
     for index, line in enumerate(lines, first):
         if not line:
@@ -121,7 +152,24 @@ def _grid(source: Source, start: int, separator: str | None) -> Document:
     if not rows:
         raise source.line_error(first, "the grid has no cells.")
     marks = list(rows.values())
-    return Document(cells_of(marks, "1"), extent=(max(map(len, marks)), len(marks)))
+    heights = [len(list(run)) for _, run in groupby(enumerate(rows), lambda at: at[1] - at[0])]
+    are_layers = len(heights) > 1 and len(set(heights)) == 1 and heights[0] > 1
+    notice = f"{source.origin}: empty rows are skipped, so its blocks are one grid, not layers."
+    return Document(
+        cells_of(marks, "1"),
+        extent=(max(map(len, marks)), len(marks)),
+        notices=(notice,) if are_layers else (),
+    )
+
+
+def _without_index(source: Source, lines: list[str], first: int) -> list[str]:
+    """The lines without their row numbers, which must count up from 0 or 1."""
+    parts = [line.partition(",") for line in lines]
+    numbers = [number for number, _, _ in parts if number]
+    start = int(numbers[:1] == ["1"])
+    if numbers != [str(number) for number in range(start, start + len(numbers))]:
+        raise source.line_error(first, "the first column has no name, and is not row numbers.")
+    return [cells for _, _, cells in parts]
 
 
 def _plain_values(text: str, separator: str | None) -> str:
