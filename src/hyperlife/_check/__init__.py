@@ -6,6 +6,7 @@ from typing import Unpack
 from numpy.typing import ArrayLike
 
 from .._errors import BadValueError
+from .._formats.printout_layout import layer_name
 from .._formats.printout_parser import Block, Printout
 from .._pattern import Pattern
 from .._space import Cell
@@ -145,6 +146,9 @@ def _compare_cells(
     axes = 2 + len(next(iter(block.layers), ()))
     if block.layers and axes != max(2, dimensions):
         problem = f"it shows {axes} dimensions, but the check ran in {dimensions}. Try -d {axes}."
+        if axes < dimensions:
+            example = layer_name((0,) * min(dimensions - 2, 3))
+            problem += f" Or start each layer with a line like '{example}'."
         return _wrong(cycle, problem), shift
 
     cell, row, column = fit.first_wrong()

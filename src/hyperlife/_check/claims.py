@@ -5,14 +5,15 @@ from bisect import bisect_left
 
 from .._errors import BadValueError
 from .._formats import board, decoding
-from .._formats.printout_parser import Printout
+from .._formats.printout_parser import Block, Printout
 from .._text import printable, quoted
+from .marks import with_plain_marks, without_colours
 from .tables import bare_totals
 
 
 def read_claims(text: str, origin: str) -> Printout:
     """A printout with at least one block, each of which has something to compare."""
-    text = decoding.clean(text)
+    text = without_colours(decoding.clean(text))
     if board.recognises(text):
         board.read(text, origin)  # for its errors
         text = "\n".join(map(_without_frame, text.split("\n")))
@@ -21,12 +22,20 @@ def read_claims(text: str, origin: str) -> Printout:
         printout.text, printout.blocks = text, totals
         return printout
 
+    text = with_plain_marks(text)
     printout = Printout(text, origin)
     blocks = printout.blocks
     ends = [block.at for block in blocks[1:]] + [len(text)]
+    shown = {block.cycle for block in blocks if block.layers or block.total is not None}
+    printout.blocks = []
     for block, end in zip(blocks, ends, strict=False):
-        unread = printout.unread[bisect_left(printout.unread, block.at) :][:1]
-        if block.total is None and not any(block.rows()) and unread and unread[0] < end:
+        if _is_aside(block, shown):
+            continue
+        printout.blocks.append(block)
+        first = bisect_left(printout.unread, block.at)
+        unread = printout.unread[first : first + 1]
+        lacks_rows = block.total is None or (block.total and block.layers)
+        if lacks_rows and not any(block.rows()) and unread and unread[0] < end:
             words = quoted(printout.rest_of_line(unread[0]))
             raise printout.error(
                 unread[0], f"{words} is neither a row of '#' and '.' nor 'Total active: N'."
@@ -36,6 +45,16 @@ def read_claims(text: str, origin: str) -> Printout:
             f"{printable(origin)} has nothing to compare: no rows of '#' and '.', and no totals."
         )
     return printout
+
+
+def _is_aside(block: Block, shown: set[int | None]) -> bool:
+    """A mere mention of a cycle that is shown elsewhere, or a line of `#` between two cycles."""
+    if block.total is not None or block.is_summary:
+        return False
+    if block.cycle is not None:
+        return not block.layers and block.cycle in shown
+    rows = [row.marks for row in block.rows()]
+    return bool(shown - {None}) and len(rows) == 1 and len(rows[0]) > 4 and "." not in rows[0]
 
 
 def _without_frame(line: str) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from .._formats.printout_parser import Block, whole
 from .._formats.rows import is_prose, line_error
 from .._text import quoted
+from .marks import has_digit_rows
 
 _Line = tuple[int, str]  # its place in the text, and its characters
 
@@ -22,7 +23,8 @@ def bare_totals(text: str, origin: str) -> list[Block]:
     """A block for each total, or none if the text is something else."""
     lines = [(line.start(), line[0].rstrip()) for line in re.finditer(r".+", text)]
     lines = [(at, line) for at, line in lines if line and not line.startswith("```")]
-    return _from_json(lines) or _from_columns(lines, text, origin) or _from_numbers(lines)
+    named = _from_json(lines) or _from_columns(lines, text, origin)
+    return named if named or has_digit_rows(text) else _from_numbers(lines)
 
 
 def _total(at: int, cycle: int | None, total: int) -> Block:

@@ -8,7 +8,6 @@ import click
 from .._check import judge
 from .._check.claims import read_claims
 from .._errors import BadValueError
-from .._files import file_error
 from .._formats import decoding
 from .._text import printable
 from . import NEGATIVE_ANSWER
@@ -39,20 +38,14 @@ def command(source: str, printout: str, generations: int | None, **options: Any)
         raise BadValueError("Only one of SOURCE and PRINTOUT can be standard input.")
     start = open_source(source, **options)
     origin = "standard input" if printout == "-" else printable(printout)
-    text = decoding.decoded(decoding.unpacked(_bytes_of(printout, origin), origin), origin)
+    if printout == "-":
+        data = decoding.all_bytes(sys.stdin.buffer, origin)
+    else:
+        data = decoding.file_bytes(printout, origin)
+    text = decoding.decoded(decoding.unpacked(data, origin), origin)
     verdict = judge(start, read_claims(text, origin), generations)
     for notice in verdict.notices:
         click.echo(notice, err=True)
     click.echo(verdict.message)
     if not verdict:
         raise click.exceptions.Exit(NEGATIVE_ANSWER)
-
-
-def _bytes_of(path: str, origin: str) -> bytes:
-    if path == "-":
-        return decoding.all_bytes(sys.stdin.buffer, origin)
-    try:
-        with open(path, "rb") as stream:
-            return decoding.all_bytes(stream, origin)
-    except OSError as error:
-        raise file_error(error, "read", path) from None

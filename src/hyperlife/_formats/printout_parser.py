@@ -27,26 +27,33 @@ _NUMBER = rf"[-+]?{_COUNT}"
 _CYCLE = r"(?:cycle|generation|gen|step|iteration|round)"
 _AMOUNT = r"[0-9][0-9:.,]*+(?:e[-+]?[0-9]++)?"
 _UNIT = r"[ ]?(?:(?:milli|micro|nano)?sec(?:ond)?s?|[mnuµμ]?s|min(?:ute)?s?|h(?:ours?)?|m)(?![a-z])"
-_AXIS = rf"(?:[zw]|x[0-9]{{1,5}})[ ]*=[ ]*{_NUMBER}"
+_AXIS = rf"(?:[zw]|x[0-9]{{1,5}})[ ]*[=:][ ]*{_NUMBER}"
+_TOTAL = rf"[0-9]{{1,3}}(?:,[0-9]{{3}})++|{_COUNT}"
+_ALIVE = r"(?:active|alive|live)"
+_END = r"[.,;)\]]?(?!\S)"
 _ENTRIES = {
     "row": rf"(?:(?P<y>{_NUMBER})(?:[:|][ \t]*|[ \t]+(?:\|[ ]*)?))?"
     r"(?P<marks>[.#*o](?:[.#*o]++|(?:[ ][.#*o](?!\S))++)?)(?!\S)",
-    "layer": rf"z[ ]*=[ ]*{_NUMBER}(?:[,;]?[ ]*{_AXIS})*+:?",
+    "layer": rf"(?:layer[ ]+)?(?:{_AXIS}[,;]?[ ]*)??z[ ]*[=:][ ]*{_NUMBER}(?:[,;]?[ ]*{_AXIS})*+:?"
+    rf"|(?:layer|z)[ ]+(?P<z>{_NUMBER}):?(?=[ ]*(?:\n|\Z))",
     "column": rf"x[ ]*=[ ]*(?P<x>{_NUMBER})",
     "start": r"(?:starting[ ]condition|before[ ]any[ ]cycles|initial[ ]state)s?:?",
     "cycle": rf"(?:after[ ]+(?P<after>{_COUNT})[ ]+{_CYCLE}(?:s|\(s\))?"
-    rf"|(?:after[ ]+)?{_CYCLE}[ ]*[:=#]?[ ]*(?P<nth>{_COUNT}))[:,]?",
-    "total": r"(?:total(?:[ ]active)?|active|alive|live|population)(?:[ ](?:cells|cubes))?[ ]*[:=]?"
-    rf"[ \t]*(?P<count>[0-9]{{1,3}}(?:,[0-9]{{3}})++|{_COUNT})\.?(?!\S)",
-    "time": rf"(?:[a-z]{{1,12}}[ ])?time(?:[ ][a-z]{{1,12}})?[ ]*[:=][ \t]*{_AMOUNT}"
-    rf"(?:{_UNIT}(?:[ ]?{_AMOUNT}{_UNIT})*+)?",
+    rf"|(?:after[ ]+)?{_CYCLE}[ ]*[:=#]?[ ]*(?P<nth>{_COUNT}))(?:[:,]|\.(?!\S)|[ ]-(?=[ ]))?",
+    "total": rf"(?:total(?:[ ]active)?|{_ALIVE}|pop(?:ulation)?|(?<!.)(?:count|answer|result))"
+    rf"(?:[ ](?:cells|cubes))?[ ]*[:=]?[ \t]*(?P<count>{_TOTAL}){_END}"
+    rf"|(?P<counted>{_TOTAL})[ ](?:{_ALIVE}(?:[ ](?:cell|cube)s?)?|(?:cell|cube)s?[ ]{_ALIVE})"
+    rf"{_END}(?![ ]*(?:[:=0-9]|cells|cubes|neighbo))",
+    "time": rf"(?:[a-z]{{1,12}}[ ])?time(?:(?:[ ][a-z]{{1,12}}){{0,2}}[ ]{_CYCLE}[ ]{_COUNT}"
+    rf"|[ ][a-z]{{1,12}})?[ ]*[:=][ \t]*{_AMOUNT}(?:{_UNIT}(?:[ ]?{_AMOUNT}{_UNIT})*+)?"
+    rf"|(?:took[ ])?{_AMOUNT}{_UNIT}(?!\S)",
     "version": rf"{VERSION_WORDS}[ ](?P<edition>[0-9]{{1,9}})",
     "rule": r"rule:[ ]*(?P<rule_text>\S+)",
     "board": rf"board:[ ]*(?P<size>{_COUNT}(?:x{_COUNT})*+),[ ]*(?P<edges>dead|wrap)[ ]edges",
     "dimensions": r"dimensions:[ ]*(?P<axes>[0-9]{1,9})(?!\S)",
     "summary": rf"{SUMMARY_WORDS}(?s:.*?)(?=time:|total[ ]active|\Z)",
     "number": rf"{_NUMBER}(?!\S)",
-    "word": r"\S+",
+    "word": r"[(\[](?![.#])|\S+",
 }
 _ENTRY = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _ENTRIES.items())
 
@@ -116,7 +123,8 @@ class Printout:
 
     def _take(self, kind: str, entry: re.Match[str]) -> None:
         at = entry.start()
-        if kind in ("row", "number", "word") and at < self._words_end:
+        is_total = kind == "number" and self._last_kind == "cycle" and self.text[at - 2] == ":"
+        if kind in ("row", "number", "word") and at < self._words_end and not is_total:
             return
         match kind:
             case "row":
@@ -129,7 +137,7 @@ class Printout:
             case "start" | "cycle":
                 self._new_block(at).cycle = whole(entry["after"] or entry["nth"] or "0")
             case "total":
-                self._take_total(whole(entry["count"].replace(",", "")), at)
+                self._take_total(whole((entry["count"] or entry["counted"]).replace(",", "")), at)
             case "version":
                 if int(entry["edition"]) != VERSION:
                     raise self.error(
@@ -170,20 +178,28 @@ class Printout:
         return first is not None and first.at < block.total_at
 
     def _take_total(self, total: int, at: int) -> None:
-        is_open = self.blocks and self.blocks[-1].total is None
-        block = self.blocks[-1] if is_open else self._new_block(at)
+        block = self.blocks[-1] if self.blocks else self._new_block(at)
+        is_repeated = block.cycle is not None and block.total == total
+        if block.total is not None and not is_repeated:
+            block = self._new_block(at)
         block.total, block.total_at = total, at
 
     def _take_layer(self, entry: re.Match[str]) -> None:
         at = entry.start()
         block = self._open_block(at)
-        pairs = re.findall(rf"([zwx][0-9]*) *= *({_NUMBER})", entry[0].lower())
-        names = [name for name, _ in pairs]
-        if names != [axis_name(axis) for axis in range(2, min(len(pairs) + 2, MAX_DIMENSIONS))]:
-            raise self.error(at, "a layer is named by z, w, x5, x6 and so on, in that order.")
-        layer = tuple(whole(value) for _, value in pairs)
+        pairs = re.findall(rf"([zwx][0-9]*) *[=:] *({_NUMBER})", entry[0].lower())
+        pairs = pairs or [("z", entry["z"])]
+        names = [axis_name(axis) for axis in range(2, min(len(pairs) + 2, MAX_DIMENSIONS))]
+        values = dict(pairs)
+        if len(pairs) != len(names) or values.keys() != set(names):
+            raise self.error(at, "a layer is named by z, w, x5, x6 and so on, each once.")
+        layer = tuple(whole(values[name]) for name in names)
         if layer in block.layers:
-            raise self.error(at, f"the layer {quoted(entry[0])} comes twice in one cycle.")
+            raise self.error(
+                at,
+                f"the layer {quoted(entry[0])} comes twice in one cycle. Start each cycle with a "
+                "line like 'After 2 cycles', and each layer with one like 'z=0' or 'z=0, w=1'.",
+            )
         if block.layers and len(layer) != len(self._layer):
             raise self.error(at, f"{quoted(entry[0])} has other axes than the layer before it.")
         block.layers[layer] = []
@@ -206,7 +222,7 @@ class Printout:
             rows.append(Row(plain, x, y, at))
 
     def _take_number(self, entry: re.Match[str]) -> None:
-        """A total after a heading, or the exercise's ruler: a 0 above the column x=0."""
+        """A total with no words, or the exercise's ruler: a 0 above the column x=0."""
         at = entry.start()
         above_row = re.compile(rf"\s++(?:{_NUMBER}[ \t]++)?[.#*]").match(self.text, entry.end())
         in_list = re.compile(rf"[ \t]++{_NUMBER}").match(self.text, entry.end())
@@ -216,10 +232,19 @@ class Printout:
                 self._ruler = self._column(at)
             else:
                 self._open_block(at).lost_ruler = True
-        elif self._last_kind in ("start", "cycle") and not (above_row or in_list):
+        elif (self._last_kind in ("start", "cycle") or self._ends_cycle(entry)) and not (
+            above_row or in_list
+        ):
             self._take_total(whole(entry[0]), at)
         else:
             self.unread.append(at)
+
+    def _ends_cycle(self, entry: re.Match[str]) -> bool:
+        """Whether a number stands alone under the rows of a cycle that has no total yet."""
+        if self._last_kind != "row" or self.text[entry.start() - 1] != "\n":
+            return False
+        is_open = self.blocks and self.blocks[-1].cycle is not None and not self.blocks[-1].total
+        return bool(is_open) and self.rest_of_line(entry.start()) == entry[0]
 
     def _take_words(self, entry: re.Match[str]) -> None:
         word = entry[0][:200]
