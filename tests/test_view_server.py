@@ -187,6 +187,14 @@ def test_a_download_can_be_dropped_back(client, suffix):
     assert client.universe().pattern == before
 
 
+@pytest.mark.parametrize(("dimensions", "edges"), [(3, "infinite"), (3, "wrap"), (4, "infinite")])
+def test_the_rle_download_works_past_two_dimensions(client, dimensions, edges):
+    client.ask("dimensions", value=str(dimensions))
+    client.ask("edges", value=edges)
+    found = client.universe()
+    assert (found.dimensions, found.edges, found.population) == (dimensions, edges, 5)
+
+
 def test_cubes_hold_a_cell_drawn_beyond_the_pattern(client):
     client.ask("dimensions", value="3")
     client.ask("view", value="plane")

@@ -127,6 +127,12 @@ def test_a_piped_pattern_plays_until_paused(watch):
     assert b"\x1b[31m" not in terminal.output
 
 
+def test_an_empty_layer_says_so(watch):
+    terminal = watch("glider", "-d", "3", "--paused")
+    assert "no cell in view" not in terminal.screen.display[0]
+    terminal.press("]", "no cell in view")
+
+
 def test_a_board_shows_its_edge_and_follows_a_resize(watch):
     terminal = watch("glider", "--size", "10x6", "--paused")
     assert [len(line.strip("░")) for line in terminal.screen.display[1:-1] if " " in line] == [

@@ -81,6 +81,7 @@ class _Screen:
         self._playback = playback
         self._camera = Camera()
         self._is_following = True
+        self._shows_cells = True
         extent = self._extent() or (range(1),) * playback.universe.dimensions
         self._layer = [home_layer(axis) for axis in extent]
         self._colour = "" if os.environ.get("NO_COLOR") else "\x1b[33m"
@@ -154,6 +155,7 @@ class _Screen:
         flat_y = y if universe.dimensions > 1 else range(1)
         box = (x, flat_y, *(range(at, at + 1) for at in self._layer[2:]))
         live = sample(universe.pattern._cells, box[: universe.dimensions], camera.zoom)[0, 0] > 0
+        self._shows_cells = bool(live.any())
 
         # The sample under each pixel, counted from the first that is visible.
         repeat = int(camera.scale * 2**camera.zoom)
@@ -182,6 +184,7 @@ class _Screen:
             f"population {brief(universe.population)}",
             " ".join(layer[2:]),
             f"{playback.speed:,}/s" if playback.playing else "paused",
+            "no cell in view" if universe.population and not self._shows_cells else "",
             f"1:{brief(2**zoom)}" if zoom else "",
             f"{universe.rule} in {universe.dimensions}-D",
             printable(playback.start.name or ""),

@@ -232,6 +232,8 @@ class Session:
 
     def _download(self, suffix: str) -> None:
         document, stream = self._playback.universe._document(), BytesIO()
+        if suffix == "rle" and document.cells.dimensions > 2:
+            suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
         name = f"generation-{brief(document.generation).replace(',', '')}.{suffix}"
         if suffix in ("png", "svg"):
             is_solid = self._stage.view == "cubes"
