@@ -35,7 +35,8 @@ def viewer(*arguments):
         finally:
             server.send_signal(signal.SIGINT)
             _, said = server.communicate(timeout=30)
-            assert said == "Press Ctrl-C to stop.\nInterrupted.\n", said
+            lines = [line for line in said.splitlines() if not line.startswith("Compiling")]
+            assert lines == ["Press Ctrl-C to stop.", "Interrupted."], said
 
 
 @contextmanager

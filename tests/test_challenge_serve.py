@@ -2,6 +2,7 @@ import asyncio
 import os
 import queue
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -28,10 +29,12 @@ def server():
         yield running
 
 
-def test_a_client_that_takes_each_receive_for_a_message_wins_at_the_defaults():
-    with Server() as server, Client(server.port) as client:
+def wins_by_receives(server):
+    """False if a header came joined to its board."""
+    with Client(server.port) as client:
         for number in range(1, 101):
-            header = HEADER.fullmatch(client.socket.recv(2048))
+            if not (header := HEADER.fullmatch(client.socket.recv(2048))):
+                return False
             board = client.socket.recv(2048)
             assert int(header[1]) == number
             assert re.fullmatch(rb"(#{10,34}\n)(#[ *]{8,32}#\n){8,32}\1", board)
@@ -39,7 +42,17 @@ def test_a_client_that_takes_each_receive_for_a_message_wins_at_the_defaults():
             client.send(solved(board, int(header[2])))
         assert client.socket.recv(2048) == PRIZE
         assert client.rest() == b""
-        assert server.outcome() == "100/100 won"
+    return True
+
+
+def test_a_client_that_takes_each_receive_for_a_message_wins_at_the_defaults():
+    # A busy machine can hold the client up for longer than the pause. With no pause all games fail.
+    with Server() as server:
+        for _ in range(5):
+            won, outcome = wins_by_receives(server), server.outcome()
+            if won:
+                break
+    assert (won, outcome) == (True, "100/100 won")
 
 
 def test_nc_shows_a_board_and_then_too_slow(server):
@@ -50,9 +63,10 @@ def test_nc_shows_a_board_and_then_too_slow(server):
 
 
 def dribble(client, board, answer):
-    for line in answer.splitlines(keepends=True):
-        client.send(line)
-        time.sleep(0.15)
+    for byte in answer:
+        client.send(bytes([byte]))
+        if select.select([client.socket], [], [], 0.15)[0]:
+            return
 
 
 def flood(client, board, answer):
@@ -61,7 +75,7 @@ def flood(client, board, answer):
 
 
 def late(client, board, answer):
-    time.sleep(1.5)
+    select.select([client.socket], [], [], 20)  # until the server has given up
     client.send(answer)
 
 
