@@ -47,7 +47,9 @@ def test_examples(page, tmp_path, monkeypatch):
             run_console(block)
         else:
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
-            assert not doctest.DocTestRunner(optionflags=LOOSELY).run(test, clear_globs=False).failed
+            assert (
+                not doctest.DocTestRunner(optionflags=LOOSELY).run(test, clear_globs=False).failed
+            )
             names = test.globs
 
 

@@ -233,6 +233,21 @@ def test_far_apart_gliders_never_allocate_their_box(engine, generations):
     assert universe.pattern == pair.shift(generations // 4, generations // 4)
 
 
+@pytest.mark.parametrize("engine", ["dense", "auto"])
+def test_a_small_board_skips_its_cycles(engine):
+    universe = Universe(GLIDER, size=(7, 5), edges="wrap", engine=engine)
+    for generations in (2**100, 10**30 + 1, 70_001):
+        expected = naive.after(universe, generations % 140)
+        universe.step(generations)
+        assert set(universe.pattern) == expected
+
+
+def test_dense_starts_on_a_tight_board_when_memory_is_short():
+    soup = Pattern.random((4096, 4096), seed=1)
+    tight, roomy = (Universe(soup, engine="dense", max_memory=limit) for limit in ("5MB", None))
+    assert tight.populations(2) == roomy.populations(2)
+
+
 def test_far_apart_cells_step_in_any_dimension():
     flat = Pattern.from_cells(GLIDER, dimensions=3)
     assert_steps_rightly(Universe(flat | flat.shift(10**30, 0, 10**25)), 3)

@@ -91,6 +91,13 @@ def test_a_tree_holds_cells_at_any_distance(cells):
     assert all(cell in tree for cell in cells)
 
 
+def test_numpy_values_and_bools_count_as_integers():
+    pattern = Pattern([(1, 255)])
+    assert set(pattern.flip(True)) == {(1, -255)}
+    assert np.array([1, 255]) in pattern
+    assert pattern.to_array([range(3), np.uint8(255)]).tolist() == [0, 1, 0]
+
+
 def test_arrays_index_the_other_way_round():
     array = np.zeros((2, 3, 4), int)
     array[1, 2, 3] = 1
@@ -137,6 +144,8 @@ def test_soups_have_their_density(density):
         lambda: Pattern.from_array("glider"),
         lambda: Pattern.random((4, 4), density=2),
         lambda: Pattern.random(4),
+        lambda: Pattern.random(np.array(4)),
+        lambda: Pattern([(0, 0)]).flip(10**5000),
         lambda: Pattern([(0, 0)]).shift(1, 2, 3),
         lambda: Pattern([(0, 0)]).flip(2),
         lambda: Pattern([(0, 0)]) | Pattern([(0, 0, 0)]),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from hyperlife import Pattern, Universe
-from hyperlife._engines.policy import Situation, choose
+from hyperlife._engines.policy import Situation, choose, tile_surprise
 
 PLANE = frozenset({"sparse", "dense", "tiles", "hashlife"})
 BOARD = frozenset({"sparse", "dense"})
@@ -35,6 +35,9 @@ SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
         (situation(BOARD, 5, (10**6, 10**6), 1000), "sparse"),
         (situation(BOARD, 2_000_000, (256, 256, 256), 1), "dense"),
         (situation(BOARD | {"symmetric"}, 5, (3, 3, 1, 1), 10), "symmetric"),
+        (situation(BOARD | {"symmetric"}, 10, (4000, 4000, 1, 1, 1, 1), 6), "sparse"),
+        (situation(BOARD | {"symmetric"}, 10, (4000, 4000, *[1] * 38), 6), "symmetric"),
+        (situation(PLANE, 36, (36, 9), 65_000), "hashlife"),
     ],
 )
 def test_first_choices(now, engine):
@@ -64,6 +67,8 @@ def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():
     assert choose(boiling) == "dense"
     settled = replace(boiling, running="dense", pace=3e-4, size=(8192, 8192))
     assert choose(settled) == "tiles"
+    surprise = tile_surprise(replace(settled, running="tiles", pace=1e-3))
+    assert choose(replace(settled, tile_surprise=surprise)) == "dense"
 
 
 def test_a_growing_run_leaves_the_sparse_engine():
@@ -73,6 +78,15 @@ def test_a_growing_run_leaves_the_sparse_engine():
     for _ in range(60):
         universe.step()
     assert universe._stepper.running == "dense"
+
+
+def test_single_steps_after_a_jump_leave_hashlife():
+    universe = Universe("acorn")
+    universe.step(10**6)
+    assert universe._stepper.running == "hashlife"
+    while universe._stepper.running == "hashlife" and universe.generation < 2 * 10**6:
+        universe.step()
+    assert universe._stepper.running == "tiles"
 
 
 def test_a_long_jump_after_short_steps_moves_to_hashlife():

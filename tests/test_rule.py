@@ -46,6 +46,8 @@ def test_notations(text, birth, survival):
         ("", "not supported"),
         ("B3/B3", "not supported"),
         ("B7..3/S", "rising range"),
+        ("B5/S4 10", "4,10"),
+        ("B5/S4-5", "4..6"),
         ("B3,,4/S", "neither"),
         ("B1..99999999999/S", "limit"),
     ],

@@ -79,6 +79,7 @@ def test_a_file_beats_a_name_and_n_counts_from_its_generation(tmp_path):
         (("glider", "--to", "rle", "--json"), "standard output"),
         (("glider", "-d", 3, "-n", "1e9", "-o", "no/such/folder.txt"), "Cannot write"),
         (("glider", "-d", 3, "-n", "1e9", "-o", "."), "folder"),
+        (("glider", "-o", "a.hyperlife", "--checkpoint", "a.hyperlife"), "same file"),
         (("\x1b[2Jglider",), "\\x1b"),
     ],
 )
@@ -92,6 +93,24 @@ def test_outgrowing_the_memory_limit_keeps_the_generation_reached(tmp_path):
     reached = json.loads(result.stdout)["generation"]
     assert_refused(result, f"generation {reached}.", "memory limit", status=3)
     assert load(tmp_path / "out.txt").generation == reached > 3
+
+
+def test_a_failed_write_does_not_hide_why_the_run_stopped(tmp_path):
+    arguments = "-d", 40, "-n", 1000, "--max-memory", "20MB", "--json", "-o", tmp_path / "out.txt"
+    result = hyperlife("run", "glider", *arguments)
+    stopped, unwritten = result.stderr.splitlines()
+    assert ("memory limit" in stopped, "hyperlife" in unwritten) == (True, True)
+    assert (result.returncode, json.loads(result.stdout)["engine"]) == (3, "symmetric")
+
+
+@posix
+def test_writing_to_redirected_output_keeps_what_is_there(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("old\n")
+    with log.open("a") as output:
+        command = [*COMMAND, "run", "###", "--count", "--to", "rle", "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=output, check=True)
+    assert re.fullmatch(r"(?s)old\nTotal active: 3\n.*o\$o\$o!\n", log.read_text())
 
 
 @posix

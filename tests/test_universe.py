@@ -1,3 +1,4 @@
+import io
 import pickle
 from pathlib import Path
 
@@ -72,6 +73,22 @@ def test_bad_generation_counts(generations):
         Universe("glider").step(generations)
 
 
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: load(None),
+        lambda: load("a\0b"),
+        lambda: Universe("glider").save(io.BytesIO()),
+        lambda: Universe("glider").step(progress=True),
+        lambda: Universe("#CXRLE Gen=1\nx = 1, y = 1\no!").step(10**1000),
+        lambda: Rule.from_counts(3, [2, 3]),
+    ],
+)
+def test_other_mistakes_are_ours_to_name(mistake):
+    with pytest.raises(HyperlifeError):
+        mistake()
+
+
 def test_a_copy_goes_its_own_way():
     universe = Universe("glider", size=(8, 8), edges="wrap", rule="HighLife")
     universe.step(2)
@@ -96,6 +113,7 @@ def test_a_history_shares_one_frame():
     assert blinker.generation == 2
     assert blinker.history(1, (range(3), 0)).tolist() == [[1, 1, 1], [0, 1, 0]]
     assert Universe("glider", size=(9, 7, 5)).history(3).shape == (4, 5, 7, 9)
+    assert Universe("glider", dimensions=64).history(0).shape == (1, 3, 3)
 
 
 def test_a_history_too_large_is_refused_before_it_starts():

@@ -8,10 +8,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ._errors import HyperlifeError, PathError, ResourceError
+from ._errors import BadValueError, HyperlifeError, PathError, ResourceError
 from ._text import printable
 
 AnyPath = str | os.PathLike[str]
+
+
+def path_text(path: AnyPath) -> str:
+    """A caller's path, checked to be one."""
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise BadValueError(f"A file's path is text or a Path, not {type(path).__name__}.")
+    if "\0" in (text := os.fsdecode(path)):
+        raise BadValueError("A file's path cannot hold a NUL character.")
+    return text
 
 
 def file_error(error: OSError, action: str, path: AnyPath) -> HyperlifeError:
@@ -26,8 +35,9 @@ def file_error(error: OSError, action: str, path: AnyPath) -> HyperlifeError:
 def replacing(path: AnyPath) -> Iterator[BinaryIO]:
     """A stream whose bytes take the place of `path` only when all of them are on the disk."""
     try:
-        if _is_device(path):
-            with open(path, "wb") as stream:
+        if _is_stream(path):
+            descriptor = _own_output(path)
+            with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
                 yield stream
             return
         with _draft(path) as (stream, draft, target):
@@ -47,16 +57,26 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
 def check_writable(path: AnyPath) -> None:
     """Fail now if `replacing(path)` would fail to start."""
     try:
-        if not _is_device(path):
+        if not _is_stream(path):
             with _draft(path):
                 pass
     except OSError as error:
         raise file_error(error, "write", path) from None
 
 
-def _is_device(path: AnyPath) -> bool:
-    """Pipes and devices, such as /dev/stdout, are written in place."""
-    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+def _is_stream(path: AnyPath) -> bool:
+    """Pipes, devices and the files that take this process's output are written in place."""
+    is_device = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_device or _own_output(path) is not None
+
+
+def _own_output(path: AnyPath) -> int | None:
+    """The descriptor, if the path is standard output or error under some name."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 @contextmanager

@@ -50,7 +50,7 @@ class Pattern:
         size = board_size(size)
         if not 1 <= len(size) <= _MAX_ARRAY_AXES:
             raise BadValueError(f"A soup has 1 to {_MAX_ARRAY_AXES} axes, not {len(size)}.")
-        if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
+        if not isinstance(density, int | float | np.integer | np.floating) or not 0 <= density <= 1:
             raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
         seed = None if seed is None else whole_number(seed, "A seed", least=0)
         return cls._of(Bitmap.random(size, float(density), seed))
@@ -106,6 +106,8 @@ class Pattern:
         return self._of(CellList.of(rows))
 
     def __contains__(self, cell: object) -> bool:
+        if isinstance(cell, np.ndarray):
+            cell = cell.tolist()
         if not isinstance(cell, tuple | list) or len(cell) != self.dimensions:
             return False
         if not all(isinstance(value, int | np.integer) for value in cell):
@@ -153,9 +155,12 @@ class Pattern:
         return cells_html(self._cells)
 
     def _axis(self, axis: int) -> int:
-        if not 0 <= whole_number(axis, "An axis") < self.dimensions:
-            raise BadValueError(f"The axes are 0 (x) to {self.dimensions - 1}, not {axis}.")
-        return axis
+        number = whole_number(axis, "An axis")
+        if not 0 <= number < self.dimensions:
+            raise BadValueError(
+                f"The axes are 0 (x) to {self.dimensions - 1}, not {brief(number)}."
+            )
+        return number
 
     def _combine(
         self, other: object, operation: Callable[[Coordinates, Coordinates], Coordinates]
@@ -198,20 +203,20 @@ def binary_array(array: ArrayLike) -> NDArray[Any]:
     return values
 
 
-def window_of(bounds: Sequence[range | int], dimensions: int) -> tuple[Box, tuple[int, ...]]:
-    """The box that `bounds` picks, and the shape of its array."""
+def window_of(
+    bounds: Sequence[range | int], dimensions: int, outer_axes: int = 0
+) -> tuple[Box, tuple[int, ...]]:
+    """The box that `bounds` picks, and the shape of its array, less any axes to go before."""
     if not isinstance(bounds, Sequence) or len(bounds) != dimensions:
         raise BadValueError(f"Bounds need one range or integer for each of {dimensions} axes.")
     if any(isinstance(axis, range) and axis.step != 1 for axis in bounds):
         raise BadValueError("The ranges of bounds must have a step of 1.")
-    box = tuple(
-        axis if isinstance(axis, range) else range(whole_number(axis, "A slice"), axis + 1)
-        for axis in bounds
-    )
+    picks = (axis if isinstance(axis, range) else whole_number(axis, "A slice") for axis in bounds)
+    box = tuple(axis if isinstance(axis, range) else range(axis, axis + 1) for axis in picks)
     shape = [n for n, axis in zip(lengths(box), bounds, strict=True) if isinstance(axis, range)]
-    if len(shape) > _MAX_ARRAY_AXES:
+    if len(shape) + outer_axes > _MAX_ARRAY_AXES:
         shape[2:] = [length for length in shape[2:] if length != 1]
-    if len(shape) > _MAX_ARRAY_AXES or math.prod(n or 1 for n in shape) >= 2**62:
+    if len(shape) + outer_axes > _MAX_ARRAY_AXES or math.prod(n or 1 for n in shape) >= 2**62:
         raise BadValueError("No array can be that large. Give the bounds of a small window.")
     return box, tuple(shape[::-1])
 
@@ -224,7 +229,7 @@ def _among(keys: Coordinates, ordered: Coordinates) -> NDArray[np.bool_]:
 def _from_tuples(cells: Iterable[Sequence[int]], dimensions: int | None) -> Cells:
     rows: Coordinates
     if isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.dtype.kind in "iu":
-        rows = cells.copy()
+        rows = np.array(cells)
     else:
         try:
             listed: list[Cell] = [

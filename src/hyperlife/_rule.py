@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from ._errors import BadValueError
-from ._text import quoted, whole_number
+from ._text import digits, quoted, whole_number
 
 MAX_COUNT = 1_000_000
 
@@ -48,7 +48,7 @@ class Rule:
 
     def __init__(self, text: "str | Rule" = "B3/S23") -> None:
         if not isinstance(text, str | Rule):
-            raise BadValueError(f"A rule is text such as 'B3/S23', not {quoted(repr(text))}.")
+            raise BadValueError(f"A rule is text such as 'B3/S23', not {type(text).__name__}.")
         counts = _parse(text) if isinstance(text, str) else (text.birth, text.survival)
         self._birth: frozenset[int] = counts[0]
         self._survival: frozenset[int] = counts[1]
@@ -56,8 +56,10 @@ class Rule:
     @classmethod
     def from_counts(cls, birth: Iterable[int], survival: Iterable[int]) -> "Rule":
         """The rule with these neighbour counts."""
+        if not (isinstance(birth, Iterable) and isinstance(survival, Iterable)):
+            raise BadValueError("Birth and survival are each a list of counts, like [2, 3].")
         birth_list, survival_list = (
-            "".join(f"{whole_number(count, 'A neighbour count', least=0)}," for count in counts)
+            "".join(f"{digits(whole_number(n, 'A neighbour count', least=0))}," for n in counts)
             for counts in (birth, survival)
         )
         return cls(f"B{birth_list}/S{survival_list}")
@@ -93,6 +95,10 @@ def saturation(rule: Rule) -> int:
 
 
 def _parse(text: str) -> tuple[frozenset[int], frozenset[int]]:
+    if re.search(r"[0-9]\s+[0-9]|[0-9]-[0-9]", text):
+        raise BadValueError(
+            f"The rule {quoted(text)} is not clear. Write a list like 4,10 and a range like 4..6."
+        )
     plain = "".join(text.lower().split())
     plain = _NAMED.get(re.sub(r"[-_&']", "", plain), plain).lower()
     if golly_3d := re.fullmatch(rf"3d({_LIST})/({_LIST})", plain):

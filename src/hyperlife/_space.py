@@ -65,8 +65,8 @@ def dimension_count(value: object) -> int:
 
 
 def board_size(size: object) -> tuple[int, ...]:
-    if isinstance(size, str) or not isinstance(size, Iterable):
-        raise BadValueError(f"A size is one number an axis, like (64, 48), not {size!r}.")
+    if isinstance(size, str) or not isinstance(size, Iterable) or getattr(size, "ndim", 1) != 1:
+        raise BadValueError("A size is one number an axis, like (64, 48).")
     return tuple(whole_number(length, "A size", least=1) for length in size)
 
 

@@ -33,7 +33,7 @@ def quoted(text: str) -> str:
 def whole_number(value: Any, what: str, least: int | None = None) -> int:
     """The value as a Python integer, or an error that names `what`."""
     try:
-        number = operator.index(value)
+        number = int(operator.index(value))
     except TypeError:
         raise BadValueError(f"{what} must be a whole number, not {quoted(str(value))}.") from None
     if least is not None and number < least:

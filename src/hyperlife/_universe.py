@@ -14,13 +14,14 @@ from ._cells import Bitmap
 from ._document import Document
 from ._engines import Settings, Stepper, default_threads
 from ._errors import BadValueError, MemoryLimitError
-from ._files import AnyPath
+from ._files import AnyPath, path_text
 from ._memory import Memory
 from ._pattern import Pattern, binary_array, in_dimensions, window_of
 from ._rule import LIFE, Rule
 from ._space import Space, board_size, dimension_count, hull, volume
 from ._text import brief, digits, generation_count, quoted, whole_number
 
+_MAX_THREADS = 1024
 DRAWING_SUFFIXES = (".png", ".svg", ".gif")
 
 
@@ -62,7 +63,11 @@ class Universe:
         space.check_rule(rule)
         if space.size is not None:
             space.check_inside(cells.bounds)
-        threads = default_threads() if threads is None else whole_number(threads, "Threads", 1)
+        threads = (
+            default_threads()
+            if threads is None
+            else min(whole_number(threads, "Threads", 1), _MAX_THREADS)
+        )
         self._settings = Settings(rule, space, threads, Memory(max_memory))
         self._name = document.name
         self._comments = document.comments
@@ -118,7 +123,9 @@ class Universe:
         `progress` is called about ten times a second with the generation reached. It may look at
         the universe, and may raise to stop the run.
         """
-        goal = self.generation + generation_count(generations)
+        goal = generation_count(self.generation + generation_count(generations))
+        if progress is not None and not callable(progress):
+            raise BadValueError("progress must be a function that takes the generation reached.")
         while self.generation < goal:
             try:
                 self._stepper.advance(goal - self.generation)
@@ -149,13 +156,13 @@ class Universe:
         count = generation_count(generations) + 1
         if bounds is None:
             bounds = self._settings.space.board or self.copy()._frame(count - 1)
-        box, shape = window_of(bounds, self.dimensions)
+        box, shape = window_of(bounds, self.dimensions, outer_axes=1)
         self._settings.memory.require(count * max(1, volume(box)), "The history")
         frames = np.empty((count, *shape), np.uint8)
         for index in range(count):
             self._stepper.expect(count - index)
             self.step(min(index, 1))
-            frames[index] = self.pattern.to_array(bounds)
+            frames[index] = self._stepper.cells().window(box).reshape(shape)
         return frames
 
     def copy(self) -> "Universe":
@@ -164,7 +171,8 @@ class Universe:
 
     def save(self, path: AnyPath, format: str | None = None) -> None:
         """Write a file, in the format that its suffix names unless one is given."""
-        if format is None and os.fspath(path).lower().endswith(DRAWING_SUFFIXES):
+        path = path_text(path)
+        if format is None and path.lower().endswith(DRAWING_SUFFIXES):
             from ._drawing.images import save_image
 
             save_image(self._document(), path)
@@ -217,7 +225,7 @@ class Universe:
 
 def load(path: AnyPath, *, format: str | None = None, **options: Unpack[Options]) -> Universe:
     """The universe in a file. It takes the keywords of `Universe`."""
-    return Universe(_formats.read_file(path, format), **options)
+    return Universe(_formats.read_file(path_text(path), format), **options)
 
 
 def _read(source: object) -> Document:

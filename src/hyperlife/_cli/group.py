@@ -50,23 +50,21 @@ def dispatch(arguments: list[str]) -> int:
         click.echo(error.format_message(), err=True)
         return BAD_INPUT
     except click.ClickException as error:
-        return _fail(error.format_message(), BAD_INPUT)
+        return fail(error.format_message(), BAD_INPUT)
     except HyperlifeError as error:
-        return _fail(
-            str(error), OUT_OF_RESOURCES if isinstance(error, ResourceError) else BAD_INPUT
-        )
+        return fail(str(error), OUT_OF_RESOURCES if isinstance(error, ResourceError) else BAD_INPUT)
     except MemoryError:
-        return _fail("Memory ran out.", OUT_OF_RESOURCES)
+        return fail("Memory ran out.", OUT_OF_RESOURCES)
     except KeyboardInterrupt:
-        return _fail("Interrupted.", INTERRUPTED)
+        return fail("Interrupted.", INTERRUPTED)
     except BrokenPipeError:
         return 0  # the reader, such as `head`, has all that it wants
     except OSError as error:
-        return _fail(f"Input or output failed: {error.strerror or error}.", OUT_OF_RESOURCES)
+        return fail(f"Input or output failed: {error.strerror or error}.", OUT_OF_RESOURCES)
     return 0
 
 
-def _fail(message: str, status: int) -> int:
+def fail(message: str, status: int) -> int:
     with suppress(OSError):
         click.echo(printable(message), err=True)
     return status

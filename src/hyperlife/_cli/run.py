@@ -1,19 +1,21 @@
 """hyperlife run"""
 
 import json
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from .. import _formats
-from .._errors import BadValueError, MemoryLimitError
+from .._errors import BadValueError, HyperlifeError, MemoryLimitError
 from .._files import check_writable
 from .._formats import printout
-from .._text import digits
+from .._text import digits, generation_count
 from .._universe import DRAWING_SUFFIXES, Universe
-from . import INTERRUPTED, discard_output
+from . import INTERRUPTED, OUT_OF_RESOURCES, discard_output
 from .drawing import Drawing, Recorder, drawing_options, recorders
+from .group import fail
 from .progress import ProgressBar
 from .source import count_value, open_source, source_options
 
@@ -56,9 +58,11 @@ def command(
     SOURCE is a file, - for standard input, a built-in name (glider) or a picture ('.#. ..# ###').
     """
     universe = open_source(source, **options)
-    goal = universe.generation + generations
+    goal = generation_count(universe.generation + generations)
     saver = None
     if checkpoint is not None:
+        if output and os.path.realpath(output) == os.path.realpath(checkpoint):
+            raise BadValueError("-o and --checkpoint name the same file.")
         saver, universe = _resume(checkpoint, universe, goal)
     result = _Result(output, to_format, universe)
     if result.takes_standard_output and (each or count or as_json):
@@ -67,25 +71,29 @@ def command(
     has_files = bool(feeds or saver or output)
     report = _Report("json" if as_json else "count" if count else "printout", each, has_files)
 
-    stop: BaseException | None = None
+    status = 0
     try:
         with ProgressBar("Generation", goal) as bar:
             _advance(universe, goal, report, feeds, saver, bar)
-    except (KeyboardInterrupt, MemoryLimitError) as reason:
-        stop = reason
-    if isinstance(stop, KeyboardInterrupt):
-        click.echo(f"Interrupted at generation {digits(universe.generation)}.", err=True)
+    except KeyboardInterrupt:
+        status = fail(f"Interrupted at generation {digits(universe.generation)}.", INTERRUPTED)
+    except MemoryLimitError as error:
+        status = fail(str(error), OUT_OF_RESOURCES)
 
-    if saver:
-        saver.save(universe)
-    if not result.takes_standard_output:
-        report.show(universe)
-    result.write(universe)
-    for feed in feeds:
-        feed.record(universe)
-        feed.finish()
-    if stop:
-        raise stop if isinstance(stop, MemoryLimitError) else click.exceptions.Exit(INTERRUPTED)
+    try:
+        if saver:
+            saver.save(universe)
+        if not result.takes_standard_output:
+            report.show(universe)
+        result.write(universe)
+        for feed in feeds:
+            feed.record(universe)
+            feed.finish()
+    except HyperlifeError as error:
+        if not status:
+            raise
+        fail(str(error), status)
+    raise click.exceptions.Exit(status)
 
 
 def _resume(path: str, start: Universe, goal: int) -> tuple["Checkpoint", Universe]:
@@ -119,7 +127,6 @@ def _advance(
             saver.tick(universe)
 
     start = universe.generation
-    intervals = [feed.every for feed in feeds if feed.every] + [1] * report.each
     while universe.generation < goal:
         done, left = universe.generation - start, goal - universe.generation
         if report.each:
@@ -129,6 +136,7 @@ def _advance(
             if feed.every and done % feed.every == 0:
                 feed.record(universe)
         universe._stepper.expect(left)
+        intervals = [feed.every for feed in feeds if feed.every] + [1] * report.each
         step = min([left, *(every - done % every for every in intervals)])
         universe.step(step, progress=on_progress)
 

@@ -70,6 +70,10 @@ class Board(ABC):
         self._front, self._back = target, self._front if self._front.flags.writeable else None
         self.elapsed += generations
 
+    def content(self) -> bytes:
+        """Equal for two generations if their cells are."""
+        return self._front.tobytes()
+
     @abstractmethod
     def cells(self, keep: bool) -> Bitmap:
         """Without a copy. Unless they are to be kept, they are good only until the next step."""

@@ -9,6 +9,10 @@ from .._space import Box, lengths
 from .base import SECONDS_A_CALL, Settings
 from .boards import Board, plan_board
 
+# Runs of this many generations, on boards of up to this many bytes, watch for a cycle.
+_LONG_RUN = 2**16
+_SMALL_BOARD = 2**20
+
 
 class DenseEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
@@ -19,6 +23,8 @@ class DenseEngine:
         # On infinite space, the generation up to which no cell can reach the board's walls.
         self._safe_until = math.inf if box else 0
         self._snapshot: Cells | None = None
+        # An earlier state of a board, its generation, and how long to watch for its return.
+        self._landmark = (b"", 0, 0)
 
     @property
     def elapsed(self) -> int:
@@ -32,6 +38,8 @@ class DenseEngine:
             if self.elapsed < self._safe_until:
                 stop = min(goal, self._safe_until, self.elapsed + self._board.stride)
                 self._board.step(int(stop) - self.elapsed)
+                if self._settings.space.size and goal - self.elapsed > _LONG_RUN:
+                    self._skip_cycles(goal)
             elif not self._make_room():
                 self._board.elapsed = goal
 
@@ -42,12 +50,23 @@ class DenseEngine:
         self._snapshot = self._snapshot or self._board.cells(keep=True)
         return self._snapshot
 
+    def _skip_cycles(self, goal: int) -> None:
+        """Brent's method: each landmark is watched for twice as long as the one before."""
+        board = self._board
+        if board.bytes_needed > _SMALL_BOARD:
+            return
+        (earlier, when, patience), now = self._landmark, board.content()
+        if now == earlier:
+            board.elapsed = goal - (goal - board.elapsed) % (board.elapsed - when)
+        elif board.elapsed - when > patience:
+            self._landmark = (now, board.elapsed, 2 * patience + 1)
+
     def _make_room(self) -> bool:
         """Keep the walls away from the cells. False if there are no cells."""
         cells = self._board.cells(keep=False)
         if cells.bounds is None:
             return False
-        if _clearance(cells.bounds, self._board.box) < 2 * self._board.stride:
+        if _clearance(cells.bounds, self._board.box) < self._board.stride:
             board = _roomy_board(cells, self._settings, held=self._board.bytes_needed)
             board.fill(cells)
             board.elapsed = self.elapsed

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 # HashLife pays off on runs this long, and this many times longer than the pattern is wide.
-_LONG_RUN = 2**16
+_LONG_RUN = 2**13
 _RUN_TO_WIDTH = 64
 # A shorter run gives it a trial once the rest would take this many seconds another way ...
 _SECONDS_WORTH_A_TRIAL = 1.0
-_SHORTEST_JUMP = 2**9
+_SHORTEST_JUMP = 16
 # ... and trials may cost this share of the time. Each may last twice as long as the one before.
 _TRIAL_SHARE = 0.2
 _FIRST_TRIAL = 1.0
@@ -45,19 +45,37 @@ class Situation:
     pace: float | None = None
     # The seconds that HashLife ran before it was last given up.
     failed_trial: float = 0.0
+    # How many times slower than their estimate the tiles were, when they last ran.
+    tile_surprise: float = 1.0
 
 
 def choose(now: Situation) -> str:
-    if "symmetric" in now.engines:
+    if "symmetric" in now.engines and not ("sparse" in now.engines and _is_scattered(now)):
         return "symmetric"
     if "sparse" in now.engines and now.running is None and _cost(now, "sparse") < _NO_TIME:
         return "sparse"
-    plodders = sorted(now.engines - {"hashlife"})
+    plodders = sorted(now.engines - {"hashlife", "symmetric"})
     if not plodders:
         return "hashlife"
     costs = {engine: _cost(now, engine) for engine in plodders}
     best = min(plodders, key=costs.__getitem__)
     return "hashlife" if "hashlife" in now.engines and _wants_hashlife(now, costs[best]) else best
+
+
+def tile_surprise(now: Situation) -> float:
+    """What later situations should say of the tiles: some rules keep thin patterns all awake."""
+    if now.running != "tiles" or now.pace is None:
+        return now.tile_surprise
+    return now.pace / _pace(now, "tiles")
+
+
+def _is_scattered(now: Situation) -> bool:
+    """Whether a flat seed's planes would hold so much empty room that symmetry cannot pay."""
+    added = len(now.size) - 2
+    if added > 10:
+        return False
+    symmetry: int = 2**added * math.factorial(added)
+    return now.size[0] * now.size[1] > 500 * symmetry * (now.population + now.horizon**2)
 
 
 def _wants_hashlife(now: Situation, otherwise: float) -> bool:
@@ -82,7 +100,8 @@ def _cost(now: Situation, engine: str) -> float:
     if engine == now.running and now.pace is not None:
         return now.pace * _finite(now.horizon) / _CLEARLY
     expanding = 1e-7 * _finite(now.population) if now.is_tree else 0.0
-    return now.loading(engine) + expanding + _finite(now.horizon) * _pace(now, engine)
+    pace = _pace(now, engine) * (now.tile_surprise if engine == "tiles" else 1)
+    return now.loading(engine) + expanding + _finite(now.horizon) * pace
 
 
 def _pace(now: Situation, engine: str) -> float:

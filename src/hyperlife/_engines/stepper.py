@@ -1,8 +1,9 @@
 """Runs one engine at a time, and hands the cells over when the policy wants another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
+from typing import NamedTuple
 
 from .._cells import Cells
 from .._clock import loading_seconds
@@ -14,6 +15,7 @@ from .catalogue import ENGINE_NAMES, check_engine, loading_price, make_engine, o
 
 _FIRST_REVIEW = 0.02  # seconds into a stint
 _WORK_FOR_EACH_REVIEW = 25  # times as long as the review took
+_SIMILAR_STEPS = 16  # steps within this factor of each other say the same about the run
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class _Resting:
         return self.held
 
 
+class _Mark(NamedTuple):
+    """A point in a stint."""
+
+    seconds: float = 0.0
+    generations: int = 0
+
+
 @dataclass
 class _Stint:
     """One engine's turn."""
@@ -41,10 +50,20 @@ class _Stint:
     engine: Engine
     first_generation: int
     seconds: float = 0.0
-    # When the choice was last reviewed, in the stint's seconds and generations, and for what jump.
-    reviewed: tuple[float, int] = (0.0, 0)
-    reviewed_jump: int = 0
-    next_review: float = _FIRST_REVIEW
+    # Since when the caller's steps have been about as long as now, and the choice's last review.
+    steady_since: _Mark = field(default_factory=_Mark)
+    reviewed: _Mark = field(default_factory=_Mark)
+    next_review: float = 0.0
+
+    @property
+    def now(self) -> _Mark:
+        return _Mark(self.seconds, self.engine.elapsed)
+
+    def pace(self) -> float | None:
+        """Recent seconds a generation. HashLife's come in lumps, so it is given a longer view."""
+        since = self.steady_since if self.name == "hashlife" else self.reviewed
+        generations = min(max(1, self.engine.elapsed - since.generations), 10**90)
+        return (self.seconds - since.seconds) / generations or None
 
 
 class Stepper:
@@ -59,6 +78,10 @@ class Stepper:
         self._expected_until = generation
         self._too_large: dict[str | None, str] = {}  # the engines that ran out of memory, and how
         self._failed_trial = 0.0
+        self._tile_surprise = 1.0
+        # The step in hand, and the length that the caller's steps have lately had.
+        self._step = range(generation, generation)
+        self._usual_length = 0
 
     @property
     def generation(self) -> int:
@@ -78,7 +101,9 @@ class Stepper:
         """Go up to `generations` further, for about a tenth of a second."""
         started = _stepping_clock()
         try:
-            if self._needs_choice(generations):
+            if self.generation + generations != self._step.stop:
+                self._begin_step(generations)
+            if self._needs_choice():
                 self._choose(generations)
             self._run(generations)
         except MemoryLimitError as error:
@@ -86,47 +111,64 @@ class Stepper:
         finally:
             self.seconds += _stepping_clock() - started
 
+    def _begin_step(self, length: int) -> None:
+        """Steps of another length may call for another engine, whatever was measured before."""
+        stint, usual = self._stint, self._usual_length
+        self._step = range(self.generation, self.generation + length)
+        is_longer = length > _SIMILAR_STEPS * usual
+        if is_longer or length * _SIMILAR_STEPS < usual:
+            self._usual_length, stint.steady_since = length, stint.now
+            stint.next_review = stint.seconds + (0 if is_longer else _FIRST_REVIEW)
+            if is_longer:
+                self._failed_trial = 0.0
+
     def _rule_out(self, error: MemoryLimitError) -> None:
-        """Another engine may hold the same cells in less, but none does better than symmetry."""
-        name = self._stint.name
-        self._too_large[name] = str(error)
-        if self.requested != "auto" or name == "symmetric" or not self._candidates(self.cells()):
+        """Another engine may hold the same cells in less. If none does, blame the best one."""
+        self._too_large[self._stint.name] = str(error)
+        if self.requested != "auto" or not self._candidates(self.cells()):
             reasons, self._too_large = self._too_large, {}
-            raise MemoryLimitError(reasons.get(self.running, str(error))) from None
+            self._stint.next_review = 0.0
+            raise MemoryLimitError(
+                reasons.get(self.running, next(iter(reasons.values())))
+            ) from None
 
     def _run(self, generations: int) -> None:
         stint = self._stint
         started = _stepping_clock()
         if expect := getattr(stint.engine, "expect", None):
             expect(max(generations, self._expected_until - self.generation))
-        stint.engine.advance(generations)
-        stint.seconds += _stepping_clock() - started
-        if stint.name and stint.engine.elapsed:
-            self.running = stint.name
+        try:
+            stint.engine.advance(generations)
+        finally:
+            stint.seconds += _stepping_clock() - started
+            if stint.name and stint.engine.elapsed:
+                self.running = stint.name
 
-    def _needs_choice(self, jump: int) -> bool:
+    def _needs_choice(self) -> bool:
         stint = self._stint
         if isinstance(stint.engine, _Resting) or stint.name in self._too_large:
             return True
         is_open = self.requested == "auto" and stint.name != "symmetric"
-        return is_open and (stint.seconds > stint.next_review or jump > 8 * stint.reviewed_jump)
+        return is_open and stint.seconds >= stint.next_review
 
     def _choose(self, jump: int) -> None:
         started = _stepping_clock()
         cells = self.cells()
         name = self.requested
         if name == "auto":
-            name = policy.choose(self._situation(cells, jump))
+            situation = self._situation(cells, jump)
+            name = policy.choose(situation)
+            self._tile_surprise = policy.tile_surprise(situation)
         if name != self._stint.name or isinstance(self._stint.engine, _Resting):
             self._hand_over(name, cells)
         stint = self._stint
         wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
-        stint.next_review = stint.seconds + max(wait, stint.seconds / 2)
-        stint.reviewed, stint.reviewed_jump = (stint.seconds, stint.engine.elapsed), jump
+        stint.next_review = stint.seconds + max(wait, self._steady_seconds() / 2)
+        stint.reviewed = stint.now
 
     def _hand_over(self, name: str, cells: Cells) -> None:
         if self._stint.name == "hashlife":
-            self._failed_trial = self._stint.seconds
+            self._failed_trial = self._steady_seconds()
         # The old engine goes first, so that the two never hold memory together.
         self._stint = _Stint(name, _Resting(cells), self.generation)
         self._stint.engine = make_engine(name, cells, self._settings)
@@ -140,28 +182,26 @@ class Stepper:
 
     def _situation(self, cells: Cells, jump: int) -> policy.Situation:
         stint, space = self._stint, self._settings.space
-        # HashLife's generations come in lumps, so only its whole stint shows its pace.
-        since = (0.0, 0) if stint.name == "hashlife" else stint.reviewed
-        seconds = stint.seconds - since[0]
-        generations = min(max(1, stint.engine.elapsed - since[1]), 10**90)
+        # A caller who keeps asking for a little more will likely go on as long again.
+        earlier_steps = self._step.start - stint.first_generation - stint.steady_since.generations
         return policy.Situation(
             engines=self._candidates(cells),
             population=cells.population,
             size=space.size or lengths(cells.bounds or (range(1),) * space.dimensions),
             jump=jump,
-            horizon=max(jump, self._expected_until - self.generation, self._small_steps_so_far()),
+            horizon=max(jump, self._expected_until - self.generation, earlier_steps),
             loading=partial(loading_price, settings=self._settings),
             threads=self._settings.threads,
             is_tree=cells.is_tree,
             running=stint.name,
-            stint=stint.seconds,
-            pace=seconds / generations if seconds else None,
+            stint=self._steady_seconds(),
+            pace=stint.pace(),
             failed_trial=self._failed_trial,
+            tile_surprise=self._tile_surprise,
         )
 
-    def _small_steps_so_far(self) -> int:
-        """A caller who keeps asking for a little more will likely go on as long again."""
-        return self._stint.engine.elapsed if self._stint.name != "hashlife" else 0
+    def _steady_seconds(self) -> float:
+        return self._stint.seconds - self._stint.steady_since.seconds
 
 
 def _stepping_clock() -> float:

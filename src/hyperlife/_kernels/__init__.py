@@ -3,7 +3,6 @@
 Engines import only `load_kernels`; the modules that import Numba load when a kernel is compiled.
 """
 
-from .._clock import loading, loading_seconds
 from .loader import Kernels, Readiness, load_kernels, readiness
 
-__all__ = ["Kernels", "Readiness", "load_kernels", "loading", "loading_seconds", "readiness"]
+__all__ = ["Kernels", "Readiness", "load_kernels", "readiness"]

@@ -1,7 +1,6 @@
 """Compiled kernels on disk. A file is its key's and content's SHA-256, then the content."""
 
 import os
-import re
 import sys
 from contextlib import suppress
 from functools import cache
@@ -57,20 +56,14 @@ def _path(module: str, rule: Rule, processor: str) -> Path:
 
 
 def _prefix(module: str, rule: Rule) -> str:
-    return f"{module}-{_digest(_sources(module) + str(rule).encode())}-"
+    return f"{module}-{_digest(_sources() + str(rule).encode())}-"
 
 
 @cache
-def _sources(module: str) -> bytes:
+def _sources() -> bytes:
     """A digest of all that shapes the code: the kernels, and the compiler's versions."""
     here = Path(__file__).parent
-    names = ["compiler", module]
-    for name in names:  # the list grows as imports are found
-        imported = re.findall(
-            r"^from \.(\w+) import", (here / f"{name}.py").read_text("utf-8"), re.M
-        )
-        names += [other for other in imported if other not in names]
-    files = [*(here / f"{name}.py" for name in names), here.parent / "_rule.py"]
+    files = [*sorted(here.glob("*.py")), here.parent / "_rule.py"]
     for library in ("numba", "llvmlite"):
         # Importing Numba, or even importlib.metadata, would take longer than a short run.
         spec = find_spec(library)
