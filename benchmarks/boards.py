@@ -14,7 +14,7 @@ from .baseline import numpy_torus
 from .harness import agree, process, table, timed
 from .workloads import Workload, golly, ours, workloads
 
-SECONDS_A_PEER = 10  # a peer that would take longer runs fewer generations
+SECONDS_A_PEER = 5  # a peer that would take longer runs fewer generations
 
 Peer = Callable[[np.ndarray, int], np.ndarray]
 

@@ -34,6 +34,8 @@ def best_golly(path: Path, algorithm: str, workload: Workload) -> Stepping:
         stepping, population = golly(path, algorithm, count, *settings)
         agree(f"bgolly's {algorithm}", population, workload.population)
         runs.append(stepping)
+        if stepping.seconds > 15 and len(runs) == 2:  # far behind, whatever the setting
+            break
     return min(runs, key=lambda run: run.seconds)
 
 

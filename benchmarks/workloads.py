@@ -63,7 +63,7 @@ def ours(workload: Workload, *, give_up: float = 600, **options: object) -> Step
     """The best of several fresh processes, or None if one takes over `give_up` seconds."""
     command = (sys.executable, "-m", __name__, workload.group, workload.name, give_up)
     runs = []
-    while len(runs) < 2 or (len(runs) < 5 and sum(run.seconds for run in runs) < 3):
+    while len(runs) < 2 or (len(runs) < 9 and sum(run.seconds for run in runs) < 3):
         done = process(*command, json.dumps({"threads": 1, **options}))
         if not done.stdout:
             return None
@@ -84,7 +84,7 @@ def golly(path: Path, algorithm: str, generations: int, *settings: object) -> tu
     loud = bgolly(generations)
     reached, population = loud.stdout.replace(",", "").splitlines()[-1].split(": ")
     agree("bgolly's last generation", reached, str(generations))
-    quiet = bgolly(generations, "-q", "-q", runs=3 if loud.seconds < 2 else 1)
+    quiet = bgolly(generations, "-q", "-q", runs=3) if loud.seconds < 5 else loud
     seconds = min(loud.seconds, quiet.seconds) - bgolly(0, "-q", "-q", runs=2).seconds
     return Stepping(max(seconds, 1e-3), quiet.peak_megabytes), int(population)
 

@@ -138,9 +138,9 @@ OVERRUN = """
 import numpy as np, pytest
 from hyperlife import Rule
 from hyperlife._kernels import load_kernels
-short, tickets = np.zeros(40, np.uint64), np.zeros(1, np.int64)
+short, tickets = np.zeros(40, np.uint64), np.zeros(2, np.int64)
 with pytest.raises(IndexError):
-    load_kernels("plane", Rule())["step"](short, short, short, tickets, 1, 64, 64, 0, 0, 64, 1)
+    load_kernels("plane", Rule())["step"](short, short, short, tickets, 1, 1, 64, 64, 0, 0, 64, 1)
 """
 
 

@@ -11,23 +11,23 @@ from .._kernels import load_kernels
 from .._kernels.circuits import sum_planes
 from .._kernels.layout import BLOCK_HALO, BLOCK_WORDS, LANES, SLACK, band_rows, dense_kernel
 from .._space import Box, corner, lengths
-from .base import Settings
+from .base import Settings, uninterrupted
 from .buffers import aligned_zeros
 from .threads import together
 
 _BLOCK_HEIGHT = 512
 # In word updates: the least that is worth another thread, and the most for one call on one.
-_LEAST_SHARED = 2**18
-_MOST_A_CALL = 2**25
+_LEAST_SHARED = 2**17
+_MOST_A_CALL = 2**26
 
 
 class Board(ABC):
     """Making one only works out its sizes. `fill` allocates it."""
 
-    stride: int  # the most generations that `step` takes
+    stride: int  # the most generations in a round
     _buffer_words: int
     _scratch_words: int
-    _tickets: int
+    _tickets: int  # pieces of work in a round
 
     def __init__(self, box: Box, settings: Settings) -> None:
         self.box = box
@@ -52,22 +52,35 @@ class Board(ABC):
         ]
         self._front = self._packed(cells)
 
-    def step(self, generations: int) -> None:
+    def step(self, most: int) -> None:
+        """Go up to `most` generations: one round, or with threads, all that fit in one call."""
+        generations = min(most, self.stride)
         target = self._back_buffer()
         arguments = self._arguments(generations)
-        calls = -(-len(target) * generations // (_MOST_A_CALL * self._threads))
-        a_call = max(self._threads, -(-self._tickets // calls))
-        tickets = np.zeros(1, np.int64)
+        tickets = np.zeros(2, np.int64)  # taken, and finished
+        a_call = _MOST_A_CALL * self._threads * self._tickets // (len(target) * generations)
 
-        def work(thread: int) -> None:
-            scratch = self._scratch[thread]
-            self._kernels["step"](self._front, target, scratch, tickets, last, *arguments)
+        def run_to(last: int) -> None:
+            def work(thread: int) -> None:
+                arrays = (self._front, target, self._scratch[thread], tickets)
+                self._kernels["step"](*arrays, last, self._tickets, *arguments)
 
-        for first in range(0, self._tickets, a_call):
-            tickets[0], last = first, min(first + a_call, self._tickets)
+            tickets[0] = tickets[1]
             together(work, self._threads)
+
+        is_reusable = self._front.flags.writeable
+        rounds = min(most // generations, a_call // self._tickets)
+        if self._threads > 1 and is_reusable and rounds > 1:
+            with uninterrupted():  # later rounds write over the front
+                run_to(rounds * self._tickets)
+                if rounds % 2:
+                    self._front, self._back = target, self._front
+                self.elapsed += rounds * generations
+            return
+        while tickets[1] < self._tickets:
+            run_to(min(int(tickets[1]) + max(a_call, self._threads), self._tickets))
         # No call comes between these, so neither can an interruption.
-        self._front, self._back = target, self._front if self._front.flags.writeable else None
+        self._front, self._back = target, self._front if is_reusable else None
         self.elapsed += generations
 
     def content(self) -> bytes:

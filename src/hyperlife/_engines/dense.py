@@ -23,6 +23,7 @@ class DenseEngine:
         # On infinite space, the generation up to which no cell can reach the board's walls.
         self._safe_until = math.inf if box else 0
         self._snapshot: Cells | None = None
+        self._may_cycle = box is not None and self._board.bytes_needed <= _SMALL_BOARD
         # An earlier state of a board, its generation, and how long to watch for its return.
         self._landmark = (b"", 0, 0)
 
@@ -35,11 +36,11 @@ class DenseEngine:
         goal = self.elapsed + generations
         deadline = perf_counter() + SECONDS_A_CALL
         while self.elapsed < goal and perf_counter() < deadline:
-            if self.elapsed < self._safe_until:
-                stop = min(goal, self._safe_until, self.elapsed + self._board.stride)
-                self._board.step(int(stop) - self.elapsed)
-                if self._settings.space.size and goal - self.elapsed > _LONG_RUN:
-                    self._skip_cycles(goal)
+            if self._may_cycle and goal - self.elapsed > _LONG_RUN:
+                self._board.step(self._board.stride)
+                self._skip_cycles(goal)
+            elif self.elapsed < self._safe_until:
+                self._board.step(int(min(goal, self._safe_until)) - self.elapsed)
             elif not self._make_room():
                 self._board.elapsed = goal
 
@@ -53,8 +54,6 @@ class DenseEngine:
     def _skip_cycles(self, goal: int) -> None:
         """Brent's method: each landmark is watched for twice as long as the one before."""
         board = self._board
-        if board.bytes_needed > _SMALL_BOARD:
-            return
         (earlier, when, patience), now = self._landmark, board.content()
         if now == earlier:
             board.elapsed = goal - (goal - board.elapsed) % (board.elapsed - when)

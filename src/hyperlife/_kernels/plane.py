@@ -9,7 +9,7 @@ from .._rule import Rule
 from .circuits import add3, next_from_rows
 from .language import Int64s, Uint64s, inline, kernel, traced
 from .layout import BLOCK_HALO, BLOCK_WORDS, LANES, SLACK
-from .pieces import take_ticket
+from .pieces import begin_round, finish_ticket, take_ticket
 from .vectors import Bits, Pointer
 
 RowSum = tuple[Bits, Bits]
@@ -95,11 +95,12 @@ def step_rows(rule: Rule, block: Uint64s, first: int, stop: int, walled: bool, r
 @kernel
 def step(
     rule: Rule,
-    source: Uint64s,
-    target: Uint64s,
+    front: Uint64s,
+    back: Uint64s,
     block: Uint64s,
     tickets: Int64s,
     last_ticket: int,
+    tickets_a_round: int,
     width: int,
     height: int,
     wraps: int,
@@ -107,17 +108,19 @@ def step(
     block_height: int,
     generations: int,
 ) -> int:
-    """Step the blocks whose tickets this thread draws, up to BLOCK_HALO generations each."""
+    """Step the blocks whose tickets this thread draws, up to BLOCK_HALO generations a round."""
     words = (width + 63) >> 6
     columns = (words + BLOCK_WORDS - 1) // BLOCK_WORDS
     while True:
         ticket = take_ticket(tickets)
         if ticket >= last_ticket:
             return 0
-        word = ticket % columns * BLOCK_WORDS
+        number, part = divmod(ticket, tickets_a_round)
+        source, target = begin_round(tickets, ticket - part, number, (front, back))
+        word = part % columns * BLOCK_WORDS
         left = 64 * word - BLOCK_HALO
-        own_rows = min(block_height, height - ticket // columns * block_height)
-        top = ticket // columns * block_height - generations
+        own_rows = min(block_height, height - part // columns * block_height)
+        top = part // columns * block_height - generations
         rows = own_rows + 2 * generations
         # Rows beyond a wall are never written, so they stay dead.
         first, stop = (0, rows) if rows_wrap else (max(0, -top), min(rows, height - top))
@@ -149,6 +152,7 @@ def step(
         for row in range(generations, generations + own_rows):
             at = SLACK + (top + row) * words + word
             scatter_row(block, row, target, at, min(BLOCK_WORDS, words - word), room)
+        finish_ticket(tickets)
 
 
 ENTRIES = (step,)

@@ -208,8 +208,14 @@ class Pointer:
     def fetch_add(self, index: Bits | int, amount: int) -> Bits:
         """Add atomically, and give the value before."""
         address = self._at(index, self._element, 1)
-        before = self._builder.atomic_rmw("add", address, self._element(amount), "monotonic")
+        before = self._builder.atomic_rmw("add", address, self._element(amount), "acq_rel")
         return Bits(self._builder, before)
+
+    def load_shared(self, index: Bits | int) -> Bits:
+        """Read what other threads add to. What they wrote before adding can then be read too."""
+        address = self._at(index, self._element, 1)
+        value = self._builder.load_atomic(address, "acquire", self._alignment, typ=self._element)
+        return Bits(self._builder, value)
 
     def _at(self, index: Bits | int, kind: Any, count: int) -> Any:
         offset = index.resize(64).value if isinstance(index, Bits) else INT64(index)

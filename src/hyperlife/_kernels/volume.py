@@ -14,7 +14,7 @@ from .._rule import Rule
 from .circuits import SELECT, add3, add_numbers, next_from_sum, sum_planes
 from .language import Int64s, Uint64s, inline, kernel, traced
 from .layout import LANES, band_rows
-from .pieces import take_ticket
+from .pieces import begin_round, finish_ticket, take_ticket
 from .vectors import Bits, Pointer
 
 Three = tuple[Bits, Bits, Bits]
@@ -127,11 +127,12 @@ def apply_rule(
 @kernel
 def step(
     rule: Rule,
-    source: Uint64s,
-    target: Uint64s,
+    front: Uint64s,
+    back: Uint64s,
     sums: Uint64s,
     tickets: Int64s,
     last_ticket: int,
+    tickets_a_round: int,
     size: Int64s,
     dimensions: int,
     wraps: int,
@@ -139,7 +140,7 @@ def step(
     pitch: int,
     planes: int,
 ) -> int:
-    """Step the runs of slabs whose tickets this thread draws."""
+    """Step the runs of slabs whose tickets this thread draws, one generation a round."""
     row_words = (size[0] + 63) // 64 * LANES
     last_word, last_bit = row_words - LANES, (size[0] - 1) & 63
     inside = (2 << last_bit) - 1
@@ -155,7 +156,9 @@ def step(
         ticket = take_ticket(tickets)
         if ticket >= last_ticket:
             return 0
-        for slab in range(ticket * slabs_a_ticket, min((ticket + 1) * slabs_a_ticket, slabs)):
+        number, part = divmod(ticket, tickets_a_round)
+        source, target = begin_round(tickets, ticket - part, number, (front, back))
+        for slab in range(part * slabs_a_ticket, min((part + 1) * slabs_a_ticket, slabs)):
             here = slab * slab_words
             three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
             walls = (-(wraps | (slab > 0)), -(wraps | (slab < slabs - 1)))
@@ -197,6 +200,7 @@ def step(
                         apply_rule(rule, sums, terms, i, pitch, (source, target), to, -1)
                     apply_rule(rule, sums, terms, last_word, pitch, (source, target), to, inside)
                     low = at
+        finish_ticket(tickets)
 
 
 @kernel
