@@ -74,7 +74,7 @@ def beside_golly(workload: Workload, seconds: float) -> str:
 
 def peer_rows() -> Iterator[tuple[object, ...]]:
     for workload in workloads("board"):
-        seconds, dense = ours(workload).seconds, ours(workload, engine="dense").seconds
+        seconds, dense = (run.seconds for run in ours(workload, {}, {"engine": "dense"}))
         rate = np.prod(workload.soup["shape"]) * workload.generations / seconds / 1e9
         peers = (beside(peer, workload, seconds) for peer in (numpy_torus, scipy_torus, jax_torus))
         yield (
@@ -85,14 +85,15 @@ def peer_rows() -> Iterator[tuple[object, ...]]:
 
 def variant_rows() -> Iterator[tuple[object, ...]]:
     (workload,) = (each for each in workloads("board") if each.name == "torus-4096")
-    life = ours(workload, engine="dense").seconds
-    two = ours(workload, engine="dense", threads=2).seconds
+    rules = ("B36/S23", "B3678/S34678")
+    variants = ({}, {"threads": 2}, *({"rule": rule} for rule in rules))
+    runs = ours(workload, *({"engine": "dense", **each} for each in variants), turns=12)
+    life, two, *others = (run.seconds for run in runs)
     yield "Two threads", f"{two:.4f} s", f"{life / two:.2f}× as fast as one"
-    for rule in ("B36/S23", "B3678/S34678"):
+    for rule, seconds in zip(rules, others, strict=True):
         check = [Universe(workload.array()[:99, :99], rule=rule, edges="wrap", engine=engine)
                  for engine in ("dense", "sparse")]  # fmt: skip
         agree(rule, *(universe.populations(20) for universe in check))
-        seconds = ours(workload, engine="dense", rule=rule).seconds
         yield rule, f"{seconds:.4f} s", f"{seconds / life:.2f}× Life's time"
 
 

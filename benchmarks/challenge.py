@@ -3,21 +3,22 @@
 import os
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from time import perf_counter, sleep
+from time import perf_counter, sleep, time
 
 import psutil
 
 from hyperlife import play
 
-from .harness import HYPERLIFE, agree, fastest_process, numpy_import_seconds, table
+from .harness import HYPERLIFE, agree, beside_numpy_import, table
 
 FLAG = "flag{benchmark}"
 PRIZE = f"Congratulations!You made it!Here's your prize: {FLAG}"
 CROWD = 500
+# With hundreds of threads on one interpreter lock, a player can wait out its own two seconds.
+PLAYERS_A_PROCESS = 20
 
 
 @contextmanager
@@ -36,9 +37,8 @@ def serving(*options: str) -> Iterator[tuple[int, psutil.Process]]:
 
 def one_player() -> None:
     with serving("--pause", "0") as (port, _):
-        game = fastest_process(*HYPERLIFE, "play", "127.0.0.1", port, runs=10)
+        game, yardstick = beside_numpy_import(*HYPERLIFE, "play", "127.0.0.1", port)
     agree("play", game.stdout.strip(), PRIZE)
-    yardstick = numpy_import_seconds()
     table(
         "Winning 100 rounds with `--pause 0`",
         ["Whole `play` process", "`import numpy`", "Ratio", "Peak memory"],
@@ -53,22 +53,27 @@ def one_player() -> None:
     )
 
 
-def crowd() -> None:
-    gate = threading.Barrier(CROWD)
+def players(port: int) -> list[tuple[str, list[float]]]:
+    """Each player's last message, and when it answered."""
 
     def player(port: int) -> tuple[str, list[float]]:
         answered: list[float] = []
-        gate.wait()
-        game = play("127.0.0.1", port, progress=lambda _: answered.append(perf_counter()))
+        game = play("127.0.0.1", port, progress=lambda _: answered.append(time()))
         return game.message, answered
 
-    with serving() as (port, server), ThreadPoolExecutor(CROWD) as pool:
+    with ThreadPoolExecutor(PLAYERS_A_PROCESS) as pool:
+        return list(pool.map(player, [port] * PLAYERS_A_PROCESS))
+
+
+def crowd() -> None:
+    processes = CROWD // PLAYERS_A_PROCESS
+    with serving() as (port, server), ProcessPoolExecutor(processes) as pool:
         started, peak = perf_counter(), 0
-        games = [pool.submit(player, port) for _ in range(CROWD)]
+        games = [pool.submit(players, port) for _ in range(processes)]
         while wait(games, timeout=0.1).not_done:
             peak = max(peak, server.memory_info().rss)
         seconds, work = perf_counter() - started, sum(server.cpu_times()[:2])
-    messages, times = zip(*(game.result() for game in games), strict=True)
+    messages, times = zip(*(each for game in games for each in game.result()), strict=True)
     agree("The count of winners", messages.count(PRIZE), CROWD)
     first_finish = min(answered[-1] for answered in times)
     agree("The count of players at once", sum(t[0] < first_finish for t in times), CROWD)

@@ -11,9 +11,10 @@ from time import perf_counter
 
 from hyperlife import Universe, load
 
-from .harness import HYPERLIFE, agree, fastest_process, numpy_import_seconds, process, table
+from .harness import HYPERLIFE, agree, beside_numpy_import, process, table
 
 TASKS = {"28.1": (2, 4), "28.2": (3, 6), "28.3": (3, 6), "28.4": (4, 4), "28.5": (4, 10)}
+TRIES = 3
 SECONDS_A_PEER = 3  # a peer starts no further generation after this long
 
 Cell = tuple[int, ...]
@@ -55,20 +56,23 @@ def plain_set(cells: list[Cell]) -> list[Cell]:
 
 
 def stepping_seconds(start: Universe, generations: int) -> tuple[float, Universe]:
-    runs = [start.copy() for _ in range(3)]
+    runs = [start.copy() for _ in range(TRIES)]
     for universe in runs:
         universe.step(generations)
     return min(universe._stepper.seconds for universe in runs), runs[0]
 
 
 def beside(peer: Callable[[list[Cell]], list[Cell]], start: Universe, generations: int) -> str:
-    cells, done, began = list(start.pattern), 0, perf_counter()
-    while done < generations and perf_counter() < began + SECONDS_A_PEER:
-        cells, done = peer(cells), done + 1
-    theirs = perf_counter() - began
+    """A quick peer gets as many tries as hyperlife."""
+    tries = []
+    while len(tries) < TRIES and sum(tries) < SECONDS_A_PEER / TRIES:
+        cells, done, began = list(start.pattern), 0, perf_counter()
+        while done < generations and perf_counter() < began + SECONDS_A_PEER:
+            cells, done = peer(cells), done + 1
+        tries.append(perf_counter() - began)
     seconds, universe = stepping_seconds(start, done)
     agree(peer.__name__, set(cells), set(universe.pattern))
-    ratio = theirs / seconds
+    ratio = min(tries) / seconds
     mark = "" if done == generations else f" (first {done} only)"
     return f"{ratio:,.{0 if ratio > 10 else 1}f}×{mark}"
 
@@ -80,14 +84,14 @@ def task_rows() -> Iterator[tuple[object, ...]]:
         seconds, universe = stepping_seconds(start, generations)
         with tempfile.TemporaryDirectory() as empty:
             command = (*HYPERLIFE, "run", path, "-d", dimensions, "-n", generations)
-            whole = fastest_process(*command, runs=10, env={"XDG_CACHE_HOME": empty})
+            whole, yardstick = beside_numpy_import(*command, env={"XDG_CACHE_HOME": empty})
         agree(task, whole.stdout.split()[-1], str(universe.population))
         peers = (beside(peer, start, generations) for peer in (list_scan, md5_search, plain_set))
         yield (
             task,
             f"{seconds * 1000:.2f} ms",
             *peers,
-            f"{whole.seconds / numpy_import_seconds():.2f}×",
+            f"{whole.seconds / yardstick:.2f}×",
         )
 
 
@@ -101,9 +105,9 @@ def start_up_rows() -> Iterator[tuple[object, ...]]:
         with tempfile.TemporaryDirectory() as empty:
             command = (*HYPERLIFE, "run", *options.split(), "--json")
             first = process(*command, env={"XDG_CACHE_HOME": empty})
-            cached = fastest_process(*command, runs=10, env={"XDG_CACHE_HOME": empty})
+            cached, yardstick = beside_numpy_import(*command, env={"XDG_CACHE_HOME": empty})
         agree(options, json.loads(cached.stdout)["population"], population)
-        ratio = cached.seconds / numpy_import_seconds()
+        ratio = cached.seconds / yardstick
         yield (
             f"`run {options}`",
             f"{first.seconds:.1f} s",
@@ -116,5 +120,5 @@ def run() -> None:
     peers = ("List scan", "MD5 and binary search", "Plain set")
     header = ("Task", "Stepping", *peers, "Whole process / `import numpy`")
     table("The exercise", header, task_rows())
-    title = f"Start-up and compiling (`import numpy` takes {numpy_import_seconds():.3f} s)"
+    title = "Start-up and compiling"
     table(title, ("Command", "First use", "Cached", "Cached / `import numpy`"), start_up_rows())

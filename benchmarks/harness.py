@@ -6,8 +6,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from time import perf_counter
+from typing import Any, TypeVar
+
+Run = TypeVar("Run", bound=Any)  # anything with `seconds`
 
 HYPERLIFE = (sys.executable, "-m", "hyperlife")
 
@@ -51,10 +54,19 @@ def fastest_process(*command: object, runs: int = 5, env: dict[str, str] | None 
     return min((process(*command, env=env) for _ in range(runs)), key=lambda run: run.seconds)
 
 
-@cache
-def numpy_import_seconds() -> float:
-    """The yardstick for whole processes."""
-    return fastest_process(sys.executable, "-c", "import numpy", runs=10).seconds
+def in_turns(*works: Callable[[], Run], turns: int) -> list[Run]:
+    """The fastest run of each. Taking turns shares out the machine's slow spells."""
+    rounds = [[work() for work in works] for _ in range(turns)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
+
+
+def beside_numpy_import(
+    *command: object, env: dict[str, str] | None = None
+) -> tuple[Process, float]:
+    """A command's fastest run, and the seconds of the yardstick for whole processes."""
+    yardstick = partial(process, sys.executable, "-c", "import numpy")
+    ours, numpy = in_turns(partial(process, *command, env=env), yardstick, turns=10)
+    return ours, numpy.seconds
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from .harness import agree, process, table
-from .workloads import Stepping, Workload, golly, ours, workloads
+from .workloads import Stepping, Workload, golly, ours, run_once, workloads
 
 LIFELIB = """
 import sys, time, lifelib
@@ -39,40 +39,41 @@ def best_golly(path: Path, algorithm: str, workload: Workload) -> Stepping:
     return min(runs, key=lambda run: run.seconds)
 
 
-def against_our_best(workload: Workload, auto: Stepping) -> str:
+def auto_and_our_best(workload: Workload) -> tuple[Stepping, str]:
     """An engine that is already well behind `auto` is not waited for."""
-    fixed = {
-        engine: run.seconds
-        for engine in ("tiles", "hashlife", "dense")
-        if (run := ours(workload, engine=engine, give_up=2 * auto.seconds + 0.1))
-    }
-    best = min(fixed, key=fixed.get)
-    return f"{auto.seconds / fixed[best]:.2f} ({best})"
+    first = run_once(workload).seconds
+    engines = ("tiles", "hashlife", "dense")
+    trials = {name: run_once(workload, engine=name, give_up=3 * first + 0.1) for name in engines}
+    close = [name for name in engines if trials[name].seconds < 3 * first + 0.01]
+    variants = ({"engine": name} for name in close)
+    auto, *fixed = ours(workload, {}, *variants, turns=7 if first < 0.5 else 3)
+    seconds, best = min((run.seconds, name) for run, name in zip(fixed, close, strict=True))
+    return auto, f"{auto.seconds / seconds:.2f} ({best})"
 
 
 def chaos_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     for workload in workloads("chaos"):
-        path, auto = workload.file(folder), ours(workload)
+        path, (auto, share) = workload.file(folder), auto_and_our_best(workload)
         peers = [best_golly(path, name, workload).seconds for name in ("QuickLife", "HashLife")]
         ratios = (f"{seconds / auto.seconds:.1f}×" for seconds in (*peers, lifelib(path, workload)))
-        yield workload.name, f"{auto.seconds:.4f} s", against_our_best(workload, auto), *ratios
+        yield workload.name, f"{auto.seconds:.4f} s", share, *ratios
 
 
 def jump_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     leads = []
     for workload in workloads("jump"):
-        path, auto = workload.file(folder), ours(workload)
+        path, (auto, share) = workload.file(folder), auto_and_our_best(workload)
         hashlife = best_golly(path, "HashLife", workload)
         peers = hashlife.seconds, lifelib(path, workload)
         leads.append(min(peers) / auto.seconds)
         yield (
-            *(workload.name, f"{auto.seconds:.4f} s", against_our_best(workload, auto)),
+            *(workload.name, f"{auto.seconds:.4f} s", share),
             *(f"{seconds / auto.seconds:.1f}×" for seconds in peers),
             f"{auto.peak_megabytes:.0f} MB / {hashlife.peak_megabytes:.0f} MB",
         )
         if workload.name == "unlimited-novelty":
             for limit in ("150MB", "30MB"):
-                cramped = ours(workload, max_memory=limit)
+                cramped = run_once(workload, max_memory=limit)
                 seconds, peak = f"{cramped.seconds:.4f} s", f"{cramped.peak_megabytes:.0f} MB"
                 yield f"the same, `--max-memory {limit}`", seconds, "", "", "", peak
     yield "Geometric mean, against the faster peer", "", "", f"{geometric_mean(leads):.1f}×", "", ""

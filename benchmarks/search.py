@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from time import perf_counter, process_time
 
@@ -19,7 +20,7 @@ from hyperlife._search.results import Results
 from hyperlife._search.tally import Tally
 from hyperlife._search.workers import tallies
 
-from .harness import HYPERLIFE, Process, agree, fastest_process, process, table
+from .harness import HYPERLIFE, Process, agree, in_turns, process, table
 
 SEED = 1
 OBJECTS = Path(__file__).parent.parent / "tests" / "cases" / "soup-objects.json"
@@ -64,8 +65,7 @@ def codes() -> Iterator[tuple[object, ...]]:
 
 
 def command(soups: int, *flags: object) -> Process:
-    line = (*HYPERLIFE, "census", "--soups", soups, "--seed", SEED, "--json", *flags)
-    return fastest_process(*line, runs=2)
+    return process(*HYPERLIFE, "census", "--soups", soups, "--seed", SEED, "--json", *flags)
 
 
 def against_lifelib() -> Iterator[tuple[object, ...]]:
@@ -80,12 +80,13 @@ def against_lifelib() -> Iterator[tuple[object, ...]]:
         agree(f"Soup {number}", universe.population, population)
     yield "lifelib, advancing 4,096 generations", f"{count:,}", f"{peer:,.0f}", "1×", ""
 
-    for count in (20_000, 200_000):
-        one = command(count, "--threads", 1)
-        rate = count / one.seconds
-        memory = f"{one.peak_megabytes:.0f} MB"
+    jobs = ((20_000, 1), (200_000, 1), (200_000, 2))
+    works = (partial(command, soups, "--threads", threads) for soups, threads in jobs)
+    few, one, two = in_turns(*works, turns=3)
+    for count, alone in ((20_000, few), (200_000, one)):
+        rate = count / alone.seconds
+        memory = f"{alone.peak_megabytes:.0f} MB"
         yield "census, one thread", f"{count:,}", f"{rate:,.0f}", f"{rate / peer:.1f}×", memory
-    two = command(count, "--threads", 2)
     agree("Two threads", two.stdout, one.stdout)
     rate = count / two.seconds
     ratio = f"{rate / peer:.1f}× ({one.seconds / two.seconds:.2f}× one thread)"
@@ -99,7 +100,7 @@ def other_rules() -> Iterator[tuple[object, ...]]:
         ("5766", 3, 20_000),
     ):
         flags = ("--rule", rule, "-d", dimensions, "--threads", 1)
-        run = command(count, *flags)
+        (run,) = in_turns(partial(command, count, *flags), turns=2)
         objects = json.loads(run.stdout)["objects"]
         ships = sum(number for code, number in objects.items() if code.startswith("xq"))
         yield rule, dimensions, f"{count:,}", f"{count / run.seconds:,.0f}", len(objects), ships

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,8 +14,8 @@ from hyperlife import Pattern, Universe, formula
 from .harness import (
     HYPERLIFE,
     agree,
+    beside_numpy_import,
     fastest_process,
-    numpy_import_seconds,
     process,
     table,
     timed,
@@ -65,10 +66,10 @@ def _generation_six() -> Rows:
         for dimensions in (10, 40, 1000):
             with tempfile.TemporaryDirectory() as cache:
                 command = (*HYPERLIFE, "run", seed, "-d", dimensions, "-n", 6)
-                result = fastest_process(*command, runs=3, env={"XDG_CACHE_HOME": cache})
+                result, yardstick = beside_numpy_import(*command, env={"XDG_CACHE_HOME": cache})
                 agree("The cache", list(Path(cache).rglob("*.kernel")), [])
             agree(name, int(result.stdout.split()[-1]), expected.population(dimensions))
-            yield name, dimensions, f"{result.seconds:.3f}", _in_imports(result.seconds)
+            yield name, dimensions, f"{result.seconds:.3f}", f"{result.seconds / yardstick:.1f}"
 
 
 def _later_generations() -> Rows:
@@ -122,4 +123,4 @@ def _picture(pattern: Pattern) -> str:
 
 
 def _in_imports(seconds: float) -> str:
-    return f"{seconds / numpy_import_seconds():.1f}"
+    return f"{seconds / fastest_process(sys.executable, '-c', 'import numpy').seconds:.1f}"

@@ -4,9 +4,11 @@ Run as a program, it steps one workload in a fresh process and prints the figure
 """
 
 import json
+import math
 import os
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ import numpy as np
 from hyperlife import Universe, load
 
 from .baseline import soup
-from .harness import Process, agree, fastest_process, process
+from .harness import Process, agree, fastest_process, in_turns, process
 
 GOLLY_PATTERNS = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
 
@@ -56,22 +58,23 @@ def workloads(group: str) -> list[Workload]:
 class Stepping:
     seconds: float
     peak_megabytes: float
-    engine: str = ""
 
 
-def ours(workload: Workload, *, give_up: float = 600, **options: object) -> Stepping | None:
-    """The best of several fresh processes, or None if one takes over `give_up` seconds."""
+def run_once(workload: Workload, *, give_up: float = 600, **options: object) -> Stepping:
+    """In a fresh process. The seconds are infinite if it was given up after so many."""
     command = (sys.executable, "-m", __name__, workload.group, workload.name, give_up)
-    runs = []
-    while len(runs) < 2 or (len(runs) < 9 and sum(run.seconds for run in runs) < 3):
-        done = process(*command, json.dumps({"threads": 1, **options}))
-        if not done.stdout:
-            return None
-        figures = json.loads(done.stdout)
-        if "rule" not in options:
-            agree(f"{workload.name} with {options}", figures["population"], workload.population)
-        runs.append(Stepping(figures["seconds"], done.peak_megabytes, figures["engine"]))
-    return min(runs, key=lambda run: run.seconds)
+    done = process(*command, json.dumps({"threads": 1, **options}))
+    if not done.stdout:
+        return Stepping(math.inf, done.peak_megabytes)
+    figures = json.loads(done.stdout)
+    if "rule" not in options:
+        agree(f"{workload.name} with {options}", figures["population"], workload.population)
+    return Stepping(figures["seconds"], done.peak_megabytes)
+
+
+def ours(workload: Workload, *variants: dict[str, object], turns: int = 7) -> list[Stepping]:
+    """The fastest run with each set of options."""
+    return in_turns(*(partial(run_once, workload, **each) for each in variants), turns=turns)
 
 
 def golly(path: Path, algorithm: str, generations: int, *settings: object) -> tuple[Stepping, int]:
@@ -84,7 +87,11 @@ def golly(path: Path, algorithm: str, generations: int, *settings: object) -> tu
     loud = bgolly(generations)
     reached, population = loud.stdout.replace(",", "").splitlines()[-1].split(": ")
     agree("bgolly's last generation", reached, str(generations))
-    quiet = bgolly(generations, "-q", "-q", runs=3) if loud.seconds < 5 else loud
+    quiet = (
+        bgolly(generations, "-q", "-q", runs=3 if loud.seconds < 1 else 1)
+        if loud.seconds < 5
+        else loud
+    )
     seconds = min(loud.seconds, quiet.seconds) - bgolly(0, "-q", "-q", runs=2).seconds
     return Stepping(max(seconds, 1e-3), quiet.peak_megabytes), int(population)
 
@@ -99,8 +106,7 @@ def _step_here(group: str, name: str, give_up: str, options: str) -> None:
             sys.exit()
 
     universe.step(workload.generations, progress=keep_going)
-    figures = {"seconds": stepper.seconds, "engine": stepper.running}
-    print(json.dumps({"population": universe.population, **figures}))
+    print(json.dumps({"population": universe.population, "seconds": stepper.seconds}))
 
 
 if __name__ == "__main__":
