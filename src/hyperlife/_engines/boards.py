@@ -9,7 +9,7 @@ from .._cells import Bitmap, Cells, Words
 from .._cells.base import words_shape
 from .._kernels import load_kernels
 from .._kernels.circuits import sum_planes
-from .._kernels.layout import BLOCK_HALO, BLOCK_WORDS, LANES, SLACK, band_rows, dense_kernel
+from .._kernels.layout import BLOCK_HALO, LANES, SLACK, band_rows, dense_kernel
 from .._space import Box, corner, lengths
 from .base import Settings, uninterrupted
 from .buffers import aligned_zeros
@@ -113,9 +113,12 @@ class PlaneBoard(Board):
         super().__init__(box, settings)
         self._height = math.prod(self._size[1:])
         self._bands = -(-self._height // _BLOCK_HEIGHT)
-        self._tickets = self._bands * -(-self._shape[-1] // BLOCK_WORDS)
         self._buffer_words = math.prod(self._shape) + 2 * SLACK
         self._scratch_words = (_BLOCK_HEIGHT + 2 * BLOCK_HALO) * LANES
+
+    def fill(self, cells: Cells) -> None:
+        super().fill(cells)
+        self._tickets = self._bands * -(-self._shape[-1] // self._kernels["block_words"]())
 
     def cells(self, keep: bool) -> Bitmap:
         if keep:  # the buffer is now the bitmap's, and `step` will not reuse it

@@ -48,10 +48,10 @@ BASE_LEVEL = LEAF_LEVEL + 1
 
 @traced
 def read_square(arena: Pointer, leaves: tuple[Bits, ...]) -> tuple[Bits, ...]:
-    """Four leaves as 64 rows of 64 cells, dealt into eight vectors."""
+    """Four leaves as 64 rows of 64 cells, dealt into registers."""
     nw, ne, sw, se = (arena.load(at, LEAF_FIELDS) for at in leaves)
     paired = [lane for row in range(64) for lane in (row, 64 + row)]
-    return tuple(deal(nw.join(sw).shuffle(paired, ne.join(se)).view(64), 8))
+    return tuple(deal(nw.join(sw).shuffle(paired, ne.join(se)).view(64)))
 
 
 @traced

@@ -1,8 +1,7 @@
 """Sizes that the plane and volume kernels and the dense engine agree on."""
 
-LANES = 8  # 64-bit words in a vector
+LANES = 8  # 64-bit words in the widest vector
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds
-BLOCK_WORDS = 7
 BLOCK_HALO = 32
 
 

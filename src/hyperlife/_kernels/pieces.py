@@ -3,7 +3,7 @@
 from .._rule import Rule
 from .circuits import add3, next_from_rows
 from .language import Int64s, Uint64s, inline, traced
-from .vectors import Bits, Pointer
+from .vectors import Bits, Pointer, register_bits
 
 Boards = tuple[Uint64s, Uint64s]
 
@@ -50,8 +50,9 @@ def step_square(rule: Rule, rows: list[Bits]) -> list[Bits]:
     return [next_from_rows(rule, row, *padded[k : k + 3]) for k, row in enumerate(rows)]
 
 
-def deal(rows: Bits, hands: int) -> list[Bits]:
-    """A vector of rows, in the order that `step_square` takes."""
+def deal(rows: Bits) -> list[Bits]:
+    """A long vector of rows, as the registers that `step_square` takes."""
+    hands = rows.lanes * rows.width // register_bits()
     return [rows.shuffle(range(k, rows.lanes, hands)) for k in range(hands)]
 
 

@@ -1,23 +1,26 @@
 """Steps a 2-D board, many generations a block while the block is in the fastest cache.
 
 The board is rows of 64-bit words, with SLACK words before and after it that may be read but mean
-nothing. A block is one 512-bit vector wide: 7 words of its own and a halo of 32 cells each side. An
+nothing. A block is one vector wide: its own words, and a halo of 32 cells on each side. An
 error creeps in from the rim one cell a generation, so the block's own cells are right for 32.
 """
 
 from .._rule import Rule
 from .circuits import add3, next_from_rows
 from .language import Int64s, Uint64s, inline, kernel, traced
-from .layout import BLOCK_HALO, BLOCK_WORDS, LANES, SLACK
+from .layout import BLOCK_HALO, SLACK
 from .pieces import begin_round, finish_ticket, take_ticket
-from .vectors import Bits, Pointer
+from .vectors import Bits, Pointer, register_bits
 
 RowSum = tuple[Bits, Bits]
+
+LANES = register_bits() // 64
+BLOCK_WORDS = LANES - 1
 
 
 @traced
 def bits_between(start: Bits, stop: Bits) -> Bits:
-    """A vector with bits `start` to `stop` set, both within 0 to 512."""
+    """A vector with bits `start` to `stop` set, both within its width."""
 
     def below(end: Bits) -> Bits:
         ends = end.spread(LANES)
@@ -38,7 +41,7 @@ def clear_row(block: Pointer, row: Bits) -> None:
 def gather_row(
     block: Pointer, row: Bits, board: Pointer, word: Bits, shift: Bits, wanted: Bits, seen: Bits
 ) -> Bits:
-    """Add the wanted ones of 512 bits to a row of the block, and to those seen so far."""
+    """Add the wanted ones of a vector's bits to a row of the block, and to those seen so far."""
     bits = board.load(word, LANES).funnel_right(board.load(word + 1, LANES), shift) & wanted
     block.store(row * LANES, block.load(row * LANES, LANES) | bits)
     return seen | bits
@@ -155,4 +158,10 @@ def step(
         finish_ticket(tickets)
 
 
-ENTRIES = (step,)
+@kernel
+def block_words(rule: Rule) -> int:
+    """How many words of a row a block steps, which depends on the processor."""
+    return BLOCK_WORDS
+
+
+ENTRIES = (step, block_words)

@@ -54,7 +54,7 @@ def _reader(phase: int) -> Callable[..., Any]:
             return upper.join(tiles.load(main + RIM, 16))
 
         near, far = column(own, over), column(beside, diagonal)
-        return tuple(deal(near | far << SIDE if phase == 0 else near << RIM | far >> 16, 2))
+        return tuple(deal(near | far << SIDE if phase == 0 else near << RIM | far >> 16))
 
     return traced(read)
 

@@ -27,6 +27,11 @@ def _has_ternary_logic() -> bool:
     return "+avx512vl" in target_features().split(",")
 
 
+def register_bits() -> int:
+    """The vector width to plan for where a loop should keep its state in registers."""
+    return 512 if _has_ternary_logic() else 256
+
+
 class Bits:
     """One unsigned integer, or a vector of `lanes` of them, each `width` bits wide.
 
