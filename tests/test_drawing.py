@@ -235,6 +235,22 @@ def test_symmetric_cells_are_sampled_like_a_list_of_them(dimensions, zoom):
     assert np.array_equal(samples, sample(Pattern(pattern)._cells, box, zoom))
 
 
+@pytest.mark.parametrize("zoom", [1, 2, 3])
+def test_a_full_pixel_counts_all_its_cells(zoom):
+    full = Pattern.from_cells([(x, y) for x in range(16) for y in range(16)], 2)
+    assert (sample(full._cells, full.bounds, zoom) == 4**zoom).all()
+
+
+def test_symmetric_planes_are_sampled_alike_in_any_batches(monkeypatch):
+    universe = Universe(GLIDER, dimensions=4, engine="symmetric")
+    universe.step(4)
+    cells = universe.pattern._cells
+    whole = sample(cells, cells.bounds, 1)
+    monkeypatch.setattr("hyperlife._drawing.sampling._MOST_CACHED", 500)
+    assert np.array_equal(sample(cells, cells.bounds, 1), whole)
+    assert whole.sum() == universe.population
+
+
 def test_a_name_stays_text_in_an_svg_and_a_notebook(tmp_path):
     universe = Universe(f"#N {SCRIPT}\x07\nx = 3, y = 3\nbo$2bo$3o!")
     universe.save(tmp_path / "named.svg")

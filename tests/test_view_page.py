@@ -109,6 +109,29 @@ def test_the_exercise_in_four_dimensions_reads_848(tab):
         assert cell in universe.pattern
 
 
+def test_mirrored_layers_are_all_painted(tab):
+    tab.paste(EXERCISE)
+    tab.click("4-D")
+    tab.jump(1)
+    live = live_pixels(tab)
+    rows = np.flatnonzero(live.any(axis=1))
+    # No live cell touches its tile's edge, so the two widest gaps part w=-1, w=0 and w=1.
+    cuts = np.sort(np.argsort(np.diff(rows))[-2:]) + 1
+    above, between, below = (live[part] for part in np.split(rows, cuts))
+    assert np.array_equal(above, below)
+    assert not np.array_equal(above, between)
+
+
+def test_the_pointers_mark_leaves_with_it(tab):
+    blank = tab.page.evaluate(picture := "document.getElementById('marks').toDataURL()")
+    point_at_cell(tab, 0, 0)
+    expect(tab.page.locator("#card")).to_be_visible()
+    assert tab.page.evaluate(picture) != blank
+    tab.page.mouse.move(0, 0)
+    expect(tab.page.locator("#card")).to_be_hidden()
+    assert tab.page.evaluate(picture) == blank
+
+
 def test_the_gosper_gun_jumps_to_two_to_the_hundred(tab):
     tab.choose("Built-in patterns", "gosper-gun")
     tab.jump("2^100")

@@ -152,6 +152,19 @@ def test_a_frame_follows_the_window_and_not_the_population(client):
         assert height**2 / 8 < len(frame["body"]) <= width * height
 
 
+def test_layers_are_left_out_only_while_they_mirror_others(client):
+    def rows_sent(frame):
+        (left, right), (top, bottom) = frame["used"]
+        return len(frame["body"]) / ((right - left) * (bottom - top) * len(frame["grid"]["z"]))
+
+    client.ask("dimensions", value="4")
+    frame = client.ask("step")
+    assert (frame["mirrored"], len(frame["grid"]["w"]), rows_sent(frame)) == (True, 3, 2)
+    grid = frame["grid"]
+    frame = client.ask("draw", x=grid["left"] + grid["width"] // 2, y=grid["top"] + 9)
+    assert (frame["mirrored"], len(frame["grid"]["w"]), rows_sent(frame)) == (False, 3, 3)
+
+
 def test_settings_change_the_start_and_can_be_changed_back(client):
     start = client.universe().pattern
     assert client.ask("edges", value="wrap")["board"] == "96x96"

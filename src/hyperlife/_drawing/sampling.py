@@ -22,6 +22,7 @@ Tones = NDArray[np.uint8]
 FAINTEST_TONE = 80
 _GAMMA = 0.7  # lifts thin regions, which are most of any settled pattern
 _MOST_UNPACKED = 2**25
+_MOST_CACHED = 2**20  # unpacked cells that are counted while still in the processor's cache
 _MOST_CELLS_A_SMALL_LAYER = 2**17
 _MOST_BYTE_ZOOM = 3  # a byte holds the count of 8 by 8 cells
 
@@ -57,9 +58,7 @@ def sample(cells: Cells, box: Box, zoom: int) -> Samples:
     byte_zoom = min(zoom, _MOST_BYTE_ZOOM)
     fine = pixel_box(shared, byte_zoom)
     plane = tuple(range(axis.start << byte_zoom, axis.stop << byte_zoom) for axis in fine[:2])
-    for layers, counts, which in _unpacked(cells, (*plane, z, w, *box[4:])):
-        for _ in range(byte_zoom):
-            counts = _halved(counts)
+    for layers, counts, which in _counted(cells, (*plane, z, w, *box[4:]), byte_zoom):
         if zoom > byte_zoom:
             counts = share_of_pixel(coarsened(counts, fine, zoom - byte_zoom), zoom)
         used[layers] = counts[which].reshape(-1, *used.shape[1:])
@@ -80,8 +79,8 @@ def coarsened(samples: Samples, pixels: Box, zoom: int) -> Samples:
     return samples
 
 
-def _unpacked(cells: Cells, box: Box) -> Iterator[tuple[slice, Samples, slice | Ids]]:
-    """In slabs along w: which w, the distinct planes, and the plane of each layer."""
+def _counted(cells: Cells, box: Box, zoom: int) -> Iterator[tuple[slice, Samples, slice | Ids]]:
+    """In slabs along w: which w, the distinct planes' counts, and the plane of each layer."""
     base, offset = cells, (0,) * cells.dimensions
     if isinstance(cells, Placed):
         base, offset = cells.base, cells.offset
@@ -92,19 +91,33 @@ def _unpacked(cells: Cells, box: Box) -> Iterator[tuple[slice, Samples, slice | 
         steps = np.indices(lengths(inner[2:4])[::-1])
         layers[:, :2] += steps.reshape(len(steps), -1).T[:, ::-1]
         wanted, which = distinct(np.ascontiguousarray(orbits.holding(layers)))
-        yield slice(None), base.planes(wanted, inner[:2]).view(np.uint8), which
+        most = max(1, _MOST_CACHED // volume(inner[:2]))
+        counts = [
+            _in_squares(base.planes(wanted[first : first + most], inner[:2]), zoom)
+            for first in range(0, len(wanted), most)
+        ]
+        yield slice(None), np.concatenate(counts), which
         return
     thickness = max(1, _MOST_UNPACKED // volume(box[:3]))
     for first in range(0, len(box[3]), thickness):
         slab = slice(first, first + thickness)
         part = (*box[:3], box[3][slab], *box[4:])
-        yield slab, cells.window(part[: cells.dimensions]).view(np.uint8), slice(None)
+        yield slab, _in_squares(cells.window(part[: cells.dimensions]), zoom), slice(None)
 
 
-def _halved(counts: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Sum blocks of 2 by 2. Reading two bytes as one word avoids a slow stride along x."""
-    pairs = (counts[:, 0::2] + counts[:, 1::2]).view(np.uint16)
-    return (pairs + (pairs >> 8)).astype(np.uint8)
+def _in_squares(planes: NDArray[np.bool_], zoom: int) -> NDArray[np.uint8]:
+    """The live cells in each square of 2^zoom, indexed [plane, y, x]."""
+    counts = planes.view(np.uint8)
+    if not zoom:
+        return counts
+    for _ in range(zoom):
+        counts = counts[:, 0::2] + counts[:, 1::2]
+    # A square's columns are the bytes of one word, and this product sums them in its top byte.
+    side = 2**zoom
+    words = counts.view(f"u{side}")
+    words *= int.from_bytes(bytes([1] * side), "little")
+    words >>= 8 * (side - 1)
+    return words.astype(np.uint8)
 
 
 def tones(samples: Samples) -> Tones:

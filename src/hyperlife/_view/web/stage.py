@@ -168,7 +168,10 @@ class Stage:
         return header, body
 
     def _tiles(self) -> tuple[Header, bytes]:
-        """Tones indexed [w, z, y, x], for the part of a tile that may hold live cells."""
+        """Tones indexed [w, z, y, x], for the part of a tile that may hold live cells.
+
+        If they are mirrored along w, as from any flat seed, those past the middle are left out.
+        """
         grid, camera, zoom = self.grid, self.camera, self.camera.zoom
         cells = self._universe.pattern._cells
         visible = camera.visible(grid.width, grid.height)
@@ -182,10 +185,13 @@ class Stage:
             ]
 
         used = overlap(visible, four_axes(cells.bounds)[:2]) if cells.bounds else (range(0),) * 2
-        body = b""
+        body, is_mirrored = b"", False
         if volume(used):
             box = (*used, grid.z, grid.w, *(range(at, at + 1) for at in self._layer[4:]))
-            body = tones(sample(cells, box[: cells.dimensions], zoom)).tobytes()
+            samples = sample(cells, box[: cells.dimensions], zoom)
+            half = samples[: (len(samples) + 1) // 2]
+            is_mirrored = len(samples) > 1 and np.array_equal(half, samples[::-1][: len(half)])
+            body = tones(half if is_mirrored else samples).tobytes()
         corner = camera.corner(grid.width, grid.height)
         tiled_axes = range(2, min(4, len(self._layer))) if self.view == "layers" else ()
         cut = [
@@ -205,6 +211,7 @@ class Stage:
                 for seen, start in zip(pixels, corner, strict=True)
             ],
             "used": within_tile(used) if body else [[0, 0], [0, 0]],
+            "mirrored": is_mirrored,
             "room": within_tile(self._room() or visible),
             "shading": f"Shaded by density: {_side_in_words(zoom)} cells a dot" if zoom else "",
             "remark": f"Only {' and '.join(cut)} fit" if cut else "",

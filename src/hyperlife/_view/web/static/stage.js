@@ -22,6 +22,7 @@ let drag = null;
 // Where the pointer is in the window; "keys" for the keyboard's, in the middle; or null.
 let pointer = null;
 let pointedCube;
+let hasMarks = false;
 
 const showsCubes = () => frame?.view === "cubes";
 const dragMoves = () => tool === "move" || showsCubes() || Boolean(frame?.shading);
@@ -117,8 +118,10 @@ function point(where) {
 
 export function showCell(cell) {
   const card = $("card");
-  marksContext.clearRect(0, 0, marks.width, marks.height);
+  // Even a blank canvas, once cleared, is copied to the screen again in full.
+  if (hasMarks) marksContext.clearRect(0, 0, marks.width, marks.height);
   card.hidden = !cell || !pointer || drag !== null || (showsCubes() && !pointedCube);
+  hasMarks = !card.hidden;
   if (card.hidden) return;
   for (const part of ["place", "count", "fate", "reason"]) setText(`card-${part}`, cell[part]);
 

@@ -7,6 +7,8 @@ const BLANK = 0;
 const DEAD = 1;
 const FIRST_SAMPLE = 2;
 const SMALLEST_RULED_CELL = 6;
+// A call of copyWithin or fill costs as much as a loop over some dozens of pixels.
+const SHORTEST_COPIED_ROW = 48;
 
 const pixelOf = (colour) => new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
 const gradients = new WeakMap();
@@ -25,41 +27,59 @@ export function paintTiles(context, frame, palette, ratio) {
   const rows = lookUp(frame, 1, grid.height, ratio);
   const stride = used[0][1] - used[0][0];
   const area = stride * (used[1][1] - used[1][0]);
+  const hues = huesOf(grid);
+  const ramps = gradientsOf(palette);
+  const faint = pixelOf(palette.faintTile);
   // The colour of each entry of `columns`, in the row being painted.
   const line = new Uint32Array(FIRST_SAMPLE + stride).fill(paper);
-  const faint = pixelOf(palette.faintTile);
+  const sent = frame.mirrored ? Math.ceil(grid.w.length / 2) : grid.w.length;
   forEachTile(grid, (z, w, x, y) => {
+    if (w >= sent) return;
     const index = w * grid.z.length + z;
-    const tones = body.subarray(index * area, (index + 1) * area);
-    const colours = gradient(palette, hueIndex([z, grid.z.length], [w, grid.w.length]));
-    const isFaint = frame.view === "layers" && isEmpty(tones);
+    const colours = ramps[hues[index]];
+    const isFaint = frame.view === "layers" && isEmpty(body, index * area, area);
     const left = Math.round(x * ratio);
     const top = Math.round(y * ratio);
     const across = Math.min(columns.length, width - left);
-    line[DEAD] = isFaint ? faint : colours[0];
-    for (let j = Math.max(0, -top); j < rows.length && top + j < height; j++) {
-      const row = rows[j];
+    const down = Math.min(rows.length, height - top);
+    const dead = (line[DEAD] = isFaint ? faint : colours[0]);
+    let lineRow = BLANK;
+    for (let j = Math.max(0, -top); j < down; j++) {
+      if (rows[j] === BLANK) continue;
+      const row = isFaint ? DEAD : rows[j];
       const start = (top + j) * width + left;
-      if (row === BLANK) continue;
-      if (j > 0 && row === rows[j - 1]) {
+      if (row !== lineRow) {
+        const first = index * area + (row - FIRST_SAMPLE) * stride;
+        if (row === DEAD) for (let i = FIRST_SAMPLE; i < line.length; i++) line[i] = dead;
+        else shade(line, colours, body, first, stride);
+        lineRow = row;
+      } else if (across >= SHORTEST_COPIED_ROW && rows[j - 1] !== BLANK) {
         pixels.copyWithin(start, start - width, start - width + across);
         continue;
       }
-      if (row === DEAD || isFaint) line.fill(line[DEAD], FIRST_SAMPLE);
-      else gather(line, FIRST_SAMPLE, colours, tones, (row - FIRST_SAMPLE) * stride, stride);
-      gather(pixels, start, line, columns, 0, across);
+      stretch(pixels, start, line, columns, across);
     }
   });
+  const startOf = (w) => Math.round((grid.top + w * grid.down) * ratio) * width;
+  for (let w = sent; w < grid.w.length; w++) {
+    const source = startOf(grid.w.length - 1 - w);
+    pixels.copyWithin(startOf(w), source, source + rows.length * width);
+  }
   context.putImageData(image, 0, 0);
   if (frame.view === "layers") paintLabels(context, frame, palette, ratio);
 }
 
-function gather(target, start, table, indices, first, count) {
-  for (let i = 0; i < count; i++) target[start + i] = table[indices[first + i]];
+// These two stay apart, because a loop that sees one kind of array is compiled to faster code.
+function shade(line, colours, tones, first, count) {
+  for (let i = 0; i < count; i++) line[FIRST_SAMPLE + i] = colours[tones[first + i]];
 }
 
-function isEmpty(tones) {
-  for (let index = 0; index < tones.length; index++) if (tones[index]) return false;
+function stretch(pixels, start, line, columns, count) {
+  for (let i = 0; i < count; i++) pixels[start + i] = line[columns[i]];
+}
+
+function isEmpty(tones, first, count) {
+  for (let i = 0; i < count; i++) if (tones[first + i]) return false;
   return true;
 }
 
@@ -83,13 +103,27 @@ function lookUp({ step, offset, used, room }, axis, length, ratio) {
   });
 }
 
-function gradient(palette, hue) {
+/** Each tile's hue, in reading order. */
+function huesOf({ z, w }) {
+  const hues = new Uint8Array(z.length * w.length);
+  // The table's four quarters mirror each other.
+  for (let i = 0, farI = w.length - 1; i <= farI; i++, farI--) {
+    for (let j = 0, farJ = z.length - 1; j <= farJ; j++, farJ--) {
+      const hue = hueIndex([j, z.length], [i, w.length]);
+      hues[i * z.length + j] = hues[i * z.length + farJ] = hue;
+      hues[farI * z.length + j] = hues[farI * z.length + farJ] = hue;
+    }
+  }
+  return hues;
+}
+
+function gradientsOf(palette) {
   if (!gradients.has(palette)) {
     const ramp = (live) =>
       Uint32Array.from({ length: 256 }, (_, tone) => pixelOf(mix(palette.tile, live, tone / 255)));
     gradients.set(palette, palette.hues.map(ramp));
   }
-  return gradients.get(palette)[hue];
+  return gradients.get(palette);
 }
 
 function paintLabels(context, { grid, dimensions }, palette, ratio) {
