@@ -53,6 +53,17 @@ def test_rows_with_equal_hashes_stay_distinct(monkeypatch):
     assert (different[places] == rows).all()
 
 
+@pytest.mark.parametrize("width", [1, 3, 4, 63, 64])
+@pytest.mark.parametrize("limit", [1, 2, 2**16 - 1, 2**21 - 1, 2**21, 2**31 - 1])
+def test_rows_of_ids_come_out_alike_in_any_order_whether_or_not_they_fit_an_integer(limit, width):
+    ids = np.array([0, limit // 2, limit - 1], np.int32)
+    rows = np.random.default_rng(width).choice(ids, (100, width)).repeat(2, axis=0)
+    different, places = distinct.distinct_ids(rows, limit)
+    assert sorted(different.tolist()) == np.unique(rows, axis=0).tolist()
+    assert (different[places] == rows).all()
+    assert (distinct.distinct_ids(rows[::-1], limit)[0] == different).all()
+
+
 @pytest.mark.parametrize("form", FORMS)
 @given(st.lists(st.tuples(st.integers(-6, 4), st.integers(1, 9)), min_size=5, max_size=5))
 def test_windows_cells_and_shades_agree_with_the_listing(form, spans):

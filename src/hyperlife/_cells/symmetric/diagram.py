@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .distinct import Ids, distinct
+from .distinct import Ids, distinct, distinct_ids
 
 # Is told how many bytes are about to be needed. It raises to stop the work.
 Reserve = Callable[[int], None]
@@ -23,6 +23,8 @@ Reserve = Callable[[int], None]
 # Measured, with some to spare: the bytes that `combine` holds at its peak, by child and by leaf.
 _BYTES_A_CHILD = 96
 _COPIES_OF_LEAVES = 6
+
+_FEW_TUPLES = 128  # so few that finding the equal ones costs more than following them all
 
 
 class Diagram(NamedTuple):
@@ -85,17 +87,23 @@ def combine(
 
     Each node of the result is a tuple, with one node from each diagram, that some histogram meets.
     """
-    tuples, roots = distinct(np.column_stack([diagram.roots for diagram in diagrams]))
+    tuples = np.array([diagram.roots for diagram in diagrams]).T
+    roots = np.arange(len(tuples), dtype=np.int32)
     levels = []
     for_children = 0
-    for tables in zip(*(diagram.levels[::-1] for diagram in diagrams), strict=True):
-        width = max(table.shape[1] for table in tables)
+    by_bin = list(zip(*(diagram.levels for diagram in diagrams), strict=True))
+    for value, tables in reversed(list(enumerate(by_bin))):
+        width = max([table.shape[1] for table in tables])
         for_children = max(for_children, len(tuples) * width * _BYTES_A_CHILD)
         reserve(for_children)
         below = np.empty((len(tuples), width, len(tables)), np.int32)
         for side, table in enumerate(tables):
             below[..., side] = _widened(table, width).take(tuples[:, side], axis=0)
-        tuples, places = distinct(below.reshape(-1, len(tables)))
+        tuples = below.reshape(-1, len(tables))
+        if value and len(tuples) <= _FEW_TUPLES:
+            places = np.arange(len(tuples), dtype=np.int32)
+        else:
+            tuples, places = distinct_ids(tuples, int(tuples.max()) + 1)
         levels.append(places.reshape(-1, width))
     leaf_bytes = max(diagram.leaves[0].nbytes for diagram in diagrams)
     reserve(for_children + len(tuples) * leaf_bytes * _COPIES_OF_LEAVES)
@@ -109,8 +117,8 @@ def reduced(diagram: Diagram, reserve: Reserve) -> Diagram:
 
 
 def equal(first: Diagram, second: Diagram) -> bool:
-    """Whether two reduced diagrams are the same functions: if so, they are the same arrays."""
-    ours, theirs = ((d.roots, *d.levels, d.leaves) for d in (first, second))
+    """Whether two diagrams are the same arrays, as reduced ones of the same functions are."""
+    ours, theirs = ((d.leaves, *d.levels, d.roots) for d in (first, second))
     return all(map(np.array_equal, ours, theirs))
 
 
@@ -131,21 +139,24 @@ def side_by_side(diagrams: Sequence[Diagram]) -> Diagram:
 def _merged(diagram: Diagram) -> Diagram:
     """Make equal leaves one, and then, level by level, nodes with equal children."""
     leaves, renamed = distinct(diagram.leaves)
-    levels = []
+    levels: list[Ids] = []
+    below = leaves
     for table in diagram.levels:
-        table, renamed = distinct(_narrowed(renamed[table]))
-        levels.append(table)
+        below, renamed = distinct_ids(_narrowed(renamed.take(table)), len(below))
+        levels.append(below)
     return Diagram(renamed[diagram.roots], tuple(levels), leaves)
 
 
 def _widened(table: Ids, width: int) -> Ids:
     """The same nodes, with the last child written out up to a width."""
-    return table if table.shape[1] == width else table.take(range(width), axis=1, mode="clip")
+    if table.shape[1] == width:
+        return table
+    return table.take(np.arange(width), axis=1, mode="clip")
 
 
 def _narrowed(table: Ids) -> Ids:
     """The same nodes, without columns that only repeat the last child."""
-    while table.shape[1] > 1 and (table[:, -1] == table[:, -2]).all():
+    while table.shape[1] > 1 and table[:, -1].tobytes() == table[:, -2].tobytes():
         table = table[:, :-1]
     return table
 

@@ -1,6 +1,6 @@
 """Finding the distinct rows of an array."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count
 from random import Random
 from typing import Any
@@ -23,8 +23,20 @@ def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Ids]:
     for seed in count():
         hashes = np.einsum("ij,j->i", words, _multipliers(words.shape[1], seed))
         samples, places = _group(hashes)
-        if (words.take(samples, axis=0).take(places, axis=0) == words).all():
+        if (words.take(samples.take(places), axis=0) == words).all():
             break
+    return rows.take(samples, axis=0), places
+
+
+def distinct_ids(rows: Ids, limit: int) -> tuple[Ids, Ids]:
+    """`distinct` for rows of ids below a limit. Their order depends on the limit too.
+
+    Most such rows fit one integer, as its digits, and then nothing needs hashing or checking.
+    """
+    bits, width = limit.bit_length(), rows.shape[1]
+    if bits * width > 63 or len(rows) == 1:
+        return distinct(rows)
+    samples, places = _group(rows @ _place_values(bits, width))
     return rows.take(samples, axis=0), places
 
 
@@ -32,14 +44,12 @@ def _group(keys: NDArray[Any]) -> tuple[NDArray[np.intp], Ids]:
     """One position of each key, by rising key, and each key's place in that order."""
     order = keys.argsort()
     ordered = keys[order]
-    rises = np.zeros(len(keys), np.int32)
+    rises = np.zeros(len(keys), np.bool_)
     rises[1:] = ordered[1:] != ordered[:-1]
-    ranks = np.add.accumulate(rises, dtype=np.int32)
-    places = np.empty_like(ranks)
-    places[order] = ranks
-    samples = np.empty(ranks[-1] + 1, np.intp)
-    samples[ranks] = order
-    return samples, places
+    places = np.empty(len(keys), np.int32)
+    places[order] = np.add.accumulate(rises.astype(np.int32), dtype=np.int32)
+    rises[0] = True
+    return order.compress(rises), places
 
 
 def _as_words(rows: NDArray[Any]) -> NDArray[np.uint32]:
@@ -47,6 +57,11 @@ def _as_words(rows: NDArray[Any]) -> NDArray[np.uint32]:
     if spare := -data.shape[1] % 4:
         data = np.hstack([data, np.zeros((len(rows), spare), np.uint8)])
     return data.view(np.uint32)
+
+
+@cache
+def _place_values(bits: int, width: int) -> NDArray[np.int64]:
+    return 1 << bits * np.arange(width, dtype=np.int64)
 
 
 @lru_cache(32)

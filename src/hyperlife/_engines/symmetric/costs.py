@@ -38,8 +38,8 @@ def diagram_seconds(cells: DiagramCells, rule: Rule, ahead: int = 0) -> float:
     """For the next generation, or one so many later."""
     levels = len(cells.diagram.levels) + ahead
     nodes = sum(map(len, cells.diagram.levels)) * _NODE_GROWTH**ahead
-    a_node = 8e-6 * saturation(rule) * levels + 1e-8 * volume(cells.frame)
-    return float(4e-4 * (levels + 1) ** 2 + nodes * a_node)
+    a_node = 6e-6 * saturation(rule) * levels + 1e-8 * volume(cells.frame)
+    return float(2.5e-4 * (levels + 1) ** 2 + nodes * a_node)
 
 
 def numpy_seconds(extent: Extent) -> float:

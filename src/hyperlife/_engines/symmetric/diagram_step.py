@@ -58,8 +58,7 @@ class DiagramStep:
         over all the coordinates above v. It is still a function of the values that the other
         coordinates see, so it has bins v + 1 and below.
         """
-        # The top bin's coordinates see one further.
-        pending = reduced(with_empty_bin(plane_sums), self._reserve)
+        pending = with_empty_bin(plane_sums)  # the top bin's coordinates see one further
         levels = []
         for value in reversed(range(len(plane_sums.levels))):
             by_count = self._sum_over_bin(pending, value)
@@ -107,7 +106,9 @@ def _one_place_of_each_kind(alive: Diagram, plane_sums: Diagram) -> tuple[Diagra
     count, height, width = alive.leaves.shape
     places = np.stack([alive.leaves, plane_sums.leaves]).reshape(2, count, -1).T
     kinds, kind_at = distinct(places)
-    states, sums = np.ascontiguousarray(kinds.T)
+    # Spare kinds make each leaf whole words, which `distinct` then need not copy to pad.
+    spare = np.zeros((-len(kinds) % 4, count, 2), kinds.dtype)
+    states, sums = np.ascontiguousarray(np.concatenate([kinds, spare]).T)
     return (
         with_leaves(alive, states.astype(np.bool_)),
         with_leaves(plane_sums, sums),

@@ -8,7 +8,7 @@ from .moves import Planner, State
 from .seed import centred
 from .task import Task
 
-_QUICK = 0.02  # seconds: shorter moves need no thread
+_QUICK = SECONDS_A_CALL / 2  # shorter moves need no thread
 
 
 class SymmetricEngine:

@@ -24,6 +24,9 @@ from .workspace import Layout, Workspace, whole_bytes
 
 _KERNEL = "orbits"
 _LOOK_AHEAD = 6  # generations
+_SLOW_TO_COUNT = 2**16  # bytes of a diagram
+# Asking the cache and the memory limit first takes about as long again as loading a cached kernel.
+_WORTH_ASKING = 2 * Readiness.CACHED.value
 
 
 class State(NamedTuple):
@@ -88,7 +91,7 @@ class Planner:
         return pays or not self._numpy_fits(extent)
 
     def _kernel_loads_within(self, seconds: float) -> bool:
-        if seconds < Readiness.CACHED.value:  # even asking would cost a small job too much
+        if seconds < _WORTH_ASKING:
             return False
         with loading():
             return bool(readiness(_KERNEL, self._settings.rule).value < seconds)
@@ -119,8 +122,8 @@ class Planner:
             raise
         origin = (cells.frame[0].start + dx, cells.frame[1].start + dy)
         after = DiagramCells(diagram, cells.axes, origin)
-        # Counting a large diagram takes a while: better now than after a Ctrl-C.
-        _ = after.population, after.bounds
+        if diagram.nbytes > _SLOW_TO_COUNT:  # better now than after a Ctrl-C
+            _ = after.population, after.bounds
         return State(after, elapsed + 1)
 
     @staticmethod
