@@ -20,7 +20,7 @@ CELL = 28  # pixels, in the plane of a small pattern
 
 @pytest.fixture(scope="module")
 def open_tab():
-    with viewer() as url, chromium(program("chromium")) as browser:
+    with chromium(program("chromium")) as browser, viewer() as url:
         yield lambda **options: Tab(browser, url, **options)
 
 
