@@ -9,7 +9,7 @@ from .._cells.quadtree import Table
 from .._errors import MemoryLimitError
 from .._kernels import Kernels
 from .._kernels import tree_layout as layout
-from .._kernels.tree_layout import CAPACITY, LEAF, LEAVES, LIVE, NODES, PINS, USED
+from .._kernels.tree_layout import CAPACITY, LEAF, LEAVES, NODES, PINS, USED
 from .._memory import Memory
 from .buffers import aligned_zeros
 
@@ -71,12 +71,11 @@ class Arena:
     def make_room(self, root: int) -> None:
         """Grow or collect. What `root` and the unfinished work need is kept."""
         if not (self._is_sound and self._grow()):
-            self.collect(root)
+            self._collect(root)
         self.state[layout.STARVED] = 0
 
-    def collect(self, root: int) -> None:
+    def _collect(self, root: int) -> None:
         """Keep every result that leads on from what is needed, or if that is too much, none."""
-        self.state[layout.STARVED] = self.state[layout.STARVED] or 1
         self._is_sound = False
         needed = np.append(self._pins[: self.state[PINS]], np.uint32(root))
         marks = self._mark(needed, fields=layout.PARTIAL + 1)
@@ -90,7 +89,6 @@ class Arena:
             self._index(kind, int(self.state[kind + CAPACITY]), marks)
         self.collections += 1
         self._is_sound = True
-        self.state[layout.STARVED] = 0
 
     def _enter(self, kind: int, table: Table) -> NDArray[np.uint32]:
         table = np.ascontiguousarray(table)
@@ -125,8 +123,8 @@ class Arena:
         """Make new hash slots for what is marked, and a free list of the rest."""
         self._slots.pop(kind, None)
         self._slots[kind] = slots = np.zeros(capacity * _SLOTS_EACH, np.uint32)
-        fields = (CAPACITY, layout.FREE, layout.SLOTS, layout.NUMBER_MASK, LIVE)
-        values = (capacity, 0, len(slots), 2 ** (capacity - 1).bit_length() - 1, 0)
+        fields = (CAPACITY, layout.FREE, layout.SLOTS, layout.NUMBER_MASK)
+        values = (capacity, 0, len(slots), 2 ** (capacity - 1).bit_length() - 1)
         self.state[[kind + field for field in fields]] = values
         for first, stop in _spans(int(self.state[kind + USED])):
             self._kernels["sweep"](self._fields, slots, self.state, marks, kind, first, stop)

@@ -14,7 +14,7 @@ from .synthesis import Circuit, synthesise
 
 Plane = TypeVar("Plane", bound=Any)
 
-XOR, MAJORITY, ANY, SELECT = 0x96, 0xE8, 0xFE, 0xCA
+XOR, MAJORITY, ANY = 0x96, 0xE8, 0xFE
 
 
 def gate(table: int, a: Plane, b: Plane, c: Plane) -> Plane:

@@ -14,7 +14,7 @@ import numpy as np
 Circuit = tuple[tuple[int, int, int, int], ...]
 
 _MOST_SEARCHED_INPUTS = 5
-_SELECT = 0xCA
+SELECT = 0xCA  # the table of "b if a else c"
 
 
 def synthesise(outputs: Sequence[bool | None]) -> Circuit:
@@ -35,7 +35,7 @@ def synthesise(outputs: Sequence[bool | None]) -> Circuit:
                 half = 1 << (count - 1)
                 low = build(ones % (1 << half), zeros % (1 << half), count - 1)
                 high = build(ones >> half, zeros >> half, count - 1)
-                gates.append((_SELECT, count - 1, high, low))
+                gates.append((SELECT, count - 1, high, low))
             else:
                 shift = inputs + len(gates) - count
                 for table, *operands in found:

@@ -17,11 +17,11 @@ NODE_FIELDS = 8
 
 # The state has these 64-bit fields for nodes, then the same for leaves. A hash slot holds a number
 # under NUMBER_MASK and some bits of its hash above, which spare most looks at the wrong node.
-USED, CAPACITY, FREE, SLOTS, NUMBER_MASK, LIVE = range(6)
-NODES, LEAVES = 0, 6
+USED, CAPACITY, FREE, SLOTS, NUMBER_MASK = range(5)
+NODES, LEAVES = 0, 5
 # Then the rest. WORK counts down to a pause. PINS counts the ids that unfinished work needs.
-TOP, WORK, STEP, PINS, ROOT, LEVEL, STARVED = range(12, 19)
-STATE_FIELDS = 19
+TOP, WORK, STEP, PINS, ROOT, LEVEL, STARVED = range(10, 17)
+STATE_FIELDS = 17
 
 PINS_A_LEVEL = 26
 STOPPED = -1  # in place of an id: out of room or of time

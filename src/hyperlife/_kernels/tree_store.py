@@ -11,7 +11,6 @@ from .tree_layout import (
     LEAF,
     LEAF_FIELDS,
     LEAVES,
-    LIVE,
     NE,
     NODE_FIELDS,
     NODES,
@@ -284,7 +283,6 @@ def sweep(
         while slots[slot]:
             slot = slot + 1 if slot + 1 < state[kind + SLOTS] else 0
         slots[slot] = tag_of(state, kind, hashed) | number
-        state[kind + LIVE] += 1
     return 0
 
 

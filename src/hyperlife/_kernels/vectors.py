@@ -111,9 +111,6 @@ class Bits:
     def join(self, other: "Bits") -> "Bits":
         return self.shuffle(range(2 * self.lanes), other)
 
-    def lane(self, index: int) -> "Bits":
-        return self._new(self.builder.extract_element(self.value, INT32(index)))
-
     def funnel_left(self, below: "Bits", count: "Bits | int") -> "Bits":
         """Shift left, taking in the top bits of `below`."""
         return self._intrinsic("fshl", self, below, self.like(count))
@@ -127,9 +124,6 @@ class Bits:
 
     def trailing_zeros(self) -> "Bits":
         return self._intrinsic("cttz", self, self._new(ir.IntType(1)(0)))
-
-    def leading_zeros(self) -> "Bits":
-        return self._intrinsic("ctlz", self, self._new(ir.IntType(1)(0)))
 
     def reduce(self, operation: str) -> "Bits":
         """The `add`, `or`, `and` or `xor` of all lanes."""

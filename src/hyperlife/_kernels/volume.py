@@ -11,10 +11,11 @@ slab's sums are several bit planes, `pitch` words apart.
 """
 
 from .._rule import Rule
-from .circuits import SELECT, add3, add_numbers, next_from_sum, sum_planes
+from .circuits import add3, add_numbers, next_from_sum, sum_planes
 from .language import Int64s, Uint64s, inline, kernel, traced
 from .layout import LANES, band_rows
 from .pieces import begin_round, finish_ticket, take_ticket
+from .synthesis import SELECT
 from .vectors import Bits, Pointer
 
 Three = tuple[Bits, Bits, Bits]

@@ -123,13 +123,7 @@ class Run:
 
     def again(self, mark: Document) -> Universe:
         """Another universe, with this one's engine and limits."""
-        settings = self.universe._settings
-        return Universe(
-            mark,
-            engine=self.universe.engine,
-            threads=settings.threads,
-            max_memory=settings.memory.given,
-        )
+        return self.universe._maker()(mark)
 
     def _first_to_return(self, period: int) -> Universe:
         behind, ahead = self.again(self.marks[0]), self.again(self.marks[0])

@@ -116,12 +116,7 @@ class Playback:
             self._note()
 
     def _become(self, document: Document) -> None:
-        self.universe = Universe(
-            document,
-            engine=self.universe.engine,
-            threads=self.universe.threads,
-            max_memory=self.universe._settings.memory.given,
-        )
+        self.universe = self.universe._maker()(document)
         self.history = [point for point in self.history if point[0] < document.generation]
         self._note()
 
