@@ -14,10 +14,10 @@ from time import perf_counter, process_time
 import psutil
 
 from hyperlife import Pattern, Universe, census, identify
-from hyperlife._search.batch import run_batch
+from hyperlife._search.census.batch import run_batch
+from hyperlife._search.census.results import Results
+from hyperlife._search.census.tally import Tally
 from hyperlife._search.dask_workers import DaskWorkers
-from hyperlife._search.results import Results
-from hyperlife._search.tally import Tally
 from hyperlife._search.workers import tallies
 
 from .harness import HYPERLIFE, Process, agree, in_turns, process, table

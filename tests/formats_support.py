@@ -36,7 +36,7 @@ def read(content, name="file", format=None, **options):
 
 def written(universe, format):
     stream = io.BytesIO()
-    _formats.write_stream(universe._document(), stream, format)
+    _formats.write_stream(universe._inside.document(), stream, format)
     return stream.getvalue()
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, identify
-from hyperlife._formats import apgcode
+from hyperlife._formats.text import apgcode
 
 
 def still_code(cells):

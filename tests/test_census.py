@@ -14,9 +14,10 @@ from census_support import running_census, soups_in, wait_for
 from support import CASES, ROOT, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, census, identify
-from hyperlife._kernels import soup_layout
-from hyperlife._search import batch, workers
-from hyperlife._search.tally import Tally
+from hyperlife._search import workers
+from hyperlife._search.census import batch
+from hyperlife._search.census.kernel import layout as soup_layout
+from hyperlife._search.census.tally import Tally
 
 APGSEARCH_SHARES = {
     "xs4_33": 30.8,

@@ -20,7 +20,7 @@ from formats_support import (
 from support import COMMAND, assert_refused, hyperlife
 
 from hyperlife import Pattern, Universe, load
-from hyperlife._cli import convert, info
+from hyperlife._cli.commands import convert, info
 
 
 def invoke(module, *arguments):
@@ -112,7 +112,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(name, tmp_path):
 KILLED_SAVE = """
 import os, signal, sys
 from hyperlife import Pattern, Universe
-from hyperlife._formats import run_writer
+from hyperlife._formats.golly import run_writer
 
 def batches_then_death(cells, batches=run_writer.batches):
     yield next(batches(cells))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import cases
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
-from hyperlife._formats import runs
+from hyperlife._formats.golly import runs
 
 
 @pytest.mark.parametrize("case", cases("inputs.json"), ids=lambda case: case["name"])

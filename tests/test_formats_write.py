@@ -14,7 +14,8 @@ from support import CASES
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import Bitmap, CellList
 from hyperlife._document import Document
-from hyperlife._formats import forms, numbers
+from hyperlife._formats.binary import forms
+from hyperlife._formats.parsing import numbers
 from hyperlife._formats.registry import WITHOUT_GENERATION, WITHOUT_POSITION
 
 NEAR = st.integers(-3, 6) | st.integers(-70, 70)
@@ -109,9 +110,9 @@ def test_rle_lines_have_at_most_70_characters_and_split_no_count():
 
 @pytest.mark.parametrize("format", ["rle", "cells", "life105", "macrocell", "rle3", "hyperlife"])
 def test_names_and_comments_are_kept_and_stay_comments(format):
-    plain = Universe(GLIDER, **WRITABLE[format][1])._document()
+    plain = Universe(GLIDER, **WRITABLE[format][1])._inside.document()
     document = replace(plain, name="Planeur é", comments=("x = 1, y = 1", "a\n3o!\r#R 1/1"))
-    back = read(written(Universe(document), format))._document()
+    back = read(written(Universe(document), format))._inside.document()
     assert (back.name, back.rule, back.cells.population) == ("Planeur é", plain.rule, 5)
     assert "\n".join(back.comments).splitlines() == ["x = 1, y = 1", "a", "3o!", "#R 1/1"]
 

@@ -6,7 +6,7 @@ import pytest
 from support import assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, identify
-from hyperlife._search.identify import Identity
+from hyperlife._search.identify.identify import Identity
 
 GLIDER, BLOCK, BLINKER = (Universe(name).pattern for name in ("glider", "block", "blinker"))
 PULSAR = "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from support import COMMAND, ROOT, hyperlife
 
 from hyperlife import Rule, Universe
-from hyperlife._kernels import circuits
+from hyperlife._jit import gates
+from hyperlife._stencils import circuits
 
 ACORN = ("run", "acorn", "-n", 20, "--engine", "dense", "--json")
 
@@ -29,7 +30,7 @@ def population(result):
 
 
 def test_every_gate_has_a_formula():
-    assert [circuits.plain_gate(t, 0xF0, 0xCC, 0xAA) & 0xFF for t in range(256)] == [*range(256)]
+    assert [gates.plain_gate(t, 0xF0, 0xCC, 0xAA) & 0xFF for t in range(256)] == [*range(256)]
 
 
 @settings(max_examples=8)
@@ -129,7 +130,7 @@ for engine, size, options in (
 assert universe._stepper._stint.engine._arena.collections
 """
 NO_LOADER = """
-from hyperlife._kernels import loader
+from hyperlife._jit import loader
 def fail(*arguments):
     raise RuntimeError("an untried platform")
 loader._link = loader._compile_apart = fail
@@ -137,10 +138,11 @@ loader._link = loader._compile_apart = fail
 OVERRUN = """
 import numpy as np, pytest
 from hyperlife import Rule
-from hyperlife._kernels import load_kernels
+from hyperlife._jit import load_kernels
 short, tickets = np.zeros(40, np.uint64), np.zeros(2, np.int64)
+step = load_kernels("_engines.dense.plane_kernel", Rule())["step"]
 with pytest.raises(IndexError):
-    load_kernels("plane", Rule())["step"](short, short, short, tickets, 1, 1, 64, 64, 0, 0, 64, 1)
+    step(short, short, short, tickets, 1, 1, 64, 64, 0, 0, 64, 1)
 """
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, load
-from hyperlife._formats import board, picture
+from hyperlife._formats.text import board, picture
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 BOARDS = cases("boards.json")
@@ -18,7 +18,7 @@ FRAMED = "#####\n# * #\n#  *#\n#***#\n#####\n"
 
 def written(module, universe):
     stream = io.BytesIO()
-    module.write(universe._document(), stream)
+    module.write(universe._inside.document(), stream)
     return stream.getvalue().decode()
 
 
@@ -121,7 +121,7 @@ def test_a_written_picture_reads_back_at_the_origin(cells):
 )
 def test_settings_that_would_be_lost_name_a_format_that_holds_them(module, options):
     with pytest.raises(ValueError, match=r"Use .*hyperlife|use the format printout"):
-        module.check_settings(Universe("glider", **options)._document())
+        module.check_settings(Universe("glider", **options)._inside.document())
 
 
 def test_a_vast_picture_is_refused():

@@ -4,8 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from hyperlife import Pattern, Universe
-from hyperlife._engines.policy import Situation, choose, tile_surprise
+from hyperlife import Pattern, Rule, Universe
+from hyperlife._base.memory import Memory
+from hyperlife._engines.auto.policy import Situation, choose, tile_surprise
+from hyperlife._engines.base import Job, Settings
+from hyperlife._engines.catalogue import kind_of
+from hyperlife._space import Space
 
 PLANE = frozenset({"sparse", "dense", "tiles", "hashlife"})
 BOARD = frozenset({"sparse", "dense"})
@@ -15,7 +19,13 @@ def situation(engines, population, size, jump, **more):
     def cached(engine):
         return 0 if engine == "sparse" else 0.03
 
-    return replace(Situation(engines, population, size, jump, jump, cached), **more)
+    def estimate(engine):
+        board = None if "tiles" in engines or "symmetric" in engines else size
+        space = Space(len(size), "dead" if board else "infinite", board)
+        job = Job(population, size, jump, more.get("horizon", jump))
+        return kind_of(engine).pace(job, Settings(Rule(), space, 1, Memory()))
+
+    return replace(Situation(engines, population, size, jump, jump, cached, estimate), **more)
 
 
 SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
@@ -63,9 +73,13 @@ def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
 
 
 def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():
-    boiling = replace(SOUP, running="tiles", stint=1.0, pace=1e-4, jump=300, horizon=2000)
+    def soup(side):
+        figures = {"running": "tiles", "stint": 1.0, "pace": 1e-4, "horizon": 2000}
+        return situation(PLANE, 2_000_000, (side, side), 300, **figures)
+
+    boiling = soup(2048)
     assert choose(boiling) == "dense"
-    settled = replace(boiling, running="dense", pace=3e-4, size=(8192, 8192))
+    settled = replace(soup(8192), running="dense", pace=3e-4)
     assert choose(settled) == "tiles"
     surprise = tile_surprise(replace(settled, running="tiles", pace=1e-3))
     assert choose(replace(settled, tile_surprise=surprise)) == "dense"

@@ -12,7 +12,7 @@ from support import CASES, assert_refused, hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
 from hyperlife._cells import Cells
 from hyperlife._document import Document
-from hyperlife._formats import printout
+from hyperlife._formats.printout import printout
 
 FIXTURE = CASES / "printout-version-1.txt"
 SAVED = FIXTURE.read_text()
@@ -20,7 +20,7 @@ SAVED = FIXTURE.read_text()
 
 def saved(universe):
     stream = io.BytesIO()
-    printout.write(universe._document(), stream)
+    printout.write(universe._inside.document(), stream)
     return stream.getvalue().decode()
 
 
@@ -63,7 +63,7 @@ def test_layers_share_one_frame_with_true_coordinates():
 
 
 def test_the_plain_case_mentions_no_settings():
-    assert printout.render(Universe("###")._document()) == (
+    assert printout.render(Universe("###")._inside.document()) == (
         "Starting condition\n   x=0\n 0 ###\nTotal active: 3"
     )
 
@@ -84,7 +84,7 @@ def test_a_saved_printout_loses_nothing(universe):
 @settings(max_examples=150)
 @given(universes())
 def test_what_is_printed_reads_back_unless_it_is_a_summary(universe):
-    text = printout.render(universe._document(), seconds=1.5)
+    text = printout.render(universe._inside.document(), seconds=1.5)
     if "Too large" in text:
         with pytest.raises(ValueError, match="only a summary"):
             Universe(text)

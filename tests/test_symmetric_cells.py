@@ -13,7 +13,7 @@ from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes, distinct, orbi
 from hyperlife._cells.symmetric.diagram import with_leaves
 from hyperlife._engines.symmetric.diagram_step import DiagramStep
 from hyperlife._engines.symmetric.seed import centred
-from hyperlife._rule import LIFE
+from hyperlife._rules import LIFE
 
 FORMS = [DiagramCells, OrbitPlanes]
 

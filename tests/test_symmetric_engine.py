@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, formula, load
 from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
-from hyperlife._engines.symmetric import applies, engine, task, workspace
+from hyperlife._engines.symmetric import engine, task, workspace
 from hyperlife._engines.symmetric.moves import Planner
+from hyperlife._engines.symmetric.seed import applies
 from hyperlife._space import Space
 
 EXERCISE = ".#..#### .#.#...# #..#.#.# ###..##. ..##...# ..##.### #.....#. ..##..##"
@@ -193,7 +194,7 @@ def test_snapshots_outlive_the_kernel_s_buffers(monkeypatch):
 def test_a_saved_run_goes_on(first, then, tmp_path):
     stepped(first, "glider", 3, dimensions=8).save(tmp_path / "half.hyperlife")
     half = load(tmp_path / "half.hyperlife")
-    assert stepped(then, half._document(), 3).population == 900288
+    assert stepped(then, half._inside.document(), 3).population == 900288
 
 
 def test_which_patterns_suit_the_engine():

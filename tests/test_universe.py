@@ -7,7 +7,7 @@ import pytest
 
 import hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
-from hyperlife._memory import Memory, container_room
+from hyperlife._base.memory import Memory, container_room
 
 
 def test_the_public_names_all_exist():

@@ -217,7 +217,7 @@ def test_cubes_hold_a_cell_drawn_beyond_the_pattern(client):
 
 def test_a_warning_reaches_only_the_thread_that_caused_it():
     shown = []
-    warn = logging.getLogger("hyperlife._kernels").warning
+    warn = logging.getLogger("hyperlife._jit").warning
     with notices_to(shown.append), ThreadPoolExecutor() as elsewhere:
         warn("Compiling %s", "ours")
         elsewhere.submit(warn, "Compiling theirs").result()

@@ -4,15 +4,15 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
+    from ._base.errors import HyperlifeError
     from ._challenge.player import play
     from ._challenge.server import serve
     from ._check import check
-    from ._errors import HyperlifeError
     from ._formula import formula
     from ._pattern import Pattern
-    from ._rule import Rule
-    from ._search.census import census
-    from ._search.identify import identify
+    from ._rules import Rule
+    from ._search.census.census import census
+    from ._search.identify.identify import identify
     from ._universe import Universe, load
     from ._view.animation import animate
 
@@ -33,15 +33,15 @@ __all__ = [
 
 # Names load on first use, so that a command pays only for what it runs.
 _HOMES = {
-    "HyperlifeError": "._errors",
+    "HyperlifeError": "._base.errors",
     "Pattern": "._pattern",
-    "Rule": "._rule",
+    "Rule": "._rules",
     "Universe": "._universe",
     "animate": "._view.animation",
-    "census": "._search.census",
+    "census": "._search.census.census",
     "check": "._check",
     "formula": "._formula",
-    "identify": "._search.identify",
+    "identify": "._search.identify.identify",
     "load": "._universe",
     "play": "._challenge.player",
     "serve": "._challenge.server",

@@ -8,7 +8,7 @@ cell up with a neighbour, so some 25 operations on whole integers make a generat
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from ._rule import LIFE, Rule
+from ._rules import LIFE, Rule
 
 # A slice of work is about a millisecond. A step costs its bits, plus the interpreter's share.
 _BITS_A_SLICE = 1 << 22

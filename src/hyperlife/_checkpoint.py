@@ -5,12 +5,13 @@ import os
 from functools import cached_property
 from time import monotonic
 
+from ._base.errors import BadValueError
+from ._base.files import AnyPath, check_writable, replacing
+from ._base.text import printable
 from ._document import Document
-from ._errors import BadValueError
-from ._files import AnyPath, check_writable, replacing
-from ._formats import decoding, detection, forms, native
-from ._text import printable
-from ._universe import Universe
+from ._formats import decoding, detection
+from ._formats.binary import forms, native
+from ._universe import Universe, inside
 
 _FIRST_WAIT = 1.0
 _LONGEST_WAIT = 30.0
@@ -24,7 +25,7 @@ class Checkpoint:
     def __init__(self, path: AnyPath, universe: Universe) -> None:
         self._path = path
         self._universe = universe
-        self._start = universe._document()
+        self._start = inside(universe).document()
         self._saved_generation: int | None = None
         self._began = monotonic()
         self._due = self._began + _FIRST_WAIT
@@ -47,7 +48,7 @@ class Checkpoint:
                 "Name another file, or delete it."
             )
         self._saved_generation = saved.generation
-        return self._universe._maker()(saved)
+        return inside(self._universe).again(saved)
 
     def tick(self, universe: Universe) -> None:
         """Save if it is time. Saves thin out as the run ages, and take at most 5% of it."""
@@ -58,7 +59,7 @@ class Checkpoint:
         started = monotonic()
         if universe.generation != self._saved_generation:
             with replacing(self._path) as stream:
-                native.write(universe._document(), stream, self._fingerprint)
+                native.write(inside(universe).document(), stream, self._fingerprint)
             self._saved_generation = universe.generation
         now = monotonic()
         by_age = min(max(_FIRST_WAIT, (now - self._began) / 4), _LONGEST_WAIT)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ._cells import Cells
-from ._rule import Rule
+from ._rules import Rule
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._base.errors import BadValueError, MemoryLimitError
+from ._base.memory import Memory
+from ._base.text import digits, generation_count
 from ._cells import CellList, Cells
 from ._cells.symmetric.counting import Term, evaluate, population_terms
 from ._cells.symmetric.diagram import Diagram, constant
@@ -15,13 +18,10 @@ from ._engines.base import SECONDS_A_CALL
 from ._engines.symmetric.diagram_step import DiagramStep
 from ._engines.symmetric.seed import is_flat
 from ._engines.symmetric.task import Task, stop_if_cancelled
-from ._errors import BadValueError, MemoryLimitError
-from ._memory import Memory
 from ._pattern import Pattern, in_dimensions
-from ._rule import LIFE, Rule
+from ._rules import LIFE, Rule
 from ._space import MAX_DIMENSIONS, Space, dimension_count, volume
-from ._text import digits, generation_count
-from ._universe import Universe, _read
+from ._universe import Universe, _read, inside
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _next_generation(
 
 def _flat_start(source: object) -> Document:
     """The source, checked to be a flat seed on infinite space."""
-    source = source._document() if isinstance(source, Universe) else source
+    source = inside(source).document() if isinstance(source, Universe) else source
     document = _read(source)
     if document.size is not None or document.edges not in (None, "infinite"):
         raise BadValueError(

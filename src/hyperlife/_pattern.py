@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._base.errors import BadValueError
+from ._base.text import brief, quoted, whole_number
 from ._cells import Bitmap, CellList, Cells, Coordinates, place
 from ._cells.listed import Keys
-from ._errors import BadValueError
 from ._space import Box, Cell, board_size, dimension_count, hull, lengths
-from ._text import brief, quoted, whole_number
 
 _MAX_ARRAY_AXES = 64
 _MAX_HASHED = 10_000

@@ -4,22 +4,23 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _formats
+from ._base.errors import BadValueError, MemoryLimitError
+from ._base.files import AnyPath, path_text
+from ._base.memory import Memory
+from ._base.processors import default_threads
+from ._base.text import brief, digits, generation_count, quoted, whole_number
 from ._cells import Bitmap
 from ._document import Document
-from ._engines import Settings, Stepper, default_threads
-from ._errors import BadValueError, MemoryLimitError
-from ._files import AnyPath, path_text
-from ._memory import Memory
+from ._engines import Settings, Stepper
 from ._pattern import Pattern, binary_array, in_dimensions, window_of
-from ._rule import LIFE, Rule
+from ._rules import LIFE, Rule
 from ._space import Space, board_size, dimension_count, hull, volume
-from ._text import brief, digits, generation_count, quoted, whole_number
 
 _MAX_THREADS = 1024
 DRAWING_SUFFIXES = (".png", ".svg", ".gif")
@@ -69,9 +70,8 @@ class Universe:
             else min(whole_number(threads, "Threads", 1), _MAX_THREADS)
         )
         self._settings = Settings(rule, space, threads, Memory(max_memory))
-        self._name = document.name
-        self._comments = document.comments
         self._stepper = Stepper(cells, document.generation, self._settings, engine)
+        self._inside = Inside(self._settings, self._stepper, document.name, document.comments)
 
     @property
     def generation(self) -> int:
@@ -167,7 +167,7 @@ class Universe:
 
     def copy(self) -> "Universe":
         """An independent universe with the same cells, settings and generation."""
-        return self._maker()(self._document())
+        return self._inside.again(self._inside.document())
 
     def save(self, path: AnyPath, format: str | None = None) -> None:
         """Write a file, in the format that its suffix names unless one is given."""
@@ -175,13 +175,13 @@ class Universe:
         if format is None and path.lower().endswith(DRAWING_SUFFIXES):
             from ._drawing.images import save_image
 
-            save_image(self._document(), path)
+            save_image(self._inside.document(), path)
         else:
-            _formats.write_file(self._document(), path, format)
+            _formats.write_file(self._inside.document(), path, format)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Lets `copy` and `multiprocessing` leave the engine's machine code behind."""
-        return self._maker(), (self._document(),)
+        return self._inside.again, (self._inside.document(),)
 
     def __repr__(self) -> str:
         return (
@@ -192,23 +192,7 @@ class Universe:
     def _repr_html_(self) -> str:
         from ._drawing.notebook import document_html
 
-        return document_html(self._document())
-
-    def _maker(self) -> Callable[[Document], "Universe"]:
-        """Makes universes with this one's engine, threads and memory limit."""
-        limit = self._settings.memory.given
-        return partial(Universe, engine=self.engine, threads=self.threads, max_memory=limit)
-
-    def _document(self) -> Document:
-        return Document(
-            self._stepper.cells(),
-            rule=self.rule,
-            edges=self.edges,
-            size=self.size,
-            generation=self.generation,
-            name=self._name,
-            comments=self._comments,
-        )
+        return document_html(self._inside.document())
 
     def _frame(self, generations: int) -> tuple[range, ...]:
         """Advance, and return the smallest box that holds every generation on the way."""
@@ -221,6 +205,36 @@ class Universe:
             if bounds := self.pattern.bounds:
                 frame = hull(frame or bounds, bounds)
         return frame or (range(0),) * self.dimensions
+
+
+class Inside(NamedTuple):
+    """All that the rest of the package may know of a universe, past its public face."""
+
+    settings: Settings
+    stepper: Stepper
+    name: str | None
+    comments: tuple[str, ...]
+
+    def document(self) -> Document:
+        return Document(
+            self.stepper.cells(),
+            rule=self.settings.rule,
+            edges=self.settings.space.edges,
+            size=self.settings.space.size,
+            generation=self.stepper.generation,
+            name=self.name,
+            comments=self.comments,
+        )
+
+    @property
+    def again(self) -> Callable[[Document], Universe]:
+        """Makes universes with this one's engine, threads and memory limit."""
+        threads, limit = self.settings.threads, self.settings.memory.given
+        return partial(Universe, engine=self.stepper.requested, threads=threads, max_memory=limit)
+
+
+def inside(universe: Universe) -> Inside:
+    return universe._inside
 
 
 def load(path: AnyPath, *, format: str | None = None, **options: Unpack[Options]) -> Universe:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import BadValueError
-from .._memory import Memory
+from .._base.errors import BadValueError
+from .._base.memory import Memory
+from .._base.text import brief
 from .._space import Box, Cell, box_at, lengths, overlap, volume
-from .._text import brief
 
 # One row a cell, x first. The type is int64 while every value is within NARROW, else object.
 Coordinates = NDArray[Any]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .._memory import Memory
+from .._base.memory import Memory
 from .._space import Cell, box_at, corner, lengths, volume
 from .base import Cells, Coordinates, narrowed, translated, words_shape
 from .bitmap import Bitmap

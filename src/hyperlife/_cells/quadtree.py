@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._memory import Memory
+from .._base.memory import Memory
 from .._space import Box, Cell, corner, lengths
 from .base import FAINTEST, Cells, Coordinates, Grid, Shades, share_of_pixel
 from .blocks import Blocks

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from .._errors import BadValueError, ResourceError
-from .._text import brief, printable, whole_number
+from .._base.errors import BadValueError, ResourceError
+from .._base.text import brief, printable, whole_number
 
 
 class Address(NamedTuple):

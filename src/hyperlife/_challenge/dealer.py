@@ -4,9 +4,9 @@ import hashlib
 import os
 from dataclasses import dataclass
 
+from .._base.errors import BadValueError
+from .._base.text import brief, digits, quoted, whole_number
 from .._bitboard import Bitboard
-from .._errors import BadValueError
-from .._text import brief, digits, quoted, whole_number
 from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, Variant, frame_bytes
 
 Span = int | tuple[int, int] | range  # a number, or a pair with both ends included

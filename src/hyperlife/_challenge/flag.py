@@ -3,9 +3,9 @@
 import codecs
 import os
 
-from .._errors import BadValueError
-from .._files import AnyPath, file_error
-from .._text import printable
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, file_error
+from .._base.text import printable
 
 MAX_FLAG_BYTES = 4096
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import BinaryIO
 
-from .._errors import BadValueError
-from .._files import AnyPath, replacing
-from .._rule import LIFE, Rule
-from .._text import printable
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, replacing
+from .._base.text import printable
+from .._rules import LIFE, Rule
 from . import protocol
 from .address import Address
 from .protocol import Question, Variant

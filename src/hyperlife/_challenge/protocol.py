@@ -7,11 +7,11 @@ in LF. The border lies where a `Bitboard` has its margin, so one converts to the
 import re
 from dataclasses import dataclass
 
+from .._base.errors import BadValueError
+from .._base.text import quoted
 from .._bitboard import Bitboard
-from .._errors import BadValueError
-from .._rule import Rule
+from .._rules import Rule
 from .._space import Space
-from .._text import quoted
 
 MAX_FRAME_BYTES = 16 << 20
 MAX_GENERATIONS = 10**6

@@ -13,10 +13,10 @@ from contextlib import contextmanager, suppress
 from numbers import Real
 from typing import Any
 
-from .._errors import BadValueError
-from .._files import AnyPath
-from .._rule import LIFE, Rule
-from .._text import printable, quoted, whole_number
+from .._base.errors import BadValueError
+from .._base.files import AnyPath
+from .._base.text import printable, quoted, whole_number
+from .._rules import LIFE, Rule
 from . import protocol
 from .address import Address
 from .dealer import Ranges, Span

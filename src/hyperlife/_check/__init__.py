@@ -5,13 +5,13 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from .._errors import BadValueError
-from .._formats.printout_layout import layer_name
-from .._formats.printout_parser import Block, Printout
+from .._base.errors import BadValueError
+from .._base.text import digits, generation_count
+from .._formats.printout.layout import layer_name
+from .._formats.printout.parser import Block, Printout
 from .._pattern import Pattern
 from .._space import Cell
-from .._text import digits, generation_count
-from .._universe import Options, Universe
+from .._universe import Options, Universe, inside
 from . import reasons
 from .alignment import align
 from .claims import read_claims
@@ -52,9 +52,9 @@ def check(
     if not isinstance(printout, str):
         raise BadValueError("check() takes the printout's text. Read the file first.")
     if isinstance(source, Universe):
-        memory = source._settings.memory.given
+        memory = inside(source).settings.memory.given
         own = Options(engine=source.engine, threads=source.threads, max_memory=memory)
-        start = Universe(source._document(), **(own | options))
+        start = Universe(inside(source).document(), **(own | options))
     else:
         start = Universe(source, **options)
     return judge(start, read_claims(printout, "The printout"), generations)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from .._formats.printout_parser import Block, Row
+from .._formats.printout.parser import Block, Row
 from .._pattern import Pattern
 from .._space import Cell
 

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left
 
-from .._errors import BadValueError
-from .._formats import board, decoding
-from .._formats.printout_parser import Block, Printout
-from .._text import printable, quoted
+from .._base.errors import BadValueError
+from .._base.text import printable, quoted
+from .._formats import decoding
+from .._formats.printout.parser import Block, Printout
+from .._formats.text import board
 from .marks import with_plain_marks, without_colours
 from .tables import bare_totals
 

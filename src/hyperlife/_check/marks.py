@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from .._formats.rows import DEAD_MARKS, LIVE_MARKS
+from .._formats.parsing.rows import DEAD_MARKS, LIVE_MARKS
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _GAPS = str.maketrans("", "", " \t,|")

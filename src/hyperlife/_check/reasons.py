@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from .._base.text import digits, quoted
 from .._cells.base import translated
-from .._formats.printout_parser import Block, Printout, Row
+from .._formats.printout.parser import Block, Printout, Row
 from .._pattern import Pattern
 from .._space import Cell, axis_name
-from .._text import digits, quoted
 from .._universe import Universe
 
 _MAX_LISTED_CYCLES = 8

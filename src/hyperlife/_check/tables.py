@@ -5,9 +5,9 @@ import json
 import re
 from itertools import pairwise
 
-from .._formats.printout_parser import Block, whole
-from .._formats.rows import is_prose, line_error
-from .._text import quoted
+from .._base.text import quoted
+from .._formats.parsing.rows import is_prose, line_error
+from .._formats.printout.parser import Block, whole
 from .marks import has_digit_rows
 
 _Line = tuple[int, str]  # its place in the text, and its characters

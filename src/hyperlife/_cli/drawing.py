@@ -8,9 +8,9 @@ from typing import Any, Protocol
 
 import click
 
+from .._base.errors import BadValueError
+from .._base.text import whole_number
 from .._drawing.look import STYLES, THEMES, Look
-from .._errors import BadValueError
-from .._text import whole_number
 from .._universe import DRAWING_SUFFIXES, Universe
 from .source import count_value
 

@@ -1,31 +1,28 @@
 """The subcommands. Each is the `command` of the module with its name."""
 
+import os
 import sys
 from contextlib import suppress
 from importlib import import_module
 
 import click
 
-from .._errors import HyperlifeError, ResourceError
-from .._text import printable
-from . import BAD_INPUT, INTERRUPTED, OUT_OF_RESOURCES
-
-_COMMANDS = (
-    *("run", "patterns", "formula", "check", "convert", "info"),
-    *("watch", "view", "identify", "census", "play", "serve"),
-)
+from .._base.errors import HyperlifeError, ResourceError
+from .._base.text import printable
+from . import BAD_INPUT, INTERRUPTED, OUT_OF_RESOURCES, commands
 
 
 class _Commands(click.Group):
     """Imports only the command that runs, so that start-up stays short."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        files = os.listdir(commands.__path__[0])
+        return sorted(name.removesuffix(".py") for name in files if name[0].isalpha())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f".{cmd_name}", __package__).command
+        command: click.Command = import_module(f".{cmd_name}", commands.__name__).command
         return command
 
 

@@ -5,7 +5,7 @@ from time import perf_counter
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from .._text import brief
+from .._base.text import brief
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import click
 
-from .._search.names import common_name
-from .._text import parse_count
+from .._base.text import parse_count
+from .._search.identify.names import common_name
 from .source import Command, count_value
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._base.errors import BadValueError
+from .._base.text import brief, printable
 from .._cells.base import index_of
 from .._document import Document
-from .._errors import BadValueError
 from .._space import Box, axis_name, hull, lengths, overlap, spell_size, volume
-from .._text import brief, printable
 from .cubes import MOST_CUBES_A_SIDE, cube_scene, cubes_span
 from .layers import grid_of, layer_scene
 from .look import Look, parse_slice

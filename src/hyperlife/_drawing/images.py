@@ -5,10 +5,10 @@ import os
 from dataclasses import replace
 from typing import BinaryIO
 
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, replacing
+from .._base.text import brief, digits, quoted
 from .._document import Document
-from .._errors import BadValueError
-from .._files import AnyPath, replacing
-from .._text import brief, digits, quoted
 from .film import Film
 from .look import Look
 from .page import pages

@@ -3,8 +3,8 @@
 import math
 from itertools import product
 
+from .._base.text import brief
 from .._space import Box, lengths
-from .._text import brief
 from .sampling import Tones, four_axes
 from .scene import SMALLEST_RULED_CELL, Scene, Text, Theme, Tile, distance_out, text_width
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from .._errors import BadValueError
+from .._base.errors import BadValueError
+from .._base.text import quoted, whole_number
 from .._space import axis_name
-from .._text import quoted, whole_number
 
 STYLES = ("layers", "cubes", "plain")
 THEMES = ("light", "dark")

@@ -3,9 +3,9 @@
 import os
 from importlib.util import find_spec
 
-from .._errors import BadValueError, HyperlifeError
-from .._files import AnyPath, check_writable, replacing
-from .._text import brief, digits, printable
+from .._base.errors import BadValueError, HyperlifeError
+from .._base.files import AnyPath, check_writable, replacing
+from .._base.text import brief, digits, printable
 from .images import image_kind
 from .scene import PALETTES
 from .svg import hex_colour

@@ -1,16 +1,11 @@
 """What an engine is."""
 
-import os
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from .._base.memory import Memory
 from .._cells import Cells
-from .._memory import Memory
-from .._rule import Rule
+from .._rules import Rule
 from .._space import Space
 
 SECONDS_A_CALL = 0.1
@@ -44,24 +39,31 @@ class Engine(Protocol):
         """A snapshot."""
 
 
-def default_threads() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+class Job(NamedTuple):
+    """The figures from which an engine estimates its pace."""
+
+    population: int
+    size: tuple[int, ...]  # of the board, or of the cells along an endless axis
+    # The generations up to the next look at the cells, and all that are expected.
+    jump: int
+    horizon: int
 
 
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back until a short change of several parts is complete."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
-        yield
-        return
-    held = []
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if held:
-            handler(*held[0])
+class EngineKind(Protocol):
+    """What the `__init__` of an engine's folder offers. It is cheap to import."""
+
+    def refuses(self, cells: Cells, settings: Settings) -> str | None:
+        """None, or what ends "The engine runs only ...". Memory is no reason."""
+
+    def pace(self, job: Job, settings: Settings) -> float | None:
+        """About how many seconds a generation takes, or None if only a trial can tell."""
+
+    def loading(self, settings: Settings) -> float:
+        """About how many seconds it would take to get the engine's kernels."""
+
+    def make(self, cells: Cells, settings: Settings) -> Engine: ...
+
+
+def finite(count: int) -> float:
+    """A count that floating point can multiply."""
+    return float(min(count, 10**90))

@@ -4,10 +4,10 @@ import os
 from dataclasses import replace
 from typing import BinaryIO
 
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, replacing
+from .._base.text import printable
 from .._document import Document
-from .._errors import BadValueError
-from .._files import AnyPath, replacing
-from .._text import printable
 from . import decoding, detection
 from .registry import (
     BINARY,
@@ -27,7 +27,7 @@ def read_named(name: str) -> Document | None:
 
     found = builtins.find(name)
     if found is None and name.startswith("x"):
-        from . import apgcode
+        from .text import apgcode
 
         return apgcode.read(name)
     return found

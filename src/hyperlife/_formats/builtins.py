@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .._document import Document
-from .rows import cells_of
+from .parsing.rows import cells_of
 
 
 class Classic(NamedTuple):

@@ -7,9 +7,9 @@ import re
 import stat
 from typing import BinaryIO
 
-from .._errors import BadValueError
-from .._files import AnyPath, file_error
-from .._memory import Memory
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, file_error
+from .._base.memory import Memory
 from .detection import binary_format, is_native
 
 MAX_BYTES = 2**30

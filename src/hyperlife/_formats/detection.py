@@ -2,7 +2,7 @@
 
 import re
 
-from .._errors import BadValueError
+from .._base.errors import BadValueError
 from .registry import BINARY, NATIVE
 
 NATIVE_MEMBER = "hyperlife.json"
@@ -74,7 +74,7 @@ def text_format(text: str, origin: str, by_suffix: str | None) -> str:
         return by_suffix
     if not drawn and (looks := _by_look(text, head)):
         return looks
-    from . import board
+    from .text import board
 
     return "board" if board.recognises(text) else "picture"
 
@@ -88,7 +88,7 @@ def _by_header(head: str) -> str | None:
 
 
 def _by_look(text: str, head: str) -> str | None:
-    from . import printout
+    from .printout import printout
 
     if printout.recognises(text):
         return "printout"

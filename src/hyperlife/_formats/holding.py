@@ -1,12 +1,12 @@
 """Refusals to write what a format cannot hold. Each names a format that can."""
 
+from .._base.errors import BadValueError
+from .._base.text import brief, quoted
 from .._cells import MAX_LISTED
 from .._document import Document
-from .._errors import BadValueError
-from .._rule import LIFE, Rule
+from .._rules import LIFE, Rule
 from .._space import Box, spell_size, volume
-from .._text import brief, quoted
-from .lines import MAX_DIGITS
+from .parsing.lines import MAX_DIGITS
 
 _OURS = "hyperlife (suffix .hyperlife)"
 

@@ -4,10 +4,10 @@ import os
 from importlib import import_module
 from typing import Any, BinaryIO, Protocol, cast
 
+from .._base.errors import BadValueError
+from .._base.files import AnyPath
+from .._base.text import quoted
 from .._document import Document
-from .._errors import BadValueError
-from .._files import AnyPath
-from .._text import quoted
 
 NATIVE = "hyperlife"
 BINARY = ("npy", "png", NATIVE)
@@ -18,7 +18,16 @@ NAMES = (
 # The formats that can lose something, though never a cell, the rule or the board.
 WITHOUT_POSITION = ("picture", "cells", "npy")
 WITHOUT_GENERATION = (*WITHOUT_POSITION, "board", "life105", "life106", "csv")
-_MODULES = {"cells": "plaintext", "csv": "table", NATIVE: "native"}
+_MODULES = {
+    **{name: f"golly.{name}" for name in ("rle", "rle3", "ndrle", "macrocell")},
+    **{name: f"golly.{name}" for name in ("life105", "life106")},
+    **{name: f"text.{name}" for name in ("picture", "board")},
+    **{name: f"binary.{name}" for name in ("npy", "png")},
+    "cells": "text.plaintext",
+    "csv": "text.table",
+    "printout": "printout.printout",
+    NATIVE: "binary.native",
+}
 _SUFFIXES = {
     **{name: name for name in ("rle", "cells", "rle3", "ndrle", "csv", *BINARY)},
     "tsv": "csv",
@@ -47,7 +56,7 @@ class Format(Protocol):
 
 
 def module_of(name: str) -> Format:
-    return cast(Format, import_module(f"{__package__}.{_MODULES.get(name, name)}"))
+    return cast(Format, import_module(f"{__package__}.{_MODULES[name]}"))
 
 
 def format_named(name: str) -> str:

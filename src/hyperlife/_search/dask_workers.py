@@ -10,11 +10,11 @@ from importlib import metadata
 from time import monotonic
 from typing import Any
 
-from .._errors import BadValueError, HyperlifeError, ResourceError
-from .._text import printable, quoted
-from .batch import run_batch
-from .soups import Soups
-from .tally import Tally
+from .._base.errors import BadValueError, HyperlifeError, ResourceError
+from .._base.text import printable, quoted
+from .census.batch import run_batch
+from .census.soups import Soups
+from .census.tally import Tally
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_COUNTS = 1

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Protocol
 
-from .batch import kernels_for, run_batch
-from .soups import Soups
-from .tally import Tally
+from .census.batch import kernels_for, run_batch
+from .census.soups import Soups
+from .census.tally import Tally
 
 _BATCHES_A_THREAD = 4
 _FIRST_BATCH = 16

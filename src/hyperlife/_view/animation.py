@@ -4,14 +4,14 @@ import os
 from dataclasses import dataclass, field
 from io import BytesIO
 
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, replacing
+from .._base.text import brief, generation_count, printable, quoted, whole_number
 from .._drawing.film import Film
 from .._drawing.images import check_animation, image_kind, write_film
 from .._drawing.look import Look
 from .._drawing.notebook import image_html
-from .._errors import BadValueError
-from .._files import AnyPath, replacing
-from .._text import brief, generation_count, printable, quoted, whole_number
-from .._universe import Universe
+from .._universe import Universe, inside
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,12 @@ def animate(
     every = whole_number(every, "The step between frames", least=1)
     check_animation(generations, every, fps)
     universe = universe.copy()
-    film = Film(universe._document(), Look(style, theme, scale, slice))
-    film.add(universe._document())
+    film = Film(inside(universe).document(), Look(style, theme, scale, slice))
+    film.add(inside(universe).document())
     for left in range(generations, 0, -every):
-        universe._stepper.expect(left)
+        inside(universe).stepper.expect(left)
         universe.step(min(every, left))
-        film.add(universe._document())
+        film.add(inside(universe).document())
     stream = BytesIO()
     write_film(film, stream, fps)
     return Animation(len(film), stream.getvalue())

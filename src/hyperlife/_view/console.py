@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from time import perf_counter, sleep
 from types import FrameType
 
-from .._errors import HyperlifeError
+from .._base.errors import HyperlifeError
 
 # The spare screen, with no cursor and no wrapping at the right edge.
 _ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"

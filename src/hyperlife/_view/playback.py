@@ -3,10 +3,10 @@
 from contextlib import suppress
 from time import perf_counter
 
+from .._base.errors import BadValueError
+from .._base.text import brief
 from .._document import Document
-from .._errors import BadValueError
-from .._text import brief
-from .._universe import Universe
+from .._universe import Universe, inside
 
 # Generations a second. Past the rate of a screen, each frame takes a power of two of them.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, *(60 * 4**power for power in range(1, 7)))
@@ -38,7 +38,7 @@ class Playback:
         self.goal: int | None = None
         self.history: list[tuple[int, int]] = []
         # The start, then each generation that was edited by hand: where a jump backward sets out.
-        self._starts = [universe._document()]
+        self._starts = [inside(universe).document()]
         self._is_charting = False
         self._due = 0.0
         self._note()
@@ -53,7 +53,7 @@ class Playback:
         self._become(start)
         if self.speed == usual:
             self.speed = _usual_speed(self.universe)
-        self._starts = [self.universe._document()]
+        self._starts = [inside(self.universe).document()]
         self.history = self.history[-1:]
         self.pause()
 
@@ -104,7 +104,7 @@ class Playback:
             self._due = (self._due if now - self._due < beat else now) + beat
         before = universe.generation
         try:
-            universe._stepper.expect(expected)
+            inside(universe).stepper.expect(expected)
             with suppress(_SliceOver):
                 universe.step(stride, progress=_stop)
         except BaseException:
@@ -116,7 +116,7 @@ class Playback:
             self._note()
 
     def _become(self, document: Document) -> None:
-        self.universe = self.universe._maker()(document)
+        self.universe = inside(self.universe).again(document)
         self.history = [point for point in self.history if point[0] < document.generation]
         self._note()
 

@@ -1,14 +1,14 @@
 """Pictures and charts, made while somebody else steps the universe."""
 
+from .._base.errors import BadValueError
+from .._base.files import check_writable, replacing
+from .._base.text import brief
 from .._document import Document
 from .._drawing.film import Film
 from .._drawing.images import check_animation, image_kind, save_image, still_film, write_film
 from .._drawing.look import Look
 from .._drawing.plot import check_plot, save_plot
-from .._errors import BadValueError
-from .._files import check_writable, replacing
-from .._text import brief
-from .._universe import Universe
+from .._universe import Universe, inside
 
 _MOST_POINTS = 10**6
 _POINTS_UNASKED = 10_000
@@ -20,13 +20,13 @@ class StillRecorder:
 
     def __init__(self, path: str, universe: Universe, look: Look) -> None:
         check_writable(path)
-        still_film(universe._document(), image_kind(path), look)  # refuses a bad look now
+        still_film(inside(universe).document(), image_kind(path), look)  # refuses a bad look now
         self._path = path
         self._look = look
         self._last: Document | None = None
 
     def record(self, universe: Universe) -> None:
-        self._last = universe._document()
+        self._last = inside(universe).document()
 
     def finish(self) -> None:
         if self._last is not None:
@@ -48,10 +48,10 @@ class GifRecorder:
         self.every: int | None = every or 1
         self._path = path
         self._fps = fps
-        self._film = Film(universe._document(), look)
+        self._film = Film(inside(universe).document(), look)
 
     def record(self, universe: Universe) -> None:
-        self._film.add(universe._document())
+        self._film.add(inside(universe).document())
 
     def finish(self) -> None:
         if len(self._film):
@@ -76,7 +76,7 @@ class PlotRecorder:
         self.every: int | None = every
         self._path = path
         self._theme = look.theme or "light"
-        name = universe._document().name
+        name = inside(universe).document().name
         self._title = f"{f'{name}: ' if name else ''}{universe.rule} in {universe.dimensions}-D"
         self._points: list[tuple[int, int]] = []
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._base.text import brief, printable
 from .._drawing.sampling import four_axes, home_layer, pixels_of, sample
 from .._space import Box, axis_name, overlap
-from .._text import brief, printable
-from .._universe import Universe
+from .._universe import Universe, inside
 from .camera import Camera
 from .console import Console, write
 from .notices import notices_to
@@ -129,7 +129,7 @@ class _Screen:
 
     def _extent(self) -> Box | None:
         universe = self._playback.universe
-        return universe._settings.space.board or universe.pattern.bounds
+        return inside(universe).settings.space.board or universe.pattern.bounds
 
     def _fit(self) -> None:
         if extent := self._extent():
@@ -168,7 +168,7 @@ class _Screen:
             live = np.array([[row == 0] for row in pixels_of(y, camera.zoom)]) & live
         pixels = live[np.ix_(rows, columns)]
         blocks = pixels[0::2] + 2 * pixels[1::2]
-        if board := universe._settings.space.board:
+        if board := inside(universe).settings.space.board:
             board_x, board_y = (pixels_of(axis, camera.zoom) for axis in four_axes(board)[:2])
             in_x = np.array([first_column + column in board_x for column in columns.tolist()])
             in_y = np.array([first_row + row in board_y for row in rows.tolist()])

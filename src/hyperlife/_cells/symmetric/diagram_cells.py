@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._memory import Memory
+from ..._base.memory import Memory
 from ..._space import Cell, box_at, corner
 from ..base import Grid, index_of
 from . import stored

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._errors import BadValueError
+from ..._base.errors import BadValueError
 from ..._space import MAX_DIMENSIONS, Cell
 
 Arrays = Mapping[str, NDArray[Any]]

@@ -3,7 +3,28 @@
 `_cells.symmetric` defines the words, and docs/high-dimensions.md explains the method.
 """
 
-from .engine import SymmetricEngine
-from .seed import applies
+from ..._base.clock import loading as _loading
+from ..._cells import Cells
+from ..base import Engine, Job, Settings
 
-__all__ = ["SymmetricEngine", "applies"]
+
+def refuses(cells: Cells, settings: Settings) -> str | None:
+    with _loading():
+        from .seed import applies
+    if not applies(cells, settings.space):
+        return "a compact, flat pattern on infinite space with added axes"
+    return None
+
+
+def pace(job: Job, settings: Settings) -> float | None:
+    return None
+
+
+def loading(settings: Settings) -> float:
+    return 0.0
+
+
+def make(cells: Cells, settings: Settings) -> Engine:
+    with _loading():
+        from .engine import SymmetricEngine
+    return SymmetricEngine(cells, settings)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._cells.symmetric import DiagramCells, SymmetricCells, orbits
 from ..._cells.symmetric.base import grown
-from ..._rule import Rule, saturation
+from ..._rules import Rule, saturation
 from ..._space import Box, volume
 from .sums import BlockSums
 

@@ -24,7 +24,7 @@ from ..._cells.symmetric.diagram import (
     without_top_bin,
 )
 from ..._cells.symmetric.distinct import Ids, distinct
-from ..._rule import Rule
+from ..._rules import Rule
 from ..._space import Cell
 from .sums import BlockSums, neighbours
 

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from ..._base.clock import loading
+from ..._base.errors import MemoryLimitError
 from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells
-from ..._clock import loading
-from ..._errors import MemoryLimitError
-from ..._kernels import Readiness, load_kernels, readiness
+from ..._jit import Readiness, load_kernels, readiness
 from ..base import Settings
 from . import costs
 from .costs import Extent
@@ -22,7 +22,7 @@ from .planes_step import step_planes
 from .task import stop_if_cancelled
 from .workspace import Layout, Workspace, whole_bytes
 
-_KERNEL = "orbits"
+_KERNEL = "_engines.symmetric.kernel"
 _LOOK_AHEAD = 6  # generations
 _SLOW_TO_COUNT = 2**16  # bytes of a diagram
 # Asking the cache and the memory limit first takes about as long again as loading a cached kernel.

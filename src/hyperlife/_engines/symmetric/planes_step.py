@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.base import grown
 from ..._cells.symmetric.planes import packed
-from ..._rule import Rule
+from ..._rules import Rule
 from ..._space import corner
 from .sums import BlockSums, neighbours
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._rule import Rule, saturation
+from ..._rules import Rule, saturation
 
 Sums = NDArray[Any]
 

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import Bits
-from ..._kernels.circuits import sum_planes
-from ..._kernels.layout import LANES
+from ..._jit.buffers import LANES, aligned_zeros
 from ..._space import Box, corner
+from ..._stencils.circuits import sum_planes
 from ..base import Settings
-from ..buffers import aligned_zeros
 from .costs import Extent
 from .planes_step import joining_tables
 from .task import Task

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..._base.errors import BadValueError
+from ..._base.text import parse_count
 from ..._cells import Bitmap, CellList, Cells, place
 from ..._document import Document
-from ..._errors import BadValueError
 from ..._pattern import Pattern, in_dimensions
-from ..._rule import LIFE, Rule
+from ..._rules import LIFE, Rule
 from ..._space import Cell, Space, board_size, dimension_count, lengths, overlap
-from ..._text import parse_count
 
 MOST_EDITED = 5_000_000
 _MOST_SOUP_DIMENSIONS = 8

@@ -5,9 +5,9 @@ from itertools import groupby, product
 
 import numpy as np
 
-from ..._rule import Rule
+from ..._base.text import brief
+from ..._rules import Rule
 from ..._space import Cell, axis_name, lengths
-from ..._text import brief
 from ..._universe import Universe
 
 MOST_DIMENSIONS = 10

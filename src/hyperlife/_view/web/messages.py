@@ -6,7 +6,7 @@ A number that may be large travels as a string, because JavaScript rounds past 2
 import json
 from typing import Any
 
-from ..._errors import BadValueError
+from ..._base.errors import BadValueError
 
 Header = dict[str, Any]
 

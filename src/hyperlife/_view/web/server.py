@@ -19,7 +19,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ..._errors import ResourceError
+from ..._base.errors import ResourceError
 from ..._universe import Universe
 from .session import MOST_UPLOADED, Session
 

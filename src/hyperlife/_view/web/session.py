@@ -8,14 +8,14 @@ from queue import Empty, SimpleQueue
 from time import perf_counter
 
 from ... import _formats
+from ..._base.errors import BadValueError, HyperlifeError
+from ..._base.text import brief, digits, parse_count, printable
 from ..._document import Document
 from ..._drawing.images import write_image
 from ..._drawing.look import Look
-from ..._errors import BadValueError, HyperlifeError
 from ..._formats.builtins import CLASSICS
 from ..._space import EDGES, Cell
-from ..._text import brief, digits, parse_count, printable
-from ..._universe import Universe
+from ..._universe import Universe, inside
 from ..notices import notices_to
 from ..playback import SPEEDS, Playback
 from . import editing
@@ -228,10 +228,12 @@ class Session:
         """Strokes are gathered and made all at once, because each edit starts a new engine."""
         strokes, self._strokes = self._strokes, {}
         if strokes:
-            self._playback.edit(editing.painted(self._playback.universe._document(), strokes))
+            self._playback.edit(
+                editing.painted(inside(self._playback.universe).document(), strokes)
+            )
 
     def _download(self, suffix: str) -> None:
-        document, stream = self._playback.universe._document(), BytesIO()
+        document, stream = inside(self._playback.universe).document(), BytesIO()
         if suffix == "rle" and document.cells.dimensions > 2:
             suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
         name = f"generation-{brief(document.generation).replace(',', '')}.{suffix}"

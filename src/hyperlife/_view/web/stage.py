@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..._base.text import brief
 from ..._drawing.cubes import MOST_CUBES_A_SIDE
 from ..._drawing.sampling import (
     blocks,
@@ -16,8 +17,7 @@ from ..._drawing.sampling import (
     tones,
 )
 from ..._space import Box, Cell, axis_name, hull, lengths, overlap, spell_size, volume
-from ..._text import brief
-from ..._universe import Universe
+from ..._universe import Universe, inside
 from ..camera import Camera
 from .grid import Grid, one_layer, rows_of_layers, table_of_layers
 from .messages import Header
@@ -238,7 +238,7 @@ class Stage:
 
     def _room(self) -> Box | None:
         """Where in the xy plane cells can be, if not everywhere."""
-        if board := self._universe._settings.space.board:
+        if board := inside(self._universe).settings.space.board:
             return four_axes(board)[:2]
         if self._universe.dimensions == 1:
             return self.camera.visible(self.width, self.height)[0], range(1)
@@ -271,7 +271,7 @@ class Stage:
 
 def _extent_of(universe: Universe) -> Box | None:
     """The board or the cells' bounds, with at least four axes."""
-    box = universe._settings.space.board or universe.pattern.bounds
+    box = inside(universe).settings.space.board or universe.pattern.bounds
     return box and (*four_axes(box), *box[4:])
 
 

@@ -1,0 +1,1 @@
+"""The ground: errors, text, clock, files, memory and signals."""

@@ -1,0 +1,95 @@
+"""Files replaced whole or not at all."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import BadValueError, HyperlifeError, PathError, ResourceError
+from .text import printable
+
+AnyPath = str | os.PathLike[str]
+
+
+def path_text(path: AnyPath) -> str:
+    """A caller's path, checked to be one."""
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise BadValueError(f"A file's path is text or a Path, not {type(path).__name__}.")
+    if "\0" in (text := os.fsdecode(path)):
+        raise BadValueError("A file's path cannot hold a NUL character.")
+    return text
+
+
+def file_error(error: OSError, action: str, path: AnyPath) -> HyperlifeError:
+    """The one-line error for a failure to `action` (read, write) a file."""
+    out_of_room = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    kind = ResourceError if out_of_room else PathError
+    reason = (error.strerror or str(error)).lower()
+    return kind(f"Cannot {action} {printable(os.fspath(path))}: {reason}.")
+
+
+@contextmanager
+def replacing(path: AnyPath) -> Iterator[BinaryIO]:
+    """A stream whose bytes take the place of `path` only when all of them are on the disk."""
+    try:
+        if _is_stream(path):
+            descriptor = _own_output(path)
+            with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+                yield stream
+            return
+        with _draft(path) as (stream, draft, target):
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+            stream.close()
+            with suppress(FileNotFoundError):
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            draft.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise file_error(error, "write", path) from None
+
+
+def check_writable(path: AnyPath) -> None:
+    """Fail now if `replacing(path)` would fail to start."""
+    try:
+        if not _is_stream(path):
+            with _draft(path):
+                pass
+    except OSError as error:
+        raise file_error(error, "write", path) from None
+
+
+def _is_stream(path: AnyPath) -> bool:
+    """Pipes, devices and the files that take this process's output are written in place."""
+    is_device = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_device or _own_output(path) is not None
+
+
+def _own_output(path: AnyPath) -> int | None:
+    """The descriptor, if the path is standard output or error under some name."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+@contextmanager
+def _draft(path: AnyPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise OSError(errno.EISDIR, "it is a folder")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as stream:
+            yield stream, draft, target
+    finally:
+        with suppress(OSError):
+            draft.unlink()

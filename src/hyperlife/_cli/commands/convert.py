@@ -1,0 +1,42 @@
+"""`hyperlife convert`: a pattern in another format."""
+
+import sys
+from typing import Any
+
+import click
+
+from ... import _formats
+from ..._universe import DRAWING_SUFFIXES, inside
+from ..source import open_source, source_options
+
+
+@click.command("convert")
+@click.argument("source", metavar="IN")
+@click.argument("target", metavar="OUT")
+@source_options
+@click.option("--to", "to_format", metavar="FORMAT", help="[default: found by OUT's suffix]")
+def command(source: str, target: str, to_format: str | None, **options: Any) -> None:
+    """Write a pattern in another format.
+
+    IN is a file, a built-in name, a picture or - for standard input. OUT is a file, gzipped if it
+    ends in .gz, or - for standard output. A format that cannot hold the cells, the rule or the
+    board is refused.
+
+    \b
+    Formats: rle, cells, life105 (.lif), life106, macrocell (.mc), rle3, ndrle,
+    csv, npy, picture, board, printout (.txt) and hyperlife, which holds anything.
+
+    Try: hyperlife convert glider - --to rle
+    """
+    universe = open_source(source, **options)
+    if to_format is None and target.lower().endswith(DRAWING_SUFFIXES):
+        universe.save(target)
+        return
+    document = inside(universe).document()
+    format = _formats.output_format(None if target == "-" else target, to_format, document)
+    if target == "-":
+        _formats.write_stream(document, sys.stdout.buffer, format)
+    else:
+        _formats.write_file(document, target, format)
+    if notice := _formats.loss_notice(document, format):
+        click.echo(notice, err=True)

@@ -1,0 +1,62 @@
+"""`hyperlife info`: what a source holds."""
+
+import json
+from typing import Any
+
+import click
+
+from ..._base.text import printable
+from ..._space import axis_name, corner, lengths
+from ..._universe import Universe
+from ..source import read_source, source_options
+
+_AXES_SHOWN = 8
+
+
+@click.command("info")
+@click.argument("source")
+@source_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(source: str, as_json: bool, from_format: str | None, **options: Any) -> None:
+    """Show a pattern's format, rule, size, population and comments.
+
+    Try: hyperlife info gosper-gun
+    """
+    document = read_source(source, from_format)
+    universe = Universe(document, **options)
+    bounds = universe.pattern.bounds
+    facts = {
+        "format": document.format,
+        "name": document.name,
+        "rule": str(universe.rule),
+        "dimensions": universe.dimensions,
+        "edges": universe.edges,
+        "board": universe.size,
+        "generation": universe.generation,
+        "population": universe.population,
+        "size": bounds and lengths(bounds),
+        "position": bounds and corner(bounds),
+        "comments": document.comments,
+    }
+    click.echo(json.dumps(facts) if as_json else "\n".join(map(_harmless, _lines(facts))))
+
+
+def _lines(facts: dict[str, Any]) -> list[str]:
+    shown = {key: value for key, value in facts.items() if value is not None and key != "comments"}
+    for key in shown.keys() & {"board", "size"}:
+        shown[key] = _cut_short([str(length) for length in shown[key]], "x")
+    if "position" in shown:
+        starts = [f"{axis_name(axis)}={start}" for axis, start in enumerate(shown["position"])]
+        shown["position"] = _cut_short(starts, ", ")
+    lines = [f"{key.capitalize()}: {value}" for key, value in shown.items()]
+    if facts["comments"]:
+        lines += ["Comments:", *(f"  {comment}" for comment in facts["comments"])]
+    return lines
+
+
+def _cut_short(items: list[str], separator: str) -> str:
+    return separator.join(items if len(items) <= _AXES_SHOWN else [*items[:_AXES_SHOWN], "..."])
+
+
+def _harmless(line: str) -> str:
+    return printable(line.expandtabs()).rstrip()

@@ -1,0 +1,51 @@
+"""`hyperlife play`."""
+
+import sys
+from typing import Any
+
+import click
+
+from ..._challenge.player import play
+from ..._challenge.protocol import EDGES
+from .. import NEGATIVE_ANSWER
+
+
+@click.command("play")
+@click.argument("host")
+@click.argument("port", type=int)
+@click.option("--rule", metavar="RULE", default="B3/S23", show_default=True, help="The server's.")
+@click.option(
+    "--edges",
+    type=click.Choice(EDGES, False),
+    default="dead",
+    show_default=True,
+    help="What lies past the server's boards.",
+)
+@click.option("--transcript", metavar="FILE", help="Record all that both sides send.")
+def command(host: str, port: int, **options: Any) -> None:
+    """Play the timed Life challenge.
+
+    Prints the server's last message. Exits with 0 for a win, 1 for a loss, and 3 when it cannot
+    connect.
+    """
+    on_terminal = sys.stderr.isatty()
+    end = "\r" if on_terminal else "\n"  # on a terminal, each line is drawn over the last
+
+    def show(number: int) -> None:
+        click.echo(f"Answered round {number}{end}", nl=False, err=True)
+
+    try:
+        game = play(host, port, progress=show, **options)
+    finally:
+        if on_terminal:
+            click.echo(" " * 30 + "\r", nl=False, err=True)
+    if game.won:
+        plural = "" if game.rounds == 1 else "s"
+        click.echo(f"Won {game.rounds} round{plural} in {game.seconds:.2f} seconds.", err=True)
+    else:
+        click.echo(f"Lost in round {game.rounds + 1}. {game.cause}", err=True)
+    if game.message:
+        encoding = sys.stdout.encoding
+        click.echo(game.message.encode(encoding, "backslashreplace").decode(encoding))
+    if not game.won:
+        raise click.exceptions.Exit(NEGATIVE_ANSWER)

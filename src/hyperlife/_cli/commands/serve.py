@@ -1,0 +1,56 @@
+"""`hyperlife serve`."""
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..._base.errors import BadValueError
+from ..._base.text import parse_count, quoted
+from ..._challenge.protocol import EDGES
+from ..._challenge.server import serve
+
+_PARAMETERS = inspect.signature(serve).parameters
+
+
+def _span(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9][0-9e^]*)(?:(?:\.\.|-)([0-9][0-9e^]*))?", text.strip())
+    if not match:
+        raise BadValueError(f"--{option.name} takes a range like 8..32, not {quoted(text)}.")
+    what = "generations" if option.name == "generations" else "cells"
+    return parse_count(match[1], what), parse_count(match[2] or match[1], what)
+
+
+def _option(flag: str, help: str, **settings: Any) -> Callable[[Any], Any]:
+    """An option whose default is that of `serve`."""
+    default = _PARAMETERS[flag[2:].replace("-", "_")].default
+    if isinstance(default, tuple):
+        default = "{}..{}".format(*default)
+        settings.update(metavar="LOW..HIGH", callback=_span)
+    return click.option(flag, default=default, show_default=True, help=help, **settings)
+
+
+@click.command("serve")
+@_option("--host", "0.0.0.0 lets other machines in.", metavar="HOST")
+@_option("--port", "0 picks a free one.", metavar="PORT")
+@_option("--stdio", "Play one game on standard input and output.", is_flag=True)
+@_option("--flag-file", "[default: the FLAG variable, or a made-up flag]", metavar="FILE")
+@_option("--rounds", "Boards in a game.", metavar="N")
+@_option("--timeout", "For each whole reply.", metavar="SECONDS")
+@_option("--pause", "Between a header and its board.", metavar="SECONDS")
+@_option("--seed", "Deal the same boards in every game.", type=int, metavar="N")
+@_option("--width", "Of a board, in cells.")
+@_option("--height", "Of a board, in cells.")
+@_option("--generations", "In a round.")
+@_option("--rule", "Such as B36/S23.", type=str, metavar="RULE")
+@_option("--edges", "What lies past the board.", type=click.Choice(EDGES, False))
+@_option("--max-clients", "Games at once.", metavar="N")
+@_option("--max-per-address", "Games at once from one address.", metavar="N")
+def command(**options: Any) -> None:
+    """Host the timed Life challenge.
+
+    Logs one line a game to standard error. Stops on SIGTERM or Ctrl-C.
+    """
+    serve(**options)

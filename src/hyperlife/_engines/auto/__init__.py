@@ -1,0 +1,1 @@
+"""The choice of engine, and handing cells from one to another."""

@@ -1,0 +1,1 @@
+"""Formats that are not text, our own among them."""

@@ -1,0 +1,113 @@
+"""Black-and-white PNG, read only: a black pixel is a live cell."""
+
+import io
+import json
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.PngImagePlugin import PngImageFile
+
+from ..._base.errors import BadValueError, HyperlifeError
+from ..._base.memory import Memory
+from ..._cells import MAX_LISTED, Bitmap
+from ..._document import Document
+from ..._space import Cell
+
+_BYTES_A_PIXEL = 5  # Pillow's four, and our one
+_PIXELS_A_BAND = 2**20
+
+
+def read(data: bytes, origin: str) -> Document:
+    with _refusing_damage(origin):
+        PngImageFile(io.BytesIO(data)).verify()
+        image = PngImageFile(io.BytesIO(data))
+        width, height = image.size
+        if width * height > MAX_LISTED:
+            raise BadValueError(f"{origin} has {width}x{height} pixels, past the limit of 10^8.")
+        if image.n_frames > 1:
+            raise BadValueError(f"{origin} is an animation. Save one frame of it.")
+        Memory().require((_BYTES_A_PIXEL * width + 16) * height, f"Reading {origin}")
+        scale, corner = _placement(image.text, origin)
+        black = _black_pixels(image, origin)
+
+    grid = black[::scale, ::scale]
+    if scale > 1 and (
+        width % scale
+        or height % scale
+        or (black.reshape(len(grid), scale, -1, scale) != grid[:, None, :, None]).any()
+    ):
+        raise BadValueError(f"{origin} was edited: its cells are not squares of {scale} pixels.")
+    cells = Bitmap.of(grid, corner)
+    mostly_black = f"{origin} is mostly black. Black pixels are read as live cells."
+    return Document(
+        cells,
+        extent=None if any(corner) else grid.shape[::-1],
+        notices=(mostly_black,) if 4 * cells.population > 3 * grid.size else (),
+    )
+
+
+def check_settings(document: Document) -> None:
+    raise BadValueError(
+        "A PNG is a drawing, not a format to save in. Name a .png file, and no format, to draw one."
+    )
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    check_settings(document)
+
+
+@contextmanager
+def _refusing_damage(origin: str) -> Iterator[None]:
+    damage = (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error, zlib.error)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except HyperlifeError:
+        raise
+    except damage:
+        raise BadValueError(f"{origin} is a PNG that is cut short or damaged.") from None
+
+
+def _placement(chunks: dict[str, str], origin: str) -> tuple[int, Cell]:
+    """Pixels to a cell's side, and the top-left cell. Our plain drawings record both."""
+    if "hyperlife" not in chunks:
+        if chunks.get("Software") == "hyperlife":
+            raise BadValueError(
+                f"{origin} was drawn by hyperlife, and does not hold the exact cells. "
+                "Save the pattern in a format such as rle."
+            )
+        return 1, (0, 0)
+    try:
+        match json.loads(chunks["hyperlife"]):
+            case {"version": 1, "scale": int(scale), "x": str(x), "y": str(y)} if 0 < scale < 2**31:
+                return int(scale), (int(x), int(y))
+    except (ValueError, RecursionError):
+        pass
+    raise BadValueError(f"{origin} was drawn by a later version of hyperlife, or is damaged.")
+
+
+def _black_pixels(image: PngImageFile, origin: str) -> NDArray[np.bool_]:
+    width, height = image.size
+    black = np.empty((height, width), np.bool_)
+    rows = max(1, _PIXELS_A_BAND // width)
+    for top in range(0, height, rows):
+        band = image.crop((0, top, width, min(top + rows, height)))
+        if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
+            pixels, dark, light = np.asarray(band), 0, 0xFFFF
+        else:
+            pixels = np.asarray(band.convert("RGBA")).view("<u4")[..., 0]
+            dark, light = 0xFF000000, 0xFFFFFFFF
+        black[top : top + rows] = pixels == dark
+        if (other := (pixels != dark) & (pixels != light)).any():
+            y, x = divmod(int(other.argmax()), width)
+            raise BadValueError(
+                f"{origin} is not purely black and white: "
+                f"the pixel at ({x}, {top + y}) is grey, coloured or transparent."
+            )
+    return black

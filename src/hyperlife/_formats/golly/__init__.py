@@ -1,0 +1,1 @@
+"""The formats of Golly and its relatives."""

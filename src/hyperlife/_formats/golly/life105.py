@@ -1,0 +1,78 @@
+"""Life 1.05: blocks of `*` and `.`, each under a `#P x y` line that places it."""
+
+import re
+from typing import BinaryIO
+
+import numpy as np
+
+from ..._base.text import quoted
+from ..._cells import CellList, Coordinates
+from ..._cells.base import narrowed, translated
+from ..._document import Document
+from ..._rules import LIFE
+from ..._space import corner
+from ..holding import check_dimensions, check_listable, check_no_board, rule_of
+from ..parsing.lines import Source, encoded, remarks
+from ..parsing.numbers import batches
+from ..parsing.rows import lines_from, live_places, spelled
+from .header import Remarks
+
+_BLOCK = 64  # cells a side: a line may have 80 characters
+
+
+def read(text: str, origin: str) -> Document:
+    source = Source(text, origin)
+    start = Remarks.signature(source, r"# ?Life +1\.05")
+    found = Remarks(source)
+    lines, first = lines_from(text, start or 0)
+    rows, starts = [], []
+    x = y = 0
+    for index, line in enumerate(map(str.lstrip, lines), first - 1):
+        if re.match(r"#P(?![a-z])", line, re.IGNORECASE):
+            place = re.fullmatch(r"..(?:\s*([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000}))?", line)
+            if not place:
+                raise source.line_error(index, "'#P' takes two whole numbers, like '#P -4 1'.")
+            x, y = (int(place[1]), int(place[2])) if place[1] else (x, y)
+        elif stray := line.lstrip(".*Oo"):
+            if not re.match(r"#(?![.#]*$)|#$", line):
+                fault = "is not a cell. Use '*' for live cells and '.' for dead ones."
+                raise source.line_error(index, f"{quoted(stray[0])} {fault}")
+            found.add(line, index)
+        elif line:
+            rows.append(line.upper().replace("O", "*"))
+            starts.append((x, y))
+            y += 1
+    if start is None and not rows:
+        raise source.error(0, "there is no '#Life 1.05' line, nor any row of cells.")
+    column, row = live_places(rows, "*")
+    coordinates = narrowed(np.array(starts, object).reshape(-1, 2))[row]
+    coordinates[:, 0] += column
+    return found.document(CellList.of(coordinates))
+
+
+def check_settings(document: Document) -> None:
+    check_dimensions("life105", document, 2, 2)
+    check_no_board("life105", document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    check_listable("life105", document)
+    rule = rule_of(document)
+    birth, survival = (half[1:] for half in str(rule).split("/"))
+    rule_line = "#N" if rule == LIFE else f"#R {survival}/{birth}"
+    stream.write(encoded(["#Life 1.05", *remarks(document, "#D Name: ", "#D "), rule_line]))
+    left, top = corner(document.cells.bounds or (range(0), range(0)))
+    for batch in batches(document.cells):
+        blocks = translated(batch, (-left, -top)) // _BLOCK
+        order = np.lexsort(blocks.T)
+        cuts = 1 + np.flatnonzero((np.diff(blocks[order], axis=0) != 0).any(axis=1))
+        for block in np.split(batch[order], cuts):
+            stream.write(encoded(_block_lines(block)))
+
+
+def _block_lines(cells: Coordinates) -> list[str]:
+    start = cells.min(axis=0)
+    x, y = (cells - start).astype(np.int64).T
+    grid = np.zeros((1, y.max() + 1, x.max() + 1), np.bool_)
+    grid[0, y, x] = True
+    return [f"#P {start[0]} {start[1]}", *(row.rstrip(".") or "." for row in spelled(grid, ".*"))]

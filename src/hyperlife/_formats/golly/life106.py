@@ -1,0 +1,36 @@
+"""Life 1.06: one `x y` line for each live cell."""
+
+from typing import BinaryIO
+
+from ..._cells import CellList
+from ..._document import Document
+from ..holding import check_dimensions, check_listable, check_no_board, check_no_rule
+from ..parsing.columns import Layout, integer_rows
+from ..parsing.lines import Source
+from ..parsing.numbers import batches, spelled_rows
+from .header import Remarks
+
+
+def read(text: str, origin: str) -> Document:
+    source = Source(text, origin)
+    start = Remarks.signature(source, r"# ?Life +1\.06")
+    found = Remarks(source)
+    found.add_all(start or 0)
+    spaced = Source(text.replace(",", " ").replace(";", " "), origin)
+    rows = integer_rows(spaced, start or 0, Layout(2, [0, 1]))
+    if start is None and not len(rows):
+        raise source.error(0, "there is no '#Life 1.06' line, nor any cell.")
+    return found.document(CellList.of(rows))
+
+
+def check_settings(document: Document) -> None:
+    check_dimensions("life106", document, 2, 2)
+    check_no_rule("life106", document)
+    check_no_board("life106", document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    check_listable("life106", document)
+    stream.write(b"#Life 1.06\n")
+    for batch in batches(document.cells):
+        stream.write(spelled_rows(batch, " "))

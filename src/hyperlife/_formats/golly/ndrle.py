@@ -1,0 +1,19 @@
+"""NDCell's RLE, for three to six dimensions. The RLE reader takes both kinds."""
+
+from typing import BinaryIO
+
+from ..._document import Document
+from ..holding import check_dimensions, check_listable, check_no_board
+from .rle import read, write_extended
+
+__all__ = ["check_settings", "read", "write"]
+
+
+def check_settings(document: Document) -> None:
+    check_dimensions("ndrle", document, 3, 6)
+    check_no_board("ndrle", document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    check_listable("ndrle", document)
+    write_extended(document, stream)

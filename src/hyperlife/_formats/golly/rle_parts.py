@@ -1,0 +1,132 @@
+"""The parts that every kind of RLE has: comments, a line of sizes and a body."""
+
+import re
+from dataclasses import dataclass, field
+
+from ..._base.text import quoted
+from ..._cells import Cells
+from ..parsing.lines import RULE_REMARK, Source, comment_text, numbered_lines
+from . import runs
+from .header import RuleString
+from .run_writer import BREAKS
+
+AXES = "xyzwuv"
+# The parser's tags are one character long, so these stand in for the breaks that have two.
+_TAGS = "$/\x01\x02\x03"
+_SIZE_LINE = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)
+# A forum may put words, or a [code] tag, in front.
+_LATE_SIZES = r"(?<![A-Za-z])[xy] *= *[0-9]++ *, *[xy] *= *[0-9]"
+_LATE_SIZE_LINE = re.compile(rf"^(?![ \t]*#)[^!\n]*?(?={_LATE_SIZES})", re.MULTILINE)
+_WHOLE_BODY = re.compile(r"^[0-9bo$.A \t]*[bo$A]!", re.MULTILINE)
+_HEAD = 2**16
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+@dataclass
+class Header:
+    """What comes before the body."""
+
+    name: str | None = None
+    comments: list[str] = field(default_factory=list)
+    marked: list[tuple[int, str]] = field(default_factory=list)  # lines with settings in them
+    sizes: dict[int, int] = field(default_factory=dict)  # by axis
+    rule: str = ""
+    line: int = 0  # of the sizes
+    body: int = 0  # its position in the text
+
+
+def read_header(source: Source, marked: str) -> Header:
+    """`marked` matches the lines that the caller wants, which would otherwise be comments."""
+    text, header = source.text, Header()
+    size_line = _SIZE_LINE.search(text)
+    late = None if size_line else _LATE_SIZE_LINE.search(text, 0, _HEAD)
+    top = size_line.start() if size_line else late.end() if late else -1
+    if top >= 0 and not _WHOLE_BODY.search(text, 0, top):
+        header.line = text.count("\n", 0, top)
+        header.body = _read_sizes(source, header, top)
+    else:
+        # With no line of sizes, only a blank line tells a title from the body.
+        above = re.match(r"(?:[ \t]*(?:#.*)?(?:\n|$)|(?=.*[c-nC-N])[^$\n]*\n[ \t]*\n)*+", text)
+        top = header.body = above.end() if above else 0
+    for index, line in numbered_lines(text[:top]):
+        if re.match(marked, line, re.IGNORECASE):
+            header.marked.append((index, line))
+        elif stated := RULE_REMARK.fullmatch(line):
+            header.rule = header.rule or stated[1]
+        elif line[:3].upper() in ("#N ", "#N\t") and header.name is None:
+            header.name = line[2:].strip()
+        else:
+            header.comments.append(comment_text(line))
+    return header
+
+
+def read_body(
+    source: Source, header: Header, dimensions: int, rule: RuleString
+) -> tuple[Cells, tuple[str, ...]]:
+    """The cells, counted from the corner, and notices. Later comments join the header's."""
+    text, start = source.text, header.body
+    stop = text.find("!", start)
+    if text.find("#", start, None if stop < 0 else stop) >= 0:
+        text = text[:start] + _COMMENT.sub(lambda line: " " * len(line[0]), text[start:])
+        stop = text.find("!", start)
+    closed = stop >= 0
+    stop = stop if closed else len(text)
+    for tag, mark in zip(_TAGS[2 : dimensions - 1], BREAKS[2:], strict=False):
+        text = text.replace(tag, "?").replace(mark, f"{tag} ")
+
+    dead, live = "b.", "oA"
+    if rule.history:
+        dead, live = "b.BD", "oACE"
+    elif not isinstance(rule.rule, str) and text.find("O", start, stop) >= 0:
+        dead, live = "bB", "oO"  # an ordinary body in capitals
+    try:
+        alphabet = runs.Alphabet(dead, live, _TAGS[: dimensions - 1])
+        cells, cursor = runs.parse(Source(text, source.origin), start, stop, alphabet)
+    except runs.StrayCharacterError as stray:
+        raise source.error(stray.position, _stray_fault(source, stray.position, rule)) from None
+
+    notices = []
+    if closed:
+        after = source.text[stop + 1 :]
+        header.comments += [comment_text(line.lstrip()) for line in _COMMENT.findall(after)]
+        if _SIZE_LINE.search(after):
+            notices.append(f"{source.origin} holds more than one pattern. This is the first.")
+    elif not (header.sizes or any(cursor[1:])):
+        raise source.error(start, "there is no RLE here: no line 'x = ...', no '$' and no '!'.")
+    elif cursor[-1] + (any(cursor[:-1])) < header.sizes.get(dimensions - 1, 0):
+        last = len(source.text.rstrip())
+        raise source.error(last, "the pattern is cut off: it lacks its last rows and its '!'.")
+    else:
+        notices.append(f"{source.origin} has no closing '!', so its last row may be cut off.")
+    return cells, tuple(notices)
+
+
+def _read_sizes(source: Source, header: Header, at: int) -> int:
+    """Fill in the sizes and the rule, and return where the body starts."""
+    line = source.text[at : source.line_end(at)]
+    if "$" in line or "!" in line:  # pasted, with its line breaks turned to spaces
+        last_value = re.compile(r"[ \t]*\S*").match(line, line.partition("!")[0].rfind("=") + 1)
+        line = line[: last_value.end() if last_value else 0]
+    _, *fields = re.split(r"(?<![A-Za-z])([A-Za-z]+)[ \t]*=", line)
+    for key, value in zip(fields[::2], fields[1::2], strict=True):
+        value = value.strip(" \t")
+        if key.lower() == "rule":
+            # A comma may end the field, or the list of a rule such as B5/S26,
+            header.rule = value if len(header.sizes) > 2 else value.rstrip(",; \t")
+        elif len(key) == 1 and key.lower() in AXES:
+            size = source.integer(value.rstrip(",; \t"), header.line, f"the size {key}")
+            header.sizes[AXES.index(key.lower())] = size
+        else:
+            raise source.error(at, f"{quoted(key)} is not part of an RLE header.")
+    return at + len(line)
+
+
+def _stray_fault(source: Source, position: int, rule: RuleString) -> str:
+    tag = source.text[position : position + 2]
+    if re.match(r"[B-X]", tag):
+        return rule.state_fault(ord(tag[0]) - ord("@"))
+    if re.fullmatch(r"[p-y][A-X]", tag):
+        return rule.state_fault(24 * (ord(tag[0]) - ord("o")) + ord(tag[1]) - ord("@"))
+    if tag[0] in "/%":
+        return f"{quoted(tag[0])} moves along an axis that the header does not give a size."
+    return f"{quoted(tag[0])} is not part of RLE. Use 'o', 'b', '$' and counts, then '!'."

@@ -1,0 +1,230 @@
+"""Run-length text to cells, in any dimension: the body of every kind of RLE.
+
+A *token* is a tag with an optional count before it. A tag stands for dead cells, live cells or
+a *break*, which moves along one axis after x and resets the axes before that one.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._base.errors import BadValueError
+from ..._base.memory import Memory
+from ..._base.text import brief
+from ..._cells import MAX_LISTED, Bitmap, CellList, Cells
+from ..._cells.base import narrowed, words_shape
+from ..._space import Box, Cell, corner, hull, lengths
+from ..parsing.lines import MAX_DIGITS, Source
+
+Numbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
+
+# Characters become codes: 0 to 9 for digits, then these. Axis k's break is _LIVE + k.
+_DEAD, _LIVE, _STRAY = 10, 11, 255
+# Small enough that every array of a chunk stays in the cache.
+_CHUNK = 2**16
+_SAFE_DIGITS = 13  # a chunk of such counts cannot add up to 2^60
+# Long files may pass the limit on listed cells, because their length bounds the work.
+_CELLS_A_CHARACTER = 8
+
+
+class StrayCharacterError(Exception):
+    """A character outside the alphabet. The format knows best what to say about it."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    dead: str
+    live: str
+    breaks: str  # one character an axis, y first
+    ignored: str = " \t\n\f"
+    counts: bool = True
+
+    def codes(self) -> dict[str, int]:
+        return {
+            **{str(digit): digit for digit in range(10 * self.counts)},
+            **dict.fromkeys(self.dead, _DEAD),
+            **dict.fromkeys(self.live, _LIVE),
+            **{tag: code for code, tag in enumerate(self.breaks, _LIVE + 1)},
+        }
+
+
+@dataclass(frozen=True)
+class _Runs:
+    """Live runs in reading order. Each of `rows` owns the next `shares` of them, at least one."""
+
+    rows: Numbers  # [row, axis], from y on
+    shares: Numbers
+    stops: Numbers  # the x after each run
+    sizes: Numbers
+
+
+def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Cells, Cell]:
+    """The cells that a stretch of text spells, counted from its corner, and where it ended."""
+    dimensions = 1 + len(alphabet.breaks)
+    cursor: Cell = (0,) * dimensions
+    found: list[_Runs] = []
+    bounds: Box | None = None
+    population = held = 0
+    limit = max(MAX_LISTED, _CELLS_A_CHARACTER * (stop - start))
+    memory = Memory()
+    for tags, counts in _tokens(source, start, stop, alphabet):
+        if (farthest := max(cursor)) >= 2**59:
+            counts = counts.astype(object)
+        runs, cursor = _locate(tags, counts, cursor)
+        if runs is None:
+            continue
+        population += int(runs.sizes.sum())
+        if population > limit:
+            raise BadValueError(
+                f"{source.origin} has runs of {brief(population)} cells or more, "
+                "past the limit of 10^8."
+            )
+        box = _bounds(runs)
+        bounds = hull(bounds or box, box)
+        found.append(_Runs(runs.rows, runs.shares, _small(runs.stops), _small(runs.sizes)))
+        held += runs.rows.nbytes + len(runs.sizes) * (8 + max(farthest, *cursor).bit_length() // 4)
+        memory.require(held, f"Reading {source.origin}")
+    if bounds is None:
+        return CellList.empty(dimensions), cursor
+    as_bits = 8 * math.prod(words_shape(lengths(bounds)))
+    farthest = max(axis.stop for axis in bounds)
+    as_list = population * dimensions * (8 if farthest < 2**60 else 40 + farthest.bit_length() // 7)
+    memory.require(held + min(as_bits, 3 * as_list), f"Reading {source.origin}")
+    return _bitmap(found, bounds) if as_bits <= as_list else _listed(found), cursor
+
+
+def _tokens(
+    source: Source, start: int, stop: int, alphabet: Alphabet
+) -> Iterator[tuple[Numbers, Numbers]]:
+    """The tags and their counts, a chunk at a time."""
+    codes = alphabet.codes()
+    table = bytes(codes.get(chr(byte), _STRAY) for byte in range(256))
+    digits = bytes(range(10))
+    unfinished = b""
+    for at in range(start, stop, _CHUNK):
+        end = min(at + _CHUNK, stop)
+        raw = source.text[at:end].encode("ascii", "replace")
+        chunk = unfinished + raw.translate(table, alphabet.ignored.encode())
+        if _STRAY in chunk:
+            known = "".join(codes) + alphabet.ignored
+            raise StrayCharacterError(end - len(source.text[at:end].lstrip(known)))
+        whole = chunk.rstrip(digits)
+        unfinished = chunk[len(whole) :]
+        tokens = _split(np.frombuffer(whole, np.uint8))
+        if tokens is None or len(unfinished) > MAX_DIGITS:
+            raise source.error(at, f"a count is past the limit of {MAX_DIGITS:,} digits.")
+        if not tokens[1].all():
+            zero = re.compile(r"(?<![0-9])0[0\s]*+[^0-9]").search(source.text, at)
+            raise source.error(zero.start() if zero else at, "a count cannot be 0.")
+        if whole:
+            yield tokens
+    if unfinished:
+        last = start + len(source.text[start:stop].rstrip())
+        raise source.error(last, "the pattern is cut off: a count has no cell after it.")
+
+
+def _split(codes: NDArray[np.uint8]) -> tuple[Numbers, Numbers] | None:
+    """The tokens of codes that end with a tag, or None if a count is too long."""
+    is_tag = codes >= _DEAD
+    at = np.flatnonzero(is_tag)
+    # Most counts have one digit or none. Before the first code comes the last, which is a tag.
+    before = codes.take(at - 1)
+    counts = np.where(before < _DEAD, before, np.uint8(1)).astype(np.int64)
+    ends = 2 + np.flatnonzero(is_tag[2:] > (is_tag[1:-1] | is_tag[:-2]))
+    if len(ends):
+        longer = at.searchsorted(ends)
+        widths = ends - np.where(longer > 0, at[longer - 1], -1) - 1
+        if (widest := int(widths.max())) > MAX_DIGITS:
+            return None
+        if widest > _SAFE_DIGITS:
+            text = (codes + ord("0")).tobytes()
+            counts = counts.astype(object)
+            counts[longer] = [int(text[a:b]) for a, b in zip(ends - widths, ends, strict=True)]
+        else:
+            for place in range(1, widest):
+                digit = codes.take(ends - 1 - place, mode="clip") * (widths > place)
+                counts[longer] += digit * np.int64(10**place)
+    return codes.take(at), counts
+
+
+def _locate(tags: Numbers, counts: Numbers, cursor: Cell) -> tuple[_Runs | None, Cell]:
+    """The live runs among tokens that start at `cursor`, and the cursor after them."""
+    breaks = np.flatnonzero(tags > _LIVE)
+    live = np.flatnonzero(tags == _LIVE)
+    axes, moves = tags[breaks] - _LIVE, counts[breaks]
+    rows = np.empty((1 + len(breaks), len(cursor) - 1), counts.dtype)
+    rows[0] = cursor[1:]
+    for axis in range(1, len(cursor)):
+        total = cursor[axis] + np.cumsum(moves * (axes == axis))
+        rows[1:, axis - 1] = total - np.maximum.accumulate(total * (axes > axis))
+    # The counts of breaks add to `travelled` too, but each row's own start takes them off again.
+    travelled = np.cumsum(counts)
+    row_starts = np.concatenate([np.array([-cursor[0]], counts.dtype), travelled[breaks]])
+    cursor = (int(travelled[-1] - row_starts[-1]), *rows[-1].tolist())
+    if not len(live):
+        return None, cursor
+    shares = np.diff(live.searchsorted(breaks), prepend=0, append=len(live))
+    stops = travelled.take(live) - np.repeat(row_starts, shares)
+    used = shares > 0
+    return _Runs(rows[used], shares[used], stops, counts.take(live)), cursor
+
+
+def _bounds(runs: _Runs) -> Box:
+    last = np.cumsum(runs.shares) - 1
+    first = last - (runs.shares - 1)
+    x = range(int((runs.stops[first] - runs.sizes[first]).min()), int(runs.stops[last].max()))
+    return (x, *(range(int(column.min()), int(column.max()) + 1) for column in runs.rows.T))
+
+
+def _small(numbers: Numbers) -> Numbers:
+    """The same positive numbers in the smallest type that adds safely to int64."""
+    return numbers.astype(np.min_scalar_type(-1 - int(numbers.max())))
+
+
+def _bitmap(found: list[_Runs], bounds: Box) -> Bitmap:
+    """A run's bits are 2^stop - 2^start, with the borrow passed through the words between."""
+    shape = words_shape(lengths(bounds))
+    words = np.zeros(math.prod(shape) + 1, np.int64)
+    wide = max(axis.stop for axis in bounds) >= 2**60
+    left, *others = corner(bounds)
+    for runs in found:
+        rows = runs.rows.astype(object if wide else np.int64) - np.array(others, object)
+        firsts = 64 * shape[-1] * np.ravel_multi_index(rows.astype(np.int64).T[::-1], shape[:-1])
+        stops = (runs.stops.astype(object if wide else np.int64) - left).astype(
+            np.int64, copy=False
+        )
+        stops += np.repeat(firsts, runs.shares)
+        starts = stops - runs.sizes
+        first, last = starts >> 6, stops >> 6
+        np.add.at(words, last, 1 << (stops & 63))
+        np.subtract.at(words, first, 1 << (starts & 63))
+        long = np.flatnonzero(first != last)
+        words[_spans(first[long] + 1, last[long] - first[long])] -= 1
+    return Bitmap(words[:-1].view(np.uint64).reshape(shape), corner(bounds))
+
+
+def _spans(starts: Numbers, sizes: Numbers) -> Numbers:
+    """`range(start, start + size)` for each pair, end to end."""
+    ends = np.cumsum(sizes)
+    numbers: Numbers = np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
+    return numbers
+
+
+def _listed(found: list[_Runs]) -> CellList:
+    """A cell's x is its index, plus an amount that is the same throughout its run."""
+    sizes = np.concatenate([runs.sizes for runs in found]).astype(np.int64)
+    x = np.concatenate([runs.stops for runs in found]) - np.cumsum(sizes)
+    others = np.concatenate([np.repeat(runs.rows, runs.shares, axis=0) for runs in found])
+    cells = np.repeat(narrowed(np.column_stack([x, others])), sizes, axis=0)
+    for start in range(0, len(cells), _CHUNK):
+        part = cells[start : start + _CHUNK, 0]
+        part += np.arange(start, start + len(part))
+    return CellList(narrowed(cells))

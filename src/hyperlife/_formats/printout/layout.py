@@ -1,0 +1,139 @@
+"""One generation as the lines of a layered printout."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import numpy as np
+
+from ..._base.text import brief, digits
+from ..._cells import Cells, Grid
+from ..._cells.base import slices, translated
+from ..._document import Document
+from ..._rules import LIFE, Rule
+from ..._space import Box, Cell, axis_name, corner, lengths, volume
+from ..parsing.rows import spelled
+from .parser import SUMMARY_WORDS
+
+_STRIP = 64
+_MAX_SCANNED = 2**24
+_MAX_SPANS = 8
+
+
+def heading(generation: int) -> str:
+    return f"After {digits(generation)} cycles" if generation else "Starting condition"
+
+
+def opening(document: Document) -> list[str]:
+    """The heading, and the settings that differ from the default or that no layer would show."""
+    lines = [heading(document.generation)]
+    cells = document.cells
+    if (rule := Rule(document.rule or LIFE)) != LIFE:
+        lines.append(f"Rule: {rule}")
+    if document.size is not None:
+        size = "x".join(map(digits, document.size))
+        lines.append(f"Board: {size}, {document.edges or 'dead'} edges")
+    elif cells.dimensions == 1 or (cells.dimensions > 2 and not cells.population):
+        lines.append(f"Dimensions: {cells.dimensions}")
+    return lines
+
+
+def layer_name(layer: Cell) -> str:
+    return ", ".join(f"{axis_name(axis)}={digits(at)}" for axis, at in enumerate(layer, 2))
+
+
+def layer_length(frame: Box, dimensions: int) -> int:
+    """About how many characters one layer takes, and no more than it does."""
+    width, height, *_ = (*lengths(frame), 1)
+    return 5 * max(0, dimensions - 2) + height * (width + 1 + _margin(frame))
+
+
+def used_layers(cells: Cells) -> list[Cell]:
+    """The (z, w, ...) of each layer that has a live cell, in reading order."""
+    if cells.dimensions <= 2 or cells.bounds is None:
+        return [()] if cells.dimensions <= 2 else []
+    if volume(cells.bounds[2:]) == 1:
+        return [corner(cells.bounds[2:])]
+    layers = cells.coordinates()[:, 2:]
+    is_first = np.append(True, (layers[1:] != layers[:-1]).any(axis=1))
+    return list(map(tuple, layers[is_first].tolist()))
+
+
+def framed(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[str]:
+    """The layers, all in one frame of x and y."""
+    margin = _margin(frame)
+    for layer, grids in zip(layers, _layer_grids(cells, frame, layers), strict=True):
+        if layer:
+            yield layer_name(layer)
+        yield f"{'':{margin}}x={digits(frame[0].start)}"
+        rows = (row for grid in grids for row in spelled(grid))
+        if cells.dimensions == 1:
+            yield from rows
+        else:
+            for y, row in zip(frame[1], rows, strict=True):
+                yield f"{digits(y):>{margin - 1}} {row}"
+
+
+def in_strips(cells: Cells) -> Iterator[str]:
+    """Scattered cells, in strips of 64 columns that leave out their empty rows."""
+    assert cells.bounds is not None
+    left = cells.bounds[0].start
+    rows = translated(cells.coordinates(), (-left, *[0] * (cells.dimensions - 1)))
+    strips = rows[:, :1] // _STRIP
+    keys = np.hstack([rows[:, 1:2], strips, rows[:, 2:]])
+    order = np.lexsort(keys.T)
+    keys, columns = keys[order], (rows[order, 0] % _STRIP).astype(np.int64)
+    is_first = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
+    bits = np.uint64(1) << columns.astype(np.uint64)
+    words = np.bitwise_or.reduceat(bits, np.flatnonzero(is_first))
+
+    margin = _margin(cells.bounds)
+    marks = str.maketrans("01", ".#")
+    shown_layer: list[int] = []
+    shown_strip = None
+    for key, word in zip(keys[is_first], words, strict=True):
+        strip, *layer = key[min(1, cells.dimensions - 1) :].tolist()
+        if layer != shown_layer:
+            yield layer_name(tuple(layer))
+        if (layer, strip) != (shown_layer, shown_strip):
+            yield f"{'':{margin}}x={digits(left + _STRIP * strip)}"
+        shown_layer, shown_strip = layer, strip
+        number = f"{digits(int(key[0])):>{margin - 1}} " if margin else ""
+        yield number + f"{word:b}"[::-1].translate(marks)
+
+
+def summary(bounds: Box) -> list[str]:
+    """What stands in for layers that would flood a terminal."""
+    spans = []
+    for span, group in groupby(enumerate(bounds), lambda pair: pair[1]):
+        first, *others = (axis_name(axis) for axis, _ in group)
+        names = " and ".join([first, *others]) if len(others) < 2 else f"{first} to {others[-1]}"
+        spans.append(f"{names} {_short(span.start)}..{_short(span.stop - 1)}")
+    if len(spans) > _MAX_SPANS:
+        spans[_MAX_SPANS:] = [f"and so on to {axis_name(len(bounds) - 1)}"]
+    return [
+        f"{SUMMARY_WORDS} Bounds: {', '.join(spans)}",
+        "Save it with -o FILE.hyperlife, or draw it with -o FILE.png.",
+    ]
+
+
+def _short(number: int) -> str:
+    return brief(number).replace(",", "")
+
+
+def _margin(frame: Box) -> int:
+    """The width of the row numbers, with a space on each side."""
+    if len(frame) == 1:
+        return 0
+    return 2 + max(len(digits(frame[1].start)), len(digits(frame[1].stop - 1)))
+
+
+def _layer_grids(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[Iterable[Grid]]:
+    """Each layer's rows, in pieces. Small layers are cut from one window, which is quicker."""
+    depth = cells.bounds[2:] if cells.bounds else ()
+    if len(layers) > 1 and volume(frame + depth) <= _MAX_SCANNED:
+        grids = cells.window(frame + depth)
+        yield from ([grid] for grid in grids[grids.any(axis=(1, 2))])
+        return
+    for layer in layers:
+        box = frame + tuple(range(at, at + 1) for at in layer)
+        yield map(cells.window, slices(box))

@@ -1,0 +1,1 @@
+"""Pictures, tables and codes in plain text."""

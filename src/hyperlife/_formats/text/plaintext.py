@@ -1,0 +1,106 @@
+"""Plaintext, or `.cells`: `!` comments, then rows of `O` and `.`. An empty line is a row."""
+
+import re
+from dataclasses import replace
+from typing import BinaryIO
+
+from ..._base.text import quoted
+from ..._cells import CellList
+from ..._document import Document
+from ..._rules import LIFE
+from ..holding import check_dimensions, check_no_board, check_no_rule, drawn_box
+from ..parsing.lines import RULE_REMARK, Source, encoded, remarks, with_stated_rule
+from ..parsing.rows import bands, cells_of, is_prose, lines_from
+from . import picture
+
+# What only the picture reader understands: other marks, and separators between cells.
+_PICTURE_ONLY = " \t,;|#Xx01"
+
+
+def read(text: str, origin: str) -> Document:
+    source = Source(text, origin)
+    lines, first = lines_from(text, 0)
+    if not lines:
+        raise source.error(0, "there is nothing here: neither a '!' comment nor a row.")
+    name, comments = _take_remarks(lines, source, first)
+    numbered = [(index, line) for index, line in enumerate(lines, first - 1) if line != "!"]
+    filled = [place for place, (_, line) in enumerate(numbered) if line]
+    empty = with_stated_rule(Document(CellList.empty(2), name=name, comments=comments), origin)
+    if not filled:
+        return empty
+    numbered = numbered[filled[0] : filled[-1] + 1]
+    indent = min(len(line) - len(line.lstrip()) for _, line in numbered if line)
+    body = "\n".join(line[indent:] for _, line in numbered)
+
+    if stray := re.search(r"[^.Oo*\n]", body):
+        if stray[0] in _PICTURE_ONLY and len(filled) > 1:
+            bare = "\n" * (first - 1) + "\n".join("" if line == "!" else line for line in lines)
+            drawn = picture.read(bare, origin)
+            notices = empty.notices + drawn.notices
+            return replace(empty, cells=drawn.cells, extent=drawn.extent, notices=notices)
+        raise source.line_error(
+            numbered[body.count("\n", 0, stray.start())][0],
+            f"{quoted(stray[0])} is not a cell. Use 'O' for live cells and '.' for dead ones.",
+        )
+    rows, notices = _without_spacing(body.upper().replace("*", "O").split("\n"), origin)
+    extent = (max(map(len, rows)), len(rows))
+    return replace(empty, cells=cells_of(rows, "O"), extent=extent, notices=empty.notices + notices)
+
+
+def check_settings(document: Document) -> None:
+    check_dimensions("cells", document, 2, 2)
+    check_no_rule("cells", document)
+    check_no_board("cells", document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    box = drawn_box("cells", document)
+    lines = remarks(document, "!Name: ", "!") or ["!"]
+    if any(RULE_REMARK.match(line.removeprefix("!Name:").removeprefix("!")) for line in lines):
+        lines.append(f"!Rule: {LIFE}")  # or else a comment would be heeded
+    stream.write(encoded(lines))
+    for rows in bands(document.cells, box, ".O"):
+        stream.write(encoded(rows))
+
+
+def _take_remarks(
+    lines: list[str], source: Source, first: int
+) -> tuple[str | None, tuple[str, ...]]:
+    """The name and comments. Their lines, and those of a title, become a bare `!`."""
+    comments = []
+    title = None  # where words with no mark began, until a blank line or a comment closes them
+    in_rows = False
+    for index, line in enumerate(lines):
+        words = line.lstrip()
+        if words.startswith("!"):
+            title = None
+            comments.append(words[1:].strip())
+            lines[index] = "!"
+        elif not words:
+            title = None
+        elif not in_rows and is_prose(words):
+            title = index if title is None else title
+            comments.append(words)
+            lines[index] = "!"
+        elif title is None:
+            in_rows = True
+        else:
+            break
+    if title is not None:
+        raise source.line_error(
+            first - 1 + title, "these words are not a row of cells. Put '!' before a comment."
+        )
+    name = next((comment for comment in comments if comment.lower().startswith("name:")), None)
+    kept = tuple(comment for comment in comments if comment and comment is not name)
+    return name and name[5:].strip(), kept
+
+
+def _without_spacing(rows: list[str], origin: str) -> tuple[list[str], tuple[str, ...]]:
+    """An empty line is a row, unless a file that spells out dead cells is double-spaced."""
+    filled = [row for row in rows if row]
+    spelled_out = len(set(map(len, filled))) == 1 and any(row.endswith(".") for row in filled)
+    if len(filled) == len(rows) or not spelled_out:
+        return rows, ()
+    if len(filled) > 2 and filled == rows[::2]:
+        return filled, (f"{origin} is double-spaced: its empty lines are not read as rows.",)
+    return rows, (f"{origin}: each empty line is read as a row of dead cells.",)

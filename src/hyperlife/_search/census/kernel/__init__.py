@@ -1,0 +1,1 @@
+"""The census's compiled loops."""

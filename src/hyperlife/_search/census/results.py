@@ -1,0 +1,127 @@
+"""The results file: one SQLite database that holds the census of the first so many soups.
+
+Batches are added in order, each in one transaction, so a killed run has lost no soup that the file
+counts and counted none twice.
+"""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..._base.errors import BadValueError, PathError, ResourceError
+from ..._base.files import AnyPath
+from ..._base.text import printable, quoted
+from .soups import Soups
+from .tally import EXPLODED, UNSETTLED, Tally
+
+# The version covers the tables, and also how soups are sown and objects are split and coded.
+_VERSION = 1
+_APPLICATION = int.from_bytes(b"hyLc")
+_SCHEMA = (
+    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA user_version = {_VERSION}",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE progress (soups INTEGER NOT NULL)",
+    "CREATE TABLE counts (kind TEXT PRIMARY KEY, count INTEGER NOT NULL, sample INTEGER NOT NULL)",
+    "INSERT INTO progress VALUES (0)",
+)
+_KIND = re.compile(rf"x[spq][0-9d]+_[-0-9a-z]+|{EXPLODED}|{UNSETTLED}")
+
+
+class Results:
+    """Opens or creates the file. One from other settings is refused before anything is written."""
+
+    def __init__(self, path: AnyPath, soups: Soups) -> None:
+        self.name = printable(os.fspath(path))
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise PathError(f"Cannot keep results in {self.name}: it is not a file.")
+        with self._explained():
+            self._database = sqlite3.connect(os.path.abspath(path), isolation_level=None)
+        try:
+            # SQLite would take a file of one byte for an empty database.
+            if os.path.getsize(path) == 1:
+                raise self._foreign()
+            with self._transaction("DEFERRED") as database:
+                if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    for statement in _SCHEMA:
+                        database.execute(statement)
+                    database.executemany(
+                        "INSERT INTO settings VALUES (?, ?)", soups.described().items()
+                    )
+                self._check(soups)
+        except BaseException:
+            self.close()
+            raise
+
+    def read(self) -> Tally:
+        with self._transaction("DEFERRED") as database:
+            done = [soups for (soups,) in database.execute("SELECT soups FROM progress")]
+            rows = database.execute("SELECT kind, count, sample FROM counts").fetchall()
+        numbers = [*done, *(number for row in rows for number in row[1:])]
+        if (
+            len(done) != 1
+            or not all(isinstance(number, int) and number >= 0 for number in numbers)
+            or not all(_KIND.fullmatch(str(row[0])) for row in rows)
+        ):
+            raise self._foreign()
+        tally = Tally(0, done[0])
+        for row in rows:
+            tally.add(*row)
+        return tally
+
+    def add(self, batch: Tally) -> None:
+        with self._transaction("IMMEDIATE") as database:
+            update = "UPDATE progress SET soups = ? WHERE soups = ?"
+            if not database.execute(update, (batch.stop, batch.start)).rowcount:
+                raise PathError(f"Another census is writing {self.name}, so this one stops.")
+            database.executemany(
+                "INSERT INTO counts VALUES (?, ?, ?) "
+                "ON CONFLICT (kind) DO UPDATE SET count = count + excluded.count",
+                ((kind, count, batch.samples[kind]) for kind, count in batch.counts.items()),
+            )
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _check(self, soups: Soups) -> None:
+        application, version = (
+            self._database.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version")
+        )
+        if application != _APPLICATION:
+            raise self._foreign()
+        if version != _VERSION:
+            raise BadValueError(
+                f"{self.name} is a census of version {version}, and this hyperlife reads version "
+                f"{_VERSION}. Upgrade hyperlife."
+            )
+        kept = dict(self._database.execute("SELECT name, value FROM settings"))
+        for name, value in soups.described().items():
+            if kept.get(name) != value:
+                raise BadValueError(
+                    f"{self.name} is a census with other settings: its {name} is "
+                    f"{quoted(str(kept.get(name)))}, not {quoted(value)}. Choose another file."
+                )
+
+    @contextmanager
+    def _transaction(self, kind: str) -> Iterator[sqlite3.Connection]:
+        with self._explained(), self._database as database:
+            database.execute(f"BEGIN {kind}")
+            yield database
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
+                raise self._foreign() from None
+            out_of_room = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+            kind = ResourceError if out_of_room else PathError
+            raise kind(f"Cannot keep results in {self.name}: {error}.") from None
+
+    def _foreign(self) -> BadValueError:
+        return BadValueError(f"{self.name} is not a hyperlife census, or is damaged.")

@@ -1,0 +1,1 @@
+"""Rules as circuits on bit planes, shared by every bit-sliced kernel."""
