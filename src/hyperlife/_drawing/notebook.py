@@ -1,21 +1,32 @@
-"""HTML for notebooks: one image, so that it needs no script and no trust."""
+"""Pictures for notebooks and consoles. The HTML is one image, so it needs no script or trust."""
 
 from html import escape
+from io import BytesIO
 
 from .._cells import Cells
 from .._document import Document
 from .film import Film
 from .look import Look
-from .page import pages
+from .page import Page, pages
+from .raster import paint, write_png
 from .svg import data_address, svg_text
 
 
 def cells_html(cells: Cells) -> str:
-    return _still_html(Document(cells), "Pattern")
+    return _html(_still(Document(cells), "Pattern"))
+
+
+def cells_png(cells: Cells) -> bytes:
+    return _png(_still(Document(cells), "Pattern"))
 
 
 def document_html(document: Document) -> str:
-    return _still_html(document, None)
+    return _html(_still(document, None))
+
+
+def document_png(document: Document) -> bytes:
+    # Pillow's own font has little beyond ASCII.
+    return _png(_still(document, None, named=(document.name or "").isascii()))
 
 
 def image_html(media_type: str, content: bytes, description: str) -> str:
@@ -23,8 +34,17 @@ def image_html(media_type: str, content: bytes, description: str) -> str:
     return f'<img src="{address}" alt="{escape(description)}" style="max-width:100%;height:auto">'
 
 
-def _still_html(document: Document, heading: str | None) -> str:
+def _still(document: Document, heading: str | None, *, named: bool = True) -> Page:
     film = Film(document, Look())
     film.add(document, heading)
-    page = next(pages(film))
+    return next(pages(film, named=named))
+
+
+def _html(page: Page) -> str:
     return image_html("image/svg+xml", svg_text(page).encode(), page.description)
+
+
+def _png(page: Page) -> bytes:
+    stream = BytesIO()
+    write_png(paint(page), stream, {"Software": "hyperlife"})
+    return stream.getvalue()
