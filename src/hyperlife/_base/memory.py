@@ -8,11 +8,15 @@ from functools import cached_property
 from pathlib import Path
 
 from .clock import loading
+from .containers import control_groups
 from .errors import BadValueError, MemoryLimitError
 from .text import brief, quoted, whole_number
 
 # Below this, asking the system what is available would cost more than the allocation.
 _ALWAYS_FITS = 16 * 2**20
+# Lines of memory.stat. Shared memory is counted with the file cache, but cannot be given back.
+_TAKEN = ("anon", "shmem")
+_TAKEN_IN_VERSION_1 = ("total_rss", "total_shmem")
 
 
 class Memory:
@@ -70,24 +74,14 @@ def _available() -> int:
 
 def container_room(root: Path = Path("/")) -> list[int]:
     """What is left under each control group that holds this process, which psutil leaves out."""
-    try:
-        memberships = (root / "proc/self/cgroup").read_text().splitlines()
-    except OSError:
-        return []
     room = []
-    for membership in memberships:
-        _, controllers, group = membership.split(":", 2)
-        if not controllers:
-            mount, limit_file, used = "", "memory.max", "anon"
-        elif "memory" in controllers.split(","):
-            mount, limit_file, used = "memory", "memory.limit_in_bytes", "total_rss"
-        else:
-            continue
-        inner = Path(group.lstrip("/"))
-        for level in (inner, *inner.parents):
-            folder = root / "sys/fs/cgroup" / mount / level
-            with suppress(OSError, ValueError):  # no such group here, or its limit is "max"
-                words = (folder / "memory.stat").read_text().split()
+    for folder in control_groups("memory", root):
+        # Past memory.high a process is not killed, but slowed to a crawl.
+        for limit_file in ("memory.max", "memory.high", "memory.limit_in_bytes"):
+            with suppress(OSError, ValueError):  # no such limit here, or it is "max"
                 limit = int((folder / limit_file).read_text())
-                room.append(limit - int(words[words.index(used) + 1]))
+                words = (folder / "memory.stat").read_text().split()
+                counts = dict(zip(words[::2], words[1::2], strict=True))
+                taken = _TAKEN_IN_VERSION_1 if "total_rss" in counts else _TAKEN
+                room.append(limit - sum(int(counts.get(name, 0)) for name in taken))
     return room

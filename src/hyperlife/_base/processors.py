@@ -1,9 +1,26 @@
 """How many threads this process can run at once."""
 
 import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from .containers import control_groups
 
 
 def default_threads() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *container_cores()])
+
+
+@cache
+def container_cores(root: Path = Path("/")) -> tuple[int, ...]:
+    """The processor quota of each control group that holds this process, rounded up to cores."""
+    quotas = []
+    for folder in control_groups("cpu", root):
+        for files in (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us")):
+            with suppress(OSError, ValueError):  # no such quota here, or it is "max"
+                quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
+                if quota > 0 and period > 0:
+                    quotas.append(-(-quota // period))
+    return tuple(quotas)

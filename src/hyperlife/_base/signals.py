@@ -1,23 +1,82 @@
-"""Holding an interruption back."""
+"""Requests to stop. Ctrl-C, SIGTERM and SIGHUP all reach a command as `KeyboardInterrupt`."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
+from types import FrameType
+
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # Windows has the last, and no SIGHUP
+STOP_SIGNALS: tuple[int, ...] = tuple(getattr(signal, n) for n in _NAMES if hasattr(signal, n))
+
+# `timeout`, systemd and a closing terminal each send two signals for one request.
+_ECHO_SECONDS = 1.0
+
+Handler = Callable[[int, FrameType | None], object]
+
+
+class Stopped(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self.number = number
+
+
+def exit_status(interruption: KeyboardInterrupt) -> int:
+    """As a shell reports it: 130 for Ctrl-C, 143 for SIGTERM and 129 for SIGHUP."""
+    return 128 + (interruption.number if isinstance(interruption, Stopped) else signal.SIGINT)
+
+
+def stop_on_signals() -> None:
+    """From now on each request to stop raises `Stopped`. Only a command may decide this."""
+    stop = _without_echoes(_raise_stopped)
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, stop)
 
 
 @contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back until a short change of several parts is complete."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+def uninterrupted(*, unless_repeated: bool = False) -> Iterator[None]:
+    """Hold a request to stop back until a change of several parts is complete.
+
+    Where the change may be long, `unless_repeated` lets a second request through.
+    """
+    if threading.current_thread() is not threading.main_thread():
         yield
         return
-    held = []
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    handlers = {n: found for n in STOP_SIGNALS if callable(found := signal.getsignal(n))}
+    held: list[int] = []
+
+    def hold(number: int, frame: FrameType | None) -> None:
+        if held and unless_repeated:
+            held.clear()
+            handlers[number](number, frame)
+        else:
+            held.append(number)
+
     try:
+        holding = _without_echoes(hold)
+        for number in handlers:
+            signal.signal(number, holding)
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
         if held:
-            handler(*held[0])
+            handlers[held[0]](held[0], None)
+
+
+def _raise_stopped(number: int, frame: FrameType | None) -> None:
+    raise Stopped(number)
+
+
+def _without_echoes(handler: Handler) -> Handler:
+    deaf_until = monotonic()
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        nonlocal deaf_until
+        if monotonic() >= deaf_until:
+            deaf_until = monotonic() + _ECHO_SECONDS
+            handler(number, frame)
+
+    return handle

@@ -5,10 +5,12 @@ import os
 import sys
 from typing import NoReturn
 
+from .._base.signals import exit_status, stop_on_signals
+from . import streams
+
 NEGATIVE_ANSWER = 1
 BAD_INPUT = 2
 OUT_OF_RESOURCES = 3
-INTERRUPTED = 130
 
 
 def main() -> NoReturn:
@@ -17,19 +19,17 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.set_int_max_str_digits(0)
+    streams.prepare()
     try:
+        stop_on_signals()
         from .group import dispatch
 
         status = dispatch(sys.argv[1:])
-    except KeyboardInterrupt:
-        status = INTERRUPTED
+    except KeyboardInterrupt as interruption:
+        status = exit_status(interruption)
     try:
         sys.stdout.flush()
-    except OSError:
-        discard_output()  # Python would try again on its way out, and complain
+    except (OSError, KeyboardInterrupt):
+        streams.discard(sys.stdout)
     gc.freeze()  # spares the last collection
     sys.exit(status)
-
-
-def discard_output() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

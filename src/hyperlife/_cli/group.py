@@ -1,15 +1,20 @@
 """The subcommands. Each is the `command` of the module with its name."""
 
+import errno
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from .._base.errors import HyperlifeError, ResourceError
+from .._base.signals import exit_status
 from .._base.text import printable
-from . import BAD_INPUT, INTERRUPTED, OUT_OF_RESOURCES, commands
+from . import BAD_INPUT, OUT_OF_RESOURCES, commands
+from .streams import reader_has_left
+
+# What can go wrong through no fault of the program.
+FAILURES = (HyperlifeError, MemoryError, OSError)
 
 
 class _Commands(click.Group):
@@ -48,20 +53,25 @@ def dispatch(arguments: list[str]) -> int:
         return BAD_INPUT
     except click.ClickException as error:
         return fail(error.format_message(), BAD_INPUT)
-    except HyperlifeError as error:
-        return fail(str(error), OUT_OF_RESOURCES if isinstance(error, ResourceError) else BAD_INPUT)
-    except MemoryError:
-        return fail("Memory ran out.", OUT_OF_RESOURCES)
-    except KeyboardInterrupt:
-        return fail("Interrupted.", INTERRUPTED)
-    except BrokenPipeError:
-        return 0  # the reader, such as `head`, has all that it wants
-    except OSError as error:
-        return fail(f"Input or output failed: {error.strerror or error}.", OUT_OF_RESOURCES)
+    except KeyboardInterrupt as interruption:
+        return fail("Interrupted.", exit_status(interruption))
+    except FAILURES as error:
+        return report(error)
     return 0
 
 
+def report(error: Exception) -> int:
+    """Say what one of the `FAILURES` means, and return its exit status."""
+    if isinstance(error, OSError):
+        if reader_has_left(error):
+            return 0
+        reason = "the stream is closed" if error.errno == errno.EBADF else error.strerror or error
+        return fail(f"Input or output failed: {reason}.", OUT_OF_RESOURCES)
+    if isinstance(error, MemoryError):
+        return fail("Memory ran out.", OUT_OF_RESOURCES)
+    return fail(str(error), OUT_OF_RESOURCES if isinstance(error, ResourceError) else BAD_INPUT)
+
+
 def fail(message: str, status: int) -> int:
-    with suppress(OSError):
-        click.echo(printable(message), err=True)
+    click.echo(printable(message), err=True)
     return status

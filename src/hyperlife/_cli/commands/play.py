@@ -45,7 +45,6 @@ def command(host: str, port: int, **options: Any) -> None:
     else:
         click.echo(f"Lost in round {game.rounds + 1}. {game.cause}", err=True)
     if game.message:
-        encoding = sys.stdout.encoding
-        click.echo(game.message.encode(encoding, "backslashreplace").decode(encoding))
+        click.echo(game.message)
     if not game.won:
         raise click.exceptions.Exit(NEGATIVE_ANSWER)

@@ -10,10 +10,11 @@ import click
 from ... import _formats
 from ..._base.errors import BadValueError, HyperlifeError, MemoryLimitError
 from ..._base.files import check_writable
+from ..._base.signals import exit_status
 from ..._base.text import digits, generation_count
 from ..._formats.printout import printout
 from ..._universe import DRAWING_SUFFIXES, Universe, inside
-from .. import INTERRUPTED, OUT_OF_RESOURCES, discard_output
+from .. import OUT_OF_RESOURCES, streams
 from ..drawing import Drawing, Recorder, drawing_options, recorders
 from ..group import fail
 from ..progress import ProgressBar
@@ -75,8 +76,10 @@ def command(
     try:
         with ProgressBar("Generation", goal) as bar:
             _advance(universe, goal, report, feeds, saver, bar)
-    except KeyboardInterrupt:
-        status = fail(f"Interrupted at generation {digits(universe.generation)}.", INTERRUPTED)
+    except KeyboardInterrupt as interruption:
+        status = fail(
+            f"Interrupted at generation {digits(universe.generation)}.", exit_status(interruption)
+        )
     except MemoryLimitError as error:
         status = fail(str(error), OUT_OF_RESOURCES)
 
@@ -160,7 +163,7 @@ class _Report:
             if not self._has_files:
                 raise
             # The reader has left, but the files are still wanted.
-            discard_output()
+            streams.discard(sys.stdout)
             self.each = False
         self._shown, self._seconds = universe.generation, inside(universe).stepper.seconds
 
