@@ -1,7 +1,8 @@
 """Immutable sets of cells, each kept in the form that suits the engine or file that made it."""
 
-from .base import MAX_LISTED, Cells, Coordinates, Grid, Shades, Words
+from .base import MAX_LISTED, Cells, Coordinates, Grid, Shades, States, Words
 from .bitmap import Bitmap
+from .field import Field, from_listed, from_planes, from_states
 from .listed import CellList
 from .placed import Placed, place
 
@@ -11,9 +12,14 @@ __all__ = [
     "CellList",
     "Cells",
     "Coordinates",
+    "Field",
     "Grid",
     "Placed",
     "Shades",
+    "States",
     "Words",
+    "from_listed",
+    "from_planes",
+    "from_states",
     "place",
 ]

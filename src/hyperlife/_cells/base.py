@@ -23,6 +23,7 @@ Grid = NDArray[np.bool_]
 Words = NDArray[np.uint64]
 # Indexed [y, x]: the share of each pixel's cells that live, and never 0 if any does.
 Shades = NDArray[np.float32]
+States = NDArray[np.uint8]
 
 MAX_LISTED = 10**8
 NARROW = 2**61
@@ -31,7 +32,10 @@ _CELLS_A_SLICE = 2**22
 
 
 class Cells(ABC):
-    """An immutable set of live cells. Subclasses fill in the underscored methods."""
+    """An immutable set of live cells. Subclasses fill in the underscored methods.
+
+    The answers about states are those of a two-state form; `Field` gives its own.
+    """
 
     dimensions: int
     is_tree = False
@@ -47,15 +51,8 @@ class Cells(ABC):
 
     def coordinates(self) -> Coordinates:
         """Every cell, in reading order: by the last axis first and by x last."""
-        if self.population > MAX_LISTED:
-            raise BadValueError(
-                f"The pattern has {brief(self.population)} cells, past the limit of 10^8 "
-                "that can be listed one by one. Ask for a window of it."
-            )
-        if not self.population:
-            return np.empty((0, self.dimensions), np.int64)
-        Memory().require(self.population * self.dimensions * 16, "Listing the pattern")
-        return self._list()
+        self._require_listable(16 * self.dimensions)
+        return self._list() if self.population else np.empty((0, self.dimensions), np.int64)
 
     def window(self, box: Box) -> Grid:
         """The cells inside a box, as a new array."""
@@ -88,12 +85,50 @@ class Cells(ABC):
     def contains(self, cell: Cell) -> bool:
         return bool(self.window(box_at(cell, [1] * self.dimensions)).any())
 
+    @property
+    def occupied(self) -> "Cells":
+        """The cells that are not in state 0, as a two-state form."""
+        return self
+
+    @property
+    def bit_planes(self) -> tuple["Cells", ...]:
+        """For each bit of the state, lowest first, the cells that have it: `top_state`'s bits."""
+        return (self,)
+
+    @property
+    def top_state(self) -> int:
+        """The highest state of any cell. It is 1 for a two-state form, even an empty one."""
+        return 1
+
+    def state_window(self, box: Box) -> States:
+        """The states inside a box, as a new array shaped like `window`."""
+        return self.window(box).view(np.uint8)
+
+    def state_at(self, cell: Cell) -> int:
+        return int(self.contains(cell))
+
+    def state_counts(self) -> dict[int, int]:
+        """How many cells are in each state that occurs, in rising order and without state 0."""
+        return {1: self.population} if self.population else {}
+
+    def listed_states(self) -> States:
+        """The state of each row of `coordinates()`."""
+        self._require_listable(1)
+        return np.ones(self.population, np.uint8)
+
     def same_as(self, other: "Cells") -> bool:
-        """Whether both hold the same cells, whatever their forms."""
+        """Whether both hold the same cells in the same states, whatever their forms."""
         if self.population != other.population or self.bounds != other.bounds:
             return False
         if self is other or self.bounds is None:
             return True
+        ours, theirs = self.bit_planes, other.bit_planes
+        if len(ours) > 1 or len(theirs) > 1:
+            return len(ours) == len(theirs) and all(map(Cells.same_as, ours, theirs))
+        return ours[0]._same_cells(theirs[0])
+
+    def _same_cells(self, other: "Cells") -> bool:
+        assert self.bounds is not None
         for first, second in ((self, other), (other, self)):
             if (answer := first._matches(second)) is not None:
                 return answer
@@ -136,6 +171,18 @@ class Cells(ABC):
     def _matches(self, other: "Cells") -> bool | None:
         """Compare without listing, given equal populations and bounds; None if it cannot."""
         return None
+
+    def _moved(self, offset: Cell) -> "Cells | None":
+        """The cells moved, for a form that `Placed` cannot wrap."""
+        return None
+
+    def _require_listable(self, bytes_a_cell: int) -> None:
+        if self.population > MAX_LISTED:
+            raise BadValueError(
+                f"The pattern has {brief(self.population)} cells, past the limit of 10^8 "
+                "that can be listed one by one. Ask for a window of it."
+            )
+        Memory().require(self.population * bytes_a_cell, "Listing the pattern")
 
     def _meets(self, box: Box) -> bool:
         return self.bounds is not None and all(lengths(overlap(box, self.bounds)))

@@ -7,7 +7,7 @@ from .base import Cells, Coordinates, Grid, Shades, Words, translated
 
 
 class Placed(Cells):
-    """`base` moved by `offset`. Axes that `base` lacks start from 0. Make one with `place`."""
+    """A two-state `base` moved by `offset`, with added axes from 0. Make one with `place`."""
 
     def __init__(self, base: Cells, offset: Cell) -> None:
         self.dimensions = len(offset)
@@ -77,7 +77,7 @@ def place(cells: Cells, offset: Cell) -> Cells:
         cells, offset = cells.base, tuple(a + b for a, b in zip(earlier, offset, strict=True))
     if len(offset) == cells.dimensions and not any(offset):
         return cells
-    return Placed(cells, offset)
+    return cells._moved(offset) or Placed(cells, offset)
 
 
 def _moved(box: Box, offset: Cell) -> Box:

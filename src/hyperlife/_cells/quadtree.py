@@ -12,11 +12,11 @@ from .base import FAINTEST, Cells, Coordinates, Grid, Shades, share_of_pixel
 from .blocks import Blocks
 from .listed import Keys, extent_of
 from .placed import Placed
+from .tables import Table as Table
+from .tables import distinct_rows, tidy
 
 LEAF_LEVEL = 5
 LEAF_SIDE = 1 << LEAF_LEVEL
-
-Table = NDArray[np.uint32]
 
 
 class Quadtree(Cells):
@@ -43,17 +43,7 @@ class Quadtree(Cells):
 
         The result is canonical: the same cells in the same square give the same tables.
         """
-        used = np.array([root])
-        kept = []
-        for table in tables[:0:-1]:
-            used, children = np.unique(table[used], return_inverse=True)
-            kept.append(children.reshape(-1, 4))
-        tidy, numbers = _distinct(tables[0][used])
-        result = [tidy]
-        for children in reversed(kept):
-            tidy, numbers = _distinct(numbers[children])
-            result.append(tidy)
-        return cls(result, origin)
+        return cls(tidy([tables[0].astype(np.uint32, copy=False), *tables[1:]], root), origin)
 
     @classmethod
     def of(cls, cells: Cells, memory: Memory | None = None) -> "Quadtree":
@@ -61,7 +51,7 @@ class Quadtree(Cells):
         if tree := as_tree(cells):
             return tree
         blocks = Blocks.of(cells, LEAF_SIDE, memory or Memory())
-        leaves, numbers = _distinct(blocks.rows)
+        leaves, numbers = distinct_rows(blocks.rows)
         tables, positions = [leaves], blocks.positions
         while positions.any():
             keys = Keys(extent_of(positions >> 1))
@@ -69,7 +59,7 @@ class Quadtree(Cells):
             x, y = (positions & 1).astype(np.int64).T
             children = np.zeros((len(parents), 4), np.uint32)
             children[parent, 2 * y + x] = numbers
-            table, numbers = _distinct(children)
+            table, numbers = distinct_rows(children)
             tables.append(table)
             positions = keys.decode(parents)
         return cls(tables, blocks.origin)
@@ -89,7 +79,7 @@ class Quadtree(Cells):
             grid = self._table(at)[groups].reshape(-1, 2, 2, 2, 2).swapaxes(2, 3).reshape(-1, 4, 4)
             quarters = ((0, 0), (1, 0), (0, 1), (1, 1))[: 4 if at <= level else 1]
             parts = [grid[:, y + j : y + j + 2, x + i : x + i + 2] for i, j in quarters]
-            groups, children = _distinct(np.stack(parts, axis=1).reshape(-1, 4))
+            groups, children = distinct_rows(np.stack(parts, axis=1).reshape(-1, 4))
             if at <= level:
                 tables.append(children.reshape(-1, 4))
             else:  # above the new root, only the nw quarter is wanted
@@ -215,17 +205,9 @@ class Quadtree(Cells):
 
 
 def as_tree(cells: Cells) -> Quadtree | None:
-    """The cells as a tree, if they already are one."""
+    """The cells as a tree, if they already are one. States are left out."""
+    cells = cells.occupied if cells.is_tree else cells
     if isinstance(cells, Placed) and isinstance(cells.base, Quadtree) and cells.dimensions == 2:
         moved = zip(cells.base.origin, cells.offset, strict=True)
         return Quadtree(cells.base.tables, tuple(start + shift for start, shift in moved))
     return cells if isinstance(cells, Quadtree) else None
-
-
-def _distinct(rows: NDArray[Any]) -> tuple[Table, NDArray[np.uint32]]:
-    """A table of the distinct rows with the empty row first, and where each given row is in it."""
-    width = rows.shape[1]
-    padded = np.zeros((len(rows) + 1, width), np.uint32)
-    padded[1:] = rows
-    table, numbers = np.unique(padded.view(f"V{4 * width}").reshape(-1), return_inverse=True)
-    return table.view(np.uint32).reshape(-1, width), numbers[1:].astype(np.uint32)

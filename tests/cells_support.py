@@ -1,0 +1,85 @@
+"""Every storage form, made from a dictionary of cells and their states."""
+
+import numpy as np
+
+from hyperlife._cells import from_listed, from_planes, from_states, place
+from hyperlife._cells.quadtree import Quadtree
+from hyperlife._cells.state_tree import StateTree
+
+
+def listed(states, dimensions):
+    rows = np.array(list(states), object).reshape(-1, dimensions)
+    return from_listed(rows, np.array(list(states.values()), np.uint8))
+
+
+def bitmap(states, dimensions):
+    rows = np.array(list(states) or [(0,) * dimensions], object)
+    origin = rows.min(axis=0) - 1
+    array = np.zeros((rows.max(axis=0) - origin + 2)[::-1].tolist(), np.uint8)
+    for cell, state in states.items():
+        array[tuple(np.array(cell, object) - origin)[::-1]] = state
+    return from_states(array, tuple(origin))
+
+
+def moved(form):
+    def make(states, dimensions):
+        offset = (37, -5, 2, 1)[:dimensions]
+        back = {tuple(a - b for a, b in zip(c, offset, strict=True)): s for c, s in states.items()}
+        return place(form(back, dimensions), offset)
+
+    return make
+
+
+def flat(convert):
+    """A 2-D form, with added axes if the cells lie in one layer, and otherwise a list."""
+
+    def make(states, dimensions):
+        layers = {cell[2:] for cell in states} or {(0,) * (dimensions - 2)}
+        if dimensions < 2 or len(layers) > 1:
+            return listed(states, dimensions)
+        plane = listed({cell[:2]: state for cell, state in states.items()}, 2)
+        return place(convert(plane), (0, 0, *layers.pop()))
+
+    return make
+
+
+def mixed(cells):
+    planes = enumerate(cells.bit_planes)
+    return from_planes(plane if bit % 2 else Quadtree.of(plane) for bit, plane in planes)
+
+
+trees = flat(lambda cells: from_planes(map(Quadtree.of, cells.bit_planes)))
+FORMS = {
+    "list": listed,
+    "bitmap": bitmap,
+    "trees": trees,
+    "state tree": flat(StateTree.of),
+    "mixed": flat(mixed),
+    "moved list": moved(listed),
+    "moved bitmap": moved(bitmap),
+    "moved trees": moved(trees),
+    "moved state tree": moved(flat(StateTree.of)),
+}
+
+
+def scatter(random, size, density, top_state=1, origin=None):
+    """Random states in a box, at a random place unless one is given."""
+    origin = origin or random.integers(-20, 20, len(size)).tolist()
+    cells = np.argwhere(random.random(size) < density).tolist()
+    return {
+        tuple(a + b for a, b in zip(cell, origin, strict=True)): int(state)
+        for cell, state in zip(cells, random.integers(1, top_state + 1, len(cells)), strict=True)
+    }
+
+
+def states_of(cells):
+    """The dictionary again, after checking that the form agrees with itself."""
+    rows = list(map(tuple, cells.coordinates().tolist()))
+    assert rows == sorted(set(rows), key=lambda cell: cell[::-1])
+    assert cells.population == len(rows)
+    extent = tuple(range(min(axis), max(axis) + 1) for axis in zip(*rows, strict=True))
+    assert cells.bounds == (extent or None)
+    states = dict(zip(rows, cells.listed_states().tolist(), strict=True))
+    assert cells.top_state == max(states.values(), default=1)
+    assert len(cells.bit_planes) == cells.top_state.bit_length()
+    return states
