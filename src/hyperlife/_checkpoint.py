@@ -2,11 +2,15 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from stat import S_ISREG
 from time import monotonic
 
 from ._base.errors import BadValueError
 from ._base.files import AnyPath, check_writable, replacing
+from ._base.locks import sole_writer
 from ._base.text import printable
 from ._document import Document
 from ._formats import decoding, detection
@@ -24,29 +28,31 @@ class Checkpoint:
 
     def __init__(self, path: AnyPath, universe: Universe) -> None:
         self._path = path
+        self._origin = printable(os.fsdecode(path))
         self._universe = universe
         self._start = inside(universe).document()
         self._saved_generation: int | None = None
+        self._stamp: tuple[int, ...] | None = None  # of the file as this run last saw it
         self._began = monotonic()
         self._due = self._began + _FIRST_WAIT
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other runs off the file."""
+        check_writable(self._path)
+        with sole_writer(self._path) as is_ours:
+            if not is_ours:
+                raise BadValueError(
+                    f"{self._origin} is the checkpoint of a run that is still going. "
+                    "Name another file, or wait for it to end."
+                )
+            yield
 
     def resume(self) -> Universe:
         """The saved universe, with the given one's options; or the given one, if none is saved."""
         check_writable(self._path)
-        if not os.path.isfile(self._path) or not os.path.getsize(self._path):
+        if (saved := self._read()) is None:
             return self._universe
-        origin = printable(os.fsdecode(self._path))
-        data = decoding.unpacked(decoding.file_bytes(self._path, origin), origin)
-        saved, start = None, None
-        if detection.is_native(data):
-            saved, start = native.read_checkpoint(data, origin)
-        if saved is None or start is None:
-            raise BadValueError(f"{origin} is not a checkpoint. Name another file, or delete it.")
-        if start != self._fingerprint:
-            raise BadValueError(
-                f"{origin} is the checkpoint of a run with {_difference(saved, self._start)}. "
-                "Name another file, or delete it."
-            )
         self._saved_generation = saved.generation
         return inside(self._universe).again(saved)
 
@@ -57,13 +63,38 @@ class Checkpoint:
 
     def save(self, universe: Universe) -> None:
         started = monotonic()
-        if universe.generation != self._saved_generation:
-            with replacing(self._path) as stream:
-                native.write(inside(universe).document(), stream, self._fingerprint)
-            self._saved_generation = universe.generation
-        now = monotonic()
-        by_age = min(max(_FIRST_WAIT, (now - self._began) / 4), _LONGEST_WAIT)
-        self._due = now + max(by_age, _WORK_FOR_EACH_SAVE * (now - started))
+        try:
+            # Locks do not reach across every network file system, so look before writing.
+            if _stamp_of(self._path) != self._stamp:
+                self._read()
+                self._saved_generation = None
+            if universe.generation != self._saved_generation:
+                with replacing(self._path) as stream:
+                    native.write(inside(universe).document(), stream, self._fingerprint)
+                self._saved_generation, self._stamp = universe.generation, _stamp_of(self._path)
+        finally:
+            now = monotonic()
+            by_age = min(max(_FIRST_WAIT, (now - self._began) / 4), _LONGEST_WAIT)
+            self._due = now + max(by_age, _WORK_FOR_EACH_SAVE * (now - started))
+
+    def _read(self) -> Document | None:
+        """What the file holds, if anything. It is an error unless it is this run's."""
+        origin, stamp, saved, start = self._origin, _stamp_of(self._path), None, None
+        if stamp is not None:
+            data = decoding.unpacked(decoding.file_bytes(self._path, origin), origin)
+            if detection.is_native(data):
+                saved, start = native.read_checkpoint(data, origin)
+            if saved is None or start is None:
+                raise BadValueError(
+                    f"{origin} is not a checkpoint. Name another file, or delete it."
+                )
+            if start != self._fingerprint:
+                raise BadValueError(
+                    f"{origin} is the checkpoint of a run with {_difference(saved, self._start)}. "
+                    "Name another file, or delete it."
+                )
+        self._stamp = stamp
+        return saved
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -78,6 +109,14 @@ class Checkpoint:
             digest.update(f" {name} {array.dtype.str} {array.shape} ".encode())
             digest.update(array.ravel().data)
         return digest.hexdigest()
+
+
+def _stamp_of(path: AnyPath) -> tuple[int, ...] | None:
+    """What changes when a file is written, or None where there is nothing to lose."""
+    with suppress(OSError):
+        if S_ISREG((found := os.stat(path)).st_mode) and found.st_size:
+            return found.st_ino, found.st_size, found.st_mtime_ns
+    return None
 
 
 def _difference(saved: Document, wanted: Document) -> str:

@@ -3,8 +3,11 @@
 import errno
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +15,9 @@ from .errors import BadValueError, HyperlifeError, PathError, ResourceError
 from .text import printable
 
 AnyPath = str | os.PathLike[str]
+
+# Windows cannot replace a file that a viewer, a backup or a virus scanner has open.
+_WAITS_FOR_A_READER = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
 
 
 def path_text(path: AnyPath) -> str:
@@ -35,7 +41,7 @@ def file_error(error: OSError, action: str, path: AnyPath) -> HyperlifeError:
 def replacing(path: AnyPath) -> Iterator[BinaryIO]:
     """A stream whose bytes take the place of `path` only when all of them are on the disk."""
     try:
-        if _is_stream(path):
+        if is_stream(path):
             descriptor = _own_output(path)
             with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
                 yield stream
@@ -47,7 +53,7 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
             stream.close()
             with suppress(FileNotFoundError):
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            draft.replace(target)
+            _replace(draft, target)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -57,24 +63,56 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
 def check_writable(path: AnyPath) -> None:
     """Fail now if `replacing(path)` would fail to start."""
     try:
-        if not _is_stream(path):
+        if not is_stream(path):
             with _draft(path):
                 pass
     except OSError as error:
         raise file_error(error, "write", path) from None
 
 
-def _is_stream(path: AnyPath) -> bool:
+def is_stream(path: AnyPath) -> bool:
     """Pipes, devices and the files that take this process's output are written in place."""
     is_device = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
     return is_device or _own_output(path) is not None
+
+
+def same_file(first: os.stat_result, second: os.stat_result) -> bool:
+    """Windows numbers every pipe, console and device 0, which says nothing about them."""
+    return first.st_ino != 0 and os.path.samestat(first, second)
+
+
+@contextmanager
+def unused_name(stem: str, suffix: str) -> Iterator[str]:
+    """Reserve `stem.suffix`, or else `stem-2.suffix` and so on. An error gives it up again."""
+    for number in count(1):
+        path = f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}"
+        try:
+            open(path, "xb").close()
+            break
+        except OSError as error:
+            if not os.path.lexists(path):
+                raise file_error(error, "write", path) from None
+    try:
+        yield path
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(path)
+        raise
+
+
+def _replace(draft: Path, target: Path) -> None:
+    for seconds in _WAITS_FOR_A_READER:
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(seconds)
+    return os.replace(draft, target)
 
 
 def _own_output(path: AnyPath) -> int | None:
     """The descriptor, if the path is standard output or error under some name."""
     for descriptor in (1, 2):
         with suppress(OSError):
-            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+            if same_file(os.stat(path), os.fstat(descriptor)):
                 return descriptor
     return None
 

@@ -1,6 +1,5 @@
 """The options of `run` that draw. Nothing heavy loads unless something is to be drawn."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -11,7 +10,9 @@ import click
 from .._base.errors import BadValueError
 from .._base.text import whole_number
 from .._drawing.look import STYLES, THEMES, Look
-from .._universe import DRAWING_SUFFIXES, Universe
+from .._universe import Universe
+from .job import Output
+from .outputs import is_drawing
 from .source import count_value
 
 
@@ -66,11 +67,11 @@ def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
     return gathered
 
 
-def recorders(
+def drawn_outputs(
     drawing: Drawing, output: str | None, universe: Universe, generations: int
-) -> list[Recorder]:
+) -> list[Output]:
     """What the run must feed. All that can be refused before the run is refused here."""
-    picture = output if output and output.lower().endswith(DRAWING_SUFFIXES) else None
+    picture = output if is_drawing(output) else None
     is_gif = picture is not None and picture.lower().endswith(".gif")
     for names, is_used, needs in (
         (("scale", "style", "slice"), picture, "a picture: add -o with a .png, .svg or .gif file"),
@@ -83,18 +84,26 @@ def recorders(
                 raise BadValueError(f"--{name} is for {needs}.")
     if picture is None and drawing.plot is None:
         return []
-    if output and drawing.plot and os.path.realpath(output) == os.path.realpath(drawing.plot):
-        raise BadValueError("-o and --plot name the same file.")
 
     from .._view.recorders import GifRecorder, PlotRecorder, StillRecorder
 
     look = Look(drawing.style, drawing.theme, drawing.scale, drawing.slice)
     every = None if drawing.every is None else whole_number(drawing.every, "--every", least=1)
-    found: list[Recorder] = []
+    found = []
     if picture and is_gif:
-        found.append(GifRecorder(picture, universe, look, generations, every, drawing.fps))
+        found.append(_fed(GifRecorder(picture, universe, look, generations, every, drawing.fps)))
     elif picture:
-        found.append(StillRecorder(picture, universe, look))
+        found.append(_fed(StillRecorder(picture, universe, look), spare_beside=picture))
     if drawing.plot is not None:
-        found.append(PlotRecorder(drawing.plot, universe, look, generations, every))
+        found.append(_fed(PlotRecorder(drawing.plot, universe, look, generations, every)))
     return found
+
+
+def _fed(recorder: Recorder, spare_beside: str | None = None) -> Output:
+    def finish(universe: Universe) -> None:
+        try:
+            recorder.record(universe)
+        finally:
+            recorder.finish()
+
+    return Output(finish, recorder.record, recorder.every, is_file=True, spare_beside=spare_beside)

@@ -1,12 +1,10 @@
 """`hyperlife convert`: a pattern in another format."""
 
-import sys
 from typing import Any
 
 import click
 
-from ... import _formats
-from ..._universe import DRAWING_SUFFIXES, inside
+from ..outputs import CellWriter, is_drawing
 from ..source import open_source, source_options
 
 
@@ -29,14 +27,7 @@ def command(source: str, target: str, to_format: str | None, **options: Any) -> 
     Try: hyperlife convert glider - --to rle
     """
     universe = open_source(source, **options)
-    if to_format is None and target.lower().endswith(DRAWING_SUFFIXES):
+    if to_format is None and is_drawing(target):
         universe.save(target)
-        return
-    document = inside(universe).document()
-    format = _formats.output_format(None if target == "-" else target, to_format, document)
-    if target == "-":
-        _formats.write_stream(document, sys.stdout.buffer, format)
     else:
-        _formats.write_file(document, target, format)
-    if notice := _formats.loss_notice(document, format):
-        click.echo(notice, err=True)
+        CellWriter(target, to_format, universe).write(universe)
