@@ -18,7 +18,7 @@ from hyperlife._search.census.batch import run_batch
 from hyperlife._search.census.results import Results
 from hyperlife._search.census.tally import Tally
 from hyperlife._search.dask_workers import DaskWorkers
-from hyperlife._search.workers import tallies
+from hyperlife._search.workers import in_order
 
 from .harness import HYPERLIFE, Process, agree, in_turns, process, table
 
@@ -123,14 +123,14 @@ def batch_costs() -> Iterator[tuple[object, ...]]:
     with (
         dask("scheduler", "--port", 0, ready="Scheduler at:") as (pid, address),
         dask("worker", address, "--nthreads", 1, "--no-nanny", ready="Registered to:"),
-        closing(DaskWorkers(soups, address)) as workers,
+        closing(DaskWorkers(address)) as workers,
     ):
-        full = workers.start(0, 40_000)()
+        full, _ = workers.start(partial(run_batch, soups, 0, 40_000))()
         workers.seconds_a_batch = 0.005
         scheduler = psutil.Process(pid)
         before = sum(scheduler.cpu_times()[:2]), process_time()
         total, batches = Tally(), 0
-        for tally in tallies(workers, 0, 40_000):
+        for tally in in_order(workers, partial(partial, run_batch, soups), 0, 40_000):
             total.extend(tally)
             batches += 1
         at_scheduler = (sum(scheduler.cpu_times()[:2]) - before[0]) / batches

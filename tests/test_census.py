@@ -15,7 +15,7 @@ from support import CASES, ROOT, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, census, identify
 from hyperlife._search import workers
-from hyperlife._search.census import batch
+from hyperlife._search.census import batch, results
 from hyperlife._search.census.kernel import layout as soup_layout
 from hyperlife._search.census.tally import Tally
 
@@ -250,6 +250,21 @@ def test_a_foreign_file_is_left_untouched(tmp_path, damage, words):
     with pytest.raises(HyperlifeError, match=words):
         census(2000, seed=1, output=path)
     assert path.read_bytes() == before
+
+
+def test_a_reader_that_holds_the_file_only_delays_the_writing(tmp_path, monkeypatch, caplog):
+    path = tmp_path / "results"
+    census(10, output=path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM counts").fetchall()
+        seen = []
+        monkeypatch.setattr(results, "sleep", lambda seconds: reader.execute("COMMIT"))
+        found = census(300, output=path, progress=lambda done: seen.append(soups_in(path)))
+    assert set(seen) == {10}
+    assert "Waiting for another program" in caplog.text
+    assert (soups_in(path), found) == (300, census(300))
+    assert census(300, output=path) == found
 
 
 def test_two_runs_on_one_file_count_nothing_twice(tmp_path):

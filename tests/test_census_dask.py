@@ -1,10 +1,11 @@
 """A real scheduler and real workers, each a process of its own, on loopback."""
 
 import json
+import os
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from census_support import running, running_census, soups_in, wait_for
@@ -14,6 +15,11 @@ from hyperlife import HyperlifeError, census
 from hyperlife._search import dask_workers
 
 DASK = (sys.executable, "-m", "dask")
+IMPATIENT_DASK = """
+import dask, dask.__main__
+dask.config.set({"distributed.scheduler.allowed-failures": 0})
+dask.__main__.main()
+"""
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -22,8 +28,8 @@ def wait_for_log(process, words):
 
 
 @contextmanager
-def scheduler():
-    with running(*DASK, "scheduler", *LOOPBACK, "--port", 0) as process:
+def scheduler(dask=DASK):
+    with running(*dask, "scheduler", *LOOPBACK, "--port", 0) as process:
         yield process, wait_for_log(process, "Scheduler at:").split()[-1]
 
 
@@ -56,6 +62,26 @@ def test_a_cluster_gives_the_same_census_even_when_a_worker_is_killed(tmp_path, 
         monkeypatch.setattr(dask_workers, "_version", lambda: "0.0")
         with pytest.raises(HyperlifeError, match=r"not 0\.0"):
             census(10, scheduler=address)
+
+
+def test_a_batch_that_dask_gives_up_is_submitted_again(monkeypatch):
+    patience = (sys.executable, "-c", IMPATIENT_DASK)
+    with (
+        scheduler(patience) as (_, address),
+        worker(address) as doomed,
+        closing(dask_workers.DaskWorkers(address)) as workers,
+    ):
+
+        def fatal_to_one(pause, pid=doomed.pid):
+            return os._exit(1) if os.getpid() == pid else "done"
+
+        first = workers.start(fatal_to_one)
+        doomed.wait(60)
+        with worker(address):
+            assert first()[0] == "done"
+            monkeypatch.setattr(dask_workers, "_MOST_SUBMISSIONS", 1)
+            with pytest.raises(HyperlifeError, match="enough memory"):
+                workers.start(lambda pause: os._exit(1))()
 
 
 def test_a_census_waits_for_workers_and_reports_a_lost_scheduler(tmp_path):

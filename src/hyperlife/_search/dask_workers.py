@@ -1,10 +1,10 @@
-"""Workers behind a Dask scheduler. Dask runs a lost worker's batches again."""
+"""Workers behind a Dask scheduler. A lost worker's batches are run again."""
 
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
 from time import monotonic
@@ -12,26 +12,26 @@ from typing import Any
 
 from .._base.errors import BadValueError, HyperlifeError, ResourceError
 from .._base.text import printable, quoted
-from .census.batch import run_batch
-from .census.soups import Soups
-from .census.tally import Tally
+from .workers import Batch, Result, timed
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_COUNTS = 1
+# Dask gives a batch up at its fourth dead worker. So many times over, blame the batch.
+_MOST_SUBMISSIONS = 10
 _log = logging.getLogger("hyperlife")
 
 
 class DaskWorkers:
     seconds_a_batch = 2.0
 
-    def __init__(self, soups: Soups, address: str) -> None:
+    def __init__(self, address: str) -> None:
         try:
             import distributed
         except ImportError:
             raise HyperlifeError(
                 "A scheduler needs Dask. Install it with: pip install 'hyperlife[cluster]'"
             ) from None
-        self._soups = soups
+        self._killed = distributed.KilledWorker
         self._address = quoted(str(address))
         self._threads = 0
         self._counted_at = -float("inf")
@@ -58,14 +58,22 @@ class DaskWorkers:
                 _log.warning("The scheduler has no workers. Waiting for one.")
         return max(1, self._threads)
 
-    def start(self, start: int, stop: int) -> Callable[[], Tally]:
-        with self._explained():
-            future = self._client.submit(_run, _version(), self._soups, start, stop, pure=False)
-
-        def result() -> Tally:
+    def start(self, batch: Batch[Result]) -> Callable[[], tuple[Result, float]]:
+        def submit() -> Any:
             with self._explained():
-                tally: Tally = future.result()
-            return tally
+                return self._client.submit(_run, _version(), batch, pure=False)
+
+        first = submit()
+
+        def result() -> tuple[Result, float]:
+            for submissions in range(_MOST_SUBMISSIONS):
+                future = submit() if submissions else first
+                with self._explained(), suppress(self._killed):
+                    answer: tuple[Result, float] = future.result()
+                    return answer
+            raise ResourceError(
+                "Every worker that takes one of the batches dies. Do they have enough memory?"
+            )
 
         return result
 
@@ -106,9 +114,9 @@ def _version() -> str:
     return metadata.version("hyperlife")
 
 
-def _run(version: str, soups: Soups, start: int, stop: int) -> Tally:
+def _run(version: str, batch: Batch[Result]) -> tuple[Result, float]:
     if version != _version():
         raise HyperlifeError(
             f"A worker has hyperlife {_version()}, not {version}. Install the same on all."
         )
-    return run_batch(soups, start, stop)
+    return timed(batch, int)

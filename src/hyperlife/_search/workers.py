@@ -1,17 +1,25 @@
-"""Hands out batches of soups, and gives their tallies back in order."""
+"""Hands out numbered work in batches, here or on a cluster, and gives the results in order."""
 
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Protocol
+from time import perf_counter
+from typing import Protocol, TypeVar
 
-from .census.batch import kernels_for, run_batch
-from .census.soups import Soups
-from .census.tally import Tally
+from .._base.clock import loading_seconds
+from .._base.errors import BadValueError
+from .._base.processors import default_threads
+from .._base.text import brief, whole_number
+
+Result = TypeVar("Result")
+# A batch calls this about ten times a second. It raises once the work is no longer wanted.
+Pause = Callable[[], object]
+# A cluster pickles it and its result, so make it a `partial` of a module's function.
+Batch = Callable[[Pause], Result]
 
 _BATCHES_A_THREAD = 4
-_FIRST_BATCH = 16
+_MOST_THREADS = 1024
 
 
 class Workers(Protocol):
@@ -20,48 +28,86 @@ class Workers(Protocol):
     def threads(self) -> int:
         """How many batches can run at once just now."""
 
-    def start(self, start: int, stop: int) -> Callable[[], Tally]:
-        """Begin a batch. The result waits for its tally."""
+    def start(self, batch: Batch[Result]) -> Callable[[], tuple[Result, float]]:
+        """Begin a batch. The answer waits for its result, and the seconds that it took."""
 
     def close(self) -> None:
         """Abandon what is left."""
 
 
-def tallies(workers: Workers, start: int, stop: int) -> Iterator[Tally]:
-    """Batches are sized by how long the last one took, and only a few a thread are in flight."""
-    flying: deque[Callable[[], Tally]] = deque()
-    size = _FIRST_BATCH
-    while flying or start < stop:
+def check_workers(threads: int | None, scheduler: str | None) -> None:
+    if threads is not None and scheduler is not None:
+        raise BadValueError("Give threads or a scheduler, not both: Dask's workers have their own.")
+    if threads is not None and whole_number(threads, "The number of threads", 1) > _MOST_THREADS:
+        raise BadValueError(
+            f"The number of threads, {brief(threads)}, is past the limit of {_MOST_THREADS:,}."
+        )
+
+
+def open_workers(threads: int | None, scheduler: str | None) -> Workers:
+    """Threads on this machine, or the Dask cluster at `scheduler`. The caller closes them."""
+    check_workers(threads, scheduler)
+    if scheduler is None:
+        return Threads(int(threads or default_threads()))
+    from .dask_workers import DaskWorkers
+
+    return DaskWorkers(scheduler)
+
+
+def in_order(
+    workers: Workers,
+    batch_of: Callable[[int, int], Batch[Result] | None],
+    start: int,
+    stop: int,
+    first_size: int = 16,
+) -> Iterator[Result]:
+    """The results of `batch_of(start, stop)` for consecutive ranges. None ends the work early.
+
+    Batches are sized by how long the last one took, and only a few a thread are in flight.
+    """
+    flying: deque[tuple[Callable[[], tuple[Result, float]], int]] = deque()
+    size = first_size
+    while True:
         window = _BATCHES_A_THREAD * workers.threads()
         while start < stop and len(flying) < window:
             # The last batches shrink, so that all threads finish together.
-            fair_share = max(_FIRST_BATCH, size // 64, (stop - start) // (2 * window))
+            fair_share = max(first_size, size // 64, (stop - start) // (2 * window))
             end = min(stop, start + min(size, fair_share))
-            flying.append(workers.start(start, end))
-            start = end
-        tally = flying.popleft()()
-        growth = min(8, workers.seconds_a_batch / max(tally.seconds, 1e-9))
-        size = max(1, int(growth * (tally.stop - tally.start)))
-        yield tally
+            if (batch := batch_of(start, end)) is None:
+                stop = start
+            else:
+                flying.append((workers.start(batch), end - start))
+                start = end
+        if not flying:
+            return
+        wait, count = flying.popleft()
+        result, seconds = wait()
+        size = max(1, int(count * min(8, workers.seconds_a_batch / max(seconds, 1e-9))))
+        yield result
+
+
+def timed(batch: Batch[Result], pause: Pause) -> tuple[Result, float]:
+    """A batch's result, and its seconds less those spent on loading kernels."""
+    started = perf_counter() - loading_seconds()
+    result = batch(pause)
+    return result, perf_counter() - loading_seconds() - started
 
 
 class Threads:
-    """Workers on this machine. The kernel runs without Python's lock."""
+    """Workers on this machine. Load kernels before starting a batch: only there is Ctrl-C seen."""
 
     seconds_a_batch = 0.25
 
-    def __init__(self, soups: Soups, threads: int) -> None:
-        kernels_for(soups)  # compile here, where Ctrl-C is seen
-        self._soups = soups
+    def __init__(self, threads: int) -> None:
         self._threads = threads
         self._closed = threading.Event()
-        self._pool = ThreadPoolExecutor(threads, "hyperlife-census")
+        self._pool = ThreadPoolExecutor(threads, "hyperlife-search")
 
     def threads(self) -> int:
         return self._threads
 
-    def start(self, start: int, stop: int) -> Callable[[], Tally]:
-        return self._pool.submit(run_batch, self._soups, start, stop, self._pause).result
+    def start(self, batch: Batch[Result]) -> Callable[[], tuple[Result, float]]:
+        return self._pool.submit(timed, batch, self._pause).result
 
     def close(self) -> None:
         self._closed.set()

@@ -4,11 +4,9 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from itertools import product
-from time import perf_counter
 
 import numpy as np
 
-from ..._base.clock import loading_seconds
 from ..._base.memory import Memory
 from ..._engines.tiles import layout as tile_layout
 from ..._jit import Kernels, load_kernels
@@ -31,7 +29,6 @@ _this_thread = threading.local()
 
 def run_batch(soups: Soups, start: int, stop: int, pause: Callable[[], object] = int) -> Tally:
     """`pause` is called about ten times a second, and may raise to stop the work."""
-    started = perf_counter() - loading_seconds()
     tally = Tally(start, stop)
     if kernels := kernels_for(soups):
         # Taken out while in use, so that one that an error has left halfway is not used again.
@@ -43,7 +40,6 @@ def run_batch(soups: Soups, start: int, stop: int, pause: Callable[[], object] =
     else:
         for number in range(start, stop):
             settle_slowly(soups, number, tally, pause)
-    tally.seconds = perf_counter() - loading_seconds() - started
     return tally
 
 

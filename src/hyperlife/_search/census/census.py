@@ -3,19 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath
-from ..._base.processors import default_threads
 from ..._rules import LIFE, Rule
 from ..._universe import Universe
 from ..identify.identify import commonest_first
-from ..workers import Threads, Workers, tallies
+from ..workers import check_workers, in_order, open_workers
+from .batch import kernels_for, run_batch
 from .results import Results
 from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, within
 from .tally import EXPLODED, UNSETTLED, Tally
-
-_MOST_THREADS = 1024
 
 
 @dataclass(frozen=True)
@@ -71,10 +70,7 @@ def census(
         limit=limit,
         max_population=max_population,
     )
-    if threads is not None and scheduler is not None:
-        raise BadValueError("Give threads or a scheduler, not both: Dask's workers have their own.")
-    if threads is not None:
-        threads = within(threads, "The number of threads", 1, _MOST_THREADS)
+    check_workers(threads, scheduler)
 
     with ExitStack() as stack:
         results = (
@@ -86,23 +82,20 @@ def census(
                 f"{results.name} already holds {total.stop:,} soups. Ask for at least that many."
             )
         if total.stop < count:
-            workers = stack.enter_context(closing(_workers(settings, threads, scheduler)))
-            for tally in tallies(workers, total.stop, count):
+            workers = stack.enter_context(closing(open_workers(threads, scheduler)))
+            if scheduler is None:
+                kernels_for(settings)
+            batch_of = partial(partial, run_batch, settings)
+            for tally in in_order(workers, batch_of, total.stop, count):
                 if results:
                     results.add(tally)
                 total.extend(tally)
                 if progress:
                     progress(total.stop)
+            if results:
+                results.finish()
 
     counts = commonest_first(total.counts)
     samples = {kind: total.samples[kind] for kind in counts}
     exploded, unsettled = counts.pop(EXPLODED, 0), counts.pop(UNSETTLED, 0)
     return Census(count, counts, exploded, unsettled, samples, settings)
-
-
-def _workers(soups: Soups, threads: int | None, scheduler: str | None) -> Workers:
-    if scheduler is None:
-        return Threads(soups, threads or default_threads())
-    from ..dask_workers import DaskWorkers
-
-    return DaskWorkers(soups, scheduler)

@@ -1,17 +1,22 @@
 """The results file: one SQLite database that holds the census of the first so many soups.
 
 Batches are added in order, each in one transaction, so a killed run has lost no soup that the file
-counts and counted none twice.
+counts and counted none twice. While another program holds the file, batches wait in memory.
 """
 
+import logging
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from time import sleep
+from typing import TypeVar
 
-from ..._base.errors import BadValueError, PathError, ResourceError
+from ..._base.errors import BadValueError, HyperlifeError, PathError, ResourceError
 from ..._base.files import AnyPath
+from ..._base.signals import uninterrupted
 from ..._base.text import printable, quoted
 from .soups import Soups
 from .tally import EXPLODED, UNSETTLED, Tally
@@ -28,6 +33,13 @@ _SCHEMA = (
     "INSERT INTO progress VALUES (0)",
 )
 _KIND = re.compile(rf"x[spq][0-9d]+_[-0-9a-z]+|{EXPLODED}|{UNSETTLED}")
+_SECONDS_A_TRY = 0.05
+
+Value = TypeVar("Value")
+
+
+class _BusyError(Exception):
+    """Another program holds a lock on the file."""
 
 
 class Results:
@@ -38,27 +50,22 @@ class Results:
         if os.path.exists(path) and not os.path.isfile(path):
             raise PathError(f"Cannot keep results in {self.name}: it is not a file.")
         with self._explained():
-            self._database = sqlite3.connect(os.path.abspath(path), isolation_level=None)
+            self._database = sqlite3.connect(
+                os.path.abspath(path), _SECONDS_A_TRY, isolation_level=None
+            )
+        self._unwritten: Tally | None = None
+        self._has_warned = False
         try:
             # SQLite would take a file of one byte for an empty database.
             if os.path.getsize(path) == 1:
                 raise self._foreign()
-            with self._transaction("DEFERRED") as database:
-                if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    for statement in _SCHEMA:
-                        database.execute(statement)
-                    database.executemany(
-                        "INSERT INTO settings VALUES (?, ?)", soups.described().items()
-                    )
-                self._check(soups)
+            self._patiently(partial(self._open, soups))
         except BaseException:
             self.close()
             raise
 
     def read(self) -> Tally:
-        with self._transaction("DEFERRED") as database:
-            done = [soups for (soups,) in database.execute("SELECT soups FROM progress")]
-            rows = database.execute("SELECT kind, count, sample FROM counts").fetchall()
+        done, rows = self._patiently(self._rows)
         numbers = [*done, *(number for row in rows for number in row[1:])]
         if (
             len(done) != 1
@@ -72,6 +79,50 @@ class Results:
         return tally
 
     def add(self, batch: Tally) -> None:
+        with uninterrupted():
+            self._unwritten = self._unwritten or Tally(batch.start, batch.start)
+            self._unwritten.extend(batch)
+        with suppress(_BusyError):
+            self._write()
+
+    def finish(self) -> None:
+        """Wait until every batch is in the file."""
+        self._patiently(self._write)
+
+    def close(self) -> None:
+        with suppress(_BusyError, HyperlifeError):
+            self._write()
+        self._database.close()
+
+    def _patiently(self, work: Callable[[], Value]) -> Value:
+        while True:
+            with suppress(_BusyError):
+                return work()
+            if not self._has_warned:
+                self._has_warned = True
+                logging.getLogger("hyperlife").warning(
+                    "Waiting for another program to let go of %s.", self.name
+                )
+            sleep(_SECONDS_A_TRY)
+
+    def _open(self, soups: Soups) -> None:
+        with self._transaction("DEFERRED") as database:
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                for statement in _SCHEMA:
+                    database.execute(statement)
+                database.executemany(
+                    "INSERT INTO settings VALUES (?, ?)", soups.described().items()
+                )
+            self._check(soups)
+
+    def _rows(self) -> tuple[list[int], list[tuple[str, int, int]]]:
+        with self._transaction("DEFERRED") as database:
+            done = [soups for (soups,) in database.execute("SELECT soups FROM progress")]
+            return done, database.execute("SELECT kind, count, sample FROM counts").fetchall()
+
+    def _write(self) -> None:
+        if (batch := self._unwritten) is None:
+            return
         with self._transaction("IMMEDIATE") as database:
             update = "UPDATE progress SET soups = ? WHERE soups = ?"
             if not database.execute(update, (batch.stop, batch.start)).rowcount:
@@ -81,9 +132,7 @@ class Results:
                 "ON CONFLICT (kind) DO UPDATE SET count = count + excluded.count",
                 ((kind, count, batch.samples[kind]) for kind, count in batch.counts.items()),
             )
-
-    def close(self) -> None:
-        self._database.close()
+        self._unwritten = None
 
     def _check(self, soups: Soups) -> None:
         application, version = (
@@ -117,6 +166,8 @@ class Results:
             yield
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise _BusyError from None
             if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
                 raise self._foreign() from None
             out_of_room = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)

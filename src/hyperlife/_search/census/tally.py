@@ -15,7 +15,6 @@ class Tally:
     stop: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     samples: dict[str, int] = field(default_factory=dict)
-    seconds: float = field(default=0.0, compare=False)
 
     def add(self, kind: str, count: int, soup: int) -> None:
         self.counts[kind] += count
