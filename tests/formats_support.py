@@ -22,6 +22,7 @@ WRITABLE = {
     "rle3": (".rle3", {"size": (5, 5, 5), "edges": "wrap", "rule": "B6/S5,6,17"}),
     "ndrle": (".rle", {"dimensions": 5, "rule": "B26,/S23"}),
     "csv": (".csv", {"dimensions": 7}),
+    "json": (".json", {"size": (5, 4, 3), "edges": "wrap", "rule": "B03/S23"}),
     "npy": (".npy", {"dimensions": 3}),
     "macrocell": (".mc", {"size": (5, 4), "rule": "B36/S23"}),
     "hyperlife": (".hyperlife", {"size": (5, 4, 3), "edges": "wrap", "rule": "B03/S23"}),

@@ -30,6 +30,8 @@ REPEATERS = {
 # The generation at which each settles, and its population then.
 METHUSELAHS = {
     "r-pentomino": (1103, 116),
+    "b-heptomino": (148, 28),
+    "herschel": (128, 24),
     "diehard": (130, 0),
     "acorn": (5206, 633),
     "rabbits": (17_331, 1744),

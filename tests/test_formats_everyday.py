@@ -92,7 +92,7 @@ def test_a_grid_that_looks_like_layers_is_remarked_on():
     assert "not layers" in read_text(f"{GRID}\n{GRID}").notices[0]
 
 
-@pytest.mark.parametrize("name", ["a.jpg", "a.PDF", "a.xlsx", "a.json", "a.tsv", "a.svg.gz"])
+@pytest.mark.parametrize("name", ["a.jpg", "a.PDF", "a.xlsx", "a.tsv", "a.svg.gz"])
 def test_a_file_is_not_written_under_another_format_s_suffix(name, tmp_path):
     with pytest.raises(HyperlifeError, match="suffix is not one of ours"):
         Universe("glider").save(tmp_path / name)

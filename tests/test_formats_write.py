@@ -16,7 +16,7 @@ from hyperlife._cells import Bitmap, CellList
 from hyperlife._document import Document
 from hyperlife._formats.binary import forms
 from hyperlife._formats.parsing import numbers
-from hyperlife._formats.registry import WITHOUT_GENERATION, WITHOUT_POSITION
+from hyperlife._formats.registry import format_named
 
 NEAR = st.integers(-3, 6) | st.integers(-70, 70)
 ANYWHERE = NEAR | st.sampled_from([-(2**63), 2**31, 2**61, 2**64, 10**40])
@@ -45,13 +45,16 @@ def universes(draw, far=True):
 
 
 def assert_reads_back(universe, format):
-    back = read(written(universe, format))
+    drops = format_named(format).drops + " generation" * (format == "board")
+    lost = {"rule": universe.rule} if "rule" in drops else {}
+    lost |= {"size": universe.size, "edges": universe.edges} if "board" in drops else {}
+    back = read(written(universe, format), **lost)
     expected = universe.pattern
-    if format in WITHOUT_POSITION and expected:
+    if "position" in drops and expected and not universe.size:
         expected = expected.shift(*(-axis.start for axis in expected.bounds))
     assert back.pattern == expected
     assert settings_of(back) == settings_of(universe)
-    assert back.generation == (0 if format in WITHOUT_GENERATION else universe.generation)
+    assert back.generation == (0 if "generation" in drops else universe.generation)
 
 
 @given(universes() | universes(far=False))
@@ -121,7 +124,7 @@ def test_names_and_comments_are_kept_and_stay_comments(format):
     ("suffix", "options", "words"),
     [
         (".cells", {"rule": "B36/S23"}, "rule 'B36/S23'. Use rle"),
-        (".csv", {"size": (4, 4)}, "4x4 board with dead edges. Use rle"),
+        (".cells", {"size": (4, 4)}, "4x4 board with dead edges. Use rle"),
         (".rle", {"dimensions": 4}, "4 dimensions. Use ndrle"),
         (".rle", {"size": (4, 4), "rule": "B0/S"}, "B0, whose cells Golly would invert. Use hyper"),
         (".rle3", {"dimensions": 3}, "wrap edges"),

@@ -79,7 +79,7 @@ def test_a_picture_starts_at_the_origin_and_keeps_its_margins(text, cells, exten
         ("XOX\nOXO\nXXX", "line 1: 'O'"),
         (".#.\n.0#\n###", "line 2: '0'"),
         (".#.\n.\x1b#", r"line 2: '\x1b'"),
-        (" #\n  #\n###", "line 1: this row is indented"),
+        (" #\n  #\n#.#", "line 1: this row is indented"),
         ("##.\n# #\n.##", "line 2: a space"),
         ("# # #\n#   #\n# # #", "line 2: the cells are not evenly spaced"),
         ("My glider\n.#.\n..#", "A title needs a blank line"),

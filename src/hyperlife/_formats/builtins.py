@@ -1,9 +1,9 @@
 """The classic patterns that can be named in place of a file."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .._document import Document
-from .parsing.rows import cells_of
+if TYPE_CHECKING:
+    from .._document import Document
 
 
 class Classic(NamedTuple):
@@ -95,6 +95,8 @@ CLASSICS = (
         "###.# #.... ...## .##.# #.#.#",
     ),
     Classic("r-pentomino", "Settles at generation 1,103", _CONWAY, ".## ##. .#."),
+    Classic("b-heptomino", "Settles at generation 148", _CONWAY, "#.## ### .#"),
+    Classic("herschel", "Settles at generation 128", _CONWAY, "# ### #.# ..#"),
     Classic("diehard", "Vanishes at generation 130", "finder unknown", "......#. ## .#...###"),
     Classic("acorn", "Settles at generation 5,206", "Charles Corderman, 1971", ".# ...# ##..###"),
     Classic(
@@ -109,17 +111,23 @@ CLASSICS = (
 )
 
 
-def find(name: str) -> Document | None:
+def classic(name: str) -> Classic | None:
     """The classic of this name, in any letter case and with any of `-`, `_` or a space."""
     wanted = name.strip().lower().replace("_", "-").replace(" ", "-") if len(name) < 40 else ""
-    for classic in CLASSICS:
-        if classic.name == wanted:
-            rows = classic.picture.split()
-            return Document(
-                cells_of(rows, "#"),
-                extent=(max(map(len, rows)), len(rows)),
-                name=classic.name,
-                comments=(f"{classic.description} ({classic.credit}).",),
-                format="built-in",
-            )
-    return None
+    return next((each for each in CLASSICS if each.name == wanted), None)
+
+
+def find(name: str) -> "Document | None":
+    if (found := classic(name)) is None:
+        return None
+    from .._document import Document
+    from .parsing.rows import cells_of
+
+    rows = found.picture.split()
+    return Document(
+        cells_of(rows, "#"),
+        extent=(max(map(len, rows)), len(rows)),
+        name=found.name,
+        comments=(f"{found.description} ({found.credit}).",),
+        format="built-in",
+    )

@@ -3,12 +3,10 @@
 import re
 
 from .._base.errors import BadValueError
-from .registry import BINARY, NATIVE
+from .registry import FORMATS, NATIVE, Format, format_named
 
-NATIVE_MEMBER = "hyperlife.json"
-_ZIP = b"PK\x03\x04"
 _FOREIGN = (
-    (_ZIP, "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
+    (b"PK\x03\x04", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
     (b"\xd0\xcf\x11\xe0", "an Office document. Save it as CSV or plain text"),
     (b"{\\rtf", "rich text. Save it as plain text"),
     (b"%PDF-", "a PDF document, not a pattern"),
@@ -16,78 +14,86 @@ _FOREIGN = (
     ((b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"), "packed, but not with gzip"),
     ((b"GIF8", b"\xff\xd8\xff"), "a GIF or JPEG image. Save it as a black-and-white PNG"),
 )
-_GAP = r'[ ,;|\t"]'
-_HEADERS = (
-    (r"\[M2\]", "macrocell"),
-    (r"# ?Life +1\.05", "life105"),
-    (r"# ?Life +1\.06", "life106"),
-    (r"#MCell\b", "MCell"),
-    (r"3D +(?:version|size) *=", "rle3"),
-    (r"Printout from hyperlife", "printout"),
-    (rf"x *= *-?\d++{_GAP}*+y *= *-?\d++(?!\.)", "rle"),
-    (rf"(?=.*y){_GAP}*+(?:(?:x\d++|[xyzwuv])(?:{_GAP}++|$)){{2,}}+$|x\n-?\d++$|sep=.$", "csv"),
-)
 # What no picture looks like: commas between cells, or words or decimals for them.
 _GRID_ROW = (
     r'^[ ,;\t"]*+(?:(?:[01](?:[.,]0+)?|true|false)"? *[,;]'
     r"|(?:(?:true|false|[01]\.0++(?:e\+0++)?)(?:[ \t]++|$)){2,}+$)"
 )
+_ROW_OF_STATES = r"^(?=.*[2-9])[ \t]*+(?:\d{1,3}(?:\.0++)?(?:[ \t,;]++|$)){3,}+$"
+_PICTURE_ROW = r"^[ \t]*+(?:[-.#*_OoXx@█■●·□○]{2,}+|[01]{3,}+|(?:[.#*O] ){2,}+[.#*O])[ \t]*$"
+# Brackets that open a list of cells or rows, perhaps after `grid = np.array(`.
+_BRACKETS = (
+    r"^[ \t]*+(?:[\w. ]{1,40}[=:] *+)?(?:[\w.]{1,20}(?=\([\[({]))?"
+    r"[\[({][\s\[({]*+(?:[-+]?\d|[\"'\]}]|true|false|np\.)"
+)
+_COUNTED_ROW = r"^(?=.*O)[.O]*+(?:\d++[.O]++)++$"
 _HEAD = 2**20
 
 
 def is_native(data: bytes) -> bool:
     """Our format is a zip archive, known by the name of its first member."""
-    return data.startswith(_ZIP) and data.startswith(NATIVE_MEMBER.encode(), 30)
+    return _starts_as(format_named(NATIVE), data)
 
 
-def binary_format(data: bytes, origin: str) -> str | None:
+def binary_format(data: bytes, origin: str) -> Format | None:
     """The format of bytes that are not text, or None if they may be."""
-    if data.startswith(b"\x89PNG"):
-        return "png"
-    if data.startswith(b"\x93NUMPY"):
-        return "npy"
-    if is_native(data):
-        return NATIVE
+    for format in FORMATS:
+        if format.is_binary and format.header and _starts_as(format, data):
+            return format
     for start, kind in _FOREIGN:
         if data.startswith(start):
             raise BadValueError(f"{origin} is {kind}.")
     return None
 
 
-def text_format(text: str, origin: str, by_suffix: str | None) -> str:
+def text_format(text: str, origin: str, by_suffix: Format | None) -> Format:
     head = text[:_HEAD]
-    if "\0" in head:
-        raise BadValueError(f"{origin} is neither text nor a pattern in a known format.")
     # Every header holds a letter, so a plain picture is spared the search.
     drawn = not head.strip(".#* \n")
-    if not drawn and (named := _by_header(head)):
-        if named == "MCell":
-            raise BadValueError(f"{origin} is an MCell file. Save it from Golly as RLE.")
+    if not drawn and "\0" not in head and (named := _by_header(head)):
         return named
-    if by_suffix in BINARY:
-        raise BadValueError(f"{origin} does not start as a .{by_suffix} file does.")
-    if by_suffix == "life105" and re.search(r"^[ \t]*-?[0-9]", head, re.MULTILINE):
-        return "life106"
-    if by_suffix == "csv" and re.fullmatch(r"(?:[01]{2,}+\s++)++", head + "\n"):
-        return "picture"  # rows with no separators
+    if by_suffix and not by_suffix.reads:
+        raise BadValueError(f"{origin}: the {by_suffix.name} format is written, but not read.")
+    if "\0" in head:
+        raise BadValueError(f"{origin} is neither text nor a pattern in a known format.")
+    if by_suffix and by_suffix.is_binary:
+        raise BadValueError(f"{origin} does not start as a .{by_suffix.name} file does.")
     if by_suffix and not (drawn and "#" in head and "." in head):
-        return by_suffix
-    if not drawn and (looks := _by_look(text, head)):
-        return looks
+        return format_named(_by_suffix(head, origin, by_suffix.name))
+    if not drawn and (looks := _by_look(text, head, origin)):
+        return format_named(looks)
     from .text import board
 
-    return "board" if board.recognises(text) else "picture"
+    return format_named("board" if board.recognises(text) else "picture")
 
 
-def _by_header(head: str) -> str | None:
-    headers = "|".join(f"({header})" for header, _ in _HEADERS)
+def _starts_as(format: Format, data: bytes) -> bool:
+    return re.match(format.header.encode(), data, re.DOTALL) is not None
+
+
+def _by_header(head: str) -> Format | None:
+    if re.match(r'\s*+\{\s*+"', head):  # JSON, whose comments may look like anything
+        return format_named("json")
+    formats = [format for format in FORMATS if format.header and not format.is_binary]
+    headers = "|".join(f"({format.header})" for format in formats)
     if found := re.search(rf"^[ \t]*+(?:{headers})", head, re.IGNORECASE | re.MULTILINE):
         assert found.lastindex is not None
-        return _HEADERS[found.lastindex - 1][1]
-    return "cells" if re.match(r"\s*!", head) else None
+        return formats[found.lastindex - 1]
+    if re.match(r"\s*!", head):
+        return format_named("dblife" if re.search(_COUNTED_ROW, head, re.MULTILINE) else "cells")
+    return None
 
 
-def _by_look(text: str, head: str) -> str | None:
+def _by_suffix(head: str, origin: str, name: str) -> str:
+    """Some suffixes stand for more than one format."""
+    if name == "life105" and re.search(r"^[ \t]*-?[0-9]", head, re.MULTILINE):
+        return "life106"
+    if name == "csv" and re.fullmatch(r"(?:[01]{2,}+\s++)++", head + "\n"):
+        return "picture"  # rows with no separators
+    return "coordinates" if name == "csv" and _lists_cells(head, origin) else name
+
+
+def _by_look(text: str, head: str, origin: str) -> str | None:
     from .printout import printout
 
     if printout.recognises(text):
@@ -95,11 +101,29 @@ def _by_look(text: str, head: str) -> str | None:
     if re.search(r"^[ \t]*![A-Za-z ]", head, re.MULTILINE):
         return "cells"
     has_runs = re.search(r"(?im)^(?=.*[$!])(?=.*[oa])[0-9bo$.a \t]++(?:!|$)", head)
+    has_runs = has_runs or re.search(r"\A[0-9.A-Xp-y$\s]*\$[0-9.A-Xp-y\s]*+!\s*\Z", head[:4096])
     if has_runs and not re.search(r"^[ \t]*+[.#]{2,}+[ \t]*$", head, re.MULTILINE):
         return "rle"
     if re.search(r"^[ \t]*#P +-?[0-9]+ +-?[0-9]+[ \t]*\n[ \t]*[.*]", head, re.MULTILINE):
         return "life105"
+    # Brackets or numbers above a picture are its title or its size.
+    may_be_picture = re.search(_PICTURE_ROW, head, re.MULTILINE) and not re.match(
+        r"\s*\[\s*\[", head
+    )
+    if not may_be_picture:
+        if re.search(_BRACKETS, head, re.IGNORECASE | re.MULTILINE):
+            return "json"
+        if _lists_cells(head, origin):
+            return "coordinates"
+        if re.search(_ROW_OF_STATES, head, re.MULTILINE):
+            return "csv"
     is_sheet = "\t" in head and "11" not in head and head.strip() and not head.strip("1\t\n")
     if is_sheet or re.search(_GRID_ROW, head, re.IGNORECASE | re.MULTILINE):
         return "csv"
     return None
+
+
+def _lists_cells(head: str, origin: str) -> bool:
+    from .text import coordinates
+
+    return coordinates.recognises(head, origin)

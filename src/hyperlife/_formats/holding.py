@@ -56,8 +56,26 @@ def check_listable(name: str, document: Document) -> None:
 def drawn_box(name: str, document: Document) -> Box:
     """The bounds, for a format that spells out dead cells too."""
     check_listable(name, document)
-    box = document.cells.bounds or (range(1),) * document.cells.dimensions
+    box = frame_of(document)
     if volume(box) > MAX_LISTED:
         what = f"a box of {brief(volume(box))} cells, past the limit of 10^8 written one by one"
         raise cannot_hold(name, what, document)
     return box
+
+
+def frame_of(document: Document) -> Box:
+    """What a grid shows: the board, or else the box of the live cells."""
+    if document.size:
+        return tuple(map(range, document.size))
+    return document.cells.bounds or (range(1),) * document.cells.dimensions
+
+
+def losses(document: Document, dropped: list[str]) -> list[str]:
+    """Which of these parts the document has."""
+    has = {
+        "rule": rule_of(document) != LIFE,
+        "board": document.size,
+        "position": "position" in dropped and any(axis.start for axis in frame_of(document)),
+        "generation": document.generation,
+    }
+    return [part for part in dropped if has[part]]

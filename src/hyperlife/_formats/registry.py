@@ -1,72 +1,102 @@
-"""The formats by name and by suffix. Each has a module, imported when first needed."""
+"""The formats, one row each. A format's module is imported when it is first needed."""
 
 import os
 from importlib import import_module
-from typing import Any, BinaryIO, Protocol, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Protocol, cast
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath
 from .._base.text import quoted
-from .._document import Document
 
-NATIVE = "hyperlife"
-BINARY = ("npy", "png", NATIVE)
-NAMES = (
-    *("picture", "printout", "board", "rle", "cells", "life105", "life106"),
-    *("rle3", "ndrle", "csv", "macrocell", *BINARY),
-)
-# The formats that can lose something, though never a cell, the rule or the board.
-WITHOUT_POSITION = ("picture", "cells", "npy")
-WITHOUT_GENERATION = (*WITHOUT_POSITION, "board", "life105", "life106", "csv")
-_MODULES = {
-    **{name: f"golly.{name}" for name in ("rle", "rle3", "ndrle", "macrocell")},
-    **{name: f"golly.{name}" for name in ("life105", "life106")},
-    **{name: f"text.{name}" for name in ("picture", "board")},
-    **{name: f"binary.{name}" for name in ("npy", "png")},
-    "cells": "text.plaintext",
-    "csv": "text.table",
-    "printout": "printout.printout",
-    NATIVE: "binary.native",
-}
-_SUFFIXES = {
-    **{name: name for name in ("rle", "cells", "rle3", "ndrle", "csv", *BINARY)},
-    "tsv": "csv",
-    "lif": "life105",
-    "life": "life105",
-    "mc": "macrocell",
-}
-# A file of such a name would not open in the programs that expect it.
-FOREIGN_SUFFIXES = (
-    *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),
-    *("xls", "xlsx", "ods", "doc", "docx", "tsv", "json", "html", "npz", "zip", "bz2", "xz"),
-)
+if TYPE_CHECKING:
+    from .._document import Document
 
 
-class Format(Protocol):
-    """What the module of a format offers."""
+class Codec(Protocol):
+    """What a format's module offers: `read` if it is read, and the others if it is written."""
 
-    def read(self, content: Any, origin: str) -> Document:
+    def read(self, content: Any, origin: str) -> "Document":
         """Parse clean text, or the bytes of a binary format. `origin` starts every message."""
 
-    def check_settings(self, document: Document) -> None:
+    def check_settings(self, document: "Document") -> None:
         """Refuse dimensions, a rule or a board that the format cannot hold."""
 
-    def write(self, document: Document, stream: BinaryIO) -> None:
+    def write(self, document: "Document", stream: BinaryIO) -> None:
         """Write the document, or refuse it before the first byte."""
 
 
-def module_of(name: str) -> Format:
-    return cast(Format, import_module(f"{__package__}.{_MODULES[name]}"))
+class Format(NamedTuple):
+    name: str
+    home: str  # a module under this package, or `module:object`
+    suffixes: str = ""
+    # Known by a regular expression for the start of some line, or of the bytes if it is binary.
+    header: str = ""
+    # What it leaves out, with a remark. `check_settings` refuses what else it cannot hold.
+    drops: str = ""
+    is_binary: bool = False
+    reads: bool = True
+    writes: bool = True
+
+    @property
+    def codec(self) -> Codec:
+        module, _, member = self.home.partition(":")
+        found = import_module(f"{__package__}.{module}")
+        return cast(Codec, getattr(found, member) if member else found)
 
 
-def format_named(name: str) -> str:
+def _solid(name: str, home: str, is_binary: bool = True) -> Format:
+    return Format(name, f"solids.{home}", name, is_binary=is_binary, reads=False)
+
+
+NATIVE = "hyperlife"
+NATIVE_MEMBER = "hyperlife.json"
+_GAP = r'[ ,;|\t"]'
+_SIZES = rf"x *= *-?\d++{_GAP}*+y *= *(?:-?\d++(?!\.)|{_GAP}*+(?:rule|$))"
+_AXES = (
+    rf"(?=.*y){_GAP}*+(?:(?:x\d++|[xyzwuv]|state)(?:{_GAP}++|$)){{2,}}+$"
+    r"|x(?:,state)?\n-?\d++(?:,\d++)?$|sep=.$"
+)
+_UNPLACED = "position generation"
+
+FORMATS = (
+    Format("picture", "text.picture", drops=_UNPLACED),
+    Format("printout", "printout.printout", header="Printout from hyperlife"),
+    Format("board", "text.board"),  # a reply in the challenge, which nobody expects to hold more
+    Format("rle", "golly.rle", "rle", _SIZES),
+    Format("cells", "text.plaintext", "cells", drops=_UNPLACED),
+    Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "generation"),
+    Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
+    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
+    Format("ndrle", "golly.ndrle", "ndrle"),
+    Format("csv", "text.table", "csv tsv", _AXES, "rule board generation"),
+    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]"),
+    Format("json", "text.json_file", "json"),
+    Format("coordinates", "text.coordinates", writes=False),
+    Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@!$", writes=False),
+    Format("npy", "binary.npy", "npy", r"\x93NUMPY", f"rule board {_UNPLACED}", is_binary=True),
+    Format("png", "binary.png", "png", r"\x89PNG", is_binary=True),
+    Format(NATIVE, "binary.native", NATIVE, rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}", is_binary=True),
+)
+_BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
+_BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}
+# A file of such a name would not open in the programs that expect it.
+FOREIGN_SUFFIXES = (
+    *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),
+    *("xls", "xlsx", "ods", "doc", "docx", "tsv", "html", "npz", "zip", "bz2", "xz"),
+)
+
+
+def writable_names() -> list[str]:
+    """For help text. A PNG is drawn, not saved."""
+    return [format.name for format in FORMATS if format.writes and format.name != "png"]
+
+
+def format_named(name: str) -> Format:
     """The format that a user's word means: its name or its suffix, in any letter case."""
-    word = str(name).lower().lstrip(".")
-    if word in NAMES:
-        return word
-    if word in _SUFFIXES:
-        return _SUFFIXES[word]
-    raise BadValueError(f"{quoted(str(name))} is not a format. Choose from {', '.join(NAMES)}.")
+    if found := _BY_WORD.get(str(name).lower().lstrip(".")):
+        return found
+    names = ", ".join(format.name for format in FORMATS)
+    raise BadValueError(f"{quoted(str(name))} is not a format. Choose from {names}.")
 
 
 def suffix_of(path: AnyPath) -> str:
@@ -74,5 +104,5 @@ def suffix_of(path: AnyPath) -> str:
     return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1][1:]
 
 
-def format_by_suffix(path: AnyPath) -> str | None:
-    return _SUFFIXES.get(suffix_of(path))
+def format_by_suffix(path: AnyPath) -> Format | None:
+    return _BY_SUFFIX.get(suffix_of(path))

@@ -1,4 +1,4 @@
-"""NumPy's `.npy`: an array of zeros and ones, indexed `[..., z, y, x]`."""
+"""NumPy's `.npy`: an array of states, indexed `[..., z, y, x]`."""
 
 import io
 import math
@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import brief
-from ..._cells import Bitmap
+from ..._cells import from_states
 from ..._cells.base import slices, words_shape
 from ..._document import Document
 from ..._space import lengths, volume
 from ..decoding import MAX_BYTES
-from ..holding import cannot_hold, check_dimensions, check_no_board, check_no_rule
+from ..holding import cannot_hold, check_dimensions, frame_of
 
 _MAX_AXES = 64
 _ROOM_FOR_HEADER = 1024
@@ -29,13 +29,16 @@ def read(data: bytes, origin: str) -> Document:
     if not array.ndim or not array.size:
         raise BadValueError(f"{origin} holds no cells: its array has the shape {array.shape}.")
     size = array.shape[::-1]
-    Memory().require(len(data) + array.size + 8 * math.prod(words_shape(size)), f"Reading {origin}")
-    cells = Bitmap.of(array)
-    if cells.population != np.count_nonzero(array == 1):
+    are_states = 0 <= array.min() <= (top := array.max()) <= 255
+    planes = 1 + int(top).bit_length() if are_states and top > 1 else 1
+    needed = len(data) + 2 * array.size + 8 * planes * math.prod(words_shape(size))
+    Memory().require(needed, f"Reading {origin}")
+    if not are_states or (array.dtype.kind == "f" and (array.astype(np.uint8) != array).any()):
         raise BadValueError(
-            f"{origin} holds values other than 0 and 1. Save coordinates as CSV under x,y,z."
+            f"{origin} holds values other than 0 and 1, or states up to 255. "
+            "Save coordinates as CSV under x,y,z."
         )
-    return Document(cells, extent=size)
+    return Document(from_states(array), extent=size)
 
 
 def array_in(data: bytes, origin: str) -> NDArray[Any]:
@@ -63,16 +66,14 @@ def array_in(data: bytes, origin: str) -> NDArray[Any]:
 
 def check_settings(document: Document) -> None:
     check_dimensions("npy", document, 1, _MAX_AXES)
-    check_no_rule("npy", document)
-    check_no_board("npy", document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    box = document.cells.bounds or (range(1),) * document.cells.dimensions
+    box = frame_of(document)
     if volume(box) > MAX_BYTES - _ROOM_FOR_HEADER:
         what = f"a box of {brief(volume(box))} cells, past the limit of 1 GiB"
         raise cannot_hold("npy", what, document, large=True)
     header = {"descr": "|u1", "fortran_order": False, "shape": lengths(box)[::-1]}
     npy_format.write_array_header_1_0(stream, header)
     for part in slices(box):
-        stream.write(document.cells.window(part).tobytes())
+        stream.write(document.cells.state_window(part).tobytes())

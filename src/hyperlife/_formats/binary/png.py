@@ -21,10 +21,14 @@ from ..._space import Cell
 
 _BYTES_A_PIXEL = 5  # Pillow's four, and our one
 _PIXELS_A_BAND = 2**20
+_NOTES = (b"tEXt", b"zTXt", b"iTXt", b"iCCP")
+_OUR_NOTES = (b"hyperlife\0", b"Software\0")
+_LONGEST_NOTE = 2**20
 
 
 def read(data: bytes, origin: str) -> Document:
     with _refusing_damage(origin):
+        data, clear = _without_notes(data)
         PngImageFile(io.BytesIO(data)).verify()
         image = PngImageFile(io.BytesIO(data))
         width, height = image.size
@@ -35,6 +39,8 @@ def read(data: bytes, origin: str) -> Document:
         Memory().require((_BYTES_A_PIXEL * width + 16) * height, f"Reading {origin}")
         scale, corner = _placement(image.text, origin)
         black = _black_pixels(image, origin)
+        if clear is not None and (black == clear).any():
+            raise _impure(origin, black == clear, 0)
 
     grid = black[::scale, ::scale]
     if scale > 1 and (
@@ -74,6 +80,27 @@ def _refusing_damage(origin: str) -> Iterator[None]:
         raise BadValueError(f"{origin} is a PNG that is cut short or damaged.") from None
 
 
+def _without_notes(data: bytes) -> tuple[bytes, bool | None]:
+    """The file less other programs' notes, whose length Pillow limits, and its transparent colour.
+
+    That colour is True for black and False for white. Pillow misses it at depths other than 8.
+    """
+    depth, colour_type = data[24:26]
+    kept, clear, at = [data[:8]], None, 8
+    while at < len(data) and kept[-1][4:8] != b"IEND":
+        length, kind = struct.unpack_from(">I4s", data, at)
+        chunk = data[at : at + length + 12]
+        at += len(chunk)
+        if kind == b"tRNS" and colour_type in (0, 2):
+            levels = set(struct.unpack(f">{length // 2}H", chunk[8:-4]))
+            clear = True if levels == {0} else False if levels == {2**depth - 1} else None
+        elif kind not in _NOTES or (chunk.startswith(_OUR_NOTES, 8) and length < _LONGEST_NOTE):
+            kept.append(chunk)
+        elif zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
+            raise zlib.error
+    return b"".join(kept), clear
+
+
 def _placement(chunks: dict[str, str], origin: str) -> tuple[int, Cell]:
     """Pixels to a cell's side, and the top-left cell. Our plain drawings record both."""
     if "hyperlife" not in chunks:
@@ -105,9 +132,13 @@ def _black_pixels(image: PngImageFile, origin: str) -> NDArray[np.bool_]:
             dark, light = 0xFF000000, 0xFFFFFFFF
         black[top : top + rows] = pixels == dark
         if (other := (pixels != dark) & (pixels != light)).any():
-            y, x = divmod(int(other.argmax()), width)
-            raise BadValueError(
-                f"{origin} is not purely black and white: "
-                f"the pixel at ({x}, {top + y}) is grey, coloured or transparent."
-            )
+            raise _impure(origin, other, top)
     return black
+
+
+def _impure(origin: str, faulty: NDArray[np.bool_], top: int) -> BadValueError:
+    y, x = divmod(int(faulty.argmax()), faulty.shape[1])
+    return BadValueError(
+        f"{origin} is not purely black and white: "
+        f"the pixel at ({x}, {top + y}) is grey, coloured or transparent."
+    )

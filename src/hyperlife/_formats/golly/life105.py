@@ -18,6 +18,7 @@ from ..parsing.rows import lines_from, live_places, spelled
 from .header import Remarks
 
 _BLOCK = 64  # cells a side: a line may have 80 characters
+_PAIR = r"([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000})"
 
 
 def read(text: str, origin: str) -> Document:
@@ -29,10 +30,13 @@ def read(text: str, origin: str) -> Document:
     x = y = 0
     for index, line in enumerate(map(str.lstrip, lines), first - 1):
         if re.match(r"#P(?![a-z])", line, re.IGNORECASE):
-            place = re.fullmatch(r"..(?:\s*([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000}))?", line)
+            place = re.fullmatch(rf"..(?:\s*{_PAIR})?", line)
             if not place:
                 raise source.line_error(index, "'#P' takes two whole numbers, like '#P -4 1'.")
             x, y = (int(place[1]), int(place[2])) if place[1] else (x, y)
+        elif cell := re.fullmatch(_PAIR, line):  # Life 1.06 under the wrong header
+            rows.append("*")
+            starts.append((int(cell[1]), int(cell[2])))
         elif stray := line.lstrip(".*Oo"):
             if not re.match(r"#(?![.#]*$)|#$", line):
                 fault = "is not a cell. Use '*' for live cells and '.' for dead ones."

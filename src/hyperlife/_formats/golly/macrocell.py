@@ -6,7 +6,7 @@ top-left cell of its south-east quarter is (0, 1).
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 import numpy as np
@@ -52,7 +52,7 @@ class _Nodes:
 
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
-    start = golly.Remarks.signature(source, r"\[M2\]")
+    start = golly.Remarks.signature(source, r"\[M[12]\]")
     if start is None:
         raise source.error(0, "a macrocell file starts with '[M2]'.")
     if (timeline := text.find("\n#FRAMES")) >= 0:
@@ -64,7 +64,7 @@ def read(text: str, origin: str) -> Document:
     if len(nodes.levels) == 1:
         return found.document(CellList.empty(2))
     _check_links(nodes)
-    return found.document(_tree(nodes, found.rule))
+    return replace(found.document(_tree(nodes, found.rule)), notices=_cut_notice(nodes))
 
 
 def check_settings(document: Document) -> None:
@@ -159,6 +159,21 @@ def _check_links(nodes: _Nodes) -> None:
             int(nodes.lines[-1]),
             "the file is cut off: its last node is not the root of the others.",
         )
+
+
+def _cut_notice(nodes: _Nodes) -> tuple[str, ...]:
+    """The format has no end mark, and a file cut just after a whole branch is that branch."""
+    is_child = np.zeros(len(nodes.levels), np.bool_)
+    is_child[nodes.children[nodes.levels > 1]] = True
+    if not nodes.source.text.rstrip(" \t").endswith("\n"):
+        sign = "its last line has no line end"
+    elif (~is_child & (nodes.levels < nodes.levels[-1]))[1:].any():
+        sign = "some nodes are not under the last one"
+    elif nodes.drawn[-1].any():
+        sign = "it ends with a leaf"
+    else:
+        return ()
+    return (f"{nodes.source.origin} may be cut off: {sign}.",)
 
 
 def _tree(nodes: _Nodes, rule: golly.RuleString) -> Quadtree:

@@ -67,7 +67,11 @@ def write_extended(document: Document, stream: BinaryIO) -> None:
         lines.append(f"#CXRLE Pos={','.join(map(str, position))}{generation}")
     lines += remarks(document, "#N ", "#C ")
     sizes = (f"{axis} = {size}, " for axis, size in zip(AXES, lengths(bounds), strict=False))
-    lines.append(f"{''.join(sizes)}rule = {golly.spell_rule(document)}")
+    rule = golly.spell_rule(document)
+    # NDCell splits its header at commas, and would take B5/S4,10 for B5/S4.
+    lines.append(
+        f"{''.join(sizes)}rule = {rule.replace(',', ';') if cells.dimensions > 2 else rule}"
+    )
     stream.write(encoded(lines))
     write_runs(cells, stream)
 

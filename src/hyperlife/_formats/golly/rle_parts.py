@@ -18,6 +18,10 @@ _SIZE_LINE = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)
 _LATE_SIZES = r"(?<![A-Za-z])[xy] *= *[0-9]++ *, *[xy] *= *[0-9]"
 _LATE_SIZE_LINE = re.compile(rf"^(?![ \t]*#)[^!\n]*?(?={_LATE_SIZES})", re.MULTILINE)
 _WHOLE_BODY = re.compile(r"^[0-9bo$.A \t]*[bo$A]!", re.MULTILINE)
+# A MAP rule may end in `==`, which makes no key of the letters before it.
+_KEY = re.compile(r"(?<![A-Za-z])([A-Za-z]++)[ \t]*+=(?!=)")
+# Keys such as `fps` are passed over, unless the value may be a rule under a misspelled key.
+_EXTRA_VALUE = re.compile(r"(?i)(?!.*life)(?!b[0-9])[-+.#\w ]*")
 _HEAD = 2**16
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
@@ -93,6 +97,8 @@ def read_body(
             notices.append(f"{source.origin} holds more than one pattern. This is the first.")
     elif not (header.sizes or any(cursor[1:])):
         raise source.error(start, "there is no RLE here: no line 'x = ...', no '$' and no '!'.")
+    elif not any(cursor):
+        raise source.line_error(header.line, "the pattern is cut off: nothing follows its header.")
     elif cursor[-1] + (any(cursor[:-1])) < header.sizes.get(dimensions - 1, 0):
         last = len(source.text.rstrip())
         raise source.error(last, "the pattern is cut off: it lacks its last rows and its '!'.")
@@ -105,18 +111,27 @@ def _read_sizes(source: Source, header: Header, at: int) -> int:
     """Fill in the sizes and the rule, and return where the body starts."""
     line = source.text[at : source.line_end(at)]
     if "$" in line or "!" in line:  # pasted, with its line breaks turned to spaces
-        last_value = re.compile(r"[ \t]*\S*").match(line, line.partition("!")[0].rfind("=") + 1)
+        last_key = max((key.end() for key in _KEY.finditer(line.partition("!")[0])), default=0)
+        last_value = re.compile(r"[ \t]*\S*").match(line, last_key)
         line = line[: last_value.end() if last_value else 0]
-    _, *fields = re.split(r"(?<![A-Za-z])([A-Za-z]+)[ \t]*=", line)
-    for key, value in zip(fields[::2], fields[1::2], strict=True):
-        value = value.strip(" \t")
-        if key.lower() == "rule":
+    _, *parts = _KEY.split(line)
+    fields = [
+        (key.lower(), value.strip(" \t"))
+        for key, value in zip(parts[::2], parts[1::2], strict=True)
+    ]
+    # XLife's `h` and `v` are a position, though `v` alone is one of NDCell's axes.
+    axes = list(AXES[:-1] if "h" in dict(fields) else AXES)
+    for key, value in fields:
+        plain = value.rstrip(",; \t")
+        if key == "rule":
             # A comma may end the field, or the list of a rule such as B5/S26,
-            header.rule = value if len(header.sizes) > 2 else value.rstrip(",; \t")
-        elif len(key) == 1 and key.lower() in AXES:
-            size = source.integer(value.rstrip(",; \t"), header.line, f"the size {key}")
-            header.sizes[AXES.index(key.lower())] = size
-        else:
+            header.rule = value.replace(";", ",") if len(header.sizes) > 2 else plain
+        elif key in axes:
+            if plain:
+                header.sizes[axes.index(key)] = source.integer(
+                    plain, header.line, f"the size {key}"
+                )
+        elif "rule" in key or sorted(key) == sorted("rule") or not _EXTRA_VALUE.fullmatch(plain):
             raise source.error(at, f"{quoted(key)} is not part of an RLE header.")
     return at + len(line)
 

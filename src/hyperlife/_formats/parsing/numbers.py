@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._cells import Cells, Coordinates
+from ..._cells import Cells, Coordinates, States
 from ..._cells.base import slices, translated
 from ..._space import corner, lengths, volume
 
@@ -44,18 +44,25 @@ def spelled_rows(rows: Coordinates, separator: str) -> bytes:
 
 def batches(cells: Cells) -> Iterator[Coordinates]:
     """The cells in reading order, a few at a time. A crowded box is never listed whole."""
+    return (rows for rows, _ in batches_with_states(cells.occupied))
+
+
+def batches_with_states(cells: Cells) -> Iterator[tuple[Coordinates, States]]:
     box = cells.bounds
     if box and cells.population > _VALUES_A_BATCH and volume(box) < 32 * cells.population:
         for part in slices(box):
-            keys = np.flatnonzero(cells.window(part))
+            window = cells.state_window(part).reshape(-1)
+            keys = np.flatnonzero(window != 0)
+            states = window[keys] if cells.top_state > 1 else np.ones(len(keys), np.uint8)
             rows = np.empty((len(keys), cells.dimensions), np.int64)
             for axis, length in enumerate(lengths(part)):
                 keys, rows[:, axis] = np.divmod(keys, length)
-            yield from _cut(translated(rows, corner(part)))
+            yield from _cut(translated(rows, corner(part)), states)
     else:
-        yield from _cut(cells.coordinates())
+        yield from _cut(cells.coordinates(), cells.listed_states())
 
 
-def _cut(rows: Coordinates) -> Iterator[Coordinates]:
+def _cut(rows: Coordinates, states: States) -> Iterator[tuple[Coordinates, States]]:
     count = max(1, _VALUES_A_BATCH // rows.shape[1])
-    return (rows[start : start + count] for start in range(0, len(rows), count))
+    for start in range(0, len(rows), count):
+        yield rows[start : start + count], states[start : start + count]

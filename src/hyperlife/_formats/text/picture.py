@@ -9,7 +9,7 @@ from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import printable, quoted
 from ..._document import Document
-from ..holding import check_dimensions, check_no_board, check_no_rule
+from ..holding import check_dimensions, check_no_board, check_no_rule, frame_of
 from ..parsing.lines import with_stated_rule
 from ..parsing.rows import (
     ADVICE,
@@ -47,7 +47,10 @@ def read(text: str, origin: str) -> Document:
             raise refuse(0, f"{words} is neither a picture nor a built-in name. {ADVICE}")
         raise refuse(0, f"{words} is not a row of cells. A title needs a blank line after it.")
 
-    rows = _split_line(lines[0]) if one_line else _close_gaps(_dedent(lines, refuse), refuse)
+    if one_line:
+        rows = _split_line(lines[0])
+    else:
+        rows = _spaces_as_dead(lines, refuse) or _close_gaps(_dedent(lines, refuse), refuse)
     rows = _plain_marks(rows, refuse)
     notices = []
     if "" in rows:
@@ -74,7 +77,7 @@ def check_settings(document: Document) -> None:
 def write(document: Document, stream: BinaryIO) -> None:
     """The smallest box around the cells: a picture has no position."""
     check_settings(document)
-    frame = document.cells.bounds or (range(1), range(1))
+    frame = frame_of(document)
     check_area(frame, "picture")
     for rows in bands(document.cells, frame):
         stream.write(("\n".join(rows) + "\n").encode())
@@ -83,6 +86,22 @@ def write(document: Document, stream: BinaryIO) -> None:
 def _split_line(line: str) -> list[str]:
     Memory().require(160 * (line.count(" ") + line.count("\t")), "Reading the picture")
     return line.split()
+
+
+def _spaces_as_dead(lines: list[str], refuse: _Refusal) -> list[str] | None:
+    """The rows of a picture of one mark and spaces. Marks side by side show that none separates."""
+    mark = lines[0][-1]
+    if mark not in LIVE_MARKS or any(line.strip(f" {mark}") for line in lines):
+        return None
+    indent = min(line.index(mark) for line in lines if line)
+    rows = [line[indent:] for line in lines]
+    if not (any(" " in row for row in rows) and any(mark * 2 in row for row in rows)):
+        return None
+    if len(rows) > 3 and not any(rows[1::2]):
+        raise refuse(
+            1, "every other line is blank. Remove these lines, or write dead cells as '.'."
+        )
+    return [row.replace(" ", ".") or "." for row in rows]
 
 
 def _dedent(lines: list[str], refuse: _Refusal) -> list[str]:

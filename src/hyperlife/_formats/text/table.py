@@ -1,29 +1,28 @@
-"""CSV: coordinates under an `x,y,z,...` header, or a grid of 0 and 1."""
+"""CSV: coordinates under an `x,y,z,...` header, with a `state` column if need be, or a grid."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
-from statistics import median_high
 from string import ascii_lowercase
 from typing import BinaryIO
 
-from ..._base.memory import Memory
-from ..._base.text import quoted
-from ..._cells import CellList
+import numpy as np
+
+from ..._base.text import brief, quoted
+from ..._cells import CellList, Coordinates, from_listed
 from ..._document import Document
 from ..._space import MAX_DIMENSIONS, axis_name
-from ..holding import check_listable, check_no_board, check_no_rule
+from ..holding import check_listable, rule_of
 from ..parsing.columns import Layout, integer_rows, values_of
 from ..parsing.lines import Source, encoded, with_stated_rule
-from ..parsing.numbers import batches, spelled_rows
-from ..parsing.rows import cells_of
+from ..parsing.numbers import batches, batches_with_states, spelled_rows
+from . import grid
 
 _SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
 _AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
 _NEARLY_AXIS = re.compile(r"rows?|col(?:umn)?s?|[xyzw][_ ]?(?:pos|coord)[a-z]*|[a-z]+[_ ][xyzw]")
 _CELL = re.compile(r"[01](?:[.,]0+)?(?:e[-+]?0+)?|true|false")
 _LABEL = re.compile(r"|id|index|no\.?|name|label|(?:note|comment|remark)s?|unnamed: [0-9]+")
-_COMMENT = "# "  # with no space it may be a spreadsheet's error, such as #N/A
 _SAMPLE = 2**16
 _LINE = re.compile(r".+")
 
@@ -38,32 +37,44 @@ def read(text: str, origin: str) -> Document:
         filled = [value for value in values if value]
         if not filled or re.fullmatch(r"\s*\"?sep=.\"?\s*", line):
             continue
-        if "x" in filled and sum(map(bool, map(_AXIS.fullmatch, set(filled)))) > (len(filled) > 1):
+        axes = sum(map(bool, map(_AXIS.fullmatch, set(filled))))
+        if "x" in filled and axes + ("state" in filled) > (len(filled) > 1):
             document = _coordinates(source, match, values, separator)
         elif len(filled) > 1 and all(map(_NEARLY_AXIS.fullmatch, filled)):
             raise source.error(match.start(), "name the columns of coordinates x, y, z, w, x5, ...")
-        elif line.lstrip().startswith(_COMMENT) or _is_title(filled):
+        elif separator and _is_title(filled) and (columns := grid.numbered_columns(values)):
+            document = grid.read_columns(source, match.end(), separator, values, columns)
+        elif line.lstrip().startswith(grid.COMMENT) or _is_title(filled):
             title.append(match[0].strip(f'#" {_SEPARATORS}'))
             continue
         elif _are_column_names(values):
-            document = _grid(source, match.end(), separator, has_index=not values[0])
+            document = grid.read(source, match.end(), separator, has_index=not values[0])
+            if values[0] == "0" and document.cells.top_state > 1:
+                notice = f"{origin}: the row 0, 1, 2, ... is read as column names, not as states."
+                document = replace(document, notices=(notice, *document.notices))
         else:
-            document = _grid(source, match.start(), separator)
+            document = grid.read(source, match.start(), separator)
         named = replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
         return with_stated_rule(named, origin)
     raise source.error(0, "there is neither a header like x,y,z nor a grid of 0 and 1.")
 
 
 def check_settings(document: Document) -> None:
-    check_no_rule("csv", document)
-    check_no_board("csv", document)
+    rule_of(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
     check_listable("csv", document)
-    stream.write(encoded([",".join(map(axis_name, range(document.cells.dimensions)))]))
-    for batch in batches(document.cells):
-        stream.write(spelled_rows(batch, ","))
+    cells = document.cells
+    header = ",".join(map(axis_name, range(cells.dimensions)))
+    parts: Iterator[Coordinates]
+    if cells.top_state > 1:
+        header, parts = f"{header},state", map(np.column_stack, batches_with_states(cells))
+    else:
+        parts = batches(cells)
+    stream.write(encoded([header]))
+    for part in parts:
+        stream.write(spelled_rows(part, ","))
 
 
 def _with_digits(text: str) -> str:
@@ -110,7 +121,7 @@ def _coordinates(
             axis = "xyzwuv".index(name) if len(name) == 1 else int(name[1:]) - 1
             if columns.setdefault(axis, column) != column:
                 raise source.error(header.start(), f"two columns hold {axis_name(axis)}.")
-        elif not _LABEL.fullmatch(name):
+        elif not _LABEL.fullmatch(name) and (name != "state" or names.count(name) > 1):
             raise source.error(
                 header.start(), f"the column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
             )
@@ -119,81 +130,12 @@ def _coordinates(
     if len(columns) > MAX_DIMENSIONS:
         raise source.error(header.start(), f"the header is past {MAX_DIMENSIONS:,} dimensions.")
     width = 1 + max(column for column, name in enumerate(names) if name)
-    layout = Layout(width, [columns[axis] for axis in range(len(columns))], separator, _COMMENT)
-    return Document(CellList.of(integer_rows(source, header.end() + 1, layout)))
-
-
-def _grid(source: Source, start: int, separator: str | None, has_index: bool = False) -> Document:
-    """Dead cells are all 0 or all blank. Among zeros, a blank row or outer column is no cell."""
-    Memory().require(8 * len(source.text) + 160 * source.text.count("\n"), "Reading the grid")
-    first = source.text.count("\n", 0, start)
-    text = source.text[start:].rstrip()
-    if "#" in text:
-        text = re.sub(f"(?m)^{_COMMENT}.*", "", text)
-    lines = _plain_values(text, separator).split("\n")
-    if has_index:
-        lines = _without_index(source, lines, first)
-    rows = {}
-    for index, line in enumerate(lines, first):
-        if not line:
-            continue
-        # Two passes, because neighbouring blanks share their comma.
-        filled = f",{line},".replace(",,", ",_,").replace(",,", ",_,")
-        rows[index] = filled[1::2]
-        if filled[::2].strip(",") or rows[index].strip("01_") or "_" in line:
-            value = next(value for value in line.split(",") if value not in ("0", "1", ""))
-            raise source.line_error(
-                index,
-                f"{quoted(value)} is not a cell. A grid holds 0 and 1; "
-                "coordinates need a header like x,y.",
-            )
-    if any("0" in row for row in rows.values()):
-        rows = _without_margins(source, rows)
-    if not rows:
-        raise source.line_error(first, "the grid has no cells.")
-    marks = list(rows.values())
-    heights = [len(list(run)) for _, run in groupby(enumerate(rows), lambda at: at[1] - at[0])]
-    are_layers = len(heights) > 1 and len(set(heights)) == 1 and heights[0] > 1
-    notice = f"{source.origin}: empty rows are skipped, so its blocks are one grid, not layers."
-    return Document(
-        cells_of(marks, "1"),
-        extent=(max(map(len, marks)), len(marks)),
-        notices=(notice,) if are_layers else (),
-    )
-
-
-def _without_index(source: Source, lines: list[str], first: int) -> list[str]:
-    """The lines without their row numbers, which must count up from 0 or 1."""
-    parts = [line.partition(",") for line in lines]
-    numbers = [number for number, _, _ in parts if number]
-    start = int(numbers[:1] == ["1"])
-    if numbers != [str(number) for number in range(start, start + len(numbers))]:
-        raise source.line_error(first, "the first column has no name, and is not row numbers.")
-    return [cells for _, _, cells in parts]
-
-
-def _plain_values(text: str, separator: str | None) -> str:
-    """The values as bare 0 and 1 between commas, as far as they are cells at all."""
-    text = text.lower().replace('"', "").replace("true", "1").replace("false", "0")
-    if "." in text or "e" in text or (separator not in (",", None) and "," in text):
-        mark = "[.]" if separator in (",", None) else "[.,]"
-        text = re.sub(rf"(?<=[01])(?:{mark}0++(?:e[-+]?0++)?|e[-+]?0++)(?![0-9])", "", text)
-    if separator is None:
-        return "\n".join(",".join(line.replace(",", ".").split()) for line in text.split("\n"))
-    if separator != ",":
-        text = text.replace(",", ".").replace(separator, ",")
-    return text.replace(" ", "").replace("\t", "")
-
-
-def _without_margins(source: Source, rows: dict[int, str]) -> dict[int, str]:
-    rows = {index: row.rstrip("_") for index, row in rows.items() if row.strip("_")}
-    margin = min(len(row) - len(row.lstrip("_")) for row in rows.values())
-    width = median_high(map(len, rows.values()))
-    for index, row in rows.items():
-        if "_" in row[margin:]:
-            raise source.line_error(index, "a value is empty. Write 0 for a dead cell.")
-        if len(row) != width:
-            raise source.line_error(
-                index, f"this row has {len(row) - margin} values, not {width - margin}."
-            )
-    return {index: row[margin:] for index, row in rows.items()}
+    wanted = [columns[axis] for axis in range(len(columns))]
+    wanted += [names.index("state")] if "state" in names else []
+    rows = integer_rows(source, header.end() + 1, Layout(width, wanted, separator, grid.COMMENT))
+    if "state" not in names:
+        return Document(CellList.of(rows))
+    states = rows[:, -1]
+    if len(odd := states[(states < 0) | (states > 255)]):
+        raise source.error(header.start(), f"the state {brief(int(odd[0]))} is not from 0 to 255.")
+    return Document(from_listed(rows[:, :-1], states))

@@ -1,0 +1,110 @@
+"""From a name, a text, a stream or a file to a document."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, BinaryIO
+
+from .._base.errors import BadValueError, HyperlifeError
+from .._base.files import AnyPath
+from .._base.text import printable
+from . import decoding, detection
+from .registry import FORMATS, Format, format_by_suffix, format_named
+
+if TYPE_CHECKING:
+    from .._document import Document
+
+_LONGEST_RETRIED = 2**17
+
+
+def read_named(name: str) -> "Document | None":
+    """The built-in pattern, named object or object code of this name, if there is one."""
+    from . import builtins
+
+    found = builtins.find(name)
+    if found is None and name.lstrip()[:1].isalnum() and "\n" not in name.strip():
+        from .text import apgcode
+
+        return apgcode.read(name)
+    return found
+
+
+def read_text(text: str, origin: str = "pattern", format: str | None = None) -> "Document":
+    """The pattern that some text spells. This never opens a file."""
+    decoding.check_length(len(text), origin)
+    named = _reader_named(format)
+    if named and named.is_binary:
+        raise BadValueError(f"{origin} is text, and the {named.name} format is not.")
+    return _parse_text(text, origin, named, None)
+
+
+def read_stream(stream: BinaryIO, origin: str, format: str | None = None) -> "Document":
+    """The pattern in a stream. If `origin` is a file's name, its suffix counts."""
+    named = _reader_named(format)
+    return _parse(decoding.all_bytes(stream, origin), origin, named)
+
+
+def read_file(path: AnyPath, format: str | None = None) -> "Document":
+    named = _reader_named(format)
+    origin = printable(os.fsdecode(path))
+    return _parse(decoding.file_bytes(path, origin), origin, named)
+
+
+def _reader_named(name: str | None) -> Format | None:
+    named = format_named(name) if name else None
+    if named and not named.reads:
+        raise BadValueError(f"The {named.name} format is written, but not read.")
+    return named
+
+
+def _parse(data: bytes, origin: str, named: Format | None) -> "Document":
+    data = decoding.unpacked(data, origin)
+    found = detection.binary_format(data, origin)
+    if named and named != found and (found or named.is_binary):
+        advice = f" --from {found.name} would read it." if found else ""
+        raise BadValueError(f"{origin} is not in the {named.name} format.{advice}")
+    if found:
+        return _read_as(found, data, origin)
+    return _parse_text(decoding.decoded(data, origin), origin, named, format_by_suffix(origin))
+
+
+def _parse_text(
+    text: str, origin: str, named: Format | None, by_suffix: Format | None
+) -> "Document":
+    text = decoding.clean(text)
+    chosen = named
+    try:
+        chosen = named or detection.text_format(text, origin, by_suffix)
+        return _read_as(chosen, text, origin)
+    except BadValueError as refusal:
+        from .text import size_line
+
+        def read_rest(rest: str) -> "Document":
+            return _read_as(named or detection.text_format(rest, origin, by_suffix), rest, origin)
+
+        if document := size_line.read_below(text, origin, read_rest):
+            return document
+        if "--from" in str(refusal) or not (other := _another_reader(text, chosen)):
+            raise
+        raise BadValueError(f"{refusal} --from {other} would read it as it is.") from None
+
+
+def _read_as(format: Format, content: str | bytes, origin: str) -> "Document":
+    document = format.codec.read(content, origin)
+    if (state := document.cells.top_state) > 1:
+        raise BadValueError(
+            f"{origin} has state {state}, and its rule has none other than 0 and 1."
+        )
+    return document if document.format else replace(document, format=format.name)
+
+
+def _another_reader(text: str, failed: Format | None) -> str | None:
+    """The name of a format in which a refused text has live cells."""
+    if len(text) > _LONGEST_RETRIED:
+        return None
+    for format in FORMATS:
+        if format.reads and not format.is_binary and format != failed:
+            with suppress(HyperlifeError):
+                if format.codec.read(text, "").cells.population:
+                    return format.name
+    return None

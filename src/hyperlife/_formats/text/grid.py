@@ -1,0 +1,159 @@
+"""The grid of a CSV file: a row of values for each row of cells."""
+
+import math
+import re
+from dataclasses import replace
+from itertools import groupby
+from statistics import median_high
+
+import numpy as np
+
+from ..._base.memory import Memory
+from ..._base.text import quoted
+from ..._cells import Cells, from_listed, from_states
+from ..._document import Document
+from ..parsing.lines import Source
+from ..parsing.rows import cells_of
+
+COMMENT = "# "  # with no space it may be a spreadsheet's error, such as #N/A
+# A row is kept as one character a cell: `_` for a blank, a digit, or this plus a larger state.
+_LARGE = 0x100
+_MARKS = {"": "_"} | {str(n): str(n) if n < 10 else chr(_LARGE + n) for n in range(256)}
+_NUMBERED = re.compile(r"(\D*)([0-9]{1,9})")
+
+
+def read(source: Source, start: int, separator: str | None, has_index: bool = False) -> Document:
+    """Dead cells are all 0 or all blank. Among zeros, a blank row or outer column is no cell."""
+    lines, first = _lines(source, start, separator)
+    return _document(source, _without_index(source, lines, first) if has_index else lines, first)
+
+
+def numbered_columns(names: list[str]) -> range | None:
+    """The first columns named like start_0, start_1, start_2, if there are some beside others."""
+    parts = [(found[1], int(found[2]) - at) if (found := _NUMBERED.fullmatch(name)) else None
+             for at, name in enumerate(names)]  # fmt: skip
+    for part, group in groupby(enumerate(parts), lambda pair: pair[1]):
+        first, *others = (at for at, _ in group)
+        if part and len(others) > 1 and len(others) + 1 < sum(map(bool, names)):
+            return range(first, others[-1] + 1)
+    return None
+
+
+def read_columns(
+    source: Source, start: int, separator: str | None, names: list[str], columns: range
+) -> Document:
+    """Some columns as the grid. In Kaggle's files, each line is a whole square board instead."""
+    lines, first = _lines(source, start, separator)
+    filled = [index for index, line in enumerate(lines) if line.strip(",")]
+    side = math.isqrt(len(columns))
+    is_flat = (
+        len(filled) == 1 or "delta" in names or names[columns[0]].startswith(("start", "stop"))
+    )
+    is_flat = is_flat and side * side == len(columns)
+    for index in filled[:1] if is_flat else filled:
+        values = lines[index].split(",")
+        if len(values) < columns.stop:
+            raise source.line_error(first + index, "this row has fewer values than the header.")
+        lines[index] = ",".join(values[columns.start : columns.stop])
+    span = (
+        f"{source.origin}: the columns {quoted(names[columns[0]])} to {quoted(names[columns[-1]])}"
+    )
+    if not (is_flat and filled):
+        document = _document(source, lines, first)
+        return replace(document, notices=(f"{span} are read as the grid.", *document.notices))
+    line = _document(source, [lines[filled[0]]], first + filled[0])
+    board = line.cells.state_window((range(side * side), range(1))).reshape(side, side)
+    which = f" This is the first of its {len(filled):,} boards." * (len(filled) > 1)
+    notice = f"{span} are read row by row, as a {side}x{side} board.{which}"
+    return Document(from_states(board), extent=(side, side), notices=(notice,))
+
+
+def _lines(source: Source, start: int, separator: str | None) -> tuple[list[str], int]:
+    """The lines as plain values between commas, and the index of the first."""
+    Memory().require(8 * len(source.text) + 160 * source.text.count("\n"), "Reading the grid")
+    text = source.text[start:].rstrip()
+    if "#" in text:
+        text = re.sub(f"(?m)^{COMMENT}.*", "", text)
+    return _plain_values(text, separator).split("\n"), source.text.count("\n", 0, start)
+
+
+def _document(source: Source, lines: list[str], first: int) -> Document:
+    rows = {}
+    for index, line in enumerate(lines, first):
+        if not line:
+            continue
+        # Two passes, because neighbouring blanks share their comma.
+        filled = f",{line},".replace(",,", ",_,").replace(",,", ",_,")
+        rows[index] = filled[1::2]
+        if filled[::2].strip(",") or rows[index].strip("01_") or "_" in line:
+            try:
+                rows[index] = "".join([_MARKS[value] for value in line.split(",")])
+            except KeyError as stray:
+                raise source.line_error(
+                    index,
+                    f"{quoted(stray.args[0])} is not a cell. A grid holds 0 and 1, or states up "
+                    "to 255; coordinates need a header like x,y.",
+                ) from None
+    if any("0" in row for row in rows.values()):
+        rows = _without_margins(source, rows)
+    if not rows:
+        raise source.line_error(first, "the grid has no cells.")
+    marks = list(rows.values())
+    heights = [len(list(run)) for _, run in groupby(enumerate(rows), lambda at: at[1] - at[0])]
+    are_layers = len(heights) > 1 and len(set(heights)) == 1 and heights[0] > 1
+    notice = f"{source.origin}: empty rows are skipped, so its blocks are one grid, not layers."
+    return Document(
+        _cells(marks),
+        extent=(max(map(len, marks)), len(marks)),
+        notices=(notice,) if are_layers else (),
+    )
+
+
+def _cells(rows: list[str]) -> Cells:
+    marks = "".join(rows)
+    if not marks.strip("01_"):
+        return cells_of(rows, "1")
+    Memory().require(48 * len(marks), "Reading the grid")
+    codes = np.frombuffer(marks.encode("utf-32-le"), "<u4")
+    places = np.flatnonzero((codes != ord("0")) & (codes != ord("_")))
+    starts = np.cumsum([0, *map(len, rows)])
+    row = starts.searchsorted(places, "right") - 1
+    states = np.where(codes < _LARGE, codes - ord("0"), codes - _LARGE)[places]
+    return from_listed(np.column_stack([places - starts[row], row]), states)
+
+
+def _without_index(source: Source, lines: list[str], first: int) -> list[str]:
+    """The lines without their row numbers, which must count up from 0 or 1."""
+    parts = [line.partition(",") for line in lines]
+    numbers = [number for number, _, _ in parts if number]
+    start = int(numbers[:1] == ["1"])
+    if numbers != [str(number) for number in range(start, start + len(numbers))]:
+        raise source.line_error(first, "the first column has no name, and is not row numbers.")
+    return [cells for _, _, cells in parts]
+
+
+def _plain_values(text: str, separator: str | None) -> str:
+    """The values as bare 0 and 1 between commas, as far as they are cells at all."""
+    text = text.lower().replace('"', "").replace("true", "1").replace("false", "0")
+    if "." in text or "e" in text or (separator not in (",", None) and "," in text):
+        mark = "[.]" if separator in (",", None) else "[.,]"
+        text = re.sub(rf"(?<=[0-9])(?:{mark}0++(?:e[-+]?0++)?|e[-+]?0++)(?![0-9])", "", text)
+    if separator is None:
+        return "\n".join(",".join(line.replace(",", ".").split()) for line in text.split("\n"))
+    if separator != ",":
+        text = text.replace(",", ".").replace(separator, ",")
+    return text.replace(" ", "").replace("\t", "")
+
+
+def _without_margins(source: Source, rows: dict[int, str]) -> dict[int, str]:
+    rows = {index: row.rstrip("_") for index, row in rows.items() if row.strip("_")}
+    margin = min(len(row) - len(row.lstrip("_")) for row in rows.values())
+    width = median_high(map(len, rows.values()))
+    for index, row in rows.items():
+        if "_" in row[margin:]:
+            raise source.line_error(index, "a value is empty. Write 0 for a dead cell.")
+        if len(row) != width:
+            raise source.line_error(
+                index, f"this row has {len(row) - margin} values, not {width - margin}."
+            )
+    return {index: row[margin:] for index, row in rows.items()}

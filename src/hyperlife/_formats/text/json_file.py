@@ -1,0 +1,151 @@
+"""JSON, and the nested lists of Python and NumPy: a grid, a list of cells, or an object of either.
+
+Ours is an object with the `version`, the settings as in our own format, `cells` as lists of
+coordinates, and `states`, one for each cell, if any is above 1.
+"""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ..._base.errors import BadValueError
+from ..._cells import CellList, from_listed, from_states
+from ..._document import Document
+from ..._space import axis_name, dimension_count
+from .. import settings
+from ..holding import check_listable, rule_of
+from ..parsing import nested
+from ..parsing.lines import Source, with_stated_rule
+from ..parsing.numbers import batches, spelled_rows
+from ..parsing.rows import split_title
+from .coordinates import are_coordinates
+
+VERSION = 1
+_OURS = "hyperlife"
+_GRID_KEYS = ("grid", "board", "rows", "matrix", "world", "field")
+_LIST_KEYS = ("coordinates", "coords", "points", "live", "alive", "livecells", "alivecells")
+_EITHER_KEYS = ("cells", "pattern", "data", "state")
+_ASSIGNMENT = re.compile(r"(?:\s|#.*|//.*)*+(?:[\w \[\]]{1,40}[=:])?")
+_SAMPLE = 1000
+
+
+def read(text: str, origin: str) -> Document:
+    is_bare = text.lstrip().startswith(("[", "(", "{"))
+    title, start = ((), 0) if is_bare else split_title(text)
+    if not is_bare and (assignment := _ASSIGNMENT.match(text, start)):
+        start = assignment.end()
+    value = nested.parse(Source(text, origin), start)
+    if not isinstance(value, dict):
+        return with_stated_rule(replace(_cells_in(value, origin), comments=title), origin)
+    return _ours(value, origin) if value.get("format") == _OURS else _theirs(value, origin)
+
+
+def check_settings(document: Document) -> None:
+    rule_of(document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    check_listable("json", document)
+    cells = document.cells
+    opening = {"format": _OURS, "version": VERSION, "dimensions": cells.dimensions}
+    stream.write(json.dumps(opening | settings.of(document, int))[:-1].encode() + b',\n"cells": [')
+    for index, batch in enumerate(batches(cells)):
+        rows = spelled_rows(batch, ",")[:-1].replace(b"\n", b"],\n[")
+        stream.write(b"," * (index > 0) + b"\n[" + rows + b"]")
+    if cells.top_state > 1:
+        stream.write(b'],\n"states": [' + spelled_rows(cells.listed_states()[None], ",")[:-1])
+    stream.write(b"]}\n")
+
+
+def _ours(value: dict[str, Any], origin: str) -> Document:
+    if isinstance(value.get("version"), int) and value["version"] > VERSION:
+        raise BadValueError(f"{origin} was saved by a later version. Upgrade hyperlife.")
+    try:
+        dimensions = dimension_count(value["dimensions"])
+        rows = nested.whole_numbers(value["cells"], origin).reshape(len(value["cells"]), dimensions)
+        states = (
+            nested.states_in(value["states"], origin) if "states" in value else np.ones(len(rows))
+        )
+        return settings.document(from_listed(rows, states.reshape(len(rows))), value, _integer)
+    except BadValueError:
+        raise
+    except (ValueError, TypeError, LookupError):
+        raise BadValueError(f"{origin} is JSON from hyperlife that is damaged.") from None
+
+
+def _integer(value: Any) -> int:
+    if not isinstance(value, int):
+        raise TypeError(value)
+    return value
+
+
+def _theirs(value: dict[str, Any], origin: str) -> Document:
+    """Another program's object: one key holds the cells, and others may hold a rule or a size."""
+    fields = {re.sub("[-_ ]", "", key.lower()): item for key, item in value.items()}
+    known = (*_GRID_KEYS, *_LIST_KEYS, *_EITHER_KEYS)
+    keys = [key for key in known if isinstance(fields.get(key), list)]
+    if len(keys) != 1:
+        raise BadValueError(
+            f"{origin} needs one list of cells, under a key like 'cells' or 'grid'."
+        )
+    listed = keys[0] in _LIST_KEYS if keys[0] not in _EITHER_KEYS else None
+    document = _cells_in(fields[keys[0]], origin, listed)
+    size = fields.get("width"), fields.get("height")
+    rule, name = fields.get("rule", fields.get("rules")), fields.get("name")
+    if not isinstance(rule, str | None):
+        raise BadValueError(f"{origin} has a rule that is not text such as 'B3/S23'.")
+    if document.cells.dimensions == 2 and all(type(side) is int and side > 0 for side in size):
+        document = replace(document, extent=document.extent or size)  # type: ignore[arg-type]
+    return replace(document, rule=rule, name=name if isinstance(name, str) else None)
+
+
+def _cells_in(value: Any, origin: str, listed: bool | None = None) -> Document:
+    """`listed` says whether the rows are coordinates or a grid's, where a key has told."""
+    if not isinstance(value, list):
+        raise BadValueError(f"{origin} holds no list of rows or cells.")
+    if not value:
+        return Document(CellList.empty(2))
+    if all(isinstance(item, dict) for item in value):
+        return _named_coordinates(value, origin)
+    if listed is None:
+        listed = _look_listed(value, origin)
+    if not listed:
+        states = nested.grid_in(value, origin)
+        return Document(from_states(states), extent=states.shape[::-1])
+    rows = nested.whole_numbers(value, origin)
+    if rows.ndim != 2:
+        raise BadValueError(f"{origin}: each cell must be a list of coordinates, like [4, -2].")
+    width = dimension_count(rows.shape[1])
+    notice = f"{origin} is read as coordinates in {width} dimensions, not as a grid."
+    return Document(CellList.of(rows), notices=(notice,) if width > 2 else ())
+
+
+def _look_listed(value: list[Any], origin: str) -> bool:
+    sample = value[:_SAMPLE]
+    if not all(
+        isinstance(row, list) and all(type(n) in (int, float) for n in row) for row in sample
+    ):
+        return False
+    outer, inner = (getattr(part, "opener", "[") for part in (value, value[0]))
+    if inner == "(" and (outer == "{" or len(value[0]) == 2):
+        return True
+    rows = nested.whole_numbers(sample, origin).tolist()
+    return are_coordinates(rows, origin, 'put the rows in JSON under the key "grid"')
+
+
+def _named_coordinates(cells: list[dict[str, Any]], origin: str) -> Document:
+    """Cells like {"x": 1, "y": 2}. Any other key but the state might say which of them live."""
+    axes = ["col", "row"] if "row" in cells[0] else list(map(axis_name, range(len(cells[0]))))
+    axes = [axis for axis in axes if axis in cells[0]]
+    state = next((key for key in ("state", "alive") if key in cells[0]), None)
+    keys = {*axes, *filter(None, [state])}
+    if not axes or any(cell.keys() != keys for cell in cells) or axes[0] not in ("x", "col"):
+        raise BadValueError(f"{origin}: each cell needs the keys x, y, ..., and at most a state.")
+    rows = nested.whole_numbers([[cell[axis] for axis in axes] for cell in cells], origin)
+    states = nested.states_in([cell[state] if state else 1 for cell in cells], origin)
+    if (rows.ndim, states.ndim) != (2, 1):
+        raise BadValueError(f"{origin}: a cell's coordinates and state are single numbers.")
+    return Document(from_listed(rows, states))

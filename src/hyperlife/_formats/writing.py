@@ -1,0 +1,128 @@
+"""From a document to a file, a stream or a text."""
+
+import io
+import os
+import warnings
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
+
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, file_error, path_text, replacing
+from .._base.text import printable
+from .registry import FOREIGN_SUFFIXES, format_by_suffix, format_named, suffix_of
+
+if TYPE_CHECKING:
+    from .._document import Document
+
+# A program gets a warning for these alone, because without them the cells evolve differently.
+_SETTINGS = ("rule", "rule file", "board", "background")
+
+
+def output_format(path: AnyPath | None, format: str | None, document: "Document") -> str:
+    """The name of the format to write, checked before a run to hold the document's settings."""
+    if path and not format and suffix_of(path) in FOREIGN_SUFFIXES:
+        raise BadValueError(
+            f"Cannot write {printable(os.fsdecode(path))}: its suffix is not one of ours. Use "
+            ".txt, .rle, .csv or .hyperlife for the cells, or .png, .svg or .gif for a drawing."
+        )
+    by_suffix = format_by_suffix(path) if path else None
+    chosen = format_named(format) if format else by_suffix or format_named("printout")
+    if not chosen.writes:
+        raise BadValueError(
+            f"The {chosen.name} format is read, but not written. Use rle, csv or hyperlife."
+        )
+    chosen.codec.check_settings(document)
+    return chosen.name
+
+
+def loss_notice(document: "Document", format: str) -> str | None:
+    """A remark for the command to show, if writing drops anything."""
+    return _notice(format, _losses(document, format))
+
+
+def write_stream(document: "Document", stream: BinaryIO, format: str) -> None:
+    format_named(output_format(None, format, document)).codec.write(document, stream)
+
+
+def write_file(document: "Document", path: AnyPath, format: str | None = None) -> None:
+    """Replace a file whole. A name that ends in `.gz` gets gzip."""
+    writer = format_named(output_format(path, format, document)).codec
+    with replacing(path) as stream:
+        if not os.fspath(path).lower().endswith(".gz"):
+            writer.write(document, stream)
+            return
+        import gzip
+
+        # No name and no time, so that the same pattern gives the same bytes.
+        with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+            writer.write(document, cast(BinaryIO, packed))
+
+
+def to_text(document: "Document", format: str) -> str:
+    """The document in a text format, for a public method to return."""
+    name = output_format(None, format, document)
+    text = _spelled(document, name)
+    _warn_of_losses(document, name)
+    return text
+
+
+def save(document: "Document", target: AnyPath | IO[Any], format: str | None = None) -> None:
+    """Write to a path or an open file, for a public method. An open file is left open."""
+    if not hasattr(target, "write"):
+        path = path_text(target)
+        name = output_format(path, format, document)
+        write_file(document, path, name)
+    else:
+        file = cast(IO[Any], target)
+        label = label if isinstance(label := getattr(file, "name", None), str) else None
+        name = output_format(label, format, document)
+        try:
+            if _takes_text(file):
+                file.write(_spelled(document, name))
+            else:
+                write_stream(document, cast(BinaryIO, file), name)
+        except io.UnsupportedOperation:
+            raise BadValueError("The file is not open for writing.") from None
+        except OSError as error:
+            raise file_error(error, "write", label or "the file") from None
+    _warn_of_losses(document, name)
+
+
+def _takes_text(file: IO[Any]) -> bool:
+    """Asked of the file itself, since wrappers such as `tempfile`'s belong to neither class."""
+    if getattr(file, "closed", False):
+        raise BadValueError("The file is closed.")
+    try:
+        file.write(b"")
+    except TypeError:
+        return True
+    return False
+
+
+def _spelled(document: "Document", format: str) -> str:
+    if format_named(format).is_binary:
+        raise BadValueError(
+            f"The {format} format is not text. Save it to a path, or to a file opened with 'wb'."
+        )
+    stream = io.BytesIO()
+    write_stream(document, stream, format)
+    return stream.getvalue().decode()
+
+
+def _losses(document: "Document", format: str) -> list[str]:
+    from .holding import losses
+
+    return losses(document, format_named(format).drops.split())
+
+
+def _notice(format: str, lost: list[str]) -> str | None:
+    if not lost:
+        return None
+    *others, last = (f"the {part}" for part in lost)
+    listed = f"{', '.join(others)} or {last}" if others else last
+    return f"The {format} format does not keep {listed}."
+
+
+def _warn_of_losses(document: "Document", format: str) -> None:
+    lost = _losses(document, format)
+    if any(part in _SETTINGS for part in lost):
+        warnings.warn(str(_notice(format, lost)), stacklevel=4)
