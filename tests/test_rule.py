@@ -34,15 +34,6 @@ def test_notations(text, birth, survival):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("B2-a/S12", "non-totalistic"),
-        ("B3/S2-i34q", "non-totalistic"),
-        ("23/3/3", "Generations"),
-        ("B1/SV", "von Neumann"),
-        ("B2/S34H", "hexagonal"),
-        ("3D4/5F", "26 neighbours"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("B3/S23:T8,8", "board"),
-        ("WireWorld", "not supported"),
         ("", "not supported"),
         ("B3/B3", "not supported"),
         ("B7..3/S", "rising range"),

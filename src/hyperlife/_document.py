@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ._cells import Cells
 from ._rules import Rule
+from ._space import PLAIN_SEAM, Seam, Size
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Document:
     # Text stays unparsed until it is needed, so that the caller's rule can replace a foreign one.
     rule: Rule | str | None = None
     edges: str | None = None
-    size: tuple[int, ...] | None = None
+    size: Size | None = None
     # The size of the picture or array, dead margins included: the board, if edges need one.
     extent: tuple[int, ...] | None = None
     generation: int = 0
@@ -23,3 +24,10 @@ class Document:
     format: str | None = None
     # One-line remarks for the command to show on standard error.
     notices: tuple[str, ...] = ()
+    seam: Seam = PLAIN_SEAM
+    # On endless space under B0, the state of all the cells that are not listed.
+    background: int = 0
+    # Golly's History and Super files open as their base rule, unless that would change the outcome.
+    marks_optional: bool = False
+    # The part that was asked for, with None for a whole axis. The cells are cropped to it.
+    window: tuple[range | None, ...] | None = None

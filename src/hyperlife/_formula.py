@@ -19,7 +19,7 @@ from ._engines.symmetric.diagram_step import DiagramStep
 from ._engines.symmetric.seed import is_flat
 from ._engines.symmetric.task import Task, stop_if_cancelled
 from ._pattern import Pattern, in_dimensions
-from ._rules import LIFE, Rule
+from ._rules import LIFE, Rule, check_rule, life_like
 from ._space import MAX_DIMENSIONS, Space, dimension_count, volume
 from ._universe import Universe, _read, inside
 
@@ -94,7 +94,9 @@ def formula(
     generations = generation_count(generations)
     start = _flat_start(source)
     rule = Rule((start.rule or LIFE) if rule is None else rule)
-    Space(MAX_DIMENSIONS).check_rule(rule)
+    check_rule(rule, Space(MAX_DIMENSIONS))
+    if 0 in life_like(rule, "A formula").birth:
+        raise BadValueError(f"The rule {rule} has B0, so no population is finite.")
     memory = Memory(max_memory)
 
     def reserve(size: int) -> None:

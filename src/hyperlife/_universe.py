@@ -97,7 +97,7 @@ class Universe:
         return self._settings.rule
 
     @property
-    def size(self) -> tuple[int, ...] | None:
+    def size(self) -> tuple[int | None, ...] | None:
         """The board's `(W, H, ...)`, or None on infinite space."""
         return self._settings.space.size
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from .._base.memory import Memory
 from .._cells import Cells
-from .._rules import Rule
+from .._rules import Rule, Transition, transition_of
 from .._space import Space
 
 SECONDS_A_CALL = 0.1
@@ -17,6 +17,13 @@ class Settings:
     space: Space
     threads: int
     memory: Memory
+    # What an engine applies in turn, from its own generation 0. B0 on endless space has two, which
+    # act on the cells that differ from the background. By default, the rule itself.
+    phases: tuple[Transition, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.phases:
+            object.__setattr__(self, "phases", (transition_of(self.rule),))
 
 
 class Engine(Protocol):

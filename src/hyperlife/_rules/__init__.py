@@ -1,5 +1,49 @@
-"""Rules: their notations and their meaning. Reading one needs no NumPy."""
+"""Rules: their notations and their meaning. Reading one needs no NumPy.
 
-from .rule import LIFE, Rule, saturation
+`lookup`, `marked`, `tree` and `trees` are imported by those who need them.
+"""
 
-__all__ = ["LIFE", "Rule", "saturation"]
+from .counts import Counts, is_life_like
+from .neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
+from .rule import (
+    LIFE,
+    Rule,
+    UnknownRuleError,
+    bare,
+    base_of,
+    check_rule,
+    golly_spelling,
+    is_spatial,
+    life_like,
+    rule_from_file,
+    saturation,
+    source_of,
+    surface_of,
+    transition_of,
+)
+from .transition import Explanation, Transition
+
+__all__ = [
+    "HEXAGONAL",
+    "LIFE",
+    "MOORE",
+    "VON_NEUMANN",
+    "Counts",
+    "Explanation",
+    "Neighbourhood",
+    "Rule",
+    "Transition",
+    "UnknownRuleError",
+    "bare",
+    "base_of",
+    "check_rule",
+    "golly_spelling",
+    "is_life_like",
+    "is_spatial",
+    "life_like",
+    "rule_from_file",
+    "saturation",
+    "source_of",
+    "surface_of",
+    "transition_of",
+]

@@ -1,157 +1,231 @@
-"""Rules: which neighbour counts give birth, and which let a cell survive."""
+"""The public face of a rule, and what the rest of the package asks about one."""
 
-import re
 from collections.abc import Iterable
-from itertools import groupby
+from functools import lru_cache
 
 from .._base.errors import BadValueError
-from .._base.text import digits, quoted, whole_number
+from .._base.text import brief, quoted, whole_number
+from .._space import Space, Surface, parse_surface
+from . import notations
+from .counts import MAX_COUNT, Counts, is_life_like
+from .notations import birth_survival
+from .notations.reading import Reading, refusal, remark
+from .notations.sections import is_rule_file
+from .transition import Transition
 
-MAX_COUNT = 1_000_000
+_LONGEST_REMEMBERED = 200  # characters
 
-_NAMED = {
-    "life": "B3/S23",
-    "conway": "B3/S23",
-    "conwayslife": "B3/S23",
-    "highlife": "B36/S23",
-    "seeds": "B2/S",
-    "daynight": "B3678/S34678",
-    "dayandnight": "B3678/S34678",
-    "lifewithoutdeath": "B3/S012345678",
-    "maze": "B3/S12345",
-    "morley": "B368/S245",
-    "replicator": "B1357/S1357",
-    "diamoeba": "B35678/S5678",
-    "2x2": "B36/S125",
-}
-_LIST = r"[0-9,.]*"
-_NOTATIONS = (
-    rf"b(?P<birth>{_LIST})(?:[/_]?s(?P<survival>{_LIST})|/)?",
-    rf"s(?P<survival>{_LIST})(?:[/_]?b(?P<birth>{_LIST})|/)?",
-    rf"(?P<survival>{_LIST})/(?P<birth>{_LIST})",
-)
-_OTHER_FAMILIES = (
-    (r".*:.*", "a rule with a board in its name; give the size and edges apart"),
-    (r"[bs]?[0-9]*/[bs]?[0-9]*/[cg]?[0-9]+[hv]?", "a Generations rule, with more than two states"),
-    (r"[bs]?[0-9]*/?[bs]?[0-9]*v", "a rule on the von Neumann neighbourhood"),
-    (r"[bs]?[0-9]*/?[bs]?[0-9]*h", "a rule on a hexagonal grid"),
-    (r"3d[0-9,./]*[fvceh]", "a 3-D rule on fewer than all 26 neighbours"),
-    (r"[bs][0-9][-0-9aceijknqrtwyz]*(/?[bs][-0-9aceijknqrtwyz]*)?", "a non-totalistic rule"),
-    (r"r[0-9]+,c[0-9]+,.*", "a Larger than Life rule"),
-)
+
+class UnknownRuleError(BadValueError):
+    """Text in no notation, which may yet be the name of a rule file."""
 
 
 class Rule:
-    """Birth and survival counts over the 3^d - 1 neighbours, such as `Rule("B3/S23")`."""
+    """A rule in any notation, such as `Rule("B3/S23")`, or by name, or as a rule file's text.
 
-    __slots__ = ("_birth", "_survival")
+    Rules are equal when they mean the same, however they were written.
+    """
+
+    __slots__ = ("_reading", "_surface")
 
     def __init__(self, text: "str | Rule" = "B3/S23") -> None:
-        if not isinstance(text, str | Rule):
+        if isinstance(text, Rule):
+            parts = text._reading, text._surface
+        elif isinstance(text, str):
+            parts = (_parse_short if len(text) <= _LONGEST_REMEMBERED else _parse)(text)
+        else:
             raise BadValueError(f"A rule is text such as 'B3/S23', not {type(text).__name__}.")
-        counts = _parse(text) if isinstance(text, str) else (text.birth, text.survival)
-        self._birth: frozenset[int] = counts[0]
-        self._survival: frozenset[int] = counts[1]
+        self._reading: Reading = parts[0]
+        self._surface: Surface | None = parts[1]
+
+    @classmethod
+    def _of(cls, reading: Reading, surface: Surface | None = None) -> "Rule":
+        rule = cls.__new__(cls)
+        rule._reading, rule._surface = reading, surface
+        return rule
 
     @classmethod
     def from_counts(cls, birth: Iterable[int], survival: Iterable[int]) -> "Rule":
-        """The rule with these neighbour counts."""
+        """The two-state rule with these counts among all 3^d - 1 neighbours."""
         if not (isinstance(birth, Iterable) and isinstance(survival, Iterable)):
             raise BadValueError("Birth and survival are each a list of counts, like [2, 3].")
-        birth_list, survival_list = (
-            "".join(f"{digits(whole_number(n, 'A neighbour count', least=0))}," for n in counts)
-            for counts in (birth, survival)
-        )
-        return cls(f"B{birth_list}/S{survival_list}")
+        counts = Counts(birth=_checked(birth), survival=_checked(survival))
+        return cls._of(Reading(counts, birth_survival.spell(counts)))
+
+    @property
+    def states(self) -> int:
+        """How many states a cell can have, the dead one included."""
+        return self._reading.transition.states
 
     @property
     def birth(self) -> frozenset[int]:
         """The neighbour counts at which a dead cell comes alive."""
-        return self._birth
+        return self._counts().birth
 
     @property
     def survival(self) -> frozenset[int]:
         """The neighbour counts at which a live cell stays alive."""
-        return self._survival
+        return self._counts().survival
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rule):
             return NotImplemented
-        return (self.birth, self.survival) == (other.birth, other.survival)
+        return (transition_of(self), self._surface) == (transition_of(other), other._surface)
 
     def __hash__(self) -> int:
-        return hash((self.birth, self.survival))
+        return hash(self._reading.transition)
 
     def __str__(self) -> str:
-        return f"B{_spell(self.birth)}/S{_spell(self.survival)}"
+        return f"{self._reading.text}{self._surface or ''}"
 
     def __repr__(self) -> str:
-        return f"Rule('{self}')"
+        return f"Rule({str(self)!r})"
+
+    def _counts(self) -> Counts:
+        if not isinstance(transition := self._reading.transition, Counts):
+            raise refusal(str(self), f"has no birth and survival counts: it is {transition.family}")
+        return transition
 
 
-def saturation(rule: Rule) -> int:
+def transition_of(rule: Rule) -> Transition:
+    return rule._reading.transition
+
+
+def surface_of(rule: Rule) -> Surface | None:
+    """The board that the rule's suffix names."""
+    return rule._surface
+
+
+def source_of(rule: Rule) -> str:
+    """Text that `Rule` reads back with no file: a rule file's whole text, or else `str(rule)`."""
+    return rule._reading.source or str(rule)
+
+
+def is_spatial(rule: Rule) -> bool:
+    """Whether its notation asks for three dimensions."""
+    return rule._reading.is_spatial
+
+
+def rule_from_file(text: str, origin: str, suffix: str = "") -> Rule:
+    """`origin` starts every message. `suffix` is a board, without its colon."""
+    if not is_rule_file(text):
+        raise BadValueError(f"{origin} is not a rule file: it has no @RULE line.")
+    return Rule._of(notations.read_file(text, origin), _surface(suffix) if suffix else None)
+
+
+def bare(rule: Rule, dimensions: int) -> Rule:
+    """The rule with no suffix, and in a notation that does not ask for other dimensions."""
+    reading = rule._reading
+    if reading.is_spatial and dimensions < 3 and reading.transition.dimensions is None:
+        return Rule._of(Reading(reading.transition, birth_survival.spell(rule._counts())))
+    return Rule._of(reading) if rule._surface else rule
+
+
+def base_of(rule: Rule) -> Rule:
+    """The two-state rule under a History, Super or Investigator one."""
+    from .marked import Marked
+
+    transition = transition_of(rule)
+    assert isinstance(transition, Marked)
+    text = rule._reading.text.removesuffix(transition.kind)
+    if transition_of(Rule(text)) != transition.base:
+        text += "/2"  # a hexagonal MAP's order depends on what follows it
+    return Rule._of(Rule(text)._reading, rule._surface)
+
+
+def golly_spelling(rule: Rule, surface: Surface) -> str | None:
+    """What Golly runs as this 2-D rule on this surface, if anything."""
+    reading = bare(rule, 2)._reading
+    if _is_ranged(reading) and _ranged_surface(reading, surface) != surface:
+        return None
+    return f"{reading.text}{surface}"
+
+
+def check_rule(rule: Rule, space: Space) -> None:
+    """Refuse a rule that has no meaning in this space."""
+    transition, dimensions = transition_of(rule), space.dimensions
+    if transition.dimensions not in (None, dimensions):
+        fault = f"runs in {transition.dimensions} dimensions, not in {dimensions}"
+        raise refusal(str(rule), f"{fault}: it is {transition.family}")
+    if isinstance(transition, Counts) and not transition.state_weights:
+        # The plane's rules, Life among them, also run on a line.
+        largest = max(transition.birth | transition.survival, default=0)
+        shape = transition.neighbourhood
+        if not _is_ranged(rule._reading) and largest > shape.extremes(max(dimensions, 2))[1]:
+            raise BadValueError(
+                f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "
+                f"{brief(shape.extremes(dimensions)[1])} in {dimensions} dimensions."
+            )
+    if transition.has_b0 and not space.board and not transition.inverted(0, 0, dimensions):
+        raise BadValueError(
+            f"The rule {quoted(str(rule))} has B0, and cannot run on endless space: it is "
+            f"{transition.family} in {dimensions} dimensions. Give it a board."
+        )
+
+
+def life_like(rule: Rule, user: str) -> Counts:
+    """The rule's counts, for what runs only the family of Life itself."""
+    if rule._surface or not is_life_like(transition := transition_of(rule)):
+        what = "names a board" if rule._surface else f"is {transition_of(rule).family}"
+        raise BadValueError(
+            f"{user} runs only two-state counts of all neighbours, and {quoted(str(rule))} {what}."
+        )
+    return transition
+
+
+def saturation(rule: Rule | Counts) -> int:
     """The block sum (neighbours plus the cell itself) from which on a cell is always dead."""
     return 1 + max([0, *rule.birth, *(count + 1 for count in rule.survival)])
 
 
-def _parse(text: str) -> tuple[frozenset[int], frozenset[int]]:
-    if re.search(r"[0-9]\s+[0-9]|[0-9]-[0-9]", text):
-        raise BadValueError(
-            f"The rule {quoted(text)} is not clear. Write a list like 4,10 and a range like 4..6."
+def _checked(counts: Iterable[int]) -> frozenset[int]:
+    found = frozenset(whole_number(count, "A neighbour count", least=0) for count in counts)
+    if max(found, default=0) > MAX_COUNT:
+        raise BadValueError(f"A neighbour count is past the limit of {MAX_COUNT:,}.")
+    return found
+
+
+def _parse(text: str) -> tuple[Reading, Surface | None]:
+    if is_rule_file(text):
+        return notations.read_file(text, "The rule file"), None
+    name, _, suffix = text.partition(":")
+    reading = notations.read(name)
+    if reading is None:
+        raise UnknownRuleError(
+            f"The rule {quoted(text)} is not supported. Write one like B3/S23, or give a name "
+            "that `hyperlife rules` lists, or a rule file's text."
         )
-    plain = "".join(text.lower().split())
-    plain = _NAMED.get(re.sub(r"[-_&']", "", plain), plain).lower()
-    if golly_3d := re.fullmatch(rf"3d({_LIST})/({_LIST})", plain):
-        return _listed(golly_3d[2], text), _listed(golly_3d[1], text)
-    if re.fullmatch(r"[0-9]{4}", plain):  # Bays: two ranges, survival first
-        return _listed(f"{plain[2]}..{plain[3]}", text), _listed(f"{plain[0]}..{plain[1]}", text)
-    for notation in _NOTATIONS:
-        if match := re.fullmatch(notation, plain):
-            return _counts(match["birth"] or "", text), _counts(match["survival"] or "", text)
-    for notation, family in _OTHER_FAMILIES:
-        if re.fullmatch(notation, plain[:200]):  # longer text would make these backtrack
-            raise BadValueError(f"The rule {quoted(text)} is not supported: it is {family}.")
-    raise BadValueError(
-        f"The rule {quoted(text)} is not supported. Give birth and survival counts, like B3/S23."
-    )
+    surface = _surface(suffix) if suffix.strip() else None
+    if surface and _is_ranged(reading):
+        golly = _ranged_surface(reading, surface)
+        if golly is None:
+            raise refusal(text, "is not supported: Golly gives a range only a plain :P or :T board")
+        if golly != surface:
+            remark(f"The rule {quoted(text)} is read with the board {golly}, as Golly reads it.")
+        surface = golly
+    return reading, surface
 
 
-def _counts(counts: str, rule: str) -> frozenset[int]:
-    return frozenset(map(int, counts)) if counts.isdigit() else _listed(counts, rule)
+_parse_short = lru_cache(256)(_parse)
 
 
-def _listed(counts: str, rule: str) -> frozenset[int]:
-    """Whole numbers and inclusive ranges, between commas."""
-    spans = []
-    for item in counts.removesuffix(",").split(",") if counts else ():
-        match = re.fullmatch(r"([0-9]{1,100})(?:\.\.([0-9]{1,100}))?", item)
-        if not match or int(match[1]) > int(match[2] or match[1]):
-            raise BadValueError(
-                f"The rule {quoted(rule)} holds {quoted(item)}, "
-                "which is neither a count nor a rising range like 4..6."
-            )
-        spans.append((int(match[1]), int(match[2] or match[1])))
-    found: set[int] = set()
-    covered = 0
-    for low, high in sorted(spans):
-        if high > MAX_COUNT:
-            raise BadValueError(
-                f"The rule {quoted(rule)} has a count past the limit of {MAX_COUNT:,}."
-            )
-        found.update(range(max(low, covered), high + 1))
-        covered = max(covered, high + 1)
-    return frozenset(found)
+def _surface(suffix: str) -> Surface | None:
+    surface = parse_surface(suffix)
+    return surface if surface.size else None
 
 
-def _spell(counts: frozenset[int]) -> str:
-    if max(counts, default=0) <= 9:
-        return "".join(map(str, sorted(counts)))
-    items: list[str] = []
-    for _, group in groupby(enumerate(sorted(counts)), lambda pair: pair[1] - pair[0]):
-        run = [count for _, count in group]
-        items.append(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]))
-    # A lone number needs its comma, or it would read as digits.
-    return ",".join(items) + ("," if len(counts) == 1 else "")
+def _is_ranged(reading: Reading) -> bool:
+    return reading.source is None and reading.text[0] == "R"
+
+
+def _ranged_surface(reading: Reading, surface: Surface) -> Surface | None:
+    """What Golly's Larger than Life makes of a surface: no side is below twice the range."""
+    if surface.size is None:
+        return surface
+    if Space(2, *surface).is_twisted:
+        return None
+    least = 2 * reading.transition.neighbourhood.range
+    return surface._replace(size=tuple(max(length or 0, least) for length in surface.size))
 
 
 LIFE = Rule()

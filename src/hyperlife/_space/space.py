@@ -1,15 +1,17 @@
 """Where cells live: the dimensions, and the board if there is one."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
-from .._rules import Rule
 from .boxes import Box
+from .surface import EDGES, PLAIN_SEAM, Seam, Size, Surface
 
-EDGES = ("infinite", "dead", "wrap")
 MAX_DIMENSIONS = 10_000
+_TWISTED = {"klein": "a Klein bottle", "cross": "a cross-surface", "sphere": "a sphere"}
 
 
 def axis_name(axis: int) -> str:
@@ -17,8 +19,8 @@ def axis_name(axis: int) -> str:
     return "xyzw"[axis] if axis < 4 else f"x{axis + 1}"
 
 
-def spell_size(size: Iterable[int]) -> str:
-    return "x".join(brief(length).replace(",", "") for length in size)
+def spell_size(size: Iterable[int | None]) -> str:
+    return "x".join("inf" if n is None else brief(n).replace(",", "") for n in size)
 
 
 def dimension_count(value: object) -> int:
@@ -35,17 +37,32 @@ def board_size(size: object) -> tuple[int, ...]:
     return tuple(whole_number(length, "A size", least=1) for length in size)
 
 
+def space_size(size: object) -> Size:
+    """`board_size`, where None or infinity makes an axis endless."""
+    if isinstance(size, list | tuple):
+        endless = [n is None or (isinstance(n, float) and n == math.inf) for n in size]
+        lengths = board_size([1 if skip else n for n, skip in zip(size, endless, strict=True)])
+        return tuple(None if skip else n for n, skip in zip(lengths, endless, strict=True))
+    return board_size(size)
+
+
 @dataclass(frozen=True)
 class Space:
-    """Infinite space, or a board that holds `0 <= x < size[0]`, `0 <= y < size[1]`, ..."""
+    """Infinite space, or one that holds `0 <= x < size[0]`, ... on each axis that has a length.
+
+    A twist, a shift or a sphere joins the edges of x and y. Any further axes then wrap.
+    """
 
     dimensions: int
     edges: str = "infinite"
-    size: tuple[int, ...] | None = None
+    size: Size | None = None
+    seam: Seam = PLAIN_SEAM
 
     def __post_init__(self) -> None:
         if self.edges not in EDGES:
-            raise BadValueError(f"Edges are infinite, dead or wrap, not {quoted(str(self.edges))}.")
+            raise BadValueError(
+                f"Edges are {', '.join(EDGES[:-1])} or {EDGES[-1]}, not {quoted(str(self.edges))}."
+            )
         if self.size is None:
             if self.edges != "infinite":
                 raise BadValueError(f"A board with {self.edges} edges needs a size.")
@@ -56,32 +73,105 @@ class Space:
                 f"The size {spell_size(self.size)} does not fit {self.dimensions} dimensions: "
                 "give one number an axis."
             )
+        elif self.is_twisted and (self.dimensions < 2 or None in self.size[:2]):
+            raise BadValueError(f"{self.name.capitalize()} needs a width and a height.")
+        elif self.edges == "sphere" and self.size[0] != self.size[1]:
+            raise BadValueError(f"A sphere is as wide as it is high, not {spell_size(self.size)}.")
 
     @property
     def board(self) -> Box | None:
-        return None if self.size is None else tuple(map(range, self.size))
+        """None unless every axis is bounded."""
+        if self.size is None or None in self.size:
+            return None
+        return tuple(range(length or 0) for length in self.size)
 
-    def check_rule(self, rule: Rule) -> None:
-        if 0 in rule.birth and self.size is None:
-            raise BadValueError(
-                f"The rule {rule} has B0, which would fill infinite space at once. "
-                "Run it on a board: give a size, or dead or wrap edges."
-            )
-        # The plane's rules, Life among them, also run on a line.
-        neighbours = 3 ** max(self.dimensions, 2) - 1
-        if (largest := max(rule.birth | rule.survival, default=0)) > neighbours:
-            raise BadValueError(
-                f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "
-                f"{3**self.dimensions - 1} in {self.dimensions} dimensions."
-            )
+    @property
+    def sides(self) -> Size:
+        return self.size or (None,) * self.dimensions
+
+    @property
+    def surface(self) -> Surface:
+        return Surface(self.edges, self.size, self.seam)
+
+    @property
+    def is_twisted(self) -> bool:
+        """Whether passing an edge on one axis changes the coordinate on another."""
+        return self.edges in _TWISTED or any(self.seam.shift)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is infinite space, a walled box or an unshifted torus."""
+        return self.size is None or not (self.is_twisted or None in self.size)
+
+    @property
+    def name(self) -> str:
+        """For messages, such as "a Klein bottle"."""
+        if self.size is None:
+            return "infinite space"
+        if self.is_twisted:
+            return _TWISTED.get(self.edges, "a shifted torus")
+        if None in self.size:
+            return "a tube" if self.edges == "wrap" else "a strip"
+        return "a torus" if self.edges == "wrap" else "a walled board"
+
+    def frame(self, bounds: Box | None) -> Box:
+        """The whole of each bounded axis, and as much of each endless one as the bounds take."""
+        used = bounds or (range(0),) * self.dimensions
+        return tuple(range(n) if n else axis for n, axis in zip(self.sides, used, strict=True))
+
+    def fold(self, coordinates: Sequence[Any]) -> tuple[list[Any], Any]:
+        """The cell that is seen at a place, and whether there is one: past a wall there is none.
+
+        Each coordinate, x first, is an integer, or an array that broadcasts with the others.
+        """
+        pairs = list(zip(coordinates, self.sides, strict=True))
+        if self.edges in ("infinite", "dead"):
+            exists: Any = True
+            for value, length in pairs:
+                if length:
+                    exists = exists & (value >= 0) & (value < length)
+            return list(coordinates), exists
+        if self.is_twisted:
+            pairs[:2] = zip(self._untwisted(*coordinates[:2]), self.sides, strict=False)
+        return [value % length if length else value for value, length in pairs], True
+
+    def check_rule(self, rule: Any) -> None:
+        from .._rules import check_rule, life_like
+
+        life_like(rule, "This command")
+        check_rule(rule, self)
+        if 0 in rule.birth and not self.board:
+            raise BadValueError(f"The rule {rule} has B0. Run it on a board.")
 
     def check_inside(self, bounds: Box | None) -> None:
         if bounds is None or self.size is None:
             return
         for axis, (used, length) in enumerate(zip(bounds, self.size, strict=True)):
-            if used.start < 0 or used.stop > length:
+            if length and (used.start < 0 or used.stop > length):
                 outside = used.start if used.start < 0 else used.stop - 1
                 raise BadValueError(
                     f"A live cell at {axis_name(axis)}={brief(outside)} is outside the "
                     f"{spell_size(self.size)} board."
                 )
+
+    def _untwisted(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Where a place lies on a plain torus of the same size."""
+        width, height = self.sides[:2]
+        across, down = x // width, y // height  # how many edges were passed
+        x_shift, y_shift = self.seam.shift
+        if self.edges == "wrap":
+            return x + down * x_shift, y + across * y_shift
+        if self.edges == "sphere":
+            x, y = _reversed(x, across), _reversed(y, down)
+            swap = (across + down) % 2 * (y - x)
+            return x + swap, y - swap
+        if self.edges == "cross":
+            return _reversed(x, down), _reversed(y, across)
+        if self.seam.twist == 0:
+            return _reversed(x, down, x_shift), y
+        return x, _reversed(y, across, y_shift)
+
+
+def _reversed(value: Any, times: Any, shift: int = 0) -> Any:
+    """Mirrored so many times, modulo any length."""
+    return value - times % 2 * (2 * value + 1 + shift)

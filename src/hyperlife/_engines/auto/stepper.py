@@ -185,7 +185,7 @@ class Stepper:
         earlier_steps = self._step.start - stint.first_generation - stint.steady_since.generations
         job = Job(
             population=cells.population,
-            size=space.size or lengths(cells.bounds or (range(1),) * space.dimensions),
+            size=lengths(space.frame(cells.bounds or (range(1),) * space.dimensions)),
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
         )

@@ -1,0 +1,119 @@
+"""`B3/S23` and its kin: the old order, letters, `H` and `V`, and Generations."""
+
+import re
+
+from ..._base.text import quoted
+from ..counts import Counts
+from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN
+from ..transition import Transition
+from .reading import Reading, checked, listed, refusal, remark, spell_list, state_count
+
+_PART = r"(?:[0-9,.][-0-9,.aceijknqrtwyz]*+)?+"
+_B, _S = rf"(?P<birth>{_PART})", rf"(?P<survival>{_PART})"
+_STATES, _SHAPE = r"(?:[/_][cg]?(?P<states>[0-9]++))?", r"(?P<shape>[hv]?)"
+# The commonest come first, because each is compiled only when it is tried.
+_ORDERS = (
+    rf"b{_B}(?:(?:[/_]?s|/){_S})?{_STATES}{_SHAPE}",
+    rf"s{_S}(?:(?:[/_]?b|/){_B})?{_STATES}{_SHAPE}",
+    rf"{_S}(?:/|_(?=.*[-a-z])|(?<=[a-z])_){_B}{_STATES}{_SHAPE}",
+    rf"g(?P<states>[0-9]++)b{_B}s{_S}{_SHAPE}",
+)
+_SHAPES = {"": MOORE, "h": HEXAGONAL, "v": VON_NEUMANN}
+
+
+def read(text: str) -> Reading | None:
+    plain = "".join(text.lower().split())
+    match = next(filter(None, (re.fullmatch(order, plain) for order in _ORDERS)), None)
+    if match is None:
+        if re.fullmatch(r"b[0-9]*+/?s[0-9]*+l[evio]?", plain):
+            raise refusal(text, "is not supported: it is on a triangular grid")
+        return None
+    parts = (match["birth"] or "", match["survival"] or "")
+    if dash := re.search(r"([0-9])-([0-9]+)", "/".join(parts)):
+        raise refusal(
+            text,
+            f"is not clear: Golly reads {dash[0]} as {dash[1]}{dash[2]}, and 3-D programs as a "
+            "range. Write digits like 46, a range like 4..6, or a 3-D rule like 4-6/3/2/M",
+        )
+    states, shape = state_count(match["states"], text), match["shape"]
+    if re.search(r"[-a-z]", "".join(parts)):
+        if shape:
+            raise refusal(text, "is not supported: letters go with all eight neighbours only")
+        transition, spelled = _lettered(parts, states, text)
+    else:
+        birth, survival = (_counts(part, text) for part in parts)
+        if shape == "h" and max(birth | survival, default=0) > 6:
+            raise refusal(text, "counts more than the 6 neighbours of a hexagon")
+        neighbourhood = _SHAPES[shape]
+        transition = Counts(
+            birth=birth, survival=survival, states=states, neighbourhood=neighbourhood
+        )
+        spelled = _spell(birth), _spell(survival)
+        _remark_on_mixed_styles(parts, spelled, text)
+    canonical = _joined(*spelled, states if match["states"] else None)
+    return checked(Reading(transition, canonical + shape.upper()), text)
+
+
+def spell(counts: Counts) -> str:
+    """The text of counts on the Moore, hexagonal or von Neumann neighbourhood."""
+    shape = next(letter for letter, shape in _SHAPES.items() if shape == counts.neighbourhood)
+    states = counts.states if counts.states > 2 else None
+    return _joined(_spell(counts.birth), _spell(counts.survival), states) + shape.upper()
+
+
+def _joined(birth: str, survival: str, states: int | None) -> str:
+    return f"{survival}/{birth}/{states}" if states else f"B{birth}/S{survival}"
+
+
+def _counts(part: str, text: str) -> frozenset[int]:
+    return frozenset(map(int, part)) if part.isdigit() else listed(part, text)
+
+
+def _spell(counts: frozenset[int]) -> str:
+    if max(counts, default=0) <= 9:
+        return "".join(map(str, sorted(counts)))
+    # A lone number needs its comma, or it would read as digits.
+    return spell_list(counts) + "," * (len(counts) == 1)
+
+
+def _remark_on_mixed_styles(parts: tuple[str, str], spelled: tuple[str, str], text: str) -> None:
+    """Beside a list of numbers past 9, two bare digits were probably meant as one number too."""
+    for event, part, other in zip(("birth", "survival"), parts, spelled[::-1], strict=True):
+        if re.fullmatch(r"[1-9][0-9]", part) and re.search(r"[,.]", other):
+            remark(
+                f"The rule {quoted(text)} is read with {event} on {part[0]} and {part[1]}, because "
+                f"bare digits are single counts. For the one count {part}, write '{part},'."
+            )
+
+
+def _lettered(parts: tuple[str, str], states: int, text: str) -> tuple[Transition, tuple[str, str]]:
+    from ..lookup import CENTRE, class_of, from_blocks, spell_classes
+
+    birth, survival = (_classes(part, text) for part in parts)
+    if re.search(r"[0-9]N\s*$", text) and not re.search(r"[ACEIJKQRTWYZ]", text):
+        remark(f"The rule {quoted(text)} is read with the letter n. For von Neumann, end it in V.")
+    rule = from_blocks(lambda at: class_of(at) in (survival if at & CENTRE else birth), states)
+    return rule, ("".join(spell_classes(birth)), "".join(spell_classes(survival)))
+
+
+def _classes(part: str, text: str) -> set[str]:
+    from ..lookup import letters_of
+
+    if not re.fullmatch(r"(?:[0-8](?:-?[a-z]++)?+)*+", part):
+        raise refusal(
+            text, "is not supported: letters, or a minus and letters, follow a digit to 8"
+        )
+    given: dict[str, tuple[str, str]] = {}
+    for count, minus, letters in re.findall(r"([0-8])(-?)([a-z]*)", part):
+        if stray := set(letters) - set(letters_of(int(count))):
+            raise refusal(text, f"has {count}{min(stray)}, which is no arrangement of neighbours")
+        sign, earlier = given.get(count, (minus, letters))
+        if sign != minus or bool(earlier) != bool(letters):
+            raise refusal(text, f"is not clear: it gives the count {count} in two different ways")
+        given[count] = (minus, earlier + letters)
+    return {
+        count + letter
+        for count, (minus, letters) in given.items()
+        for letter in letters_of(int(count)) or [""]
+        if not letters or (letter in letters) != bool(minus)
+    }

@@ -1,0 +1,67 @@
+"""What the notations share."""
+
+import re
+from typing import NamedTuple
+
+from ..._base.errors import BadValueError
+from ..._base.text import quoted
+from ..counts import MAX_COUNT, runs_of
+from ..transition import MAX_STATES, Transition
+
+
+class Reading(NamedTuple):
+    transition: Transition
+    text: str  # canonical
+    is_spatial: bool = False  # it asks for three dimensions, unless told otherwise
+    source: str | None = None  # a rule file's text
+
+
+def refusal(text: str, fault: str) -> BadValueError:
+    return BadValueError(f"The rule {quoted(text)} {fault}.")
+
+
+def remark(message: str) -> None:
+    """Say how a doubtful text was read."""
+    import logging
+
+    logging.getLogger("hyperlife").warning("%s", message)
+
+
+def checked(reading: Reading, text: str) -> Reading:
+    if reading.transition.states > 2 and reading.transition.has_b0:
+        raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
+    return reading
+
+
+def state_count(number: str | None, text: str) -> int:
+    if number and (len(number) > 3 or not 2 <= int(number) <= MAX_STATES):
+        raise refusal(text, f"must have 2 to {MAX_STATES} states")
+    return int(number or 2)
+
+
+def listed(counts: str, text: str, dash: str = "..", most: int = MAX_COUNT) -> frozenset[int]:
+    """Whole numbers and inclusive ranges, between commas."""
+    spans = []
+    for item in counts.removesuffix(",").split(",") if counts else ():
+        match = re.fullmatch(rf"([0-9]{{1,100}})(?:{re.escape(dash)}([0-9]{{1,100}}))?", item)
+        if not match or int(match[1]) > int(match[2] or match[1]):
+            raise refusal(
+                text,
+                f"holds {quoted(item)}, which is neither a count nor a rising range like 4{dash}6",
+            )
+        spans.append((int(match[1]), int(match[2] or match[1])))
+    found: set[int] = set()
+    covered = 0
+    for low, high in sorted(spans):
+        if high > most:
+            raise refusal(text, f"has a count past the limit of {most:,}")
+        found.update(range(max(low, covered), high + 1))
+        covered = max(covered, high + 1)
+    return frozenset(found)
+
+
+def spell_list(counts: frozenset[int], dash: str = "..", shortest_range: int = 2) -> str:
+    return ",".join(
+        f"{run[0]}{dash}{run[-1]}" if len(run) >= shortest_range else ",".join(map(str, run))
+        for run in runs_of(counts)
+    )
