@@ -138,7 +138,7 @@ def test_soups_have_their_density(density):
         lambda: Pattern.from_cells([(1.5, 2)]),
         lambda: Pattern.from_cells([1, 2]),
         lambda: Pattern.from_cells([(1, 2, 3)], dimensions=2),
-        lambda: Pattern.from_array([[0, 2]]),
+        lambda: Pattern.from_array([[0, 256]]),
         lambda: Pattern.from_array([[0.5, 1]]),
         lambda: Pattern.from_array([[0, 1], [1]]),
         lambda: Pattern.from_array("glider"),

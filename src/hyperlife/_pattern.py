@@ -2,28 +2,37 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._base.errors import BadValueError
 from ._base.text import brief, quoted, whole_number
-from ._cells import Bitmap, CellList, Cells, Coordinates, place
-from ._cells.listed import Keys
-from ._space import Box, Cell, board_size, dimension_count, hull, lengths
+from ._cells import Bitmap, CellList, Cells, Coordinates, editing, from_states, place
+from ._cells.algebra import MAX_ARRAY_AXES
+from ._cells.turned import Turn
+from ._space import Box, Cell, board_size, dimension_count, lengths
 
-_MAX_ARRAY_AXES = 64
+if TYPE_CHECKING:
+    from ._universe import Options
+
 _MAX_HASHED = 10_000
+_MAX_REACH = 1000
 _ROWS_A_BATCH = 4096
 
 
 class Pattern:
-    """An immutable, hashable set of live cells, each a tuple `(x, y, z, ...)`."""
+    """An immutable, hashable set of live cells, each a tuple `(x, y, z, ...)` with a state."""
 
     __slots__ = ("_cells",)
 
-    def __init__(self, cells: Iterable[Sequence[int]] = ()) -> None:
+    def __init__(self, cells: Iterable[Sequence[int]] | str = ()) -> None:
+        """From cells, or from what `Universe` takes as text: a pattern, a name or a code."""
+        if isinstance(cells, str):
+            from ._universe import Universe
+
+            cells = Universe(cells).pattern if cells else ()
         self._cells: Cells = _from_tuples(cells, None)
 
     @classmethod
@@ -39,8 +48,8 @@ class Pattern:
 
     @classmethod
     def from_array(cls, array: ArrayLike) -> "Pattern":
-        """The ones of an array of zeros and ones, indexed `[..., z, y, x]`."""
-        return cls._of(Bitmap.of(binary_array(array)))
+        """The cells of an array of states from 0 to 255, indexed `[..., z, y, x]`."""
+        return cls._of(from_states(state_array(array)))
 
     @classmethod
     def random(
@@ -48,8 +57,8 @@ class Pattern:
     ) -> "Pattern":
         """A soup of `size=(W, H, ...)`. A seed gives the same cells on every machine."""
         size = board_size(size)
-        if not 1 <= len(size) <= _MAX_ARRAY_AXES:
-            raise BadValueError(f"A soup has 1 to {_MAX_ARRAY_AXES} axes, not {len(size)}.")
+        if not 1 <= len(size) <= MAX_ARRAY_AXES:
+            raise BadValueError(f"A soup has 1 to {MAX_ARRAY_AXES} axes, not {len(size)}.")
         if not isinstance(density, int | float | np.integer | np.floating) or not 0 <= density <= 1:
             raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
         seed = None if seed is None else whole_number(seed, "A seed", least=0)
@@ -57,7 +66,7 @@ class Pattern:
 
     @property
     def population(self) -> int:
-        """How many cells live."""
+        """How many cells are not in state 0."""
         return self._cells.population
 
     @property
@@ -70,15 +79,29 @@ class Pattern:
         """One range an axis, x first, or None when there are no cells."""
         return self._cells.bounds
 
+    @property
+    def states(self) -> dict[int, int]:
+        """How many cells are in each state that occurs, other than 0."""
+        return self._cells.state_counts()
+
+    def state(self, cell: Sequence[int]) -> int:
+        """The state of one cell: 0 if it is not in the pattern."""
+        if (checked := self._cell(cell)) is None:
+            raise BadValueError(
+                f"A cell of this pattern is {self.dimensions} whole numbers, like (x, y), "
+                f"not {quoted(repr(cell))}."
+            )
+        return self._cells.state_at(checked)
+
     def to_array(self, bounds: Sequence[range | int] | None = None) -> NDArray[np.uint8]:
-        """Zeros and ones, indexed `[..., z, y, x]`, over `bounds` or the pattern's own.
+        """The states, indexed `[..., z, y, x]`, over `bounds` or the pattern's own.
 
         An integer in place of a range picks one slice, and the array lacks that axis.
         """
         if bounds is None:
             bounds = self.bounds or (range(0),) * self.dimensions
         box, shape = window_of(bounds, self.dimensions)
-        return self._cells.window(box).view(np.uint8).reshape(shape)
+        return self._cells.state_window(box).reshape(shape)
 
     def shift(self, *offset: int) -> "Pattern":
         """The pattern moved by `(dx, dy, ...)`. Axes left out stay put."""
@@ -94,25 +117,59 @@ class Pattern:
         if not isinstance(axes, Sequence) or len(axes) != 2 or axes[0] == axes[1]:
             raise BadValueError("A rotation needs two different axes, like (0, 1).")
         first, second = map(self._axis, axes)
-        rows = self._cells.coordinates().copy()
+        order, signs = list(range(self.dimensions)), [1] * self.dimensions
         for _ in range(whole_number(turns, "The number of turns") % 4):
-            rows[:, first], rows[:, second] = -rows[:, second], rows[:, first].copy()
-        return self._of(CellList.of(rows))
+            order[first], order[second] = order[second], order[first]
+            signs[first], signs[second] = -signs[second], signs[first]
+        return self._of(editing.turn(self._cells, Turn(tuple(order), tuple(signs))))
 
     def flip(self, axis: int = 0) -> "Pattern":
         """The mirror image in which one coordinate, x by default, changes sign."""
-        rows = self._cells.coordinates().copy()
-        rows[:, self._axis(axis)] *= -1
-        return self._of(CellList.of(rows))
+        order, mirrored = range(self.dimensions), self._axis(axis)
+        signs = tuple(-1 if number == mirrored else 1 for number in order)
+        return self._of(editing.turn(self._cells, Turn(tuple(order), signs)))
+
+    def crop(self, bounds: Sequence[range | int]) -> "Pattern":
+        """The cells within one range or integer an axis, where they were."""
+        return self._of(editing.crop(self._cells, box_of(bounds, self.dimensions)))
+
+    def find(self, piece: "Pattern | str", isolated: bool = True) -> "Pattern":
+        """Every shift at which the piece stands, in the same states.
+
+        With `isolated`, no other cell may touch it, even at a corner.
+        """
+        from ._cells.matching import find
+
+        return self._of(find(self._cells, self._sought(piece), isolated))
+
+    def replace(
+        self, old: "Pattern | str", new: "Pattern | str", isolated: bool = True
+    ) -> "Pattern":
+        """The pattern with `old` taken out, and `new` put in, at every shift that `find` gives."""
+        from ._cells.matching import replace
+
+        return self._of(replace(self._cells, self._sought(old), self._piece(new), isolated))
+
+    def components(self, reach: int = 1) -> list["Pattern"]:
+        """The connected parts. Cells join if they are within `reach` on every axis."""
+        from ._cells.connected import components
+
+        steps = whole_number(reach, "The reach", least=1)
+        if steps > _MAX_REACH:
+            raise BadValueError(f"The reach is at most {_MAX_REACH:,}, not {brief(steps)}.")
+        return list(map(self._of, components(self._cells, steps)))
+
+    def after(self, generations: int = 1, **options: "Unpack[Options]") -> "Pattern":
+        """The pattern some generations on. The keywords are those of `Universe`, like `rule`."""
+        from ._universe import Universe
+
+        universe = Universe(self, **options)
+        universe.step(generations)
+        return universe.pattern
 
     def __contains__(self, cell: object) -> bool:
-        if isinstance(cell, np.ndarray):
-            cell = cell.tolist()
-        if not isinstance(cell, tuple | list) or len(cell) != self.dimensions:
-            return False
-        if not all(isinstance(value, int | np.integer) for value in cell):
-            return False
-        return self._cells.contains(tuple(map(int, cell)))
+        checked = self._cell(cell)
+        return checked is not None and self._cells.contains(checked)
 
     def __iter__(self) -> Iterator[tuple[int, ...]]:
         rows = self._cells.coordinates()
@@ -134,17 +191,28 @@ class Pattern:
         small = self.population * self.dimensions <= _MAX_HASHED
         return hash((self.population, self.bounds, tuple(self) if small else None))
 
+    def __le__(self, other: "Pattern") -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        self._check_combines(other)
+        return editing.is_subset(self._cells, other._cells)
+
+    def __lt__(self, other: "Pattern") -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self <= other and self.population < other.population
+
     def __or__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, np.union1d)
+        return self._combine(other, editing.union)
 
     def __and__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, np.intersect1d)
+        return self._combine(other, editing.intersection)
 
     def __sub__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, lambda ours, theirs: ours[~_among(ours, theirs)])
+        return self._combine(other, editing.difference)
 
     def __xor__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, np.setxor1d)
+        return self._combine(other, editing.symmetric_difference)
 
     def __repr__(self) -> str:
         return f"<Pattern of {brief(self.population)} cells in {self.dimensions} dimensions>"
@@ -154,6 +222,11 @@ class Pattern:
 
         return cells_html(self._cells)
 
+    def _repr_png_(self) -> bytes:
+        from ._drawing.notebook import cells_png
+
+        return cells_png(self._cells)
+
     def _axis(self, axis: int) -> int:
         number = whole_number(axis, "An axis")
         if not 0 <= number < self.dimensions:
@@ -162,25 +235,63 @@ class Pattern:
             )
         return number
 
-    def _combine(
-        self, other: object, operation: Callable[[Coordinates, Coordinates], Coordinates]
-    ) -> "Pattern":
-        if not isinstance(other, Pattern):
-            return NotImplemented  # type: ignore[no-any-return]
-        filled = [pattern for pattern in (self, other) if pattern]
-        if len({pattern.dimensions for pattern in filled}) > 1:
+    def _cell(self, cell: object) -> Cell | None:
+        if isinstance(cell, np.ndarray):
+            cell = cell.tolist()
+        if not isinstance(cell, tuple | list) or len(cell) != self.dimensions:
+            return None
+        whole = all(isinstance(value, int | np.integer) for value in cell)
+        return tuple(map(int, cell)) if whole else None
+
+    def _piece(self, piece: "Pattern | str") -> Cells:
+        """A flat piece stands in any layer, so it is given the axes that it lacks."""
+        cells = Pattern(piece)._cells
+        if cells.dimensions <= self.dimensions:
+            return in_dimensions(cells, self.dimensions)
+        self._check_combines(self._of(cells))
+        return cells
+
+    def _sought(self, piece: "Pattern | str") -> Cells:
+        cells = self._piece(piece)
+        if cells.bounds is None:
+            raise BadValueError("The piece to find has no cells, so it would stand everywhere.")
+        return cells
+
+    def _check_combines(self, other: "Pattern") -> None:
+        if self.dimensions != other.dimensions and self and other:
             raise BadValueError(
                 f"Patterns in {self.dimensions} and {other.dimensions} dimensions do not combine."
             )
-        boxes = [pattern.bounds for pattern in filled if pattern.bounds]
-        if not boxes:
+
+    def _combine(self, other: object, operation: Callable[[Cells, Cells], Cells]) -> "Pattern":
+        if not isinstance(other, Pattern):
+            return NotImplemented  # type: ignore[no-any-return]
+        self._check_combines(other)
+        if not self and not other:
             return self
-        keys = Keys(hull(boxes[0], boxes[-1]))
-        ours, theirs = (
-            keys.encode(pattern._cells.coordinates()) if pattern else np.empty(0, keys.dtype)
-            for pattern in (self, other)
+        dimensions = (self or other).dimensions
+        ours, theirs = (p._cells if p else CellList.empty(dimensions) for p in (self, other))
+        return self._of(operation(ours, theirs))
+
+
+def state_array(array: ArrayLike) -> NDArray[Any]:
+    """A caller's array, checked to hold only whole numbers from 0 to 255."""
+    try:
+        values = np.asarray(array)
+    except ValueError:
+        raise BadValueError("The array's rows differ in length.") from None
+    if values.ndim == 0 or values.dtype.kind not in "biuf":
+        raise BadValueError(
+            f"Expected an array of zeros and ones or states, not {quoted(type(array).__name__)}."
         )
-        return self._of(CellList(keys.decode(operation(ours, theirs))))
+    if values.size and values.dtype.kind != "b":
+        whole = values.dtype.kind != "f" or np.array_equal(values, np.floor(values))
+        if not whole or values.min() < 0 or values.max() > 255:
+            raise BadValueError(
+                "The array holds values other than states, which are whole numbers from 0 to 255. "
+                "For a list of coordinates, use Pattern.from_cells."
+            )
+    return values
 
 
 def binary_array(array: ArrayLike) -> NDArray[Any]:
@@ -203,30 +314,33 @@ def binary_array(array: ArrayLike) -> NDArray[Any]:
     return values
 
 
-def window_of(
-    bounds: Sequence[range | int], dimensions: int, outer_axes: int = 0
-) -> tuple[Box, tuple[int, ...]]:
-    """The box that `bounds` picks, and the shape of its array, less any axes to go before."""
+def box_of(bounds: Sequence[range | int], dimensions: int) -> Box:
+    """The box that a caller's ranges and integers pick."""
     if not isinstance(bounds, Sequence) or len(bounds) != dimensions:
         raise BadValueError(f"Bounds need one range or integer for each of {dimensions} axes.")
     if any(isinstance(axis, range) and axis.step != 1 for axis in bounds):
         raise BadValueError("The ranges of bounds must have a step of 1.")
     picks = (axis if isinstance(axis, range) else whole_number(axis, "A slice") for axis in bounds)
-    box = tuple(axis if isinstance(axis, range) else range(axis, axis + 1) for axis in picks)
+    return tuple(axis if isinstance(axis, range) else range(axis, axis + 1) for axis in picks)
+
+
+def window_of(
+    bounds: Sequence[range | int], dimensions: int, outer_axes: int = 0
+) -> tuple[Box, tuple[int, ...]]:
+    """The box that `bounds` picks, and the shape of its array, less any axes to go before."""
+    box = box_of(bounds, dimensions)
     shape = [n for n, axis in zip(lengths(box), bounds, strict=True) if isinstance(axis, range)]
-    if len(shape) + outer_axes > _MAX_ARRAY_AXES:
+    if len(shape) + outer_axes > MAX_ARRAY_AXES:
         shape[2:] = [length for length in shape[2:] if length != 1]
-    if len(shape) + outer_axes > _MAX_ARRAY_AXES or math.prod(n or 1 for n in shape) >= 2**62:
+    if len(shape) + outer_axes > MAX_ARRAY_AXES or math.prod(n or 1 for n in shape) >= 2**62:
         raise BadValueError("No array can be that large. Give the bounds of a small window.")
     return box, tuple(shape[::-1])
 
 
-def _among(keys: Coordinates, ordered: Coordinates) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = ordered.searchsorted(keys) < ordered.searchsorted(keys, "right")
-    return found
-
-
 def _from_tuples(cells: Iterable[Sequence[int]], dimensions: int | None) -> Cells:
+    if isinstance(cells, Pattern) and cells:
+        own = cells._cells
+        return own if dimensions is None else in_dimensions(own, dimension_count(dimensions))
     rows: Coordinates
     if isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.dtype.kind in "iu":
         rows = np.array(cells)

@@ -44,9 +44,8 @@ def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     box = whole if keeps_second else first.bounds if keeps_first else shared
     population = first.population + second.population
     if population > FEW and not (is_listed(first) and is_listed(second)):
-        flat = first.dimensions > 1 and volume(whole[2:]) == 1
         dense = suits_bitmap(box, population)
-        if flat and (first.is_tree or second.is_tree or not dense):
+        if is_flat(whole) and (first.is_tree or second.is_tree or not dense):
             tree = _combine_trees(plane_tree(first), plane_tree(second), operation)
             return place(tree, (0, 0, *corner(whole[2:])))
         if dense:
@@ -56,6 +55,11 @@ def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
 
 def is_listed(cells: Cells) -> bool:
     return isinstance(cells.base if isinstance(cells, Placed) else cells, CellList)
+
+
+def is_flat(box: Box) -> bool:
+    """Whether the box is one xy layer, as a tree needs."""
+    return len(box) > 1 and all(length == 1 for length in lengths(box[2:]))
 
 
 def suits_bitmap(box: Box, population: int) -> bool:

@@ -205,18 +205,18 @@ def index_of(part: Box, whole: Box) -> tuple[slice, ...]:
     )
 
 
-def slices(box: Box) -> Iterator[Box]:
+def slices(box: Box, most: int = _CELLS_A_SLICE) -> Iterator[Box]:
     """The box in reading order, in pieces of whole rows small enough to unpack."""
     long_axes = [axis for axis, length in enumerate(lengths(box)) if axis and length > 1]
-    if volume(box) <= _CELLS_A_SLICE or not long_axes:
+    if volume(box) <= most or not long_axes:
         if volume(box):
             yield box
         return
     axis = long_axes[-1]
-    thickness = max(1, _CELLS_A_SLICE * lengths(box)[axis] // volume(box))
+    thickness = max(1, most * lengths(box)[axis] // volume(box))
     for start in range(box[axis].start, box[axis].stop, thickness):
         cut = range(start, min(start + thickness, box[axis].stop))
-        yield from slices((*box[:axis], cut, *box[axis + 1 :]))
+        yield from slices((*box[:axis], cut, *box[axis + 1 :]), most)
 
 
 def narrowed(coordinates: Coordinates) -> Coordinates:

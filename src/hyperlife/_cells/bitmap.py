@@ -56,11 +56,14 @@ class Bitmap(Cells):
         shared = overlap(box, self.box)
         if not self._meets(box):
             return
-        assert self.bounds is not None
-        if (box[0].start - self.box[0].start) % 64 or self.bounds[0].stop > box[0].stop:
-            super().packed(box, words)
-        else:
-            words[_word_index(shared, box)] = self.words[_word_index(shared, self.box)]
+        first, skip = divmod(box[0].start - self.box[0].start, 64)
+        for part in slices((box[0], *shared[1:]), 64 * _WORDS_A_SLICE):
+            source = self.words[index_of(part, self.box)[:-1]]
+            target = words[index_of(part, box)[:-1]][..., : (len(box[0]) + 63) // 64]
+            _merge_words(source, first, target, np.right_shift, skip)
+            if skip:
+                _merge_words(source, first + 1, target, np.left_shift, 64 - skip)
+            target[..., -1] &= np.uint64(2**64 - 1 >> -len(box[0]) % 64)
 
     def _count(self) -> int:
         return sum(int(np.bitwise_count(part).sum()) for part in _flat_slices(self.words))
@@ -105,6 +108,14 @@ class Bitmap(Cells):
 def _flat_slices(words: Words, length: int = _WORDS_A_SLICE) -> Iterator[Words]:
     flat = words.reshape(-1)
     return (flat[start : start + length] for start in range(0, len(flat), length))
+
+
+def _merge_words(source: Words, first: int, target: Words, shift: np.ufunc, bits: int) -> None:
+    """OR word `first + j` of each source row, shifted, into word j of the target's row."""
+    start, stop = max(0, -first), min(target.shape[-1], source.shape[-1] - first)
+    if start < stop:
+        words = source[..., first + start : first + stop]
+        target[..., start:stop] |= shift(words, np.uint64(bits)) if bits else words
 
 
 def _word_index(part: Box, whole: Box) -> tuple[slice, ...]:

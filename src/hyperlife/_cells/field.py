@@ -1,6 +1,6 @@
 """Cells with states above 1, kept as one two-state form for each bit of the state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from operator import and_, or_
 from typing import Any
@@ -85,15 +85,7 @@ class Field(Cells):
         if is_listed(self.occupied) or self.population <= _COUNTED_BY_LIST:
             counts = np.bincount(self.listed_states()).tolist()
             return {state: count for state, count in enumerate(counts) if count}
-        return self._split(self.occupied, len(self.bit_planes), 0)
-
-    def _split(self, cells: Cells, bits: int, state: int) -> dict[int, int]:
-        """Count cells that have the high bits of `state`, by their lowest `bits` bits."""
-        if not cells.population or not bits:
-            return {state: cells.population} if cells.population else {}
-        bit = bits - 1
-        low, high = (combine(cells, self.bit_planes[bit], keep) for keep in (without, and_))
-        return self._split(low, bit, state) | self._split(high, bit, state | 1 << bit)
+        return {state: cells.population for state, cells in by_state(self)}
 
     def _count(self) -> int:
         return self.occupied.population
@@ -114,6 +106,21 @@ class Field(Cells):
     def _moved(self, offset: Cell) -> Cells:
         planes = [place(plane, offset) for plane in self.bit_planes]
         return from_planes(planes, self._occupied and place(self._occupied, offset))
+
+
+def by_state(cells: Cells) -> Iterator[tuple[int, Cells]]:
+    """Each state that occurs, in rising order, with its cells as a two-state form."""
+
+    def split(part: Cells, planes: Sequence[Cells], state: int) -> Iterator[tuple[int, Cells]]:
+        if part.population and not planes:
+            yield state, part
+        elif part.population:
+            for bit, keep in enumerate((without, and_)):
+                yield from split(combine(part, planes[-1], keep), planes[:-1], 2 * state + bit)
+
+    if len(cells.bit_planes) == 1:
+        return split(cells.occupied, (), 1)
+    return split(cells.occupied, cells.bit_planes, 0)
 
 
 def from_planes(planes: Iterable[Cells], occupied: Cells | None = None) -> Cells:

@@ -41,6 +41,9 @@ class CellList(Cells):
             bits = np.uint64(1) << (x & 63).astype(np.uint64)
             np.bitwise_or.at(words, (*others[::-1], x >> 6), bits)
 
+    def within(self, box: Box) -> "CellList":
+        return CellList(translated(self._inside(box), corner(box)))
+
     def _count(self) -> int:
         return len(self._rows)
 

@@ -66,6 +66,15 @@ class Quadtree(Cells):
 
     def reframed(self, origin: Cell, level: int) -> "Quadtree":
         """The cells in any other square of 2^level (a leaf or more) a side, in canonical form."""
+        rows, above = self.straddled(origin, level)
+        x, y = ((new - old) % LEAF_SIDE for new, old in zip(origin, self.origin, strict=True))
+        return self.tidied([(rows[:, y : y + LEAF_SIDE] >> x).astype(np.uint32), *above], 0, origin)
+
+    def straddled(self, origin: Cell, level: int) -> tuple[NDArray[Any], list[Table]]:
+        """Another square as a tree with its root in row 0: its leaves, and the tables above.
+
+        Each leaf is the 2x2 of this tree's leaves that it starts in, as 64 rows of 64 bits.
+        """
         offset = [new - old for new, old in zip(origin, self.origin, strict=True)]
         # Each new node straddles a 2x2 group of old ones, at one offset for the whole level.
         top = max(level, self.level)
@@ -84,11 +93,9 @@ class Quadtree(Cells):
                 tables.append(children.reshape(-1, 4))
             else:  # above the new root, only the nw quarter is wanted
                 groups = groups[children]
-        x, y = (shift % LEAF_SIDE for shift in offset)
         old = self.tables[0][groups].astype(np.uint64)
         rows = (old[:, ::2] | old[:, 1::2] << LEAF_SIDE).reshape(-1, 2 * LEAF_SIDE)
-        leaves = (rows[:, y : y + LEAF_SIDE] >> x).astype(np.uint32)
-        return self.tidied([leaves, *tables[::-1]], 0, origin)
+        return rows, tables[::-1]
 
     def _table(self, level: int) -> Table:
         """Above the root, each level holds the one below as its nw quarter."""

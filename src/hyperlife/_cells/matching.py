@@ -1,0 +1,208 @@
+"""Finding every copy of a piece, and stamping another in its place."""
+
+from collections.abc import Iterator
+from itertools import product
+from operator import and_, or_
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base.memory import Memory
+from .._space import Box, Cell, corner, lengths, volume
+from . import tree_edits
+from .algebra import (
+    FEW,
+    combine,
+    is_flat,
+    is_listed,
+    packed_in,
+    plane_tree,
+    suits_bitmap,
+    without,
+)
+from .base import Cells, Coordinates, index_of, narrowed, translated
+from .bitmap import Bitmap
+from .connected import neighbour_counts
+from .editing import crop, difference, from_parts, intersection, union
+from .field import by_state
+from .listed import CellList, Keys, extent_of
+from .placed import place
+from .quadtree import LEAF_SIDE
+
+# With more long axes than this, a cell has too many neighbours to try each on a bitmap.
+_MOST_AXES = 6
+# One pass over all the cells costs at least as much as looking at this many places in turn.
+_PLACES_A_PASS = 4
+
+
+class _Test(NamedTuple):
+    """The plane must have all of the offsets from a shift, or none. They lie close together."""
+
+    plane: Cells
+    offsets: Coordinates
+    present: bool
+
+
+def find(cells: Cells, piece: Cells, isolated: bool) -> Cells:
+    """The shifts that put a piece on cells in the same states, with no others touching if asked."""
+    assert piece.bounds is not None
+    room = _shifts_that_fit(piece.bounds, cells.bounds) if cells.bounds else ()
+    if not room or not volume(room) or piece.top_state > cells.top_state:
+        return CellList.empty(piece.dimensions)
+    assert cells.bounds is not None
+    long_axes = [length > 1 for length in lengths(cells.bounds)]
+    if sum(long_axes) > _MOST_AXES or _form_for(cells.occupied, cells.bounds) == "list":
+        return _find_listed(cells, piece, isolated, room)
+
+    rows = piece.coordinates()
+    halo: Cells = CellList.empty(piece.dimensions)
+    if isolated:
+        steps = np.array(list(product(*((-1, 0, 1) if long else (0,) for long in long_axes))))
+        halo = difference(_sums(rows, steps), piece)
+    tests = [_Test(cells.occupied, part, True) for part in _clumps(rows)]
+    tests += [_Test(cells.occupied, part, False) for part in _clumps(halo.coordinates())]
+    if cells.top_state > 1:
+        states = piece.listed_states()
+        for (bit, plane), present in product(enumerate(cells.bit_planes), (True, False)):
+            chosen = rows[(states >> bit & 1) == present]
+            tests += [_Test(plane, part, present) for part in _clumps(chosen)]
+
+    found = _gathered(tests[0].plane, tests[0].offsets, np.bitwise_and)
+    for done, test in enumerate(tests[1:], 1):
+        if found.population <= _PLACES_A_PASS * (len(tests) - done - 1):
+            return _verified(found, cells, piece, union(piece.occupied, halo))
+        hits = _gathered(
+            test.plane, test.offsets, np.bitwise_and if test.present else np.bitwise_or
+        )
+        found = combine(found, hits, and_ if test.present else without)
+    return found
+
+
+def replace(cells: Cells, old: Cells, new: Cells, isolated: bool) -> Cells:
+    """Every copy of `old` taken out, and `new` put in at the same shifts."""
+    shifts = find(cells, old, isolated)
+    if shifts.bounds is None:
+        return cells
+    return union(_stamped(new, shifts), difference(cells, _stamped(old.occupied, shifts)))
+
+
+def _stamped(piece: Cells, shifts: Cells) -> Cells:
+    """A copy of the piece at each shift. Where copies overlap, the highest state holds."""
+    if shifts.population == 1:
+        return place(piece, tuple(shifts.coordinates()[0].tolist()))
+    covered: Cells = CellList.empty(shifts.dimensions)
+    parts = []
+    for state, part in reversed(list(by_state(piece))):
+        copies = _copies(part, shifts)
+        parts.append((state, combine(copies, covered, without)))
+        covered = combine(covered, copies, or_)
+    return from_parts(parts, shifts.dimensions)
+
+
+def _copies(first: Cells, second: Cells) -> Cells:
+    """Each cell of one plus each cell of the other. Only the smaller is listed, if one will do."""
+    few, many = sorted((first, second), key=lambda cells: cells.population)
+    assert many.bounds is not None
+    if _form_for(many, many.bounds) == "list":
+        return _sums(few.coordinates(), many.coordinates())
+    copies: Cells = CellList.empty(many.dimensions)
+    for offsets in _clumps(-few.coordinates()):
+        copies = combine(copies, _gathered(many, offsets, np.bitwise_or), or_)
+    return copies
+
+
+def _sums(first: Coordinates, second: Coordinates) -> CellList:
+    Memory().require(32 * len(first) * second.size, "Editing the pattern")
+    return CellList.of((first[:, None] + second).reshape(-1, first.shape[1]))
+
+
+def _shifts_that_fit(piece: Box, whole: Box) -> Box:
+    pairs = zip(piece, whole, strict=True)
+    return tuple(range(big.start - small.start, big.stop - small.stop + 1) for small, big in pairs)
+
+
+def _form_for(cells: Cells, bounds: Box) -> str:
+    if cells.is_tree and is_flat(bounds):
+        return "tree"
+    if cells.population > FEW and suits_bitmap(bounds, cells.population):
+        return "bitmap"
+    return "tree" if is_flat(bounds) and cells.population > FEW and not is_listed(cells) else "list"
+
+
+def _clumps(offsets: Coordinates) -> Iterator[Coordinates]:
+    """The offsets in groups no wider than a tree's leaf, the largest first."""
+    if len(offsets):
+        squares = narrowed(translated(offsets, _back(corner(extent_of(offsets)))) // LEAF_SIDE)
+        keys = Keys(extent_of(squares)).encode(squares)
+        order = keys.argsort(kind="stable")
+        cuts = np.flatnonzero(np.diff(keys[order])) + 1
+        yield from sorted(np.split(offsets[order], cuts), key=len, reverse=True)
+
+
+def _gathered(cells: Cells, offsets: Coordinates, merge: np.ufunc) -> Cells:
+    """The places from which all (AND) or any (OR) of a clump of offsets lead to a cell."""
+    if cells.bounds is None:
+        return cells
+    extent = extent_of(offsets)
+    back = _back(corner(extent))
+    steps = translated(offsets, back).astype(np.int64)
+    form = _form_for(cells, cells.bounds)
+    if form == "tree" and is_flat(extent):
+        tree = tree_edits.gathered(plane_tree(cells), steps[:, :2].tolist(), merge)
+        return place(place(tree, (0, 0, *corner(cells.bounds[2:]))), back)
+    if form == "bitmap":
+        return place(_gathered_bitmap(cells, cells.bounds, steps.tolist(), merge), back)
+    gathered = place(cells, _back(offsets[0].tolist()))
+    for offset in offsets[1:].tolist():
+        operation = and_ if merge is np.bitwise_and else or_
+        gathered = combine(gathered, place(cells, _back(offset)), operation)
+    return gathered
+
+
+def _gathered_bitmap(cells: Cells, bounds: Box, steps: list[list[int]], merge: np.ufunc) -> Bitmap:
+    reach = list(map(max, zip(*steps, strict=True)))
+    box = tuple(range(a.start - most, a.stop) for a, most in zip(bounds, reach, strict=True))
+    padded = tuple(range(a.start, a.stop + most) for a, most in zip(box, reach, strict=True))
+    source = Bitmap(packed_in(cells, bounds), corner(bounds))
+    words = None
+    for x in sorted({step[0] for step in steps}):
+        moved = packed_in(source, (range(box[0].start + x, box[0].stop + x), *padded[1:]))
+        for step in (step for step in steps if step[0] == x):
+            window = tuple(range(a.start + s, a.stop + s) for a, s in zip(box, step, strict=True))
+            part = moved[index_of(window, padded)[:-1]]
+            words = part.copy() if words is None else merge(words, part, out=words)
+    assert words is not None
+    return Bitmap(words, corner(box))
+
+
+def _verified(shifts: Cells, cells: Cells, piece: Cells, region: Cells) -> CellList:
+    """Those of a few shifts at which the cells in the region are just the piece."""
+    assert region.bounds is not None
+    rows = shifts.coordinates()
+    near = (crop(place(cells, _back(shift)), region.bounds) for shift in rows.tolist())
+    kept = np.array([intersection(part, region).same_as(piece) for part in near], np.bool_)
+    return CellList(narrowed(rows[kept]))
+
+
+def _find_listed(cells: Cells, piece: Cells, isolated: bool, room: Box) -> CellList:
+    """A copy is isolated if each of its cells has only as many neighbours as in the piece."""
+    assert cells.bounds is not None
+    rows, wanted = cells.coordinates(), piece.coordinates()
+    marks, wanted_marks = (part.listed_states().astype(np.int64) for part in (cells, piece))
+    if isolated:
+        marks += 256 * neighbour_counts(rows)
+        wanted_marks += 256 * neighbour_counts(wanted)
+    keys = Keys(cells.bounds)
+    ordered = keys.encode(rows)
+    shifts = crop(CellList(translated(rows, _back(wanted[0].tolist()))), room).coordinates()
+    # While the piece stays in the bounds, moving it adds the same number to each of its keys.
+    steps = keys.encode(translated(wanted, corner(room)))
+    anchors = keys.encode(translated(shifts, tuple(wanted[0].tolist())))
+    for step, mark in zip(steps - steps[0], wanted_marks, strict=True):
+        at = np.minimum(ordered.searchsorted(anchors + step), len(ordered) - 1)
+        anchors = anchors[(ordered[at] == anchors + step) & (marks[at] == mark)]
+    return CellList(translated(keys.decode(anchors), _back(wanted[0].tolist())))
+
+
+def _back(offset: Cell) -> Cell:
+    return tuple(-value for value in offset)
