@@ -1,8 +1,18 @@
-"""Compiled loops, and how they are compiled and cached.
+"""Compiled loops, and how they are compiled and cached. Nothing here knows about Life.
 
-Engines import only `load_kernels`; the modules that import Numba load when a kernel is compiled.
+The modules that import Numba load only when a kernel is compiled.
 """
 
-from .loader import Kernels, Readiness, load_kernels, readiness
+from .calls import Call, Kernel, Kernels
+from .loader import KernelError, Readiness, kernels_if_ready, load_kernels, readiness
 
-__all__ = ["Kernels", "Readiness", "load_kernels", "readiness"]
+__all__ = [
+    "Call",
+    "Kernel",
+    "KernelError",
+    "Kernels",
+    "Readiness",
+    "kernels_if_ready",
+    "load_kernels",
+    "readiness",
+]

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -10,41 +11,64 @@ from pathlib import Path
 
 from .._base.errors import HyperlifeError
 from .._base.files import replacing
-from .._rules import Rule
 
-# Begins the compiler's answer, whatever else its process printed first.
-MARK = b"\0hyperlife kernel\0"
+MOST_BYTES = 32 * 2**20  # past this, the kernels that were used longest ago go
+_CHOICES = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 _CHECKSUM_BYTES = 32
 _IMPORT = r"from (\.+)([\w.]*) import (\([^)]*|.*)"
 
 
-def holds(module: str, rule: Rule) -> bool:
+def holds(module: str, constant: Hashable) -> bool:
     """Whether the kernels are here for some processor, which spares asking LLVM for this one."""
     try:
-        prefix = _prefix(module, rule)
+        prefix = _prefix(module, constant)
         return any(name.startswith(prefix) for name in os.listdir(_folder()))
     except OSError:
         return False
 
 
-def read(module: str, rule: Rule, processor: str) -> bytes | None:
+def read(module: str, constant: Hashable) -> bytes | None:
     """The code, unless it is missing or damaged: a truncated object would crash the process."""
-    path = _path(module, rule, processor)
+    path = _path(module, constant)
     try:
         content = path.read_bytes()
     except OSError:
         return None
+    with suppress(OSError):
+        os.utime(path)
     checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
     return code if checksum == _checksum(path, code) else None
 
 
-def write(module: str, rule: Rule, processor: str, code: bytes) -> None:
+def write(module: str, constant: Hashable, code: bytes) -> None:
     """Keep the code if the folder allows it."""
-    path = _path(module, rule, processor)
+    path = _path(module, constant)
     with suppress(OSError, HyperlifeError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(path) as stream:
             stream.write(_checksum(path, code) + code)
+        _trim(path.parent)
+
+
+def _trim(folder: Path) -> None:
+    files = []
+    for path in folder.glob("*.kernel"):
+        with suppress(OSError):  # another process may be trimming too
+            status = path.stat()
+            files.append((status.st_mtime_ns, status.st_size, path))
+    total = 0
+    for _, size, path in sorted(files, reverse=True):
+        total += size
+        if total > MOST_BYTES:
+            path.unlink(missing_ok=True)
+
+
+@cache
+def _processor() -> str:
+    import llvmlite.binding as llvm
+
+    host = (llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+    return " ".join((llvm.get_process_triple(), *host))
 
 
 def _folder() -> Path:
@@ -53,12 +77,13 @@ def _folder() -> Path:
     return user_cache_path("hyperlife", appauthor=False)
 
 
-def _path(module: str, rule: Rule, processor: str) -> Path:
-    return _folder() / f"{_prefix(module, rule)}{_digest(processor.encode())}.kernel"
+def _path(module: str, constant: Hashable) -> Path:
+    return _folder() / f"{_prefix(module, constant)}{_digest(_processor().encode())}.kernel"
 
 
-def _prefix(module: str, rule: Rule) -> str:
-    return f"{module}-{_digest(_sources(module) + str(rule).encode())}-"
+def _prefix(module: str, constant: Hashable) -> str:
+    content = getattr(constant, "key", constant), [*map(os.environ.get, _CHOICES)]
+    return f"{module}-{_digest(_sources(module) + repr(content).encode())}-"
 
 
 @cache
@@ -92,7 +117,8 @@ def _imported(file: Path) -> list[Path]:
     for dots, module, names in re.findall(_IMPORT, file.read_text(encoding="utf-8")):
         stem = str(file.parents[len(dots) - 1].joinpath(*module.split(".")))
         if os.path.isdir(stem):
-            paths += [f"{stem}/{name}.py" for name in ("__init__", *re.findall(r"\w+", names))]
+            modules = [f"{stem}/{name}.py" for name in re.findall(r"\w+", names)]
+            paths += modules if all(map(os.path.isfile, modules)) else [f"{stem}/__init__.py", *modules]
         else:
             paths.append(f"{stem}.py")
     return [Path(path) for path in paths if os.path.isfile(path)]

@@ -1,38 +1,40 @@
-"""Turns a kernel module into machine code. Run as a program, it writes object code to stdout."""
+"""Turns a kernel module into machine code."""
 
-import sys
-from collections.abc import Callable
+from collections.abc import Hashable
 from importlib import import_module
 from inspect import signature
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from .._rules import Rule
-from .cache import MARK
-from .language import RuleType
+from .calls import CheckedKernel, Kernel, Kernels
+from .language import ConstantType
+from .symbols import unavailable_symbols
 from .vectors import INT64, target_features
 
-# What LLVM may call on its own account, and every process has.
-_C_LIBRARY = {"memset", "memcpy", "memmove"}
+
+def kernels_in_process(module: str, constant: Hashable) -> Kernels:
+    entries = _compile_entries(module, constant)
+    return {name: Kernel(entry.address, entry) for name, entry in entries.items()}
 
 
-def compile_entries(module: str, rule: Rule) -> dict[str, Any]:
+def _compile_entries(module: str, constant: Hashable) -> dict[str, Any]:
     """Each entry point as a C function of one array, which holds its arguments."""
-    return {name: _c_function(entry, rule) for name, entry in _entries(module).items()}
+    return {name: _c_function(entry, constant) for name, entry in _entries(module).items()}
 
 
-def checked_kernels(module: str, rule: Rule) -> dict[str, Callable[..., int]]:
+def checked_kernels(module: str, constant: Hashable) -> Kernels:
     """The entry points through ordinary Numba, on whole arrays, so that bounds are checked."""
-    return {name: _checked(entry, rule) for name, entry in _entries(module).items()}
+    return {name: _checked(entry, constant) for name, entry in _entries(module).items()}
 
 
-def object_code(module: str, rule: Rule) -> bytes:
+def object_code(module: str, constant: Hashable) -> bytes:
     """A line of entry names, then an object file that needs nothing from Numba or Python."""
-    entries = compile_entries(module, rule)
+    entries = _compile_entries(module, constant)
     whole = None
     for name, entry in entries.items():
         part = llvm.parse_assembly(entry.inspect_llvm())
@@ -55,11 +57,9 @@ def object_code(module: str, rule: Rule) -> bytes:
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(whole, passes)
 
-    symbols = (*whole.functions, *whole.global_variables)
-    outside = {s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")}
-    if outside - _C_LIBRARY:
-        raise RuntimeError(f"the {module} kernel depends on {sorted(outside)}")
     code: bytes = machine.emit_object(whole)
+    if outside := unavailable_symbols(code):
+        raise RuntimeError(f"the {module} kernel depends on {sorted(outside)}")
     return " ".join(entries).encode() + b"\n" + code
 
 
@@ -68,7 +68,7 @@ def _entries(module: str) -> dict[str, Any]:
 
 
 def _parameter_types(entry: Any) -> list[Any]:
-    """After the rule, each parameter is an integer or is annotated with its element type."""
+    """After the constant, each parameter is an integer or is annotated with its element type."""
     _, *parameters = signature(entry.py_func).parameters.values()
     return [
         types.int64 if p.annotation is int else types.CPointer(p.annotation.__metadata__[0])
@@ -76,8 +76,8 @@ def _parameter_types(entry: Any) -> list[Any]:
     ]
 
 
-def _c_function(entry: Any, rule: Rule) -> Any:
-    kinds = (RuleType(rule), *_parameter_types(entry))
+def _c_function(entry: Any, constant: Hashable) -> Any:
+    kinds = (ConstantType(constant), *_parameter_types(entry))
     entry.compile(kinds)
     compiled = entry.overloads[kinds]
 
@@ -102,25 +102,19 @@ def _c_function(entry: Any, rule: Rule) -> Any:
     return numba.cfunc(types.int64(types.CPointer(types.int64)))(lambda array: call(array))
 
 
-def _checked(entry: Any, rule: Rule) -> Callable[..., int]:
+def _checked(entry: Any, constant: Hashable) -> Kernel:
     def declare(typing_context: Any) -> Any:
-        return RuleType(rule)(), lambda context, *_: context.get_dummy_value()
+        return ConstantType(constant)(), lambda context, *_: context.get_dummy_value()
 
-    the_rule = intrinsic(declare)
-    run = numba.njit(lambda *arguments: entry(the_rule(), *arguments), nogil=True)
+    the_constant = intrinsic(declare)
+    run = numba.njit(lambda *arguments: entry(the_constant(), *arguments), nogil=True)
     kinds = _parameter_types(entry)
 
     def call(*arguments: Any) -> int:
         flat = (
-            int(value)
-            if kind == types.int64
-            else value.reshape(-1, copy=False).view(str(kind.dtype))
+            int(value) if kind == types.int64 else np.frombuffer(value, str(kind.dtype))
             for value, kind in zip(arguments, kinds, strict=True)
         )
         return int(run(*flat))
 
-    return call
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(MARK + object_code(sys.argv[1], Rule(sys.stdin.read())))
+    return CheckedKernel(call)

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 Plane = TypeVar("Plane", bound=Any)
 
 XOR, MAJORITY, ANY = 0x96, 0xE8, 0xFE
+SELECT = 0xCA  # b if a else c
+XOR_AND = 0x78  # a ^ (b & c)
 
 
 def gate(table: int, a: Plane, b: Plane, c: Plane) -> Plane:
@@ -17,11 +19,18 @@ def gate(table: int, a: Plane, b: Plane, c: Plane) -> Plane:
 
 
 def plain_gate(table: int, a: Plane, b: Plane, c: Plane) -> Plane:
-    result: Plane = _cheapest_formulas()[table](a, b, c)
+    result: Plane = (_COMMON.get(table) or _cheapest_formulas()[table])(a, b, c)
     return result
 
 
 Formula = Callable[[Any, Any, Any], Any]
+
+# The first two share a ^ b, which the compiler then computes once for an adder.
+_COMMON: dict[int, Formula] = {
+    XOR: lambda a, b, c: a ^ b ^ c,
+    MAJORITY: lambda a, b, c: (a & b) | ((a ^ b) & c),
+    XOR_AND: lambda a, b, c: a ^ (b & c),
+}
 
 
 @cache
@@ -44,11 +53,6 @@ def _cheapest_formulas() -> dict[int, Formula]:
         0xAA: lambda a, b, c: c,
     }
     by_cost = [list(found)]
-    # These two share a ^ b, which the compiler then computes once for an adder.
-    shared: dict[int, Formula] = {
-        XOR: lambda a, b, c: a ^ b ^ c,
-        MAJORITY: lambda a, b, c: (a & b) | ((a ^ b) & c),
-    }
     while len(found) < 256:
         new = []
         for index, operation in enumerate(operations):
@@ -59,4 +63,4 @@ def _cheapest_formulas() -> dict[int, Formula]:
                         found[table] = joined(operation, found[left], found[right])
                         new.append(table)
         by_cost.append(new)
-    return found | shared
+    return found

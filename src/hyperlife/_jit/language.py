@@ -2,15 +2,15 @@
 
 `@kernel` functions are ordinary Numba and hold the control flow. `@traced` functions hold the
 vector arithmetic: they run as plain Python while compiling, on `Bits` and `Pointer` objects that
-emit LLVM instructions, so their loops unroll and they can read the rule.
+emit LLVM instructions, so their loops unroll and they can read the constant.
 
 Kernels take pointers, never allocate or raise, and return an integer. An entry point's first
-parameter is the `Rule`, which exists only as a type: it is handed down to the traced functions.
+parameter is its constant, which exists only as a type: it is handed down to the traced functions.
 In Numba, `uint64` plus a plain integer is an `int64`, so scalar code keeps to `int64`.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Annotated, Any, TypeVar
 
 import numba
@@ -19,18 +19,20 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from .._rules import Rule
 from .vectors import INT64, Bits, Pointer
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Parameters that point at NumPy arrays. With bounds checks on, they are the flat arrays themselves.
 Uint8s = Annotated[Any, types.uint8]
+Uint16s = Annotated[Any, types.uint16]
 Uint32s = Annotated[Any, types.uint32]
 Uint64s = Annotated[Any, types.uint64]
+Int32s = Annotated[Any, types.int32]
 Int64s = Annotated[Any, types.int64]
 
 _CHECKED = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+_CONSTANTS: dict[Hashable, int] = {}  # numbered, since compiled functions are named after types
 
 
 def kernel(function: Function, *, always_inline: bool = False) -> Function:
@@ -51,14 +53,15 @@ def inline(function: Function) -> Function:
     return kernel(function, always_inline=True)
 
 
-class RuleType(types.Dummy):  # type: ignore[misc]
-    def __init__(self, rule: Rule) -> None:
-        super().__init__(f"Rule{hash(rule):x}")
-        self.rule = rule
+class ConstantType(types.Dummy):  # type: ignore[misc]
+    def __init__(self, constant: Hashable) -> None:
+        self.constant = constant
+        number = _CONSTANTS.setdefault(self.key, len(_CONSTANTS))
+        super().__init__(f"Constant{number}")
 
     @property
-    def key(self) -> Rule:
-        return self.rule
+    def key(self) -> Hashable:
+        return type(self.constant), self.constant
 
 
 class VectorType(types.Type):  # type: ignore[misc]
@@ -72,12 +75,12 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, vector.llvm)
 
 
-register_model(RuleType)(models.OpaqueModel)
+register_model(ConstantType)(models.OpaqueModel)
 register_model(VectorType)(_VectorModel)
 
 
 def traced(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a function of `Bits`, `Pointer`s, tuples of them and the `Rule` callable by kernels.
+    """Make a function of `Bits`, `Pointer`s, tuples of them and the constant callable by kernels.
 
     Integers arrive as 64-bit scalar `Bits`. It returns `Bits`, a tuple of them, or None.
     """
@@ -105,8 +108,8 @@ def traced(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _stand_in(builder: Any, kind: Any) -> Any:
-    if isinstance(kind, RuleType):
-        return kind.rule
+    if isinstance(kind, ConstantType):
+        return kind.constant
     if isinstance(kind, types.BaseTuple):
         return tuple(_stand_in(builder, part) for part in kind)
     if isinstance(kind, types.CPointer | types.Array):
@@ -116,8 +119,8 @@ def _stand_in(builder: Any, kind: Any) -> Any:
 
 
 def _wrap(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    if isinstance(kind, RuleType):
-        return kind.rule
+    if isinstance(kind, ConstantType):
+        return kind.constant
     if isinstance(kind, types.BaseTuple):
         parts = zip(kind, cgutils.unpack_tuple(builder, value, len(kind)), strict=True)
         return tuple(_wrap(context, builder, *part) for part in parts)

@@ -1,30 +1,40 @@
-"""Finds a module's machine code in the cache, or has it compiled, and makes it callable.
+"""Finds a module's machine code in the cache, or has it compiled.
+
+A module is named from the top of the package, and lists its entry points in `ENTRIES`. They are
+specialised on a constant: any value that can be hashed and pickled, and whose `key`, or else whose
+`repr`, tells its whole content.
 
 Numba's own cache is not used: it can hand one process another's closure, goes stale when a callee
 in another file changes, and needs all of Numba imported. Object code needs llvmlite alone.
 """
 
-import ctypes
+import math
 import os
-import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Hashable
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from .._base.clock import loading
-from .._rules import Rule
+from .._base.errors import HyperlifeError
 from . import cache
+from .calls import Kernels, link
 
 if TYPE_CHECKING:
     import logging
 
-# A module's entry points by name. Each takes contiguous arrays and integers, and gives an integer.
-Kernels = dict[str, Callable[..., int]]
+    from .child import Compilation
 
-_loaded: dict[tuple[str, Rule], Kernels] = {}
+_loaded: dict[tuple[str, Hashable], Kernels] = {}
+_background: dict[tuple[str, Hashable], "Compilation"] = {}
+_failed_in_background: set[tuple[str, Hashable]] = set()
+_failure: str | None = None  # why no kernel can be built
 _lock = threading.Lock()
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(ctypes.c_int64))
+
+
+class KernelError(HyperlifeError):
+    """No kernel can be built on this machine."""
 
 
 class Readiness(Enum):
@@ -32,44 +42,101 @@ class Readiness(Enum):
 
     LOADED = 0.0
     CACHED = 0.03
-    UNCOMPILED = 0.4
+    UNCOMPILED = 1.0
+    IMPOSSIBLE = math.inf
 
 
-def readiness(module: str, rule: Rule) -> Readiness:
-    if (module, rule) in _loaded:
+def readiness(module: str, constant: Hashable = None) -> Readiness:
+    if (module, constant) in _loaded:
         return Readiness.LOADED
-    return Readiness.CACHED if cache.holds(module, rule) else Readiness.UNCOMPILED
+    if _failure:
+        return Readiness.IMPOSSIBLE
+    return Readiness.CACHED if cache.holds(module, constant) else Readiness.UNCOMPILED
 
 
-def load_kernels(module: str, rule: Rule) -> Kernels:
-    """The `ENTRIES` of a module, named from the top of the package, specialised to a rule."""
-    if (module, rule) not in _loaded:
+def is_loaded(module: str, constant: Hashable) -> bool:
+    return (module, constant) in _loaded
+
+
+def load_kernels(module: str, constant: Hashable = None) -> Kernels:
+    """The module's entry points, compiled now if need be."""
+    if (kernels := _loaded.get((module, constant))) is None:
         with loading(), _lock:
-            if (module, rule) not in _loaded:
-                _loaded[module, rule] = _load(module, rule)
-    return _loaded[module, rule]
+            if (module, constant) not in _loaded:
+                _loaded[module, constant] = _load_or_give_up(module, constant)
+        kernels = _loaded[module, constant]
+    return kernels
 
 
-def _load(module: str, rule: Rule) -> Kernels:
-    if os.environ.get("NUMBA_BOUNDSCHECK") == "1":
+def kernels_if_ready(module: str, constant: Hashable, *, start: bool = False) -> Kernels | None:
+    """The entry points if that takes no wait for a compiler. It never raises.
+
+    With `start`, it has them compiled in the background, unless another compile is running.
+    """
+    key = (module, constant)
+    if key in _loaded or _failure or _checks_bounds() or key in _failed_in_background:
+        return _loaded.get(key)
+    if (key in _background and not _background[key].is_done) or not _lock.acquire(blocking=False):
+        return None
+    try:
+        with loading():
+            if key in _background:
+                _loaded[key] = link(_background.pop(key).result())
+            elif cache.holds(*key) and (code := cache.read(*key)):
+                _loaded[key] = link(code)
+            elif start and all(other.is_done for other in _background.values()):
+                _background[key] = _compilation(*key)
+    except (OSError, RuntimeError, ImportError) as error:
+        _log().debug("Compiling in the background failed: %s", error)
+        _failed_in_background.add(key)
+    finally:
+        _lock.release()
+    return _loaded.get(key)
+
+
+def _load_or_give_up(module: str, constant: Hashable) -> Kernels:
+    global _failure
+    cause = None
+    if not _failure:
+        try:
+            return _load(module, constant)
+        except (MemoryError, HyperlifeError):
+            raise
+        except Exception as error:  # a changed compiler can raise anything
+            cause = error
+            _failure = ": ".join([type(error).__name__, *str(error).splitlines()[:1]])[:200]
+            _log().warning("No kernel can be built here (%s), so only NumPy can run.", _failure)
+    raise KernelError(f"This needs a compiled kernel, and none can be built ({_failure}).") from cause
+
+
+def _load(module: str, constant: Hashable) -> Kernels:
+    if _checks_bounds():
         from .compiler import checked_kernels
 
-        return checked_kernels(module, rule)
+        return checked_kernels(module, constant)
     try:
-        processor = _processor()
-        code = cache.read(module, rule, processor)
+        code = cache.read(module, constant)
         if code is None:
-            owner = module.split(".")[1]
-            _log().warning("Compiling the %s kernel for %s; it takes a few seconds.", owner, rule)
-            code = _compile_apart(module, rule)
-            cache.write(module, rule, processor, code)
-        return _link(code)
+            owner = module.split(".")[1 if module.count(".") > 1 else 0].lstrip("_")
+            _log().warning("Compiling the %s kernel; it takes a few seconds.", owner)
+            started = _background.pop((module, constant), None)
+            code = (started or _compilation(module, constant)).result()
+        return link(code)
     except (OSError, RuntimeError) as error:
         _log().debug("Compiling in this process instead: %s", error)
-        from .compiler import compile_entries
+        from .compiler import kernels_in_process
 
-        entries = compile_entries(module, rule)
-        return {name: _callable(entry.address, entry) for name, entry in entries.items()}
+        return kernels_in_process(module, constant)
+
+
+def _compilation(module: str, constant: Hashable) -> "Compilation":
+    from .child import Compilation
+
+    return Compilation(module, constant, partial(cache.write, module, constant))
+
+
+def _checks_bounds() -> bool:
+    return os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
 
 def _log() -> "logging.Logger":
@@ -78,66 +145,11 @@ def _log() -> "logging.Logger":
     return logging.getLogger("hyperlife")
 
 
-def _processor() -> str:
-    import llvmlite.binding as llvm
-
-    chosen = (os.environ.get(f"NUMBA_CPU_{part}", "") for part in ("NAME", "FEATURES"))
-    host = (llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
-    return " ".join((llvm.get_process_triple(), *host, *chosen))
+def _forget_other_threads() -> None:
+    global _lock
+    _lock = threading.Lock()
+    _background.clear()
 
 
-def _compile_apart(module: str, rule: Rule) -> bytes:
-    """Compile in a child, which Ctrl-C can stop at once and whose memory is then given back."""
-    import subprocess
-
-    if not sys.executable or getattr(sys, "frozen", False):
-        raise RuntimeError("there is no Python to start")
-    child = subprocess.run(
-        [sys.executable, "-P", "-m", f"{__package__}.compiler", module],
-        input=str(rule).encode(),
-        # The child optimises the whole module once, so Numba need not do each function.
-        env={
-            **os.environ,
-            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-            "NUMBA_OPT": "0",
-            "NUMBA_DISABLE_JIT": "0",
-        },
-        capture_output=True,
-        start_new_session=True,
-        check=False,
-    )
-    if child.returncode:
-        raise RuntimeError(child.stderr.decode(errors="replace"))
-    return child.stdout[child.stdout.rindex(cache.MARK) + len(cache.MARK) :]
-
-
-def _link(code: bytes) -> Kernels:
-    """Load what the compiler wrote: a line of entry names, then one object file."""
-    import llvmlite.binding as llvm
-
-    names, _, object_file = code.partition(b"\n")
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    linker.add_object_file(llvm.ObjectFileRef.from_data(object_file))
-    linker.finalize_object()
-    addresses = {
-        name: linker.get_function_address(f"entry_{name}") for name in names.decode().split()
-    }
-    if not all(addresses.values()):
-        raise RuntimeError("the object code lacks an entry point")
-    return {name: _callable(address, linker) for name, address in addresses.items()}
-
-
-def _callable(address: int, owner: object) -> Callable[..., int]:
-    """Every entry point takes one array of 64-bit values: integers and arrays' addresses."""
-    entry: Any = _ENTRY(address)
-    entry.owner = owner  # the machine code lives as long as its owner
-
-    def call(*arguments: Any) -> int:
-        values = [a.ctypes.data if hasattr(a, "ctypes") else a for a in arguments]
-        status: int = entry((ctypes.c_int64 * len(values))(*values))
-        return status
-
-    return call
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_other_threads)

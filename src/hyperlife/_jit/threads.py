@@ -3,13 +3,26 @@
 Numba's `parallel=True` aborts after a fork on one threading layer, and under threads on another.
 """
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .._base.processors import default_threads
 from .._base.signals import uninterrupted
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+
+def new_tickets() -> NDArray[np.int64]:
+    """For `tickets.py`: how many are taken, how many finished, and how a thread yields."""
+    return np.array([0, 0, _yield_address()], np.int64)
 
 
 def together(work: Callable[[int], object], threads: int) -> None:
@@ -26,7 +39,18 @@ def together(work: Callable[[int], object], threads: int) -> None:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def _yield_address() -> int:
+    if sys.platform == "win32":
+        function = ctypes.WinDLL("kernel32").SwitchToThread
+    else:
+        function = ctypes.CDLL(None).sched_yield
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+
+@cache
+def _pool() -> "ThreadPoolExecutor":
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(default_threads(), "hyperlife")
 
 

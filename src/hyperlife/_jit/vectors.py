@@ -19,17 +19,22 @@ INT64 = ir.IntType(64)
 
 def target_features() -> str:
     chosen = config.CPU_FEATURES
-    return str(binding.get_host_cpu_features().flatten() if chosen is None else chosen)
+    features = str(binding.get_host_cpu_features().flatten() if chosen is None else chosen)
+    if "+avx" in features and not config.ENABLE_AVX:
+        # Last, since features such as FMA turn AVX on again.
+        return features.replace("+avx", "-avx") + ",-avx"
+    return features
 
 
 @cache
-def _has_ternary_logic() -> bool:
-    return "+avx512vl" in target_features().split(",")
+def has_feature(name: str) -> bool:
+    """Whether the target has one of LLVM's features, such as `avx2`."""
+    return f"+{name}" in target_features().split(",")
 
 
 def register_bits() -> int:
     """The vector width to plan for where a loop should keep its state in registers."""
-    return 512 if _has_ternary_logic() else 256
+    return 512 if has_feature("avx512vl") else 256 if has_feature("avx2") else 128
 
 
 class Bits:
@@ -143,15 +148,40 @@ class Bits:
         """A scalar whose bit i says whether lane i has any bit set."""
         return self.compare("!=", 0).view(self.lanes).resize(64)
 
+    @property
+    def has_gates(self) -> bool:
+        """Whether any function of three of these is one instruction, as with AVX-512."""
+        fits = self.is_vector and self.lanes * self.width in (128, 256, 512)
+        return fits and has_feature("avx512vl")
+
     def gate(self, table: int, second: "Bits", third: "Bits") -> "Bits":
-        """Any function of three bits; see `gates.gate`. AVX-512 has it as one instruction."""
-        size = self.lanes * self.width
-        if size not in (128, 256, 512) or not self.is_vector or not _has_ternary_logic():
+        """Any function of three bits; see `gates.gate`."""
+        if not self.has_gates:
             return plain_gate(table, self, second, third)
         values = [bits.view(32).value for bits in (self, second, third)]
-        name = f"llvm.x86.avx512.pternlog.d.{size}"
+        name = f"llvm.x86.avx512.pternlog.d.{self.lanes * self.width}"
         result = _call(self.builder, name, values[0].type, *values, INT32(table))
         return self._new(result).view(self.width)
+
+    def repeated(self, count: int, change: Callable[["Bits", "Bits"], "Bits"]) -> "Bits":
+        """This after `change(value, i)` for each i below `count`, as a loop in the machine code."""
+        builder, before = self.builder, self.builder.block
+        body, after = builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(body)
+        builder.position_at_end(body)
+        value, index = builder.phi(self.value.type), builder.phi(INT64)
+        changed, following = change(self._new(value), self._new(index)), self._new(index) + 1
+        for phi, first, later in ((value, self.value, changed), (index, INT64(0), following)):
+            phi.add_incoming(first, before)
+            phi.add_incoming(later.value, builder.block)
+        builder.cbranch(following.compare("<", count).value, body, after)
+        builder.position_at_end(after)
+        return changed
+
+    def call(self) -> None:
+        """Call the C function at this address, which takes no arguments."""
+        kind = ir.FunctionType(INT32, []).as_pointer()
+        self.builder.call(self.builder.inttoptr(self.value, kind), [])
 
     def _binary(self, operation: str, other: "Bits | int") -> "Bits":
         return self._new(getattr(self.builder, operation)(self.value, self.like(other).value))
@@ -188,6 +218,12 @@ class Pointer:
         address = self._at(index, kind, lanes)
         return Bits(self._builder, self._builder.load(address, align=self._alignment))
 
+    def load_constant(self, index: Bits | int, lanes: int = 1) -> Bits:
+        """Read what nothing writes while the kernel runs, so that it may stay in a register."""
+        bits = self.load(index, lanes)
+        bits.value.set_metadata("invariant.load", self._builder.module.add_metadata([]))
+        return bits
+
     def store(self, index: Bits | int, bits: Bits) -> None:
         address = self._at(index, bits.value.type, bits.lanes * bits.width // self._element.width)
         self._builder.store(bits.value, address, align=self._alignment)
@@ -209,6 +245,12 @@ class Pointer:
         address = self._at(index, self._element, 1)
         before = self._builder.atomic_rmw("add", address, self._element(amount), "acq_rel")
         return Bits(self._builder, before)
+
+    def exchange_if(self, index: Bits | int, expected: Bits, new: Bits) -> Bits:
+        """Store atomically if the element is as expected, and say whether it was."""
+        address = self._at(index, self._element, 1)
+        outcome = self._builder.cmpxchg(address, expected.value, new.value, "acq_rel", "acquire")
+        return Bits(self._builder, self._builder.extract_value(outcome, 1))
 
     def load_shared(self, index: Bits | int) -> Bits:
         """Read what other threads add to. What they wrote before adding can then be read too."""

@@ -10,7 +10,7 @@ from ..._cells import Bitmap, Cells, Words
 from ..._cells.base import words_shape
 from ..._jit import load_kernels
 from ..._jit.buffers import LANES, aligned_zeros
-from ..._jit.threads import together
+from ..._jit.threads import new_tickets, together
 from ..._space import Box, corner, lengths
 from ..._stencils.circuits import sum_planes
 from ..base import Settings
@@ -58,7 +58,7 @@ class Board(ABC):
         generations = min(most, self.stride)
         target = self._back_buffer()
         arguments = self._arguments(generations)
-        tickets = np.zeros(2, np.int64)  # taken, and finished
+        tickets = new_tickets()
         a_call = _MOST_A_CALL * self._threads * self._tickets // (len(target) * generations)
 
         def run_to(last: int) -> None:

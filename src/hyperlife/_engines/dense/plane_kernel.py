@@ -6,7 +6,7 @@ error creeps in from the rim one cell a generation, so the block's own cells are
 """
 
 from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
-from ..._jit.tickets import begin_round, finish_ticket, take_ticket
+from ..._jit.tickets import finish_ticket, next_ticket
 from ..._jit.vectors import Bits, Pointer, register_bits
 from ..._rules import Rule
 from ..._stencils.circuits import add3, next_from_rows
@@ -115,11 +115,11 @@ def step(
     words = (width + 63) >> 6
     columns = (words + BLOCK_WORDS - 1) // BLOCK_WORDS
     while True:
-        ticket = take_ticket(tickets)
-        if ticket >= last_ticket:
+        ticket = next_ticket(tickets, last_ticket, tickets_a_round)
+        if ticket < 0:
             return 0
         number, part = divmod(ticket, tickets_a_round)
-        source, target = begin_round(tickets, ticket - part, number, (front, back))
+        source, target = (back, front) if number & 1 else (front, back)
         word = part % columns * BLOCK_WORDS
         left = 64 * word - BLOCK_HALO
         own_rows = min(block_height, height - part // columns * block_height)

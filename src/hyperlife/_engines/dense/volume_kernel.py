@@ -12,7 +12,7 @@ slab's sums are several bit planes, `pitch` words apart.
 
 from ..._jit.buffers import LANES
 from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
-from ..._jit.tickets import begin_round, finish_ticket, take_ticket
+from ..._jit.tickets import finish_ticket, next_ticket
 from ..._jit.vectors import Bits, Pointer
 from ..._rules import Rule
 from ..._stencils.circuits import add3, add_numbers, next_from_sum, sum_planes
@@ -155,11 +155,11 @@ def step(
     zeros = 2 * planes * pitch
 
     while True:
-        ticket = take_ticket(tickets)
-        if ticket >= last_ticket:
+        ticket = next_ticket(tickets, last_ticket, tickets_a_round)
+        if ticket < 0:
             return 0
         number, part = divmod(ticket, tickets_a_round)
-        source, target = begin_round(tickets, ticket - part, number, (front, back))
+        source, target = (back, front) if number & 1 else (front, back)
         for slab in range(part * slabs_a_ticket, min((part + 1) * slabs_a_ticket, slabs)):
             here = slab * slab_words
             three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
