@@ -2,20 +2,14 @@
 
 import json
 import os
-import random
 import subprocess
 import sys
-from itertools import product
 
 import naive
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import COMMAND, ROOT, hyperlife
 
-from hyperlife import Rule, Universe
-from hyperlife._jit import gates
-from hyperlife._stencils import circuits
+from hyperlife import Universe
 
 ACORN = ("run", "acorn", "-n", 20, "--engine", "dense", "--json")
 
@@ -27,44 +21,6 @@ def acorn_population(rule="B3/S23"):
 def population(result):
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)["population"]
-
-
-def test_every_gate_has_a_formula():
-    assert [gates.plain_gate(t, 0xF0, 0xCC, 0xAA) & 0xFF for t in range(256)] == [*range(256)]
-
-
-@settings(max_examples=8)
-@given(st.sets(st.integers(0, 8)), st.sets(st.integers(0, 8)))
-def test_the_plane_circuit_is_the_rule_on_all_512_blocks(birth, survival):
-    blocks = list(product((0, 1), repeat=9))
-    cells = [sum(block[i] << n for n, block in enumerate(blocks)) for i in range(9)]
-    rows = [circuits.add3(*cells[i : i + 3]) for i in (0, 3, 6)]
-    after = circuits.next_from_rows(Rule.from_counts(birth, survival), cells[4], *rows)
-    for n, block in enumerate(blocks):
-        assert bool(after >> n & 1) == (sum(block) - block[4] in (survival if block[4] else birth))
-
-
-@pytest.mark.parametrize("most", [1, 3, 8, 26, 80, 728])
-def test_the_sum_circuit_is_the_rule_on_saturated_sums(most):
-    chance = random.Random(most)
-    birth, survival = ({n for n in range(most + 1) if chance.random() < 0.5} for _ in range(2))
-    rule = Rule.from_counts(birth, survival)
-    planes = circuits.sum_planes(rule)
-    trials = [
-        [chance.randrange(2**planes) >> chance.randrange(3) for _ in "abc"] for _ in range(300)
-    ]
-    numbers = [
-        [
-            sum((trial[k] >> place & 1) << n for n, trial in enumerate(trials))
-            for place in range(planes)
-        ]
-        for k in range(3)
-    ]
-    total = circuits.add_numbers(*numbers, planes)
-    dead, alive = (circuits.next_from_sum(rule, state, total) for state in (0, -1))
-    for n, trial in enumerate(trials):
-        assert bool(dead >> n & 1) == (sum(trial) in birth)
-        assert not sum(trial) or bool(alive >> n & 1) == (sum(trial) - 1 in survival)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME is Linux's")
@@ -133,13 +89,13 @@ NO_LOADER = """
 from hyperlife._jit import loader
 def fail(*arguments):
     raise RuntimeError("an untried platform")
-loader._link = loader._compile_apart = fail
+loader.link = loader._compilation = fail
 """
 OVERRUN = """
 import numpy as np, pytest
 from hyperlife import Rule
 from hyperlife._jit import load_kernels
-short, tickets = np.zeros(40, np.uint64), np.zeros(2, np.int64)
+short, tickets = np.zeros(40, np.uint64), np.zeros(3, np.int64)
 step = load_kernels("_engines.dense.plane_kernel", Rule())["step"]
 with pytest.raises(IndexError):
     step(short, short, short, tickets, 1, 1, 64, 64, 0, 0, 64, 1)

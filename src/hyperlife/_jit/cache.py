@@ -118,7 +118,9 @@ def _imported(file: Path) -> list[Path]:
         stem = str(file.parents[len(dots) - 1].joinpath(*module.split(".")))
         if os.path.isdir(stem):
             modules = [f"{stem}/{name}.py" for name in re.findall(r"\w+", names)]
-            paths += modules if all(map(os.path.isfile, modules)) else [f"{stem}/__init__.py", *modules]
+            paths += (
+                modules if all(map(os.path.isfile, modules)) else [f"{stem}/__init__.py", *modules]
+            )
         else:
             paths.append(f"{stem}.py")
     return [Path(path) for path in paths if os.path.isfile(path)]

@@ -29,8 +29,9 @@ class Kernel:
     """An entry point. It takes contiguous arrays and integers, and gives an integer."""
 
     def __init__(self, address: int, owner: object) -> None:
-        self._entry: Any = _ENTRY(address)
-        self._entry.owner = owner  # the machine code lives as long as its owner
+        entry: Any = _ENTRY(address)
+        entry.owner = owner  # the machine code lives as long as its owner
+        self._entry: Callable[..., int] = entry
 
     def __call__(self, *arguments: Any) -> int:
         return self.prepare(*arguments)()

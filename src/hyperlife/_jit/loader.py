@@ -106,7 +106,9 @@ def _load_or_give_up(module: str, constant: Hashable) -> Kernels:
             cause = error
             _failure = ": ".join([type(error).__name__, *str(error).splitlines()[:1]])[:200]
             _log().warning("No kernel can be built here (%s), so only NumPy can run.", _failure)
-    raise KernelError(f"This needs a compiled kernel, and none can be built ({_failure}).") from cause
+    raise KernelError(
+        f"This needs a compiled kernel, and none can be built ({_failure})."
+    ) from cause
 
 
 def _load(module: str, constant: Hashable) -> Kernels:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def new_tickets() -> NDArray[np.int64]:
     """For `tickets.py`: how many are taken, how many finished, and how a thread yields."""
-    return np.array([0, 0, _yield_address()], np.int64)
+    return np.array([0, 0, yield_address()], np.int64)
 
 
 def together(work: Callable[[int], object], threads: int) -> None:
@@ -39,7 +39,8 @@ def together(work: Callable[[int], object], threads: int) -> None:
 
 
 @cache
-def _yield_address() -> int:
+def yield_address() -> int:
+    """Of the C function that lets another thread run, for `Bits.call`."""
     if sys.platform == "win32":
         function = ctypes.WinDLL("kernel32").SwitchToThread
     else:

@@ -130,6 +130,13 @@ class Bits:
     def trailing_zeros(self) -> "Bits":
         return self._intrinsic("cttz", self, self._new(ir.IntType(1)(0)))
 
+    def leading_zeros(self) -> "Bits":
+        return self._intrinsic("ctlz", self, self._new(ir.IntType(1)(0)))
+
+    def mirrored(self) -> "Bits":
+        """Each lane's bits in reverse order."""
+        return self._intrinsic("bitreverse", self)
+
     def reduce(self, operation: str) -> "Bits":
         """The `add`, `or`, `and` or `xor` of all lanes."""
         name = f"llvm.vector.reduce.{operation}.{self._suffix()}"

@@ -4,12 +4,18 @@ A number is a list of planes, lowest bit first. A plane is anything with `& | ^ 
 kernel, a NumPy array or a Python integer. Block sums count the cell itself.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
+from typing import Any
 
-from .._jit.gates import ANY, MAJORITY, XOR, Plane, gate
-from .._rules import Rule, saturation
-from .synthesis import Circuit, synthesise
+from .._jit.gates import ANY, MAJORITY, XOR, XOR_AND, Plane, gate
+
+# A rule as data: for an index, a plane that is all ones or all zeros for each board.
+Masks = Callable[[Any], Any]
+Offset = tuple[int, ...]
+# Each gate is (table, a, b, c). Operands number the inputs, then the gates; the last is the output.
+Circuit = tuple[tuple[int, int, int, int], ...]
 
 
 def add3(a: Plane, b: Plane, c: Plane) -> tuple[Plane, Plane]:
@@ -17,64 +23,73 @@ def add3(a: Plane, b: Plane, c: Plane) -> tuple[Plane, Plane]:
     return gate(XOR, a, b, c), gate(MAJORITY, a, b, c)
 
 
-def sum_planes(rule: Rule) -> int:
-    """How many planes hold every block sum that the rule tells apart."""
-    return max(2, saturation(rule).bit_length())
+def any_of(planes: Sequence[Plane]) -> Plane:
+    return reduce(or_, planes)
+
+
+def sum_planes(rule: Any) -> int:
+    """Enough for a block sum at which every cell is dead, and which stands for all above it."""
+    return max(2, int(1 + max([0, *rule.birth, *(n + 1 for n in rule.survival)])).bit_length())
 
 
 def add_numbers(
     a: Sequence[Plane], b: Sequence[Plane], c: Sequence[Plane], planes: int
 ) -> list[Plane]:
     """Add three numbers of equal length. A sum too large for `planes` becomes all ones."""
-    total: list[Plane] = []
-    carries: list[Plane] = []
-    for place in range(planes):
-        column = [number[place] for number in (a, b, c) if place < len(number)] + carries
-        carries = []
-        while len(column) > 1:
-            if len(column) > 2:
-                ones, twos = add3(*column[:3])
-            else:
-                ones, twos = column[0] ^ column[1], column[0] & column[1]
-            column = [ones, *column[3:]]
-            carries.append(twos)
-        total.append(column[0] if column else a[0] ^ a[0])
+    total, carries = add_columns([list(column) for column in zip(a, b, c, strict=True)], planes)
     if not carries:
         return total
     return [gate(ANY, plane, carries[0], carries[-1]) for plane in total]
 
 
-def next_from_sum(rule: Rule, alive: Plane, total: Sequence[Plane]) -> Plane:
-    """The next state, from the block sum in `sum_planes(rule)` planes."""
-    weights = tuple(1 << place for place in range(len(total)))
-    return _evaluate(_rule_circuit(rule, weights, None), [alive, *total])
+def add_columns(columns: Sequence[list[Plane]], planes: int) -> tuple[list[Plane], list[Plane]]:
+    """The sum, where the planes of column i are each worth 2^i, and the carries out of its top."""
+    total: list[Plane] = []
+    carries: list[Plane] = []
+    for place in range(planes):
+        column = (columns[place] if place < len(columns) else []) + carries
+        column, carries = _compressed(column)
+        if len(column) == 2:
+            column, carries = [column[0] ^ column[1]], [*carries, column[0] & column[1]]
+        total.append(column[0] if column else columns[0][0] ^ columns[0][0])
+    return total, carries
 
 
-def next_from_rows(
-    rule: Rule, alive: Plane, above: Sequence[Plane], level: Sequence[Plane], below: Sequence[Plane]
-) -> Plane:
-    """The next state in 2-D, from the ones and twos of the three-cell sums of three rows."""
-    ones, carry = add3(above[0], level[0], below[0])
-    twos, fours = add3(above[1], level[1], below[1])
-    return _evaluate(_rule_circuit(rule, (1, 2, 2, 4), 9), [alive, ones, carry, twos, fours])
+def compress(planes: list[Plane]) -> list[list[Plane]]:
+    """Columns of at most two planes each that have the same sum as these."""
+    columns = []
+    while planes:
+        column, planes = _compressed(planes)
+        columns.append(column)
+    return columns
 
 
-@cache
-def _rule_circuit(rule: Rule, weights: tuple[int, ...], block: int | None) -> Circuit:
-    """The rule as gates on the cell and on planes of these weights, in a block of so many cells."""
-    totals = [0]
-    for weight in weights:
-        totals += [total + weight for total in totals]
-    # A live cell's sum is not 0, nor is a dead cell's the whole block: any result will do there.
-    outputs: list[bool | None] = []
-    for total in totals:
-        outputs.append(None if total == block else total in rule.birth)
-        outputs.append(None if total == 0 else total - 1 in rule.survival)
-    return synthesise(outputs)
+def polynomial(inputs: Sequence[Plane], masks: Masks, count: int, first: Any = 0) -> Plane:
+    """A function given as data, for inputs that, read as a binary number, are below `count`.
+
+    It is the XOR, over each n, of mask `first + n` AND the inputs that the bits of n name. That
+    takes two operations a mask, where a multiplexer takes three.
+    """
+    if count == 1:
+        constant: Plane = masks(first)
+        return constant
+    top = (count - 1).bit_length() - 1
+    low = polynomial(inputs, masks, 1 << top, first)
+    high = polynomial(inputs, masks, count - (1 << top), first + (1 << top))
+    return gate(XOR_AND, low, inputs[top], high)
 
 
-def _evaluate(circuit: Circuit, inputs: list[Plane]) -> Plane:
+def evaluate(circuit: Circuit, inputs: Sequence[Plane]) -> Plane:
     signals = list(inputs)
     for table, *operands in circuit:
         signals.append(gate(table, *(signals[operand] for operand in operands)))
     return signals[-1]
+
+
+def _compressed(column: list[Plane]) -> tuple[list[Plane], list[Plane]]:
+    carries = []
+    while len(column) > 2:
+        ones, twos = add3(*column[:3])
+        column = [*column[3:], ones]
+        carries.append(twos)
+    return column, carries

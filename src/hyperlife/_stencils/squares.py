@@ -1,23 +1,46 @@
 """Steps a small square that is held in registers."""
 
+from typing import Any
+
 from .._jit.language import traced
-from .._jit.vectors import Bits, register_bits
-from .._rules import Rule
-from .circuits import add3, next_from_rows
+from .._jit.vectors import Bits, Pointer, register_bits
+from .circuits import Masks
+from .released import stencil_of
+from .stencil import Stencil
 
 
-def step_square(rule: Rule, rows: list[Bits]) -> list[Bits]:
+def step_square(rule: Any, rows: list[Bits]) -> list[Bits]:
+    return [state[0] for state in step_planes(stencil_of(rule), abs, [[row] for row in rows])]
+
+
+def step_planes(stencil: Stencil, masks: Masks, rows: list[list[Bits]]) -> list[list[Bits]]:
     """One generation of a square whose row `len(rows) * lane + k` is that lane of `rows[k]`.
 
-    Dealt out like this, nearly every row's neighbours are in the same lane of another vector.
-    The outermost cells come out wrong.
+    Each of `rows` is a state. Dealt out like this, nearly every row's neighbours are in the same
+    lane of another vector. The outermost cells come out wrong.
     """
-    lanes = rows[0].lanes
-    sums = [add3(row << 1, row >> 1, row) for row in rows]
+    lanes = rows[0][0].lanes
+    sums = [
+        stencil.across([plane << 1 for plane in shown], shown, [plane >> 1 for plane in shown])
+        for shown in map(stencil.shown, rows)
+    ]
     above = [plane.shuffle([lanes - 1, *range(lanes - 1)]) for plane in sums[-1]]
     below = [plane.shuffle([*range(1, lanes), 0]) for plane in sums[0]]
     padded = [above, *sums, below]
-    return [next_from_rows(rule, row, *padded[k : k + 3]) for k, row in enumerate(rows)]
+    return [
+        stencil.down(row, padded[k], sums[k], padded[k + 2], masks) for k, row in enumerate(rows)
+    ]
+
+
+@traced
+def step_dealt_planes(
+    stencil: Stencil, masks: Pointer, phase: Bits, square: tuple[Bits, ...]
+) -> tuple[Bits, ...]:
+    """`square` is the dealt rows of the lowest plane, then those of the next."""
+    hands = len(square) // stencil.planes
+    rows = [list(square[k::hands]) for k in range(hands)]
+    after = step_planes(stencil, stencil.masks_at(masks, phase, square[0]), rows)
+    return tuple(row[plane] for plane in range(stencil.planes) for row in after)
 
 
 def deal(rows: Bits) -> list[Bits]:
@@ -35,5 +58,5 @@ def collect(hands: list[Bits], wanted: range) -> Bits:
 
 
 @traced
-def step_dealt(rule: Rule, rows: tuple[Bits, ...]) -> tuple[Bits, ...]:
+def step_dealt(rule: Any, rows: tuple[Bits, ...]) -> tuple[Bits, ...]:
     return tuple(step_square(rule, list(rows)))

@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-# Each gate is (table, a, b, c). Operands number the inputs, then the gates; the last is the output.
-Circuit = tuple[tuple[int, int, int, int], ...]
+from .._jit.gates import SELECT
+from .circuits import Circuit
 
-_MOST_SEARCHED_INPUTS = 5
-SELECT = 0xCA  # the table of "b if a else c"
+MOST_SEARCHED_INPUTS = 5
 
 
 def synthesise(outputs: Sequence[bool | None]) -> Circuit:
@@ -52,28 +51,31 @@ def _search(ones: int, zeros: int, count: int, most_gates: int) -> Circuit | Non
     """The shortest circuit, by trying all of them."""
     if not ones or not zeros:
         return ((0xFF if ones else 0, 0, 0, 0),)
-    if count > _MOST_SEARCHED_INPUTS:
+    if count > MOST_SEARCHED_INPUTS:
         return None
     rows = range(1 << count)
     inputs = [
         np.array([sum((row >> i & 1) << row for row in rows)], np.uint32) for i in range(count)
     ]
     for gates in range(1, most_gates + 1):
-        if found := _extend(ones, zeros, inputs, gates):
+        if found := _extend(ones, zeros, inputs, gates, gates == 1):
             return found[1]
     return None
 
 
-def _extend(ones: int, zeros: int, signals: list[Any], gates: int) -> tuple[int, Circuit] | None:
+def _extend(
+    ones: int, zeros: int, signals: list[Any], gates: int, is_only: bool = False
+) -> tuple[int, Circuit] | None:
     """Try to finish many partial circuits at once: entry k of each signal belongs to circuit k.
 
     Gives a k that can be finished with so many more gates, and those gates.
     """
     triples = list(combinations(range(len(signals)), 3))
     if gates == 1:
-        for triple in triples:
+        # A shortest circuit's last gate reads the gate before it.
+        for triple in (each for each in triples if is_only or each[2] == len(signals) - 1):
             terms = _minterms(*(signals[n] for n in triple))
-            mixed = np.any([((term & ones) != 0) & ((term & zeros) != 0) for term in terms], axis=0)
+            mixed = np.any([np.minimum(term & ones, term & zeros) != 0 for term in terms], axis=0)
             if not mixed.all():
                 k = int(mixed.argmin())
                 table = sum(bool(term[k] & ones) << row for row, term in enumerate(terms))

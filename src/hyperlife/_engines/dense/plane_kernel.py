@@ -5,13 +5,16 @@ nothing. A block is one vector wide: its own words, and a halo of 32 cells on ea
 error creeps in from the rim one cell a generation, so the block's own cells are right for 32.
 """
 
+from typing import Any
+
 from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
 from ..._jit.tickets import finish_ticket, next_ticket
 from ..._jit.vectors import Bits, Pointer, register_bits
-from ..._rules import Rule
-from ..._stencils.circuits import add3, next_from_rows
+from ..._stencils.circuits import add3
+from ..._stencils.released import next_from_rows
 from .layout import BLOCK_HALO, SLACK
 
+Rule = Any
 RowSum = tuple[Bits, Bits]
 
 LANES = register_bits() // 64

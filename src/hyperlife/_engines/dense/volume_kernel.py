@@ -10,15 +10,18 @@ axis and x, one along each axis between, and a last one along y, which also appl
 slab's sums are several bit planes, `pitch` words apart.
 """
 
+from typing import Any
+
 from ..._jit.buffers import LANES
+from ..._jit.gates import SELECT
 from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
 from ..._jit.tickets import finish_ticket, next_ticket
 from ..._jit.vectors import Bits, Pointer
-from ..._rules import Rule
-from ..._stencils.circuits import add3, add_numbers, next_from_sum, sum_planes
-from ..._stencils.synthesis import SELECT
+from ..._stencils.circuits import add3, add_numbers, sum_planes
+from ..._stencils.released import next_from_sum
 from .layout import band_rows
 
+Rule = Any
 Three = tuple[Bits, Bits, Bits]
 Pair = tuple[Bits, Bits]
 Four = tuple[Bits, Bits, Bits, Bits]

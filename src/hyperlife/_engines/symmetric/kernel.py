@@ -10,13 +10,16 @@ coordinates so far, so the next orbit works them out again only from the first t
 The sum along x is taken with the last added axis, and the sum along y with the rule.
 """
 
+from typing import Any
+
 from ..._jit.buffers import LANES
 from ..._jit.language import Int64s, Uint8s, inline, kernel, traced
 from ..._jit.tickets import take_ticket
 from ..._jit.vectors import Bits, Pointer
-from ..._rules import Rule
-from ..._stencils.circuits import add_numbers, next_from_sum, sum_planes
+from ..._stencils.circuits import add_numbers, sum_planes
+from ..._stencils.released import next_from_sum
 
+Rule = Any
 VECTOR = 8 * LANES  # bytes
 Sum = tuple[Bits, ...]  # one vector for each bit
 Three = tuple[int, int, int]
