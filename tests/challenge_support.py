@@ -71,11 +71,11 @@ class Client:
 
 
 class Server:
-    """`hyperlife serve` in a process of its own."""
+    """`hyperlife serve` in a process of its own, with a deadline that a busy machine can meet."""
 
     def __init__(self, *options, flag=FLAG, launcher=()):
         self.process = subprocess.Popen(
-            [*launcher, *COMMAND, "serve", "--port", "0", *map(str, options)],
+            [*launcher, *COMMAND, "serve", "--port", "0", "--timeout", "60", *map(str, options)],
             env={**os.environ, "FLAG": flag},
             stderr=subprocess.PIPE,
             text=True,

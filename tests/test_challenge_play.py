@@ -34,14 +34,14 @@ def rounds(count, **variant):
     return game
 
 
-def hosting(game, send=socket.socket.sendall):
+def hosting(game, send=socket.socket.sendall, prize=PRIZE):
     def script(connection):
         send(connection, b"#########\n# Hello #\n#########\n")
         for question, answer in game:
             send(connection, question)
             if read_exactly(connection, len(answer)) != answer:
                 return
-        send(connection, PRIZE)
+        send(connection, prize)
 
     return script
 
@@ -79,7 +79,7 @@ def test_play_wins_100_rounds_against_serve_without_numpy_or_a_compiler():
         assert server.outcome() == "100/100 won"
     assert (result.returncode, result.stdout) == (0, PRIZE.decode().lstrip())
     assert "Answered round 37\n" in result.stderr and "Won 100 rounds" in result.stderr
-    assert "hyperlife._bitboard" in result.stderr
+    assert "hyperlife._challenge.bitboard" in result.stderr
     assert not any(heavy in result.stderr for heavy in ("numpy", "numba", "llvmlite"))
 
 
@@ -125,6 +125,43 @@ def test_the_ending_says_who_won_and_why(words, won_rounds, cause):
         game = play("127.0.0.1", port)
     assert (game.won, game.rounds) == (cause is None, won_rounds)
     assert game.cause is None if cause is None else cause in game.cause
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        ((), 1, "after 99 accepted answers, with no word on answer 100. That may be a win"),
+        (("--rounds", 100), 0, "Won 100 rounds"),
+        (("--rounds", 101), 1, "Lost in round 100. The server closed the connection, so"),
+    ],
+)
+def test_a_silent_close_after_the_last_round(flags, status, words):
+    with scripted(hosting(rounds(100), prize=b"")) as port:
+        result = hyperlife("play", "127.0.0.1", port, *flags)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert words in result.stderr
+    assert flags or not any(blame in result.stderr for blame in ("Lost", "wrong", "rule"))
+
+
+def test_rounds_makes_no_win_of_a_refusal():
+    with scripted(ending_with(b"Wrong!\n")) as port:
+        assert not play("127.0.0.1", port, rounds=1).won
+
+
+def test_ctrl_c_keeps_the_transcript(tmp_path):
+    def interrupt(number):
+        raise KeyboardInterrupt
+
+    with scripted(ending_with(b"", stay=True)) as port, pytest.raises(KeyboardInterrupt):
+        play("127.0.0.1", port, transcript=tmp_path / "game.txt", progress=interrupt)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [ONE_ROUND + BLINKER_TURNED]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/full")
+def test_a_transcript_that_cannot_be_written_loses_no_flag():
+    with scripted(hosting(rounds(100))) as port, pytest.raises(HyperlifeError) as error:
+        play("127.0.0.1", port, transcript="/dev/full")
+    assert "no space left" in str(error.value) and FLAG in str(error.value)
 
 
 def test_a_prize_before_any_round_is_no_win():
@@ -182,6 +219,8 @@ def test_no_connection_is_status_3_and_leaves_no_transcript(closed_port, tmp_pat
         ({"host": ""}, "host"),
         ({"rule": "B9/S"}, "only 8"),
         ({"edges": "infinite"}, "dead or wrap"),
+        ({"rounds": 0}, "at least 1"),
+        ({"rule": "B2/S/C3"}, "Generations"),
         ({"transcript": "."}, "Cannot write"),
     ],
 )
@@ -191,5 +230,5 @@ def test_bad_settings_are_refused_before_connecting(settings, words, closed_port
 
 
 def test_the_server_needs_no_numpy_either():
-    code = "import sys, hyperlife._cli.serve; sys.exit('numpy' in sys.modules)"
+    code = "import sys, hyperlife._cli.commands.serve; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

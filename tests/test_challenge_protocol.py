@@ -7,8 +7,9 @@ from support import ROOT, cases, hyperlife
 from hyperlife import HyperlifeError, Rule
 from hyperlife._challenge import protocol
 from hyperlife._challenge.dealer import Dealer, Ranges
+from hyperlife._challenge.variant import Variant
 
-ORIGINAL = protocol.Variant(Rule(), "dead")
+ORIGINAL = Variant(Rule(), "dead")
 REAL = cases("boards.json")
 BANNER = b"##########\n# Hello! #\n##########\n\x1b[1mGood luck \xff"
 
@@ -18,7 +19,7 @@ def answers(*chunks):
     for chunk in chunks:
         questions.feed(chunk)
         while question := questions.next():
-            board = ORIGINAL.board(question.width, question.height)
+            board = (question.variant or ORIGINAL).board(*question.size)
             replies.append(
                 protocol.frame(board, board.advance(question.cells, question.generations))
             )
@@ -68,6 +69,49 @@ def test_a_broken_board_is_named_and_never_guessed_at(board, words):
     for chunks in ([stream], [bytes([byte]) for byte in stream]):
         with pytest.raises(HyperlifeError, match=words):
             answers(*chunks)
+
+
+LAYERED = b"##### Round 1: 1 Generations size=3x3x2 rule=B3/S23 edges=dead #####\n"
+LAYERED += b"z=0\n" + BLINKER + b"z=1\n" + BLINKER.replace(b"*", b" ")
+
+
+@given(st.sets(st.integers(0, 2 * len(LAYERED))), st.sampled_from([b"\n", b"\r\n"]))
+def test_layers_are_read_however_the_stream_is_cut(cuts, newline):
+    stream, cuts = (LAYERED * 2).replace(b"\n", newline), sorted(cuts)
+    chunks = [stream[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+    assert answers(*chunks) == ([b"z=0\n" + BLINKER_TURNED + b"z=1\n" + BLINKER_TURNED] * 2, "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (b"z=1", b"z=2", "z=1 has not come"),
+        (b"3x3x2", b"3x4x2", "A layer of the 3x4x2 board is 3x3"),
+        (b"3x3x2", b"3x3x0", "not a board's"),
+        (b"3x3x2", b"3x3x99999999999999999999", "16 MiB"),
+        (b"3x3x2", b"3x3x2x2x2", "2, 3 or 4 dimensions"),
+        (b"dead", b"klein", "dead or wrap"),
+        (b"B3/S23", b"../life.rule", "life.rule"),
+    ],
+)
+def test_layers_that_do_not_fit_their_header_are_named(old, new, words):
+    with pytest.raises(HyperlifeError, match=words):
+        answers(LAYERED.replace(old, new))
+
+
+def test_a_label_longer_than_a_row_may_come_in_pieces():
+    answer = b"".join(b"z=%d, w=0\n###\n# #\n###\n" % z for z in range(11))
+    judge = protocol.Judge()
+    judge.expect(answer)
+    found = [judge.feed(bytes([byte])) or judge.verdict() for byte in answer]
+    assert found == [None] * (len(answer) - 1) + [True]
+
+
+@pytest.mark.parametrize("density", [0.01, 0.3, 0.5, 0.9])
+def test_boards_have_the_density_asked_for(density):
+    ranges = Ranges.checked(40, 40, 1, 40, dimensions=3)
+    _, cells, _ = Dealer(ranges, Variant(Rule(), "dead", 3), 1, density).deal()
+    assert cells.bit_count() / 40**3 == pytest.approx(density, abs=0.006)
 
 
 def test_a_million_generations_is_the_limit():

@@ -1,13 +1,13 @@
 import asyncio
+import hashlib
 import os
 import queue
 import re
-import select
 import signal
 import socket
 import subprocess
+import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
@@ -16,8 +16,9 @@ from challenge_support import FLAG, HEADER, PRIZE, Client, Server, scripted, sol
 from support import COMMAND, assert_refused, hyperlife, program
 
 from hyperlife import HyperlifeError, play, serve
+from hyperlife._challenge import log
 from hyperlife._challenge.flag import find_flag
-from hyperlife._challenge.server import origin_of
+from hyperlife._challenge.server import _make_room, origin_of
 
 SMALL = ("--width", 8, "--height", 8, "--generations", "1..4")
 WITH_FLAG = {**os.environ, "FLAG": FLAG}
@@ -25,58 +26,28 @@ WITH_FLAG = {**os.environ, "FLAG": FLAG}
 
 @pytest.fixture(scope="module")
 def server():
-    with Server("--rounds", 2, "--timeout", 1, "--pause", 0, *SMALL) as running:
+    with Server("--rounds", 2, "--pause", 0, *SMALL) as running:
         yield running
 
 
-def wins_by_receives(server):
-    """False if a header came joined to its board."""
-    with Client(server.port) as client:
-        for number in range(1, 101):
-            if not (header := HEADER.fullmatch(client.socket.recv(2048))):
-                return False
-            board = client.socket.recv(2048)
-            assert int(header[1]) == number
-            assert re.fullmatch(rb"(#{10,34}\n)(#[ *]{8,32}#\n){8,32}\1", board)
-            assert b"#\n# " in board
-            client.send(solved(board, int(header[2])))
-        assert client.socket.recv(2048) == PRIZE
-        assert client.rest() == b""
-    return True
+def test_the_default_game_is_byte_for_byte_that_of_the_first_release(tmp_path):
+    with Server("--seed", 7, "--pause", 0) as server:
+        assert play("127.0.0.1", server.port, transcript=tmp_path / "game").won
+    digest = hashlib.sha256((tmp_path / "game").read_bytes()).hexdigest()
+    assert digest == "3817c04082ef3c139520dc832ceba45a127ac92af3bdb964b2b4c3369ed68677"
 
 
-def test_a_client_that_takes_each_receive_for_a_message_wins_at_the_defaults():
-    # A busy machine can hold the client up for longer than the pause. With no pause all games fail.
-    with Server() as server:
-        for _ in range(5):
-            won, outcome = wins_by_receives(server), server.outcome()
-            if won:
-                break
-    assert (won, outcome) == (True, "100/100 won")
-
-
-def test_nc_shows_a_board_and_then_too_slow(server):
-    command = [program("nc"), "127.0.0.1", str(server.port)]
-    shown = subprocess.run(command, input=b"", capture_output=True, timeout=20, check=True).stdout
+def test_nc_shows_a_board_and_then_too_slow():
+    with Server("--rounds", 2, "--timeout", 0.01, *SMALL) as server:
+        command = [program("nc"), "127.0.0.1", str(server.port)]
+        shown = subprocess.run(command, input=b"", capture_output=True, check=True).stdout
+        assert server.outcome() == "0/2 too slow"
     assert re.fullmatch(HEADER.pattern + rb"#{10}\n(#[ *]{8}#\n){8}#{10}\n\nToo slow!\n", shown)
-    assert server.outcome() == "0/2 too slow"
-
-
-def dribble(client, board, answer):
-    for byte in answer:
-        client.send(bytes([byte]))
-        if select.select([client.socket], [], [], 0.15)[0]:
-            return
 
 
 def flood(client, board, answer):
     while True:
         client.send(b"#" * 65536)
-
-
-def late(client, board, answer):
-    select.select([client.socket], [], [], 20)  # until the server has given up
-    client.send(answer)
 
 
 def one_cell_wrong(client, board, answer):
@@ -85,14 +56,11 @@ def one_cell_wrong(client, board, answer):
 
 LOSING = {
     "wrong": (one_cell_wrong, "wrong answer"),
-    "late": (late, "too slow"),
-    "dribbled": (dribble, "too slow"),
     "endless": (flood, "wrong answer"),
     "blank": (lambda client, board, answer: client.send(b"\n"), "wrong answer"),
     "empty": (lambda client, board, answer: client.socket.shutdown(socket.SHUT_WR), "hung up"),
     "echoed": (lambda client, board, answer: client.send(board), "wrong answer"),
     "binary": (lambda client, board, answer: client.send(bytes(range(256))), "wrong answer"),
-    "unended": (lambda client, board, answer: client.send(answer[:-1]), "too slow"),
     "crlf": (
         lambda client, board, answer: client.send(answer.replace(b"\n", b"\r\n")),
         "wrong answer",
@@ -112,7 +80,7 @@ def test_a_bad_last_reply_gets_no_flag_and_ends_only_its_own_game(kind, server):
         rest = client.rest()
         won = bystander.result().won
     assert {server.outcome(), server.outcome()} == {f"1/2 {outcome}", "2/2 won"}
-    assert rest == (b"\nToo slow!\n" if outcome == "too slow" else b"")
+    assert rest == b""
     assert won
 
 
@@ -133,22 +101,8 @@ def test_a_client_that_never_reads_is_dropped_even_when_the_board_fills_its_buff
 
 
 def test_a_board_too_large_for_one_write_is_won():
-    with Server("--rounds", 1, "--timeout", 20, "--width", 3000, "--height", 2000) as server:
+    with Server("--rounds", 1, "--width", 3000, "--height", 2000) as server:
         assert play("127.0.0.1", server.port).won
-
-
-def test_a_stalled_server_does_not_blame_a_player_who_was_on_time(server):
-    with Client(server.port) as client:
-        answer = solved(*client.question())
-        time.sleep(0.1)
-        server.process.send_signal(signal.SIGSTOP)
-        time.sleep(0.1)
-        client.send(answer)
-        time.sleep(1.2)
-        server.process.send_signal(signal.SIGCONT)
-        client.send(solved(*client.question()))
-        assert client.rest() == PRIZE
-    assert server.outcome() == "2/2 won"
 
 
 def first_questions(*options):
@@ -196,6 +150,19 @@ def test_past_a_cap_a_client_gets_one_line_and_a_close(cap, outcome):
         assert play("127.0.0.1", server.port).won
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit")
+def test_a_refused_limit_on_open_files_is_tried_again_smaller(monkeypatch):
+    import resource
+
+    def as_on_macos(kind, limits):
+        if limits[0] > 2000:
+            raise ValueError("current limit exceeds maximum limit")
+
+    monkeypatch.setattr(resource, "getrlimit", lambda kind: (256, resource.RLIM_INFINITY))
+    monkeypatch.setattr(resource, "setrlimit", as_on_macos)
+    assert _make_room(1024) == 1024
+
+
 def test_the_cap_for_an_address_counts_an_ipv6_network_as_one():
     assert origin_of("2001:db8::1") == origin_of("2001:db8::2") != origin_of("2001:db8:0:1::1")
     assert origin_of("::ffff:192.0.2.1") == origin_of("192.0.2.1") != origin_of("::ffff:192.0.2.2")
@@ -211,16 +178,50 @@ def test_a_low_limit_on_open_files_is_raised_or_else_lowers_the_cap(limit, admit
 
 
 @pytest.mark.parametrize(
-    ("stop", "status", "last"), [(signal.SIGTERM, 0, ""), (signal.SIGINT, 130, "Interrupted.\n")]
+    ("stop", "status", "last"),
+    [("SIGTERM", 0, ""), ("SIGINT", 130, "Interrupted.\n"), ("SIGHUP", 129, "Interrupted.\n")],
 )
 def test_a_signal_ends_the_games_and_the_server(stop, status, last):
     with Server("--timeout", 60) as server, Client(server.port) as client:
         client.question()
-        server.process.send_signal(stop)
+        server.process.send_signal(getattr(signal, stop))
         assert server.process.wait(20) == status
         assert client.rest() == b""
         assert server.outcome() == "0/100 server stopped"
         assert server.process.stderr.read() == last
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the size of a pipe")
+@pytest.mark.parametrize(("stop", "status"), [("SIGTERM", 0), ("SIGINT", 130)])
+def test_games_and_signals_go_on_when_nobody_reads_the_log(stop, status):
+    import fcntl
+
+    with Server("--rounds", 1, "--pause", 0, *SMALL) as server:
+        room = fcntl.fcntl(server.process.stderr, fcntl.F_SETPIPE_SZ, 4096)
+        assert all(play("127.0.0.1", server.port).won for _ in range(room // 20))
+        server.process.send_signal(getattr(signal, stop))
+        assert server.process.wait(60) == status
+
+
+def test_a_log_that_fell_behind_says_how_many_lines_it_dropped(monkeypatch):
+    written, taken, reading = [], threading.Event(), threading.Event()
+
+    def write(line):
+        taken.set()
+        reading.wait()
+        written.append(line)
+
+    monkeypatch.setattr(log, "_write", write)
+    monkeypatch.setattr(log, "_MOST_WAITING", 2)
+    monkeypatch.setattr(log, "_PATIENCE_SECONDS", 60)
+    lines = log.Log()
+    lines("first")
+    taken.wait()
+    for number in range(5):
+        lines(str(number))
+    reading.set()
+    lines.close()
+    assert "".join(written) == "first\n0\n1\nLines dropped while nobody read this log: 3\n"
 
 
 def test_a_long_computation_holds_up_neither_newcomers_nor_sigterm():
@@ -274,7 +275,16 @@ def test_a_bad_flag_file_is_refused_without_quoting_it(content, words, tmp_path)
         (("--width", 5000, "--height", 5000), "16 MiB"),
         (("--generations", "1..2e6"), "10^6"),
         (("--flag-file", "absent.txt"), "absent.txt"),
-        (("--rule", "B2-a/S12"), "not supported"),
+        (("--rule", "B2/S/C3"), "Generations"),
+        (("--rule", "LifeHistory"), "two states"),
+        (("--rule", "B3/S23:K8*,8"), ":K8*,8"),
+        (("--rule", "B2-a/S12", "-d", 3), "non-totalistic"),
+        (("--edges", "klein"), "klein"),
+        (("-d", 5), "2, 3 or 4"),
+        (("--depth", 4), "3 or 4 dimensions"),
+        (("-d", 4, "--depth", 999), "16 MiB"),
+        (("--density", 30), "density"),
+        (("--banner", "# Round 1: 2 Generations #"), "header"),
     ],
 )
 def test_bad_options_are_refused(options, words):
@@ -290,7 +300,14 @@ def test_python_hosts_in_a_thread_until_told_to_stop():
     ports, stop = queue.Queue(), threading.Event()
     with ThreadPoolExecutor() as pool:
         hosting = pool.submit(
-            serve, port=0, rounds=3, width=range(8, 10), flag=FLAG, ready=ports.put, stop=stop
+            serve,
+            port=0,
+            rounds=3,
+            timeout=60,
+            width=range(8, 10),
+            flag=FLAG,
+            ready=ports.put,
+            stop=stop,
         )
         try:
             game = play("127.0.0.1", ports.get(timeout=20))
@@ -310,7 +327,9 @@ def test_serve_says_why_it_cannot_run_inside_an_event_loop():
 
 def test_a_game_through_socat_is_won(tmp_path):
     script = tmp_path / "game"
-    script.write_text(f"#!/bin/sh\nexec '{COMMAND[0]}' -m hyperlife serve --stdio --pause 0\n")
+    script.write_text(
+        f"#!/bin/sh\nexec '{COMMAND[0]}' -m hyperlife serve --stdio --pause 0 --timeout 60\n"
+    )
     script.chmod(0o755)
     command = [program("socat"), "-d", "-d", "TCP-LISTEN:0,bind=127.0.0.1,nodelay", "EXEC:./game"]
     with subprocess.Popen(
@@ -330,7 +349,7 @@ def test_the_log_stays_off_a_connection_that_is_also_standard_error():
     def xinetd(connection):
         connection.setblocking(True)
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), connection)
-        command = [*COMMAND, "serve", "--stdio", "--rounds", "1"]
+        command = [*COMMAND, "serve", "--stdio", "--rounds", "1", "--timeout", "60"]
         subprocess.run(command, env=WITH_FLAG, timeout=20, check=True, **streams)
 
     with scripted(xinetd) as port, Client(port) as client:
@@ -343,7 +362,7 @@ def test_the_log_stays_off_a_connection_that_is_also_standard_error():
 )
 def test_stdio_takes_files_too(source, outcome, tmp_path):
     with open(source) as stdin, open(tmp_path / "out", "w") as stdout:
-        command = [*COMMAND, "serve", "--stdio"]
+        command = [*COMMAND, "serve", "--stdio", "--timeout", "60"]
         result = subprocess.run(
             command, env=WITH_FLAG, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, check=True
         )

@@ -102,7 +102,7 @@ class Checkpoint:
         start, cells = self._start, self._start.cells
         small = cells.population * cells.dimensions <= _MAX_VALUES_LISTED
         form, offset, arrays = forms.pack_listed(cells) if small else forms.pack(cells)
-        numbers = (start.generation, *offset, *(start.size or ()))
+        numbers = (start.generation, *offset, *(length or 0 for length in start.size or ()))
         digest = hashlib.sha256(f"{start.rule} {start.edges} {form}".encode())
         digest.update(" ".join(map(hex, numbers)).encode())
         for name, array in sorted(arrays.items()):

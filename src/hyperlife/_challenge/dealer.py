@@ -3,45 +3,67 @@
 import hashlib
 import os
 from dataclasses import dataclass
+from numbers import Real
 
 from .._base.errors import BadValueError
 from .._base.text import brief, digits, quoted, whole_number
-from .._bitboard import Bitboard
-from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, Variant, frame_bytes
+from .._space import spell_size
+from .board import Board
+from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, board_bytes
+from .variant import Variant
 
 Span = int | tuple[int, int] | range  # a number, or a pair with both ends included
+
+# The lengths and the generations, by dimensions. A plain Python player can keep up with these.
+DEFAULTS = {2: ((8, 32), (16, 64)), 3: ((6, 12), (4, 16)), 4: ((4, 6), (2, 8))}
+_DENSITY_BITS = 16
 
 
 @dataclass(frozen=True)
 class Ranges:
     """The sizes and generations that a round may have."""
 
-    widths: range
-    heights: range
+    lengths: tuple[range, ...]  # one an axis
     generations: range
 
     @classmethod
-    def checked(cls, width: Span, height: Span, generations: Span) -> "Ranges":
+    def checked(
+        cls,
+        width: Span | None,
+        height: Span | None,
+        generations: Span | None,
+        depth: Span | None = None,
+        dimensions: int = 2,
+    ) -> "Ranges":
+        if depth is not None and dimensions == 2:
+            raise BadValueError("A depth is for boards of 3 or 4 dimensions.")
+        usual_length, usual_generations = DEFAULTS[dimensions]
+        spans = [(width, "The width"), (height, "The height"), *[(depth, "The depth")] * 2]
         ranges = cls(
-            _range(width, "The width"),
-            _range(height, "The height"),
-            _range(generations, "The number of generations"),
+            tuple(_range(span, usual_length, what) for span, what in spans[:dimensions]),
+            _range(generations, usual_generations, "The number of generations"),
         )
-        if ranges.largest_frame > MAX_FRAME_BYTES:
+        if max(ranges.largest) > MAX_FRAME_BYTES or board_bytes(ranges.largest) > MAX_FRAME_BYTES:
             raise BadValueError(
-                f"A board {brief(ranges.widths[-1])} wide and {brief(ranges.heights[-1])} high "
-                "is past the limit of 16 MiB."
+                f"A {spell_size(ranges.largest)} board is past the limit of 16 MiB."
             )
         if ranges.generations[-1] > MAX_GENERATIONS:
             raise BadValueError("The number of generations is past the limit of 10^6.")
         return ranges
 
     @property
-    def largest_frame(self) -> int:
-        return frame_bytes(self.widths[-1], self.heights[-1])
+    def largest(self) -> tuple[int, ...]:
+        return tuple(lengths[-1] for lengths in self.lengths)
 
 
-def _range(span: Span, what: str) -> range:
+def checked_density(density: object) -> float:
+    if not isinstance(density, Real) or not 0.001 <= float(density) <= 0.999:
+        raise BadValueError(f"The density must be from 0.001 to 0.999, not {quoted(str(density))}.")
+    return float(density)
+
+
+def _range(span: Span | None, usual: Span, what: str) -> range:
+    span = usual if span is None else span
     if isinstance(span, range) and span.step == 1:
         span = (span.start, span.stop - 1)
     ends = span if isinstance(span, tuple | list) else (span, span)
@@ -60,24 +82,39 @@ class Dealer:
     predicted from earlier boards, and a seed gives the same ones in every version of Python.
     """
 
-    def __init__(self, ranges: Ranges, variant: Variant, seed: int | None) -> None:
+    def __init__(
+        self, ranges: Ranges, variant: Variant, seed: int | None, density: float | None = None
+    ) -> None:
+        self._density = density
         self._ranges = ranges
         self._variant = variant
         self._key = os.urandom(32) if seed is None else digits(seed).encode()
         self._draws = 0
 
-    def deal(self) -> tuple[Bitboard, int, int]:
+    def deal(self) -> tuple[Board, int, int]:
         """A board, its cells and a number of generations."""
         ranges = self._ranges
-        board = self._variant.board(self._choose(ranges.widths), self._choose(ranges.heights))
-        a, b, c, d, east, south = (self._random(board.bits) for _ in range(6))
-        # One cell in 16 starts a clump, and may spread right and down: 12% end up alive.
-        clumps = a & b & c & d
-        cells = (clumps | (clumps << 1) & east | (clumps << board.stride) & south) & board.inside
+        board = self._variant.board(*map(self._choose, ranges.lengths))
+        cells = self._clumps(board) if self._density is None else self._even(board, self._density)
+        cells &= board.inside
         # One old client knows a board only by a row that starts with a dead cell.
         if cells & board.left_column == board.left_column:
             cells ^= 1 << board.stride + 1
         return board, cells, self._choose(ranges.generations)
+
+    def _clumps(self, board: Board) -> int:
+        """One cell in 16 starts a clump, and may spread right and down: 12% end up alive."""
+        a, b, c, d, east, south = (self._random(board.bits) for _ in range(6))
+        clumps = a & b & c & d
+        return clumps | (clumps << 1) & east | (clumps << board.stride) & south
+
+    def _even(self, board: Board, density: float) -> int:
+        """Each bit of the density, from the lowest, halves the chance of life or of death."""
+        share, cells = round(density * 2**_DENSITY_BITS), 0
+        for bit in range(_DENSITY_BITS):
+            coins = self._random(board.bits)
+            cells = cells | coins if share >> bit & 1 else cells & coins
+        return cells
 
     def _choose(self, choices: range) -> int:
         return choices[self._random(64) % len(choices)]

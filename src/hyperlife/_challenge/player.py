@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import BinaryIO
 
-from .._base.errors import BadValueError
+from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
-from .._base.text import printable
+from .._base.text import printable, whole_number
 from .._rules import LIFE, Rule
+from .._space import spell_size
 from . import protocol
 from .address import Address
-from .protocol import Question, Variant
+from .protocol import Question
+from .variant import Variant
 
 SILENCE_SECONDS = 30.0
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -36,6 +38,7 @@ class Game:
     message: str  # the server's last words, with control characters escaped
     cause: str | None  # the likely reason for a loss
     seconds: float
+    undecided: bool = False  # the server closed in silence, which for some servers is a win
 
 
 def play(
@@ -44,21 +47,40 @@ def play(
     *,
     rule: Rule | str = LIFE,
     edges: str = "dead",
+    rounds: int | None = None,
     transcript: AnyPath | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Game:
     """Play one game of the timed Life challenge. A loss is a result; no connection is an error.
 
-    `transcript` names a file for all that both sides sent. `progress` is called with the number of
-    each round once it is answered.
+    A round whose header gives a rule and edges is played under those. With `rounds`, a silent
+    close after so many answers is a win. `transcript` names a file for all that both sides sent.
+    `progress` is called with the number of each round once it is answered.
     """
     variant = Variant(Rule(rule), edges)
     address = Address.checked(host, port, least_port=1)
-    with (
-        nullcontext() if transcript is None else replacing(transcript) as record,
-        _connect(address) as connection,
-    ):
-        return _Player(connection, variant, record).play(progress)
+    rounds = None if rounds is None else whole_number(rounds, "The number of rounds", least=1)
+    variant.board(1, 1)  # loads what the rule needs before any clock runs
+    game, interruption = None, None
+    try:
+        with (
+            nullcontext() if transcript is None else replacing(transcript) as record,
+            _connect(address) as connection,
+        ):
+            player = _Player(connection, variant, rounds, record)
+            try:
+                game = player.play(progress)
+            except KeyboardInterrupt as error:
+                interruption = error  # raised once the transcript is in place
+            if player.unrecorded:
+                raise player.unrecorded
+    except HyperlifeError as error:
+        if game is not None and game.won:
+            raise type(error)(f"{error} The game was won. {printable(game.message)}") from None
+        raise
+    if game is None:
+        raise interruption or KeyboardInterrupt
+    return game
 
 
 def _connect(address: Address) -> socket.socket:
@@ -73,15 +95,23 @@ def _connect(address: Address) -> socket.socket:
 
 class _Player:
     def __init__(
-        self, connection: socket.socket, variant: Variant, record: BinaryIO | None
+        self,
+        connection: socket.socket,
+        variant: Variant,
+        rounds: int | None,
+        record: BinaryIO | None,
     ) -> None:
         self._connection = connection
         self._variant = variant
+        self._rounds = rounds
         self._record = record
+        self.unrecorded: OSError | None = None
         self._questions = protocol.Questions()
         self._answered = 0
+        self._is_told = False  # the rule and the edges, by the header
         self._closed = False
         self._silent = False
+        self._undecided = False
 
     def play(self, progress: Callable[[int], object] | None) -> Game:
         started = perf_counter()
@@ -99,7 +129,9 @@ class _Player:
             if progress is not None:
                 progress(self._answered)
         message = "\n".join(map(printable, self._questions.message.split("\n")))
-        return Game(cause is None, rounds, message, cause, perf_counter() - started)
+        return Game(
+            cause is None, rounds, message, cause, perf_counter() - started, self._undecided
+        )
 
     def _next_question(self) -> Question | None:
         while (question := self._questions.next()) is None and not (self._closed or self._silent):
@@ -107,7 +139,8 @@ class _Player:
         return question
 
     def _solve(self, question: Question) -> bytes:
-        board = self._variant.board(question.width, question.height)
+        self._is_told = question.variant is not None
+        board = (question.variant or self._variant).board(*question.size)
         looked = perf_counter()
         work = board.advance_in_slices(question.cells, question.generations)
         while (cells := next(work)) is None:
@@ -119,7 +152,7 @@ class _Player:
                 if self._closed:
                     raise BadValueError(
                         f"The server left before {question.generations:,} generations of a "
-                        f"{question.width}x{question.height} board could be computed."
+                        f"{spell_size(question.size)} board could be computed."
                     )
         return protocol.frame(board, cells)
 
@@ -145,8 +178,11 @@ class _Player:
         self._write_down(reply)
 
     def _write_down(self, data: bytes) -> None:
-        if self._record is not None:
-            self._record.write(re.sub(rb"[^ -~\n]", lambda byte: b"\\x%02x" % byte[0][0], data))
+        if self._record is not None and self.unrecorded is None:
+            try:
+                self._record.write(re.sub(rb"[^ -~\n]", lambda byte: b"\\x%02x" % byte[0][0], data))
+            except OSError as error:
+                self.unrecorded = error  # the game goes on without it
 
     def _ending(self) -> tuple[int, str | None]:
         """The rounds won and the cause of a loss. Only a further header confirms an answer."""
@@ -164,15 +200,25 @@ class _Player:
         late, wrong = _LATE.search(words), _WRONG.search(words)
         if protocol.PRIZE in message or (_WINNING.search(message) and not (late or wrong)):
             return answered, None
+        accepted, is_wordless = answered - 1, self._closed and not message
+        if is_wordless and answered == self._rounds:
+            return answered, None
         if late:
             cause = "The answer came too late: the network or this machine is too slow."
         elif self._silent:
             cause = f"{stopped} after the answer."
         elif message and not wrong:
             cause = f"{stopped} with a message that is not a prize."
-        else:
+        elif is_wordless and accepted and answered > (self._rounds or 0):
+            self._undecided = True
             cause = (
-                f"{stopped}, so the answer was probably wrong. Does it use another rule than "
-                f"{self._variant.rule}, or other edges than {self._variant.edges}?"
+                f"{stopped} after {accepted} accepted answer{'s' * (accepted > 1)}, with no word "
+                f"on answer {answered}. That may be a win: if the game has {answered} rounds, "
+                f"--rounds {answered} counts it as one."
             )
-        return answered - 1, cause
+        else:
+            cause = f"{stopped}, so the answer was probably wrong."
+            if not self._is_told:
+                rule, edges = self._variant.rule, self._variant.edges
+                cause += f" Does it use another rule than {rule}, or other edges than {edges}?"
+        return accepted, cause

@@ -1,82 +1,144 @@
 """The challenge's wire format, for both sides. Nothing here does I/O.
 
 A *frame* is a board as it travels: rows of `*` and spaces inside a border of `#`, each line ending
-in LF. The border lies where a `Bitboard` has its margin, so one converts to the other in bulk.
+in LF. The border lies where a `Board` has its margin, so one converts to the other in bulk. Past
+2-D each layer is a frame under its label, and the header gives the size, the rule and the edges.
 """
 
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from .._base.errors import BadValueError
 from .._base.text import quoted
-from .._bitboard import Bitboard
 from .._rules import Rule
-from .._space import Space
+from .._space import axis_name, spell_size
+from .board import Board
+from .variant import Variant
 
 MAX_FRAME_BYTES = 16 << 20
 MAX_GENERATIONS = 10**6
 MAX_MESSAGE_BYTES = 1 << 20
-EDGES = ("dead", "wrap")
+MAX_BANNER_BYTES = 1 << 16
 
 TOO_SLOW = b"\nToo slow!\n"
 SERVER_FULL = b"The server is full. Try again later.\n"
 ADDRESS_FULL = b"Too many connections from your address. Try again later.\n"
 PRIZE = "Congratulations!You made it!Here's your prize: "
 
-_HEADER = re.compile(rb"# *Round +[0-9]{1,20}: +([0-9]+) +Generations? *#+ *\n")
+_HEADER = re.compile(
+    rb"# *Round +[0-9]{1,20}: +([0-9]+) +Generations?"
+    rb"(?: +size=([0-9x]{1,99}) +rule=([!-~]+) +edges=([a-z]{1,99}))? *#+ *\n"
+)
 _BORDER = re.compile(rb"^#{3,}\n", re.MULTILINE)
 _TO_DIGITS = bytes.maketrans(b"# *", b"001")
 _FROM_DIGITS = bytes.maketrans(b"01", b" *")
 
 
 @dataclass(frozen=True)
-class Variant:
-    """The rule and edges of a game. The wire does not carry them: both sides must be told."""
-
-    rule: Rule
-    edges: str
-
-    def __post_init__(self) -> None:
-        if self.edges not in EDGES:
-            raise BadValueError(
-                f"A challenge board has dead or wrap edges, not {quoted(str(self.edges))}."
-            )
-        Space(2, self.edges, (1, 1)).check_rule(self.rule)
-
-    def board(self, width: int, height: int) -> Bitboard:
-        return Bitboard(width, height, self.rule, wrap=self.edges == "wrap")
-
-
-@dataclass(frozen=True)
 class Question:
     """What a round asks."""
 
-    width: int
-    height: int
-    cells: int  # laid out as in a Bitboard
+    size: tuple[int, ...]
+    cells: int  # laid out as in a Board
     generations: int
+    variant: Variant | None  # where the header gives it
 
 
-def header(number: int, generations: int) -> bytes:
-    return b"\n##### Round %d: %d Generations #####\n" % (number, generations)
+def banner(text: object) -> bytes:
+    if not isinstance(text, str):
+        raise BadValueError("The banner must be text.")
+    data = text.encode(errors="backslashreplace").replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n"
+    if len(data) > MAX_BANNER_BYTES:
+        raise BadValueError("The banner is past the limit of 64 KiB.")
+    if _HEADER.search(data):
+        raise BadValueError("The banner holds a round's header, which players would take for one.")
+    return data
+
+
+def header(
+    number: int, generations: int, size: tuple[int, ...] = (), variant: Variant | None = None
+) -> bytes:
+    terms = ""
+    if variant is not None and len(size) > 2:
+        terms = f" size={spell_size(size)} rule={variant.rule} edges={variant.edges}"
+    return f"\n##### Round {number}: {generations} Generations{terms} #####\n".encode()
 
 
 def prize(flag: str) -> bytes:
     return f"\n{PRIZE}{flag}\n".encode()
 
 
-def frame_bytes(width: int, height: int) -> int:
-    return (width + 3) * (height + 2)
+def board_bytes(size: tuple[int, ...]) -> int:
+    """What a board takes on the wire, with every label as long as the last."""
+    width, height, *depths = size
+    label = _label([depth - 1 for depth in depths])
+    return (len(label) + (width + 3) * (height + 2)) * math.prod(depths)
 
 
-def frame(board: Bitboard, cells: int) -> bytes:
+def frame(board: Board, cells: int) -> bytes:
+    """The whole board as it travels."""
     stride, height = board.stride, board.height
-    bits = format(cells >> stride, "b").zfill(stride * height)[::-1]
-    rows = bytearray(bits, "ascii").translate(_FROM_DIGITS)
-    rows[::stride] = b"#" * height
-    rows[stride - 1 :: stride] = b"\n" * height
-    border = b"#" * stride + b"\n"
-    return border + rows.replace(b"\n", b"#\n") + border
+    marks = format(cells, "b").zfill(board.bits)[::-1].encode().translate(_FROM_DIGITS)
+    rows = bytearray(marks)
+    rows[::stride] = b"#" * (board.bits // stride)
+    rows[stride - 1 :: stride] = b"\n" * (board.bits // stride)
+    lines = rows.replace(b"\n", b"#\n")
+    border, line = b"#" * stride + b"\n", stride + 1
+    starts = range(line, len(lines), line * (height + 2))
+    return b"".join(
+        label + border + lines[start : start + line * height] + border
+        for label, start in zip(_labels(board.size), starts, strict=True)
+    )
+
+
+def _labels(size: tuple[int, ...]) -> Iterator[bytes]:
+    """The line above each layer, in order. A 2-D board has one layer, and no line."""
+    return (_label(list(place[::-1])) for place in product(*map(range, size[:1:-1])))
+
+
+def _label(place: list[int]) -> bytes:
+    names = ", ".join(f"{axis_name(axis)}={at}" for axis, at in enumerate(place, 2))
+    return f"{names}\n".encode() if place else b""
+
+
+class _Round:
+    """A round whose header has come."""
+
+    def __init__(self, generations: bytes, size: bytes, rule: bytes, edges: bytes) -> None:
+        self.generations = _generations(generations)
+        self.size: tuple[int, ...] = ()
+        self.variant = None
+        if size:
+            self.size = tuple(int(length or 0) for length in size.split(b"x"))
+            self.variant = Variant(Rule(rule.decode()), edges.decode(), len(self.size))
+            if 0 in self.size:
+                raise BadValueError(f"The header's size, {size.decode()}, is not a board's.")
+            if board_bytes(self.size) > MAX_FRAME_BYTES:
+                raise BadValueError("The board is past the limit of 16 MiB.")
+        self._labels = _labels(self.size)
+        self.label = next(self._labels, None)  # of the layer that comes next
+        self._layers: list[bytearray] = []
+
+    def add(self, width: int, rows: bytearray) -> None:
+        found = (width, len(rows) // (width + 3))
+        if not rows:
+            raise BadValueError("The board has no rows.")
+        self.size = self.size or found
+        if found != self.size[:2]:
+            raise BadValueError(
+                f"A layer of the {spell_size(self.size)} board is {spell_size(found)}."
+            )
+        self._layers.append(rows)
+        self.label = next(self._labels, None)
+
+    def question(self) -> Question:
+        stride = self.size[0] + 2
+        marks = (b" " * 2 * stride).join(self._layers)
+        cells = int(marks[::-1].translate(_TO_DIGITS, b"\n"), 2) << stride
+        return Question(self.size, cells, self.generations, self.variant)
 
 
 class Questions:
@@ -89,14 +151,14 @@ class Questions:
         self._lines = bytearray()  # whole lines not yet looked at, with CRLF made LF
         self._unfinished = bytearray()  # the line still arriving
         self._chatter = bytearray()  # what is no part of a round, since the last header
-        self._generations: int | None = None  # set from a header to the end of its board
-        self._border = b""  # set inside a board
+        self._round: _Round | None = None  # set from a header to the end of its board
+        self._border = b""  # set inside a frame
         self._rows = bytearray()
 
     @property
     def in_round(self) -> bool:
         """Whether a header has come without the whole of its board."""
-        return self._generations is not None
+        return self._round is not None
 
     @property
     def message(self) -> str:
@@ -113,30 +175,34 @@ class Questions:
 
     def next(self) -> Question | None:
         """The next round, or None until more bytes are fed."""
-        if self._generations is None and (found := self._skip_to(_HEADER)):
-            self._generations = _generations(found[1])
-        if self.in_round and not self._border and (found := self._skip_to(_BORDER)):
-            self._border = found[0]
-        whole = bool(self._border) and self._take_rows()
-        self._check_limits(whole)
-        if not whole or self._generations is None:
-            return None
-        width = len(self._border) - 3
-        cells = int(b"0" + self._rows[::-1].translate(_TO_DIGITS, b"\n"), 2) << width + 2
-        question = Question(width, len(self._rows) // (width + 3), cells, self._generations)
-        if question.height == 0:
-            raise BadValueError("The board has no rows.")
-        self._generations, self._border, self._rows = None, b"", bytearray()
-        return question
+        if self._round is None and (found := self._skip_to(_HEADER)):
+            self._round = _Round(*found[1:])
+        while (round := self._round) and self._take_frame(round.label or b""):
+            self._check_limits(whole=True)
+            round.add(len(self._border) - 3, self._rows)
+            self._border, self._rows = b"", bytearray()
+            if round.label is None:
+                self._round = None
+                return round.question()
+        self._check_limits(whole=False)
+        return None
 
-    def _skip_to(self, line: re.Pattern[bytes]) -> tuple[bytes, ...] | None:
+    def _take_frame(self, label: bytes) -> bool:
+        """Take what has come of the next frame, and say whether that was all of it."""
+        if not self._border and (found := self._skip_to(_BORDER, after=label)):
+            self._border = found[0]
+        return bool(self._border) and self._take_rows()
+
+    def _skip_to(self, line: re.Pattern[bytes], after: bytes = b"") -> tuple[bytes, ...] | None:
         """Pass the first such line, and return its text and groups. Without one, all is chatter."""
         match = line.search(self._lines)
         if match is None:
             self._chatter += self._lines
             self._lines.clear()
             return None
-        found = tuple(map(bytes, (match[0], *match.groups())))
+        if not (self._chatter + self._lines[: match.start()]).endswith(after):
+            raise BadValueError(f"The layer {after.decode().strip()} has not come in its turn.")
+        found = tuple(bytes(part or b"") for part in (match[0], *match.groups()))
         del self._lines[: match.end()]
         self._chatter.clear()
         return found
@@ -190,7 +256,12 @@ class Judge:
 
     def expect(self, answer: bytes) -> None:
         self._awaited = bytearray(answer)
-        self._line_length = answer.index(b"\n") + 1
+        # The last line is a border, and the last label is the longest.
+        label = answer.rfind(b"z=")
+        self._line_length = max(
+            len(answer) - answer.rfind(b"\n", 0, -1) - 1,
+            answer.find(b"\n", label) + 1 - label if label >= 0 else 0,
+        )
 
     def feed(self, data: bytes) -> None:
         self._received += data

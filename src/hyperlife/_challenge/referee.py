@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from . import protocol
 from .dealer import Dealer, Ranges
 from .links import Link
-from .protocol import Variant
+from .variant import Variant
 
 _LAST_LOOK_SECONDS = 0.001
 _DEALS_A_ROUND = 50
@@ -23,6 +23,8 @@ class Terms:
     ranges: Ranges
     variant: Variant
     seed: int | None
+    density: float | None
+    banner: bytes
     flag: str = field(repr=False)
 
 
@@ -34,7 +36,7 @@ class Referee:
     def __init__(self, link: Link, terms: Terms) -> None:
         self._link = link
         self._terms = terms
-        self._dealer = Dealer(terms.ranges, terms.variant, terms.seed)
+        self._dealer = Dealer(terms.ranges, terms.variant, terms.seed, terms.density)
         self._judge = protocol.Judge()
         self._rounds_won = 0
         self._outcome = "server stopped"
@@ -45,6 +47,9 @@ class Referee:
 
     async def run(self) -> None:
         try:
+            if self._terms.banner:
+                await self._send(self._terms.banner)
+                await asyncio.sleep(self._terms.pause)
             for number in range(1, self._terms.rounds + 1):
                 await self._round(number)
                 self._rounds_won = number
@@ -56,9 +61,9 @@ class Referee:
             self._outcome = "hung up"
 
     async def _round(self, number: int) -> None:
-        generations, board, answer = await self._deal()
+        header, board, answer = await self._deal(number)
         self._judge.expect(answer)
-        await self._send(protocol.header(number, generations))
+        await self._send(header)
         # Old clients take each receive for one message, so the header must arrive alone.
         await asyncio.sleep(self._terms.pause)
         await self._send(board)
@@ -72,8 +77,8 @@ class Referee:
             await self._send(protocol.TOO_SLOW)
         raise _Lost("too slow")
 
-    async def _deal(self) -> tuple[int, bytes, bytes]:
-        """The generations, the board and its answer."""
+    async def _deal(self, number: int) -> tuple[bytes, bytes, bytes]:
+        """The header, the board and its answer."""
         deals = 0
         while True:
             deals += 1
@@ -83,7 +88,8 @@ class Referee:
                 await asyncio.sleep(0)
             # An echo must lose, unless the rule or the size leaves nothing else to deal.
             if answer != cells or deals == _DEALS_A_ROUND:
-                return generations, protocol.frame(board, cells), protocol.frame(board, answer)
+                header = protocol.header(number, generations, board.size, self._terms.variant)
+                return header, protocol.frame(board, cells), protocol.frame(board, answer)
 
     async def _hear_reply(self) -> None:
         while (right := self._judge.verdict()) is None:

@@ -9,20 +9,24 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from numbers import Real
+from types import FrameType
 from typing import Any
 
 from .._base.errors import BadValueError
-from .._base.files import AnyPath
-from .._base.text import printable, quoted, whole_number
-from .._rules import LIFE, Rule
+from .._base.files import AnyPath, same_file
+from .._base.signals import STOP_SIGNALS
+from .._base.text import quoted, whole_number
+from .._rules import LIFE, Rule, is_spatial
 from . import protocol
 from .address import Address
-from .dealer import Ranges, Span
+from .dealer import Ranges, Span, checked_density
 from .flag import find_flag, made_up_flag
 from .links import SocketLink, StandardLink
+from .log import Log
 from .referee import Referee, Terms
+from .variant import Variant
 
 _BACKLOG = 1024
 _SPARE_FILES = 32
@@ -38,9 +42,13 @@ def serve(
     timeout: float = 2.0,
     pause: float = 0.05,
     seed: int | None = None,
-    width: Span = (8, 32),
-    height: Span = (8, 32),
-    generations: Span = (16, 64),
+    dimensions: int | None = None,
+    width: Span | None = None,
+    height: Span | None = None,
+    depth: Span | None = None,
+    generations: Span | None = None,
+    density: float | None = None,
+    banner: str | None = None,
     rule: Rule | str = LIFE,
     edges: str = "dead",
     flag: str | None = None,
@@ -53,47 +61,56 @@ def serve(
 ) -> None:
     """Host the timed Life challenge until SIGTERM, or until `stop` is set. Logs to standard error.
 
-    `width`, `height` and `generations` are a number, or a pair with both ends included. The flag
-    is `flag`, or in `flag_file`, or the FLAG variable, or made up. `ready` is called with the port
-    once the server listens. With `stdio`, one game is played on standard input and output.
+    `width`, `height`, `depth` and `generations` are a number, or a pair with both ends included;
+    their defaults go by the dimensions. The flag is `flag`, or in `flag_file`, or the FLAG
+    variable, or made up. `ready` is called with the port once the server listens. With `stdio`,
+    one game is played on standard input and output.
     """
     address = Address.checked(host, port, least_port=0)
     max_clients = whole_number(max_clients, "The most clients", least=1)
     max_per_address = whole_number(max_per_address, "The most clients an address", least=1)
     flag = find_flag(flag, flag_file)
+    rule = Rule(rule)
+    if dimensions is None:
+        dimensions = 3 if is_spatial(rule) else 2
+    variant = Variant(rule, edges, dimensions)
     terms = Terms(
         rounds=whole_number(rounds, "The number of rounds", least=1),
         timeout=_seconds(timeout, "The timeout", least=0.001),
         pause=_seconds(pause, "The pause", least=0),
-        ranges=Ranges.checked(width, height, generations),
-        variant=protocol.Variant(Rule(rule), edges),
+        ranges=Ranges.checked(width, height, generations, depth, dimensions),
+        variant=variant,
         seed=None if seed is None else whole_number(seed, "The seed"),
+        density=None if density is None else checked_density(density),
+        banner=protocol.banner(banner) if banner else b"",
         flag=flag or made_up_flag(),
     )
+    variant.check_size(terms.ranges.largest)
     notices = []
     if flag is None:
         notices.append("No flag was given with --flag-file or FLAG, so one was made up.")
-    if terms.ranges.largest_frame > _OLD_CLIENTS_READ:
+    if dimensions == 2 and protocol.board_bytes(terms.ranges.largest) > _OLD_CLIENTS_READ:
         notices.append(f"Boards may pass the {_OLD_CLIENTS_READ:,} bytes that old clients read.")
     if _in_event_loop():
         raise BadValueError("serve() runs its own event loop. Call it in a thread of its own.")
 
-    with _stop_requests(stop) as stopping:
+    with _stop_requests(stop) as stopping, closing(Log()) as log:
         if stdio:
-            asyncio.run(_until(stopping, _play_on_standard_streams(terms, notices)))
+            asyncio.run(_until(stopping, _play_on_standard_streams(terms, notices, log)))
             return
         room = _make_room(max_clients)
         if room < max_clients:
             notices.append(f"The limit on open files (ulimit -n) leaves room for {room} clients.")
         with _listen(address) as listener:
-            lobby = _Lobby(terms, room, max_per_address)
+            lobby = _Lobby(terms, room, max_per_address, log)
             asyncio.run(_until(stopping, lobby.run(listener, notices, ready)))
 
 
 class _Lobby:
     """Starts a game for each connection that the caps allow."""
 
-    def __init__(self, terms: Terms, max_clients: int, max_per_address: int) -> None:
+    def __init__(self, terms: Terms, max_clients: int, max_per_address: int, log: Log) -> None:
+        self._log = log
         self._terms = terms
         self._max_clients = max_clients
         self._max_per_address = max_per_address
@@ -105,11 +122,11 @@ class _Lobby:
         self, listener: socket.socket, notices: list[str], ready: Callable[[int], object] | None
     ) -> None:
         loop = asyncio.get_running_loop()
-        loop.set_exception_handler(_log_trouble)
+        loop.set_exception_handler(self._log_trouble)
         address = Address(*listener.getsockname()[:2])
         server = await asyncio.start_server(self._admit, sock=listener, backlog=_BACKLOG)
         try:
-            _log(f"Listening on {address}", *notices)
+            self._log(f"Listening on {address}", *notices)
             if ready is not None:
                 ready(address.port)
             await loop.create_future()
@@ -127,7 +144,7 @@ class _Lobby:
         is_full = self._playing >= self._max_clients
         if is_full or self._players[origin] >= self._max_per_address:
             reason = "server full" if is_full else "address full"
-            _log(f"{peer} 0/{self._terms.rounds} refused: {reason}")
+            self._log(f"{peer} 0/{self._terms.rounds} refused: {reason}")
             writer.write(protocol.SERVER_FULL if is_full else protocol.ADDRESS_FULL)
             writer.close()
             return
@@ -141,9 +158,12 @@ class _Lobby:
             self._players[origin] -= 1
             if not self._players[origin]:
                 del self._players[origin]
-            _log(f"{peer} {referee.summary}")
+            self._log(f"{peer} {referee.summary}")
             # The system has all that was sent, unless the player stopped reading.
             writer.transport.abort()
+
+    def _log_trouble(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        self._log(f"{context['message']}: {context.get('exception')!r}")
 
 
 def origin_of(host: str) -> str:
@@ -154,46 +174,50 @@ def origin_of(host: str) -> str:
     return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
 
 
-async def _play_on_standard_streams(terms: Terms, notices: list[str]) -> None:
+async def _play_on_standard_streams(terms: Terms, notices: list[str], log: Log) -> None:
     link = StandardLink()
     referee = Referee(link, terms)
     try:
         await referee.run()
     finally:
         if not _log_reaches_player():
-            _log(*notices, f"{link.peer} {referee.summary}")
+            log(*notices, f"{link.peer} {referee.summary}")
 
 
 def _log_reaches_player() -> bool:
     """xinetd, for one, joins standard error to the connection."""
     try:
-        return os.path.sameopenfile(1, 2) and not os.isatty(2)
+        return same_file(os.fstat(1), os.fstat(2)) and not os.isatty(2)
     except OSError:
         return True
 
 
-def _log(*lines: str) -> None:
-    with suppress(OSError, ValueError, AttributeError):  # a lost log must not end the games
-        sys.stderr.write("".join(f"{printable(line)}\n" for line in lines))
-        sys.stderr.flush()
-
-
-def _log_trouble(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    _log(f"{context['message']}: {context.get('exception')!r}")
-
-
 @contextmanager
 def _stop_requests(stop: threading.Event | None) -> Iterator[Callable[[], bool]]:
-    """A function that says whether SIGTERM has come or `stop` is set."""
-    signals: list[int] = []
-    handles_signals = threading.current_thread() is threading.main_thread()
-    if handles_signals:
-        previous = signal.signal(signal.SIGTERM, lambda number, frame: signals.append(number))
+    """A function that says whether to stop. An interruption waits until the games have ended."""
+    requests: list[KeyboardInterrupt | None] = []
+    is_main = threading.current_thread() is threading.main_thread()
+    previous = {number: signal.getsignal(number) for number in STOP_SIGNALS if is_main}
+    previous = {n: was for n, was in previous.items() if callable(was) or n == signal.SIGTERM}
+
+    def note(number: int, frame: FrameType | None) -> None:
+        try:
+            if number != signal.SIGTERM and callable(handler := previous[number]):
+                handler(number, frame)
+            else:
+                requests.append(None)
+        except KeyboardInterrupt as interruption:
+            requests.append(interruption)
+
     try:
-        yield lambda: bool(signals) or (stop is not None and stop.is_set())
+        for number in previous:
+            signal.signal(number, note)
+        yield lambda: bool(requests) or (stop is not None and stop.is_set())
     finally:
-        if handles_signals:
-            signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)
+        for number, handler in previous.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+    if requests and requests[0] is not None:
+        raise requests[0]
 
 
 async def _until(stopping: Callable[[], bool], work: Coroutine[None, None, None]) -> None:
@@ -235,10 +259,12 @@ def _make_room(clients: int) -> int:
         return clients
     # A flood is accepted a backlog at a time, some turns of the loop before it is refused.
     wanted = min(clients + 5 * _BACKLOG, sys.maxsize if hard == resource.RLIM_INFINITY else hard)
-    if soft < wanted:
-        with suppress(OSError, ValueError):
+    while soft < wanted:
+        try:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
             soft = wanted
+        except (OSError, ValueError):  # macOS has a ceiling below its "unlimited" hard limit
+            wanted = wanted * 3 // 4
     return max(1, min(clients, soft - _SPARE_FILES))
 
 

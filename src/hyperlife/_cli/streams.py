@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 
@@ -23,6 +24,16 @@ def prepare() -> None:
 def discard(stream: TextIO) -> None:
     """Send the rest of a stream nowhere. Python would try again on its way out, and complain."""
     _open_nothing(stream.fileno(), os.O_WRONLY)
+
+
+def discard_if_stuck(stream: TextIO) -> None:
+    """Discard a pipe that has filled up with nobody reading, where a last remark would block."""
+    if sys.platform != "win32":
+        from select import select
+
+        with suppress(OSError, ValueError):
+            if not select([], [stream], [], 0.5)[1]:
+                discard(stream)
 
 
 def reader_has_left(error: OSError) -> bool:

@@ -6,14 +6,20 @@ from typing import Any
 import click
 
 from ..._challenge.player import play
-from ..._challenge.protocol import EDGES
+from ..._challenge.variant import EDGES
 from .. import NEGATIVE_ANSWER
 
 
 @click.command("play")
 @click.argument("host")
 @click.argument("port", type=int)
-@click.option("--rule", metavar="RULE", default="B3/S23", show_default=True, help="The server's.")
+@click.option(
+    "--rule",
+    metavar="RULE",
+    default="B3/S23",
+    show_default=True,
+    help="The server's, in 2-D.",
+)
 @click.option(
     "--edges",
     type=click.Choice(EDGES, False),
@@ -21,6 +27,7 @@ from .. import NEGATIVE_ANSWER
     show_default=True,
     help="What lies past the server's boards.",
 )
+@click.option("--rounds", type=int, metavar="N", help="A silent close after N answers is a win.")
 @click.option("--transcript", metavar="FILE", help="Record all that both sides send.")
 def command(host: str, port: int, **options: Any) -> None:
     """Play the timed Life challenge.
@@ -42,6 +49,8 @@ def command(host: str, port: int, **options: Any) -> None:
     if game.won:
         plural = "" if game.rounds == 1 else "s"
         click.echo(f"Won {game.rounds} round{plural} in {game.seconds:.2f} seconds.", err=True)
+    elif game.undecided:
+        click.echo(game.cause, err=True)
     else:
         click.echo(f"Lost in round {game.rounds + 1}. {game.cause}", err=True)
     if game.message:

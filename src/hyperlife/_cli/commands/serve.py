@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -9,13 +10,19 @@ import click
 
 from ..._base.errors import BadValueError
 from ..._base.text import parse_count, quoted
-from ..._challenge.protocol import EDGES
+from ..._challenge.dealer import DEFAULTS
 from ..._challenge.server import serve
+from ..._challenge.variant import EDGES
+from .. import streams
 
 _PARAMETERS = inspect.signature(serve).parameters
 
 
-def _span(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
+def _span(
+    context: click.Context, option: click.Parameter, text: str | None
+) -> tuple[int, int] | None:
+    if text is None:
+        return None
     match = re.fullmatch(r"([0-9][0-9e^]*)(?:(?:\.\.|-)([0-9][0-9e^]*))?", text.strip())
     if not match:
         raise BadValueError(f"--{option.name} takes a range like 8..32, not {quoted(text)}.")
@@ -23,13 +30,21 @@ def _span(context: click.Context, option: click.Parameter, text: str) -> tuple[i
     return parse_count(match[1], what), parse_count(match[2] or match[1], what)
 
 
-def _option(flag: str, help: str, **settings: Any) -> Callable[[Any], Any]:
+def _option(flag: str, help: str, *short: str, **settings: Any) -> Callable[[Any], Any]:
     """An option whose default is that of `serve`."""
     default = _PARAMETERS[flag[2:].replace("-", "_")].default
-    if isinstance(default, tuple):
-        default = "{}..{}".format(*default)
-        settings.update(metavar="LOW..HIGH", callback=_span)
-    return click.option(flag, default=default, show_default=True, help=help, **settings)
+    return click.option(*short, flag, default=default, show_default=True, help=help, **settings)
+
+
+def _span_option(flag: str, help: str) -> Callable[[Any], Any]:
+    """A range, whose default goes by the dimensions."""
+    usual = (
+        "{}..{} in {}-D".format(*(generations if flag == "--generations" else lengths), dimensions)
+        for dimensions, (lengths, generations) in DEFAULTS.items()
+        if dimensions > 2 or flag != "--depth"
+    )
+    help = f"{help}  [default: {', '.join(usual)}]"
+    return click.option(flag, metavar="LOW..HIGH", callback=_span, help=help)
 
 
 @click.command("serve")
@@ -41,10 +56,16 @@ def _option(flag: str, help: str, **settings: Any) -> Callable[[Any], Any]:
 @_option("--timeout", "For each whole reply.", metavar="SECONDS")
 @_option("--pause", "Between a header and its board.", metavar="SECONDS")
 @_option("--seed", "Deal the same boards in every game.", type=int, metavar="N")
-@_option("--width", "Of a board, in cells.")
-@_option("--height", "Of a board, in cells.")
-@_option("--generations", "In a round.")
-@_option("--rule", "Such as B36/S23.", type=str, metavar="RULE")
+@_option(
+    "--dimensions", "2, 3 or 4.  [default: 2, or 3 for a 3-D rule]", "-d", type=int, metavar="D"
+)
+@_span_option("--width", "Of a board, in cells.")
+@_span_option("--height", "Of a board, in cells.")
+@_span_option("--depth", "Of a board, along z and w.")
+@_span_option("--generations", "In a round.")
+@_option("--density", "The share of live cells.  [default: 0.12, in clumps]", type=float)
+@_option("--banner", "Sent before the first round.", metavar="TEXT")
+@_option("--rule", "Any with two states, such as B36/S23.", type=str, metavar="RULE")
 @_option("--edges", "What lies past the board.", type=click.Choice(EDGES, False))
 @_option("--max-clients", "Games at once.", metavar="N")
 @_option("--max-per-address", "Games at once from one address.", metavar="N")
@@ -53,4 +74,7 @@ def command(**options: Any) -> None:
 
     Logs one line a game to standard error. Stops on SIGTERM or Ctrl-C.
     """
-    serve(**options)
+    try:
+        serve(**options)
+    finally:
+        streams.discard_if_stuck(sys.stderr)

@@ -1,14 +1,13 @@
 """Life on a 2-D board held in one Python integer. It needs neither NumPy nor compiling.
 
-A margin of one cell, zero between steps, surrounds the board: cell (x, y) is bit
-`(y + 1) * stride + x + 1`, where `stride` is `width + 2`. A shift by 1 or by `stride` lines every
-cell up with a neighbour, so some 25 operations on whole integers make a generation.
+A shift by 1 or by `stride` lines every cell up with a neighbour, so some 25 operations on whole
+integers make a generation.
 """
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
-from ._rules import LIFE, Rule
+from .._rules import LIFE, Rule
+from .board import Board, repeat
 
 # A slice of work is about a millisecond. A step costs its bits, plus the interpreter's share.
 _BITS_A_SLICE = 1 << 22
@@ -16,19 +15,12 @@ _INTERPRETER_BITS = 1 << 12
 # Larger boards are stepped in bands of rows, so that the sums stay in the processor's cache.
 _BITS_A_BAND = 1 << 18
 
-State = TypeVar("State")
 
-
-class Bitboard:
-    """The shape, edges and rule of a board. Its cells are the integers that the methods take."""
+class Bitboard(Board):
+    """Its rule is Life-like."""
 
     def __init__(self, width: int, height: int, rule: Rule = LIFE, *, wrap: bool = False) -> None:
-        self.width = width
-        self.height = height
-        self.stride = width + 2
-        self.bits = self.stride * (height + 2)
-        self.left_column = int("1".zfill(self.stride) * height, 2) << self.stride + 1
-        self.inside = (self.left_column << width) - self.left_column
+        super().__init__((width, height))
         self._through_first_row = (1 << 2 * self.stride) - 1
         self._rule = rule
         self._is_life = rule == LIFE
@@ -42,19 +34,14 @@ class Bitboard:
             cells |= (cells & self._through_first_row) << rows | cells >> rows
         return self._step_with_margin(cells)
 
-    def advance(self, cells: int, generations: int) -> int:
-        """The cells so many generations later."""
-        return next(end for end in self.advance_in_slices(cells, generations) if end is not None)
-
     def advance_in_slices(self, cells: int, generations: int) -> Iterator[int | None]:
-        """Yield None after each short slice of the work of `advance`, and then its result."""
         steps_a_slice = 1 + _BITS_A_SLICE // (self.bits + _INTERPRETER_BITS)
         band_height = 8 * (1 + _BITS_A_BAND // (8 * self.stride))  # a whole number of bytes
         if self.height <= band_height:
-            yield from _repeat(self.step, cells, generations, steps_a_slice)
+            yield from repeat(self.step, cells, generations, steps_a_slice)
             return
         bands = _Bands(self, band_height)
-        for end in _repeat(bands.step, bands.split(cells), generations, steps_a_slice):
+        for end in repeat(bands.step, bands.split(cells), generations, steps_a_slice):
             yield None if end is None else bands.join(end)
 
     def _wrap_sideways(self, cells: int) -> int:
@@ -137,25 +124,3 @@ class _Bands:
             board._step_with_margin(above | band | below << board.height * stride)
             for board, above, band, below in zip(boards, aboves, bands, belows, strict=True)
         ]
-
-
-def _repeat(
-    step: Callable[[State], State], state: State, times: int, steps_a_slice: int
-) -> Iterator[State | None]:
-    """Yield None after each slice of steps, and then the last state.
-
-    Brent's method skips whole cycles: each state is compared with a landmark that moves ever
-    more rarely.
-    """
-    landmark, landmark_at = state, 0
-    done = 0
-    while done < times:
-        state = step(state)
-        done += 1
-        if state == landmark:
-            times = done + (times - done) % (done - landmark_at)
-        elif done > landmark_at + (landmark_at >> 2) + 1:
-            landmark, landmark_at = state, done
-        if done % steps_a_slice == 0:
-            yield None
-    yield state

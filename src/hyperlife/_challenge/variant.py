@@ -1,0 +1,61 @@
+"""What a game is played under, and all that the challenge refuses to play."""
+
+import math
+from dataclasses import dataclass
+
+from .._base.errors import BadValueError
+from .._base.text import brief, quoted, whole_number
+from .._rules import Rule, check_rule, is_life_like, surface_of, transition_of
+from .._space import Space, spell_size
+from .bitboard import Bitboard
+from .board import Board
+
+EDGES = ("dead", "wrap")
+DIMENSIONS = (2, 3, 4)
+_MAX_CELLS_SEEN = 1 << 27
+
+
+@dataclass(frozen=True)
+class Variant:
+    rule: Rule
+    edges: str
+    dimensions: int = 2
+
+    def __post_init__(self) -> None:
+        if self.edges not in EDGES:
+            raise BadValueError(
+                f"A challenge board has dead or wrap edges, not {quoted(str(self.edges))}."
+            )
+        if whole_number(self.dimensions, "The number of dimensions") not in DIMENSIONS:
+            raise BadValueError(
+                f"A challenge board has 2, 3 or 4 dimensions, not {brief(self.dimensions)}."
+            )
+        transition = transition_of(self.rule)
+        if transition.states != 2:
+            raise BadValueError(
+                f"A challenge board has two states, so {quoted(str(self.rule))} is not supported: "
+                f"it is {transition.family} with {transition.states}."
+            )
+        if surface_of(self.rule) is not None:
+            raise BadValueError(
+                f"The challenge deals its own boards, so the surface in {quoted(str(self.rule))} "
+                "is not supported. Leave it off, and choose dead or wrap edges."
+            )
+        check_rule(self.rule, Space(self.dimensions, self.edges, (1,) * self.dimensions))
+
+    def board(self, *size: int) -> Board:
+        transition, wrap = transition_of(self.rule), self.edges == "wrap"
+        if len(size) == 2 and is_life_like(transition):
+            return Bitboard(size[0], size[1], self.rule, wrap=wrap)
+        self.check_size(size)
+        from .array_board import ArrayBoard
+
+        return ArrayBoard(size, transition, wrap=wrap)
+
+    def check_size(self, size: tuple[int, ...]) -> None:
+        reach = transition_of(self.rule).neighbourhood.range
+        if math.prod(length + 2 * reach for length in size) > _MAX_CELLS_SEEN:
+            raise BadValueError(
+                f"A {spell_size(size)} board with a range of {reach} around it is past the limit "
+                "of 2^27 cells."
+            )
