@@ -6,7 +6,12 @@ Run as a program, it steps one workload in a fresh process and prints the figure
 import json
 import math
 import os
+import re
 import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,23 +19,35 @@ from pathlib import Path
 import numpy as np
 
 from hyperlife import Universe, load
+from hyperlife._stencils.tuning import always_specialised
 
 from .baseline import soup
 from .harness import Process, agree, fastest_process, in_turns, process
 
 GOLLY_PATTERNS = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
+# Kernels for a processor with AVX2 and no more, as in most laptops.
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+lzcnt,+popcnt"}
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
     group: str
-    edges: str
     generations: int
     population: int
     soup: dict | None = None
     rle: str | None = None
     golly_file: str | None = None
+    edges: str | None = None
+    rule: str | None = None
+    states: dict[str, int] | None = None  # the count of each, where there are more than two
+    algorithm: str = "QuickLife"  # bgolly's fastest, and the step that it is fastest with
+    bgolly_step: int | None = None
+    target: float | None = None  # how many times as fast as bgolly
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.states or {"1": self.population}
 
     def array(self) -> np.ndarray:
         return soup(self.soup["name"], tuple(self.soup["shape"]), self.soup["halvings"])
@@ -38,7 +55,9 @@ class Workload:
     def universe(self, **options: object) -> Universe:
         if self.golly_file:
             return load(GOLLY_PATTERNS / self.golly_file, **options)
-        return Universe(self.rle or self.array(), edges=self.edges, **options)
+        return Universe(
+            self.rle or self.array(), **{"edges": self.edges, "rule": self.rule, **options}
+        )
 
     def file(self, folder: Path) -> Path:
         """The starting cells, in a file that the peers read."""
@@ -60,15 +79,20 @@ class Stepping:
     peak_megabytes: float
 
 
-def run_once(workload: Workload, *, give_up: float = 600, **options: object) -> Stepping:
-    """In a fresh process. The seconds are infinite if it was given up after so many."""
+def run_once(
+    workload: Workload, *, give_up: float = 600, env: dict | None = None, **options: object
+) -> Stepping:
+    """In a fresh process. The seconds are infinite if it was given up after so many.
+
+    Besides a universe's own options, `specialised=True` waits for the rule's own kernels.
+    """
     command = (sys.executable, "-m", __name__, workload.group, workload.name, give_up)
-    done = process(*command, json.dumps({"threads": 1, **options}))
+    done = process(*command, json.dumps({"threads": 1, **options}), env=env)
     if not done.stdout:
         return Stepping(math.inf, done.peak_megabytes)
     figures = json.loads(done.stdout)
     if "rule" not in options:
-        agree(f"{workload.name} with {options}", figures["population"], workload.population)
+        agree(f"{workload.name} with {options}", figures["counts"], workload.counts)
     return Stepping(figures["seconds"], done.peak_megabytes)
 
 
@@ -77,36 +101,72 @@ def ours(workload: Workload, *variants: dict[str, object], turns: int = 7) -> li
     return in_turns(*(partial(run_once, workload, **each) for each in variants), turns=turns)
 
 
-def golly(path: Path, algorithm: str, generations: int, *settings: object) -> tuple[Stepping, int]:
-    """bgolly's time less that of only loading the file, and the population that it reaches."""
+def golly(
+    path: Path, algorithm: str, generations: int, *settings: object, tries: int = 3
+) -> tuple[Stepping, int]:
+    """bgolly's best time less that of only loading the file, and the population that it reaches."""
+    stepping, counts = _golly(path, algorithm, generations, settings, tries)
+    return stepping, sum(counts.values())
+
+
+def golly_on(workload: Workload, tries: int = 3) -> Stepping:
+    """With its fastest algorithm for the workload. The count of each state is checked."""
+    settings = ["-s", f"{GOLLY_PATTERNS.parent}/Rules/"]
+    settings += ["-i", workload.bgolly_step] if workload.bgolly_step else []
+    with tempfile.TemporaryDirectory() as folder:
+        path = workload.file(Path(folder))
+        stepping, counts = _golly(path, workload.algorithm, workload.generations, settings, tries)
+    agree(f"bgolly on {workload.name}", counts, workload.counts)
+    return stepping
+
+
+def _golly(
+    path: Path, algorithm: str, generations: int, settings: Sequence[object], tries: int
+) -> tuple[Stepping, dict[str, int]]:
+    """A timed run prints and saves nothing. One more run shows the result."""
 
     def bgolly(last: int, *more: object, runs: int = 1) -> Process:
         command = ("bgolly", "-a", algorithm, "-M", 4000, "-m", last, *settings, *more, path)
         return fastest_process(*command, runs=runs)
 
-    loud = bgolly(generations)
-    reached, population = loud.stdout.replace(",", "").splitlines()[-1].split(": ")
-    agree("bgolly's last generation", reached, str(generations))
-    quiet = (
-        bgolly(generations, "-q", "-q", runs=3 if loud.seconds < 1 else 1)
-        if loud.seconds < 5
-        else loud
-    )
-    seconds = min(loud.seconds, quiet.seconds) - bgolly(0, "-q", "-q", runs=2).seconds
-    return Stepping(max(seconds, 1e-3), quiet.peak_megabytes), int(population)
+    if algorithm == "HashLife":  # whose results may be far too large for RLE
+        last_line = bgolly(generations).stdout.replace(",", "").splitlines()[-1]
+        reached, population = last_line.split(": ")
+        agree("bgolly's last generation", reached, str(generations))
+        counts = {"1": int(population)}
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            bgolly(generations, "-q", "-q", "-o", result := Path(folder, "result.rle"))
+            counts = _counts_in_rle(result.read_text())
+    quiet = bgolly(generations, "-q", "-q", runs=tries)
+    seconds = quiet.seconds - bgolly(0, "-q", "-q", runs=tries).seconds
+    return Stepping(max(seconds, 1e-3), quiet.peak_megabytes), counts
+
+
+def _counts_in_rle(text: str) -> dict[str, int]:
+    """For up to 24 states, without trusting our own reader."""
+    body = "".join(line for line in text.splitlines() if not line.startswith(("#", "x")))
+    counts: Counter[str] = Counter()
+    for length, letter in re.findall(r"([0-9]*)([oA-X])", body):
+        counts["1" if letter == "o" else str(ord(letter) - ord("A") + 1)] += int(length or 1)
+    return dict(counts)
 
 
 def _step_here(group: str, name: str, give_up: str, options: str) -> None:
     (workload,) = (each for each in workloads(group) if each.name == name)
-    universe = workload.universe(**json.loads(options))
+    chosen = json.loads(options)
+    specialising = always_specialised if chosen.pop("specialised", False) else nullcontext
+    universe = workload.universe(**chosen)
     stepper = universe._stepper  # it leaves out the time to load and compile kernels
 
     def keep_going(generation: int) -> None:
         if stepper.seconds > float(give_up) and generation < workload.generations:
             sys.exit()
 
-    universe.step(workload.generations, progress=keep_going)
-    print(json.dumps({"population": universe.population, "seconds": stepper.seconds}))
+    with specialising():
+        universe.step(workload.generations, progress=keep_going)
+    counts = dict(universe.pattern.states) if workload.states else {1: universe.population}
+    print(json.dumps({"counts": counts, "seconds": stepper.seconds}))
 
 
 if __name__ == "__main__":
