@@ -7,7 +7,9 @@ import pytest
 from cells_support import FORMS, listed, scatter, states_of
 
 from hyperlife import HyperlifeError, Pattern, Universe
+from hyperlife._base.memory import Memory
 from hyperlife._cells.editing import recoloured
+from hyperlife._cells.quadtree import Quadtree
 
 SIZES = [(700,), (5, 4), (75, 41), (45, 30, 1), (70, 5, 4), (7, 5, 5, 4)]
 every_form = pytest.mark.parametrize("form", FORMS)
@@ -258,3 +260,10 @@ def test_the_empty_pattern_is_edited_like_a_set():
     assert empty.components() == []
     assert empty.find(cube) == empty.replace(cube, cube) == empty.crop([1, 2]) == empty
     assert (empty & cube).dimensions == (empty - cube).dimensions == 3
+
+
+def test_a_large_bitmap_becomes_a_tree_within_the_memory_limit():
+    stripes = Pattern.from_array(np.tile(np.eye(96, 64, dtype=bool), (70, 100)))._cells
+    assert Quadtree.of(stripes, Memory("30MB")).same_as(stripes)
+    with pytest.raises(HyperlifeError, match="memory limit"):
+        Quadtree.of(Pattern.random((6400, 6400), seed=1)._cells, Memory("25MB"))

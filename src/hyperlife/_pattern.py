@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _formats
 from ._base.errors import BadValueError
+from ._base.files import AnyPath
 from ._base.text import brief, quoted, whole_number
 from ._cells import Bitmap, CellList, Cells, Coordinates, editing, from_states, place
 from ._cells.algebra import MAX_ARRAY_AXES
 from ._cells.turned import Turn
+from ._document import Document
+from ._rules import Rule
+from ._saving import saved_as_drawing
 from ._space import Box, Cell, board_size, dimension_count, lengths
 
 if TYPE_CHECKING:
@@ -19,6 +24,7 @@ if TYPE_CHECKING:
 
 _MAX_HASHED = 10_000
 _MAX_REACH = 1000
+_PRINTED_WIDTH, _PRINTED_ROWS, _PRINTED_AXES = 100, 200, 10
 _ROWS_A_BATCH = 4096
 
 
@@ -167,6 +173,18 @@ class Pattern:
         universe.step(generations)
         return universe.pattern
 
+    def to_text(self, format: str = "rle", *, rule: Rule | str | None = None) -> str:
+        """The pattern in a text format. A pattern has no rule, so one may be given."""
+        return _formats.to_text(self._document(rule), format)
+
+    def save(
+        self, path: AnyPath | IO[Any], format: str | None = None, *, rule: Rule | str | None = None
+    ) -> None:
+        """Write to a path or an open file, in the format that its suffix names unless given."""
+        document = self._document(rule)
+        if not saved_as_drawing(document, path, format):
+            _formats.save(document, path, format)
+
     def __contains__(self, cell: object) -> bool:
         checked = self._cell(cell)
         return checked is not None and self._cells.contains(checked)
@@ -217,6 +235,19 @@ class Pattern:
     def __repr__(self) -> str:
         return f"<Pattern of {brief(self.population)} cells in {self.dimensions} dimensions>"
 
+    def __str__(self) -> str:
+        """The picture, if it fits on a screen."""
+        if self.bounds is None or self.dimensions > _PRINTED_AXES:
+            return repr(self)
+        width, *others = lengths(self.bounds)
+        if width > _PRINTED_WIDTH or math.prod(others) > _PRINTED_ROWS:
+            return repr(self)
+        if self.dimensions == 2 and self._cells.top_state == 1:
+            return self.to_text("picture").rstrip("\n")
+        from ._formats.printout.layout import framed, used_layers
+
+        return "\n".join(framed(self._cells, self.bounds[:2], used_layers(self._cells)))
+
     def _repr_html_(self) -> str:
         from ._drawing.notebook import cells_html
 
@@ -234,6 +265,13 @@ class Pattern:
                 f"The axes are 0 (x) to {self.dimensions - 1}, not {brief(number)}."
             )
         return number
+
+    def _document(self, rule: Rule | str | None) -> Document:
+        if rule is None:
+            return Document(self._cells)
+        from ._universe import Universe, inside
+
+        return inside(Universe(self, rule=rule)).document()
 
     def _cell(self, cell: object) -> Cell | None:
         if isinstance(cell, np.ndarray):

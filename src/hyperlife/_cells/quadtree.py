@@ -13,7 +13,7 @@ from .blocks import Blocks
 from .listed import Keys, extent_of
 from .placed import Placed
 from .tables import Table as Table
-from .tables import distinct_rows, tidy
+from .tables import distinct_rows, distinct_within, tidy
 
 LEAF_LEVEL = 5
 LEAF_SIDE = 1 << LEAF_LEVEL
@@ -50,8 +50,9 @@ class Quadtree(Cells):
         """Any 2-D cells as a tree. A tree, moved or not, is not expanded."""
         if tree := as_tree(cells):
             return tree
-        blocks = Blocks.of(cells, LEAF_SIDE, memory or Memory())
-        leaves, numbers = distinct_rows(blocks.rows)
+        memory = memory or Memory()
+        blocks = Blocks.of(cells, LEAF_SIDE, memory)
+        leaves, numbers = distinct_within(blocks.rows, memory)
         tables, positions = [leaves], blocks.positions
         while positions.any():
             keys = Keys(extent_of(positions >> 1))

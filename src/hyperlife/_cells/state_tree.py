@@ -53,7 +53,7 @@ class StateTree(Field):
         """From a tree for each bit of the state, lowest first, in any frames."""
         planes = in_one_frame(planes)
         squares, above = overlaid([plane.tables for plane in planes])
-        (memory or Memory()).require(4 * 4**BIT_LEAF_LEVEL * len(squares), "The pattern")
+        (memory or Memory()).require(8 * 4**BIT_LEAF_LEVEL * len(squares), "The pattern")
         states = sum(plane._bits(squares[:, bit]) << bit for bit, plane in enumerate(planes))
         # Each square of 32 becomes two levels of quarters, in the order that the tables count.
         leaves = np.reshape(states, (-1, 2, 2, 8, 2, 2, 8)).transpose(0, 1, 4, 2, 5, 3, 6)

@@ -6,7 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.memory import Memory
+
 Table = NDArray[np.uint32]
+
+_ROWS_A_SLICE = 2**15
 
 
 def distinct_rows(rows: NDArray[Any], dtype: Any = np.uint32) -> tuple[NDArray[Any], Table]:
@@ -17,6 +21,23 @@ def distinct_rows(rows: NDArray[Any], dtype: Any = np.uint32) -> tuple[NDArray[A
     whole_rows = padded.view(f"V{padded.itemsize * width}").reshape(-1)
     table, numbers = np.unique(whole_rows, return_inverse=True)
     return table.view(dtype).reshape(-1, width), numbers[1:].astype(np.uint32)
+
+
+def distinct_within(rows: Table, memory: Memory) -> tuple[Table, Table]:
+    """`distinct_rows` within a limit. It makes five copies, so repeats go first, slice by slice."""
+    if len(rows) <= _ROWS_A_SLICE:
+        return distinct_rows(rows)
+    parts, numbers, kept = [], np.empty(len(rows), np.uint32), 0
+    for start in range(0, len(rows), _ROWS_A_SLICE):
+        part, places = distinct_rows(rows[start : start + _ROWS_A_SLICE])
+        numbers[start : start + _ROWS_A_SLICE] = places + kept
+        parts.append(part)
+        kept += len(part)
+        memory.require(rows.nbytes + 5 * kept * part[0].nbytes, "The pattern")
+    survivors = np.concatenate(parts)
+    parts.clear()
+    table, places = distinct_rows(survivors)
+    return table, places[numbers]
 
 
 def tidy(tables: Sequence[NDArray[Any]], root: int) -> list[NDArray[Any]]:

@@ -1,0 +1,1 @@
+"""Files for 3-D programs, which are written and not read."""
