@@ -79,7 +79,7 @@ def test_play_wins_100_rounds_against_serve_without_numpy_or_a_compiler():
         assert server.outcome() == "100/100 won"
     assert (result.returncode, result.stdout) == (0, PRIZE.decode().lstrip())
     assert "Answered round 37\n" in result.stderr and "Won 100 rounds" in result.stderr
-    assert "hyperlife._challenge.bitboard" in result.stderr
+    assert "hyperlife._bitboard" in result.stderr
     assert not any(heavy in result.stderr for heavy in ("numpy", "numba", "llvmlite"))
 
 
@@ -192,7 +192,8 @@ def test_a_hopeless_round_is_given_up_when_the_server_leaves(monkeypatch):
 def test_control_characters_are_made_harmless_on_screen_and_in_the_transcript(tmp_path):
     words = "Congratulations\x1b]0;x\x07\r\x9b\u202e é\nbye\n".encode() + b"\xff"
     with scripted(ending_with(words)) as port:
-        result = hyperlife("play", "127.0.0.1", port, "--transcript", tmp_path / "game.txt")
+        arguments = ("play", "127.0.0.1", port, "--transcript", tmp_path / "game.txt")
+        result = hyperlife(*arguments, env={"PYTHONIOENCODING": "utf-8"})
     assert result.stdout == "Congratulations\\x1b]0;x\\x07\\r\\x9b\\u202e é\nbye\n\\xff\n"
     recorded = (tmp_path / "game.txt").read_bytes()
     assert recorded.startswith(ONE_ROUND + BLINKER_TURNED + b"Congratulations\\x1b]0;x\\x07")

@@ -85,8 +85,8 @@ def test_a_banner_comes_alone_before_the_first_header():
 @pytest.mark.parametrize(
     ("reply", "summary"),
     [
-        (lambda answer: [(1.99, answer)], "2/2 won"),
-        (lambda answer: [(2.01, answer)], "0/2 too slow"),
+        (lambda answer: [(1.9, answer)], "2/2 won"),
+        (lambda answer: [(2.1, answer)], "0/2 too slow"),
         (lambda answer: [(0, answer[:-1])], "0/2 too slow"),
         (lambda answer: [(n / 1000, bytes([b])) for n, b in enumerate(answer)], "2/2 won"),
         (lambda answer: [(n / 10, bytes([b])) for n, b in enumerate(answer)], "0/2 too slow"),

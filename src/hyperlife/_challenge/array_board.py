@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._bitboard import Board, repeat
 from .._rules import Transition
-from .board import Board, repeat
 
 # A slice of work is about a millisecond. A step costs its cells, plus the interpreter's share.
 _CELLS_A_SLICE = 1 << 19

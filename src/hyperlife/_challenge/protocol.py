@@ -13,9 +13,9 @@ from itertools import product
 
 from .._base.errors import BadValueError
 from .._base.text import quoted
+from .._bitboard import Board
 from .._rules import Rule
 from .._space import axis_name, spell_size
-from .board import Board
 from .variant import Variant
 
 MAX_FRAME_BYTES = 16 << 20

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
+from .._bitboard import Bitboard, Board
 from .._rules import Rule, check_rule, is_life_like, surface_of, transition_of
 from .._space import Space, spell_size
-from .bitboard import Bitboard
-from .board import Board
 
 EDGES = ("dead", "wrap")
 DIMENSIONS = (2, 3, 4)
