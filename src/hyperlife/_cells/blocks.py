@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.memory import Memory
-from .._space import Cell, box_at, corner, lengths, volume
+from .._space import Box, Cell, box_at, corner, lengths, volume
 from .base import Cells, Coordinates, narrowed, translated, words_shape
 from .bitmap import Bitmap
 from .listed import CellList, Keys, extent_of
 
 # With more cells of box than this to each live one, a list is quicker than a bitmap.
 _SPARSE_BEYOND = 512
+_SQUARES_A_STRIP = 2**14
 
 
 @dataclass(frozen=True)
@@ -24,34 +25,42 @@ class Blocks:
     rows: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, cells: Cells, side: int, memory: Memory) -> "Blocks":
-        """The squares that hold cells, at positions from 0 up."""
+    def of(cls, cells: Cells, side: int, memory: Memory, origin: Cell | None = None) -> "Blocks":
+        """The squares that hold cells, in reading order. No cell may come before `origin`."""
         if cells.bounds is None:
-            return cls((0, 0), np.empty((0, 2), np.int64), np.empty((0, side), np.uint32))
-        origin = corner(cells.bounds)
-        if volume(cells.bounds) > _SPARSE_BEYOND * cells.population:
-            memory.require(64 * cells.population, "The pattern")
-            inside = translated(cells.coordinates(), (-origin[0], -origin[1]))
-            positions = narrowed(inside // side)
-            keys = Keys(extent_of(positions))
-            unique, square = np.unique(keys.encode(positions), return_inverse=True)
-            memory.require(4 * side * len(unique), "The pattern")
-            x, y = (inside % side).astype(np.uint32).T
-            rows = np.zeros((len(unique), side), np.uint32)
-            np.bitwise_or.at(rows, (square, y), np.uint32(1) << x)
-            return cls(origin, keys.decode(unique), rows)
+            nothing = np.empty((0, 2), np.int64), np.empty((0, side), np.uint32)
+            return cls(origin or (0, 0), *nothing)
+        origin = origin or corner(cells.bounds)
+        width, height = (axis.stop - at for axis, at in zip(cells.bounds, origin, strict=True))
+        if width * height > _SPARSE_BEYOND * cells.population:
+            return cls._of_list(cells, side, memory, origin)
 
-        across, down = (-(-length // side) for length in lengths(cells.bounds))
-        memory.require(12 * side * across * down, "The pattern")
-        words = np.zeros(words_shape((across * side, down * side)), np.uint64)
-        cells.packed(box_at(origin, (across * side, down * side)), words)
-        squares = np.zeros((down, across, side, 4), np.uint8)
-        for byte in range(side // 8):
-            column = words.view(np.uint8)[:, byte :: side // 8][:, :across]
-            squares[..., byte] = column.reshape(down, side, across).transpose(0, 2, 1)
-        grid = squares.view(np.uint32)[..., 0]
-        y, x = np.nonzero(np.bitwise_or.reduce(grid, axis=2))
-        return cls(origin, np.stack([x, y], axis=1), grid[y, x])
+        across, down = -(-width // side), -(-height // side)
+        memory.require((8 * side + 16) * across * down, "The pattern")
+        positions = np.empty((across * down, 2), np.int64)
+        rows = np.empty((across * down, side), np.uint32)
+        count, strip = 0, _SQUARES_A_STRIP // across + 1
+        for top in range(0, down, strip):
+            size = (across * side, min(strip, down - top) * side)
+            grid = _squares(cells, box_at((origin[0], origin[1] + top * side), size), side)
+            y, x = np.nonzero(np.bitwise_or.reduce(grid, axis=2))
+            found = slice(count, count + len(x))
+            positions[found, 0], positions[found, 1], rows[found] = x, top + y, grid[y, x]
+            count = found.stop
+        return cls(origin, positions[:count], rows[:count])
+
+    @classmethod
+    def _of_list(cls, cells: Cells, side: int, memory: Memory, origin: Cell) -> "Blocks":
+        memory.require(64 * cells.population, "The pattern")
+        inside = translated(cells.coordinates(), (-origin[0], -origin[1]))
+        positions = narrowed(inside // side)
+        keys = Keys(extent_of(positions))
+        unique, square = np.unique(keys.encode(positions), return_inverse=True)
+        memory.require(4 * side * len(unique), "The pattern")
+        x, y = (inside % side).astype(np.uint32).T
+        rows = np.zeros((len(unique), side), np.uint32)
+        np.bitwise_or.at(rows, (square, y), np.uint32(1) << x)
+        return cls(origin, keys.decode(unique), rows)
 
     def cells(self) -> Cells:
         """A bitmap or a list, whichever is smaller to make."""
@@ -80,3 +89,15 @@ class Blocks:
         wide = np.abs(self.positions).max() >= 2**55
         corners = self.positions.astype(object if wide else np.int64)[square[row]] * side
         return CellList.of(translated(corners + np.stack([x, y[row]], axis=1), self.origin))
+
+
+def _squares(cells: Cells, box: Box, side: int) -> NDArray[np.uint32]:
+    """Every square of a box, as [y, x, row]."""
+    across, down = (length // side for length in lengths(box))
+    words = np.zeros(words_shape(lengths(box)), np.uint64)
+    cells.packed(box, words)
+    squares = np.zeros((down, across, side, 4), np.uint8)
+    for byte in range(side // 8):
+        column = words.view(np.uint8)[:, byte :: side // 8][:, :across]
+        squares[..., byte] = column.reshape(down, side, across).transpose(0, 2, 1)
+    return squares.view(np.uint32)[..., 0]

@@ -1,5 +1,6 @@
 """HashLife's memory: it grows up to the limit, and from then on collects garbage."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..._base.errors import MemoryLimitError
 from ..._base.memory import Memory
-from ..._cells.quadtree import Table
+from ..._cells.tables import Table
 from ..._jit import Kernels
 from ..._jit.buffers import aligned_zeros
 from . import layout
@@ -15,11 +16,6 @@ from .layout import CAPACITY, LEAF, LEAVES, NODES, PINS, USED
 
 DEEPEST = 4200
 _SLOTS_EACH = 2
-# The fields, the hash slots and a mark.
-_BYTES_EACH = {
-    NODES: 4 * (layout.NODE_FIELDS + _SLOTS_EACH) + 1,
-    LEAVES: 4 * (layout.LEAF_FIELDS + _SLOTS_EACH) + 1,
-}
 _FIRST_CAPACITY = {NODES: 2**15, LEAVES: 2**13}
 _MOST_BYTES = 2**35  # so that numbers and slots fit 31 bits
 _A_CALL = 2**20
@@ -28,18 +24,25 @@ _A_CALL = 2**20
 class Arena:
     """Every change goes in short calls. One that is interrupted is begun again by `make_room`."""
 
-    def __init__(self, kernels: Kernels, memory: Memory) -> None:
+    def __init__(self, kernels: Kernels, memory: Memory, leaf_level: int, leaf_fields: int) -> None:
         self._kernels = kernels
+        self._leaf_fields = leaf_fields
+        # The fields, the hash slots and a mark.
+        sizes = {NODES: layout.NODE_FIELDS, LEAVES: leaf_fields}
+        self._bytes_each = {group: 4 * (size + _SLOTS_EACH) + 1 for group, size in sizes.items()}
         memory.require(2**16, "HashLife")
-        self._fields, self._limit = _reserve(min(memory.limit, _MOST_BYTES))
+        self._fields, self._limit = _reserve(min(memory.limit, _MOST_BYTES), leaf_fields)
         self._pins = np.zeros(DEEPEST * layout.PINS_A_LEVEL, np.uint32)
         self.state = np.zeros(layout.STATE_FIELDS, np.int64)
-        self.state[layout.TOP] = len(self._fields) - layout.LEAF_FIELDS
+        self.state[layout.TOP] = len(self._fields) - leaf_fields
+        self.state[[layout.LEAF_LEVEL, layout.LEAF_FIELDS]] = leaf_level, leaf_fields
         self.state[[NODES + USED, LEAVES + USED]] = 1
         self.collections = 0
         self._slots: dict[int, NDArray[np.uint32]] = {}
-        for kind, capacity in _FIRST_CAPACITY.items():
-            self._index(kind, min(capacity, self._limit // 8 // _BYTES_EACH[kind]), self._all())
+        for group, capacity in _FIRST_CAPACITY.items():
+            self._index(
+                group, min(capacity, self._limit // 8 // self._bytes_each[group]), self._all()
+            )
         self._is_sound = True
 
     @property
@@ -62,10 +65,10 @@ class Arena:
         nodes = self._fields.reshape(-1, layout.NODE_FIELDS)
         ids = np.unique(np.array([0, root], np.uint32))
         tables = []
-        for _ in range(level - layout.LEAF_LEVEL):
+        for _ in range(level - int(self.state[layout.LEAF_LEVEL])):
             ids, numbers = np.unique(nodes[ids, :4], return_inverse=True)
             tables.append(numbers.astype(np.uint32).reshape(-1, 4))
-        leaves = self._fields.reshape(-1, layout.LEAF_FIELDS)[::-1]
+        leaves = self._fields.reshape(-1, self._leaf_fields)[::-1]
         return [leaves[ids & np.uint32(LEAF - 1)], *tables[::-1]]
 
     def make_room(self, root: int) -> None:
@@ -85,49 +88,49 @@ class Arena:
             raise self._too_large()
         for first, stop in _spans(int(self.state[NODES + USED])):
             self._kernels["forget"](self._fields, self.state, marks, first, stop)
-        for kind in (NODES, LEAVES):
-            self._index(kind, int(self.state[kind + CAPACITY]), marks)
+        for group in (NODES, LEAVES):
+            self._index(group, int(self.state[group + CAPACITY]), marks)
         self.collections += 1
         self._is_sound = True
 
-    def _enter(self, kind: int, table: Table) -> NDArray[np.uint32]:
+    def _enter(self, group: int, table: Table) -> NDArray[np.uint32]:
         table = np.ascontiguousarray(table)
         ids = np.zeros(len(table), np.uint32)
         done = 0
         while done < len(table):
             count = min(_A_CALL, len(table) - done)
-            done += self._kernels["enter"](*self.arrays, kind, table[done:], ids[done:], count)
+            done += self._kernels["enter"](*self.arrays, group, table[done:], ids[done:], count)
             if self.needs_room and not self._grow():
                 raise self._too_large()
             self.state[layout.STARVED] = 0
         return ids
 
     def _grow(self) -> bool:
-        """Give the starved kind more, leaving the other its share of what the limit allows."""
-        kind = int(self.state[layout.STARVED]) - 1
-        other = NODES + LEAVES - kind
-        capacity = int(self.state[kind + CAPACITY])
-        own, others = (int(self.state[k + USED]) * _BYTES_EACH[k] for k in (kind, other))
-        promised = int(self.state[other + CAPACITY]) * _BYTES_EACH[other]
+        """Give the starved group more, leaving the other its share of what the limit allows."""
+        group = int(self.state[layout.STARVED]) - 1
+        other = NODES + LEAVES - group
+        capacity = int(self.state[group + CAPACITY])
+        own, others = (int(self.state[k + USED]) * self._bytes_each[k] for k in (group, other))
+        promised = int(self.state[other + CAPACITY]) * self._bytes_each[other]
         allowed = min(self._limit * own // (own + others), self._limit - promised)
         # Small tables grow fourfold, to be rebuilt less often.
-        wanted = min(capacity * (4 if capacity < 2**20 else 2), allowed // _BYTES_EACH[kind])
+        wanted = min(capacity * (4 if capacity < 2**20 else 2), allowed // self._bytes_each[group])
         if wanted < capacity * 1.1:
             return False
         self._is_sound = False
-        self._index(kind, wanted, self._all())  # a starved kind has no free members
+        self._index(group, wanted, self._all())  # a starved group has no free members
         self._is_sound = True
         return True
 
-    def _index(self, kind: int, capacity: int, marks: NDArray[np.uint8]) -> None:
+    def _index(self, group: int, capacity: int, marks: NDArray[np.uint8]) -> None:
         """Make new hash slots for what is marked, and a free list of the rest."""
-        self._slots.pop(kind, None)
-        self._slots[kind] = slots = np.zeros(capacity * _SLOTS_EACH, np.uint32)
+        self._slots.pop(group, None)
+        self._slots[group] = slots = np.zeros(capacity * _SLOTS_EACH, np.uint32)
         fields = (CAPACITY, layout.FREE, layout.SLOTS, layout.NUMBER_MASK)
         values = (capacity, 0, len(slots), 2 ** (capacity - 1).bit_length() - 1)
-        self.state[[kind + field for field in fields]] = values
-        for first, stop in _spans(int(self.state[kind + USED])):
-            self._kernels["sweep"](self._fields, slots, self.state, marks, kind, first, stop)
+        self.state[[group + field for field in fields]] = values
+        for first, stop in _spans(int(self.state[group + USED])):
+            self._kernels["sweep"](self._fields, slots, self.state, marks, group, first, stop)
 
     def _all(self) -> NDArray[np.uint8]:
         return np.ones(self.state[NODES + USED] + self.state[LEAVES + USED], np.uint8)
@@ -161,12 +164,12 @@ class Arena:
         )
 
 
-def _reserve(size: int) -> tuple[NDArray[np.uint32], int]:
+def _reserve(size: int, leaf_fields: int) -> tuple[NDArray[np.uint32], int]:
     """Address space for the whole arena, or for as much as the system will promise."""
+    unit = math.lcm(layout.NODE_FIELDS, leaf_fields)
     while True:
         try:
-            leaves = size // (4 * layout.LEAF_FIELDS)
-            return aligned_zeros(leaves * layout.LEAF_FIELDS, np.uint32), size
+            return aligned_zeros(size // (4 * unit) * unit, np.uint32), size
         except MemoryError:
             if size < 2**24:
                 raise

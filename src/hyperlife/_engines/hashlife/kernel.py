@@ -1,4 +1,4 @@
-"""HashLife's recursion. `tree_layout` describes the memory.
+"""HashLife's recursion. `layout` describes the memory.
 
 When room or time runs out, every call returns STOPPED and pins the nodes that it was working on.
 Their results are remembered, so a later call from the root soon gets back to the same place.
@@ -6,14 +6,10 @@ Their results are remembered, so a later call from the root soon gets back to th
 
 from numba import int64
 
-from ..._jit.language import Int64s, Uint32s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer
-from ..._rules import Rule
-from ..._stencils.squares import collect, deal, step_dealt
+from ..._jit.language import Int64s, Uint32s, Uint64s, inline, kernel
 from .layout import (
-    EXPONENT,
     FULL,
-    LEAF_FIELDS,
+    LAST_TURN,
     LEAF_LEVEL,
     LEVEL,
     NODE_FIELDS,
@@ -21,11 +17,14 @@ from .layout import (
     PINS,
     PINS_A_LEVEL,
     ROOT,
+    SHORT_STEP,
     STEP,
     STOPPED,
+    TURN,
     UNKNOWN,
     WORK,
 )
+from .leaves_kernel import Kind, middle_rows, read_square, step_square
 from .store_kernel import (
     Quarters,
     Tree,
@@ -43,43 +42,28 @@ from .store_kernel import (
     sweep,
 )
 
-BASE_LEVEL = LEAF_LEVEL + 1
-
-
-@traced
-def read_square(arena: Pointer, leaves: tuple[Bits, ...]) -> tuple[Bits, ...]:
-    """Four leaves as 64 rows of 64 cells, dealt into registers."""
-    nw, ne, sw, se = (arena.load(at, LEAF_FIELDS) for at in leaves)
-    paired = [lane for row in range(64) for lane in (row, 64 + row)]
-    return tuple(deal(nw.join(sw).shuffle(paired, ne.join(se)).view(64)))
-
-
-@traced
-def middle_rows(square: tuple[Bits, ...]) -> Bits:
-    return collect([(rows >> 16).resize(32) for rows in square], range(16, 48))
-
 
 @kernel
-def middle_leaf(rule: Rule, tree: Tree, leaves: Quarters, generations: int) -> int:
-    """The middle of four leaves, up to 16 generations on."""
+def middle_leaf(kind: Kind, rules: Uint64s, tree: Tree, leaves: Quarters, generations: int) -> int:
+    """The middle of four leaves, up to a quarter of their width in generations on."""
     arena, _, _, _, state = tree
     nw, ne, sw, se = leaves
     places = (leaf_at(state, nw), leaf_at(state, ne), leaf_at(state, sw), leaf_at(state, se))
-    square = read_square(arena, places)
-    for _ in range(generations):
-        square = step_dealt(rule, square)
-    return leaf_of(tree, middle_rows(square))
+    square = read_square(kind, arena, places)
+    for turn in range(state[TURN], state[TURN] + generations):
+        square = step_square(kind, rules, turn & state[LAST_TURN], square)
+    return leaf_of(kind, tree, middle_rows(kind, square))
 
 
 @inline
-def middle(rule: Rule, tree: Tree, quarters: Quarters, level: int) -> int:
+def middle(kind: Kind, rules: Uint64s, tree: Tree, quarters: Quarters, level: int) -> int:
     """The middle half, now, of a square of this level."""
-    arena = tree[0]
+    arena, _, _, _, state = tree
     nw, ne, sw, se = quarters
     if not nw | ne | sw | se:
         return 0
-    if level == BASE_LEVEL:
-        return middle_leaf(rule, tree, quarters, 0)
+    if level == state[LEAF_LEVEL] + 1:
+        return middle_leaf(kind, rules, tree, quarters, 0)
     inner = (
         quarters_of(arena, nw)[3],
         quarters_of(arena, ne)[2],
@@ -90,13 +74,20 @@ def middle(rule: Rule, tree: Tree, quarters: Quarters, level: int) -> int:
 
 
 @inline
+def short_step(state: Int64s) -> int:
+    name: int = 1 + state[STEP] - state[TURN]
+    return name
+
+
+@inline
 def remembered(tree: Tree, node: int, level: int) -> int:
     """The node's result for the present step, or UNKNOWN. Node 0 holds 0 for every step."""
     arena, _, _, _, state = tree
     at = node * NODE_FIELDS
     if state[STEP] >= level - 2:
         return read(arena, at + FULL)
-    return read(arena, at + PARTIAL) if arena[at + EXPONENT] == state[STEP] or not node else UNKNOWN
+    is_this_step = arena[at + SHORT_STEP] == short_step(state)
+    return read(arena, at + PARTIAL) if is_this_step or not node else UNKNOWN
 
 
 @inline
@@ -106,7 +97,7 @@ def remember(tree: Tree, node: int, level: int, found: int) -> None:
     if state[STEP] >= level - 2:
         arena[at + FULL] = found
     else:
-        arena[at + PARTIAL], arena[at + EXPONENT] = found, state[STEP]
+        arena[at + PARTIAL], arena[at + SHORT_STEP] = found, short_step(state)
 
 
 @inline
@@ -170,14 +161,15 @@ def pin_four(tree: Tree, grid: int, at: int) -> bool:
 
 
 @kernel
-def result(rule: Rule, tree: Tree, node: int, level: int) -> int:
+def result(kind: Kind, rules: Uint64s, tree: Tree, node: int, level: int) -> int:
     """Work out the node's middle half 2^min(STEP, level - 2) generations on, and remember it."""
     arena, _, _, pins, state = tree
     state[WORK] -= 1
     if state[WORK] < 0:
         return STOPPED
-    if level == BASE_LEVEL:
-        found = middle_leaf(rule, tree, quarters_of(arena, node), 1 << min(state[STEP], level - 2))
+    if level == state[LEAF_LEVEL] + 1:
+        generations = 1 << min(state[STEP], level - 2)
+        found = middle_leaf(kind, rules, tree, quarters_of(arena, node), generations)
         if found != STOPPED:
             remember(tree, node, level, found)
         return found
@@ -194,7 +186,7 @@ def result(rule: Rule, tree: Tree, node: int, level: int) -> int:
     if not full_speed:
         squares = nine_squares(arena, node)
         for index in range(9):
-            found = middle(rule, tree, squares[index], level - 1)
+            found = middle(kind, rules, tree, squares[index], level - 1)
             if found == STOPPED:
                 return STOPPED
             pins[grid + index] = found
@@ -206,7 +198,7 @@ def result(rule: Rule, tree: Tree, node: int, level: int) -> int:
         for place in range(first, first + count):
             found = remembered(tree, read(pins, place), level - 1)
             if found == UNKNOWN:
-                found = result(rule, tree, read(pins, place), level - 1)
+                found = result(kind, rules, tree, read(pins, place), level - 1)
                 if found == STOPPED:
                     return STOPPED
             pins[place + count] = found
@@ -243,7 +235,8 @@ def has_rim(arena: Uint32s, node: int) -> bool:
 
 @kernel
 def jump(
-    rule: Rule,
+    kind: Kind,
+    rules: Uint64s,
     arena: Uint32s,
     node_slots: Uint32s,
     leaf_slots: Uint32s,
@@ -258,12 +251,14 @@ def jump(
         if outer == STOPPED:
             return STOPPED
         # With an empty rim, no cell can leave the root's square in the time.
-        if state[LEVEL] >= max(state[STEP], LEAF_LEVEL) + 2 and not has_rim(arena, state[ROOT]):
+        if state[LEVEL] >= max(state[STEP], state[LEAF_LEVEL]) + 2 and not has_rim(
+            arena, state[ROOT]
+        ):
             break
         state[ROOT] = outer
         state[LEVEL] += 1
     found = remembered(tree, outer, state[LEVEL] + 1)
-    return result(rule, tree, outer, state[LEVEL] + 1) if found == UNKNOWN else found
+    return result(kind, rules, tree, outer, state[LEVEL] + 1) if found == UNKNOWN else found
 
 
 ENTRIES = (jump, enter, mark, sweep, forget)

@@ -1,10 +1,12 @@
-"""Keeps each distinct node and leaf once, and collects those no longer needed."""
+"""Keeps each distinct node and leaf once, and collects those no longer needed.
+
+A group is NODES or LEAVES.
+"""
 
 from numba import int64
 
 from ..._jit.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
 from ..._jit.vectors import Bits, Pointer
-from ..._rules import Rule
 from .layout import (
     CAPACITY,
     FREE,
@@ -28,30 +30,29 @@ from .layout import (
     UNKNOWN,
     USED,
 )
+from .leaves_kernel import (
+    ODD,
+    Kind,
+    Rows,
+    any_cell,
+    leaf_hash,
+    load_rows,
+    mixed,
+    rows_differ,
+    store_rows,
+)
 
 Quarters = tuple[int, int, int, int]
 # The arena, the hash slots of nodes and of leaves, the pinned ids and the state.
 Tree = tuple[Uint32s, Uint32s, Uint32s, Uint32s, Int64s]
 
-_ODD = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
 _LOOK_AHEAD = 16
-
-
-def _mixed(value: Bits) -> Bits:
-    return (value ^ value >> 32) * _ODD[2]
 
 
 @traced
 def node_hash(quarters: tuple[Bits, ...]) -> Bits:
     nw, ne, sw, se = quarters
-    return _mixed((nw | ne << 32) * _ODD[0] + _mixed(sw | se << 32))
-
-
-@traced
-def leaf_hash(rows: Bits) -> Bits:
-    words = rows.view(64)
-    mixed = words * words.like([_ODD[0] * (2 * i + 1) ** 9 % 2**64 for i in range(words.lanes)])
-    return _mixed(((mixed ^ mixed >> 29) * _ODD[1]).reduce("add"))
+    return mixed((nw | ne << 32) * ODD[0] + mixed(sw | se << 32))
 
 
 @traced
@@ -64,31 +65,11 @@ def prefetch(array: Pointer, index: Bits) -> None:
     array.prefetch(index)
 
 
-@traced
-def load_rows(arena: Pointer, at: Bits) -> Bits:
-    return arena.load(at, LEAF_FIELDS)
-
-
-@traced
-def store_rows(arena: Pointer, at: Bits, rows: Bits) -> None:
-    arena.store(at, rows)
-
-
-@traced
-def rows_differ(arena: Pointer, at: Bits, rows: Bits) -> Bits:
-    return (arena.load(at, LEAF_FIELDS) ^ rows).reduce("or")
-
-
-@traced
-def any_cell(rows: Bits) -> Bits:
-    return rows.reduce("or")
-
-
 @inline
 def leaf_at(state: Int64s, leaf: int) -> int:
     """Where a leaf's rows start. Leaf 0 is empty."""
-    top: int = state[TOP]
-    return top - (leaf & LEAF - 1) * LEAF_FIELDS
+    at: int = state[TOP] - (leaf & LEAF - 1) * state[LEAF_FIELDS]
+    return at
 
 
 @inline
@@ -109,22 +90,22 @@ def quarters_of(arena: Uint32s, node: int) -> Quarters:
 
 
 @inline
-def tag_of(state: Int64s, kind: int, hashed: int) -> int:
-    mask: int = state[kind + NUMBER_MASK]
+def tag_of(state: Int64s, group: int, hashed: int) -> int:
+    mask: int = state[group + NUMBER_MASK]
     return hashed & UNKNOWN & ~mask
 
 
 @inline
-def allocate(arena: Uint32s, state: Int64s, kind: int) -> int:
-    number: int = state[kind + FREE]
+def allocate(arena: Uint32s, state: Int64s, group: int) -> int:
+    number: int = state[group + FREE]
     if number:
-        at = number * NODE_FIELDS if kind == NODES else leaf_at(state, number)
-        state[kind + FREE] = arena[at]
-    elif state[kind + USED] < state[kind + CAPACITY]:
-        number = state[kind + USED]
-        state[kind + USED] += 1
+        at = number * NODE_FIELDS if group == NODES else leaf_at(state, number)
+        state[group + FREE] = arena[at]
+    elif state[group + USED] < state[group + CAPACITY]:
+        number = state[group + USED]
+        state[group + USED] += 1
     else:
-        state[STARVED] = 1 + kind
+        state[STARVED] = 1 + group
         return STOPPED
     return number
 
@@ -170,7 +151,7 @@ def node_of(tree: Tree, quarters: Quarters) -> int:
 
 
 @inline
-def leaf_of(tree: Tree, rows: Bits) -> int:
+def leaf_of(kind: Kind, tree: Tree, rows: Rows) -> int:
     """The one leaf with these rows, or STOPPED."""
     arena, _, slots, _, state = tree
     if not any_cell(rows):
@@ -180,7 +161,7 @@ def leaf_of(tree: Tree, rows: Bits) -> int:
     while slots[slot]:
         leaf: int = slots[slot] ^ tag
         if leaf <= state[LEAVES + NUMBER_MASK] and not rows_differ(
-            arena, leaf_at(state, leaf), rows
+            load_rows(kind, arena, leaf_at(state, leaf)), rows
         ):
             return LEAF | leaf
         slot = slot + 1 if slot + 1 < state[LEAVES + SLOTS] else 0
@@ -194,13 +175,13 @@ def leaf_of(tree: Tree, rows: Bits) -> int:
 
 @kernel
 def enter(
-    rule: Rule,
+    kind: Kind,
     arena: Uint32s,
     node_slots: Uint32s,
     leaf_slots: Uint32s,
     pins: Uint32s,
     state: Int64s,
-    kind: int,
+    group: int,
     table: Uint32s,
     ids: Uint32s,
     count: int,
@@ -208,8 +189,8 @@ def enter(
     """Find or make a node or leaf for each row of a table. Gives how many there was room for."""
     tree = (arena, node_slots, leaf_slots, pins, state)
     for row in range(count):
-        if kind == LEAVES:
-            found = leaf_of(tree, load_rows(table, row * LEAF_FIELDS))
+        if group == LEAVES:
+            found = leaf_of(kind, tree, load_rows(kind, table, row * state[LEAF_FIELDS]))
         else:
             found = node_of(tree, four_from(table, 4 * row))
         if found == STOPPED:
@@ -227,7 +208,7 @@ def mark_of(state: Int64s, member: int) -> int:
 
 @kernel
 def mark(
-    rule: Rule, arena: Uint32s, stack: Uint32s, state: Int64s, marks: Uint8s, fields: int, work: int
+    kind: Kind, arena: Uint32s, stack: Uint32s, state: Int64s, marks: Uint8s, fields: int, work: int
 ) -> int:
     """Mark what the first `fields` fields lead to from the stack. Gives its height at a pause."""
     height: int = state[PINS]
@@ -250,44 +231,45 @@ def mark(
 
 
 @inline
-def hash_of(arena: Uint32s, state: Int64s, kind: int, number: int) -> int:
-    if kind == NODES:
+def hash_of(kind: Kind, arena: Uint32s, state: Int64s, group: int, number: int) -> int:
+    if group == NODES:
         return node_hash(quarters_of(arena, number))  # type: ignore[no-any-return]
-    return leaf_hash(load_rows(arena, leaf_at(state, number)))  # type: ignore[no-any-return]
+    rows = load_rows(kind, arena, leaf_at(state, number))
+    return leaf_hash(rows)  # type: ignore[no-any-return]
 
 
 @kernel
 def sweep(
-    rule: Rule,
+    kind: Kind,
     arena: Uint32s,
     slots: Uint32s,
     state: Int64s,
     marks: Uint8s,
-    kind: int,
+    group: int,
     first: int,
     stop: int,
 ) -> int:
     """From the last down, put what is marked in empty slots and what is not on the free list."""
-    first_mark = 0 if kind == NODES else state[NODES + USED]
+    first_mark = 0 if group == NODES else state[NODES + USED]
     for number in range(stop - 1, first - 1, -1):
         if number > _LOOK_AHEAD and marks[first_mark + number - _LOOK_AHEAD]:
-            later = hash_of(arena, state, kind, number - _LOOK_AHEAD)
-            prefetch(slots, home(later, state[kind + SLOTS]))
-        at = number * NODE_FIELDS if kind == NODES else leaf_at(state, number)
+            later = hash_of(kind, arena, state, group, number - _LOOK_AHEAD)
+            prefetch(slots, home(later, state[group + SLOTS]))
+        at = number * NODE_FIELDS if group == NODES else leaf_at(state, number)
         if not marks[first_mark + number]:
-            arena[at] = state[kind + FREE]
-            state[kind + FREE] = number
+            arena[at] = state[group + FREE]
+            state[group + FREE] = number
             continue
-        hashed = hash_of(arena, state, kind, number)
-        slot = home(hashed, state[kind + SLOTS])
+        hashed = hash_of(kind, arena, state, group, number)
+        slot = home(hashed, state[group + SLOTS])
         while slots[slot]:
-            slot = slot + 1 if slot + 1 < state[kind + SLOTS] else 0
-        slots[slot] = tag_of(state, kind, hashed) | number
+            slot = slot + 1 if slot + 1 < state[group + SLOTS] else 0
+        slots[slot] = tag_of(state, group, hashed) | number
     return 0
 
 
 @kernel
-def forget(rule: Rule, arena: Uint32s, state: Int64s, marks: Uint8s, first: int, stop: int) -> int:
+def forget(kind: Kind, arena: Uint32s, state: Int64s, marks: Uint8s, first: int, stop: int) -> int:
     """Drop the results that are not marked."""
     for node in range(first, stop):
         for at in range(node * NODE_FIELDS + FULL, node * NODE_FIELDS + PARTIAL + 1):

@@ -4,12 +4,14 @@ import math
 
 from ..._base.clock import loading as _loading
 from ..._cells import MAX_LISTED, Cells
-from ..._jit import readiness
 from ..._space import Space, lengths
+from ..._stencils.choice import has_stencil
+from ..._stencils.tuning import rule_readiness
 from ..base import Engine, Job, Settings, finite
 from .layout import SIDE
 
-KERNEL = "_engines.tiles.kernel"
+KERNEL = "_engines.tiles.bands_kernel"
+SAYS_ALL = True
 _WIDEST = 32  # bits of a tile's position
 # Below this density, most of a plane is taken to have settled.
 _BOILING = 0.12
@@ -18,6 +20,8 @@ _BOILING = 0.12
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.space != Space(2):
         return "the infinite 2-D plane"
+    if not all(has_stencil(phase, 2) for phase in settings.phases):
+        return "birth and survival rules of range 1"
     if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
         return f"patterns up to 2^{_WIDEST} cells across"
     if cells.is_tree and cells.population > MAX_LISTED:
@@ -32,7 +36,7 @@ def pace(job: Job, settings: Settings) -> float | None:
 
 
 def loading(settings: Settings) -> float:
-    return readiness(KERNEL, settings.rule).value
+    return rule_readiness(KERNEL, settings.phases, 2).value
 
 
 def make(cells: Cells, settings: Settings) -> Engine:

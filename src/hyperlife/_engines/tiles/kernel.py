@@ -1,217 +1,139 @@
-"""Steps the tiles that are awake. `tile_layout` describes the memory.
+"""Steps the tiles that are awake. `layout` describes the memory.
 
 Invariant: a tile that is not queued already holds what a visit would write. So a visit that changes
 nothing wakes nobody, and whatever repeats every 8 generations costs nothing.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-from ..._jit.language import Int64s, Uint32s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer
-from ..._rules import Rule
-from ..._stencils.squares import collect, deal, step_dealt
+from ..._jit.language import Int64s, Uint32s, Uint64s, inline, kernel
+from ..._stencils.squares import step_dealt_planes
+from ..._stencils.stencil import Stencil
 from .layout import (
     BESIDE,
     CAPACITY,
     COUNT,
     DIAGONAL,
     ELAPSED,
+    FIRST_TURN,
     FULL,
     HALF,
     LAST_STRIDE,
+    LAST_TURN,
     OVER,
     PAUSED,
     PHASE,
+    PLANES,
     POSITION,
     QUEUED,
-    SIDE,
-    SLOTS_A_TILE,
     STRIDE,
     TILE,
+    TO_WAKE,
+    UNLINKED,
     VISITS,
     WAITING,
 )
+from .squares_kernel import read_back, read_forward, write_back, write_forward
+from .store_kernel import drop_empty, enqueue, link_up, wake, wake_all
 
-RIM = 2 * STRIDE  # how much of a neighbour a visit reads
-ROW_BITS = (1 << SIDE) - 1
-
-
-def _reader(phase: int) -> Callable[..., Any]:
-    def read(tiles: Pointer, tile: Bits) -> tuple[Bits, ...]:
-        """The 32x32 cells around the square that a visit writes."""
-        own = tile * TILE + phase * HALF
-        beside, over, diagonal = (
-            tiles.load(own + link).resize(64) * TILE + phase * HALF
-            for link in (BESIDE, OVER, DIAGONAL)
-        )
-
-        def column(main: Bits, rim: Bits) -> Bits:
-            if phase == 0:
-                lower = tiles.load(main + 16, RIM).join(tiles.load(rim, RIM))
-                return tiles.load(main, 16).join(lower)
-            upper = tiles.load(rim + 16, RIM).join(tiles.load(main, RIM))
-            return upper.join(tiles.load(main + RIM, 16))
-
-        near, far = column(own, over), column(beside, diagonal)
-        return tuple(deal(near | far << SIDE if phase == 0 else near << RIM | far >> 16))
-
-    return traced(read)
-
-
-def _writer(phase: int) -> Callable[..., Any]:
-    def write(tiles: Pointer, tile: Bits, square: tuple[Bits, ...]) -> tuple[Bits, ...]:
-        """Store the middle of the square, and say who reads a part that changed."""
-        at = tile * TILE + (1 - phase) * HALF
-        # Sixteen rows that no neighbour above or below reads, and the eight that one does.
-        spans = (range(16), range(16, SIDE)) if phase == 0 else (range(RIM, SIDE), range(RIM))
-        changes = []
-        for span in spans:
-            rows = collect(list(square), range(span.start + STRIDE, span.stop + STRIDE))
-            rows = rows >> STRIDE & ROW_BITS
-            changes.append(rows ^ tiles.load(at + span.start, len(span)))
-            tiles.store(at + span.start, rows)
-        inner, rim = changes
-        anywhere = inner | rim.join(rim)
-        edge = 0xFF << 16 if phase == 0 else 0xFF
-        parts = (anywhere, anywhere & edge, rim, rim & edge)
-        return tuple(part.nonzero_lanes().compare("!=", 0) for part in parts)
-
-    return traced(write)
-
-
-read_forward, read_back = _reader(0), _reader(1)
-write_forward, write_back = _writer(0), _writer(1)
-
-
-@traced
-def is_occupied(tiles: Pointer, half: Bits) -> Bits:
-    return (tiles.load(half, 16) | tiles.load(half + RIM, 16)).nonzero_lanes().compare("!=", 0)
-
-
-@traced
-def clear(tiles: Pointer, tile: Bits) -> None:
-    tiles.store(tile * TILE, tile.like(0).spread(TILE, 32))
-
-
-@kernel
-def slot_of(tiles: Uint32s, slots: Uint32s, state: Int64s, x: int, y: int) -> int:
-    """Where the hash table has the tile at a position, or would put it."""
-    mask = SLOTS_A_TILE * state[CAPACITY] - 1
-    slot = ((x << 32 | y) * 0x2545F4914F6CDD1D + y * 0x5851F42D4C957F2D) >> 32 & mask
-    while slots[slot]:
-        at = slots[slot] * TILE + POSITION
-        if tiles[at] == x and tiles[at + HALF] == y:
-            break
-        slot = (slot + 1) & mask
-    return slot  # type: ignore[no-any-return]
-
-
-@kernel
-def introduce(tiles: Uint32s, slots: Uint32s, state: Int64s, tile: int) -> None:
-    """Enter a tile in the hash table, and link it with the neighbours that are there."""
-    x, y = int(tiles[tile * TILE + POSITION]), int(tiles[tile * TILE + HALF + POSITION])
-    slots[slot_of(tiles, slots, state, x, y)] = tile
-    for phase in range(2):
-        sign = 1 - 2 * phase
-        for link in range(BESIDE, DIAGONAL + 1):
-            across, down = sign * (link != OVER), sign * (link != BESIDE)
-            other = slots[slot_of(tiles, slots, state, x + across, y + down)]
-            tiles[tile * TILE + phase * HALF + link] = other
-            if other:
-                tiles[other * TILE + (1 - phase) * HALF + link] = tile
-
-
-@kernel
-def add_neighbour(tiles: Uint32s, slots: Uint32s, state: Int64s, half: int, link: int) -> None:
-    tile, sign = half // TILE, -1 if half & HALF else 1
-    new = state[COUNT]
-    state[COUNT] += 1
-    clear(tiles, new)
-    at = tile * TILE + POSITION
-    tiles[new * TILE + POSITION] = tiles[at] + sign * (link != OVER)
-    tiles[new * TILE + HALF + POSITION] = tiles[at + HALF] + sign * (link != BESIDE)
-    introduce(tiles, slots, state, new)
+# Where a queue starts and stops, where the tiles that it wakes go, and a row on the border.
+Span = tuple[int, int, int, int]
+# The rules of a visit's even and odd generations.
+Turns = tuple[int, int]
+NO_BORDER = -1
+_VISITS_A_LINK = 4  # linking a tile takes about as long as so many visits
 
 
 @inline
-def enqueue(tiles: Uint32s, queue: Uint32s, end: int, tile: int, phase: int, wanted: int) -> int:
-    """Queue a tile to write a phase, if wanted and not yet done. It has no branch to mispredict."""
-    flag = tile * TILE + phase * HALF + QUEUED
-    was_queued: int = tiles[flag]
-    tiles[flag] = was_queued | wanted
-    queue[end] = tile
-    return end + (wanted > was_queued)
-
-
-@inline
-def wake(
+def _visit_each(
+    stencil: Stencil,
+    masks: Uint64s,
     tiles: Uint32s,
-    slots: Uint32s,
     queue: Uint32s,
-    state: Int64s,
-    end: int,
-    tile: int,
-    phase: int,
-    changed: tuple[int, int, int, int],
-) -> int:
-    """Queue those who read what a visit from `phase` changed: the same tiles that it read."""
-    half = tile * TILE + phase * HALF
-    itself, beside, over, diagonal = changed
-    if (
-        (beside > tiles[half + BESIDE])
-        | (over > tiles[half + OVER])
-        | (diagonal > tiles[half + DIAGONAL])
-    ):
-        for link in range(BESIDE, DIAGONAL + 1):
-            if changed[1 + link - BESIDE] and not tiles[half + link]:
-                add_neighbour(tiles, slots, state, half, link)
-    end = enqueue(tiles, queue, end, tile, phase, itself)
-    end = enqueue(tiles, queue, end, tiles[half + BESIDE], phase, beside)
-    end = enqueue(tiles, queue, end, tiles[half + OVER], phase, over)
-    return enqueue(tiles, queue, end, tiles[half + DIAGONAL], phase, diagonal)
-
-
-@kernel
-def wake_all(tiles: Uint32s, slots: Uint32s, queue: Uint32s, state: Int64s) -> None:
-    """Queue every tile whose next visit reads or replaces any cell."""
-    phase = state[PHASE]
-    start = phase * state[CAPACITY]
-    end = start + state[WAITING]
-    for tile in range(1, state[COUNT]):
-        reads = is_occupied(tiles, tile * TILE + phase * HALF)
-        replaces = is_occupied(tiles, tile * TILE + (1 - phase) * HALF)
-        changed = (reads | replaces, reads, reads, reads)
-        end = wake(tiles, slots, queue, state, end, tile, 1 - phase, changed)
-    state[WAITING] = end - start
-
-
-@inline
-def visit_queue(
-    rule: Rule,
-    tiles: Uint32s,
-    slots: Uint32s,
-    queue: Uint32s,
-    state: Int64s,
+    span: Span,
     phase: int,
     stride: int,
-) -> None:
-    start, next_start = phase * state[CAPACITY], (1 - phase) * state[CAPACITY]
-    end = next_start
-    for index in range(start, start + state[WAITING]):
-        tile = queue[index]
-        square = read_back(tiles, tile) if phase else read_forward(tiles, tile)
-        for _ in range(stride):
-            square = step_dealt(rule, square)
-        changed = write_back(tiles, tile, square) if phase else write_forward(tiles, tile, square)
+    turns: Turns,
+) -> tuple[int, int]:
+    first, stop, end, border = span
+    deferred = first
+    for index in range(first, stop):
+        tile = int(queue[index])
+        square = read_back(stencil, tiles, tile) if phase else read_forward(stencil, tiles, tile)
+        for generation in range(stride):
+            turn = turns[1] if generation & 1 else turns[0]
+            square = step_dealt_planes(stencil, masks, turn, square)
+        if phase:
+            changed = write_back(stencil, tiles, tile, square)
+        else:
+            changed = write_forward(stencil, tiles, tile, square)
         tiles[tile * TILE + (1 - phase) * HALF + QUEUED] = 0
-        end = wake(tiles, slots, queue, state, end, tile, phase, changed)
-    state[WAITING] = end - next_start
+
+        # Those who read what changed are the same tiles that the visit read.
+        half = tile * TILE + phase * HALF
+        itself, beside, over, diagonal = changed
+        first_link, second_link = int(tiles[half + BESIDE]), int(tiles[half + OVER])
+        third_link = int(tiles[half + DIAGONAL])
+        is_missing = (beside > first_link) | (over > second_link) | (diagonal > third_link)
+        if is_missing | (tiles[tile * TILE + HALF + POSITION] == border):
+            tiles[half + TO_WAKE] = itself | beside << 1 | over << 2 | diagonal << 3
+            queue[deferred] = tile
+            deferred += 1
+            continue
+        # Tile 0 is left alone, or threads would fight over its cache line.
+        end = enqueue(tiles, queue, end, tile, phase, itself)
+        end = enqueue(tiles, queue, end, first_link or tile, phase, beside)
+        end = enqueue(tiles, queue, end, second_link or tile, phase, over)
+        end = enqueue(tiles, queue, end, third_link or tile, phase, diagonal)
+    return deferred, end
+
+
+@kernel
+def visit(
+    stencil: Stencil,
+    masks: Uint64s,
+    tiles: Uint32s,
+    queue: Uint32s,
+    span: Span,
+    phase: int,
+    stride: int,
+    turns: Turns,
+) -> tuple[int, int]:
+    """Visit the tiles in a span of the queue, and queue those that they wake.
+
+    It touches only those tiles and their neighbours. A tile on the border, or one that would
+    wake a missing tile, wakes nobody: it goes back to the start of the span, for `wake`. Gives the
+    end of those, and the end of the woken.
+    """
+    # Constant phases and strides let the compiler make a tight loop of each.
+    if stride != STRIDE:
+        return _visit_each(stencil, masks, tiles, queue, span, phase, stride, turns)
+    if phase:
+        return _visit_each(stencil, masks, tiles, queue, span, 1, STRIDE, turns)
+    return _visit_each(stencil, masks, tiles, queue, span, 0, STRIDE, turns)
+
+
+@inline
+def has_room(state: Int64s, awake: int) -> bool:
+    """Whether each of so many tiles could get three new neighbours."""
+    fits: bool = state[COUNT] + 3 * state[PLANES] * awake < state[CAPACITY]
+    return fits
+
+
+@inline
+def turns_now(state: Int64s) -> Turns:
+    return state[ELAPSED] & state[LAST_TURN], state[ELAPSED] + 1 & state[LAST_TURN]
+
+
+@inline
+def _repeats(state: Int64s) -> bool:
+    """Whether both phases were last visited alike."""
+    same_stride: bool = state[LAST_STRIDE] == state[LAST_STRIDE + 1]
+    return same_stride and state[FIRST_TURN] == state[FIRST_TURN + 1]
 
 
 @kernel
 def advance(
-    rule: Rule,
+    stencil: Stencil,
+    masks: Uint64s,
     tiles: Uint32s,
     slots: Uint32s,
     queue: Uint32s,
@@ -219,41 +141,34 @@ def advance(
     generations: int,
     visits: int,
 ) -> int:
-    """Go on for so many generations or visits, or until the tiles might run out."""
+    """Go on for so many generations or visits. FULL if the tiles need more ROOM first."""
     last_visit = state[VISITS] + visits
     while generations and state[VISITS] < last_visit:
         phase, stride = state[PHASE], min(generations, STRIDE)
-        if state[LAST_STRIDE + phase] != stride:  # what sleeping tiles hold is for another stride
-            if 4 * state[COUNT] >= state[CAPACITY]:
+        turns = turns_now(state)
+        # What sleeping tiles hold is right only for the same stride from the same turn.
+        is_stale = state[LAST_STRIDE + phase] != stride or state[FIRST_TURN + phase] != turns[0]
+        if state[UNLINKED]:
+            most = min(state[UNLINKED], (last_visit - state[VISITS]) // _VISITS_A_LINK + 1)
+            link_up(tiles, slots, state, most)
+            state[VISITS] += _VISITS_A_LINK * most
+        elif not has_room(state, state[COUNT] // state[PLANES] if is_stale else state[WAITING]):
+            if not drop_empty(tiles, slots, queue, state):
                 return FULL
+        elif is_stale:
             wake_all(tiles, slots, queue, state)
-            state[LAST_STRIDE + phase] = stride
-        if state[COUNT] + 3 * state[WAITING] >= state[CAPACITY]:
-            return FULL
-
-        if not state[WAITING] and generations >= 2 * STRIDE == 2 * state[LAST_STRIDE + 1 - phase]:
-            stride = generations - generations % (2 * STRIDE)  # all asleep
+            state[LAST_STRIDE + phase], state[FIRST_TURN + phase] = stride, turns[0]
+        elif not state[WAITING] and generations >= 2 * STRIDE and _repeats(state):
+            state[ELAPSED] += generations - generations % (2 * STRIDE)  # all asleep
+            generations %= 2 * STRIDE
         else:
+            first, woken = phase * state[CAPACITY], (1 - phase) * state[CAPACITY]
+            span = (first, first + state[WAITING], woken, NO_BORDER)
+            deferred, end = visit(stencil, masks, tiles, queue, span, phase, stride, turns)
+            for index in range(first, deferred):
+                end = wake(tiles, slots, queue, state, end, queue[index] * TILE + phase * HALF)
             state[VISITS] += state[WAITING] + 1
-            # Constant phases and strides let the compiler make a tight loop of each.
-            if stride != STRIDE:
-                visit_queue(rule, tiles, slots, queue, state, phase, stride)
-            elif phase:
-                visit_queue(rule, tiles, slots, queue, state, 1, STRIDE)
-            else:
-                visit_queue(rule, tiles, slots, queue, state, 0, STRIDE)
-            state[PHASE] = 1 - phase
-        state[ELAPSED] += stride
-        generations -= stride
+            state[WAITING], state[PHASE] = end - woken, 1 - phase
+            state[ELAPSED] += stride
+            generations -= stride
     return PAUSED
-
-
-@kernel
-def index(rule: Rule, tiles: Uint32s, slots: Uint32s, state: Int64s, first: int, stop: int) -> int:
-    """Link tiles that the engine has laid out, and enter them in the hash table."""
-    for tile in range(first, stop):
-        introduce(tiles, slots, state, tile)
-    return PAUSED
-
-
-ENTRIES = (advance, index)

@@ -11,7 +11,8 @@ from ..._base.memory import Memory
 from ..._engines.tiles import layout as tile_layout
 from ..._jit import Kernels, load_kernels
 from ..._jit.buffers import aligned_zeros
-from ..._rules import LIFE, Rule
+from ..._rules import LIFE, Rule, transition_of
+from ..._stencils.choice import special_stencil
 from ..identify.identify import count_objects
 from ..identify.objects import Frames, object_codes
 from ..identify.settling import Run
@@ -61,7 +62,8 @@ def kernels_for(soups: Soups) -> Kernels | None:
     if dimensions > layout.MOST_DIMENSIONS or max(soups.size) > reach:
         return None
     # Only tiles are compiled for a rule. Lists read it from a table.
-    return load_kernels("_search.census.kernel.search", soups.rule if dimensions == 2 else LIFE)
+    stencil = special_stencil(transition_of(soups.rule if dimensions == 2 else LIFE), 2)
+    return load_kernels("_search.census.kernel.search", stencil)
 
 
 class Searcher:

@@ -7,7 +7,7 @@ decided about a soup depends on those before it, or on where the calls pause.
 from ...._engines.tiles.layout import COUNT, STRIDE, WAITING
 from ...._jit.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
 from ...._jit.vectors import Bits
-from ...._rules import Rule
+from ...._stencils.stencil import Stencil
 from .ash import AXES, NO_REPEAT, Ash, find_clusters, next_meeting, watch
 from .layout import (
     AGE,
@@ -82,7 +82,7 @@ def _sample_period(history: Int64s, samples: int, longest: int) -> int:
 
 
 @inline
-def _run(rule: Rule, lists: Lists, plane: Plane, soup: Int64s) -> bool:
+def _run(rule: Stencil, lists: Lists, plane: Plane, soup: Int64s) -> bool:
     """Go on to the next sample, unless room runs out."""
     settings, state = lists.settings, lists.state
     if settings[DIMENSIONS] == 2:
@@ -102,7 +102,13 @@ def _run(rule: Rule, lists: Lists, plane: Plane, soup: Int64s) -> bool:
 
 @inline
 def _watch(
-    rule: Rule, lists: Lists, plane: Plane, ash: Ash, soup: Int64s, cells: Int64s, generations: int
+    rule: Stencil,
+    lists: Lists,
+    plane: Plane,
+    ash: Ash,
+    soup: Int64s,
+    cells: Int64s,
+    generations: int,
 ) -> int:
     """Record the trail of the next generations, and leave the soup where it is."""
     count = lists.state[POPULATION]
@@ -118,7 +124,13 @@ def _watch(
 
 @kernel
 def _judge(
-    rule: Rule, lists: Lists, plane: Plane, ash: Ash, shapes: Shapes, soup: Int64s, history: Int64s
+    rule: Stencil,
+    lists: Lists,
+    plane: Plane,
+    ash: Ash,
+    shapes: Shapes,
+    soup: Int64s,
+    history: Int64s,
 ) -> int:
     """Take a sample, try a proof if the samples suggest one, and count the ash if it holds."""
     settings, state = lists.settings, lists.state
@@ -160,7 +172,7 @@ def _judge(
 
 @kernel
 def search(
-    rule: Rule,
+    rule: Stencil,
     settings: Int64s,
     state: Int64s,
     fates: Uint8s,

@@ -4,45 +4,40 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from ...._engines.tiles.kernel import (
-    ROW_BITS,
-    add_neighbour,
-    advance,
-    clear,
-    enqueue,
-    introduce,
-    is_occupied,
-    read_forward,
-)
+from ...._engines.tiles.kernel import advance
 from ...._engines.tiles.layout import (
     BESIDE,
     CAPACITY,
     COUNT,
     DIAGONAL,
-    ELAPSED,
     FULL,
     HALF,
     MIDDLE,
-    PHASE,
     POSITION,
     QUEUED,
     SIDE,
-    SLOTS_A_TILE,
-    STATE_FIELDS,
     STRIDE,
     TILE,
     WAITING,
 )
+from ...._engines.tiles.squares_kernel import ROW_BITS, read_forward
+from ...._engines.tiles.store_kernel import (
+    add_neighbour,
+    add_tile,
+    compact,
+    enqueue,
+    is_occupied,
+    restart,
+)
 from ...._jit.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
 from ...._jit.vectors import Bits, Pointer
-from ...._rules import Rule
-from ...._stencils.squares import collect, step_square
+from ...._stencils.squares import collect, step_planes
+from ...._stencils.stencil import Stencil
 from .layout import BITS, EAST, FILM, GLIDER_CELLS, ONES, SOUTH, TILE_ROOM, TRAIL_ROOM
 from .lists import OVERFLOW, coordinate
 
 # In x + y: 5 keeps cells three apart, 2 reaches a glider's rear, and 3 allows for uneven steps.
 _GLIDER_LEAD = 10
-_LEAST_CAPACITY = 256
 
 
 class Plane(NamedTuple):
@@ -65,11 +60,6 @@ def _ones_in_tile(tiles: Pointer, tile: Bits) -> Bits:
 
 
 @traced
-def _move_tile(tiles: Pointer, source: Bits, target: Bits) -> None:
-    tiles.store(target * TILE, tiles.load(source * TILE, TILE))
-
-
-@traced
 def _lowest_bit(bits: Bits) -> Bits:
     return bits.trailing_zeros()
 
@@ -80,13 +70,9 @@ def plant(plane: Plane, cells: Int64s, count: int, last_site: int) -> bool:
     settings, tiles, centre = plane.settings, plane.tiles, 1 << plane.settings[BITS] - 2
     across = (coordinate(settings, last_site, 0) - centre) // SIDE + 1
     down = (coordinate(settings, last_site, 1) - centre) // SIDE + 1
-    for field in range(STATE_FIELDS):
-        plane.state[field] = 0
-    plane.state[COUNT] = 1 + across * down
-    for tile in range(1, plane.state[COUNT]):
-        clear(tiles, tile)
-        tiles[tile * TILE + POSITION] = MIDDLE + (tile - 1) % across
-        tiles[tile * TILE + HALF + POSITION] = MIDDLE + (tile - 1) // across
+    restart(plane.state, 1, settings[TILE_ROOM])
+    for place in range(across * down):
+        add_tile(tiles, plane.state, MIDDLE + place % across, MIDDLE + place // across)
     for index in range(count):
         x = coordinate(settings, cells[index], 0) - centre
         y = coordinate(settings, cells[index], 1) - centre
@@ -96,43 +82,15 @@ def plant(plane: Plane, cells: Int64s, count: int, last_site: int) -> bool:
 
 @kernel
 def _lay_out(plane: Plane) -> bool:
-    """Drop the tiles that ships have left behind, and make room, if there is any."""
-    tiles, state = plane.tiles, plane.state
-    count = 1
-    for tile in range(1, state[COUNT]):
-        at = tile * TILE
-        needed = is_occupied(tiles, at) | is_occupied(tiles, at + HALF)
-        if needed | tiles[at + QUEUED] | tiles[at + HALF + QUEUED]:
-            _move_tile(tiles, tile, count)
-            count += 1
-    capacity = _LEAST_CAPACITY
-    while capacity <= 5 * count:
-        capacity *= 2
-    if capacity > plane.settings[TILE_ROOM]:
-        return False
-    state[COUNT], state[CAPACITY], state[WAITING] = count, capacity, 0
-    for slot in range(SLOTS_A_TILE * capacity):
-        plane.slots[slot] = 0
-    for tile in range(1, count):
-        introduce(tiles, plane.slots, state, tile)
-        if tiles[tile * TILE + (1 - state[PHASE]) * HALF + QUEUED]:
-            plane.queue[state[PHASE] * capacity + state[WAITING]] = tile
-            state[WAITING] += 1
-    return True
+    return compact(plane.tiles, plane.slots, plane.queue, plane.state)
 
 
 @kernel
-def run_tiles(rule: Rule, plane: Plane, generations: int) -> bool:
+def run_tiles(rule: Stencil, plane: Plane, generations: int) -> bool:
     """Advance, unless the tiles run out."""
-    state = plane.state
-    goal = state[ELAPSED] + generations
-    while (
-        advance(rule, plane.tiles, plane.slots, plane.queue, state, goal - state[ELAPSED], 1 << 60)
-        == FULL
-    ):
-        if not _lay_out(plane):
-            return False
-    return True
+    masks = plane.settings  # never read, since the stencil holds its rule
+    tiles, slots, queue, state = plane.tiles, plane.slots, plane.queue, plane.state
+    return advance(rule, masks, tiles, slots, queue, state, generations, 1 << 60) != FULL
 
 
 @inline
@@ -197,11 +155,11 @@ def _holds_cells(square: tuple[Bits, ...]) -> Bits:
 
 
 @traced
-def _film(rule: Rule, square: tuple[Bits, ...], film: Pointer, at: Bits) -> Bits:
+def _film(rule: Stencil, square: tuple[Bits, ...], film: Pointer, at: Bits) -> Bits:
     """Store a square's middle: all generations in one, then each. Give the rows that have cells."""
     squares = [list(square)]
     for _ in range(STRIDE):
-        squares.append(step_square(rule, squares[-1]))
+        squares.append([row for (row,) in step_planes(rule, abs, [[row] for row in squares[-1]])])
     frames = [collect(rows, range(STRIDE, STRIDE + SIDE)) >> STRIDE & ROW_BITS for rows in squares]
     ever = reduce(or_, frames)
     for index, frame in enumerate((ever, *frames)):
@@ -210,7 +168,7 @@ def _film(rule: Rule, square: tuple[Bits, ...], film: Pointer, at: Bits) -> Bits
 
 
 @kernel
-def watch_tiles(rule: Rule, plane: Plane, trail: Int64s, order: Int64s) -> int:
+def watch_tiles(rule: Stencil, plane: Plane, trail: Int64s, order: Int64s) -> int:
     """Record the trail of the next STRIDE generations, and stay at this one. `order` is scratch."""
     tiles, state, film, bits = plane.tiles, plane.state, plane.film, plane.settings[BITS]
     if 4 * state[COUNT] >= state[CAPACITY] and not _lay_out(plane):
@@ -222,7 +180,7 @@ def watch_tiles(rule: Rule, plane: Plane, trail: Int64s, order: Int64s) -> int:
                     add_neighbour(tiles, plane.slots, state, tile * TILE + HALF, link)
     end = 0
     for tile in range(1, state[COUNT]):
-        if _holds_cells(read_forward(tiles, tile)):
+        if _holds_cells(read_forward(rule, tiles, tile)):
             x, y = _corner(tiles, tile)
             key = (y << bits) + x + (plane.settings[ONES] << bits - 2)
             at = end
@@ -236,7 +194,7 @@ def watch_tiles(rule: Rule, plane: Plane, trail: Int64s, order: Int64s) -> int:
     while start < end:
         stop, rows = start, 0
         while stop < end and order[stop] >> bits == order[start] >> bits:
-            square = read_forward(tiles, order[stop + 1])
+            square = read_forward(rule, tiles, order[stop + 1])
             rows |= _film(rule, square, film, (stop - start) // 2 * FILM)
             stop += 2
         while rows:
