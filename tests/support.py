@@ -20,10 +20,11 @@ def cases(name):
 
 def hyperlife(*arguments, stdin=None, env=None, cwd=None, timeout=120):
     """Run the command in a process of its own. `env` adds to the environment."""
+    env = {"PYTHONIOENCODING": "utf-8", **(env or {})}
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
         input=stdin or "",
-        env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+        env={**os.environ, **{name: str(value) for name, value in env.items()}},
         cwd=cwd,
         timeout=timeout,
         capture_output=True,

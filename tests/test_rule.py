@@ -62,7 +62,9 @@ def test_a_rule_reads_back_from_its_own_text(birth, survival):
     assert {again} == {Rule.from_counts(birth, survival)}
 
 
-@pytest.mark.parametrize(("rule", "cause"), [("B0/S", "B0"), ("B9/S", "only 8")])
+@pytest.mark.parametrize(
+    ("rule", "cause"), [("B5/SV", "only 4"), ("3D4/5E", "in 3 dimensions"), ("B9/S", "only 8")]
+)
 def test_a_rule_must_suit_its_space(rule, cause):
     with pytest.raises(HyperlifeError, match=cause):
-        Universe("glider", rule=rule)
+        Universe("glider", rule=rule, dimensions=2)

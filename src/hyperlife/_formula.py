@@ -21,7 +21,7 @@ from ._engines.symmetric.task import Task, stop_if_cancelled
 from ._pattern import Pattern, in_dimensions
 from ._rules import LIFE, Rule, check_rule, life_like
 from ._space import MAX_DIMENSIONS, Space, dimension_count, volume
-from ._universe import Universe, _read, inside
+from ._universe import Universe, document_of
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,7 @@ def _next_generation(
 
 def _flat_start(source: object) -> Document:
     """The source, checked to be a flat seed on infinite space."""
-    source = inside(source).document() if isinstance(source, Universe) else source
-    document = _read(source)
+    document = document_of(source)
     if document.size is not None or document.edges not in (None, "infinite"):
         raise BadValueError(
             "A formula needs infinite space, but this pattern is on a board. "

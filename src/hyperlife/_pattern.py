@@ -332,26 +332,6 @@ def state_array(array: ArrayLike) -> NDArray[Any]:
     return values
 
 
-def binary_array(array: ArrayLike) -> NDArray[Any]:
-    """The array, checked to hold only zeros and ones."""
-    try:
-        values = np.asarray(array)
-    except ValueError:
-        raise BadValueError("The array's rows differ in length.") from None
-    if values.ndim == 0 or values.dtype.kind not in "biuf":
-        raise BadValueError(
-            f"Expected an array of zeros and ones, not {quoted(type(array).__name__)}."
-        )
-    if values.size and values.dtype.kind != "b":
-        whole = values.dtype.kind != "f" or np.array_equal(values, values != 0)
-        if not whole or values.min() < 0 or values.max() > 1:
-            raise BadValueError(
-                "The array holds values other than 0 and 1. "
-                "For a list of coordinates, use Pattern.from_cells."
-            )
-    return values
-
-
 def box_of(bounds: Sequence[range | int], dimensions: int) -> Box:
     """The box that a caller's ranges and integers pick."""
     if not isinstance(bounds, Sequence) or len(bounds) != dimensions:

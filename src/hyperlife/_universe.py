@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypedDict, Unpack
+from typing import IO, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _formats
 from ._base.errors import BadValueError, MemoryLimitError
@@ -15,15 +15,16 @@ from ._base.files import AnyPath, path_text
 from ._base.memory import Memory
 from ._base.processors import default_threads
 from ._base.text import brief, digits, generation_count, quoted, whole_number
-from ._cells import Bitmap
+from ._cells import from_states
+from ._choices import choose_start
 from ._document import Document
 from ._engines import Settings, Stepper
-from ._pattern import Pattern, binary_array, in_dimensions, window_of
-from ._rules import LIFE, Rule
-from ._space import Space, board_size, dimension_count, hull, volume
+from ._pattern import Pattern, state_array, window_of
+from ._rules import Explanation, Rule, transition_of
+from ._saving import saved_as_drawing
+from ._space import Cell, hull, volume
 
 _MAX_THREADS = 1024
-DRAWING_SUFFIXES = (".png", ".svg", ".gif")
 
 
 class Options(TypedDict, total=False):
@@ -31,7 +32,7 @@ class Options(TypedDict, total=False):
 
     dimensions: int | None
     rule: Rule | str | None
-    size: Sequence[int] | None
+    size: Sequence[int | None] | None
     edges: str | None
     engine: str
     threads: int | None
@@ -51,26 +52,21 @@ class Universe:
         *,
         dimensions: int | None = None,
         rule: Rule | str | None = None,
-        size: Sequence[int] | None = None,
+        size: Sequence[int | None] | None = None,
         edges: str | None = None,
         engine: str = "auto",
         threads: int | None = None,
         max_memory: int | str | None = None,
     ) -> None:
-        document = _read(source)
-        rule = Rule((document.rule or LIFE) if rule is None else rule)
-        space = _choose_space(document, dimensions, size, edges)
-        cells = in_dimensions(document.cells, space.dimensions)
-        space.check_rule(rule)
-        if space.size is not None:
-            space.check_inside(cells.bounds)
+        document = document_of(source)
+        cells, rule, space, background = choose_start(document, dimensions, rule, size, edges)
         threads = (
             default_threads()
             if threads is None
             else min(whole_number(threads, "Threads", 1), _MAX_THREADS)
         )
         self._settings = Settings(rule, space, threads, Memory(max_memory))
-        self._stepper = Stepper(cells, document.generation, self._settings, engine)
+        self._stepper = Stepper(cells, document.generation, self._settings, engine, background)
         self._inside = Inside(self._settings, self._stepper, document.name, document.comments)
 
     @property
@@ -80,13 +76,18 @@ class Universe:
 
     @property
     def population(self) -> int:
-        """How many cells live now."""
+        """How many cells are not in state 0, or differ from a live background."""
         return self._stepper.population()
 
     @property
     def pattern(self) -> Pattern:
         """The live cells now. Later steps leave it as it is."""
         return Pattern._of(self._stepper.cells())
+
+    @property
+    def background(self) -> int:
+        """1 while B0 has filled endless space. The pattern is then the dead cells."""
+        return self._stepper.background
 
     @property
     def dimensions(self) -> int:
@@ -98,12 +99,12 @@ class Universe:
 
     @property
     def size(self) -> tuple[int | None, ...] | None:
-        """The board's `(W, H, ...)`, or None on infinite space."""
+        """The board's `(W, H, ...)`, with None for an endless axis; or None on infinite space."""
         return self._settings.space.size
 
     @property
     def edges(self) -> str:
-        """`infinite`, `dead` or `wrap`."""
+        """`infinite`, `dead`, `wrap`, `klein`, `cross` or `sphere`."""
         return self._settings.space.edges
 
     @property
@@ -155,29 +156,42 @@ class Universe:
         """
         count = generation_count(generations) + 1
         if bounds is None:
-            bounds = self._settings.space.board or self.copy()._frame(count - 1)
+            space = self._settings.space
+            bounds = space.board or space.frame(self.copy()._frame(count - 1))
         box, shape = window_of(bounds, self.dimensions, outer_axes=1)
         self._settings.memory.require(count * max(1, volume(box)), "The history")
         frames = np.empty((count, *shape), np.uint8)
         for index in range(count):
             self._stepper.expect(count - index)
             self.step(min(index, 1))
-            frames[index] = self._stepper.cells().window(box).reshape(shape)
+            frames[index] = self._stepper.cells().state_window(box).reshape(shape)
         return frames
+
+    def to_array(self, bounds: Sequence[range | int] | None = None) -> NDArray[np.uint8]:
+        """The states as `[..., y, x]`: the whole board, or on an endless axis the cells' bounds."""
+        pattern = self.pattern
+        return pattern.to_array(
+            self._settings.space.frame(pattern.bounds) if bounds is None else bounds
+        )
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise BadValueError("A universe's cells cannot be had as an array without a copy.")
+        return self.to_array().astype(dtype or np.uint8, copy=False)
+
+    def to_text(self, format: str = "rle") -> str:
+        """What `save` would write, in any format that is text."""
+        return _formats.to_text(self._inside.document(), format)
 
     def copy(self) -> "Universe":
         """An independent universe with the same cells, settings and generation."""
         return self._inside.again(self._inside.document())
 
-    def save(self, path: AnyPath, format: str | None = None) -> None:
-        """Write a file, in the format that its suffix names unless one is given."""
-        path = path_text(path)
-        if format is None and path.lower().endswith(DRAWING_SUFFIXES):
-            from ._drawing.images import save_image
-
-            save_image(self._inside.document(), path)
-        else:
-            _formats.write_file(self._inside.document(), path, format)
+    def save(self, path: AnyPath | IO[Any], format: str | None = None) -> None:
+        """Write to a path or an open file, in the format that its suffix names or the one given."""
+        document = self._inside.document()
+        if not saved_as_drawing(document, path, format):
+            _formats.save(document, path, format)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Lets `copy` and `multiprocessing` leave the engine's machine code behind."""
@@ -193,6 +207,11 @@ class Universe:
         from ._drawing.notebook import document_html
 
         return document_html(self._inside.document())
+
+    def _repr_png_(self) -> bytes:
+        from ._drawing.notebook import document_png
+
+        return document_png(self._inside.document())
 
     def _frame(self, generations: int) -> tuple[range, ...]:
         """Advance, and return the smallest box that holds every generation on the way."""
@@ -224,7 +243,17 @@ class Inside(NamedTuple):
             generation=self.stepper.generation,
             name=self.name,
             comments=self.comments,
+            seam=self.settings.space.seam,
+            background=self.stepper.background,
         )
+
+    def explain(self, cell: Cell) -> Explanation | None:
+        """What the next step does to a cell, unless there is too much around it to read."""
+        from ._engines.general.around import explain
+
+        stepper, settings = self.stepper, self.settings
+        rule = transition_of(settings.rule)
+        return explain(stepper.cells(), stepper.background, rule, settings.space, cell)
 
     @property
     def again(self) -> Callable[[Document], Universe]:
@@ -238,13 +267,22 @@ def inside(universe: Universe) -> Inside:
 
 
 def load(path: AnyPath, *, format: str | None = None, **options: Unpack[Options]) -> Universe:
-    """The universe in a file. It takes the keywords of `Universe`."""
-    return Universe(_formats.read_file(path_text(path), format), **options)
+    """The universe in a file. It takes the keywords of `Universe`, and finds rule files."""
+    from ._formats.rule_files import with_rules
+
+    path = path_text(path)
+    document, options["rule"] = with_rules(
+        _formats.read_file(path, format), options.get("rule"), path
+    )
+    return Universe(document, **options)
 
 
-def _read(source: object) -> Document:
+def document_of(source: object) -> Document:
+    """What a source of `Universe` says. This never opens a file."""
     if isinstance(source, Document):
         return source
+    if isinstance(source, Universe):
+        return source._inside.document()
     if isinstance(source, Pattern):
         return Document(source._cells)
     if isinstance(source, str):
@@ -255,28 +293,5 @@ def _read(source: object) -> Document:
         return _formats.read_named(source) or _formats.read_text(source)
     if isinstance(source, os.PathLike):
         raise BadValueError("Universe() takes a pattern, not a path. Use load() for a file.")
-    array = binary_array(source)  # type: ignore[arg-type]
-    return Document(Bitmap.of(array), extent=array.shape[::-1])
-
-
-def _choose_space(
-    document: Document, dimensions: int | None, size: Sequence[int] | None, edges: str | None
-) -> Space:
-    own = document.cells.dimensions
-    if size is not None:
-        board = board_size(size)
-        if edges is None:
-            edges = document.edges if document.size else "dead"
-        count = max(own, len(board)) if dimensions is None else dimensions
-        return Space(dimension_count(count), edges or "dead", board)
-
-    count = own if dimensions is None else dimension_count(dimensions)
-    in_dimensions(document.cells, count)
-    if edges is None:
-        edges = document.edges or ("dead" if document.size else "infinite")
-    if edges not in ("dead", "wrap"):
-        return Space(count, edges)
-    taken = document.size or document.extent
-    if taken is None and (bounds := document.cells.bounds):
-        taken = tuple(max(1, axis.stop) for axis in bounds)
-    return Space(count, edges, board_size(taken + (1,) * (count - own)) if taken else None)
+    array = state_array(source)  # type: ignore[arg-type]
+    return Document(from_states(array), extent=array.shape[::-1], format="array")

@@ -15,7 +15,8 @@ from .._base.files import check_writable, is_stream, unused_name
 from .._base.text import digits, printable
 from .._document import Document
 from .._formats.printout import printout
-from .._universe import DRAWING_SUFFIXES, Universe, inside
+from .._saving import DRAWING_SUFFIXES
+from .._universe import Universe, inside
 
 
 def is_drawing(path: str | None) -> bool:

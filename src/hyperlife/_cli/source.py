@@ -21,12 +21,15 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 def size_value(
     context: click.Context, option: click.Parameter, text: str | None
-) -> list[int] | None:
+) -> list[int | None] | None:
     if text is None:
         return None
-    if not re.fullmatch(r"[0-9]{1,1000}([x×][0-9]{1,1000})*", text.lower()):
-        raise BadValueError(f"{quoted(text)} is not a size. Write it like 64x48 or 16x16x16.")
-    return [int(length) for length in re.split("[x×]", text.lower())]
+    sides = re.split("[x×]", text.lower())
+    if not all(re.fullmatch(r"[0-9]{1,1000}|inf", side) for side in sides):
+        raise BadValueError(
+            f"{quoted(text)} is not a size. Write it like 64x48, 16x16x16 or 64xinf."
+        )
+    return [None if side == "inf" else int(side) for side in sides]
 
 
 def count_value(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
@@ -36,8 +39,17 @@ def count_value(context: click.Context, option: click.Parameter, text: str | Non
 
 _OPTIONS = (
     click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
-    click.option("--rule", metavar="RULE", help="Such as B36/S23.  [default: the file's, or Life]"),
-    click.option("--size", metavar="WxH[xD...]", callback=size_value, help="Run on a board."),
+    click.option(
+        "--rule",
+        metavar="RULE",
+        help="Such as B36/S23, a name or a rule file.  [default: the file's, or Life]",
+    ),
+    click.option(
+        "--size",
+        metavar="WxH[xD...]",
+        callback=size_value,
+        help="Run on a board. inf is an endless axis.",
+    ),
     click.option("--edges", type=click.Choice(EDGES, False), help="What lies past the board."),
     click.option(
         "--engine",
@@ -59,7 +71,20 @@ def source_options(command: Command) -> Command:
 
 
 def open_source(source: str, from_format: str | None = None, **options: Any) -> Universe:
-    return Universe(read_source(source, from_format), **options)
+    return universe_of(read_source(source, from_format), source, **options)
+
+
+def universe_of(
+    document: Document, source: str, rule: str | None = None, **options: Any
+) -> Universe:
+    """The document that `source` gave, under the options and with any rule file found."""
+    if rule is not None or isinstance(document.rule, str):
+        from .._formats.rule_files import with_rules
+
+        document, options["rule"] = with_rules(
+            document, rule, source if os.path.isfile(source) else None
+        )
+    return Universe(document, **options)
 
 
 def read_source(source: str, from_format: str | None = None) -> Document:

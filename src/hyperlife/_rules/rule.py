@@ -156,11 +156,11 @@ def check_rule(rule: Rule, space: Space) -> None:
                 f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "
                 f"{brief(shape.extremes(dimensions)[1])} in {dimensions} dimensions."
             )
-    if transition.has_b0 and not space.board and not transition.inverted(0, 0, dimensions):
-        raise BadValueError(
-            f"The rule {quoted(str(rule))} has B0, and cannot run on endless space: it is "
-            f"{transition.family} in {dimensions} dimensions. Give it a board."
-        )
+    has_background = transition.has_b0 and not space.board
+    # Along a strip's walls, the background would differ from place to place for ever.
+    if has_background and (space.edges == "dead" or not transition.inverted(0, 0, dimensions)):
+        fault = f"has B0, and as {transition.family} in {dimensions} dimensions it cannot run"
+        raise refusal(str(rule), f"{fault} on {space.name}. Give it a board")
 
 
 def life_like(rule: Rule, user: str) -> Counts:

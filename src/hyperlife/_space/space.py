@@ -135,14 +135,6 @@ class Space:
             pairs[:2] = zip(self._untwisted(*coordinates[:2]), self.sides, strict=False)
         return [value % length if length else value for value, length in pairs], True
 
-    def check_rule(self, rule: Any) -> None:
-        from .._rules import check_rule, life_like
-
-        life_like(rule, "This command")
-        check_rule(rule, self)
-        if 0 in rule.birth and not self.board:
-            raise BadValueError(f"The rule {rule} has B0. Run it on a board.")
-
     def check_inside(self, bounds: Box | None) -> None:
         if bounds is None or self.size is None:
             return

@@ -22,6 +22,7 @@ _FIRST_TRIAL = 1.0
 _CLEARLY = 1.5
 # Asking what is compiled would take longer than this.
 _NO_TIME = 0.003
+_READY = ("sparse", "general")
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,10 @@ class Situation:
 def choose(now: Situation) -> str:
     if "symmetric" in now.engines and not ("sparse" in now.engines and _is_scattered(now)):
         return "symmetric"
-    if "sparse" in now.engines and now.running is None and _cost(now, "sparse") < _NO_TIME:
-        return "sparse"
+    if now.running is None:
+        for engine in _READY:
+            if engine in now.engines and _cost(now, engine) < _NO_TIME:
+                return engine
     plodders = sorted(now.engines - {"hashlife", "symmetric"})
     if not plodders:
         return "hashlife"

@@ -5,12 +5,14 @@ from time import perf_counter
 from typing import NamedTuple
 
 from ..._base.clock import loading, loading_seconds
-from ..._base.errors import MemoryLimitError
+from ..._base.errors import HyperlifeError, MemoryLimitError
 from ..._cells import Cells
+from ..._jit import KernelError
 from ..._space import lengths
 from ..base import Engine, Job, Settings
-from ..catalogue import ENGINES, check_engine, kind_of
+from ..catalogue import ENGINES, check_engine, kind_of, refusal
 from . import policy
+from .background import Background
 
 _FIRST_REVIEW = 0.02  # seconds into a stint
 _WORK_FOR_EACH_REVIEW = 25  # times as long as the review took
@@ -66,16 +68,21 @@ class _Stint:
 
 
 class Stepper:
-    def __init__(self, cells: Cells, generation: int, settings: Settings, requested: str) -> None:
-        check_engine(requested, cells, settings)
+    def __init__(
+        self, cells: Cells, generation: int, settings: Settings, requested: str, background: int = 0
+    ) -> None:
+        self._background = None
+        if background or (settings.phases[0].has_b0 and not settings.space.board):
+            self._background = Background(settings, background, generation)
         self.requested = requested
         self.running = requested  # until an engine has taken a step, and then that engine
         # Stepping time, which leaves out loading and compiling kernels.
         self.seconds = 0.0
-        self._settings = settings
+        self._plain_settings = settings
         self._stint = _Stint(None, _Resting(cells), generation)
+        check_engine(requested, cells, self._settings)
         self._expected_until = generation
-        self._too_large: dict[str | None, str] = {}  # the engines that ran out of memory, and how
+        self._failed: dict[str | None, HyperlifeError] = {}  # the engines that gave up, and why
         self._failed_trial = 0.0
         self._tile_surprise = 1.0
         # The step in hand, and the length that the caller's steps have lately had.
@@ -85,6 +92,17 @@ class Stepper:
     @property
     def generation(self) -> int:
         return self._stint.first_generation + self._stint.engine.elapsed
+
+    @property
+    def background(self) -> int:
+        return self._background.state_at(self.generation) if self._background else 0
+
+    @property
+    def _settings(self) -> Settings:
+        """For an engine that would start now."""
+        if self._background:
+            return self._background.settings_at(self.generation)
+        return self._plain_settings
 
     def population(self) -> int:
         return self._stint.engine.population()
@@ -102,13 +120,22 @@ class Stepper:
         try:
             if self.generation + generations != self._step.stop:
                 self._begin_step(generations)
+            if self._background and self._background.is_lead_in(self._stint.first_generation):
+                generations = self._lead_in(generations)
             if self._needs_choice():
                 self._choose(generations)
             self._run(generations)
-        except MemoryLimitError as error:
+        except (MemoryLimitError, KernelError) as error:
             self._rule_out(error)
         finally:
             self.seconds += _stepping_clock() - started
+
+    def _lead_in(self, generations: int) -> int:
+        """A first generation with a rule of its own has an engine of its own."""
+        if not self._stint.engine.elapsed:
+            return 1
+        self._stint = _Stint(None, _Resting(self.cells()), self.generation)
+        return generations
 
     def _begin_step(self, length: int) -> None:
         """Steps of another length may call for another engine, whatever was measured before."""
@@ -121,15 +148,13 @@ class Stepper:
             if is_longer:
                 self._failed_trial = 0.0
 
-    def _rule_out(self, error: MemoryLimitError) -> None:
-        """Another engine may hold the same cells in less. If none does, blame the best one."""
-        self._too_large[self._stint.name] = str(error)
+    def _rule_out(self, error: HyperlifeError) -> None:
+        """Another engine may need less memory, or no kernel. If none does, blame the best one."""
+        self._failed[self._stint.name] = error.with_traceback(None)
         if self.requested != "auto" or not self._candidates(self.cells()):
-            reasons, self._too_large = self._too_large, {}
+            reasons, self._failed = self._failed, {}
             self._stint.next_review = 0.0
-            raise MemoryLimitError(
-                reasons.get(self.running, next(iter(reasons.values())))
-            ) from None
+            raise reasons.get(self.running, next(iter(reasons.values()))) from None
 
     def _run(self, generations: int) -> None:
         stint = self._stint
@@ -145,7 +170,7 @@ class Stepper:
 
     def _needs_choice(self) -> bool:
         stint = self._stint
-        if isinstance(stint.engine, _Resting) or stint.name in self._too_large:
+        if isinstance(stint.engine, _Resting) or stint.name in self._failed:
             return True
         is_open = self.requested == "auto" and stint.name != "symmetric"
         return is_open and stint.seconds >= stint.next_review
@@ -174,10 +199,10 @@ class Stepper:
 
     def _candidates(self, cells: Cells) -> frozenset[str]:
         space = self._settings.space
-        names = set(ENGINES) - set(self._too_large)
+        names = set(ENGINES) - set(self._failed)
         if space.size is not None or space.dimensions <= 2:
             names.discard("symmetric")
-        return frozenset(name for name in names if not kind_of(name).refuses(cells, self._settings))
+        return frozenset(name for name in names if not refusal(name, cells, self._settings))
 
     def _situation(self, cells: Cells, jump: int) -> policy.Situation:
         stint, space = self._stint, self._settings.space

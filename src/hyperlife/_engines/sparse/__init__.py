@@ -4,10 +4,16 @@ import math
 
 from ..._base.clock import loading as _loading
 from ..._cells import MAX_LISTED, Cells
+from ..._rules import MOORE, VON_NEUMANN, Counts
 from ..base import Engine, Job, Settings, finite
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
+    rule = settings.phases[0]
+    if not isinstance(rule, Counts) or rule.neighbourhood not in (MOORE, VON_NEUMANN):
+        return "counts of the nearest Moore or von Neumann neighbours"
+    if settings.space.is_twisted:
+        return "surfaces with no twist or shift"
     if cells.is_tree and cells.population > MAX_LISTED:
         return "trees of up to 10^8 cells"
     return None
@@ -16,7 +22,9 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
 def pace(job: Job, settings: Settings) -> float | None:
     wide_keys = 20 if math.prod(job.size) > 2**60 else 1
     dimensions = len(job.size)
-    return 15e-6 * dimensions + 40e-9 * wide_keys * finite(job.population) * finite(2**dimensions)
+    spread = 2**dimensions if settings.phases[0].neighbourhood == MOORE else 2 * dimensions
+    cells = math.prod(job.size) if settings.phases[0].has_b0 else job.population
+    return 15e-6 * dimensions + 40e-9 * wide_keys * finite(cells) * finite(spread)
 
 
 def loading(settings: Settings) -> float:

@@ -1,20 +1,21 @@
 """The sparse engine: sorted exact keys, in NumPy alone.
 
-Each live cell is one integer key. The sum over a cell's 3^d block is separable, so it takes one
+Each cell is one integer key. The sum over a cell's 3^d block is separable, so it takes one
 merge of sorted keys an axis, and a binary search then finds which of the sums belong to live cells.
 """
 
 import math
 from itertools import pairwise
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._cells import CellList, Cells
+from ..._cells import CellList, Cells, States, from_listed
 from ..._cells.listed import Keys
-from ..._rules import saturation
+from ..._rules import MOORE, Counts, Transition, saturation
+from ..._rules.transition import aged
 from ..base import SECONDS_A_CALL, Settings
 
 # Ascending keys, and a count for each.
@@ -26,16 +27,35 @@ _KEYS_A_PIECE = 2**16
 _BYTES_A_KEY = 112
 
 
+class _Fates(NamedTuple):
+    """Whether a dead cell and a live one live next, by block sum. Sums stop at the last entry."""
+
+    born: NDArray[np.bool_]
+    survives: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, rule: Transition) -> "_Fates":
+        assert isinstance(rule, Counts)
+        born, survives = np.zeros((2, saturation(rule) + 1), np.bool_)
+        born[list(rule.birth)] = True
+        survives[[count + 1 for count in rule.survival if count >= 0]] = True
+        return cls(born, survives)
+
+
+class _Keyed(NamedTuple):
+    numbers: NDArray[Any]  # ascending
+    states: States | None  # None under a two-state rule
+    keys: Keys
+
+
 class SparseEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings = settings
-        self._saturation = saturation(settings.rule)
-        self._born = np.zeros(self._saturation + 1, np.bool_)
-        self._born[list(settings.rule.birth)] = True
-        self._survives = np.zeros(self._saturation + 1, np.bool_)
-        self._survives[[count + 1 for count in settings.rule.survival]] = True
+        self._rule = settings.phases[0]
+        self._fates = [_Fates.of(rule) for rule in settings.phases]
+        self._saturation = 0  # of the generation in hand
         self._cells: Cells | None = cells  # None while only the keys are up to date
-        self._keyed: tuple[NDArray[Any], Keys] | None = None
+        self._keyed: _Keyed | None = None
         # The generation up to which every cell stays inside the keys' box.
         self._safe_until: float = 0
         self.elapsed = 0
@@ -44,63 +64,77 @@ class SparseEngine:
         goal = self.elapsed + generations
         deadline = perf_counter() + SECONDS_A_CALL
         while self.elapsed < goal and perf_counter() < deadline:
-            if not self.population() and not self._born[0]:
+            if not self.population() and not self._rule.has_b0:
                 self.elapsed = goal
             elif self._keyed is None or self.elapsed == self._safe_until:
                 self._number_cells()
             else:
-                live, keys = self._keyed
-                after = self._next(live, keys)
-                self._keyed, self._cells, self.elapsed = (after, keys), None, self.elapsed + 1
+                after = self._next(self._keyed, self._fates[self.elapsed % len(self._fates)])
+                self._keyed, self._cells, self.elapsed = after, None, self.elapsed + 1
 
     def population(self) -> int:
-        return len(self._keyed[0]) if self._keyed else self.cells().population
+        return len(self._keyed.numbers) if self._keyed else self.cells().population
 
     def cells(self) -> Cells:
         if self._cells is None:
             assert self._keyed is not None
-            live, keys = self._keyed
-            self._cells = CellList(keys.decode(live))
+            numbers, states, keys = self._keyed
+            rows = keys.decode(numbers)
+            self._cells = CellList(rows) if states is None else from_listed(rows, states)
         return self._cells
 
     def _number_cells(self) -> None:
-        """Key the cells in the board, or in a box with a margin of one cell a generation."""
-        cells, board = self.cells(), self._settings.space.board
+        """Key the cells in the board, with a margin of one cell a generation on endless axes."""
+        cells, space = self.cells(), self._settings.space
         margin = max(2, _MARGINS // cells.dimensions)
-        grown = (range(axis.start - margin, axis.stop + margin) for axis in cells.bounds or ())
-        keys = Keys(board or tuple(grown))
+        grown = tuple(range(a.start - margin, a.stop + margin) for a in cells.bounds or ())
+        keys = Keys(space.frame(grown))
         self._require(cells.population, keys)
-        live = keys.encode(cells.coordinates())
-        self._keyed, self._safe_until = (live, keys), math.inf if board else self.elapsed + margin
+        states = cells.listed_states() if self._rule.states > 2 else None
+        keyed = _Keyed(keys.encode(cells.coordinates()), states, keys)
+        self._keyed, self._safe_until = keyed, math.inf if space.board else self.elapsed + margin
 
-    def _next(self, live: NDArray[Any], keys: Keys) -> NDArray[Any]:
-        tally: Tally = live, np.ones(len(live), np.int32)
-        stride = 1
-        for length in keys.size:
-            self._require(len(tally[0]), keys)
-            tally = self._merge(self._copies(tally, stride, length))
+    def _next(self, now: _Keyed, fates: _Fates) -> _Keyed:
+        numbers, states, keys = now
+        self._saturation = len(fates.born) - 1
+        alive = np.ones(len(numbers), np.int32) if states is None else (states == 1).astype("i4")
+        near, sums = self._block_sums((numbers, alive), keys)
+        if fates.born[0]:
+            self._require(volume := math.prod(keys.size), keys)
+            near, sums = self._merge([(np.arange(volume), np.zeros(volume, "i4")), (near, sums)])
+        lives = fates.born[sums]
+        places = near.searchsorted(numbers)
+        lives[places] = fates.survives[sums[places]]
+        if states is None:
+            return _Keyed(near[lives], None, keys)
+        before = np.zeros(len(near), np.uint8)
+        before[places] = states
+        after = aged(before, lives, self._rule.states)
+        return _Keyed(near[after != 0], after[after != 0], keys)
+
+    def _block_sums(self, cells: Tally, keys: Keys) -> Tally:
+        """Moore's block is the sums so far, summed along each axis. A diamond adds the cells."""
+        is_moore = self._rule.neighbourhood == MOORE
+        tallies, stride = [cells], 1
+        for length, side in zip(keys.size, self._settings.space.sides, strict=True):
+            self._require(len(tallies[0][0]) * len(tallies), keys)
+            tallies += self._copies(tallies[0], stride, side)
+            if is_moore:
+                tallies = [self._merge(tallies)]
             stride *= length
-        if self._born[0]:
-            self._require(stride, keys)
-            tally = self._merge([(np.arange(stride), np.zeros(stride, np.int32)), tally])
-        near, sums = tally
-        alive = self._born[sums]
-        were_alive = near.searchsorted(live)
-        alive[were_alive] = self._survives[sums[were_alive]]
-        return near[alive]
+        return tallies[0] if is_moore else self._merge(tallies)
 
-    def _copies(self, tally: Tally, stride: int, length: int) -> list[Tally]:
-        """The tally in place, and moved one cell each way along an axis."""
+    def _copies(self, tally: Tally, stride: int, length: int | None) -> list[Tally]:
+        """The tally moved one cell each way along an axis, which may be endless."""
         keys, counts = tally
-        edges = self._settings.space.edges
-        if edges == "infinite":
-            return [tally, (keys - stride, counts), (keys + stride, counts)]
-        copies = [tally]
+        if length is None:
+            return [(keys - stride, counts), (keys + stride, counts)]
+        copies = []
         position = keys // stride % length
         for edge, step in ((0, -stride), (length - 1, stride)):
             leaving = position == edge
             copies.append((keys[~leaving] + step, counts[~leaving]))
-            if edges == "wrap":
+            if self._settings.space.edges == "wrap":
                 copies.append((keys[leaving] - step * (length - 1), counts[leaving]))
         return copies
 

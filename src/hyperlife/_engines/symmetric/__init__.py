@@ -5,10 +5,13 @@
 
 from ..._base.clock import loading as _loading
 from ..._cells import Cells
+from ..._rules import is_life_like, transition_of
 from ..base import Engine, Job, Settings
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
+    if settings.phases != (transition_of(settings.rule),) or not is_life_like(settings.phases[0]):
+        return "two-state counts of all neighbours"
     with _loading():
         from .seed import applies
     if not applies(cells, settings.space):

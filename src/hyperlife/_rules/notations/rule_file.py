@@ -9,10 +9,9 @@ from ..neighbourhood import MOORE, VON_NEUMANN
 from ..transition import Colour
 from ..tree import Nodes, Tree
 from .reading import Reading
-from .sections import Section, sections
+from .sections import NAME, Section, sections
 from .table import read_table
 
-NAME = r"\w[-\w.+' ]{0,199}"
 _TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
 _TREE_HEADER = ("num_states", "num_neighbors", "num_nodes")
 

@@ -7,6 +7,7 @@ from ..._base.errors import BadValueError
 from ..transition import MAX_STATES
 
 MAX_FILE_BYTES = 2**24
+NAME = r"\w[-\w.+' ]{0,199}"
 
 
 class Section(NamedTuple):

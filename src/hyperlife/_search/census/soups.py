@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
 from ..._base.text import brief, digits, quoted, whole_number
-from ..._rules import Rule
+from ..._rules import Rule, check_rule, life_like
 from ..._space import Space, board_size, dimension_count, spell_size
 from ..._universe import Universe
 from .kernel.layout import DENSITY_BITS, GAMMA, MIXING
@@ -53,7 +53,8 @@ class Soups:
         rule = Rule(rule)
         if 0 in rule.birth:
             raise BadValueError(f"The rule {rule} has B0, so no soup would ever settle.")
-        Space(len(sides)).check_rule(rule)
+        life_like(rule, "A census")
+        check_rule(rule, Space(len(sides)))
         if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
             raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
         if max_population is None:

@@ -1,0 +1,121 @@
+"""Weighs what a caller asks for against what a source says. The caller wins, then the source."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ._base.errors import BadValueError
+from ._base.text import quoted
+from ._cells import Cells
+from ._document import Document
+from ._pattern import in_dimensions
+from ._rules import LIFE, Rule, bare, base_of, check_rule, is_spatial, surface_of, transition_of
+from ._space import PLAIN_SEAM, Space, Surface, dimension_count, space_size
+
+
+class Start(NamedTuple):
+    cells: Cells
+    rule: Rule
+    space: Space
+    background: int
+
+
+def choose_start(
+    document: Document,
+    dimensions: int | None,
+    rule: Rule | str | None,
+    size: Sequence[int | None] | None,
+    edges: str | None,
+) -> Start:
+    """Everything that cannot run together is refused here."""
+    cells = document.cells
+    chosen = Rule((document.rule or LIFE) if rule is None else rule)
+    if document.marks_optional and (rule is None or chosen.states == 2):
+        cells, chosen = _without_marks(document, chosen, keeps_rule=rule is not None)
+    surface = surface_of(chosen)
+    if surface and rule is not None:
+        _check_agreement(chosen, surface, size, edges)
+    elif document.size or not surface:
+        surface = Surface(document.edges or "", document.size, document.seam)
+    if dimensions is None and size is None and not surface.size and is_spatial(chosen):
+        dimensions = max(3, cells.dimensions)
+    space = _choose_space(document, surface, dimensions, size, edges)
+    cells = in_dimensions(cells, space.dimensions)
+    check_rule(chosen, space)
+    if cells.top_state >= chosen.states:
+        hint = " For a list of coordinates, use Pattern.from_cells." * (document.format == "array")
+        raise BadValueError(
+            f"A cell has state {cells.top_state}, but the rule {quoted(str(chosen))} has no states "
+            f"other than {'0 and 1' if chosen.states == 2 else f'0 to {chosen.states - 1}'}.{hint}"
+        )
+    if space.size is not None:
+        space.check_inside(cells.bounds)
+    if document.background:
+        _check_background(document, chosen, space)
+    return Start(cells, bare(chosen, space.dimensions), space, document.background)
+
+
+def _without_marks(document: Document, rule: Rule, keeps_rule: bool) -> tuple[Cells, Rule]:
+    """A History or Super file as two states, if its other states change nothing."""
+    from ._rules.marked import Marked
+
+    cells = document.cells
+    try:
+        marked = transition_of(Rule(document.rule or LIFE))
+    except BadValueError:
+        return cells, rule
+    if isinstance(marked, Marked) and marked.only_marks(cells.state_counts()):
+        return cells.bit_planes[0], rule if keeps_rule else base_of(rule)
+    return cells, rule
+
+
+def _check_agreement(rule: Rule, surface: Surface, size: object, edges: str | None) -> None:
+    other_size = size is not None and space_size(size)[:2] != surface.size
+    if other_size or edges not in (None, surface.edges):
+        raise BadValueError(
+            f"The rule {quoted(str(rule))} names a board, and another "
+            f"{'size is' if other_size else 'kind of edges is'} given too. Leave one out."
+        )
+
+
+def _check_background(document: Document, rule: Rule, space: Space) -> None:
+    is_same_space = space.dimensions == document.cells.dimensions and space.size == document.size
+    if not (
+        is_same_space and transition_of(rule).inverted(0, 0, space.dimensions) and not space.board
+    ):
+        raise BadValueError(
+            "This pattern lies on a live background, so it keeps its space and needs a two-state "
+            "rule. To run only the cells that differ from the background, pass its pattern."
+        )
+
+
+def _choose_space(
+    document: Document,
+    stated: Surface,
+    dimensions: int | None,
+    size: Sequence[int | None] | None,
+    edges: str | None,
+) -> Space:
+    """`stated` is what the source or the rule says. Its edges are empty if it says nothing."""
+    own = document.cells.dimensions
+    if size is not None:
+        sides = space_size(size)
+        count = dimension_count(max(own, len(sides)) if dimensions is None else dimensions)
+        edges = edges or (stated.edges if stated.size else "") or "dead"
+        if len(sides) == count and not any(sides) and edges in ("infinite", "dead", "wrap"):
+            return Space(count)
+    else:
+        count = max(own, len(stated.size or ())) if dimensions is None else dimensions
+        in_dimensions(document.cells, count := dimension_count(count))
+        edges = (
+            (stated.edges or ("dead" if stated.size else "infinite")) if edges is None else edges
+        )
+        taken = stated.size or document.extent
+        if edges != "infinite" and taken is None and (bounds := document.cells.bounds):
+            taken = tuple(max(1, axis.stop) for axis in bounds)
+        if edges == "infinite" or not taken:
+            return Space(count, edges)
+        sides = space_size(taken + (1,) * (count - len(taken)))
+    seam = stated.seam if edges == stated.edges else PLAIN_SEAM
+    if sides[:2] != (stated.size or ())[:2]:  # a shift belongs to its board
+        seam = seam._replace(shift=PLAIN_SEAM.shift)
+    return Space(count, edges, sides, seam)

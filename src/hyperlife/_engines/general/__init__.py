@@ -1,0 +1,38 @@
+"""The general engine: any rule on any surface, in plain NumPy."""
+
+import math
+
+from ..._base.clock import loading as _loading
+from ..._cells import MAX_LISTED, Cells
+from ..base import Engine, Job, Settings, finite
+
+_MOST_DIMENSIONS = 32
+_CELLS_AROUND_EACH = 40  # that a scattered cell takes on average, for each axis and unit of range
+
+
+def refuses(cells: Cells, settings: Settings) -> str | None:
+    if settings.space.dimensions > _MOST_DIMENSIONS:
+        return f"up to {_MOST_DIMENSIONS} dimensions"
+    if cells.is_tree and cells.population > MAX_LISTED:
+        return "trees of up to 10^8 cells"
+    return None
+
+
+def pace(job: Job, settings: Settings) -> float | None:
+    transition, dimensions = settings.phases[0], len(job.size)
+    reach = transition.neighbourhood.range
+    room = 2 * reach if settings.space.board else 10 * reach + min(job.horizon, 10**6) // 4
+    cells = math.prod(length + room for length in job.size)
+    if not transition.has_b0:
+        cells = min(cells, (job.population + 8) * (_CELLS_AROUND_EACH * reach // 2) ** dimensions)
+    return 2e-5 * dimensions + 4e-10 * dimensions * finite(cells)
+
+
+def loading(settings: Settings) -> float:
+    return 0.0
+
+
+def make(cells: Cells, settings: Settings) -> Engine:
+    with _loading():
+        from .engine import GeneralEngine
+    return GeneralEngine(cells, settings)

@@ -1,0 +1,176 @@
+"""The blocks that exist: one byte a cell, each with a margin that `Space.fold` fills."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from ..._base.memory import Memory
+from ..._cells import CellList, Cells, States, from_listed, from_states
+from ..._cells.base import index_of, narrowed
+from ..._cells.listed import Keys, extent_of
+from ..._space import Box, box_at, corner, hull, lengths, volume
+from .grid import Grid, Numbers, along
+
+_BYTES_A_MARGIN_CELL = 24
+_BYTES_A_LISTED_CELL = 96
+_MARGIN_CELLS_A_BATCH = 2**18
+
+
+class Blocks:
+    """`states` is indexed [block, ..., y, x], and the blocks are in reading order."""
+
+    def __init__(self, grid: Grid, positions: Numbers, margin: int, memory: Memory) -> None:
+        self.grid, self.margin = grid, margin
+        self._memory = memory
+        self._keys = Keys(extent_of(positions))
+        self._numbers = np.unique(self._keys.encode(narrowed(positions)))
+        self.positions = self._keys.decode(self._numbers)
+        self._sides = [axis.longest for axis in grid.axes]
+        shape = (len(self.positions), *(side + 2 * margin for side in reversed(self._sides)))
+        margins = math.prod(shape) - shape[0] * math.prod(self._sides)
+        # Two generations, the last layout's too, and the sums of one block.
+        size = 4 * math.prod(shape) + 24 * math.prod(shape[1:]) + _BYTES_A_MARGIN_CELL * margins
+        memory.require(size, "The next generation")
+        self.states: States = np.zeros(shape, np.uint8)
+        self.inner = (slice(None), *[slice(margin, -margin)] * len(self._sides))
+        self._starts = grid.starts(self.positions)
+        self._stops = grid.starts(self.positions + 1)
+        self._unowned = list(self._last_layers_of_short_blocks())
+        self._targets, self._sources = map(np.concatenate, zip(*self._links(), strict=True))
+
+    @classmethod
+    def of(cls, cells: Cells, grid: Grid, margin: int, memory: Memory) -> "Blocks":
+        """All the blocks of a compact pattern's frame, or those that hold a scattered one."""
+        if grid.is_compact or not cells.population:
+            frame = cells.bounds or (range(1),) * cells.dimensions
+            frame = grid.space.frame(frame) if grid.is_compact else frame
+            memory.require(4 * volume(frame), "The pattern")
+            ends = grid.positions([np.array([a.start, a.stop - 1], grid.dtype) for a in frame])
+            every = product(*(range(first, last + 1) for first, last in ends))
+            blocks = cls(grid, np.array(list(every), grid.dtype), margin, memory)
+            for block, box in blocks._owned():
+                block[...] = cells.state_window(box).reshape(block.shape)
+            return blocks
+        memory.require(_BYTES_A_LISTED_CELL * cells.population, "The pattern")
+        columns = list(cells.coordinates().astype(grid.dtype).T)
+        blocks = cls(grid, np.stack(grid.positions(columns), axis=1), margin, memory)
+        blocks.states.reshape(-1)[blocks._places(columns)[0]] = cells.listed_states()
+        return blocks
+
+    def fill_margins(self) -> None:
+        flat = self.states.reshape(-1)
+        flat[self._targets] = flat[self._sources]
+
+    def clear_unowned(self, states: States) -> None:
+        """A short block's last layer belongs to the next block, or lies past the edge."""
+        for layer in self._unowned:
+            states[layer] = 0
+
+    def with_room(self, distance: int) -> "Blocks | None":
+        """The same cells, with every block within a distance of them. None if there are none."""
+        self.clear_unowned(self.states)
+        inner, axes = self.states[self.inner], range(1, self.states.ndim)
+        used: list[Numbers] = [inner.any(axis=tuple(set(axes) - {axis})) for axis in reversed(axes)]
+        occupied = np.flatnonzero(used[0].any(axis=1))
+        if not len(occupied):
+            return None
+        lows, highs = [], []
+        for start, marks in zip(self._starts, used, strict=True):
+            lows.append(start[occupied] + marks[occupied].argmax(axis=1))
+            highs.append(
+                start[occupied] + marks.shape[1] - 1 - marks[occupied, ::-1].argmax(axis=1)
+            )
+        self._memory.require(32 * len(occupied) * len(axes) * 3 ** len(axes), "The next generation")
+        wanted = self.grid.covering(lows, highs, distance)
+        numbers, exist = self._find(list(wanted.T))
+        if exist.all() and 2 * len(np.unique(numbers)) > len(self.positions):
+            return self
+        blocks = Blocks(self.grid, wanted, self.margin, self._memory)
+        numbers, _ = blocks._find(list(self.positions[occupied].T))
+        blocks.states[blocks.inner][numbers] = inner[occupied]
+        return blocks
+
+    def population(self) -> int:
+        self.clear_unowned(self.states)
+        return int(np.count_nonzero(self.states[self.inner]))
+
+    def cells(self) -> Cells:
+        if not (population := self.population()):
+            return CellList.empty(len(self._sides))
+        if self.grid.is_compact:
+            owned = list(self._owned())
+            frame = owned[0][1]
+            for _, box in owned:
+                frame = hull(frame, box)
+            if volume(frame) <= min(2 * self.states.size, _BYTES_A_LISTED_CELL * 8 * population):
+                whole = np.zeros(lengths(frame)[::-1], np.uint8)
+                for block, box in owned:
+                    whole[index_of(box, frame)] = block
+                return from_states(whole, corner(frame))
+        inner = self.states[self.inner]
+        numbers, *inside = found = np.nonzero(inner)
+        columns = [s[numbers] + at for s, at in zip(self._starts, inside[::-1], strict=True)]
+        return from_listed(np.stack(columns, axis=1), inner[found])
+
+    def _owned(self) -> Iterator[tuple[States, Box]]:
+        """Each block's own cells, and where they lie."""
+        starts, stops = (np.stack(ends, axis=1).tolist() for ends in (self._starts, self._stops))
+        for block, start, stop in zip(self.states[self.inner], starts, stops, strict=True):
+            box = tuple(map(range, start, stop))
+            yield block[index_of(box, box_at(start, self._sides))], box
+
+    def _last_layers_of_short_blocks(self) -> Iterator[tuple[Numbers | slice | int, ...]]:
+        for axis, side in enumerate(self._sides):
+            short = np.flatnonzero(self._stops[axis] - self._starts[axis] < side)
+            if len(short):
+                yield (
+                    short,
+                    *[slice(None)] * (len(self._sides) - 1 - axis),
+                    self.margin + side - 1,
+                )
+
+    def _links(self) -> Iterator[tuple[Numbers, Numbers]]:
+        """Places in the margins, and those of the cells that they show. The rest stay 0."""
+        margin, dimensions = self.margin, len(self._sides)
+        whole = [np.arange(side + 2 * margin) for side in self._sides]
+        own = [slice(margin, margin + axis.shortest) for axis in self.grid.axes]
+        strides = self.states.strides[::-1]
+        for axis in range(dimensions):
+            faces = [whole[n][own[n]] for n in range(axis)]
+            faces += [np.delete(whole[axis], own[axis]), *whole[axis + 1 :]]
+            offsets = [along(face[None], n, dimensions) for n, face in enumerate(faces)]
+            within = sum(offset * stride for offset, stride in zip(offsets, strides, strict=False))
+            batch = 1 + _MARGIN_CELLS_A_BATCH // math.prod(map(len, faces))
+            for first in range(0, len(self.positions), batch):
+                numbers = np.arange(len(self.positions))[first : first + batch]
+                numbers = numbers.reshape(-1, *[1] * dimensions)
+                pairs = zip(self._starts, offsets, strict=True)
+                seen, exist = self.grid.space.fold([s[numbers] + at - margin for s, at in pairs])
+                sources, found = self._places(seen)
+                found &= exist
+                yield (numbers * strides[-1] + within)[found], sources[found]
+
+    def _places(self, coordinates: list[Numbers]) -> tuple[Numbers, Numbers]:
+        """Where cells lie in the flat states, and whether their blocks exist."""
+        positions = self.grid.positions(coordinates)
+        numbers, exist = self._find(positions)
+        strides = self.states.strides[::-1]
+        places = numbers * strides[-1]
+        for n, axis in enumerate(self.grid.axes):
+            inside = (coordinates[n] - axis.start(positions[n])).astype(np.intp)
+            places += (inside + self.margin) * strides[n]
+        return places, exist
+
+    def _find(self, positions: list[Numbers]) -> tuple[Numbers, Numbers]:
+        """The blocks' numbers, and whether they exist."""
+        keys, within = np.zeros(1, self._keys.dtype), np.ones(1, np.bool_)
+        axes = zip(positions, self._keys.origin, self._keys.size, strict=True)
+        for values, origin, length in reversed(list(axes)):
+            values = values.astype(self.grid.dtype, copy=False) - origin
+            inside = (values >= 0) & (values < length)
+            keys = keys * length + (values * inside).astype(keys.dtype)
+            within = within & inside
+        numbers = np.minimum(self._numbers.searchsorted(keys), len(self._numbers) - 1)
+        return numbers, within & (self._numbers[numbers] == keys)

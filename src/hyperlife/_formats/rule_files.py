@@ -1,0 +1,117 @@
+"""Finds the rule file that a name stands for."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .._base.errors import BadValueError
+from .._base.text import printable, quoted
+from .._rules import Rule, UnknownRuleError, rule_from_file, source_of, surface_of
+from .._rules.notations.sections import MAX_FILE_BYTES, NAME
+from . import decoding
+
+if TYPE_CHECKING:  # it needs NumPy, and finding a rule does not
+    from .._document import Document
+
+_INSTALLED = ("/usr/share/golly", "/usr/local/share/golly", "/Applications/Golly")
+
+
+def with_rules(
+    document: Document, rule: Rule | str | None, pattern: str | None
+) -> tuple[Document, Rule | None]:
+    """The document and the caller's rule, with whichever will run made a `Rule`.
+
+    `pattern` is the document's file. Only the caller's rule may be a path.
+    """
+    folder = None if pattern is None else Path(pattern).parent
+    if rule is None:
+        if isinstance(document.rule, str):
+            document = replace(document, rule=_named(document.rule, folder))
+        return document, None
+    if not isinstance(rule, str):
+        return document, Rule(rule)
+    if carried := _carried(document, rule):
+        return document, carried
+    return document, find_rule(rule, folder)
+
+
+def find_rule(text: str, folder: Path | None = None) -> Rule:
+    """A caller's rule: any notation or name, or a rule file's path."""
+    try:
+        return _named(text, folder)
+    except BadValueError:
+        if os.path.isfile(text) or text.lower().endswith(".rule"):
+            return _read(Path(text), "")
+        raise
+
+
+def _carried(document: Document, text: str) -> Rule | None:
+    """The document's own rule file, if that is the one named."""
+    name, _, suffix = text.partition(":")
+    with suppress(UnknownRuleError):
+        if document.rule and "@RULE" in (source := _source(document.rule)):
+            rule = rule_from_file(source, "The rule file", suffix)
+            return rule if str(rule).removesuffix(str(surface_of(rule) or "")) == name else None
+    return None
+
+
+def _source(rule: Rule | str) -> str:
+    return rule if isinstance(rule, str) else source_of(rule)
+
+
+def _named(text: str, folder: Path | None) -> Rule:
+    try:
+        return Rule(text)
+    except UnknownRuleError:
+        name, _, suffix = (part.strip() for part in text.partition(":"))
+        if not re.fullmatch(NAME, name):  # a name is never a path
+            raise
+    if found := _look_for(name, folder):
+        return _read(found, suffix)
+    raise UnknownRuleError(
+        f"The rule {quoted(name)} is not supported without its rule file. Put {printable(name)}"
+        ".rule beside the pattern or in a folder of HYPERLIFE_RULES, or see `hyperlife rules`."
+    )
+
+
+def _look_for(name: str, folder: Path | None) -> Path | None:
+    paths = (Path(each, f"{name}.rule") for each in _folders(folder))
+    return next(filter(os.path.isfile, paths), None)
+
+
+def _folders(beside: Path | None) -> Iterator[Path | str]:
+    if beside is not None:
+        yield beside
+    yield from filter(None, os.environ.get("HYPERLIFE_RULES", "").split(os.pathsep))
+    from platformdirs import user_data_path
+
+    # Golly's folders for the user's rules, and then its own.
+    with suppress(RuntimeError):  # there is no home
+        yield Path.home() / ".golly" / "Rules"
+        yield user_data_path("Golly", appauthor=False, roaming=True) / "Rules"
+    for program in filter(None, map(shutil.which, ("golly", "bgolly"))):
+        yield Path(program).resolve().parent / "Rules"
+    yield from (Path(home, "Rules") for home in _INSTALLED)
+
+
+def _read(path: Path, suffix: str) -> Rule:
+    text = _text(path)
+    if "@COLORS" not in text and "-" in path.stem:  # a family of rules may share its colours
+        shared = path.with_name(f"{path.stem.rpartition('-')[0]}-shared.rule")
+        if os.path.isfile(shared) and (colours := re.search(r"@COLORS[^@]*", _text(shared))):
+            text += f"\n{colours[0]}"
+    return rule_from_file(text, printable(str(path)), suffix)
+
+
+def _text(path: Path) -> str:
+    origin = printable(str(path))
+    if os.path.isfile(path) and path.stat().st_size > MAX_FILE_BYTES:
+        raise BadValueError(f"{origin} is past the limit of 16 MiB for a rule file.")
+    return decoding.clean(decoding.decoded(decoding.file_bytes(path, origin), origin))

@@ -1,0 +1,138 @@
+"""Every family, on every surface, in every engine that takes it, against the naive model."""
+
+import random
+from dataclasses import replace
+from itertools import product
+
+import families
+import naive
+import numpy as np
+import pytest
+
+from hyperlife import HyperlifeError, Pattern, Universe
+from hyperlife._document import Document
+from hyperlife._engines.catalogue import ENGINES
+from hyperlife._engines.general import grid
+from hyperlife._space import Seam
+from hyperlife._universe import inside
+
+# A compiled engine costs seconds for each family, so those meet fewer cases.
+IN_NUMPY = ("sparse", "general", "symmetric")
+COMPILED = tuple(engine for engine in ENGINES if engine not in IN_NUMPY)
+COMPILED_FAMILIES = ("Moore 2-D", "Generations 2-D", "B0 2-D", "MAP", "table", "Generations 3-D")
+
+
+def states_of(universe):
+    pattern = universe.pattern
+    return {cell: pattern.state(cell) for cell in pattern}
+
+
+def random_case(family, kind, seed):
+    chance = random.Random(f"{family} {kind} {seed}")
+    dimensions, make = families.FAMILIES[family]
+    model = make(chance)
+    size, edges, seam, _ = families.surface(chance, kind, dimensions)
+    shape = [length or (9, 6, 3, 2)[dimensions - 1] for length in size]
+    density = chance.choice([0.15, 0.5])
+    cells = {
+        cell: chance.choice([1, chance.randrange(1, model.states)])
+        for cell in product(*map(range, shape))
+        if chance.random() < density
+    }
+    array = np.zeros(shape[::-1], np.uint8)
+    for cell, state in cells.items():
+        array[cell[::-1]] = state
+    document = Document(Pattern.from_array(array)._cells, seam=Seam(*seam))
+    if any(size):
+        document = replace(document, size=size, edges=edges)
+    return document, model, cells, (size, edges, seam)
+
+
+def check_engines(family, kind, seed, engines):
+    """Give the engines that took the case. The others must have refused it by name."""
+    document, model, cells, space = random_case(family, kind, seed)
+    options = {"rule": model.text, "dimensions": len(space[0])}
+    universes = {}
+    for engine in engines:
+        try:
+            universes[engine] = Universe(document, engine=engine, **options)
+        except HyperlifeError as error:
+            assert f"The {engine} engine runs only" in str(error) or "Give it a board" in str(error)
+    background = 0
+    for steps in (1, 2, 1, 3)[: 5 - len(space[0])] if universes else ():
+        for _ in range(steps):
+            cells, background = naive.step_states(cells, model, *space, background)
+        for engine, universe in universes.items():
+            universe.step(steps)
+            found = states_of(universe), universe.population, universe.background
+            assert found == (cells, len(cells), background), (engine, model.text, space)
+    return set(universes)
+
+
+def kinds_for(family):
+    return families.SURFACES[: 3 if families.FAMILIES[family][0] == 1 else None]
+
+
+@pytest.mark.parametrize("family", families.FAMILIES)
+def test_numpy_engines_on_every_surface(family, monkeypatch):
+    for kind, seed in product(kinds_for(family), range(2)):
+        if seed:  # many small blocks, of unequal sizes
+            monkeypatch.setattr(grid, "_SMALL_BLOCK", 4)
+            monkeypatch.setattr(grid, "_SIDE_TO_RANGE", 2)
+            monkeypatch.setattr(grid, "_SCATTERED_BEYOND", 0)
+        taken = check_engines(family, kind, seed, IN_NUMPY)
+        assert "general" in taken or ("B0" in family and kind == "strip")
+        monkeypatch.undo()
+
+
+@pytest.mark.parametrize("family", COMPILED_FAMILIES)
+def test_compiled_engines_on_every_surface(family):
+    taken = [check_engines(family, kind, 0, COMPILED) for kind in kinds_for(family)]
+    assert any(taken)
+
+
+@pytest.mark.parametrize("family", families.FAMILIES)
+def test_a_cell_s_explanation_foretells_its_state(family):
+    for kind in kinds_for(family):
+        if "B0" not in family or kind != "strip":
+            document, model, cells, space = random_case(family, kind, 0)
+            universe = Universe(document, rule=model.text, dimensions=len(space[0]))
+            after, background = naive.step_states(cells, model, *space)
+            for cell in [*cells][:3] + [*after][:3]:
+                assert inside(universe).explain(cell).state == after.get(cell, 0) ^ background
+
+
+@pytest.mark.parametrize("rule", ["B3/S2-i34q", "R2,C0,S5-14,B7-8", "345/2/4", "WireWorld"])
+@pytest.mark.parametrize("options", [{}, {"size": (10**40, 10**40), "edges": "klein"}])
+def test_far_apart_cells_never_allocate_their_box(rule, options):
+    soup = Pattern.random((8, 8), seed=5).shift(100, 100)
+    alone = soup.after(9, rule=rule, engine="general")
+    pair = Universe(soup | soup.shift(10**30, 10**25), rule=rule, max_memory="20MB", **options)
+    pair.step(9)
+    assert alone
+    assert pair.pattern == alone | alone.shift(10**30, 10**25)
+
+
+def test_von_neumann_counts_run_in_a_hundred_dimensions():
+    universe = Universe("#", rule="B1/S0V", dimensions=100)
+    universe.step()
+    assert universe.population == 201
+    assert inside(universe).explain((1, 1, *[0] * 98)).situation == "dead with 2 live neighbours"
+
+
+def test_a_background_that_comes_alive_for_good():
+    universe = Universe("glider", rule="AntiLife")
+    universe.step()
+    assert universe.background == 1
+    expected = universe.pattern.after(30)  # the dead cells now play Life
+    universe.step(30)
+    assert (universe.pattern, universe.copy().background) == (expected, 1)
+
+
+def test_the_general_engine_skips_cycles():
+    universe = Universe("glider", size=(8, 8), edges="klein", engine="general")
+    later = universe.copy()
+    universe.step(64 * 10**12)
+    universe.step(64 * 10**11 + 5)
+    later.step(64 + 5)
+    assert universe.pattern == later.pattern
