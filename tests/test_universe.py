@@ -1,4 +1,3 @@
-import io
 import pickle
 from pathlib import Path
 
@@ -48,7 +47,7 @@ def test_the_caller_beats_the_source_which_beats_the_default(source, options, ed
         ("glider", {"size": (9, 9), "dimensions": 3}, "one number an axis"),
         ("glider", {"size": (9, 9), "edges": "infinite"}, "no size"),
         ("glider", {"size": (9, 0)}, "at least 1"),
-        ("glider", {"edges": "klein"}, "klein"),
+        ("glider", {"edges": "moebius"}, "moebius"),
         ("glider", {"dimensions": 1}, "has 2 dimensions"),
         ("glider", {"dimensions": 10_001}, "limit of 10,000"),
         ("glider", {"dimensions": 2.5}, "whole number"),
@@ -78,7 +77,7 @@ def test_bad_generation_counts(generations):
     [
         lambda: load(None),
         lambda: load("a\0b"),
-        lambda: Universe("glider").save(io.BytesIO()),
+        lambda: Universe("glider").save(3.5),
         lambda: Universe("glider").step(progress=True),
         lambda: Universe("#CXRLE Gen=1\nx = 1, y = 1\no!").step(10**1000),
         lambda: Rule.from_counts(3, [2, 3]),
