@@ -3,6 +3,7 @@
 import numpy as np
 
 from hyperlife._cells import from_listed, from_planes, from_states, place
+from hyperlife._cells.parts import Parts
 from hyperlife._cells.quadtree import Quadtree
 from hyperlife._cells.state_tree import StateTree
 
@@ -48,6 +49,19 @@ def mixed(cells):
     return from_planes(plane if bit % 2 else Quadtree.of(plane) for bit, plane in planes)
 
 
+def in_parts(states, dimensions):
+    """Every plane as a bitmap and a list, whose cells interleave."""
+
+    def split(plane):
+        rows = list(map(tuple, plane.coordinates().tolist()))
+        if len(rows) < 2:
+            return plane
+        ones, others = (dict.fromkeys(rows[start::2], 1) for start in (0, 1))
+        return Parts([bitmap(ones, dimensions), listed(others, dimensions)])
+
+    return from_planes(map(split, listed(states, dimensions).bit_planes))
+
+
 trees = flat(lambda cells: from_planes(map(Quadtree.of, cells.bit_planes)))
 FORMS = {
     "list": listed,
@@ -55,6 +69,7 @@ FORMS = {
     "trees": trees,
     "state tree": flat(StateTree.of),
     "mixed": flat(mixed),
+    "moved parts": moved(in_parts),
     "moved list": moved(listed),
     "moved bitmap": moved(bitmap),
     "moved trees": moved(trees),

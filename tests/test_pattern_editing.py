@@ -8,6 +8,7 @@ from cells_support import FORMS, listed, scatter, states_of
 
 from hyperlife import HyperlifeError, Pattern, Universe
 from hyperlife._base.memory import Memory
+from hyperlife._cells import algebra, base
 from hyperlife._cells.editing import recoloured
 from hyperlife._cells.quadtree import Quadtree
 
@@ -15,6 +16,11 @@ SIZES = [(700,), (5, 4), (75, 41), (45, 30, 1), (70, 5, 4), (7, 5, 5, 4)]
 every_form = pytest.mark.parametrize("form", FORMS)
 every_size = pytest.mark.parametrize("size", SIZES, ids=str)
 with_states = pytest.mark.parametrize("top", [1, 5])
+
+
+@pytest.fixture(autouse=True)
+def small_patterns_count_as_large(monkeypatch):
+    monkeypatch.setattr(algebra, "_MANY", 600)
 
 
 def made(form, states, dimensions):
@@ -218,6 +224,22 @@ def test_pieces_are_found_in_many_dimensions_and_far_apart():
     assert list(pattern.find(block)) == [far]
     assert pattern.components() == [block | touching, block.shift(*far)]
     assert pattern.replace(block, Pattern()) == block | touching
+
+
+def test_large_forms_in_three_dimensions_are_never_listed(monkeypatch):
+    monkeypatch.setattr(base, "MAX_LISTED", 1000)
+    glider = Pattern.from_cells(Pattern("glider"), dimensions=3)
+    stream = Pattern("gosper-gun").after(30 * 2**40, engine="hashlife")
+    stream = Pattern.from_cells(stream, dimensions=3)
+    for large in (stream, Pattern.random((64, 64, 64), seed=1)):
+        far = glider.shift(10**20, 0, 500)
+        both = large | far
+        assert both.population == large.population + 5
+        assert (both - far, both ^ large, both & far) == (large, far, far)
+        assert both == far | large != large | far.shift(0, 1)
+        assert large < both
+        assert both.flip(2).crop([range(10**21), range(3), -500]).flip(2) == far
+        assert both.find(glider) == large.find(glider) | Pattern([(10**20, 0, 500)])
 
 
 def test_a_tree_too_large_to_list_is_edited():

@@ -1,7 +1,9 @@
 """Set operations on two-state cells, each done in the form that makes it cheap."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,14 @@ from numpy.typing import NDArray
 
 from .._base.memory import Memory
 from .._space import Box, corner, hull, lengths, overlap, volume
-from .base import Cells, Coordinates, words_shape
+from .base import MAX_LISTED, Cells, Coordinates, words_shape
 from .bitmap import Bitmap
 from .listed import CellList, Keys
+from .parts import Parts, parts_of
 from .placed import Placed, place
 from .quadtree import Quadtree
 from .tables import overlaid
-from .tree_edits import in_one_frame
+from .tree_edits import in_one_frame, solid
 
 # Works bit by bit, on arrays of booleans or of words, and gives 0 for two zeros.
 Operation = Callable[[Any, Any], Any]
@@ -25,6 +28,9 @@ MAX_ARRAY_AXES = 64
 FEW = 256
 # With more words of box than this to each live cell, a list is quicker than a bitmap.
 _WORDS_A_CELL = 8
+_SPARSE_BEYOND = 64 * _WORDS_A_CELL
+# More cells than this are worth some trouble to leave unlisted.
+_MANY = 2**20
 
 
 def without(ours: Any, theirs: Any) -> Any:
@@ -37,6 +43,8 @@ def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     if first.bounds is None or second.bounds is None:
         rest, kept = (second, keeps_second) if second.bounds else (first, keeps_first)
         return rest if kept else CellList.empty(rest.dimensions)
+    if first is second:
+        return first if operation(1, 1) else CellList.empty(first.dimensions)
     shared = overlap(first.bounds, second.bounds)
     if not volume(shared) and not keeps_second:
         return first if keeps_first else CellList.empty(first.dimensions)
@@ -44,13 +52,46 @@ def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     box = whole if keeps_second else first.bounds if keeps_first else shared
     population = first.population + second.population
     if population > FEW and not (is_listed(first) and is_listed(second)):
-        dense = suits_bitmap(box, population)
-        if is_flat(whole) and (first.is_tree or second.is_tree or not dense):
+        has_tree, dense = first.is_tree or second.is_tree, suits_bitmap(box, population)
+        if is_flat(whole) and (has_tree or not dense):
             tree = _combine_trees(plane_tree(first), plane_tree(second), operation)
             return place(tree, (0, 0, *corner(whole[2:])))
+        if population > _MANY and (has_tree or not dense):
+            split = _combine_by_parts(first, second, operation, shared)
+            if split is not None:
+                return split
         if dense:
             return Bitmap(operation(packed_in(first, box), packed_in(second, box)), corner(box))
     return _combine_lists(first.coordinates(), second.coordinates(), Keys(whole), operation)
+
+
+def inside(cells: Cells, box: Box) -> Cells:
+    """The cells in a box, where they were."""
+    if cells.bounds is None or not volume(box := overlap(box, cells.bounds)):
+        return CellList.empty(cells.dimensions)
+    if box == cells.bounds:
+        return cells
+    if len(parts := parts_of(cells)) > 1:
+        return joined([inside(part, box) for part in parts])
+    if cells.is_tree and is_flat(cells.bounds):
+        tree = plane_tree(cells)
+        return place(_combine_trees(tree, solid(box[:2], tree), and_), (0, 0, *corner(box[2:])))
+    if is_listed(cells) or (
+        volume(box) > _MANY and cells.population < min(MAX_LISTED, volume(box) // _SPARSE_BEYOND)
+    ):
+        return CellList(cells.coordinates()).within(box)
+    if cells.dimensions < MAX_ARRAY_AXES and (lengths(box)[0] > 8 or isinstance(cells, Bitmap)):
+        return Bitmap(packed_in(cells, box), corner(box))
+    return CellList(Keys(box).decode(np.flatnonzero(cells.window(box))))
+
+
+def joined(parts: Sequence[Cells]) -> Cells:
+    """Forms with no cell in common, as one. Lists are merged."""
+    found = [piece for part in parts for piece in parts_of(part) if part.bounds]
+    few = [part.coordinates() for part in found if is_listed(part) or part.population <= FEW]
+    kept = [part for part in found if not is_listed(part) and part.population > FEW]
+    kept += [CellList.of(np.concatenate(few))] if few else []
+    return Parts(kept) if len(kept) > 1 else kept[0] if kept else parts[0]
 
 
 def is_listed(cells: Cells) -> bool:
@@ -102,6 +143,27 @@ def _combine_trees(first: Quadtree, second: Quadtree, operation: Operation) -> Q
     pairs, above = overlaid([first.tables, second.tables])
     leaves = operation(first.tables[0][pairs[:, 0]], second.tables[0][pairs[:, 1]])
     return Quadtree.tidied([leaves, *above], 0, first.origin)
+
+
+def _combine_by_parts(
+    first: Cells, second: Cells, operation: Operation, shared: Box
+) -> Cells | None:
+    """Reduce the work to operations on fewer cells, for forms that no tree or bitmap can join."""
+    if operation(0, 1):
+        ours = first if operation(1, 1) else combine(first, second, without)
+        return joined([ours, combine(second, first, without)])
+    if len(parts := parts_of(first)) > 1:
+        return joined([combine(part, second, operation) for part in parts])
+    if len(parts := parts_of(second)) > 1:
+        if operation(1, 1):
+            return joined([combine(first, part, and_) for part in parts])
+        return reduce(lambda rest, part: combine(rest, part, without), parts, first)
+    if operation(1, 1):
+        ours, theirs = inside(first, shared), inside(second, shared)
+    else:
+        ours, theirs = first, combine(first, second, and_)
+    fewer = ours.population + theirs.population < first.population + second.population
+    return combine(ours, theirs, operation) if fewer else None
 
 
 def _combine_lists(

@@ -7,27 +7,13 @@ from operator import and_, or_, xor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._space import Box, corner, lengths, overlap, volume
-from . import tree_edits
-from .algebra import (
-    MAX_ARRAY_AXES,
-    combine,
-    is_flat,
-    is_listed,
-    packed_in,
-    plane_tree,
-    without,
-)
-from .base import MAX_LISTED, Cells
-from .bitmap import Bitmap
+from .._space import Box, overlap
+from .algebra import combine, inside, without
+from .base import Cells
 from .field import by_state, from_planes
-from .listed import CellList, Keys
-from .placed import place
+from .listed import CellList
 from .state_tree import StateTree
 from .turned import Turn, turned
-
-# With more cells of box than this to each live one, listing is quicker than painting.
-_SPARSE_BEYOND = 512
 
 
 def union(first: Cells, second: Cells) -> Cells:
@@ -63,8 +49,7 @@ def is_subset(first: Cells, second: Cells) -> bool:
         return False
     if first.population >= second.population:
         return first.occupied.same_as(second.occupied)
-    near = crop(second.occupied, first.bounds)
-    return combine(first.occupied, near, without).bounds is None
+    return combine(first.occupied, second.occupied, without).bounds is None
 
 
 def turn(cells: Cells, how: Turn) -> Cells:
@@ -75,7 +60,7 @@ def crop(cells: Cells, box: Box) -> Cells:
     """The cells inside a box, where they were."""
     if cells.bounds is None or overlap(box, cells.bounds) == cells.bounds:
         return cells
-    return _each_plane(cells, lambda plane: _crop(plane, box))
+    return _each_plane(cells, lambda plane: inside(plane, box))
 
 
 def recoloured(cells: Cells, states: ArrayLike) -> Cells:
@@ -102,19 +87,3 @@ def from_parts(parts: Iterable[tuple[int, Cells]], dimensions: int) -> Cells:
 
 def _each_plane(cells: Cells, edit: Callable[[Cells], Cells]) -> Cells:
     return from_planes(map(edit, cells.bit_planes))
-
-
-def _crop(cells: Cells, box: Box) -> Cells:
-    if cells.bounds is None or not volume(box := overlap(box, cells.bounds)):
-        return CellList.empty(cells.dimensions)
-    if cells.is_tree and is_flat(cells.bounds):
-        tree = plane_tree(cells)
-        inside = combine(tree, tree_edits.solid(box[:2], tree), and_)
-        return place(inside, (0, 0, *corner(box[2:])))
-    if is_listed(cells) or (
-        volume(box) > 2**20 and cells.population < min(MAX_LISTED, volume(box) // _SPARSE_BEYOND)
-    ):
-        return CellList(cells.coordinates()).within(box)
-    if cells.dimensions < MAX_ARRAY_AXES and (lengths(box)[0] > 8 or isinstance(cells, Bitmap)):
-        return Bitmap(packed_in(cells, box), corner(box))
-    return CellList(Keys(box).decode(np.flatnonzero(cells.window(box))))

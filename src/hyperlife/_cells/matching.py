@@ -26,6 +26,7 @@ from .connected import neighbour_counts
 from .editing import crop, difference, from_parts, intersection, union
 from .field import by_state
 from .listed import CellList, Keys, extent_of
+from .parts import parts_of
 from .placed import place
 from .quadtree import LEAF_SIDE
 
@@ -59,13 +60,11 @@ def find(cells: Cells, piece: Cells, isolated: bool) -> Cells:
     if isolated:
         steps = np.array(list(product(*((-1, 0, 1) if long else (0,) for long in long_axes))))
         halo = difference(_sums(rows, steps), piece)
-    tests = [_Test(cells.occupied, part, True) for part in _clumps(rows)]
-    tests += [_Test(cells.occupied, part, False) for part in _clumps(halo.coordinates())]
+    tests = _tests(cells.occupied, rows, True) + _tests(cells.occupied, halo.coordinates(), False)
     if cells.top_state > 1:
         states = piece.listed_states()
         for (bit, plane), present in product(enumerate(cells.bit_planes), (True, False)):
-            chosen = rows[(states >> bit & 1) == present]
-            tests += [_Test(plane, part, present) for part in _clumps(chosen)]
+            tests += _tests(plane, rows[(states >> bit & 1) == present], present)
 
     found = _gathered(tests[0].plane, tests[0].offsets, np.bitwise_and)
     for done, test in enumerate(tests[1:], 1):
@@ -84,6 +83,11 @@ def replace(cells: Cells, old: Cells, new: Cells, isolated: bool) -> Cells:
     if shifts.bounds is None:
         return cells
     return union(_stamped(new, shifts), difference(cells, _stamped(old.occupied, shifts)))
+
+
+def _tests(plane: Cells, offsets: Coordinates, present: bool) -> list[_Test]:
+    parts = (plane,) if present else parts_of(plane)
+    return [_Test(part, clump, present) for part in parts for clump in _clumps(offsets, part)]
 
 
 def _stamped(piece: Cells, shifts: Cells) -> Cells:
@@ -106,8 +110,8 @@ def _copies(first: Cells, second: Cells) -> Cells:
     if _form_for(many, many.bounds) == "list":
         return _sums(few.coordinates(), many.coordinates())
     copies: Cells = CellList.empty(many.dimensions)
-    for offsets in _clumps(-few.coordinates()):
-        copies = combine(copies, _gathered(many, offsets, np.bitwise_or), or_)
+    for test in _tests(many, -few.coordinates(), False):
+        copies = combine(copies, _gathered(test.plane, test.offsets, np.bitwise_or), or_)
     return copies
 
 
@@ -124,15 +128,19 @@ def _shifts_that_fit(piece: Box, whole: Box) -> Box:
 def _form_for(cells: Cells, bounds: Box) -> str:
     if cells.is_tree and is_flat(bounds):
         return "tree"
+    if len(parts_of(cells)) > 1:
+        return "parts"
     if cells.population > FEW and suits_bitmap(bounds, cells.population):
         return "bitmap"
     return "tree" if is_flat(bounds) and cells.population > FEW and not is_listed(cells) else "list"
 
 
-def _clumps(offsets: Coordinates) -> Iterator[Coordinates]:
-    """The offsets in groups no wider than a tree's leaf, the largest first."""
+def _clumps(offsets: Coordinates, cells: Cells) -> Iterator[Coordinates]:
+    """The offsets in groups, the largest first: no wider than a leaf, nor deeper than the cells."""
     if len(offsets):
-        squares = narrowed(translated(offsets, _back(corner(extent_of(offsets)))) // LEAF_SIDE)
+        size = lengths(cells.bounds) if cells.bounds else (LEAF_SIDE,)
+        sides = np.array([min(length, LEAF_SIDE) for length in size])
+        squares = narrowed(translated(offsets, _back(corner(extent_of(offsets)))) // sides)
         keys = Keys(extent_of(squares)).encode(squares)
         order = keys.argsort(kind="stable")
         cuts = np.flatnonzero(np.diff(keys[order])) + 1
@@ -143,11 +151,10 @@ def _gathered(cells: Cells, offsets: Coordinates, merge: np.ufunc) -> Cells:
     """The places from which all (AND) or any (OR) of a clump of offsets lead to a cell."""
     if cells.bounds is None:
         return cells
-    extent = extent_of(offsets)
-    back = _back(corner(extent))
+    back = _back(corner(extent_of(offsets)))
     steps = translated(offsets, back).astype(np.int64)
     form = _form_for(cells, cells.bounds)
-    if form == "tree" and is_flat(extent):
+    if form == "tree":
         tree = tree_edits.gathered(plane_tree(cells), steps[:, :2].tolist(), merge)
         return place(place(tree, (0, 0, *corner(cells.bounds[2:]))), back)
     if form == "bitmap":

@@ -6,10 +6,11 @@ import numpy as np
 
 from .._space import Box, Cell, corner, lengths
 from . import tree_edits
-from .algebra import FEW, is_listed, packed_in, suits_bitmap
+from .algebra import FEW, is_listed, joined, packed_in, suits_bitmap
 from .base import Cells, Coordinates, Grid
 from .bitmap import Bitmap
 from .listed import CellList
+from .parts import parts_of
 from .placed import Placed, place
 from .quadtree import Quadtree
 
@@ -79,6 +80,8 @@ def turned(cells: Cells, turn: Turn) -> Cells:
         return cells
     if is_listed(cells) or cells.population <= FEW:
         return turn.of_rows(cells.coordinates())
+    if len(parts := parts_of(cells)) > 1:
+        return joined([turned(part, turn) for part in parts])
     if isinstance(cells, Placed):
         own = cells.base.dimensions
         if max(turn.axes[:own]) < own:
