@@ -97,6 +97,13 @@ def test_a_flat_variant_needs_its_rule():
         assert not play("127.0.0.1", server.port, rule="B2/S12").won
 
 
+def test_a_two_state_rule_file_is_hosted_and_played(tmp_path):
+    table = "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,1,0,0,1\n1,0,0,0,0,0\n"
+    (rule := tmp_path / "Corners.rule").write_text(f"@RULE Corners\n@TABLE\n{table}")
+    with Server("--rule", rule, "--rounds", 5, "--pause", 0) as server:
+        assert FLAG in hyperlife("play", "127.0.0.1", server.port, "--rule", rule).stdout
+
+
 @pytest.mark.parametrize(
     ("rule", "dimensions"),
     [

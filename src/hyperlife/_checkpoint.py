@@ -8,13 +8,16 @@ from functools import cached_property
 from stat import S_ISREG
 from time import monotonic
 
-from ._base.errors import BadValueError
+from ._base.errors import BadValueError, HyperlifeError
 from ._base.files import AnyPath, check_writable, replacing
 from ._base.locks import sole_writer
 from ._base.text import printable
 from ._document import Document
-from ._formats import decoding, detection
+from ._formats import decoding, detection, read_file
 from ._formats.binary import forms, native
+from ._formats.holding import rule_of
+from ._rules import Rule, is_life_like, rule_from_file, source_of, transition_of
+from ._space import PLAIN_SEAM
 from ._universe import Universe, inside
 
 _FIRST_WAIT = 1.0
@@ -101,14 +104,39 @@ class Checkpoint:
         """A digest of the start. Small patterns are listed, so that their form does not matter."""
         start, cells = self._start, self._start.cells
         small = cells.population * cells.dimensions <= _MAX_VALUES_LISTED
-        form, offset, arrays = forms.pack_listed(cells) if small else forms.pack(cells)
-        numbers = (start.generation, *offset, *(length or 0 for length in start.size or ()))
-        digest = hashlib.sha256(f"{start.rule} {start.edges} {form}".encode())
-        digest.update(" ".join(map(hex, numbers)).encode())
-        for name, array in sorted(arrays.items()):
-            digest.update(f" {name} {array.dtype.str} {array.shape} ".encode())
-            digest.update(array.ravel().data)
+        digest = hashlib.sha256()
+        for plane in cells.bit_planes:
+            form, offset, arrays = forms.pack_listed(plane) if small else forms.pack(plane)
+            numbers = (start.generation, *offset, *(length or 0 for length in start.size or ()))
+            digest.update(f"{_settings_of(start)} {form}".encode())
+            digest.update(" ".join(map(hex, numbers)).encode())
+            for name, array in sorted(arrays.items()):
+                digest.update(f" {name} {array.dtype.str} {array.shape} ".encode())
+                digest.update(array.ravel().data)
         return digest.hexdigest()
+
+
+def saved_rule(path: AnyPath, wanted: str) -> Rule | None:
+    """The rule file that a checkpoint carries, if `wanted` is its name or was its path."""
+    name, _, suffix = os.path.basename(wanted).partition(":")
+    with suppress(HyperlifeError):
+        if _stamp_of(path) is not None:
+            rule = rule_of(read_file(path, "hyperlife"))
+            if str(rule) == name.removesuffix(".rule"):
+                return rule_from_file(source_of(rule), name, suffix)
+    return None
+
+
+def _settings_of(start: Document) -> str:
+    """The rule by its content, and the edges. What version 1 could hold reads as it did there."""
+    transition = transition_of(rule_of(start))
+    if is_life_like(transition):
+        words = [str(Rule.from_counts(transition.birth, transition.survival)), str(start.edges)]
+    else:
+        words = [transition.key.hex(), str(start.edges)]
+    if start.seam != PLAIN_SEAM or start.background:
+        words += map(hex, (start.seam.twist, *start.seam.shift, start.background))
+    return " ".join(words)
 
 
 def _stamp_of(path: AnyPath) -> tuple[int, ...] | None:
@@ -122,8 +150,12 @@ def _stamp_of(path: AnyPath) -> tuple[int, ...] | None:
 def _difference(saved: Document, wanted: Document) -> str:
     if saved.cells.dimensions != wanted.cells.dimensions:
         return f"{saved.cells.dimensions} dimensions, not {wanted.cells.dimensions}"
-    if saved.rule != wanted.rule:
-        return f"the rule {saved.rule}, not {wanted.rule}"
+    if (was := rule_of(saved)) != (now := rule_of(wanted)):
+        if str(was) == str(now):
+            return f"another table for the rule {printable(str(now))}"
+        return printable(f"the rule {was}, not {now}")
     if saved.edges != wanted.edges:
         return f"{saved.edges} edges, not {wanted.edges}"
-    return "another board size" if saved.size != wanted.size else "another starting pattern"
+    if saved.size != wanted.size:
+        return "another board size"
+    return "another twist or shift" if saved.seam != wanted.seam else "another starting pattern"

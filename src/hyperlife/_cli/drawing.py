@@ -49,7 +49,7 @@ _OPTIONS = (
     click.option("--scale", type=int, metavar="N", help="A picture's pixels to a cell."),
     click.option("--style", type=click.Choice(STYLES, False), help="How a picture shows cells."),
     click.option("--theme", type=click.Choice(THEMES, False), help="A picture's colours."),
-    click.option("--slice", metavar="z=-2..2,w=0", help="The part that a picture shows."),
+    click.option("--slice", metavar="z=-2..2,w=0", help="The part to print, save or draw."),
     click.option("--plot", metavar="FILE", help="Chart the population as .png, .svg or .pdf."),
 )
 
@@ -74,7 +74,7 @@ def drawn_outputs(
     picture = output if is_drawing(output) else None
     is_gif = picture is not None and picture.lower().endswith(".gif")
     for names, is_used, needs in (
-        (("scale", "style", "slice"), picture, "a picture: add -o with a .png, .svg or .gif file"),
+        (("scale", "style"), picture, "a picture: add -o with a .png, .svg or .gif file"),
         (("theme",), picture or drawing.plot, "a picture or a plot: add -o or --plot"),
         (("every",), is_gif or drawing.plot, "a GIF or a plot: add -o with a .gif file, or --plot"),
         (("fps",), is_gif, "a GIF: add -o with a .gif file"),
@@ -87,7 +87,7 @@ def drawn_outputs(
 
     from .._view.recorders import GifRecorder, PlotRecorder, StillRecorder
 
-    look = Look(drawing.style, drawing.theme, drawing.scale, drawing.slice)
+    look = Look(drawing.style, drawing.theme, drawing.scale, drawing.slice if picture else None)
     every = None if drawing.every is None else whole_number(drawing.every, "--every", least=1)
     found = []
     if picture and is_gif:

@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,10 +17,22 @@ from .._document import Document
 from .._formats.printout import printout
 from .._saving import DRAWING_SUFFIXES
 from .._universe import Universe, inside
+from .facts import further_facts
+
+if TYPE_CHECKING:
+    from .slicing import Slice
 
 
 def is_drawing(path: str | None) -> bool:
     return path is not None and path.lower().endswith(DRAWING_SUFFIXES)
+
+
+def slice_of(text: str | None, universe: Universe) -> "Slice | None":
+    if text is None:
+        return None
+    from .slicing import Slice
+
+    return Slice(text, universe.dimensions)
 
 
 def check_distinct(paths: dict[str, str | None]) -> None:
@@ -37,15 +49,26 @@ def check_distinct(paths: dict[str, str | None]) -> None:
 class CellWriter:
     """Writes cells to a file, or to standard output for `-`. It is checked before any run."""
 
-    def __init__(self, target: str, format: str | None, universe: Universe) -> None:
+    def __init__(
+        self, target: str, format: str | None, universe: Universe, part: "Slice | None"
+    ) -> None:
         self._path = None if target == "-" else target
-        self._format = _formats.output_format(self._path, format, inside(universe).document())
+        self._part = part
+        # A layer of a 4-D run can be an RLE: fixed axes are dropped until the format holds it.
+        choices = part.dimension_choices if part else [universe.dimensions]
+        for self._dimensions in choices:
+            try:
+                self._format = _formats.output_format(self._path, format, self._document(universe))
+                break
+            except BadValueError:
+                if self._dimensions == choices[-1]:
+                    raise
         if self._path is not None:
             check_writable(self._path)
         self.is_file = self._path is not None and not is_stream(self._path)
 
     def write(self, universe: Universe) -> None:
-        document = inside(universe).document()
+        document = self._document(universe)
         if self._path is None:
             _formats.write_stream(document, sys.stdout.buffer, self._format)
             sys.stdout.buffer.flush()
@@ -53,6 +76,12 @@ class CellWriter:
             _formats.write_file(document, self._path, self._format)
         if notice := _formats.loss_notice(document, self._format):
             click.echo(notice, err=True)
+        if self._dimensions < universe.dimensions:
+            click.echo(f"The slice is written as a {self._dimensions}-D pattern.", err=True)
+
+    def _document(self, universe: Universe) -> Document:
+        document = inside(universe).document()
+        return self._part.of(document, self._dimensions) if self._part else document
 
 
 def kept_beside(target: str, document: Document, error: HyperlifeError) -> HyperlifeError:
@@ -69,7 +98,8 @@ def kept_beside(target: str, document: Document, error: HyperlifeError) -> Hyper
 class Report:
     """Prints generations, each once, in the style `printout`, `count` or `json`."""
 
-    def __init__(self, style: str) -> None:
+    def __init__(self, style: str, part: "Slice | None") -> None:
+        self._part = part
         self._style = style
         self._shown: int | None = None
         self._seconds = 0.0
@@ -80,25 +110,25 @@ class Report:
             self._shown, self._seconds = universe.generation, inside(universe).stepper.seconds
 
     def _text(self, universe: Universe) -> str:
-        if self._style == "count":
-            return f"Total active: {digits(universe.population)}"
-        if self._style == "json":
-            return json.dumps(self._figures(universe))
-        document = inside(universe).document()
-        if self._shown is None:
-            return printout.render(document)
-        seconds = inside(universe).stepper.seconds - self._seconds
-        return "\n" + printout.render(document, seconds=seconds)
-
-    def _figures(self, universe: Universe) -> dict[str, Any]:
         stepper = inside(universe).stepper
-        return {
+        part = self._part.of(inside(universe).document()) if self._part else None
+        if self._style == "printout":
+            document = part or inside(universe).document()
+            if self._shown is None:
+                return printout.render(document)
+            return "\n" + printout.render(document, seconds=stepper.seconds - self._seconds)
+        population = part.cells.population if part else universe.population
+        if self._style == "count":
+            return f"Total active: {digits(population)}"
+        figures = {
             "generation": universe.generation,
-            "population": universe.population,
+            "population": population,
             "dimensions": universe.dimensions,
             "rule": str(universe.rule),
             "edges": universe.edges,
             "size": universe.size,
+            **further_facts(universe, part),
             "engine": stepper.running,
             "seconds": round(stepper.seconds, 6),
         }
+        return json.dumps(figures)

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..outputs import CellWriter, is_drawing
+from ..._universe import inside
+from ..outputs import CellWriter, is_drawing, slice_of
 from ..source import open_source, source_options
 
 
@@ -13,7 +14,10 @@ from ..source import open_source, source_options
 @click.argument("target", metavar="OUT")
 @source_options
 @click.option("--to", "to_format", metavar="FORMAT", help="[default: found by OUT's suffix]")
-def command(source: str, target: str, to_format: str | None, **options: Any) -> None:
+@click.option("--slice", metavar="z=-2..2,w=0", help="The part to save or draw.")
+def command(
+    source: str, target: str, to_format: str | None, slice: str | None, **options: Any
+) -> None:
     """Write a pattern in another format.
 
     IN is a file, a built-in name, a picture or - for standard input. OUT is a file, gzipped if it
@@ -22,12 +26,16 @@ def command(source: str, target: str, to_format: str | None, **options: Any) -> 
 
     \b
     Formats: rle, cells, life105 (.lif), life106, macrocell (.mc), rle3, ndrle,
-    csv, npy, picture, board, printout (.txt) and hyperlife, which holds anything.
+    csv, json, npy, picture, board, printout (.txt) and hyperlife, which holds
+    anything. For 3-D programs: vox, vti, glb, stl, obj and ply.
 
     Try: hyperlife convert glider - --to rle
     """
     universe = open_source(source, **options)
     if to_format is None and is_drawing(target):
-        universe.save(target)
+        from ..._drawing.images import save_image
+        from ..._drawing.look import Look
+
+        save_image(inside(universe).document(), target, Look(slice=slice))
     else:
-        CellWriter(target, to_format, universe).write(universe)
+        CellWriter(target, to_format, universe, slice_of(slice, universe)).write(universe)

@@ -7,8 +7,8 @@ import click
 
 from ..._base.text import printable
 from ..._space import axis_name, corner, lengths
-from ..._universe import Universe
-from ..source import read_source, source_options
+from ..facts import further_facts
+from ..source import read_source, source_options, universe_of
 
 _AXES_SHOWN = 8
 
@@ -23,7 +23,7 @@ def command(source: str, as_json: bool, from_format: str | None, **options: Any)
     Try: hyperlife info gosper-gun
     """
     document = read_source(source, from_format)
-    universe = Universe(document, **options)
+    universe = universe_of(document, source, **options)
     bounds = universe.pattern.bounds
     facts = {
         "format": document.format,
@@ -36,6 +36,7 @@ def command(source: str, as_json: bool, from_format: str | None, **options: Any)
         "population": universe.population,
         "size": bounds and lengths(bounds),
         "position": bounds and corner(bounds),
+        **further_facts(universe),
         "comments": document.comments,
     }
     click.echo(json.dumps(facts) if as_json else "\n".join(map(_harmless, _lines(facts))))
@@ -44,10 +45,13 @@ def command(source: str, as_json: bool, from_format: str | None, **options: Any)
 def _lines(facts: dict[str, Any]) -> list[str]:
     shown = {key: value for key, value in facts.items() if value is not None and key != "comments"}
     for key in shown.keys() & {"board", "size"}:
-        shown[key] = _cut_short([str(length) for length in shown[key]], "x")
+        shown[key] = _cut_short([str(length or "inf") for length in shown[key]], "x")
     if "position" in shown:
         starts = [f"{axis_name(axis)}={start}" for axis, start in enumerate(shown["position"])]
         shown["position"] = _cut_short(starts, ", ")
+    if "states" in shown:
+        counts = (f"{count} in state {state}" for state, count in shown["states"].items())
+        shown["states"] = ", ".join(counts) or "all 0"
     lines = [f"{key.capitalize()}: {value}" for key, value in shown.items()]
     if facts["comments"]:
         lines += ["Comments:", *(f"  {comment}" for comment in facts["comments"])]

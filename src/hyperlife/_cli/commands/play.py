@@ -7,6 +7,7 @@ import click
 
 from ..._challenge.player import play
 from ..._challenge.variant import EDGES
+from ..._formats.rule_files import find_rule
 from .. import NEGATIVE_ANSWER
 
 
@@ -29,7 +30,7 @@ from .. import NEGATIVE_ANSWER
 )
 @click.option("--rounds", type=int, metavar="N", help="A silent close after N answers is a win.")
 @click.option("--transcript", metavar="FILE", help="Record all that both sides send.")
-def command(host: str, port: int, **options: Any) -> None:
+def command(host: str, port: int, rule: str, **options: Any) -> None:
     """Play the timed Life challenge.
 
     Prints the server's last message. Exits with 0 for a win, 1 for a loss, and 3 when it cannot
@@ -42,7 +43,7 @@ def command(host: str, port: int, **options: Any) -> None:
         click.echo(f"Answered round {number}{end}", nl=False, err=True)
 
     try:
-        game = play(host, port, progress=show, **options)
+        game = play(host, port, rule=find_rule(rule), progress=show, **options)
     finally:
         if on_terminal:
             click.echo(" " * 30 + "\r", nl=False, err=True)

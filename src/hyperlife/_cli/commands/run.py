@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..._base.errors import BadValueError
+from ..._base.errors import BadValueError, PathError
 from ..._base.text import digits, generation_count
+from ..._rules import UnknownRuleError
 from ..._universe import Universe
 from ..drawing import Drawing, drawing_options, drawn_outputs
 from ..job import Job, Output
-from ..outputs import CellWriter, Report, check_distinct, is_drawing
-from ..source import count_value, open_source, source_options
+from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
+from ..source import count_value, read_source, source_options, universe_of
 
 if TYPE_CHECKING:
     from ..._checkpoint import Checkpoint
@@ -57,8 +58,9 @@ def command(
         raise BadValueError("--each, --count and --json need standard output. Add -o FILE.")
     if to_format and is_drawing(target):
         raise BadValueError("--to is not for drawings: the file's suffix says it all.")
-    universe = open_source(source, **options)
+    universe = _start(source, checkpoint, **options)
     goal = generation_count(universe.generation + generations)
+    part = slice_of(None if is_drawing(target) else drawing.slice, universe)
 
     with ExitStack() as stack:
         saver = None
@@ -70,14 +72,30 @@ def command(
             universe = _resume(saver, universe, goal)
         outputs = []
         if target != "-":
-            report = Report("json" if as_json else "count" if count else "printout")
+            report = Report("json" if as_json else "count" if count else "printout", part)
             outputs.append(Output(report.show, report.show, every=1 if each else None))
         if target is not None and not is_drawing(target):
-            writer = CellWriter(target, to_format, universe)
+            writer = CellWriter(target, to_format, universe, part)
             spare = target if writer.is_file else None
             outputs.append(Output(writer.write, is_file=writer.is_file, spare_beside=spare))
         outputs += drawn_outputs(drawing, target, universe, goal - universe.generation)
         raise click.exceptions.Exit(Job(universe, outputs, saver).run(goal))
+
+
+def _start(
+    source: str, checkpoint: str | None, from_format: str | None, **options: Any
+) -> Universe:
+    """The source's universe. If its rule file has gone, a checkpoint has a copy."""
+    document = read_source(source, from_format)
+    try:
+        return universe_of(document, source, **options)
+    except (UnknownRuleError, PathError):
+        from ..._checkpoint import saved_rule
+
+        rule = checkpoint and saved_rule(checkpoint, str(options["rule"] or document.rule))
+        if not rule:
+            raise
+    return Universe(document, **{**options, "rule": rule})
 
 
 def _resume(saver: "Checkpoint", start: Universe, goal: int) -> Universe:

@@ -13,6 +13,7 @@ from ..._base.text import parse_count, quoted
 from ..._challenge.dealer import DEFAULTS
 from ..._challenge.server import serve
 from ..._challenge.variant import EDGES
+from ..._formats.rule_files import find_rule
 from .. import streams
 
 _PARAMETERS = inspect.signature(serve).parameters
@@ -69,12 +70,12 @@ def _span_option(flag: str, help: str) -> Callable[[Any], Any]:
 @_option("--edges", "What lies past the board.", type=click.Choice(EDGES, False))
 @_option("--max-clients", "Games at once.", metavar="N")
 @_option("--max-per-address", "Games at once from one address.", metavar="N")
-def command(**options: Any) -> None:
+def command(rule: str, **options: Any) -> None:
     """Host the timed Life challenge.
 
     Logs one line a game to standard error. Stops on SIGTERM or Ctrl-C.
     """
     try:
-        serve(**options)
+        serve(rule=find_rule(rule), **options)
     finally:
         streams.discard_if_stuck(sys.stderr)
