@@ -2,8 +2,14 @@
 
 import sys
 from importlib import import_module
+from pathlib import Path
 
-GROUPS = ("exercise", "boards", "plane", "symmetric", "formats", "challenge", "viewing", "search")
+# A group is a module with `run()`.
+GROUPS = [
+    file.stem
+    for file in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    if "\ndef run()" in file.read_text(encoding="utf-8")
+]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(GROUPS):

@@ -1,22 +1,54 @@
 """Weighs what a caller asks for against what a source says. The caller wins, then the source."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from ._arguments import in_dimensions
 from ._base.errors import BadValueError
 from ._base.text import quoted
 from ._cells import Cells
 from ._document import Document
-from ._pattern import in_dimensions
+from ._formats.small import read_small
 from ._rules import LIFE, Rule, bare, base_of, check_rule, is_spatial, surface_of, transition_of
 from ._space import PLAIN_SEAM, Space, Surface, dimension_count, space_size
+
+_PLANE = Space(2)
 
 
 class Start(NamedTuple):
     cells: Cells
     rule: Rule
     space: Space
-    background: int
+    generation: int = 0
+    background: int = 0
+    name: str | None = None
+    comments: tuple[str, ...] = ()
+
+
+def plain_start(source: object, rule: Rule | str | None) -> Start | None:
+    """The start of a small pattern's text on the plane, found in a few microseconds."""
+    small = read_small(source) if isinstance(source, str) else None
+    if small is None or not (rule is None or isinstance(rule, str | Rule)):
+        return None
+    cells, own_rule = small
+    chosen = _plane_rule((own_rule or "B3/S23") if rule is None else rule)
+    return Start(cells, chosen, _PLANE) if chosen else None
+
+
+@lru_cache(64)
+def _plane_rule_of(text: str) -> Rule | None:
+    return _plane_rule(Rule(text))
+
+
+def _plane_rule(rule: Rule | str) -> Rule | None:
+    """The rule, unless it asks for another space."""
+    if isinstance(rule, str):
+        return _plane_rule_of(rule)
+    if surface_of(rule) or is_spatial(rule):
+        return None
+    check_rule(rule, _PLANE)
+    return rule
 
 
 def choose_start(
@@ -51,7 +83,8 @@ def choose_start(
         space.check_inside(cells.bounds)
     if document.background:
         _check_background(document, chosen, space)
-    return Start(cells, bare(chosen, space.dimensions), space, document.background)
+    said = (document.generation, document.background, document.name, document.comments)
+    return Start(cells, bare(chosen, space.dimensions), space, *said)
 
 
 def _without_marks(document: Document, rule: Rule, keeps_rule: bool) -> tuple[Cells, Rule]:

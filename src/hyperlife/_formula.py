@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._arguments import in_dimensions
 from ._base.errors import BadValueError, MemoryLimitError
 from ._base.memory import Memory
 from ._base.text import digits, generation_count
@@ -18,7 +19,7 @@ from ._engines.base import SECONDS_A_CALL
 from ._engines.symmetric.diagram_step import DiagramStep
 from ._engines.symmetric.seed import is_flat
 from ._engines.symmetric.task import Task, stop_if_cancelled
-from ._pattern import Pattern, in_dimensions
+from ._pattern import Pattern
 from ._rules import LIFE, Rule, check_rule, life_like
 from ._space import MAX_DIMENSIONS, Space, dimension_count, volume
 from ._universe import Universe, document_of

@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _formats
+from ._arguments import state_array, window_of
 from ._base.errors import BadValueError, MemoryLimitError
 from ._base.files import AnyPath, path_text
 from ._base.memory import Memory
 from ._base.processors import default_threads
 from ._base.text import brief, digits, generation_count, quoted, whole_number
 from ._cells import from_states
-from ._choices import choose_start
+from ._choices import choose_start, plain_start
 from ._document import Document
 from ._engines import Settings, Stepper
-from ._pattern import Pattern, state_array, window_of
+from ._pattern import Pattern
 from ._rules import Explanation, Rule, transition_of
 from ._saving import saved_as_drawing
 from ._space import Cell, hull, volume
@@ -58,16 +59,17 @@ class Universe:
         threads: int | None = None,
         max_memory: int | str | None = None,
     ) -> None:
-        document = document_of(source)
-        cells, rule, space, background = choose_start(document, dimensions, rule, size, edges)
         threads = (
             default_threads()
             if threads is None
             else min(whole_number(threads, "Threads", 1), _MAX_THREADS)
         )
-        self._settings = Settings(rule, space, threads, Memory(max_memory))
-        self._stepper = Stepper(cells, document.generation, self._settings, engine, background)
-        self._inside = Inside(self._settings, self._stepper, document.name, document.comments)
+        is_plain = dimensions is None and size is None and edges is None
+        start = plain_start(source, rule) if is_plain else None
+        start = start or choose_start(document_of(source), dimensions, rule, size, edges)
+        self._settings = settings = Settings(start.rule, start.space, threads, Memory(max_memory))
+        self._stepper = Stepper(start.cells, start.generation, settings, engine, start.background)
+        self._inside = Inside(settings, self._stepper, start.name, start.comments)
 
     @property
     def generation(self) -> int:
@@ -124,12 +126,13 @@ class Universe:
         `progress` is called about ten times a second with the generation reached. It may look at
         the universe, and may raise to stop the run.
         """
-        goal = generation_count(self.generation + generation_count(generations))
+        stepper = self._stepper
+        goal = generation_count(stepper.generation + generation_count(generations))
         if progress is not None and not callable(progress):
             raise BadValueError("progress must be a function that takes the generation reached.")
-        while self.generation < goal:
+        while (left := goal - stepper.generation) > 0:
             try:
-                self._stepper.advance(goal - self.generation)
+                stepper.advance(left)
             except (MemoryLimitError, MemoryError) as error:
                 cause = error if isinstance(error, MemoryLimitError) else "Memory ran out."
                 raise MemoryLimitError(

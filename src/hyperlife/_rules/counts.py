@@ -107,7 +107,9 @@ class Counts(Transition):
             f"{event} needs {_in_words(runs)}" if 0 < len(runs) < _MOST_TOLD else ""
             for event, runs in zip(("birth", "survival"), self.runs, strict=True)
         )
-        return life_or_age(state, int(after[0]), around, (birth, survival))
+        return life_or_age(state, int(after[0]), around, (birth, survival))._replace(
+            neighbours=count
+        )
 
     def meaning(self) -> list[str]:
         what = "a weighted count of {}" if self._is_weighted else "{} live neighbours"
@@ -128,7 +130,7 @@ def is_life_like(transition: Transition) -> TypeGuard[Counts]:
     return (
         isinstance(transition, Counts)
         and transition.states == 2
-        and transition.neighbourhood == MOORE
+        and (transition.neighbourhood is MOORE or transition.neighbourhood == MOORE)
     )
 
 

@@ -78,7 +78,9 @@ class Lookup(Transition):
             )
         elif live:
             around += f" ({', '.join(map(compass, live))})"
-        return life_or_age(*self._next_of_middle(block), around, needs)
+        return life_or_age(*self._next_of_middle(block), around, needs)._replace(
+            neighbours=len(live)
+        )
 
     def meaning(self) -> list[str]:
         if classes := self.classes():

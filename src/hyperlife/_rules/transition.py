@@ -31,6 +31,7 @@ class Explanation(NamedTuple):
     situation: str  # "live with 4 live neighbours"
     fate: str  # "dies"
     reason: str  # "survival needs 2 or 3", or empty
+    neighbours: int | None = None  # the count, under a rule that has one
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,7 +22,9 @@ _FIRST_TRIAL = 1.0
 _CLEARLY = 1.5
 # Asking what is compiled would take longer than this.
 _NO_TIME = 0.003
-_READY = ("sparse", "general")
+READY = ("sparse", "general")  # they load nothing
+# Runs like those so far are expected to go on this many times as long.
+_MORE_TO_COME = 4
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,15 @@ class Situation:
     failed_trial: float = 0.0
     # How many times slower than their estimate the tiles were, when they last ran.
     tile_surprise: float = 1.0
+    # The seconds that this process has spent on such work in the engines that load nothing.
+    earlier_in_numpy: float = 0.0
 
 
 def choose(now: Situation) -> str:
     if "symmetric" in now.engines and not ("sparse" in now.engines and _is_scattered(now)):
         return "symmetric"
-    if now.running is None:
-        for engine in _READY:
+    if now.running is None and now.earlier_in_numpy < _NO_TIME:
+        for engine in READY:
             if engine in now.engines and _cost(now, engine) < _NO_TIME:
                 return engine
     plodders = sorted(now.engines - {"hashlife", "symmetric"})
@@ -104,4 +108,5 @@ def _cost(now: Situation, engine: str) -> float:
         return now.pace * finite(now.horizon) / _CLEARLY
     expanding = 1e-7 * finite(now.population) if now.is_tree else 0.0
     pace = now.estimate(engine) * (now.tile_surprise if engine == "tiles" else 1)
-    return now.loading(engine) + expanding + finite(now.horizon) * pace
+    loading = max(0.0, now.loading(engine) - _MORE_TO_COME * now.earlier_in_numpy)
+    return loading + expanding + finite(now.horizon) * pace

@@ -1,6 +1,8 @@
 """Runs one engine at a time, and hands the cells over when the policy wants another."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
 
@@ -13,13 +15,17 @@ from ..base import Engine, Job, Settings
 from ..catalogue import ENGINES, check_engine, kind_of, refusal
 from . import policy
 from .background import Background
+from .light import LightEngine, OutgrownError
 
 _FIRST_REVIEW = 0.02  # seconds into a stint
 _WORK_FOR_EACH_REVIEW = 25  # times as long as the review took
 _SIMILAR_STEPS = 16  # steps within this factor of each other say the same about the run
 
+# Over the whole process, so that many short runs add up to a reason to load kernels.
+_seconds_in_numpy: defaultdict[Hashable, float] = defaultdict(float)
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class _Resting:
     """Holds the cells until there is something to do, so that nothing is loaded in vain."""
 
@@ -43,7 +49,10 @@ class _Mark(NamedTuple):
     generations: int = 0
 
 
-@dataclass
+_START = _Mark()
+
+
+@dataclass(slots=True)
 class _Stint:
     """One engine's turn."""
 
@@ -52,8 +61,8 @@ class _Stint:
     first_generation: int
     seconds: float = 0.0
     # Since when the caller's steps have been about as long as now, and the choice's last review.
-    steady_since: _Mark = field(default_factory=_Mark)
-    reviewed: _Mark = field(default_factory=_Mark)
+    steady_since: _Mark = _START
+    reviewed: _Mark = _START
     next_review: float = 0.0
 
     @property
@@ -80,7 +89,9 @@ class Stepper:
         self.seconds = 0.0
         self._plain_settings = settings
         self._stint = _Stint(None, _Resting(cells), generation)
-        check_engine(requested, cells, self._settings)
+        self._may_be_light = requested == "auto" and not self._background
+        if requested != "auto":
+            check_engine(requested, cells, self._settings)
         self._expected_until = generation
         self._failed: dict[str | None, HyperlifeError] = {}  # the engines that gave up, and why
         self._failed_trial = 0.0
@@ -118,6 +129,9 @@ class Stepper:
         """Go up to `generations` further, for about a tenth of a second."""
         started = _stepping_clock()
         try:
+            if self._may_be_light:
+                self._advance_lightly(generations)
+                return
             if self.generation + generations != self._step.stop:
                 self._begin_step(generations)
             if self._background and self._background.is_lead_in(self._stint.first_generation):
@@ -129,6 +143,19 @@ class Stepper:
             self._rule_out(error)
         finally:
             self.seconds += _stepping_clock() - started
+
+    def _advance_lightly(self, generations: int) -> None:
+        """The light path needs no reviews: it says itself when it has been outgrown."""
+        stint = self._stint
+        try:
+            if stint.name is None:
+                engine = LightEngine(stint.engine.cells(), self._plain_settings)
+                self._stint = stint = _Stint("light", engine, stint.first_generation)
+                self.running = "light"
+            stint.engine.advance(generations)
+        except OutgrownError:
+            self._stint = _Stint(None, _Resting(self.cells()), self.generation)
+            self._may_be_light = False
 
     def _lead_in(self, generations: int) -> int:
         """A first generation with a rule of its own has an engine of its own."""
@@ -164,7 +191,9 @@ class Stepper:
         try:
             stint.engine.advance(generations)
         finally:
-            stint.seconds += _stepping_clock() - started
+            stint.seconds += (seconds := _stepping_clock() - started)
+            if stint.name in policy.READY:
+                _seconds_in_numpy[self._kind_of_work()] += seconds
             if stint.name and stint.engine.elapsed:
                 self.running = stint.name
 
@@ -225,7 +254,13 @@ class Stepper:
             pace=stint.pace(),
             failed_trial=self._failed_trial,
             tile_surprise=self._tile_surprise,
+            earlier_in_numpy=_seconds_in_numpy[self._kind_of_work()],
         )
+
+    def _kind_of_work(self) -> Hashable:
+        """Runs that are alike in this are served by the same kernels."""
+        rule, space = self._plain_settings.phases[0], self._plain_settings.space
+        return type(rule), rule.neighbourhood, rule.states, space.dimensions, space.edges
 
     def _loading_price(self, name: str) -> float:
         with loading():
