@@ -114,11 +114,11 @@ import os, signal, sys
 from hyperlife import Pattern, Universe
 from hyperlife._formats.golly import run_writer
 
-def batches_then_death(cells, batches=run_writer.batches):
+def batches_then_death(cells, batches=run_writer.batches_with_states):
     yield next(batches(cells))
     os.kill(os.getpid(), signal.SIGKILL)
 
-run_writer.batches = batches_then_death
+run_writer.batches_with_states = batches_then_death
 Universe(Pattern.random((900, 900), seed=1)).save(sys.argv[1])
 """
 

@@ -22,13 +22,26 @@ VALID = {
         f"{format}{suffix}": written(Universe(SOUP, **options), format)
         for format, (suffix, options) in WRITABLE.items()
     },
+    "states.mcl": b"#MCell 4\n#GAME Generations\n#RULE 3/2/30\n#BOARD 9x9\n#WRAP 1\n#L 2A.aB$C\n",
+    "states.rle": b"x = 3, y = 2, rule = 3/2/99:K8*+1,8\n2pA.B$o!",
+    "states.mc": b"[M2]\n#R 3/2/9\n1 0 3 1 0\n2 1 0 0 1\n",
+    "table.rle": b"x = 1, y = 1, rule = A\nB!\n@RULE A\n@TABLE\nn_states:3\n"
+    b"neighborhood:oneDimensional\nsymmetries:none\n0,2,0,1\n",
+    "states.txt": (CASES / "version-2" / "state-tree.txt").read_bytes(),
+    "states.json": (CASES / "version-2" / "state-tree.json").read_bytes(),
+    "array.txt": b"array([[0., 1.],\n [1., 1.]], dtype=float32)",
+    "objects.json": b'{"rule": "B3/S23", "cells": [{"x": 1, "y": -2}]}',
+    "list.txt": b"2\n(4, -2)\n(5, 2)\n",
+    "sized.txt": b"3 2\n ##\n# #\n",
+    "counted.l": b"! a\n2k3h@!\n2.O\n3O\n",
+    "row.csv": b"id,delta,start_0,start_1,start_2,start_3\n7,1,0,1,1,0\n",
     "grid.csv": b"Title;;\n0;1,0;0\n;;\n0;0;1\n1;1;TRUE\n",
     "image.png": png_bytes(black_on_white(GLIDER), "P"),
     "packed.rle.gz": gzip.compress(b"#CXRLE Pos=1,2 Gen=3\nx = 3, y = 3\nbo$2bo$3o!"),
     "wide.rle": "x = 3, y = 3, rule = LifeHistory\n.A$2.C$3E!".encode("utf-16"),
 }
 SPLICES = [b"9" * 30, b"-", b"\n", b"0", b"#", b"!", b",", b'"', b"\xff", b"\0", "²٣".encode()]
-SAVED = sorted((CASES / "version-1").glob("*.hyperlife"))
+SAVED = sorted(CASES.glob("version-*/*.hyperlife"))
 
 
 def mutated(data, chance):
@@ -78,7 +91,7 @@ def archive_of(members, compression=zipfile.ZIP_STORED):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_our_format_is_checked_beyond_its_checksums(path):
     members, chance = members_of(path), random.Random(path.name)
     settings = json.loads(members["hyperlife.json"])
@@ -99,6 +112,7 @@ def test_our_format_is_checked_beyond_its_checksums(path):
 def test_our_format_refuses_later_versions_pickles_and_compression():
     members = members_of(CASES / "version-1" / "list.hyperlife")
     for data, words in (
+        (archive_of({**members, "hyperlife.json": '{"version": 3}'}), "later version"),
         (archive_of({**members, "hyperlife.json": '{"version": 2}'}), "later version"),
         (archive_of({**members, "cells.npy": npy_bytes(np.array([None]))}), "pickled"),
         (archive_of(members, zipfile.ZIP_DEFLATED), "damaged"),

@@ -1,8 +1,20 @@
 """Files as forums, NumPy, pandas and spreadsheets leave them."""
 
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
 import pytest
+from click.testing import CliRunner
+from formats_support import read
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+from support import cases
 
 from hyperlife import HyperlifeError, Rule, Universe, load
+from hyperlife._cli.commands import info, run
 from hyperlife._formats import read_text
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -97,3 +109,131 @@ def test_a_file_is_not_written_under_another_format_s_suffix(name, tmp_path):
     with pytest.raises(HyperlifeError, match="suffix is not one of ours"):
         Universe("glider").save(tmp_path / name)
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("case", cases("everyday-files.json"), ids=lambda case: case["name"])
+def test_the_recorded_files(case, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / case["file_name"]).write_text(case["text"])
+    name, *arguments = case["args"]
+    command = {"run": run, "info": info}[name].command
+    result = CliRunner().invoke(command, arguments)
+    if case["name"] == "ragged-picture-with-blank-rows":
+        assert "--from cells" in str(result.exception)
+        result = CliRunner().invoke(command, [*arguments, "--from", "cells"])
+    facts = {"exit": result.exit_code, **json.loads(result.stdout)}
+    assert {key: facts[key] for key in case["expect"]} == case["expect"]
+
+
+ROWS = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+LISTED = sorted(GLIDER)
+FLAT = "0,1,0,0,0,1,1,1,1"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"x = 3, y = 3, h = -1, v = -1, fps = 15\n{RUNS}",
+        f"x = 3, y =\n{RUNS}",
+        "x = 3, y = 3\nbx$2by$ozo!",
+        "! a comment\n.O\n2.O\n3O\n",
+        "!\n0k0h@!\n.O\n..O\nOOO\n! the end\n",
+        "#Life 1.05\n#P 1 0\n*\n2 1\n#P 0 2\n***\n",
+        *(f"{size}\n{PICTURE}" for size in ("3 3", "3x3", "3,3", "3", "3\n3", "Size\n\n3 by 3")),
+        f"3,3\n{GRID}",
+        "3 3\n" + GRID.replace(",", " "),
+        "5 3\n" + CELLS,
+        " #\n  #\n###\n",
+        "Glider\n\n    O\n     O\n   OOO\n",
+        *("".join(form.format(*cell) for cell in LISTED) for form in ("{} {}\n", "{},{}\n")),
+        *("".join(form.format(*cell) for cell in LISTED) for form in ("({}, {})\n", "{}\t{}\n")),
+        "# cells\n5\n" + "".join(f"{x};{y}\n" for x, y in LISTED),
+        *map(str, (LISTED, GLIDER, ROWS, np.array(ROWS), np.array(ROWS, float))),
+        *map(repr, (np.array(ROWS, np.uint8), np.array(ROWS, bool), frozenset(GLIDER))),
+        str([tuple(map(np.int64, cell)) for cell in LISTED]),
+        *map(str, (PICTURE.split(), np.array(list(map(list, PICTURE.split()))))),
+        "\n".join(map(str, ROWS)),
+        f"# the start\ngrid = np.array({ROWS})",
+        "int board[3][3] = {{0, 1, 0}, {0, 0, 1}, {1, 1, 1}};",
+        json.dumps(ROWS, indent=2),
+        json.dumps(LISTED, indent=2),
+        json.dumps({"name": "x = 1, y = 1", "grid": ROWS}, indent=1),
+        json.dumps({"width": 3, "height": 3, "cells": LISTED}),
+        json.dumps([{"y": y, "x": x} for x, y in LISTED]),
+        f"id,delta,{','.join(f'start_{n}' for n in range(9))}\n1,1,{FLAT}\n",
+        f"id,delta,{','.join(f'stop.{n + 1}' for n in range(9))}\n77,5,{FLAT}\n78,1,{FLAT}\n",
+        "id,c1,c2,c3\n0,0,1,0\n1,0,0,1\n2,1,1,1\n",
+        "x,y,state\n9,9,0\n" + "".join(f"{x},{y},1\n" for x, y in LISTED),
+    ],
+)
+def test_what_people_write_by_hand_reads_as_a_glider(text, opened):
+    assert set(opened("a.txt", text).pattern) == GLIDER
+
+
+def test_lists_and_grids_have_any_number_of_dimensions(opened):
+    assert set(opened("a.txt", "4 -2 7\n0 0 1\n").pattern) == {(4, -2, 7), (0, 0, 1)}
+    layers = np.array([np.zeros((3, 3), int), ROWS])
+    assert set(opened("a.txt", str(layers)).pattern) == {(*cell, 1) for cell in GLIDER}
+
+
+def test_dblife_places_its_corner():
+    assert set(Universe("!\n2k3h@!\n2.O\n\nO\n").pattern) == {(-1, -2), (-3, 0)}
+
+
+def test_a_size_line_gives_the_board_either_way_round():
+    for line in ("5 3", "3 5"):
+        assert Universe(f"{line}\n{CELLS}", edges="wrap").size == (5, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("a.rle", "x = 63", "cut off"),
+        ("a.rle", "#N Name\nx = 63, y = 0, rule = B3/S2", "cut off"),
+        ("a.rle", f"x = 3, y = 3, r = B36/S23\n{RUNS}", "'r'"),
+        ("a.txt", f"4 5\n{PICTURE}", "line 1: the size here is 4 by 5"),
+        ("a.txt", "3 3\n.#.\n.?#\n###\n", "line 3: '?'"),
+        ("a.txt", "3\n4 2\n5 2\n", "not the 2 cells"),
+        ("a.txt", "4 2\n5 2\n3", "line"),
+        ("a.csv", "0,1,0\n0,2,1\n1,1,1\n", "--from coordinates or --from csv"),
+        ("a.txt", "###\n# #\n##\n", "--from picture"),
+        ("a.rle", ".O.\n..O\nOOO\n", "--from picture"),
+        ("a.txt", str(np.zeros((50, 50), int)), "NumPy left cells out"),
+        ("a.json", "[[0, 1], [1]]", "different lengths"),
+        ("a.json", "[[0, 1], [1, 0", "cut off"),
+        ("a.json", "[[0, 0.5], [1, 0]]", "'0.5' is not a whole number"),
+        ("a.json", '{"cells": [[0, 1]', "not JSON"),
+        ("a.json", '{"format": "hyperlife", "version": 2}', "later version"),
+        ("a.json", "[" * 100_000, "deep"),
+        ("a.vox", "VOX \0", "written, but not read"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_doubtful_file_is_refused_with_its_cause_or_its_flag(name, text, words, opened):
+    with pytest.raises(HyperlifeError) as refusal:
+        opened(name, text)
+    assert words in str(refusal.value)
+
+
+def test_a_macrocell_that_looks_cut_is_remarked_on():
+    whole = "[M2]\n*$\n**$\n4 0 0 1 2\n"
+    assert not read_text(whole).notices
+    for cut in (whole[:-1], whole[:8], whole.replace("0 1 2", "0 0 1")):
+        assert "may be cut off" in read_text(cut).notices[0]
+
+
+def test_a_png_may_have_long_notes_but_no_transparency_at_any_depth():
+    notes, stream = PngInfo(), io.BytesIO()
+    notes.add_text("Comment", "a" * 2**21, zip=True)
+    Image.fromarray(np.uint8([[0, 255]])).save(stream, "PNG", pnginfo=notes)
+    assert set(read(stream.getvalue()).pattern) == {(0, 0)}
+    for clear, place in ((0, 0), (65535, 1)):
+        stream = io.BytesIO()
+        Image.fromarray(np.uint16([[0, 65535]])).save(stream, "PNG", transparency=clear)
+        with pytest.raises(HyperlifeError, match=rf"\({place}, 0\) is .* transparent"):
+            read(stream.getvalue())
+
+
+def test_the_formats_and_the_built_in_names_load_no_numpy():
+    script = "import sys, hyperlife._formats.builtins; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

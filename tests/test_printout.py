@@ -132,7 +132,7 @@ def test_the_exercise_s_numbered_printout_keeps_true_coordinates():
         ((CASES / "printout-4d.txt").read_text().replace("\n", " "), "marks x=0"),
         ("After 6 cycles\nTotal active: 112", "only a total"),
         ("Total active: 0", "only a total"),
-        (SAVED.replace("version 1", "version 2"), "newer hyperlife"),
+        (SAVED.replace("version 1", "version 3"), "newer hyperlife"),
         (SAVED.replace("active: 3", "active: 4"), "line 13: the total is 4"),
         (SAVED.replace("#..#", "#?.#"), "line 12: '?' is not a cell"),
         (SAVED.replace("z=2", "z=0"), "line 9: the layer 'z=0' comes twice"),

@@ -23,7 +23,7 @@ _ROW_OF_STATES = r"^(?=.*[2-9])[ \t]*+(?:\d{1,3}(?:\.0++)?(?:[ \t,;]++|$)){3,}+$
 _PICTURE_ROW = r"^[ \t]*+(?:[-.#*_OoXx@█■●·□○]{2,}+|[01]{3,}+|(?:[.#*O] ){2,}+[.#*O])[ \t]*$"
 # Brackets that open a list of cells or rows, perhaps after `grid = np.array(`.
 _BRACKETS = (
-    r"^[ \t]*+(?:[\w. ]{1,40}[=:] *+)?(?:[\w.]{1,20}(?=\([\[({]))?"
+    r"^[ \t]*+(?:[\w. \[\]]{1,40}[=:] *+)?(?:[\w.]{1,20}(?=\([\[({]))?"
     r"[\[({][\s\[({]*+(?:[-+]?\d|[\"'\]}]|true|false|np\.)"
 )
 _COUNTED_ROW = r"^(?=.*O)[.O]*+(?:\d++[.O]++)++$"
@@ -111,7 +111,8 @@ def _by_look(text: str, head: str, origin: str) -> str | None:
         r"\s*\[\s*\[", head
     )
     if not may_be_picture:
-        if re.search(_BRACKETS, head, re.IGNORECASE | re.MULTILINE):
+        is_counted = re.match(r"\s*+\d++[ \t]*\n", head)
+        if not is_counted and re.search(_BRACKETS, head, re.IGNORECASE | re.MULTILINE):
             return "json"
         if _lists_cells(head, origin):
             return "coordinates"

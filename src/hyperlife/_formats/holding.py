@@ -1,11 +1,13 @@
 """Refusals to write what a format cannot hold. Each names a format that can."""
 
+from contextlib import suppress
+
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted
 from .._cells import MAX_LISTED
 from .._document import Document
-from .._rules import LIFE, Rule
-from .._space import Box, spell_size, volume
+from .._rules import LIFE, Rule, source_of, transition_of
+from .._space import Box, Space, spell_size, volume
 from .parsing.lines import MAX_DIGITS
 
 _OURS = "hyperlife (suffix .hyperlife)"
@@ -15,13 +17,31 @@ def rule_of(document: Document) -> Rule:
     return Rule(document.rule or LIFE)
 
 
+def space_of(document: Document) -> Space:
+    edges = (document.edges or "dead") if document.size else "infinite"
+    return Space(document.cells.dimensions, edges, document.size, document.seam)
+
+
+def is_table(rule: Rule) -> bool:
+    return source_of(rule) != str(rule)
+
+
+def needs_its_file(rule: Rule) -> bool:
+    """Whether the rule's name is not enough to read it back."""
+    with suppress(BadValueError):
+        return is_table(rule) and Rule(str(rule)) != rule
+    return True
+
+
 def cannot_hold(name: str, what: str, document: Document, large: bool = False) -> BadValueError:
     """`large` says that the cells are too many, or too far out, for a format that lists them."""
-    dimensions = document.cells.dimensions
+    dimensions, transition = document.cells.dimensions, transition_of(rule_of(document))
+    is_ranged = transition.neighbourhood.range > 1
     other = None
-    if dimensions == 2 and 0 not in rule_of(document).birth:
+    # Golly has no macrocell for a range, and only some boards for a range or for B0.
+    if dimensions == 2 and not transition.has_b0 and not (is_ranged and (large or document.size)):
         other = "macrocell" if large else "rle"
-    elif 3 <= dimensions <= 6 and not document.size and not large:
+    elif 3 <= dimensions <= 6 and not (document.size or document.background or large):
         other = "ndrle"
     advice = f"{other} or {_OURS}" if other and other != name else _OURS
     return BadValueError(f"The {name} format cannot hold {what}. Use {advice}.")
@@ -35,6 +55,12 @@ def check_dimensions(name: str, document: Document, least: int, most: int) -> No
 def check_no_rule(name: str, document: Document) -> None:
     if (rule := rule_of(document)) != LIFE:
         raise cannot_hold(name, f"the rule {quoted(str(rule))}", document)
+    check_two_states(name, document)
+
+
+def check_two_states(name: str, document: Document) -> None:
+    if rule_of(document).states > 2 or document.cells.top_state > 1:
+        raise cannot_hold(name, "more than two states", document)
 
 
 def check_no_board(name: str, document: Document) -> None:
@@ -63,19 +89,31 @@ def drawn_box(name: str, document: Document) -> Box:
     return box
 
 
-def frame_of(document: Document) -> Box:
-    """What a grid shows: the board, or else the box of the live cells."""
-    if document.size:
-        return tuple(map(range, document.size))
-    return document.cells.bounds or (range(1),) * document.cells.dimensions
+def frame_of(document: Document, on_board: bool = True) -> Box:
+    """What a grid shows on each axis: the window, or else the board, or else the live cells."""
+    unknown = (None,) * document.cells.dimensions
+    used = document.cells.bounds or (range(1),) * len(unknown)
+    sides = document.size if document.size and on_board else unknown
+    axes = zip(document.window or unknown, sides, used, strict=True)
+    return tuple(asked or (range(side) if side else span) for asked, side, span in axes)
 
 
 def losses(document: Document, dropped: list[str]) -> list[str]:
     """Which of these parts the document has."""
     has = {
         "rule": rule_of(document) != LIFE,
+        "table": "table" in dropped and needs_its_file(rule_of(document)),
         "board": document.size,
-        "position": "position" in dropped and any(axis.start for axis in frame_of(document)),
+        "background": document.background,
+        "position": "position" in dropped and _is_moved(document),
         "generation": document.generation,
     }
     return [part for part in dropped if has[part]]
+
+
+def _is_moved(document: Document) -> bool:
+    """Whether a grid starts elsewhere than at 0, on an axis where nobody asked for that."""
+    window = document.window or (None,) * document.cells.dimensions
+    return any(
+        axis.start and not asked for axis, asked in zip(frame_of(document), window, strict=True)
+    )

@@ -13,12 +13,13 @@ from .registry import FORMATS, Format, format_by_suffix, format_named
 
 if TYPE_CHECKING:
     from .._document import Document
+    from .._rules import Rule
 
 _LONGEST_RETRIED = 2**17
 
 
-def read_named(name: str) -> "Document | None":
-    """The built-in pattern, named object or object code of this name, if there is one."""
+def read_named(name: str, rule: "Rule | str | None" = None) -> "Document | None":
+    """The built-in pattern, named object or object code of this name. A code may need the rule."""
     from . import builtins
 
     found = builtins.find(name)
@@ -91,10 +92,6 @@ def _parse_text(
 
 def _read_as(format: Format, content: str | bytes, origin: str) -> "Document":
     document = format.codec.read(content, origin)
-    if (state := document.cells.top_state) > 1:
-        raise BadValueError(
-            f"{origin} has state {state}, and its rule has none other than 0 and 1."
-        )
     return document if document.format else replace(document, format=format.name)
 
 

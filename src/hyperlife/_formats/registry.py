@@ -44,8 +44,8 @@ class Format(NamedTuple):
         return cast(Codec, getattr(found, member) if member else found)
 
 
-def _solid(name: str, home: str, is_binary: bool = True) -> Format:
-    return Format(name, f"solids.{home}", name, is_binary=is_binary, reads=False)
+def _solid(name: str, home: str, drops: str = "position", is_binary: bool = True) -> Format:
+    return Format(name, f"solids.{home}", name, drops=drops, is_binary=is_binary, reads=False)
 
 
 NATIVE = "hyperlife"
@@ -60,22 +60,36 @@ _UNPLACED = "position generation"
 
 FORMATS = (
     Format("picture", "text.picture", drops=_UNPLACED),
-    Format("printout", "printout.printout", header="Printout from hyperlife"),
+    Format("printout", "printout.printout", "", "Printout from hyperlife", "table"),
     Format("board", "text.board"),  # a reply in the challenge, which nobody expects to hold more
     Format("rle", "golly.rle", "rle", _SIZES),
     Format("cells", "text.plaintext", "cells", drops=_UNPLACED),
-    Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "generation"),
+    Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "table generation"),
     Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
     Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
     Format("ndrle", "golly.ndrle", "ndrle"),
-    Format("csv", "text.table", "csv tsv", _AXES, "rule board generation"),
-    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]"),
+    Format("csv", "text.table", "csv tsv", _AXES, "rule board background generation"),
+    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table"),
+    Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
     Format("json", "text.json_file", "json"),
     Format("coordinates", "text.coordinates", writes=False),
     Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@!$", writes=False),
-    Format("npy", "binary.npy", "npy", r"\x93NUMPY", f"rule board {_UNPLACED}", is_binary=True),
+    Format(
+        "npy",
+        "binary.npy",
+        "npy",
+        r"\x93NUMPY",
+        f"rule board background {_UNPLACED}",
+        is_binary=True,
+    ),
     Format("png", "binary.png", "png", r"\x89PNG", is_binary=True),
     Format(NATIVE, "binary.native", NATIVE, rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}", is_binary=True),
+    _solid("vox", "vox"),
+    _solid("vti", "vti", drops="", is_binary=False),
+    _solid("glb", "mesh:GLB"),
+    _solid("obj", "mesh:OBJ", is_binary=False),
+    _solid("ply", "mesh:PLY"),
+    _solid("stl", "mesh:STL"),
 )
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 _BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}

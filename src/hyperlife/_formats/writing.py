@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .._document import Document
 
 # A program gets a warning for these alone, because without them the cells evolve differently.
-_SETTINGS = ("rule", "rule file", "board", "background")
+_SETTINGS = ("rule", "board", "background")
 
 
 def output_format(path: AnyPath | None, format: str | None, document: "Document") -> str:
@@ -117,7 +117,7 @@ def _losses(document: "Document", format: str) -> list[str]:
 def _notice(format: str, lost: list[str]) -> str | None:
     if not lost:
         return None
-    *others, last = (f"the {part}" for part in lost)
+    *others, last = (f"the {part.replace('table', 'rule file')}" for part in lost)
     listed = f"{', '.join(others)} or {last}" if others else last
     return f"The {format} format does not keep {listed}."
 

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
-from ..._cells import Bitmap, CellList, Cells, Placed
+from ..._cells import Bitmap, CellList, Cells, Placed, from_listed, from_planes, place
+from ..._cells.algebra import is_listed
 from ..._cells.base import translated
 from ..._cells.quadtree import LEAF_SIDE, Quadtree
+from ..._cells.state_tree import StateTree
 from ..._cells.symmetric import DiagramCells, OrbitPlanes
 from ..._space import Cell, corner, dimension_count, lengths
 
@@ -20,26 +22,30 @@ _SYMMETRIC: dict[str, type[DiagramCells | OrbitPlanes]] = {
     "diagram": DiagramCells,
     "orbits": OrbitPlanes,
 }
-NAMES = ("list", "bitmap", "quadtree", *_SYMMETRIC)
+NAMES = ("list", "bitmap", "quadtree", "state-tree", "planes", *_SYMMETRIC)
 _MAX_TABLES = 2**14
 
 
 def pack(cells: Cells) -> tuple[str, Cell, Arrays]:
     """The name of a form, where its origin lies, and its arrays."""
+    if cells.top_state == 1:
+        cells = cells.occupied
     if isinstance(cells, Placed):
         form, inner, arrays = pack(cells.base)
         inner += (0,) * (cells.dimensions - len(inner))
         return form, tuple(a + b for a, b in zip(inner, cells.offset, strict=True)), arrays
     if isinstance(cells, Bitmap):
         return "bitmap", corner(cells.box), {"words": cells.words}
-    if isinstance(cells, Quadtree) and len(cells.tables) <= _MAX_TABLES:
+    if isinstance(cells, Quadtree | StateTree) and len(cells.tables) <= _MAX_TABLES:
         leaves, *inner_tables = cells.tables
         arrays = {
             "leaves": leaves,
             "nodes": np.concatenate([np.empty((0, 4), np.uint32), *inner_tables]),
             "counts": np.array([len(table) for table in inner_tables], np.uint32),
         }
-        return "quadtree", cells.origin, arrays
+        return "quadtree" if isinstance(cells, Quadtree) else "state-tree", cells.origin, arrays
+    if cells.top_state > 1 and not all(map(is_listed, cells.bit_planes)):
+        return "planes", (0,) * cells.dimensions, _packed_planes(cells)
     for form, kind in _SYMMETRIC.items():
         if isinstance(cells, kind):
             return form, (0,) * cells.dimensions, cells.to_arrays()
@@ -47,20 +53,57 @@ def pack(cells: Cells) -> tuple[str, Cell, Arrays]:
 
 
 def pack_listed(cells: Cells) -> tuple[str, Cell, Arrays]:
-    """The same as a list, which depends only on which cells live."""
+    """The same as a list, which depends only on the cells and their states."""
     bounds = cells.bounds or (range(1),) * cells.dimensions
     rows = translated(cells.coordinates(), tuple(-start for start in corner(bounds)))
-    return "list", corner(bounds), {"cells": _compact(rows, max(lengths(bounds)) - 1)}
+    arrays = {"cells": _compact(rows, max(lengths(bounds)) - 1)}
+    if cells.top_state > 1:
+        arrays["states"] = cells.listed_states()
+    return "list", corner(bounds), arrays
 
 
 def unpack(form: str, arrays: Arrays) -> Cells:
     if form == "list":
-        return _listed(arrays["cells"])
+        return _listed(arrays["cells"], arrays.get("states"))
     if form == "bitmap":
         return _bitmap(arrays["words"])
     if form == "quadtree":
-        return _quadtree(arrays["leaves"], arrays["nodes"], arrays["counts"])
+        tables = _tables(arrays, "u4", LEAF_SIDE)
+        return Quadtree.tidied(tables, len(tables[-1]) - 1, (0, 0))
+    if form == "state-tree":
+        tables = _tables(arrays, "u1", 64)
+        return StateTree.tidied(tables, len(tables[-1]) - 1, (0, 0)).simplest()
+    if form == "planes":
+        return _planes(arrays)
     return _SYMMETRIC[form].from_arrays(arrays)
+
+
+def _packed_planes(cells: Cells) -> Arrays:
+    """Each bit's arrays are named `bit.form.name`. Its offset is hexadecimal text, as bytes."""
+    packed: Arrays = {}
+    for bit, plane in enumerate(cells.bit_planes):
+        form, offset, arrays = pack(plane) if plane.population else pack_listed(plane)
+        arrays = {**arrays, "offset": np.frombuffer(" ".join(map(hex, offset)).encode(), np.uint8)}
+        packed |= {f"{bit}.{form}.{name}": array for name, array in arrays.items()}
+    return packed
+
+
+def _planes(packed: Arrays) -> Cells:
+    by_plane: dict[tuple[int, str], Arrays] = {}
+    for member, array in packed.items():
+        bit, form, name = member.split(".")
+        by_plane.setdefault((int(bit), form), {})[name] = array
+    planes = []
+    for (_, form), arrays in sorted(by_plane.items()):
+        offset = tuple(int(word, 16) for word in arrays.pop("offset").tobytes().split())
+        cells = unpack(form, arrays)
+        if cells.top_state > 1 or dimension_count(len(offset)) < cells.dimensions:
+            raise BadValueError("A plane of its states does not fit.")
+        planes.append(place(cells, offset))
+    are_alike = len({plane.dimensions for plane in planes}) == 1
+    if not are_alike or [bit for bit, _ in sorted(by_plane)] != list(range(min(8, len(planes)))):
+        raise BadValueError("The planes of its states do not fit each other.")
+    return from_planes(planes)
 
 
 def _compact(rows: NDArray[Any], largest: int) -> NDArray[Any]:
@@ -72,7 +115,7 @@ def _compact(rows: NDArray[Any], largest: int) -> NDArray[Any]:
     return np.frombuffer(data, np.uint8).reshape(*rows.shape, width)
 
 
-def _listed(rows: NDArray[Any]) -> CellList:
+def _listed(rows: NDArray[Any], states: NDArray[Any] | None) -> Cells:
     is_wide = rows.ndim == 3 and rows.itemsize == 1 and rows.shape[2] > 8
     if rows.dtype.kind != "u" or not (rows.ndim == 2 or is_wide):
         raise BadValueError("Its list of cells is not an array of unsigned integers.")
@@ -81,7 +124,11 @@ def _listed(rows: NDArray[Any]) -> CellList:
     if is_wide:
         values = [int.from_bytes(value, "little") for cell in rows for value in map(bytes, cell)]
         rows = np.array(values, object).reshape(rows.shape[:2])
-    return CellList.of(rows)
+    if states is None:
+        return CellList.of(rows)
+    if states.dtype != np.uint8 or states.shape != (len(rows),):
+        raise BadValueError("Its states are not one byte for each cell.")
+    return from_listed(rows, states)
 
 
 def _bitmap(words: NDArray[Any]) -> Cells:
@@ -92,18 +139,19 @@ def _bitmap(words: NDArray[Any]) -> Cells:
     return Bitmap(np.require(words, np.uint64, ["C", "A"]), (0,) * words.ndim)
 
 
-def _quadtree(leaves: NDArray[Any], nodes: NDArray[Any], counts: NDArray[Any]) -> Quadtree:
+def _tables(arrays: Arrays, leaf_type: str, leaf_length: int) -> list[NDArray[Any]]:
     """`nodes` is the tables above the leaves, end to end, and `counts` is their lengths."""
-    shapes = ((leaves, (LEAF_SIDE,)), (nodes, (4,)), (counts, ()))
-    if any(a.dtype.str[1:] != "u4" or not a.ndim or a.shape[1:] != rest for a, rest in shapes):
-        raise BadValueError("Its tree is not made of tables of 32-bit numbers.")
+    leaves, nodes, counts = arrays["leaves"], arrays["nodes"], arrays["counts"]
+    kinds = ((leaves, leaf_type, (leaf_length,)), (nodes, "u4", (4,)), (counts, "u4", ()))
+    if any(a.dtype.str[1:] != kind or not a.ndim or a.shape[1:] != rest for a, kind, rest in kinds):
+        raise BadValueError("Its tree is not made of tables of the right shapes and types.")
     if (
         len(counts) >= _MAX_TABLES
         or counts.sum() != len(nodes)
         or not (len(leaves) and all(counts))
     ):
         raise BadValueError("The levels of its tree do not add up.")
-    tables = [leaves.astype(np.uint32), *np.split(nodes.astype(np.uint32), counts.cumsum())[:-1]]
+    tables = [leaves.astype(leaf_type), *np.split(nodes.astype(np.uint32), counts.cumsum())[:-1]]
     if any(table.max() >= len(below) for below, table in pairwise(tables)):
         raise BadValueError("A node of its tree names a child that is not there.")
-    return Quadtree.tidied(tables, len(tables[-1]) - 1, (0, 0))
+    return tables

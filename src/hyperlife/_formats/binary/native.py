@@ -26,7 +26,7 @@ from ..settings import field
 from . import forms
 from .npy import array_in
 
-VERSION = 1
+VERSION = 2
 _DAMAGE = (
     *(zipfile.BadZipFile, NotImplementedError, RuntimeError, EOFError, struct.error),
     *(ValueError, TypeError, LookupError, OverflowError),
@@ -63,7 +63,7 @@ def write(document: Document, stream: BinaryIO, start: str | None = None) -> Non
     """`start`, the fingerprint of the start of a run, makes the file a checkpoint."""
     form, offset, arrays = forms.pack(document.cells)
     stated = {
-        "version": VERSION,
+        "version": 1 if settings.fit_version_1(document) else VERSION,
         **settings.of(document, hex),
         "form": form,
         "offset": [hex(shift) for shift in offset],
@@ -94,13 +94,13 @@ def _unpack(data: bytes) -> tuple[Document, str | None]:
         stated = json.loads(archive.read(members[0]))
         if field(stated, "version", int) > VERSION:
             raise _LaterVersionError
-        if stated["version"] != VERSION or any(member.compress_type for member in members):
+        if stated["version"] < 1 or any(member.compress_type for member in members):
             raise zipfile.BadZipFile
         arrays = {
             member.filename.removesuffix(".npy"): array_in(archive.read(member), "An array")
             for member in members[1:]
         }
-    if field(stated, "form", str) not in forms.NAMES:
+    if stated.get("form") not in forms.NAMES:
         raise _LaterVersionError
     cells = forms.unpack(stated["form"], arrays)
     offset = tuple(map(_hexadecimal, field(stated, "offset", list)))

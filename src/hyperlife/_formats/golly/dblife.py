@@ -10,8 +10,9 @@ from ..._cells import place
 from ..._document import Document
 from ..parsing.lines import Source, with_stated_rule
 from . import runs
+from .tokens import Alphabet, StrayCharacterError
 
-_ALPHABET = runs.Alphabet(".", "O*", "\n", ignored=" \t")
+_ALPHABET = Alphabet(".", "O*", "\n", ignored=" \t")
 _OPENING = re.compile(r"(?:\s*+!.*+)*+\s*+(?:((?:[0-9]{0,100}[hjkl])*+)@!?[ \t]*+\n)?")
 _MOVES = {"h": (-1, 0), "l": (1, 0), "k": (0, -1), "j": (0, 1)}
 
@@ -34,7 +35,7 @@ def read(text: str, origin: str) -> Document:
         raise source.error(count.start(), "a count has no cell after it.")
     try:
         cells, _ = runs.parse(source, start, stop.start(), _ALPHABET)
-    except runs.StrayCharacterError as stray:
+    except StrayCharacterError as stray:
         fault = "is not part of a row. Use 'O', '.' and counts."
         raise source.error(stray.position, f"{quoted(text[stray.position])} {fault}") from None
     comments = tuple(line.strip() for line in re.findall(r"(?m)^[ \t]*!(.*)", text))

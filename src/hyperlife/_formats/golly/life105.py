@@ -1,6 +1,7 @@
 """Life 1.05: blocks of `*` and `.`, each under a `#P x y` line that places it."""
 
 import re
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -11,11 +12,12 @@ from ..._cells.base import narrowed, translated
 from ..._document import Document
 from ..._rules import LIFE
 from ..._space import corner
-from ..holding import check_dimensions, check_listable, check_no_board, rule_of
+from ..holding import check_listable, check_no_board, check_two_states, rule_of
 from ..parsing.lines import Source, encoded, remarks
 from ..parsing.numbers import batches
 from ..parsing.rows import lines_from, live_places, spelled
-from .header import Remarks
+from . import rule_string
+from .remarks import Remarks
 
 _BLOCK = 64  # cells a side: a line may have 80 characters
 _PAIR = r"([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000})"
@@ -55,15 +57,16 @@ def read(text: str, origin: str) -> Document:
 
 
 def check_settings(document: Document) -> None:
-    check_dimensions("life105", document, 2, 2)
+    rule_string.check_settings("life105", document)
     check_no_board("life105", document)
+    check_two_states("life105", document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
     check_listable("life105", document)
-    rule = rule_of(document)
-    birth, survival = (half[1:] for half in str(rule).split("/"))
-    rule_line = "#N" if rule == LIFE else f"#R {survival}/{birth}"
+    rule_string.stored("life105", replace(document, generation=0))  # checks the background
+    old_order = re.sub(r"^B([0-9]*)/S([0-9]*)$", r"\2/\1", rule_string.spell(document))
+    rule_line = "#N" if rule_of(document) == LIFE else f"#R {old_order}"
     stream.write(encoded(["#Life 1.05", *remarks(document, "#D Name: ", "#D "), rule_line]))
     left, top = corner(document.cells.bounds or (range(0), range(0)))
     for batch in batches(document.cells):

@@ -8,7 +8,7 @@ from ..holding import check_dimensions, check_listable, check_no_board, check_no
 from ..parsing.columns import Layout, integer_rows
 from ..parsing.lines import Source
 from ..parsing.numbers import batches, spelled_rows
-from .header import Remarks
+from .remarks import Remarks
 
 
 def read(text: str, origin: str) -> Document:

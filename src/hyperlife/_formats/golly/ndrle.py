@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from ..._document import Document
-from ..holding import check_dimensions, check_listable, check_no_board
+from ..holding import cannot_hold, check_dimensions, check_listable, check_no_board, rule_of
 from .rle import read, write_extended
 
 __all__ = ["check_settings", "read", "write"]
@@ -16,4 +16,7 @@ def check_settings(document: Document) -> None:
 
 def write(document: Document, stream: BinaryIO) -> None:
     check_listable("ndrle", document)
-    write_extended(document, stream)
+    if document.background:
+        raise cannot_hold("ndrle", "a live background", document)
+    # NDCell splits its header at commas, and would take B5/S4,10 for B5/S4.
+    write_extended(document, document.cells, str(rule_of(document)).replace(",", ";"), stream)

@@ -1,14 +1,17 @@
 """RLE as Golly writes it, and as NDCell extends it to six dimensions."""
 
 import re
+from dataclasses import replace
 from typing import BinaryIO
 
-from ..._cells import place
+from ..._base.errors import BadValueError
+from ..._cells import Cells, place
 from ..._document import Document
+from ..._rules import Rule, source_of
 from ..._space import Cell, corner, lengths
-from ..holding import check_listable
+from ..holding import check_listable, needs_its_file, rule_of
 from ..parsing.lines import Source, encoded, remarks
-from . import header as golly
+from . import rule_string
 from .rle_parts import AXES, Header, read_body, read_header
 from .run_writer import write_runs
 
@@ -18,17 +21,27 @@ def read(text: str, origin: str) -> Document:
     # `#R` with a pair of numbers is XLife's position, which Golly takes for a comment.
     header = read_header(source, marked=r"#CXRLE|#r[ \t]+(?:[bs][0-9/]|[0-9]*/|[a-z]+$)")
     position, generation = _read_marked(source, header)
-    rule = golly.parse_rule(header.rule, source, header.line)
+    rule = rule_string.parse_rule(header.rule, source, header.line)
     dimensions = max(2, len(position), 1 + max(header.sizes, default=0))
-    if rule.size and dimensions > 2:
-        raise source.line_error(header.line, "a :P or :T board has two dimensions, and no more.")
+    size = rule.surface.size
+    if size and dimensions > 2:
+        raise source.line_error(
+            header.line, "a board after the rule has two dimensions, and no more."
+        )
     cells, notices = read_body(source, header, dimensions, rule)
+    if header.rule_file is not None:
+        if found := _rule_below(source, header.rule_file, header.rule.partition(":")[0].strip()):
+            rule = rule._replace(rule=found)
+        else:
+            notices += (f"{origin}: the rule file after the '!' is not the rule, and is ignored.",)
 
     stated = tuple(header.sizes.get(axis, int(axis > 1)) for axis in range(dimensions))
     extent = None
-    if rule.size and not position:
-        fits = all(0 < length <= side for length, side in zip(stated, rule.size, strict=True))
-        position = tuple(-half for half in golly.centre(stated if fits else rule.size))
+    if size and not position:
+        fits = all(
+            0 < length <= (side or length) for length, side in zip(stated, size, strict=True)
+        )
+        position = tuple(-half for half in rule_string.centre(stated if fits else size))
     elif not any(position):
         used = [axis.stop for axis in cells.bounds] if cells.bounds else [1] * dimensions
         extent = tuple(map(max, stated, used))
@@ -45,35 +58,43 @@ def read(text: str, origin: str) -> Document:
 
 
 def check_settings(document: Document) -> None:
-    golly.check_settings("rle", document)
+    rule_string.check_settings("rle", document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    check_listable("rle", document)
-    write_extended(document, stream)
+    cells = rule_string.stored("rle", document)
+    check_listable("rle", replace(document, cells=cells))
+    write_extended(document, cells, rule_string.spell(document), stream)
+    if needs_its_file(rule := rule_of(document)):
+        stream.write(encoded(["", source_of(rule).strip("\ufeff \r\n")]))
 
 
-def write_extended(document: Document, stream: BinaryIO) -> None:
+def write_extended(document: Document, cells: Cells, rule: str, stream: BinaryIO) -> None:
     """Write two to six dimensions. Golly heeds `#CXRLE` only as the first line."""
-    cells = document.cells
     bounds = cells.bounds or (range(0),) * cells.dimensions
     position = corner(bounds)
-    if document.size:
-        middle = golly.centre(document.size)
-        position = tuple(start - half for start, half in zip(position, middle, strict=True))
     lines = []
     if document.size or document.generation or any(position):
         generation = f" Gen={document.generation}" if document.generation else ""
         lines.append(f"#CXRLE Pos={','.join(map(str, position))}{generation}")
     lines += remarks(document, "#N ", "#C ")
-    sizes = (f"{axis} = {size}, " for axis, size in zip(AXES, lengths(bounds), strict=False))
-    rule = golly.spell_rule(document)
-    # NDCell splits its header at commas, and would take B5/S4,10 for B5/S4.
-    lines.append(
-        f"{''.join(sizes)}rule = {rule.replace(',', ';') if cells.dimensions > 2 else rule}"
-    )
+    fields = [f"{axis} = {size}" for axis, size in zip(AXES, lengths(bounds), strict=False)]
+    has_states = cells.top_state > 1
+    # A bare pattern with states has no rule, and Life is not its default.
+    lines.append(", ".join(fields + [f"rule = {rule}"] * bool(document.rule or not has_states)))
     stream.write(encoded(lines))
-    write_runs(cells, stream)
+    write_runs(cells, stream, has_states or rule_of(document).states > 2)
+
+
+def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:
+    """The rule file from `start` on, if it has the header's name. A faulty one stays text."""
+    text = source.text[start:]
+    if text.partition("\n")[0].partition("#")[0].split()[1:2] != [name]:
+        return None
+    try:
+        return Rule(text)
+    except BadValueError:
+        return "\n" * source.text.count("\n", 0, start) + text  # for the message's line number
 
 
 def _read_marked(source: Source, header: Header) -> tuple[Cell, int]:

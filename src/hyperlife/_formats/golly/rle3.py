@@ -5,15 +5,17 @@ from typing import BinaryIO
 from ..._base.text import quoted
 from ..._cells import place
 from ..._document import Document
+from ..._rules import transition_of
 from ..._space import corner, lengths
-from ..holding import cannot_hold, check_dimensions, rule_of
+from ..holding import cannot_hold, check_dimensions, check_two_states, rule_of, space_of
 from ..parsing.lines import Source, encoded, remarks
-from .header import parse_rule
 from .rle_parts import read_body, read_header
+from .rule_string import parse_rule
 from .run_writer import write_runs
 
 _SIDES = range(3, 101)
 _DEFAULT_RULE = "3D5..7/6"
+_SHAPES = {"Moore": "", "von Neumann": "F", "edge": "E", "corner": "C", "hexahedral": "H"}
 
 
 def read(text: str, origin: str) -> Document:
@@ -35,8 +37,8 @@ def read(text: str, origin: str) -> Document:
     if len(position) != 3:
         raise source.line_error(at, "an RLE3 position is three numbers, like pos=5,5,3.")
     rule = parse_rule(header.rule or _DEFAULT_RULE, source, header.line)
-    if rule.size:
-        raise source.line_error(header.line, "an RLE3 rule cannot have a :P or :T board.")
+    if rule.surface.size:
+        raise source.line_error(header.line, "an RLE3 rule cannot have a board after it.")
     cells, notices = read_body(source, header, 3, rule)
     return Document(
         place(cells, tuple(position)),
@@ -52,12 +54,17 @@ def read(text: str, origin: str) -> Document:
 
 def check_settings(document: Document) -> None:
     check_dimensions("rle3", document, 3, 3)
-    size = document.size or (0,)
-    if document.edges != "wrap" or len(set(size)) > 1 or size[0] not in _SIDES:
+    space = space_of(document)
+    size = space.sides
+    if space.edges != "wrap" or space.is_twisted or len(set(size)) > 1 or size[0] not in _SIDES:
         what = "any space but a cube with wrap edges, 3 to 100 cells a side"
         raise cannot_hold("rle3", what, document)
-    if 0 in rule_of(document).birth:
+    check_two_states("rle3", document)
+    transition = transition_of(rule_of(document))
+    if transition.has_b0:
         raise cannot_hold("rle3", "a rule with B0", document)
+    if transition.neighbourhood.range > 1:
+        raise cannot_hold("rle3", transition.family, document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
@@ -65,11 +72,12 @@ def write(document: Document, stream: BinaryIO) -> None:
     bounds = document.cells.bounds or (range(0),) * 3
     rule = rule_of(document)
     survival, birth = (",".join(map(str, sorted(counts))) for counts in (rule.survival, rule.birth))
+    shape = _SHAPES[transition_of(rule).neighbourhood.shape]
     first = f"3D version=1 size={document.size[0]} pos={','.join(map(str, corner(bounds)))}"
     lines = [
         first + (f" gen={document.generation}" if document.generation else ""),
         *remarks(document, "#N ", "# "),
-        "x={} y={} z={} rule=3D{}/{}".format(*lengths(bounds), survival, birth),
+        "x={} y={} z={} rule=3D{}/{}{}".format(*lengths(bounds), survival, birth, shape),
     ]
     stream.write(encoded(lines))
     write_runs(document.cells, stream)

@@ -7,8 +7,9 @@ from ..._base.text import quoted
 from ..._cells import Cells
 from ..parsing.lines import RULE_REMARK, Source, comment_text, numbered_lines
 from . import runs
-from .header import RuleString
-from .run_writer import BREAKS
+from .rule_string import RuleString
+from .run_writer import BREAKS, PREFIXES
+from .tokens import Alphabet, StrayCharacterError
 
 AXES = "xyzwuv"
 # The parser's tags are one character long, so these stand in for the breaks that have two.
@@ -22,6 +23,8 @@ _WHOLE_BODY = re.compile(r"^[0-9bo$.A \t]*[bo$A]!", re.MULTILINE)
 _KEY = re.compile(r"(?<![A-Za-z])([A-Za-z]++)[ \t]*+=(?!=)")
 # Keys such as `fps` are passed over, unless the value may be a rule under a misspelled key.
 _EXTRA_VALUE = re.compile(r"(?i)(?!.*life)(?!b[0-9])[-+.#\w ]*")
+_ONLY_STATES = re.compile(r"[AC-NP-X.]")
+_RULE_FILE = re.compile(r"^[ \t]*@RULE\b", re.MULTILINE)
 _HEAD = 2**16
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
@@ -37,6 +40,7 @@ class Header:
     rule: str = ""
     line: int = 0  # of the sizes
     body: int = 0  # its position in the text
+    rule_file: int | None = None  # where one starts, after the body
 
 
 def read_header(source: Source, marked: str) -> Header:
@@ -78,20 +82,21 @@ def read_body(
     for tag, mark in zip(_TAGS[2 : dimensions - 1], BREAKS[2:], strict=False):
         text = text.replace(tag, "?").replace(mark, f"{tag} ")
 
-    dead, live = "b.", "oA"
-    if rule.history:
-        dead, live = "b.BD", "oACE"
-    elif not isinstance(rule.rule, str) and text.find("O", start, stop) >= 0:
-        dead, live = "bB", "oO"  # an ordinary body in capitals
+    breaks = _TAGS[: dimensions - 1]
+    alphabet = Alphabet("b.", "oz", breaks, prefixes=PREFIXES)
+    has_capitals = rule.states == 2 and text.find("O", start, stop) >= 0
+    if has_capitals and not _ONLY_STATES.search(text, start, stop):
+        alphabet = Alphabet("bB", "oO", breaks)  # an ordinary body in capitals
     try:
-        alphabet = runs.Alphabet(dead, live, _TAGS[: dimensions - 1])
         cells, cursor = runs.parse(Source(text, source.origin), start, stop, alphabet)
-    except runs.StrayCharacterError as stray:
-        raise source.error(stray.position, _stray_fault(source, stray.position, rule)) from None
+    except StrayCharacterError as stray:
+        raise source.error(stray.position, _stray_fault(source, stray.position)) from None
 
     notices = []
     if closed:
-        after = source.text[stop + 1 :]
+        rule_file = _RULE_FILE.search(source.text, stop)
+        header.rule_file = rule_file.start() if rule_file else None
+        after = source.text[stop + 1 : header.rule_file]
         header.comments += [comment_text(line.lstrip()) for line in _COMMENT.findall(after)]
         if _SIZE_LINE.search(after):
             notices.append(f"{source.origin} holds more than one pattern. This is the first.")
@@ -136,12 +141,10 @@ def _read_sizes(source: Source, header: Header, at: int) -> int:
     return at + len(line)
 
 
-def _stray_fault(source: Source, position: int, rule: RuleString) -> str:
+def _stray_fault(source: Source, position: int) -> str:
     tag = source.text[position : position + 2]
-    if re.match(r"[B-X]", tag):
-        return rule.state_fault(ord(tag[0]) - ord("@"))
-    if re.fullmatch(r"[p-y][A-X]", tag):
-        return rule.state_fault(24 * (ord(tag[0]) - ord("o")) + ord(tag[1]) - ord("@"))
+    if tag[0] == PREFIXES[-1]:
+        return f"{quoted(tag)} is past the last state, which is 'yO' or 255."
     if tag[0] in "/%":
         return f"{quoted(tag[0])} moves along an axis that the header does not give a size."
     return f"{quoted(tag[0])} is not part of RLE. Use 'o', 'b', '$' and counts, then '!'."

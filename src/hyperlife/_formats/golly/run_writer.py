@@ -1,35 +1,41 @@
-"""Cells to run-length text, in any dimension. `runs` defines the words."""
+"""Cells to run-length text, in any dimension. `tokens` defines the words."""
 
 from typing import BinaryIO
 
 import numpy as np
 
-from ..._cells import Cells, Coordinates
+from ..._cells import Cells, Coordinates, States
 from ..._cells.base import translated
 from ..._space import corner
-from ..parsing.numbers import batches, joined, spelled
+from ..parsing.numbers import batches_with_states, joined, spelled
+from .tokens import LETTERS
 
 BREAKS = ("$", "/", "%W", "%U", "%V")
+PREFIXES = "pqrstuvwxy"
 _LINE = 70
 
 
-def write_runs(cells: Cells, stream: BinaryIO) -> None:
+def write_runs(cells: Cells, stream: BinaryIO, has_states: bool = False) -> None:
     """The cells, counted from the corner of their bounds, and the closing mark."""
+    tags = ["b", "o"]
+    if has_states:
+        tags = [".", *(prefix + letter for prefix in ("", *PREFIXES) for letter in LETTERS)]
     to_origin = tuple(-start for start in corner(cells.bounds or ()))
     previous = np.array([[-1] + [0] * (cells.dimensions - 1)])
-    for index, batch in enumerate(batches(cells)):
+    for index, (batch, states) in enumerate(batches_with_states(cells)):
         rows = np.concatenate([previous, translated(batch, to_origin)])
-        stream.write(b"\n" * (index > 0) + _spell(rows))
+        stream.write(b"\n" * (index > 0) + _spell(rows, states, tags))
         previous = rows[-1:]
     stream.write(b"!\n")
 
 
-def _spell(rows: Coordinates) -> bytes:
+def _spell(rows: Coordinates, states: States, state_tags: list[str]) -> bytes:
     """The tokens that lead from the first cell, which is written already, through the others."""
     dimensions = rows.shape[1]
     steps = np.diff(rows, axis=0)
     opens = (steps[:, 0] != 1) | (steps[:, 1:] != 0).any(axis=1)
     opens[0] = True
+    opens[1:] |= states[1:] != states[:-1]
     at = np.flatnonzero(opens)
     # A run's tokens: a break for each axis from the last to y, dead cells, then live ones.
     counts = np.empty((len(at), dimensions + 1), rows.dtype)
@@ -44,8 +50,11 @@ def _spell(rows: Coordinates) -> bytes:
     numbers = counts.reshape(-1)[used]
     digits = spelled(numbers)
     digits[numbers == 1] = 0
-    tags = np.array([*BREAKS[: dimensions - 1][::-1], "b", "o"], "S2").view(np.uint8).reshape(-1, 2)
-    tokens = np.hstack([np.zeros((len(used), 1), np.uint8), digits, tags[used % (dimensions + 1)]])
+    tags = np.array([*BREAKS[: dimensions - 1][::-1], *state_tags], "S2")
+    kinds = used % (dimensions + 1)
+    kinds[kinds == dimensions] += states[at] - 1
+    spelled_tags = tags[kinds].view(np.uint8).reshape(-1, 2)
+    tokens = np.hstack([np.zeros((len(used), 1), np.uint8), digits, spelled_tags])
     # A token starts a line when it passes a multiple of the width, so that none is split.
     widths = np.count_nonzero(tokens, axis=1)
     lines = (np.cumsum(widths) - widths) // max(1, _LINE - int(widths.max()))

@@ -1,59 +1,23 @@
-"""Run-length text to cells, in any dimension: the body of every kind of RLE.
-
-A *token* is a tag with an optional count before it. A tag stands for dead cells, live cells or
-a *break*, which moves along one axis after x and resets the axes before that one.
-"""
+"""Run-length text to cells, in any dimension: the body of every kind of RLE."""
 
 import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import brief
-from ..._cells import MAX_LISTED, Bitmap, CellList, Cells
+from ..._cells import MAX_LISTED, Bitmap, CellList, Cells, from_listed, from_planes
 from ..._cells.base import narrowed, words_shape
 from ..._space import Box, Cell, corner, hull, lengths
-from ..parsing.lines import MAX_DIGITS, Source
+from ..parsing.lines import Source
+from .tokens import LIVE, Alphabet, Numbers, tokens_in
 
-Numbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
-
-# Characters become codes: 0 to 9 for digits, then these. Axis k's break is _LIVE + k.
-_DEAD, _LIVE, _STRAY = 10, 11, 255
 # Small enough that every array of a chunk stays in the cache.
 _CHUNK = 2**16
-_SAFE_DIGITS = 13  # a chunk of such counts cannot add up to 2^60
 # Long files may pass the limit on listed cells, because their length bounds the work.
 _CELLS_A_CHARACTER = 8
-
-
-class StrayCharacterError(Exception):
-    """A character outside the alphabet. The format knows best what to say about it."""
-
-    def __init__(self, position: int) -> None:
-        self.position = position
-
-
-@dataclass(frozen=True)
-class Alphabet:
-    dead: str
-    live: str
-    breaks: str  # one character an axis, y first
-    ignored: str = " \t\n\f"
-    counts: bool = True
-
-    def codes(self) -> dict[str, int]:
-        return {
-            **{str(digit): digit for digit in range(10 * self.counts)},
-            **dict.fromkeys(self.dead, _DEAD),
-            **dict.fromkeys(self.live, _LIVE),
-            **{tag: code for code, tag in enumerate(self.breaks, _LIVE + 1)},
-        }
 
 
 @dataclass(frozen=True)
@@ -64,6 +28,7 @@ class _Runs:
     shares: Numbers
     stops: Numbers  # the x after each run
     sizes: Numbers
+    states: Numbers | None  # None if all are 1
 
 
 def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Cells, Cell]:
@@ -75,10 +40,10 @@ def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Ce
     population = held = 0
     limit = max(MAX_LISTED, _CELLS_A_CHARACTER * (stop - start))
     memory = Memory()
-    for tags, counts in _tokens(source, start, stop, alphabet):
+    for tags, counts, states in tokens_in(source, start, stop, alphabet, _CHUNK):
         if (farthest := max(cursor)) >= 2**59:
             counts = counts.astype(object)
-        runs, cursor = _locate(tags, counts, cursor)
+        runs, cursor = _locate(tags, counts, states, cursor)
         if runs is None:
             continue
         population += int(runs.sizes.sum())
@@ -89,7 +54,7 @@ def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Ce
             )
         box = _bounds(runs)
         bounds = hull(bounds or box, box)
-        found.append(_Runs(runs.rows, runs.shares, _small(runs.stops), _small(runs.sizes)))
+        found.append(replace(runs, stops=_small(runs.stops), sizes=_small(runs.sizes)))
         held += runs.rows.nbytes + len(runs.sizes) * (8 + max(farthest, *cursor).bit_length() // 4)
         memory.require(held, f"Reading {source.origin}")
     if bounds is None:
@@ -97,69 +62,20 @@ def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Ce
     as_bits = 8 * math.prod(words_shape(lengths(bounds)))
     farthest = max(axis.stop for axis in bounds)
     as_list = population * dimensions * (8 if farthest < 2**60 else 40 + farthest.bit_length() // 7)
-    memory.require(held + min(as_bits, 3 * as_list), f"Reading {source.origin}")
-    return _bitmap(found, bounds) if as_bits <= as_list else _listed(found), cursor
+    top = max(1 if runs.states is None else int(runs.states.max()) for runs in found)
+    copies = 1 + top.bit_length() * (top > 1)
+    memory.require(held + copies * min(as_bits, 3 * as_list), f"Reading {source.origin}")
+    occupied = _bitmap(found, bounds) if as_bits <= as_list else _listed(found)
+    return occupied if top == 1 else _with_states(occupied, found, top), cursor
 
 
-def _tokens(
-    source: Source, start: int, stop: int, alphabet: Alphabet
-) -> Iterator[tuple[Numbers, Numbers]]:
-    """The tags and their counts, a chunk at a time."""
-    codes = alphabet.codes()
-    table = bytes(codes.get(chr(byte), _STRAY) for byte in range(256))
-    digits = bytes(range(10))
-    unfinished = b""
-    for at in range(start, stop, _CHUNK):
-        end = min(at + _CHUNK, stop)
-        raw = source.text[at:end].encode("ascii", "replace")
-        chunk = unfinished + raw.translate(table, alphabet.ignored.encode())
-        if _STRAY in chunk:
-            known = "".join(codes) + alphabet.ignored
-            raise StrayCharacterError(end - len(source.text[at:end].lstrip(known)))
-        whole = chunk.rstrip(digits)
-        unfinished = chunk[len(whole) :]
-        tokens = _split(np.frombuffer(whole, np.uint8))
-        if tokens is None or len(unfinished) > MAX_DIGITS:
-            raise source.error(at, f"a count is past the limit of {MAX_DIGITS:,} digits.")
-        if not tokens[1].all():
-            zero = re.compile(r"(?<![0-9])0[0\s]*+[^0-9]").search(source.text, at)
-            raise source.error(zero.start() if zero else at, "a count cannot be 0.")
-        if whole:
-            yield tokens
-    if unfinished:
-        last = start + len(source.text[start:stop].rstrip())
-        raise source.error(last, "the pattern is cut off: a count has no cell after it.")
-
-
-def _split(codes: NDArray[np.uint8]) -> tuple[Numbers, Numbers] | None:
-    """The tokens of codes that end with a tag, or None if a count is too long."""
-    is_tag = codes >= _DEAD
-    at = np.flatnonzero(is_tag)
-    # Most counts have one digit or none. Before the first code comes the last, which is a tag.
-    before = codes.take(at - 1)
-    counts = np.where(before < _DEAD, before, np.uint8(1)).astype(np.int64)
-    ends = 2 + np.flatnonzero(is_tag[2:] > (is_tag[1:-1] | is_tag[:-2]))
-    if len(ends):
-        longer = at.searchsorted(ends)
-        widths = ends - np.where(longer > 0, at[longer - 1], -1) - 1
-        if (widest := int(widths.max())) > MAX_DIGITS:
-            return None
-        if widest > _SAFE_DIGITS:
-            text = (codes + ord("0")).tobytes()
-            counts = counts.astype(object)
-            counts[longer] = [int(text[a:b]) for a, b in zip(ends - widths, ends, strict=True)]
-        else:
-            for place in range(1, widest):
-                digit = codes.take(ends - 1 - place, mode="clip") * (widths > place)
-                counts[longer] += digit * np.int64(10**place)
-    return codes.take(at), counts
-
-
-def _locate(tags: Numbers, counts: Numbers, cursor: Cell) -> tuple[_Runs | None, Cell]:
+def _locate(
+    tags: Numbers, counts: Numbers, states: Numbers | None, cursor: Cell
+) -> tuple[_Runs | None, Cell]:
     """The live runs among tokens that start at `cursor`, and the cursor after them."""
-    breaks = np.flatnonzero(tags > _LIVE)
-    live = np.flatnonzero(tags == _LIVE)
-    axes, moves = tags[breaks] - _LIVE, counts[breaks]
+    breaks = np.flatnonzero(tags > LIVE)
+    live = np.flatnonzero(tags == LIVE)
+    axes, moves = tags[breaks] - LIVE, counts[breaks]
     rows = np.empty((1 + len(breaks), len(cursor) - 1), counts.dtype)
     rows[0] = cursor[1:]
     for axis in range(1, len(cursor)):
@@ -174,7 +90,8 @@ def _locate(tags: Numbers, counts: Numbers, cursor: Cell) -> tuple[_Runs | None,
     shares = np.diff(live.searchsorted(breaks), prepend=0, append=len(live))
     stops = travelled.take(live) - np.repeat(row_starts, shares)
     used = shares > 0
-    return _Runs(rows[used], shares[used], stops, counts.take(live)), cursor
+    states = None if states is None else states.take(live)
+    return _Runs(rows[used], shares[used], stops, counts.take(live), states), cursor
 
 
 def _bounds(runs: _Runs) -> Box:
@@ -187,6 +104,23 @@ def _bounds(runs: _Runs) -> Box:
 def _small(numbers: Numbers) -> Numbers:
     """The same positive numbers in the smallest type that adds safely to int64."""
     return numbers.astype(np.min_scalar_type(-1 - int(numbers.max())))
+
+
+def _with_states(occupied: Cells, found: list[_Runs], top: int) -> Cells:
+    each = [np.ones(len(r.sizes), np.uint8) if r.states is None else r.states for r in found]
+    if isinstance(occupied, CellList):
+        sizes = np.concatenate([runs.sizes for runs in found]).astype(np.int64)
+        return from_listed(occupied.coordinates(), np.repeat(np.concatenate(each), sizes))
+    assert occupied.bounds is not None
+    planes = []
+    for bit in range(top.bit_length()):
+        # A run that lacks the bit shrinks to nothing.
+        pairs = zip(found, each, strict=True)
+        kept = [
+            replace(runs, sizes=runs.sizes * (states >> bit & 1 != 0)) for runs, states in pairs
+        ]
+        planes.append(_bitmap(kept, occupied.bounds))
+    return from_planes(planes, occupied)
 
 
 def _bitmap(found: list[_Runs], bounds: Box) -> Bitmap:

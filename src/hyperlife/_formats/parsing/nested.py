@@ -80,8 +80,9 @@ def parse(source: Source, start: int = 0) -> Any:
         raise source.error(len(source.text.rstrip()), "the list is cut off: a bracket is open.")
     if not stack[0] or not all(isinstance(item, list) for item in stack[0]):
         raise BadValueError(f"{source.origin} holds no list of rows or cells.")
-    is_one_cell = len(stack[0]) == 1 and stack[0][0][:1] and not isinstance(stack[0][0][0], list)
-    return stack[0] if len(stack[0]) > 1 or is_one_cell else stack[0][0]
+    values, first = stack[0], stack[0][0]
+    is_one_row = first and not isinstance(first[0], list | str)
+    return values if len(values) > 1 or is_one_row else first
 
 
 def _called(arguments: Bracketed) -> Any:

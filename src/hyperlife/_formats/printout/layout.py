@@ -5,16 +5,19 @@ from itertools import groupby
 
 import numpy as np
 
+from ..._base.memory import Memory
 from ..._base.text import brief, digits
-from ..._cells import Cells, Grid
+from ..._cells import Cells, States
 from ..._cells.base import slices, translated
 from ..._document import Document
-from ..._rules import LIFE, Rule
-from ..._space import Box, Cell, axis_name, corner, lengths, volume
-from ..parsing.rows import spelled
-from .parser import SUMMARY_WORDS
+from ..._rules import LIFE
+from ..._space import Box, Cell, Space, axis_name, corner, lengths, volume
+from ..holding import rule_of, space_of
+from . import marks
+from .entries import BACKGROUND_WORDS, SUMMARY_WORDS
 
 _STRIP = 64
+_ROWS_A_BAND = 2**12
 _MAX_SCANNED = 2**24
 _MAX_SPANS = 8
 
@@ -27,14 +30,26 @@ def opening(document: Document) -> list[str]:
     """The heading, and the settings that differ from the default or that no layer would show."""
     lines = [heading(document.generation)]
     cells = document.cells
-    if (rule := Rule(document.rule or LIFE)) != LIFE:
+    if (rule := rule_of(document)) != LIFE:
         lines.append(f"Rule: {rule}")
     if document.size is not None:
-        size = "x".join(map(digits, document.size))
-        lines.append(f"Board: {size}, {document.edges or 'dead'} edges")
+        lines.append(_board_line(space_of(document)))
     elif cells.dimensions == 1 or (cells.dimensions > 2 and not cells.population):
         lines.append(f"Dimensions: {cells.dimensions}")
+    if document.background:
+        lines.append(BACKGROUND_WORDS)
+    if cells.top_state > 1:
+        lines.append(marks.KEYS[marks.width_for(cells.top_state)])
     return lines
+
+
+def _board_line(space: Space) -> str:
+    parts = ["x".join(digits(n) if n else "inf" for n in space.sides), f"{space.edges} edges"]
+    if space.edges == "klein":
+        parts.append(f"{axis_name(space.seam.twist)} reversed")
+    shifts = enumerate(space.seam.shift)
+    parts += [f"{axis_name(axis)} shifted {digits(shift)}" for axis, shift in shifts if shift]
+    return f"Board: {', '.join(parts)}"
 
 
 def layer_name(layer: Cell) -> str:
@@ -60,12 +75,12 @@ def used_layers(cells: Cells) -> list[Cell]:
 
 def framed(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[str]:
     """The layers, all in one frame of x and y."""
-    margin = _margin(frame)
+    margin, width = _margin(frame), marks.width_for(cells.top_state)
     for layer, grids in zip(layers, _layer_grids(cells, frame, layers), strict=True):
         if layer:
             yield layer_name(layer)
         yield f"{'':{margin}}x={digits(frame[0].start)}"
-        rows = (row for grid in grids for row in spelled(grid))
+        rows = (row for grid in grids for row in marks.spelled(grid, width))
         if cells.dimensions == 1:
             yield from rows
         else:
@@ -83,14 +98,16 @@ def in_strips(cells: Cells) -> Iterator[str]:
     order = np.lexsort(keys.T)
     keys, columns = keys[order], (rows[order, 0] % _STRIP).astype(np.int64)
     is_first = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
-    bits = np.uint64(1) << columns.astype(np.uint64)
-    words = np.bitwise_or.reduceat(bits, np.flatnonzero(is_first))
+    Memory().require(_STRIP * int(is_first.sum()), "The printout")
+    grid = np.zeros((is_first.sum(), _STRIP), np.uint8)
+    grid[np.cumsum(is_first) - 1, columns] = cells.listed_states()[order]
 
-    margin = _margin(cells.bounds)
-    marks = str.maketrans("01", ".#")
+    margin, width = _margin(cells.bounds), marks.width_for(cells.top_state)
+    bands = (grid[start : start + _ROWS_A_BAND] for start in range(0, len(grid), _ROWS_A_BAND))
+    spelled = (row for band in bands for row in marks.spelled(band, width))
     shown_layer: list[int] = []
     shown_strip = None
-    for key, word in zip(keys[is_first], words, strict=True):
+    for key, row in zip(keys[is_first], spelled, strict=True):
         strip, *layer = key[min(1, cells.dimensions - 1) :].tolist()
         if layer != shown_layer:
             yield layer_name(tuple(layer))
@@ -98,7 +115,7 @@ def in_strips(cells: Cells) -> Iterator[str]:
             yield f"{'':{margin}}x={digits(left + _STRIP * strip)}"
         shown_layer, shown_strip = layer, strip
         number = f"{digits(int(key[0])):>{margin - 1}} " if margin else ""
-        yield number + f"{word:b}"[::-1].translate(marks)
+        yield number + row.rstrip(".")
 
 
 def summary(bounds: Box) -> list[str]:
@@ -127,13 +144,13 @@ def _margin(frame: Box) -> int:
     return 2 + max(len(digits(frame[1].start)), len(digits(frame[1].stop - 1)))
 
 
-def _layer_grids(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[Iterable[Grid]]:
+def _layer_grids(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[Iterable[States]]:
     """Each layer's rows, in pieces. Small layers are cut from one window, which is quicker."""
     depth = cells.bounds[2:] if cells.bounds else ()
     if len(layers) > 1 and volume(frame + depth) <= _MAX_SCANNED:
-        grids = cells.window(frame + depth)
+        grids = cells.state_window(frame + depth)
         yield from ([grid] for grid in grids[grids.any(axis=(1, 2))])
         return
     for layer in layers:
         box = frame + tuple(range(at, at + 1) for at in layer)
-        yield map(cells.window, slices(box))
+        yield map(cells.state_window, slices(box))

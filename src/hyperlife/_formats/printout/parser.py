@@ -13,49 +13,14 @@ from typing import NamedTuple
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import quoted
-from ..._space import MAX_DIMENSIONS, Cell, axis_name
+from ..._space import MAX_DIMENSIONS, PLAIN_SEAM, Cell, Seam, Size, axis_name
 from ..parsing.rows import ADVICE, is_prose, line_error
-
-VERSION = 1
-VERSION_WORDS = "Printout from hyperlife, version"
-SUMMARY_WORDS = "Too large to print."
+from .entries import ENTRY, NUMBER, STATES_OR_ENTRY, VERSION
+from .marks import states_in
 
 _BYTES_AN_ENTRY = 250
 _MAX_INDENT = 1000
-_COUNT = r"[0-9]{1,100000}+"
-_NUMBER = rf"[-+]?{_COUNT}"
-_CYCLE = r"(?:cycle|generation|gen|step|iteration|round)"
-_AMOUNT = r"[0-9][0-9:.,]*+(?:e[-+]?[0-9]++)?"
-_UNIT = r"[ ]?(?:(?:milli|micro|nano)?sec(?:ond)?s?|[mnuµμ]?s|min(?:ute)?s?|h(?:ours?)?|m)(?![a-z])"
-_AXIS = rf"(?:[zw]|x[0-9]{{1,5}})[ ]*[=:][ ]*{_NUMBER}"
-_TOTAL = rf"[0-9]{{1,3}}(?:,[0-9]{{3}})++|{_COUNT}"
-_ALIVE = r"(?:active|alive|live)"
-_END = r"[.,;)\]]?(?!\S)"
-_ENTRIES = {
-    "row": rf"(?:(?P<y>{_NUMBER})(?:[:|][ \t]*|[ \t]+(?:\|[ ]*)?))?"
-    r"(?P<marks>[.#*o](?:[.#*o]++|(?:[ ][.#*o](?!\S))++)?)(?!\S)",
-    "layer": rf"(?:layer[ ]+)?(?:{_AXIS}[,;]?[ ]*)??z[ ]*[=:][ ]*{_NUMBER}(?:[,;]?[ ]*{_AXIS})*+:?"
-    rf"|(?:layer|z)[ ]+(?P<z>{_NUMBER}):?(?=[ ]*(?:\n|\Z))",
-    "column": rf"x[ ]*=[ ]*(?P<x>{_NUMBER})",
-    "start": r"(?:starting[ ]condition|before[ ]any[ ]cycles|initial[ ]state)s?:?",
-    "cycle": rf"(?:after[ ]+(?P<after>{_COUNT})[ ]+{_CYCLE}(?:s|\(s\))?"
-    rf"|(?:after[ ]+)?{_CYCLE}[ ]*[:=#]?[ ]*(?P<nth>{_COUNT}))(?:[:,]|\.(?!\S)|[ ]-(?=[ ]))?",
-    "total": rf"(?:total(?:[ ]active)?|{_ALIVE}|pop(?:ulation)?|(?<!.)(?:count|answer|result))"
-    rf"(?:[ ](?:cells|cubes))?[ ]*[:=]?[ \t]*(?P<count>{_TOTAL}){_END}"
-    rf"|(?P<counted>{_TOTAL})[ ](?:{_ALIVE}(?:[ ](?:cell|cube)s?)?|(?:cell|cube)s?[ ]{_ALIVE})"
-    rf"{_END}(?![ ]*(?:[:=0-9]|cells|cubes|neighbo))",
-    "time": rf"(?:[a-z]{{1,12}}[ ])?time(?:(?:[ ][a-z]{{1,12}}){{0,2}}[ ]{_CYCLE}[ ]{_COUNT}"
-    rf"|[ ][a-z]{{1,12}})?[ ]*[:=][ \t]*{_AMOUNT}(?:{_UNIT}(?:[ ]?{_AMOUNT}{_UNIT})*+)?"
-    rf"|(?:took[ ])?{_AMOUNT}{_UNIT}(?!\S)",
-    "version": rf"{VERSION_WORDS}[ ](?P<edition>[0-9]{{1,9}})",
-    "rule": r"rule:[ ]*(?P<rule_text>\S+)",
-    "board": rf"board:[ ]*(?P<size>{_COUNT}(?:x{_COUNT})*+),[ ]*(?P<edges>dead|wrap)[ ]edges",
-    "dimensions": r"dimensions:[ ]*(?P<axes>[0-9]{1,9})(?!\S)",
-    "summary": rf"{SUMMARY_WORDS}(?s:.*?)(?=time:|total[ ]active|\Z)",
-    "number": rf"{_NUMBER}(?!\S)",
-    "word": r"[(\[](?![.#])|\S+",
-}
-_ENTRY = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _ENTRIES.items())
+_TO_MARKS = b"." + b"#" * 255
 
 
 class Row(NamedTuple):
@@ -63,6 +28,7 @@ class Row(NamedTuple):
     x: int | None  # of the first mark, where the printout says
     y: int | None
     at: int  # its place in the text
+    states: bytes | None = None  # one for each mark, under a key
 
 
 @dataclass
@@ -75,8 +41,11 @@ class Block:
     total: int | None = None
     total_at: int = 0
     rule: str | None = None
-    size: tuple[int, ...] | None = None
+    size: Size | None = None
     edges: str | None = None
+    seam: Seam = PLAIN_SEAM
+    background: int = 0
+    key: int = 0  # the characters to a cell, if a key gives states
     dimensions: int | None = None
     is_summary: bool = False
     is_ours: bool = False  # and so must end with its total
@@ -104,7 +73,7 @@ class Printout:
         self._has_version = False
         self._last_kind = ""
         self._words_end = 0
-        for entry in re.finditer(_ENTRY, text, re.IGNORECASE):
+        for entry in self._entries():
             kind = entry.lastgroup or ""
             self._take(kind, entry)
             if kind != "time":
@@ -121,6 +90,16 @@ class Printout:
     def rest_of_line(self, at: int) -> str:
         return self.text[at : at + 200].partition("\n")[0].strip()
 
+    def _entries(self) -> Iterator[re.Match[str]]:
+        plain, at = re.compile(ENTRY, re.IGNORECASE), 0
+        while True:
+            has_key = self.blocks and self.blocks[-1].key and self.blocks[-1].total is None
+            pattern = re.compile(STATES_OR_ENTRY, re.IGNORECASE) if has_key else plain
+            if not (entry := pattern.search(self.text, at)):
+                return
+            at = entry.end()
+            yield entry
+
     def _take(self, kind: str, entry: re.Match[str]) -> None:
         at = entry.start()
         is_total = kind == "number" and self._last_kind == "cycle" and self.text[at - 2] == ":"
@@ -129,6 +108,8 @@ class Printout:
         match kind:
             case "row":
                 self._take_row(entry)
+            case "states":
+                self._take_states(entry)
             case "layer":
                 self._take_layer(entry)
             case "column":
@@ -139,7 +120,7 @@ class Printout:
             case "total":
                 self._take_total(whole((entry["count"] or entry["counted"]).replace(",", "")), at)
             case "version":
-                if int(entry["edition"]) != VERSION:
+                if not 1 <= int(entry["edition"]) <= VERSION:
                     raise self.error(
                         at, f"a printout of version {entry['edition']} needs a newer hyperlife."
                     )
@@ -147,9 +128,11 @@ class Printout:
             case "rule":
                 self._open_block(at).rule = entry["rule_text"]
             case "board":
-                block = self._open_block(at)
-                block.size = tuple(map(whole, entry["size"].lower().split("x")))
-                block.edges = entry["edges"].lower()
+                self._take_board(entry)
+            case "background":
+                self._open_block(at).background = 1
+            case "key":
+                self._open_block(at).key = 1 if entry["key1"] else 2
             case "dimensions":
                 self._open_block(at).dimensions = int(entry["axes"])
             case "summary":
@@ -184,10 +167,30 @@ class Printout:
             block = self._new_block(at)
         block.total, block.total_at = total, at
 
+    def _take_board(self, entry: re.Match[str]) -> None:
+        block = self._open_block(entry.start())
+        sides = entry["size"].lower().split("x")
+        block.size = tuple(None if side == "inf" else whole(side) for side in sides)
+        block.edges = entry["edges"].lower()
+        shift = whole(entry["shift"] or "0")
+        block.seam = Seam(
+            int(entry["twist"] not in ("x", "X")),
+            (shift, 0) if entry["shifted"] in ("x", "X") else (0, shift),
+        )
+
+    def _take_states(self, entry: re.Match[str]) -> None:
+        at, block = entry.start("state_marks"), self.blocks[-1]
+        states = states_in(entry["state_marks"].upper(), block.key)
+        if states is None:
+            raise self.error(at, f"{quoted(entry['state_marks'])} does not follow the key above.")
+        y = None if entry["state_y"] is None else whole(entry["state_y"])
+        row = Row(states.translate(_TO_MARKS).decode(), self._x, y, at, states)
+        block.layers.setdefault(self._layer, []).append(row)
+
     def _take_layer(self, entry: re.Match[str]) -> None:
         at = entry.start()
         block = self._open_block(at)
-        pairs = re.findall(rf"([zwx][0-9]*) *[=:] *({_NUMBER})", entry[0].lower())
+        pairs = re.findall(rf"([zwx][0-9]*) *[=:] *({NUMBER})", entry[0].lower())
         pairs = pairs or [("z", entry["z"])]
         names = [axis_name(axis) for axis in range(2, min(len(pairs) + 2, MAX_DIMENSIONS))]
         values = dict(pairs)
@@ -224,8 +227,8 @@ class Printout:
     def _take_number(self, entry: re.Match[str]) -> None:
         """A total with no words, or the exercise's ruler: a 0 above the column x=0."""
         at = entry.start()
-        above_row = re.compile(rf"\s++(?:{_NUMBER}[ \t]++)?[.#*]").match(self.text, entry.end())
-        in_list = re.compile(rf"[ \t]++{_NUMBER}").match(self.text, entry.end())
+        above_row = re.compile(rf"\s++(?:{NUMBER}[ \t]++)?[.#*]").match(self.text, entry.end())
+        in_list = re.compile(rf"[ \t]++{NUMBER}").match(self.text, entry.end())
         if above_row and entry[0] == "0":
             if "\n" in above_row[0] and not self.text[at - self._column(at) : at].strip():
                 self._open_block(at)

@@ -9,15 +9,17 @@ import numpy as np
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import MAX_GENERATIONS, brief, digits, printable, quoted
-from ..._cells import MAX_LISTED, CellList, Cells
+from ..._cells import MAX_LISTED, CellList, Cells, from_listed
 from ..._cells.base import narrowed
 from ..._document import Document
-from ..._rules import LIFE, Rule
 from ..._space import MAX_DIMENSIONS, Box, Cell, volume
+from .. import settings
+from ..holding import frame_of, rule_of
 from ..parsing.rows import ADVICE, live_places
-from . import layout
+from . import layout, marks
+from .entries import VERSION, VERSION_WORDS
 from .layout import heading
-from .parser import VERSION, VERSION_WORDS, Block, Printout
+from .parser import Block, Printout
 
 __all__ = ["check_settings", "heading", "read", "recognises", "render", "write"]
 
@@ -50,11 +52,15 @@ def read(text: str, origin: str) -> Document:
             f"the total is {brief(block.total or 0)}, "
             f"but the layers show {brief(cells.population)} live cells.",
         )
+    if block.size:
+        settings.checked_space(cells.dimensions, block.edges or "dead", block.size, block.seam)
     return Document(
         cells,
         rule=block.rule,
         edges=block.edges,
         size=block.size,
+        seam=block.seam,
+        background=block.background,
         extent=_extent(block),
         generation=block.cycle or 0,
         format="printout",
@@ -63,7 +69,7 @@ def read(text: str, origin: str) -> Document:
 
 def check_settings(document: Document) -> None:
     """A printout holds every dimension, board and rule that can run."""
-    Rule(document.rule or LIFE)
+    rule_of(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
@@ -80,8 +86,9 @@ def write(document: Document, stream: BinaryIO) -> None:
     room = max(_ROOMY_FILE, _ROOMY_CELL * cells.population)
     plan = _plan(document, room)
     body = layout.framed(cells, *plan) if plan else layout.in_strips(cells)
+    version = 1 if settings.fit_version_1(document) else VERSION
     lines = chain(
-        [f"{VERSION_WORDS} {VERSION}", *layout.opening(document)], body, [_total_line(cells)]
+        [f"{VERSION_WORDS} {version}", *layout.opening(document)], body, [_total_line(cells)]
     )
     written = 0
     while batch := list(islice(lines, 256)):
@@ -114,10 +121,18 @@ def _least_layer_count(cells: Cells) -> int:
 def _plan(document: Document, room: int) -> tuple[Box, list[Cell]] | None:
     """A frame and its layers within `room` characters: the board, or else the cells' own box."""
     cells = document.cells
-    boxes = [tuple(map(range, document.size or ())), cells.bounds or ()]
+    window = document.window or (None,) * cells.dimensions
     layers = None
-    for frame in (box[:2] for box in boxes if box):
-        length = layout.layer_length(frame, cells.dimensions)
+    if not cells.population and all(axis and axis.stop - axis.start == 1 for axis in window[2:]):
+        layers = [tuple(axis.start for axis in window[2:] if axis)]
+    for on_board in (True, False):
+        sides = document.size if on_board and document.size else (None, None)
+        if not cells.population and not all(
+            a or b for a, b in zip(window[:2], sides, strict=False)
+        ):
+            continue
+        frame = frame_of(document, on_board)[:2]
+        length = layout.layer_length(frame, cells.dimensions) * marks.width_for(cells.top_state)
         if length * max(1, _least_layer_count(cells)) <= room:
             layers = layout.used_layers(cells) if layers is None else layers
             if length * len(layers) <= room:
@@ -173,7 +188,7 @@ def _dimensions(printout: Printout, block: Block) -> int:
     is_line = stated == 1 and shown == 2 and all(row.y is None for row in block.rows())
     if not 1 <= stated <= MAX_DIMENSIONS or (block.layers and stated != shown and not is_line):
         raise printout.error(block.at, f"the layers do not fit {stated} dimensions.")
-    if block.size and not all(block.size):
+    if block.size and 0 in block.size:
         raise printout.error(block.at, "a board is at least one cell long on each axis.")
     return stated
 
@@ -194,7 +209,10 @@ def _cells(block: Block, dimensions: int) -> Cells:
     depths = narrowed(np.array(list(block.layers), object))[layer]
     coordinates = np.hstack([places, depths])[:, :dimensions]
     coordinates[:, 0] += column
-    return CellList.of(coordinates)
+    if not block.key:
+        return CellList.of(coordinates)
+    states = b"".join(row.states or b"\1" * row.marks.count("#") for row in block.rows())
+    return from_listed(coordinates, np.frombuffer(states.replace(b"\0", b""), np.uint8))
 
 
 def _extent(block: Block) -> tuple[int, ...] | None:

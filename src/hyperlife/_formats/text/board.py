@@ -6,7 +6,7 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._document import Document
-from ..holding import check_dimensions, check_no_rule
+from ..holding import check_dimensions, check_no_rule, space_of
 from ..parsing.rows import bands, cells_of, check_area, line_error, lines_from, split_title
 
 _HEADER = re.compile(r"\s*#+ *(Round [0-9]+: *[0-9]+ Generations?) *#+", re.IGNORECASE)
@@ -76,19 +76,19 @@ def read(text: str, origin: str) -> Document:
 def check_settings(document: Document) -> None:
     check_dimensions("board", document, 2, 2)
     check_no_rule("board", document)
-    if document.size is None or document.edges == "wrap":
+    if (frame := space_of(document).board) is None or space_of(document).edges != "dead":
         raise BadValueError(
             "A framed board has dead edges. Give it a size and dead edges, "
             "or use the format printout or rle."
         )
-    check_area(tuple(map(range, document.size)), "board")
+    check_area(frame, "board")
 
 
 def write(document: Document, stream: BinaryIO) -> None:
     check_settings(document)
-    assert document.size is not None
-    wall = b"#" * (document.size[0] + 2) + b"\n"
+    frame = space_of(document).frame(None)
+    wall = b"#" * (len(frame[0]) + 2) + b"\n"
     stream.write(wall)
-    for rows in bands(document.cells, tuple(map(range, document.size)), " *"):
+    for rows in bands(document.cells, frame, " *"):
         stream.write("".join(f"#{row}#\n" for row in rows).encode())
     stream.write(wall)

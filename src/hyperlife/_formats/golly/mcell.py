@@ -1,0 +1,100 @@
+"""Mirek Wojtowicz's MCell, read as Golly reads it: `#KEY value` lines, with runs in `#L`."""
+
+import re
+from dataclasses import replace
+
+from ..._base.text import quoted
+from ..._cells import Cells, place
+from ..._document import Document
+from ..._space import Surface, lengths
+from ..parsing.lines import Source
+from . import runs
+from .rule_string import RuleString, centre, parse_rule
+from .tokens import Alphabet, StrayCharacterError
+
+_ALPHABET = Alphabet(".", "", "$", prefixes="abcdefghij")
+_FIELD = re.compile(r"^[ \t]*+#(?!L\b)([A-Z]++)[ \t]?(.*)", re.IGNORECASE | re.MULTILINE)
+_RUNS = re.compile(r"^([ \t]*+#L\b)|^.+", re.IGNORECASE | re.MULTILINE)
+# In the other games a rule may look like one of ours, and mean something else.
+_GAMES = ("life", "generations", "larger than life")
+# The "Rules table" that became LifeHistory, and what the states of its longer form are there.
+_HISTORY = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2"
+_LONGER_HISTORY = {3: 5, 5: 3, 8: 4}
+
+
+def read(text: str, origin: str) -> Document:
+    source = Source(text, origin)
+    fields: dict[str, tuple[str, int]] = {}  # the first value of each key, and its place
+    comments = []
+    for found in _FIELD.finditer(text):
+        if found[1].upper() == "D":
+            comments.append(found[2].rstrip())
+        else:
+            fields.setdefault(found[1].upper(), (found[2].strip(), found.start()))
+    if "MCELL" not in fields:
+        raise source.error(0, "an MCell file starts with '#MCell'.")
+    if stray := re.compile(r"^[ \t]*+[^#\s]", re.MULTILINE).search(text, fields["MCELL"][1]):
+        raise source.error(stray.start(), "every line of an MCell file starts with '#'.")
+    if not re.search(r"(?im)^[ \t]*+#L\b", text):
+        raise source.error(len(text.rstrip()), "the pattern is cut off: it has no '#L' line.")
+    if "DIV" in fields:
+        raise source.error(fields["DIV"][1], "MCell's diversities are not supported.")
+
+    rule, line = _rule(source, fields)
+    is_longer = fields.get("RULE", ("",))[0].startswith(f"{_HISTORY},")
+    cells, notices = _cells(source, rule, _LONGER_HISTORY if is_longer else {})
+    if rule.surface.size and cells.bounds:
+        spare = zip(
+            rule.surface.size, lengths(cells.bounds), centre(rule.surface.size), strict=True
+        )
+        cells = place(
+            cells, tuple(((side or 0) + 1 - used) // 2 - half for side, used, half in spare)
+        )
+    if not text.rstrip(" \t").endswith("\n"):
+        notices += (f"{origin} may be cut off: its last line has no line end.",)
+    return rule.applied(Document(cells, comments=tuple(comments), notices=notices), source, line)
+
+
+def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> tuple[RuleString, int]:
+    """The rule with its board, and its line."""
+    key = min({"RULE", "GOLLY"} & set(fields), key=lambda key: fields[key][1], default="RULE")
+    name, at = fields.get(key, ("", 0))
+    game = fields.get("GAME", ("Life",))[0]
+    if name.startswith(_HISTORY):
+        name = "LifeHistory"
+    elif key == "RULE" and game.lower() not in _GAMES:
+        name = f"MCell's {game.replace(':', ' ')}"
+    line = source.text.count("\n", 0, at)
+    if "BOARD" not in fields:
+        return parse_rule(name, source, line), line
+    size, size_at = fields["BOARD"]
+    sides = re.fullmatch(r"([1-9][0-9]{0,9}) *x *([1-9][0-9]{0,9})", size.lower())
+    if not sides:
+        raise source.error(size_at, f"a board is like 60x40, not {quoted(size)}.")
+    wrap, wrap_at = fields.get("WRAP", ("0", 0))
+    if wrap not in ("0", "1"):
+        raise source.error(wrap_at, f"'#WRAP' is 0 or 1, not {quoted(wrap)}.")
+    surface = Surface("wrap" if wrap == "1" else "dead", (int(sides[1]), int(sides[2])))
+    return parse_rule(f"{name.partition(':')[0]}{surface}", source, line), line
+
+
+def _cells(
+    source: Source, rule: RuleString, changes: dict[int, int]
+) -> tuple[Cells, tuple[str, ...]]:
+    """A state that the rule lacks becomes 1, as in MCell."""
+    # All but the runs turns to spaces, so that positions stay true.
+    body = Source(_RUNS.sub(lambda found: " " * len(found[0]), source.text), source.origin)
+    try:
+        cells, _ = runs.parse(body, 0, len(body.text), _ALPHABET)
+    except StrayCharacterError as stray:
+        mark = quoted(source.text[stray.position])
+        raise source.error(stray.position, f"{mark} is not part of MCell's runs here.") from None
+    states = [changes.get(state, state) for state in range(256)]
+    notices: tuple[str, ...] = ()
+    if rule.states and any(states[state] >= rule.states for state in cells.state_counts()):
+        notices = (f"{source.origin}: states that the rule lacks are read as state 1.",)
+        states = [state if state < rule.states else 1 for state in states]
+    if notices or changes:
+        alphabet = replace(_ALPHABET, states=bytes(states))
+        cells, _ = runs.parse(body, 0, len(body.text), alphabet)
+    return cells, notices
