@@ -9,10 +9,13 @@ import naive
 import numpy as np
 import pytest
 
-from hyperlife import HyperlifeError, Pattern, Universe
+from hyperlife import HyperlifeError, Pattern, Rule, Universe
 from hyperlife._document import Document
 from hyperlife._engines.catalogue import ENGINES
-from hyperlife._engines.general import grid
+from hyperlife._engines.general import grid, ranged
+from hyperlife._jit import load_kernels
+from hyperlife._rules import transition_of
+from hyperlife._rules.sums import interior
 from hyperlife._space import Seam
 from hyperlife._universe import inside
 
@@ -136,3 +139,30 @@ def test_the_general_engine_skips_cycles():
     universe.step(64 * 10**11 + 5)
     later.step(64 + 5)
     assert universe.pattern == later.pattern
+
+
+@pytest.mark.parametrize("bits", [16, 32])
+def test_the_ranged_kernel_agrees_with_the_definition(bits):
+    kernels, chance = load_kernels(ranged.KERNEL, bits), random.Random(bits)
+    texts = [families.ranged(chance, chance.choice([2, 3, 256])).text for _ in range(30)]
+    texts += [f"R9,C4,S20-90,99,B30-36,N{shape}" for shape in "MNC2BDHG"]
+    texts += ["R9,C0,S,B,NM", "R9,C0,S5-9,B0-6,N+", "R20,C0,S5-9,B1-6,N#"]
+    for text, dimensions in [*product(texts, [2]), *product(["R2,C3,S1-4,B2-3"], [1, 3])]:
+        rule = transition_of(Rule(text))
+        reach = rule.neighbourhood.range
+        shape = [2 * reach + chance.randint(1, 6) for _ in range(dimensions)]
+        shape[-1] += chance.choice([63, 64, 150])
+        choices = np.array([0, 0, 0, 1, rule.states - 1], np.uint8)
+        before = np.random.default_rng(0).choice(choices, (3, *shape))
+        after, expected = np.zeros_like(before), np.zeros_like(before)
+        ranged.RangedStep(rule, tuple(shape), bits, kernels)(before, after)
+        interior(expected, dimensions, reach)[...] = rule.apply(before, dimensions)
+        assert np.array_equal(after, expected), text
+
+
+def test_a_wide_range_follows_its_cells():
+    rule, soup = "R32,C3,S1-9,B1-3,N+", Pattern.random((5, 5), seed=1)
+    board = Universe(soup.shift(200, 200), rule=rule, size=(405, 405))
+    board.step(6)
+    assert soup.after(6, rule=rule).shift(200, 200) == board.pattern
+    assert max(map(len, board.pattern.bounds)) > 350

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -83,6 +84,13 @@ class Neighbourhood:
         block = product(range(-self.range, self.range + 1), repeat=dimensions)
         return tuple(offset[::-1] for offset in block if self.weight(offset[::-1]))
 
+    def size(self, dimensions: int) -> int:
+        """How many neighbours a cell has."""
+        if self.shape == "Gaussian":
+            return (2 * self.range + 1) ** 2 - 1
+        return sum(map(bool, self.weights)) if self.weights else self.extremes(dimensions)[1]
+
+    @lru_cache(64)  # noqa: B019
     def extremes(self, dimensions: int) -> tuple[int, int]:
         """The least and the greatest count."""
         r = self.range

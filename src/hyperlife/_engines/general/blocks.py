@@ -30,6 +30,8 @@ class Blocks:
         self._sides = [axis.longest for axis in grid.axes]
         shape = (len(self.positions), *(side + 2 * margin for side in reversed(self._sides)))
         margins = math.prod(shape) - shape[0] * math.prod(self._sides)
+        self._is_alone = shape[0] == 1 and grid.space.edges in ("infinite", "dead")
+        margins *= not self._is_alone
         # Two generations, the last layout's too, and the sums of one block.
         size = 4 * math.prod(shape) + 24 * math.prod(shape[1:]) + _BYTES_A_MARGIN_CELL * margins
         memory.require(size, "The next generation")
@@ -68,8 +70,8 @@ class Blocks:
         for layer in self._unowned:
             states[layer] = 0
 
-    def with_room(self, distance: int) -> "Blocks | None":
-        """The same cells, with every block within a distance of them. None if there are none."""
+    def wanted(self, distance: int) -> Numbers | None:
+        """The positions of all blocks within a distance of the cells, or None with no cells."""
         self.clear_unowned(self.states)
         inner, axes = self.states[self.inner], range(1, self.states.ndim)
         used: list[Numbers] = [inner.any(axis=tuple(set(axes) - {axis})) for axis in reversed(axes)]
@@ -83,13 +85,17 @@ class Blocks:
                 start[occupied] + marks.shape[1] - 1 - marks[occupied, ::-1].argmax(axis=1)
             )
         self._memory.require(32 * len(occupied) * len(axes) * 3 ** len(axes), "The next generation")
-        wanted = self.grid.covering(lows, highs, distance)
+        return self.grid.covering(lows, highs, distance)
+
+    def suit(self, wanted: Numbers) -> bool:
+        """Whether all the wanted blocks exist, and not many others."""
         numbers, exist = self._find(list(wanted.T))
-        if exist.all() and 2 * len(np.unique(numbers)) > len(self.positions):
-            return self
+        return bool(exist.all()) and 2 * len(np.unique(numbers)) > len(self.positions)
+
+    def moved_to(self, wanted: Numbers) -> "Blocks":
         blocks = Blocks(self.grid, wanted, self.margin, self._memory)
-        numbers, _ = blocks._find(list(self.positions[occupied].T))
-        blocks.states[blocks.inner][numbers] = inner[occupied]
+        numbers, exist = blocks._find(list(self.positions.T))
+        blocks.states[blocks.inner][numbers[exist]] = self.states[self.inner][exist]
         return blocks
 
     def population(self) -> int:
@@ -137,6 +143,9 @@ class Blocks:
         whole = [np.arange(side + 2 * margin) for side in self._sides]
         own = [slice(margin, margin + axis.shortest) for axis in self.grid.axes]
         strides = self.states.strides[::-1]
+        if self._is_alone:
+            yield np.empty(0, np.intp), np.empty(0, np.intp)
+            return
         for axis in range(dimensions):
             faces = [whole[n][own[n]] for n in range(axis)]
             faces += [np.delete(whole[axis], own[axis]), *whole[axis + 1 :]]

@@ -6,11 +6,12 @@ from time import perf_counter
 import numpy as np
 
 from ..._cells import Cells, States
-from ..._rules import Transition
-from ..base import SECONDS_A_CALL, Settings
+from ..base import SECONDS_A_CALL, Settings, finite
+from . import ranged
 from .blocks import Blocks
 from .grid import Grid
 
+_SECONDS_A_CELL = 1e-8  # of a wide count in NumPy
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
 # Runs of this many generations, in up to this many bytes, watch for a cycle.
 _LONG_RUN, _SMALL = 2**10, 2**20
@@ -20,14 +21,13 @@ class GeneralEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings = settings
         self._reach = settings.phases[0].neighbourhood.range
-        grid = Grid(cells, settings.space, self._reach, settings.phases[0].has_b0)
-        # The blocks and their generation change together, in one assignment.
-        self._blocks, self.elapsed = Blocks.of(cells, grid, self._reach, settings.memory), 0
+        self._blocks, self.elapsed = self._laid_out(cells), 0
         self._spare: States | None = None
         self._snapshot: Cells | None = cells
         # The generation up to which no cell can leave the blocks that exist.
-        self._safe_until = math.inf if grid.is_compact and settings.space.board else 0
-        self._stride = max(1, min(axis.shortest for axis in grid.axes) // (4 * self._reach))
+        self._safe_until = math.inf if self._blocks.grid.is_compact and settings.space.board else 0
+        self._count_bits = ranged.count_bits(settings.phases[0], settings.space.dimensions)
+        self._compiled: dict[tuple[int, ...], list[ranged.RangedStep]] = {}  # for one block's shape
         # An earlier state, its generation, and how long to watch for its return.
         self._landmark: tuple[object, int, int] = (None, 0, 0)
 
@@ -37,14 +37,10 @@ class GeneralEngine:
         deadline = perf_counter() + SECONDS_A_CALL
         while self.elapsed < goal and perf_counter() < deadline:
             if self.elapsed < self._safe_until:
-                self._step()
+                self._step(goal - self.elapsed)
                 if goal - self.elapsed > _LONG_RUN and self.elapsed % 8 == 0:
                     self._skip_cycles(goal)
-            elif roomy := self._blocks.with_room(self._stride * self._reach):
-                if roomy is not self._blocks:
-                    self._blocks, self._spare = roomy, None
-                self._safe_until = self.elapsed + self._stride
-            else:
+            elif not self._make_room():
                 self.elapsed = goal
 
     def population(self) -> int:
@@ -54,20 +50,51 @@ class GeneralEngine:
         self._snapshot = self._snapshot or self._blocks.cells()
         return self._snapshot
 
-    def _step(self) -> None:
-        blocks, phases = self._blocks, self._settings.phases
-        after = np.zeros_like(blocks.states) if self._spare is None else self._spare
-        blocks.fill_margins()
-        self._apply(phases[self.elapsed % len(phases)], blocks, after)
-        blocks.clear_unowned(after)
-        blocks.states, self._spare, self.elapsed = after, blocks.states, self.elapsed + 1
+    def _laid_out(self, cells: Cells) -> Blocks:
+        settings = self._settings
+        grid = Grid(cells, settings.space, self._reach, settings.phases[0].has_b0)
+        return Blocks.of(cells, grid, self._reach, settings.memory)
 
-    def _apply(self, transition: Transition, blocks: Blocks, after: States) -> None:
-        """Write the inside of each block of `after`, and nothing of its margin."""
-        batch = 1 + _CELLS_A_BATCH // after[0].size
-        for first in range(0, len(after), batch):
-            some = slice(first, first + batch)
-            after[some][blocks.inner] = transition.apply(blocks.states[some], after.ndim - 1)
+    def _make_room(self) -> bool:
+        """See that blocks exist wherever cells may be for a while. False if there are no cells."""
+        blocks = self._blocks
+        stride = max(1, min(axis.shortest for axis in blocks.grid.axes) // (8 * self._reach))
+        wanted = blocks.wanted(stride * self._reach)
+        if wanted is None:
+            return False
+        if not blocks.suit(wanted):
+            if blocks.grid.follows_cells:
+                self._blocks, self._spare = self._laid_out(blocks.cells()), None
+                return True
+            self._blocks, self._spare = blocks.moved_to(wanted), None
+        self._safe_until = self.elapsed + stride
+        return True
+
+    def _step(self, coming: int) -> None:
+        blocks, turn = self._blocks, self.elapsed % len(self._settings.phases)
+        before = blocks.states
+        after = np.zeros_like(before) if self._spare is None else self._spare
+        blocks.fill_margins()
+        if compiled := self._compiled_steps(coming):
+            compiled[turn](before, after)
+        else:
+            batch = 1 + _CELLS_A_BATCH // after[0].size
+            for first in range(0, len(after), batch):
+                some, rule = slice(first, first + batch), self._settings.phases[turn]
+                after[some][blocks.inner] = rule.apply(before[some], after.ndim - 1)
+        blocks.clear_unowned(after)
+        # No call comes between these, so neither can an interruption.
+        blocks.states, self._spare, self.elapsed = after, before, self.elapsed + 1
+
+    def _compiled_steps(self, coming: int) -> list[ranged.RangedStep] | None:
+        states, bits = self._blocks.states, self._count_bits
+        shape = states.shape[1:]
+        if bits and shape not in self._compiled and shape[-1] - 2 * self._reach >= ranged.LANES:
+            at_stake = _SECONDS_A_CELL * states.size * finite(self.elapsed + coming)
+            if kernels := ranged.kernels_for(bits, at_stake):
+                steps = [ranged.RangedStep(p, shape, bits, kernels) for p in self._settings.phases]
+                self._compiled = {shape: steps}
+        return self._compiled.get(shape)
 
     def _skip_cycles(self, goal: int) -> None:
         """Brent's method: each landmark is watched for twice as long as the one before."""

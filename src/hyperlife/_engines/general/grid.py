@@ -12,12 +12,14 @@ import numpy as np
 
 from ..._cells import Cells
 from ..._space import Space, lengths
+from .ranged_layout import LANES
 
 Numbers = Any  # an array of int64, or of Python integers
 
 # The sides of blocks hold about this many cells in all, where cells are scattered and where not.
 _SMALL_BLOCK, _LARGE_BLOCK = 2**10, 2**18
 _SIDE_TO_RANGE = 4
+_WIDE_RANGE, _MOST_RANGES_ACROSS = 32, 16
 # With more cells of box than this to each live one and its neighbourhood, they are scattered.
 _SCATTERED_BEYOND = 32
 
@@ -53,12 +55,23 @@ class Grid:
         self.is_compact = few or fills_board
         volume = _LARGE_BLOCK if self.is_compact else _SMALL_BLOCK
         side = max(round(volume ** (1 / space.dimensions)), _SIDE_TO_RANGE * reach)
+        if reach > 1 and space.dimensions <= 2:
+            side = max(side, LANES)
+        # Wide margins cost more to fill than to do without: one block is then laid anew as needed.
+        is_wide = reach >= _WIDE_RANGE and max(lengths(frame)) <= _MOST_RANGES_ACROSS * reach
+        self.follows_cells = is_wide and space.size is None
+        self.is_compact |= self.follows_cells
         self.axes = []
         for length, used, extent in zip(space.sides, frame, lengths(frame), strict=True):
             if length:
                 self.axes.append(Axis(0, length, -(-length // side)))
+            elif self.follows_cells:
+                room = reach * 3 // 2 + extent // 6
+                self.axes.append(Axis(used.start - room, extent + 2 * room, 1))
             else:  # one block holds a small pattern, with room to grow
-                span = min(side, extent + 2 * _SIDE_TO_RANGE * max(reach, 8 // space.dimensions))
+                span = min(
+                    side, extent + 2 * _SIDE_TO_RANGE * max(2 * reach, 16 // space.dimensions**2)
+                )
                 self.axes.append(Axis(used.start - max(0, span - extent) // 2, span, 1))
         # What a run can add to the coordinates is far less than what is spare here.
         pairs = zip(frame, self.axes, strict=True)

@@ -1,0 +1,62 @@
+"""`hyperlife rules`: list the named rules, or say what one means."""
+
+import json
+import textwrap
+from typing import Any
+
+import click
+
+from ..._base.text import printable
+from ..._formats.rule_files import find_rule
+from ..._rules import Rule, is_spatial, surface_of, transition_of
+from ..._rules.notations.names import NAMED
+from ..._space import Space, spell_size
+
+_LABEL = 15
+_WIDTH = 96
+
+
+@click.command("rules")
+@click.argument("rule", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a rule.")
+def command(rule: str | None, as_json: bool) -> None:
+    """List the named rules, or say what RULE means.
+
+    RULE is any notation, a name or a rule file. Try: hyperlife rules 4/4/5/M
+    """
+    if as_json:
+        for text in [named.name for named in NAMED] if rule is None else [rule]:
+            click.echo(json.dumps(_facts(find_rule(text))))
+    elif rule is None:
+        rows = [(named.name, str(Rule(named.name)), named.description) for named in NAMED]
+        first, second, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
+        for name, text, description in rows:
+            click.echo(f"{name:{first}}  {text:{second}}  {description}")
+    else:
+        facts = _facts(find_rule(rule))
+        meaning = facts.pop("meaning")
+        for label, value in facts.items():
+            if value is not None:
+                click.echo(printable(f"{label.capitalize() + ':':{_LABEL}}{value}"))
+        click.echo("\n" + "\n".join(textwrap.fill(sentence, _WIDTH) for sentence in meaning))
+
+
+def _facts(rule: Rule) -> dict[str, Any]:
+    transition, surface = transition_of(rule), surface_of(rule)
+    names = (named.name for named in NAMED if transition_of(Rule(named.name)) == transition)
+    dimensions = transition.dimensions or (3 if is_spatial(rule) else 2)
+    shape = transition.neighbourhood
+    board = surface and f"{Space(2, *surface).name}, {spell_size(surface.size or ())}"
+    background = "With B0, empty space comes alive. On endless space, a pattern is then the cells "
+    return {
+        "rule": str(rule),
+        "name": next(names, None),
+        "family": transition.family.partition(" ")[2],
+        "states": rule.states,
+        "neighbourhood": f"{shape.shape}, range {shape.range}: "
+        f"{shape.size(dimensions):,} neighbours in {dimensions}-D",
+        "dimensions": transition.dimensions or "any",
+        "board": board,
+        "meaning": transition.meaning()
+        + [background + "that differ from this background."] * transition.has_b0,
+    }
