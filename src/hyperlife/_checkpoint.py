@@ -104,15 +104,13 @@ class Checkpoint:
         """A digest of the start. Small patterns are listed, so that their form does not matter."""
         start, cells = self._start, self._start.cells
         small = cells.population * cells.dimensions <= _MAX_VALUES_LISTED
-        digest = hashlib.sha256()
-        for plane in cells.bit_planes:
-            form, offset, arrays = forms.pack_listed(plane) if small else forms.pack(plane)
-            numbers = (start.generation, *offset, *(length or 0 for length in start.size or ()))
-            digest.update(f"{_settings_of(start)} {form}".encode())
-            digest.update(" ".join(map(hex, numbers)).encode())
-            for name, array in sorted(arrays.items()):
-                digest.update(f" {name} {array.dtype.str} {array.shape} ".encode())
-                digest.update(array.ravel().data)
+        form, offset, arrays = forms.pack_listed(cells) if small else forms.pack(cells)
+        numbers = (start.generation, *offset, *(length or 0 for length in start.size or ()))
+        digest = hashlib.sha256(f"{_settings_of(start)} {form}".encode())
+        digest.update(" ".join(map(hex, numbers)).encode())
+        for name, array in sorted(arrays.items()):
+            digest.update(f" {name} {array.dtype.str} {array.shape} ".encode())
+            digest.update(array.ravel().data)
         return digest.hexdigest()
 
 
