@@ -24,7 +24,7 @@ def bitmap(states, dimensions):
 
 def moved(form):
     def make(states, dimensions):
-        offset = (37, -5, 2, 1)[:dimensions]
+        offset = (37, -5, 2, 1, -9)[:dimensions]
         back = {tuple(a - b for a, b in zip(c, offset, strict=True)): s for c, s in states.items()}
         return place(form(back, dimensions), offset)
 

@@ -18,6 +18,13 @@ def test_a_pattern_is_read_from_text(text):
     assert Pattern(text) == GLIDER
 
 
+def test_text_may_hold_states_with_no_rule_for_them():
+    assert Pattern("x = 3, y = 1\nA.C!").states == {1: 1, 3: 1}
+    assert Pattern("x = 3, y = 1, rule = WireWorld\nABC!").states == {1: 1, 2: 1, 3: 1}
+    assert Pattern("x = 3, y = 1, rule = LifeHistory\nABC!") == Pattern("obo!")
+    assert Pattern(COLOURED.to_text()) == COLOURED
+
+
 def test_no_text_is_no_cells():
     assert not Pattern("")
 
@@ -40,6 +47,7 @@ def test_states_are_counted_read_and_compared():
 
 def test_a_small_pattern_prints_as_its_picture():
     assert str(GLIDER.shift(50, -7)) == ".#.\n..#\n###"
+    assert str(Pattern.from_array([[1, 0, 2]])).split()[-1] == "#.2"
     layers = str(Pattern([(0, 0, 0), (1, 0, 2)]))
     assert layers.split() == ["z=0", "x=0", "0", "#.", "z=2", "x=0", "0", ".#"]
     for other in (Pattern(), GLIDER | GLIDER.shift(10**30), Pattern.random((20, 20, 20), seed=1)):
