@@ -1,6 +1,7 @@
 """Compiles in a child process, which can be stopped at once and whose memory is then given back."""
 
 import atexit
+import gc
 import os
 import pickle
 import subprocess
@@ -97,6 +98,7 @@ def _exists(process: int) -> bool:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with, args=(int(sys.argv[2]),), daemon=True).start()
+    gc.disable()  # Numba makes many objects, and the process is short-lived
     request = pickle.load(sys.stdin.buffer)
     from .compiler import object_code
 

@@ -54,7 +54,10 @@ def object_code(module: str, constant: Hashable) -> bytes:
         opt=3,
         jit=True,
     )
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    if getattr(_module(module), "AS_WRITTEN", False):
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(whole, passes)
 
     code: bytes = machine.emit_object(whole)
@@ -63,8 +66,13 @@ def object_code(module: str, constant: Hashable) -> bytes:
     return " ".join(entries).encode() + b"\n" + code
 
 
+def _module(module: str) -> Any:
+    """It lists its `ENTRIES`. With `AS_WRITTEN`, LLVM neither unrolls nor vectorises its loops."""
+    return import_module(f"..{module}", __package__)
+
+
 def _entries(module: str) -> dict[str, Any]:
-    return {entry.__name__: entry for entry in import_module(f"..{module}", __package__).ENTRIES}
+    return {entry.__name__: entry for entry in _module(module).ENTRIES}
 
 
 def _parameter_types(entry: Any) -> list[Any]:

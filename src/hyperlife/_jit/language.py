@@ -53,6 +53,18 @@ def inline(function: Function) -> Function:
     return kernel(function, always_inline=True)
 
 
+def _keep_apart(typing_context: Any) -> Any:
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+# A kernel that calls `keep_apart()` is never copied into its callers, which shortens the compile.
+keep_apart: Callable[[], None] = intrinsic(_keep_apart)
+
+
 class ConstantType(types.Dummy):  # type: ignore[misc]
     def __init__(self, constant: Hashable) -> None:
         self.constant = constant

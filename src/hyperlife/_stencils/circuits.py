@@ -18,6 +18,11 @@ Offset = tuple[int, ...]
 Circuit = tuple[tuple[int, int, int, int], ...]
 
 
+def no_masks(index: int) -> Any:
+    """The masks of a stencil that holds its rule."""
+    raise IndexError(index)
+
+
 def add3(a: Plane, b: Plane, c: Plane) -> tuple[Plane, Plane]:
     """Add three planes: the ones and the twos."""
     return gate(XOR, a, b, c), gate(MAJORITY, a, b, c)
@@ -25,11 +30,6 @@ def add3(a: Plane, b: Plane, c: Plane) -> tuple[Plane, Plane]:
 
 def any_of(planes: Sequence[Plane]) -> Plane:
     return reduce(or_, planes)
-
-
-def sum_planes(rule: Any) -> int:
-    """Enough for a block sum at which every cell is dead, and which stands for all above it."""
-    return max(2, int(1 + max([0, *rule.birth, *(n + 1 for n in rule.survival)])).bit_length())
 
 
 def add_numbers(

@@ -1,16 +1,9 @@
 """Steps a small square that is held in registers."""
 
-from typing import Any
-
 from .._jit.language import traced
 from .._jit.vectors import Bits, Pointer, register_bits
 from .circuits import Masks
-from .released import stencil_of
 from .stencil import Stencil
-
-
-def step_square(rule: Any, rows: list[Bits]) -> list[Bits]:
-    return [state[0] for state in step_planes(stencil_of(rule), abs, [[row] for row in rows])]
 
 
 def step_planes(stencil: Stencil, masks: Masks, rows: list[list[Bits]]) -> list[list[Bits]]:
@@ -44,7 +37,7 @@ def step_dealt_planes(
 
 
 def deal(rows: Bits) -> list[Bits]:
-    """A long vector of rows, as the registers that `step_square` takes."""
+    """A long vector of rows, as the registers that `step_planes` takes."""
     hands = rows.lanes * rows.width // register_bits()
     return [rows.shuffle(range(k, rows.lanes, hands)) for k in range(hands)]
 
@@ -55,8 +48,3 @@ def collect(hands: list[Bits], wanted: range) -> Bits:
     while len(hands) > 1:
         hands = [first.join(second) for first, second in zip(hands[::2], hands[1::2], strict=True)]
     return hands[0].shuffle(row % count * lanes + row // count for row in wanted)
-
-
-@traced
-def step_dealt(rule: Any, rows: tuple[Bits, ...]) -> tuple[Bits, ...]:
-    return tuple(step_square(rule, list(rows)))

@@ -82,12 +82,12 @@ class Stencil:
         if isinstance(self.states, History):
             lives = self.fate.down(alive, above[:-3], level[:-3], below[:-3], masks)
             return self.states.after(state, lives, (above[-3:], level[-3:], below[-3:]))
-        return self._aged(state, self.fate.down(alive, above, level, below, masks), masks)
+        return self.aged(state, self.fate.down(alive, above, level, below, masks), masks)
 
     def from_sum(self, state: Sequence[Plane], total: Sequence[Plane], masks: Masks) -> list[Plane]:
         """The next state, from the sum of `alive` over the block, in `sum_planes` planes."""
         assert isinstance(self.fate, Moore)
-        return self._aged(state, self.fate.from_sum(self.alive(state), total, masks), masks)
+        return self.aged(state, self.fate.from_sum(self.alive(state), total, masks), masks)
 
     def from_neighbours(
         self,
@@ -105,12 +105,13 @@ class Stencil:
 
         if dimensions > 2 and not isinstance(self.fate, Lookup):
             lives = self.fate.from_cells(lambda offset: shown_at(offset)[0], dimensions, masks)
-            return self._aged(state, lives, masks)
+            return self.aged(state, lives, masks)
         above, level, below = (
             self.across(*(shown_at((x, y)) for x in (-1, 0, 1))) for y in (-1, 0, 1)
         )
         return self.down(state, above, level, below, masks)
 
-    def _aged(self, state: Sequence[Plane], lives: Plane, masks: Masks) -> list[Plane]:
+    def aged(self, state: Sequence[Plane], lives: Plane, masks: Masks) -> list[Plane]:
+        """The next state, given what `fate` says."""
         assert isinstance(self.states, Ageing)
         return self.states.after(state, lives, lambda i: masks(self.fate.mask_count + i))

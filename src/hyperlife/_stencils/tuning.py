@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from .._jit import Kernels, Readiness, kernels_if_ready, load_kernels, readiness
 from .._jit.loader import is_loaded
-from .._rules.counts import Counts
 from .._rules.transition import Transition
 from .choice import general_stencil, mask_words, special_stencil
+from .scope import effort, is_life
 from .stencil import Stencil
 
 # The processor time of a specialised kernel: finding its circuit, and compiling it.
 COMPILE_SECONDS = 4.0
-_LIFE = Counts(birth=frozenset({3}), survival=frozenset({2, 3}))
 _always_specialised = False
 
 Phases = tuple[Transition, ...]
@@ -68,6 +67,11 @@ def rule_readiness(module: str, phases: Phases, dimensions: int) -> Readiness:
     return readiness(module, first_stencil(module, phases, dimensions))
 
 
+def rule_effort(module: str, phases: Phases, dimensions: int) -> float:
+    """`scope.effort` for the stencil that a run would start on."""
+    return effort(phases[0], first_stencil(module, phases, dimensions).mask_count)
+
+
 def first_stencil(module: str, phases: Phases, dimensions: int) -> Stencil:
     """The one that is quickest to get."""
     generals = [general_stencil(phase, dimensions) for phase in phases]
@@ -75,7 +79,7 @@ def first_stencil(module: str, phases: Phases, dimensions: int) -> Stencil:
         assert all(generals), "two phases run only as data"
         return max(filter(None, generals), key=lambda stencil: stencil.mask_count)
     general, special = generals[0], special_stencil(phases[0], dimensions)
-    if not general or _always_specialised or phases[0] == _LIFE or is_loaded(module, special):
+    if not general or _always_specialised or is_life(phases[0]) or is_loaded(module, special):
         return special
     if is_loaded(module, general) or readiness(module, special) != Readiness.CACHED:
         return general

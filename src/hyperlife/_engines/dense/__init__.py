@@ -5,31 +5,52 @@ import math
 from ..._base.clock import loading as _loading
 from ..._cells import Cells
 from ..._jit import readiness
-from ..._space import Space
+from ..._stencils.scope import general_masks, has_stencil, is_life
 from ..base import Engine, Job, Settings, finite
-from .layout import dense_kernel
+from .costs import HALO_KERNEL, halo_depth, kernel_module, seconds_a_word
 
+SAYS_ALL = True
 _MOST_DIMENSIONS = 32
+_A_CALL = 2e-5  # seconds
+_GATHERING = 5  # as many generations' work as taking a plane's blocks out and putting them back
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
-    if settings.space.dimensions > _MOST_DIMENSIONS:
+    dimensions, phases = settings.space.dimensions, settings.phases
+    if dimensions > _MOST_DIMENSIONS:
         return f"up to {_MOST_DIMENSIONS} dimensions"
+    if not all(has_stencil(phase, dimensions) for phase in phases):
+        return "birth and survival rules of range 1"
+    if len(phases) > 1 and not all(general_masks(phase, dimensions) for phase in phases):
+        return "B0 on endless space of up to 5 dimensions"
     return None
 
 
 def pace(job: Job, settings: Settings) -> float | None:
-    # On the infinite plane the box grows, by a guessed quarter of the speed of light.
-    growth = 64 + job.horizon // 4 if settings.space == Space(2) else 0
-    width, *others = (length + growth for length in job.size)
-    rows = finite(math.prod(others)) / settings.threads
-    if len(job.size) <= 2:
-        return 1e-5 / min(job.jump, 32) + 2e-9 * rows * finite(width // 448 + 1)
-    return 1e-5 + 3e-10 * len(job.size) * rows * finite(width // 64 + 1)
+    space, transition = settings.space, settings.phases[0]
+    # Along an endless axis of a plane the box grows, by a guessed quarter of the speed of light.
+    growth = 64 + job.horizon // 4 if space.dimensions == 2 else 0
+    sizes = zip(job.size, space.sides, strict=True)
+    width, height, *others = *(n if side else n + growth for n, side in sizes), 1
+    a_call = min(job.jump, halo_depth(settings) if space.is_twisted else 1000)
+    masks = 0 if is_life(transition) else general_masks(transition, space.dimensions)
+    seconds = seconds_a_word(transition, space.dimensions, masks)
+    if space.dimensions <= 2:
+        words = (width // 64 + 8) * (height + 16)
+        seconds += _GATHERING * seconds_a_word(transition, 2, 0) / min(a_call, 32)
+    else:
+        words = (width // 64 + 1) * (height + 7) * math.prod(others)
+        seconds *= 1 + 4 * space.is_twisted / a_call
+    return _A_CALL * (1 + space.is_twisted) / a_call + seconds * finite(words) / settings.threads
 
 
 def loading(settings: Settings) -> float:
-    return readiness(dense_kernel(settings.space.dimensions), settings.rule).value
+    from ..._stencils.tuning import rule_readiness
+
+    dimensions = settings.space.dimensions
+    module = kernel_module(settings.phases[0], dimensions)
+    halo = readiness(HALO_KERNEL).value if settings.space.is_twisted else 0.0
+    return halo + rule_readiness(module, settings.phases, dimensions).value
 
 
 def make(cells: Cells, settings: Settings) -> Engine:

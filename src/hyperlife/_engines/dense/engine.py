@@ -1,48 +1,66 @@
-"""The dense engine: one bit a cell over a box, which on infinite space follows the pattern."""
+"""The dense engine: one bit a cell over a box, which along endless axes follows the pattern."""
 
 import math
 from time import perf_counter
 
 from ..._cells import Bitmap, Cells
-from ..._space import Box, lengths
-from ..base import SECONDS_A_CALL, Settings
-from .boards import Board, plan_board
-from .layout import BLOCK_HALO
+from ..._space import Box, Size, lengths
+from ..base import SECONDS_A_CALL, Settings, finite
+from .board import Board
+from .cycles import INTERVAL, CycleFinder
+from .folded import FoldedBoard
+from .plane import PlaneBoard
+from .volume import VolumeBoard
 
-# Runs of this many generations, on boards of up to this many bytes, watch for a cycle.
-_LONG_RUN = 2**16
-_SMALL_BOARD = 2**20
+_LONG_RUN = 2**16  # generations; a board watches such a run for a cycle
+# On a plane, growing is only worth its cost if so many generations can follow.
+_LEAST_CLEARANCE = 32
 
 
 class DenseEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings = settings
         box = settings.space.board
-        self._board = plan_board(box, settings) if box else _roomy_board(cells, settings, held=0)
+        self._board = _plan(box, settings) if box else _roomy_board(cells, settings, held=0)
         self._board.fill(cells)
-        # On infinite space, the generation up to which no cell can reach the board's walls.
+        # Along endless axes, the generation up to which no cell can reach the board's walls.
         self._safe_until = math.inf if box else 0
         self._snapshot: Cells | None = None
-        self._may_cycle = box is not None and self._board.bytes_needed <= _SMALL_BOARD
-        # An earlier state of a board, its generation, and how long to watch for its return.
-        self._landmark = (b"", 0, 0)
+        self._cycles = CycleFinder()
+        self._expected_until = 0
 
     @property
     def elapsed(self) -> int:
         return self._board.elapsed
 
+    def expect(self, generations: int) -> None:
+        self._expected_until = self.elapsed + generations
+
     def advance(self, generations: int) -> None:
         self._snapshot = None
-        goal = self.elapsed + generations
-        deadline = perf_counter() + SECONDS_A_CALL
-        while self.elapsed < goal and perf_counter() < deadline:
-            if self._may_cycle and goal - self.elapsed > _LONG_RUN:
-                self._board.step(self._board.stride)
-                self._skip_cycles(goal)
-            elif self.elapsed < self._safe_until:
-                self._board.step(int(min(goal, self._safe_until)) - self.elapsed)
+        now, clock = self.elapsed, perf_counter()
+        goal, deadline = now + generations, clock + SECONDS_A_CALL
+        end = max(goal, self._expected_until)
+        is_watching = max(now, end - now) > _LONG_RUN and self._may_cycle()
+        while now < goal and clock < deadline:
+            board = self._board
+            if self._cycles.period and goal - now >= self._cycles.period:
+                board.skip_to(goal - (goal - now) % self._cycles.period)
+            elif now < self._safe_until:
+                most = int(min(goal, self._safe_until)) - now
+                if is_watching and not self._cycles.period:
+                    board.step(min(most, INTERVAL - now % INTERVAL))
+                    if board.elapsed % INTERVAL == 0:
+                        self._cycles.see(board.content(), board.elapsed)
+                else:
+                    board.step(most)
+                spent, done = perf_counter() - clock, board.elapsed - now
+                # A run that may soon be found to repeat gives no grounds to compile.
+                ahead = min(end - now - done, _LONG_RUN) if is_watching else end - now - done
+                board.tuning.review(spent, finite(ahead) * spent / done if done > 1 else 0.0)
             elif not self._make_room():
-                self._board.elapsed = goal
+                board.skip_to(goal)
+            now, clock = self.elapsed, perf_counter()
 
     def population(self) -> int:
         return (self._snapshot or self._board.cells(keep=False)).population
@@ -51,45 +69,56 @@ class DenseEngine:
         self._snapshot = self._snapshot or self._board.cells(keep=True)
         return self._snapshot
 
-    def _skip_cycles(self, goal: int) -> None:
-        """Brent's method: each landmark is watched for twice as long as the one before."""
-        board = self._board
-        (earlier, when, patience), now = self._landmark, board.content()
-        if now == earlier:
-            board.elapsed = goal - (goal - board.elapsed) % (board.elapsed - when)
-        elif board.elapsed - when > patience:
-            self._landmark = (now, board.elapsed, 2 * patience + 1)
+    def _may_cycle(self) -> bool:
+        """The finder holds up to two copies of the cells."""
+        fits = self._settings.memory.fits
+        return self._safe_until == math.inf and fits(2 * self._board.bytes_needed)
 
     def _make_room(self) -> bool:
         """Keep the walls away from the cells. False if there are no cells."""
-        cells = self._board.cells(keep=False)
+        cells, sides = self._board.cells(keep=False), self._settings.space.sides
         if cells.bounds is None:
             return False
-        if _clearance(cells.bounds, self._board.box) < self._board.stride:
+        if _clearance(cells.bounds, self._board.box, sides) < _least_clearance(len(sides)):
             board = _roomy_board(cells, self._settings, held=self._board.bytes_needed)
-            board.fill(cells)
-            board.elapsed = self.elapsed
+            board.fill(cells, self.elapsed)
             self._board = board
-        self._safe_until = self.elapsed + _clearance(cells.bounds, self._board.box)
+        self._safe_until = self.elapsed + _clearance(cells.bounds, self._board.box, sides)
         return True
 
 
-def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board:
-    """A board with room to grow, or with just enough for one step where memory is short."""
-    bounds = cells.bounds or (range(1),) * cells.dimensions
-    least = BLOCK_HALO if len(bounds) <= 2 else 1
-    for margin in (max(3 * least, min(lengths(bounds)) // (4 * len(bounds))), least):
+def _plan(box: Box, settings: Settings) -> Board | FoldedBoard:
+    space, plan = settings.space, PlaneBoard if len(box) <= 2 else VolumeBoard
+    if space.is_twisted:
+        return FoldedBoard(box, settings, plan)
+    return plan(box, tuple(bool(side) and space.edges == "wrap" for side in space.sides), settings)
+
+
+def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board | FoldedBoard:
+    """A board with room to grow, or with just enough for one round where memory is short."""
+    bounds, sides = cells.bounds or (range(1),) * cells.dimensions, settings.space.sides
+    least = _least_clearance(len(bounds))
+    shortest = min(n for n, side in zip(lengths(bounds), sides, strict=True) if not side)
+    for margin in (max(3 * least, shortest // (4 * len(bounds))), least):
         x, *others = (range(axis.start - margin, axis.stop + margin) for axis in bounds)
         # Whole words, on the old ones' grid, so that growing copies words and shifts no bits.
-        grid = cells.box[0].start if isinstance(cells, Bitmap) else x.start
+        first = cells.bit_planes[0]
+        grid = first.box[0].start if isinstance(first, Bitmap) else x.start
         x = range(x.start - (x.start - grid) % 64, x.stop + (grid - x.stop) % 64)
-        board = plan_board((x, *others), settings)
+        board = _plan(settings.space.frame((x, *others)), settings)
         if settings.memory.fits(board.bytes_needed + held):
             break
     settings.memory.require(board.bytes_needed + held, "The next generation")
     return board
 
 
-def _clearance(bounds: Box, box: Box) -> int:
-    pairs = zip(bounds, box, strict=True)
-    return min(min(used.start - room.start, room.stop - used.stop) for used, room in pairs)
+def _least_clearance(dimensions: int) -> int:
+    return _LEAST_CLEARANCE if dimensions <= 2 else 1
+
+
+def _clearance(bounds: Box, box: Box, sides: Size) -> int:
+    return min(
+        min(used.start - room.start, room.stop - used.stop)
+        for used, room, side in zip(bounds, box, sides, strict=True)
+        if not side
+    )

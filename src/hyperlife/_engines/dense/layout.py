@@ -1,13 +1,11 @@
-"""Sizes that the plane and volume kernels and the dense engine agree on."""
+"""Sizes that the dense kernels and their boards agree on."""
 
 from ..._jit.buffers import LANES
 
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds
-BLOCK_HALO = 32
-
-
-def dense_kernel(dimensions: int) -> str:
-    return f"_engines.dense.{'plane' if dimensions <= 2 else 'volume'}_kernel"
+BANDS = 8  # of a block of the plane kernel
+ROWS_AT_ONCE = 2  # of each band
+MOST_STRIDE = 64  # generations for which a halo of one word keeps a block right
 
 
 def band_rows(height: int) -> int:

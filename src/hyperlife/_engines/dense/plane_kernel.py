@@ -1,33 +1,38 @@
-"""Steps a 2-D board, many generations a block while the block is in the fastest cache.
+"""Steps a 2-D board, many generations a block while the block is in a fast cache.
 
-The board is rows of 64-bit words, with SLACK words before and after it that may be read but mean
-nothing. A block is one vector wide: its own words, and a halo of 32 cells on each side. An
-error creeps in from the rim one cell a generation, so the block's own cells are right for 32.
+The board is a bitmap for each plane of the state, with SLACK words before and after them all that
+may be read but mean nothing. A block is its own cells and a halo. An error creeps in from the rim
+one cell a generation, so the own cells stay right for as many generations as the halo is deep.
+Along an axis that it spans exactly, or from wall to wall, a block needs no halo.
 """
 
-from typing import Any
-
+from ..._jit.gates import SELECT
 from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
 from ..._jit.tickets import finish_ticket, next_ticket
-from ..._jit.vectors import Bits, Pointer, register_bits
-from ..._stencils.circuits import add3
-from ..._stencils.released import next_from_rows
-from .layout import BLOCK_HALO, SLACK
+from ..._jit.vectors import Bits, Pointer
+from ..._stencils.stencil import Stencil
+from .columns import (
+    WORDS,
+    Ring,
+    clear_wall_column,
+    clear_wall_row,
+    column_at,
+    state_planes,
+    step_block,
+    transpose,
+)
+from .layout import BANDS, ROWS_AT_ONCE, SLACK
 
-Rule = Any
-RowSum = tuple[Bits, Bits]
-
-LANES = register_bits() // 64
-BLOCK_WORDS = LANES - 1
+STRIP = 64 * WORDS  # cells
 
 
 @traced
 def bits_between(start: Bits, stop: Bits) -> Bits:
-    """A vector with bits `start` to `stop` set, both within its width."""
+    """A vector with bits `start` to `stop` set. Neither is negative."""
 
     def below(end: Bits) -> Bits:
-        ends = end.spread(LANES)
-        firsts = ends.like(range(0, 64 * LANES, 64))
+        ends = end.spread(WORDS)
+        firsts = ends.like(range(0, STRIP, 64))
         partial = (ends.like(1) << ((ends - firsts) & 63)) - 1
         whole = ends.compare(">=", firsts + 64).choose(ends.like(-1), partial)
         return ends.compare(">", firsts).choose(whole, 0)
@@ -36,135 +41,146 @@ def bits_between(start: Bits, stop: Bits) -> Bits:
 
 
 @traced
-def clear_row(block: Pointer, row: Bits) -> None:
-    block.store(row * LANES, row.like(0).spread(LANES))
-
-
-@traced
 def gather_row(
-    block: Pointer, row: Bits, board: Pointer, word: Bits, shift: Bits, wanted: Bits, seen: Bits
+    block: Pointer, to: Bits, board: Pointer, word: Bits, shift: Bits, wanted: Bits, seen: Bits
 ) -> Bits:
-    """Add the wanted ones of a vector's bits to a row of the block, and to those seen so far."""
-    bits = board.load(word, LANES).funnel_right(board.load(word + 1, LANES), shift) & wanted
-    block.store(row * LANES, block.load(row * LANES, LANES) | bits)
-    return seen | bits
+    """Put the wanted ones of a vector's bits in the block, and add them to those seen so far."""
+    bits = board.load(word, WORDS) >> shift | board.load(word + 1, WORDS) << 1 << (shift ^ 63)
+    block.store(to, wanted.gate(SELECT, bits, block.load(to, WORDS)))
+    return seen | bits & wanted
 
 
 @traced
-def scatter_row(
-    block: Pointer, row: Bits, board: Pointer, word: Bits, count: Bits, wanted: Bits
+def scatter_row(block: Pointer, at: Bits, board: Pointer, word: Bits, wanted: Bits) -> None:
+    board.store(word, block.load(at, WORDS) & wanted)
+
+
+@traced
+def scatter_part(
+    block: Pointer, at: Bits, board: Pointer, word: Bits, wanted: Bits, count: Bits
 ) -> None:
-    bits = (block.load(row * LANES, LANES) & wanted).view(32)
-    board.store_first(word, bits.shuffle(range(1, 2 * LANES + 1)).view(64), count)
+    board.store_first(word, block.load(at, WORDS) & wanted, count)
 
 
 @traced
-def is_barren(rule: Rule, seen: Bits) -> Bits:
-    return seen.nonzero_lanes().compare("==", 0) & int(0 not in rule.birth)
-
-
-@traced
-def read_row(block: Pointer, row: Bits) -> tuple[Bits, RowSum]:
-    cells = block.load(row * LANES, LANES)
-    west = cells.funnel_left(cells.shuffle([LANES - 1, *range(LANES - 1)]), 1)
-    east = cells.funnel_right(cells.shuffle([*range(1, LANES), 0]), 1)
-    return cells, add3(west, east, cells)
-
-
-@traced
-def next_row(rule: Rule, cells: Bits, above: RowSum, level: RowSum, below: RowSum) -> Bits:
-    return next_from_rows(rule, cells, above, level, below)
-
-
-@traced
-def write_row(block: Pointer, row: Bits, cells: Bits) -> None:
-    block.store(row * LANES, cells)
-
-
-@traced
-def both(first: Bits, second: Bits) -> Bits:
-    return first & second
+def has_any(seen: Bits) -> Bits:
+    return seen.nonzero_lanes()
 
 
 @inline
-def step_rows(rule: Rule, block: Uint64s, first: int, stop: int, walled: bool, room: Bits) -> None:
-    """One generation in place: the rows above live on in registers."""
-    _, above = read_row(block, first - 1)
-    cells, level = read_row(block, first)
-    for row in range(first, stop):
-        cells_below, below = read_row(block, row + 1)
-        after = next_row(rule, cells, above, level, below)
-        write_row(block, row, both(after, room) if walled else after)
-        above, level, cells = level, below, cells_below
+def transpose_strip(block: Uint64s, ring: Ring, strip: int, row: int, rows: int) -> None:
+    column = column_at(ring, strip * BANDS)
+    for i in range(row, (rows + 1) * row, WORDS):
+        transpose(block, ring, column, i)
 
 
 @kernel
 def step(
-    rule: Rule,
+    stencil: Stencil,
     front: Uint64s,
     back: Uint64s,
     block: Uint64s,
     tickets: Int64s,
     last_ticket: int,
     tickets_a_round: int,
+    masks: Uint64s,
+    phase: int,
+    phases: int,
+    wraps: int,
+    generations: int,
     width: int,
     height: int,
-    wraps: int,
-    rows_wrap: int,
+    block_words: int,
     block_height: int,
-    generations: int,
+    halos: int,
+    has_b0: int,
 ) -> int:
-    """Step the blocks whose tickets this thread draws, up to BLOCK_HALO generations a round."""
-    words = (width + 63) >> 6
-    columns = (words + BLOCK_WORDS - 1) // BLOCK_WORDS
+    """Step the blocks whose tickets this thread draws. `wraps` and `halos` have a bit an axis."""
+    words, planes = (width + 63) >> 6, state_planes(stencil, 0)
+    row, plane_words = planes * WORDS, words * height
+    halo_words, halo_rows = halos & 1, generations if halos & 2 else 0
+    closed = (-(wraps & 1), -(wraps >> 1))
     while True:
         ticket = next_ticket(tickets, last_ticket, tickets_a_round)
         if ticket < 0:
             return 0
         number, part = divmod(ticket, tickets_a_round)
         source, target = (back, front) if number & 1 else (front, back)
-        word = part % columns * BLOCK_WORDS
-        left = 64 * word - BLOCK_HALO
-        own_rows = min(block_height, height - part // columns * block_height)
-        top = part // columns * block_height - generations
-        rows = own_rows + 2 * generations
-        # Rows beyond a wall are never written, so they stay dead.
-        first, stop = (0, rows) if rows_wrap else (max(0, -top), min(rows, height - top))
+        down, across = divmod(part, (words + block_words - 1) // block_words)
+        first_word, first_row = across * block_words, down * block_height
+        own_words = min(block_words, words - first_word)
+        own_rows = min(block_height, height - first_row)
+        left, top = 64 * (first_word - halo_words), first_row - halo_rows
+        strips = (own_words + 2 * halo_words + WORDS - 1) // WORDS
+        rows = -(-(own_rows + 2 * halo_rows) // (BANDS * ROWS_AT_ONCE)) * ROWS_AT_ONCE
+        pitch = (rows + 2) * row
+        ring = (pitch, (strips * BANDS + 2) * pitch, 0)
 
-        for row in range(rows):
-            clear_row(block, row)
+        # What lies beyond a wall or the halo is never gathered. It cannot reach the own cells.
+        start, stop = 64 * first_word, min(64 * (first_word + own_words), width)
+        start, stop = start - halo_words * generations, stop + halo_words * generations
+        first, last = top, first_row + own_rows + halo_rows
+        if not wraps & 1:
+            start, stop = max(start, 0), min(stop, width)
+        if not wraps & 2:
+            first, last = max(first, 0), min(last, height)
         seen = bits_between(0, 0)
-        # On a torus the board repeats, so several copies of it may reach into the block.
-        reach = min(left + 64 * LANES, width + generations) if wraps else 1
-        copy = (left + BLOCK_HALO - generations) // width * width if wraps else 0
-        while copy < reach:
-            wanted = bits_between(max(0, copy - left), min(64 * LANES, copy + width - left))
-            start = left - copy
-            y = (top + first) % height
-            for row in range(first, stop):
-                at = SLACK + y * words + (start >> 6)
-                seen = gather_row(block, row, source, at, start & 63, wanted, seen)
-                y = 0 if y == height - 1 else y + 1
-            copy += width
+        for strip in range(strips):
+            x = left + strip * STRIP
+            # On a torus the board repeats, so several copies of it may reach into a strip.
+            for copy in range(max(start, x) // width * width, min(stop, x + STRIP), width):
+                wanted = bits_between(max(0, copy - x), max(0, min(copy + width, stop) - x))
+                for band in range(BANDS):
+                    band_top = top + band * rows
+                    from_row = max(first - band_top, 0)
+                    to = (strip * BANDS + band) * pitch + (1 + from_row) * row
+                    y = (band_top + from_row) % height
+                    for _ in range(from_row, min(rows, last - band_top)):
+                        at = SLACK + y * words + (x - copy >> 6)
+                        for _ in range(planes):
+                            seen = gather_row(block, to, source, at, x - copy & 63, wanted, seen)
+                            to, at = to + WORDS, at + plane_words
+                        y = 0 if y == height - 1 else y + 1
+            transpose_strip(block, ring, strip, row, rows)
 
-        room = bits_between(max(0, -left), min(64 * LANES, width - left))
-        if not is_barren(rule, seen):
-            for done in range(1, generations + 1):
-                if wraps or (left >= 0 and left + 64 * LANES <= width):
-                    step_rows(rule, block, max(first, done), min(stop, rows - done), False, room)
-                else:
-                    step_rows(rule, block, max(first, done), min(stop, rows - done), True, room)
+        is_busy = has_any(seen) | has_b0
+        for done in range(generations if is_busy else 0):
+            for x in (-1 - left, width - left):
+                if not wraps & 1 and 0 <= x < strips * STRIP:
+                    clear_wall_column(block, ring, x)
+            for y in (-1 - top, height - top):
+                if not wraps & 2 and 0 <= y < rows * BANDS:
+                    clear_wall_row(block, ring, row, rows, y)
+            turn = phase + number * generations + done & phases - 1
+            step_block(stencil, (masks, turn), block, ring, strips, rows, closed)
+            ring = (pitch, ring[1], column_at(ring, -1))
 
-        for row in range(generations, generations + own_rows):
-            at = SLACK + (top + row) * words + word
-            scatter_row(block, row, target, at, min(BLOCK_WORDS, words - word), room)
+        for strip in range(strips):
+            transpose_strip(block, ring, strip, row, rows if is_busy else 0)
+            skip = 0 if strip else halo_words
+            word = first_word - halo_words + strip * WORDS + skip
+            count = min(WORDS - skip, first_word + own_words - word)
+            wanted = bits_between(0, max(0, width - 64 * word) if is_busy else 0)
+            for band in range(BANDS if count > 0 else 0):
+                band_top = top + band * rows
+                from_row = max(first_row - band_top, 0)
+                at = column_at(ring, strip * BANDS + band) + (1 + from_row) * row + skip
+                for y in range(band_top + from_row, min(band_top + rows, first_row + own_rows)):
+                    to = SLACK + y * words + word
+                    for _ in range(planes):
+                        if count == WORDS:
+                            scatter_row(block, at, target, to, wanted)
+                        else:
+                            scatter_part(block, at, target, to, wanted, count)
+                        to, at = to + plane_words, at + WORDS
         finish_ticket(tickets)
 
 
 @kernel
-def block_words(rule: Rule) -> int:
-    """How many words of a row a block steps, which depends on the processor."""
-    return BLOCK_WORDS
+def vector_words(stencil: Stencil) -> int:
+    """How wide a strip is, which depends on the processor."""
+    return WORDS
 
 
-ENTRIES = (step, block_words)
+AS_WRITTEN = True
+ENTRIES = (step, vector_words)

@@ -1,52 +1,43 @@
-"""Steps a board of three or more dimensions by one generation.
+"""Steps a dealt board by one generation, under a rule that counts the whole block.
 
-The board is *dealt*: its y axis is cut into 8 bands, one for each lane of a vector, and it lies as
-[..., z, row of the band, word, lane]. So every load is aligned, and a cell's neighbours are in its
-own lane but at a band's ends. A band that is one row short ends with a copy of the next band's
-first row. With fewer than 8 rows, every lane holds them all.
-
-A slab is all that has one last coordinate. The block sum is separable: one pass sums along the last
-axis and x, one along each axis between, and a last one along y, which also applies the rule. A
-slab's sums are several bit planes, `pitch` words apart.
+The block sum is separable: one pass sums along the last axis and x, one along each axis between,
+and a last one along y, which also applies the rule. A slab's sums are several bit planes, `pitch`
+words apart.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 from ..._jit.buffers import LANES
-from ..._jit.gates import SELECT
-from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
+from ..._jit.language import Int64s, Uint64s, kernel, traced
 from ..._jit.tickets import finish_ticket, next_ticket
 from ..._jit.vectors import Bits, Pointer
-from ..._stencils.circuits import add3, add_numbers, sum_planes
-from ..._stencils.released import next_from_sum
-from .layout import band_rows
+from ..._stencils.circuits import add3, add_numbers
+from ..._stencils.stencil import Stencil
+from .dealt import band_masks, borders, load_state, rearrange, rows_of_band, store_state
 
-Rule = Any
 Three = tuple[Bits, Bits, Bits]
 Pair = tuple[Bits, Bits]
 Four = tuple[Bits, Bits, Bits, Bits]
 
-rows_of_band = inline(band_rows)
+
+def _load_number(stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits) -> list[Bits]:
+    return [sums.load(at + pitch * place, LANES) for place in range(stencil.sum_planes)]
 
 
-def _load_number(rule: Rule, sums: Pointer, at: Bits, pitch: Bits) -> list[Bits]:
-    return [sums.load(at + pitch * place, LANES) for place in range(sum_planes(rule))]
-
-
-def _store_number(sums: Pointer, at: Bits, pitch: Bits, number: list[Bits]) -> None:
+def _store_number(sums: Pointer, at: Bits, pitch: Bits, number: Sequence[Bits]) -> None:
     for place, plane in enumerate(number):
         sums.store(at + pitch * place, plane)
 
 
-def _total(rule: Rule, sums: Pointer, terms: Three, i: Bits, pitch: Bits) -> list[Bits]:
-    a, b, c = (_load_number(rule, sums, at + i, pitch) for at in terms)
-    return add_numbers(a, b, c, sum_planes(rule))
+def _total(stencil: Stencil, sums: Pointer, terms: Three, i: Bits, pitch: Bits) -> list[Bits]:
+    a, b, c = (_load_number(stencil, sums, at + i, pitch) for at in terms)
+    return add_numbers(a, b, c, stencil.sum_planes)
 
 
 @traced
-def across_slabs(board: Pointer, slabs: Three, masks: Pair, i: Bits) -> Pair:
+def across_slabs(stencil: Stencil, board: Pointer, slabs: Three, masks: Pair, i: Bits) -> Pair:
     """The sum of one word of three slabs. A slab beyond a wall has a mask of 0."""
-    before, own, after = (board.load(at + i, LANES) for at in slabs)
+    before, own, after = (stencil.alive(load_state(stencil, board, at + i)) for at in slabs)
     return add3(before & masks[0], own, after & masks[1])
 
 
@@ -68,54 +59,31 @@ def east_at_end(own: Pair, start: Pair, last_bit: Bits, wraps: Bits) -> tuple[Bi
 
 @traced
 def sum_along_x(
-    rule: Rule, sums: Pointer, at: Bits, pitch: Bits, word_before: Pair, own: Pair, east: Pair
+    stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits, word_before: Pair, own: Pair, east: Pair
 ) -> None:
     west = [plane.funnel_left(other, 1) for plane, other in zip(own, word_before, strict=True)]
-    _store_number(sums, at, pitch, add_numbers(west, own, east, sum_planes(rule)))
+    _store_number(sums, at, pitch, add_numbers(west, own, east, stencil.sum_planes))
 
 
 @traced
-def add_sums(rule: Rule, sums: Pointer, to: Bits, terms: Three, i: Bits, pitch: Bits) -> None:
-    _store_number(sums, to + i, pitch, _total(rule, sums, terms, i, pitch))
-
-
-@traced
-def band_masks(height: Bits, rows: Bits, wraps: Bits) -> tuple[Bits, ...]:
-    """Lanes whose band is short, takes from other lanes, has a row above, and has a row below."""
-    lane = height.spread(LANES).like(range(LANES))
-    every = lane.like(-1)
-    length = ((lane + 1) * height >> 3) - (lane * height >> 3)
-    dealt = lane.like(height).compare(">=", LANES).choose(every, 0)
-    wrapped = lane.like(0) - wraps
-    return (
-        length.compare("!=", rows).choose(dealt, 0),
-        dealt,
-        lane.compare("!=", 0).choose(dealt, 0) | wrapped,
-        lane.compare("!=", LANES - 1).choose(dealt, 0) | wrapped,
-    )
+def add_sums(stencil: Stencil, sums: Pointer, to: Bits, terms: Three, i: Bits, pitch: Bits) -> None:
+    _store_number(sums, to + i, pitch, _total(stencil, sums, terms, i, pitch))
 
 
 @traced
 def make_borders(
-    rule: Rule, sums: Pointer, to: Pair, rows: Four, i: Bits, pitch: Bits, masks: Four
+    stencil: Stencil, sums: Pointer, to: Pair, rows: Four, i: Bits, pitch: Bits, bands: Four
 ) -> None:
-    """The sums above each band's first row and below its last, from its two rows at each end."""
-    short, dealt, has_above, has_below = masks
-    down, up = [LANES - 1, *range(LANES - 1)], [*range(1, LANES), 0]
-    above, below = [], []
-    numbers = (_load_number(rule, sums, at + i, pitch) for at in rows)
-    for first, second, last_but_one, last in zip(*numbers, strict=True):
-        before = short.gate(SELECT, last_but_one, last).shuffle(down)
-        after = short.gate(SELECT, second.shuffle(up), first.shuffle(up))
-        above.append(dealt.gate(SELECT, before, last) & has_above)
-        below.append(dealt.gate(SELECT, after, first) & has_below)
+    numbers = (_load_number(stencil, sums, at + i, pitch) for at in rows)
+    above, below = zip(*(borders(ends, bands) for ends in zip(*numbers, strict=True)), strict=True)
     _store_number(sums, to[0] + i, pitch, above)
     _store_number(sums, to[1] + i, pitch, below)
 
 
 @traced
 def apply_rule(
-    rule: Rule,
+    stencil: Stencil,
+    rule: tuple[Pointer, Bits],
     sums: Pointer,
     terms: Three,
     i: Bits,
@@ -125,36 +93,45 @@ def apply_rule(
     inside: Bits,
 ) -> None:
     source, target = boards
-    cells = next_from_sum(rule, source.load(at + i, LANES), _total(rule, sums, terms, i, pitch))
-    target.store(at + i, cells & inside)
+    state, total = load_state(stencil, source, at + i), _total(stencil, sums, terms, i, pitch)
+    after = stencil.from_sum(state, total, stencil.masks_at(*rule, state[0]))
+    store_state(target, at + i, after, inside)
+
+
+@traced
+def sum_planes(stencil: Stencil, any_integer: Bits) -> Bits:
+    return any_integer.like(stencil.sum_planes)
 
 
 @kernel
 def step(
-    rule: Rule,
+    stencil: Stencil,
     front: Uint64s,
     back: Uint64s,
     sums: Uint64s,
     tickets: Int64s,
     last_ticket: int,
     tickets_a_round: int,
+    masks: Uint64s,
+    phase: int,
+    phases: int,
+    wraps: int,
     size: Int64s,
     dimensions: int,
-    wraps: int,
     slabs_a_ticket: int,
     pitch: int,
-    planes: int,
 ) -> int:
-    """Step the runs of slabs whose tickets this thread draws, one generation a round."""
+    """Step the runs of slabs whose tickets this thread draws. `wraps` has a bit an axis."""
     row_words = (size[0] + 63) // 64 * LANES
     last_word, last_bit = row_words - LANES, (size[0] - 1) & 63
     inside = (2 << last_bit) - 1
     rows = rows_of_band(size[1])
-    masks = band_masks(size[1], rows, wraps)
+    bands = band_masks(size[1], rows, wraps >> 1 & 1)
     layer_words = slab_words = rows * row_words
     for axis in range(2, dimensions - 1):
         slab_words *= size[axis]
     slabs = size[dimensions - 1]
+    planes, x_wraps, slabs_wrap = sum_planes(stencil, 0), wraps & 1, wraps >> dimensions - 1
     zeros = 2 * planes * pitch
 
     while True:
@@ -163,31 +140,36 @@ def step(
             return 0
         number, part = divmod(ticket, tickets_a_round)
         source, target = (back, front) if number & 1 else (front, back)
+        rule = (masks, phase + number & phases - 1)
         for slab in range(part * slabs_a_ticket, min((part + 1) * slabs_a_ticket, slabs)):
             here = slab * slab_words
             three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
-            walls = (-(wraps | (slab > 0)), -(wraps | (slab < slabs - 1)))
+            walls = (-(slabs_wrap | (slab > 0)), -(slabs_wrap | (slab < slabs - 1)))
             for row in range(0, slab_words, row_words):
-                own = start = across_slabs(source, three, walls, row)
-                end = across_slabs(source, three, walls, row + last_word) if last_word else start
-                west = as_west_of_row(end, last_bit, wraps)
+                own = start = across_slabs(stencil, source, three, walls, row)
+                end = (
+                    across_slabs(stencil, source, three, walls, row + last_word)
+                    if last_word
+                    else start
+                )
+                west = as_west_of_row(end, last_bit, x_wraps)
                 for i in range(row, row + last_word, LANES):
-                    following = across_slabs(source, three, walls, i + LANES)
-                    sum_along_x(rule, sums, i, pitch, west, own, east_within(own, following))
+                    following = across_slabs(stencil, source, three, walls, i + LANES)
+                    sum_along_x(stencil, sums, i, pitch, west, own, east_within(own, following))
                     west, own = own, following
-                east = east_at_end(own, start, last_bit, wraps)
-                sum_along_x(rule, sums, row + last_word, pitch, west, own, east)
+                east = east_at_end(own, start, last_bit, x_wraps)
+                sum_along_x(stencil, sums, row + last_word, pitch, west, own, east)
 
             done, spare = 0, planes * pitch
             stride = layer_words
             for axis in range(2, dimensions - 1):
                 last = (size[axis] - 1) * stride
                 for group in range(done, done + slab_words, last + stride):
-                    low, high = (group + last, group) if wraps else (zeros, zeros)
+                    low, high = (group + last, group) if wraps >> axis & 1 else (zeros, zeros)
                     for at in range(group, group + last + 1, stride):
                         terms = (low, at, at + stride if at < group + last else high)
                         for i in range(0, stride, LANES):
-                            add_sums(rule, sums, at - done + spare, terms, i, pitch)
+                            add_sums(stencil, sums, at - done + spare, terms, i, pitch)
                         low = at
                 done, spare = spare, done
                 stride += last
@@ -197,41 +179,18 @@ def step(
                 low, high = spare, spare + row_words
                 ends = (layer, layer + inward, layer + last - inward, layer + last)
                 for i in range(0, row_words, LANES):
-                    make_borders(rule, sums, (low, high), ends, i, pitch, masks)
+                    make_borders(stencil, sums, (low, high), ends, i, pitch, bands)
                 for at in range(layer, layer + layer_words, row_words):
                     terms = (low, at, at + row_words if at < layer + last else high)
                     to = here + at - done
                     for i in range(0, last_word, LANES):
-                        apply_rule(rule, sums, terms, i, pitch, (source, target), to, -1)
-                    apply_rule(rule, sums, terms, last_word, pitch, (source, target), to, inside)
+                        apply_rule(stencil, rule, sums, terms, i, pitch, (source, target), to, -1)
+                    apply_rule(
+                        stencil, rule, sums, terms, last_word, pitch, (source, target), to, inside
+                    )
                     low = at
         finish_ticket(tickets)
 
 
-@kernel
-def rearrange(
-    rule: Rule,
-    plain: Uint64s,
-    dealt: Uint64s,
-    words: int,
-    height: int,
-    first: int,
-    stop: int,
-    to_dealt: int,
-) -> int:
-    """Copy xy layers between a bitmap's words and the dealt form."""
-    rows = rows_of_band(height)
-    for layer in range(first, stop):
-        for row in range(rows):
-            for lane in range(LANES):
-                y = row + (lane * height // LANES if height >= LANES else 0)
-                there, here = (layer * height + y) * words, (layer * rows + row) * words
-                for word in range(words):
-                    if to_dealt:
-                        dealt[(here + word) * LANES + lane] = plain[there + word]
-                    else:
-                        plain[there + word] = dealt[(here + word) * LANES + lane]
-    return 0
-
-
+AS_WRITTEN = True
 ENTRIES = (step, rearrange)

@@ -10,16 +10,13 @@ coordinates so far, so the next orbit works them out again only from the first t
 The sum along x is taken with the last added axis, and the sum along y with the rule.
 """
 
-from typing import Any
-
 from ..._jit.buffers import LANES
 from ..._jit.language import Int64s, Uint8s, inline, kernel, traced
 from ..._jit.tickets import take_ticket
 from ..._jit.vectors import Bits, Pointer
-from ..._stencils.circuits import add_numbers, sum_planes
-from ..._stencils.released import next_from_sum
+from ..._stencils.circuits import add_numbers, no_masks
+from ..._stencils.stencil import Stencil
 
-Rule = Any
 VECTOR = 8 * LANES  # bytes
 Sum = tuple[Bits, ...]  # one vector for each bit
 Three = tuple[int, int, int]
@@ -28,25 +25,25 @@ Places = tuple[int, ...]
 
 
 @traced
-def all_places(rule: Rule, pitch: Bits) -> tuple[Bits, ...]:
-    return tuple(pitch * place for place in range(sum_planes(rule)))
+def all_places(stencil: Stencil, pitch: Bits) -> tuple[Bits, ...]:
+    return tuple(pitch * place for place in range(stencil.sum_planes))
 
 
 @traced
-def add_three(rule: Rule, data: Pointer, terms: Sum, places: Sum, i: Bits) -> Sum:
+def add_three(stencil: Stencil, data: Pointer, terms: Sum, places: Sum, i: Bits) -> Sum:
     """One vector of the sum of three numbers. Three single cells need only two bits."""
     a, b, c = ([data.load(at + place + i, VECTOR).view(64) for place in places] for at in terms)
-    return tuple(add_numbers(a, b, c, 2 if len(places) == 1 else sum_planes(rule)))
+    return tuple(add_numbers(a, b, c, 2 if len(places) == 1 else stencil.sum_planes))
 
 
 @traced
-def add_along_x(rule: Rule, before: Sum, here: Sum, after: Sum) -> Sum:
+def add_along_x(stencil: Stencil, before: Sum, here: Sum, after: Sum) -> Sum:
     """Add each cell's left and right neighbours, which may lie in the vectors either side."""
     west, east = [], []
     for left, plane, right in zip(before, here, after, strict=True):
         west.append(plane.funnel_left(left.shuffle(range(LANES - 1, 2 * LANES - 1), plane), 1))
         east.append(plane.funnel_right(plane.shuffle(range(1, LANES + 1), right), 1))
-    return tuple(add_numbers(west, here, east, sum_planes(rule)))
+    return tuple(add_numbers(west, here, east, stencil.sum_planes))
 
 
 @traced
@@ -56,13 +53,16 @@ def store_sum(sums: Pointer, at: Bits, pitch: Bits, total: Sum) -> None:
 
 
 @traced
-def apply_rule(rule: Rule, target: Pointer, source: Pointer, at: Bits, block_sum: Sum) -> None:
-    target.store(at, next_from_sum(rule, source.load(at, VECTOR).view(64), block_sum))
+def apply_rule(
+    stencil: Stencil, target: Pointer, source: Pointer, at: Bits, block_sum: Sum
+) -> None:
+    cells = source.load(at, VECTOR).view(64)
+    target.store(at, *stencil.from_sum([cells], block_sum, no_masks))
 
 
 @inline
 def add_planes(
-    rule: Rule,
+    stencil: Stencil,
     sums: Uint8s,
     to: int,
     data: Uint8s,
@@ -74,14 +74,14 @@ def add_planes(
     """Fill the slot at `to` with the sum of three planes of numbers."""
     if not also_along_x:
         for i in range(0, pitch, VECTOR):
-            store_sum(sums, to + i, pitch, add_three(rule, data, terms, places, i))
+            store_sum(sums, to + i, pitch, add_three(stencil, data, terms, places, i))
         return
     # The plane's two ends stand in for what lies beyond each other: both are dead.
-    before = add_three(rule, data, terms, places, pitch - VECTOR)
-    here = add_three(rule, data, terms, places, 0)
+    before = add_three(stencil, data, terms, places, pitch - VECTOR)
+    here = add_three(stencil, data, terms, places, 0)
     for i in range(0, pitch, VECTOR):
-        after = add_three(rule, data, terms, places, i + VECTOR if i + VECTOR < pitch else 0)
-        store_sum(sums, to + i, pitch, add_along_x(rule, before, here, after))
+        after = add_three(stencil, data, terms, places, i + VECTOR if i + VECTOR < pitch else 0)
+        store_sum(sums, to + i, pitch, add_along_x(stencil, before, here, after))
         before, here = here, after
 
 
@@ -98,7 +98,7 @@ def next_orbit(coordinates: Int64s, axes: int) -> int:
 
 @kernel
 def step(
-    rule: Rule,
+    stencil: Stencil,
     source: Uint8s,
     target: Uint8s,
     sums: Uint8s,
@@ -118,7 +118,7 @@ def step(
 
     The tables have a column for each of `values`; see `SlotPlan` in the engine.
     """
-    places = all_places(rule, pitch)
+    places = all_places(stencil, pitch)
     size = len(places) * pitch
     last_slot = first_slots[axes - 1] * size
     rows = (last_slot - row, last_slot, last_slot + row)
@@ -138,14 +138,14 @@ def step(
                     a, b, c = parts[at + abs(value - 1)], parts[at + value], parts[at + value + 1]
                     to, is_last = slot * size, axis == axes - 1
                     if axis == 0:
-                        add_planes(rule, sums, to, source, (a, b, c), (0,), pitch, is_last)
+                        add_planes(stencil, sums, to, source, (a, b, c), (0,), pitch, is_last)
                     elif axis == 1:
-                        add_planes(rule, sums, to, sums, (a, b, c), (0, pitch), pitch, is_last)
+                        add_planes(stencil, sums, to, sums, (a, b, c), (0, pitch), pitch, is_last)
                     else:
-                        add_planes(rule, sums, to, sums, (a, b, c), places, pitch, is_last)
+                        add_planes(stencil, sums, to, sums, (a, b, c), places, pitch, is_last)
             for i in range(0, pitch, VECTOR):
-                block_sum = add_three(rule, sums, rows, places, i)
-                apply_rule(rule, target, source, orbit * pitch + i, block_sum)
+                block_sum = add_three(stencil, sums, rows, places, i)
+                apply_rule(stencil, target, source, orbit * pitch + i, block_sum)
             changed = next_orbit(coordinates, axes)
 
 

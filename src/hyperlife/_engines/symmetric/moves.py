@@ -6,7 +6,7 @@ compiled kernel when that is worth loading.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import NamedTuple
 
@@ -94,7 +94,13 @@ class Planner:
         if seconds < _WORTH_ASKING:
             return False
         with loading():
-            return bool(readiness(_KERNEL, self._settings.rule).value < seconds)
+            return bool(readiness(_KERNEL, self._stencil()).value < seconds)
+
+    def _stencil(self) -> Hashable:
+        with loading():
+            from ..._stencils.choice import special_stencil
+
+        return special_stencil(self._settings.phases[0], self._settings.space.dimensions)
 
     def _numpy_fits(self, extent: Extent) -> bool:
         return self._settings.memory.fits(costs.numpy_bytes(extent, self._settings.rule))
@@ -103,7 +109,7 @@ class Planner:
         extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
         layout = Layout(extent, self._settings)
         self._reserve(layout.nbytes)
-        kernel = load_kernels(_KERNEL, self._settings.rule)["step"]
+        kernel = load_kernels(_KERNEL, self._stencil())["step"]
         self._numpy_seconds = math.inf  # from now on, the kernel always pays
 
         def make() -> State:

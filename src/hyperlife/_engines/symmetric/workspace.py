@@ -14,7 +14,7 @@ from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import Bits
 from ..._jit.buffers import LANES, aligned_zeros
 from ..._space import Box, corner
-from ..._stencils.circuits import sum_planes
+from ..._stencils.scope import sum_planes
 from ..base import Settings
 from .costs import Extent
 from .planes_step import joining_tables
@@ -75,7 +75,7 @@ class Layout:
         self.planes = orbits.count(axes, self.reach)
         # The orbits of 0, 1, ..., axes - 1 axes add up to those of axes - 1 with one more reach.
         self.slots = 1 + axes + orbits.count(axes - 1, self.reach)
-        self.slot_bytes = sum_planes(settings.rule) * self.pitch
+        self.slot_bytes = sum_planes(settings.phases[0]) * self.pitch
         self.sum_bytes = self.slots * self.slot_bytes
         self.threads = max(1, min(settings.threads, self.planes * self.pitch // _LEAST_SHARED))
 

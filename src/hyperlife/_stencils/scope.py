@@ -1,0 +1,73 @@
+"""Which transitions have a stencil. Unlike the stencils themselves, this is cheap to import."""
+
+from functools import cache
+
+from .._rules.counts import Counts, is_life_like
+from .._rules.lookup import Lookup
+from .._rules.marked import Marked
+from .._rules.neighbourhood import MOORE, Neighbourhood
+from .._rules.transition import Transition
+
+_MOST_SHAPED_DIMENSIONS = 32
+# Up to here, masks cover every sum of the block. Beyond, they cover those of so many planes.
+_MOST_TABLED_DIMENSIONS = 4
+_TABLED_PLANES = (5, 8)
+
+
+def has_stencil(transition: Transition, dimensions: int) -> bool:
+    if isinstance(transition, Marked):
+        return transition.kind == "History" and has_stencil(transition.base, dimensions)
+    if not isinstance(transition, Counts):
+        return isinstance(transition, Lookup)
+    around = transition.neighbourhood
+    if around.range > 1 or transition.state_weights:
+        return False
+    if around == MOORE:
+        return True
+    if dimensions > _MOST_SHAPED_DIMENSIONS:
+        return False
+    return {around.weight(offset) for offset in offsets_of(around, dimensions)} == {1}
+
+
+def general_masks(transition: Transition, dimensions: int) -> int:
+    """How many masks tell a general stencil the fate of a cell.
+
+    It is 0 for Moore counts past 250 or so, whose masks would take too long to go through.
+    """
+    base = base_of(transition)
+    if isinstance(base, Lookup):
+        return len(base.table)
+    if base.neighbourhood != MOORE:
+        return 2 * (len(offsets_of(base.neighbourhood, dimensions)) + 1)
+    if dimensions <= _MOST_TABLED_DIMENSIONS:
+        return 2 * (int(3 ** max(dimensions, 2)) + 1)
+    return next((2 << planes for planes in _TABLED_PLANES if planes >= sum_planes(base)), 0)
+
+
+def effort(transition: Transition, masks: int) -> float:
+    """About how many times as long as Life's a step takes in 2-D, with so many masks."""
+    planes = (transition.states - 1).bit_length()
+    gates = 36 if not masks and isinstance(base_of(transition), Lookup) else 10
+    return (gates + 6 * (planes - 1) + masks) / 10
+
+
+def is_life(transition: Transition) -> bool:
+    return is_life_like(transition) and transition.birth == {3} and transition.survival == {2, 3}
+
+
+def base_of(transition: Transition) -> Counts | Lookup:
+    base = transition.base if isinstance(transition, Marked) else transition
+    assert isinstance(base, Counts | Lookup)
+    return base
+
+
+@cache
+def offsets_of(neighbourhood: Neighbourhood, dimensions: int) -> tuple[tuple[int, ...], ...]:
+    """A line is stepped as a plane with nothing above or below it."""
+    return neighbourhood.offsets(max(dimensions, 2))
+
+
+def sum_planes(rule: Transition) -> int:
+    """Enough for a block sum at which every cell is dead, and which stands for all above it."""
+    assert isinstance(rule, Counts)
+    return max(2, (1 + max([0, *rule.birth, *(n + 1 for n in rule.survival)])).bit_length())
