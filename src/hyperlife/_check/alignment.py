@@ -4,131 +4,144 @@ A printout's frame may be shifted, by the same amount in every layer. Its rows h
 the frame, or are squeezed: then each layer may have left out any of its empty rows.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from .._formats.printout.parser import Block, Row
-from .._pattern import Pattern
+from .._cells import Cells
 from .._space import Cell
+from .lines import Line, TrueLayer, TrueLayers, differing, first_difference, joined, line_of
+from .reading.claims import Block, Row
 
-_Columns = frozenset[int]
-_TrueLayer = dict[int, _Columns]  # the x of the live cells, by rising y; no row is empty
-_NONE: _Columns = frozenset()
+_LAYERS_KEPT = 256
 
 
 class _Shown(NamedTuple):
-    """A printed row, and where it and its live cells lie."""
+    """A printed row, and where its cells lie."""
 
     row: Row
-    left: int
     y: int
-    columns: _Columns
-
-    def moved(self, dx: int) -> "_Shown":
-        return _Shown(self.row, self.left + dx, self.y, frozenset(x + dx for x in self.columns))
+    cells: Line
 
 
-_Layers = dict[Cell, list[_Shown]]
-
-
-@dataclass(frozen=True)
-class Fit:
-    """Printed rows in true coordinates. `shift` is what was added to the printout's own."""
-
-    shown: _Layers
-    truth: dict[Cell, _TrueLayer]
-    shift: Cell
+class Fit(NamedTuple):
+    shift: Cell  # what is added to the printout's own coordinates
+    is_squeezed: bool
     wrong: int  # how many cells differ
 
-    def first_wrong(self) -> tuple[Cell, Row | None, int]:
-        """The first differing cell in reading order, the row that shows it, and its place there."""
-        for layer in sorted(self.shown.keys() | self.truth.keys(), key=lambda at: at[::-1]):
-            rows = self.shown.get(layer, [])
-            if differences := _differences(rows, self.truth.get(layer, {})):
-                y = min(differences)
-                x = min(differences[y])
-                for shown in rows:
-                    if shown.y == y and 0 <= x - shown.left < len(shown.row.marks):
-                        return (x, y, *layer), shown.row, x - shown.left
-                return (x, y, *layer), None, 0
+
+class Difference(NamedTuple):
+    cell: Cell
+    state: int  # as shown
+    row: Row | None  # that shows it
+    column: int
+
+
+class Alignment:
+    """One cycle's rows and the true cells. Layers are unpacked only as they are compared."""
+
+    def __init__(self, block: Block, cells: Cells, last_shift: Cell) -> None:
+        axes = max(cells.dimensions, 2 + len(next(iter(block.layers), ())))
+        self._block = block
+        self._is_numbered = all(row.y is not None for row in block.rows())
+        self._truth = TrueLayers(cells, axes)
+        self._true_layer = lru_cache(_LAYERS_KEPT)(self._truth.layer)
+        self._last_x, self._last_y, *last_depth = _padded(last_shift, axes)
+        shown = {_padded(layer, axes - 2): rows for layer, rows in block.layers.items()}
+        sizes = {layer: sum(row.population for row in rows) for layer, rows in shown.items()}
+        self._depth = _depth_shift(sizes, self._truth.sizes, last_depth)
+        self._shown = {tuple(map(int.__add__, at, self._depth)): rows for at, rows in shown.items()}
+        self._layers = sorted(
+            self._shown.keys() | self._truth.sizes.keys(), key=lambda at: at[::-1]
+        )
+        self._dx = 0
+        self._placed: dict[Cell, list[_Shown]] = {}
+
+    def exact(self) -> Fit | None:
+        """A fit with no wrong cell. If it can, the frame stays where the last cycle had it."""
+        return next((fit for place in self._places() if (fit := self._fit(*place, 0))), None)
+
+    def best(self) -> Fit:
+        """Coordinates that the printout states are doubted only for a much better fit."""
+        has_left = all(row.x is not None for row in self._block.rows())
+        best, least = None, float("inf")
+        for dx, dy in self._places():
+            is_doubted = (has_left and dx != self._last_x) or (
+                self._is_numbered and dy != self._last_y
+            )
+            fit = self._fit(dx, dy, (least - 1) / (1 + is_doubted))
+            if fit is not None:
+                best, least = fit, fit.wrong * (1 + is_doubted)
+        assert best is not None
+        return best
+
+    def first_difference(self, fit: Fit) -> Difference:
+        """In reading order."""
+        dx, dy, *_ = fit.shift
+        for layer in self._layers:
+            rows = self._rows(layer, dx, None if fit.is_squeezed else dy)
+            for y, shown, true in sorted(_unequal(rows, self._true_layer(layer)))[:1]:
+                x, state = first_difference(shown, true)
+                for row in (placed.row for placed in rows if placed.y == y):
+                    if 0 <= (column := x - dx - (row.x or 0)) < len(row.states):
+                        return Difference((x, y, *layer), state, row, column)
+                return Difference((x, y, *layer), state, None, 0)
         raise AssertionError("no cell differs")
 
+    def _places(self) -> Iterator[tuple[int, int | None]]:
+        """The shifts along x and y that are worth a try. None for y squeezes the rows."""
+        xs: list[int] = []
+        ys: list[int] = []
+        for rows in self._shown.values():
+            live = [(at, row) for at, row in enumerate(rows) if row.population]
+            if live:
+                heights = [row.y or 0 if self._is_numbered else at for at, row in live]
+                ys += min(heights), max(heights)
+                xs.append(min(_right(row) - len(row.states.lstrip(b"\0")) for _, row in live))
+                xs.append(max((r.x or 0) + len(r.states.rstrip(b"\0")) - 1 for _, r in live))
+        true_xs, true_ys = self._truth.extremes
+        for dx in _shifts(xs, true_xs, self._last_x):
+            for dy in _shifts(ys, true_ys, self._last_y):
+                yield dx, dy
+            if not self._is_numbered:
+                yield dx, None
 
-def align(block: Block, pattern: Pattern, last_shift: Cell) -> Fit:
-    """The best fit. Among equals, the frame stays where the last cycle had it."""
-    axes = max(pattern.dimensions, 2 + len(next(iter(block.layers), ())))
-    is_numbered = all(row.y is not None for row in block.rows())
-    has_left = all(row.x is not None for row in block.rows())
-    truth = _true_layers(pattern, axes)
-    shown = _shown_layers(block, axes, is_numbered)
-    last_x, last_y, *last_depth = _padded(last_shift, axes)
-    depth = _depth_shift(shown, truth, last_depth)
-    shown = {tuple(map(int.__add__, layer, depth)): rows for layer, rows in shown.items()}
+    def _fit(self, dx: int, dy: int | None, most: float) -> Fit | None:
+        """The fit at one place, unless more than `most` cells differ."""
+        wrong = 0
+        for layer in self._layers:
+            for _, shown, true in _unequal(self._rows(layer, dx, dy), self._true_layer(layer)):
+                wrong += differing(shown, true)
+                if wrong > most:
+                    return None
+        if dy is None and not wrong and _fills_frame(self._block):
+            return None
+        return Fit((dx, self._last_y if dy is None else dy, *self._depth), dy is None, wrong)
 
-    live = [row for rows in shown.values() for row in rows if row.columns]
-    true_rows = [row for layer in truth.values() for row in layer.items()]
-    across = _shifts(
-        [x for row in live for x in row.columns], [x for _, xs in true_rows for x in xs], last_x
-    )
-    down = _shifts([row.y for row in live], [y for y, _ in true_rows], last_y)
+    def _rows(self, layer: Cell, dx: int, dy: int | None) -> list[_Shown]:
+        if dx != self._dx or len(self._placed) > _LAYERS_KEPT:
+            self._dx, self._placed = dx, {}
+        if layer not in self._placed:
+            self._placed[layer] = [
+                _Shown(
+                    row,
+                    row.y or 0 if self._is_numbered else index,
+                    line_of(row.states, (row.x or 0) + dx),
+                )
+                for index, row in enumerate(self._shown.get(layer, ()))
+            ]
+        rows = self._placed[layer]
+        return _unsqueezed(rows, self._true_layer(layer)) if dy is None else _lowered(rows, dy)
 
-    def fit(layers: _Layers, dx: int, dy: int) -> Fit:
-        wrong = sum(
-            _wrong_count(layers.get(layer, []), truth.get(layer, {}))
-            for layer in layers.keys() | truth.keys()
-        )
-        return Fit(layers, truth, (dx, dy, *depth), wrong)
 
-    def fits() -> Iterator[Fit]:
-        for dx in across:
-            moved = {layer: [row.moved(dx) for row in rows] for layer, rows in shown.items()}
-            for dy in down:
-                yield fit({at: _lowered(rows, dy) for at, rows in moved.items()}, dx, dy)
-            if not is_numbered:
-                layers = {at: _unsqueezed(rows, truth.get(at, {})) for at, rows in moved.items()}
-                squeezed = fit(layers, dx, last_y)
-                if squeezed.wrong or not _fills_frame(block):
-                    yield squeezed
-
-    def cost(option: Fit) -> int:
-        """Coordinates that the printout states are doubted only for a much better fit."""
-        dx, dy, *_ = option.shift
-        is_doubted = (has_left and dx != last_x) or (is_numbered and dy != last_y)
-        return option.wrong * (2 if is_doubted else 1)
-
-    options = fits()
-    best = next(options)
-    while best.wrong and (option := next(options, None)):
-        best = min(best, option, key=cost)
-    return best
+def _right(row: Row) -> int:
+    return (row.x or 0) + len(row.states)
 
 
 def _padded(cell: Cell, length: int) -> Cell:
     return (cell + (0,) * length)[:length]
-
-
-def _true_layers(pattern: Pattern, axes: int) -> dict[Cell, _TrueLayer]:
-    found: dict[Cell, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    added = (0,) * (axes - pattern.dimensions)
-    for cell in pattern:
-        cell += added
-        found[cell[2:]][cell[1]].append(cell[0])
-    return {layer: {y: frozenset(xs) for y, xs in rows.items()} for layer, rows in found.items()}
-
-
-def _shown_layers(block: Block, axes: int, is_numbered: bool) -> _Layers:
-    def shown(index: int, row: Row) -> _Shown:
-        left = row.x or 0
-        columns = frozenset(x for x, mark in enumerate(row.marks, left) if mark == "#")
-        return _Shown(row, left, row.y or 0 if is_numbered else index, columns)
-
-    return {
-        _padded(layer, axes - 2): [shown(index, row) for index, row in enumerate(rows)]
-        for layer, rows in block.layers.items()
-    }
 
 
 def _shifts(shown: Sequence[int], true: Sequence[int], last: int) -> list[int]:
@@ -139,13 +152,11 @@ def _shifts(shown: Sequence[int], true: Sequence[int], last: int) -> list[int]:
     return list(dict.fromkeys([last, low, high, 0, (low + high) // 2, low - 1, low + 1]))
 
 
-def _depth_shift(shown: _Layers, truth: dict[Cell, _TrueLayer], last: Sequence[int]) -> Cell:
+def _depth_shift(shown: dict[Cell, int], true: dict[Cell, int], last: Sequence[int]) -> Cell:
     """Along z, w and so on, the shift that best matches the populations of the slices."""
-    shown_sizes = {layer: sum(len(row.columns) for row in rows) for layer, rows in shown.items()}
-    true_sizes = {layer: sum(map(len, rows.values())) for layer, rows in truth.items()}
 
     def along(axis: int) -> int:
-        theirs, ours = (_slice_sizes(sizes, axis) for sizes in (shown_sizes, true_sizes))
+        theirs, ours = (_slice_sizes(sizes, axis) for sizes in (shown, true))
 
         def cost(shift: int) -> int:
             moved = Counter({at + shift: size for at, size in theirs.items()})
@@ -167,17 +178,17 @@ def _fills_frame(block: Block) -> bool:
     """Layers of one height, some with an empty row at the top or bottom, have left none out."""
     layers = [rows for rows in block.layers.values() if rows]
     return len(set(map(len, layers))) == 1 and any(
-        "#" not in rows[end].marks for rows in layers for end in (0, -1)
+        not rows[end].population for rows in layers for end in (0, -1)
     )
 
 
-def _lowered(rows: Iterable[_Shown], dy: int) -> list[_Shown]:
-    return [row._replace(y=row.y + dy) for row in rows]
+def _lowered(rows: list[_Shown], dy: int) -> list[_Shown]:
+    return [_Shown(row, y + dy, cells) for row, y, cells in rows] if dy else rows
 
 
-def _unsqueezed(rows: list[_Shown], truth: _TrueLayer) -> list[_Shown]:
+def _unsqueezed(rows: list[_Shown], truth: TrueLayer) -> list[_Shown]:
     """One layer's rows, spread out to where they fit best."""
-    filled = [index for index, row in enumerate(rows) if row.columns]
+    filled = [index for index, row in enumerate(rows) if row.cells]
     heights = list(truth)
     if not heights:
         return rows
@@ -185,7 +196,7 @@ def _unsqueezed(rows: list[_Shown], truth: _TrueLayer) -> list[_Shown]:
     if filled:
         # Rows that agree at the bottom pair up from there, and all others from the top.
         upward = zip(reversed(filled), reversed(heights), strict=False)
-        agreed = dict(takewhile(lambda pair: rows[pair[0]].columns == truth[pair[1]], upward))
+        agreed = dict(takewhile(lambda pair: rows[pair[0]].cells == truth[pair[1]], upward))
         others = min(len(filled), len(heights)) - len(agreed)
         options.append(_spread(rows, dict(zip(filled, heights[:others], strict=False)) | agreed))
         options.append(_lowered(rows, heights[0] - filled[0]))
@@ -200,17 +211,24 @@ def _spread(rows: list[_Shown], wanted: dict[int, int]) -> list[_Shown]:
     spread = []
     for index, row in enumerate(rows):
         y = max(y + 1, wanted.get(index, y + 1))
-        spread.append(row._replace(y=y))
+        spread.append(_Shown(row.row, y, row.cells))
     return spread
 
 
-def _differences(rows: list[_Shown], truth: _TrueLayer) -> dict[int, _Columns]:
-    shown: dict[int, _Columns] = {}
-    for row in rows:
-        shown[row.y] = shown[row.y] | row.columns if row.y in shown else row.columns
-    pairs = ((y, shown.get(y, _NONE) ^ truth.get(y, _NONE)) for y in shown.keys() | truth.keys())
-    return {y: columns for y, columns in pairs if columns}
+def _unequal(rows: Iterable[_Shown], truth: TrueLayer) -> Iterator[tuple[int, Line, Line]]:
+    """Each y at which the shown and the true cells differ, with both."""
+    shown: dict[int, Line] = {}
+    pieces: dict[int, list[Line]] = {}
+    for _, y, cells in rows:
+        if y in shown:
+            pieces.setdefault(y, [shown[y]]).append(cells)
+        shown[y] = cells
+    shown |= {y: joined(lines) for y, lines in pieces.items()}
+    yield from (
+        (y, cells, true) for y, cells in shown.items() if cells != (true := truth.get(y, ()))
+    )
+    yield from ((y, (), cells) for y, cells in truth.items() if y not in shown)
 
 
-def _wrong_count(rows: list[_Shown], truth: _TrueLayer) -> int:
-    return sum(map(len, _differences(rows, truth).values()))
+def _wrong_count(rows: list[_Shown], truth: TrueLayer) -> int:
+    return sum(differing(shown, true) for _, shown, true in _unequal(rows, truth))

@@ -1,93 +1,123 @@
 """The sentences of a verdict."""
 
-import numpy as np
+from typing import NamedTuple
 
 from .._base.text import digits, quoted
-from .._cells.base import translated
-from .._formats.printout.parser import Block, Printout, Row
-from .._pattern import Pattern
+from .._formats.printout.layout import layer_name
 from .._space import Cell, axis_name
-from .._universe import Universe
+from .._universe import Universe, inside
+from .alignment import Difference
+from .comparison import Fault
+from .reading.claims import Block, Passed, Reading
+from .timeline import Timeline
 
 _MAX_LISTED_CYCLES = 8
 
 
-def neighbour_count(pattern: Pattern, cell: Cell, universe: Universe) -> int:
-    """On a wrapped axis of 1 or 2 cells, a neighbour counts more than once."""
-    gaps = translated(pattern._cells.coordinates(), tuple(-value for value in cell))
-    weights = np.ones(len(gaps), object)
-    for axis in range(len(cell)):
-        ways = np.zeros(len(gaps), np.int64)
-        for offset in (-1, 0, 1):
-            gap = gaps[:, axis] + offset
-            if universe.edges == "wrap" and universe.size:
-                gap = gap.astype(object) % universe.size[axis]
-            ways += gap == 0
-        near = ways > 0
-        gaps, weights = gaps[near], weights[near] * ways[near]
-    return int(weights.sum()) - (cell in pattern)
+class Problem(NamedTuple):
+    words: str
+    cell: Cell | None = None
+    neighbours: int | None = None
 
 
-def wrong_cell(cell: Cell, is_live: bool) -> str:
+def problem(fault: Fault, truth: Timeline) -> Problem:
+    block = fault.block
+    if block is None:
+        return Problem("the printout does not show it.")
+    population = digits(truth.population(fault.cycle))
+    if fault.is_total:
+        cells = " The cells are right." if block.layers else ""
+        return Problem(
+            f"the total on line {block.total_line} should be {population}, "
+            f"not {digits(block.total or 0)}.{cells}"
+        )
+    if fault.alignment is None or fault.fit is None:
+        return Problem(f"it shows {block.population} live cells, but {population} live.")
+
+    dimensions = truth.start.dimensions
+    axes = 2 + len(next(iter(block.layers), ()))
+    if block.layers and axes != max(2, dimensions):
+        words = f"it shows {axes} dimensions, but the check ran in {dimensions}. Try -d {axes}."
+        if axes < dimensions and not block.is_listed:
+            example = layer_name((0,) * min(dimensions - 2, 3))
+            words += f" Or start each layer with a line like '{example}'."
+        return Problem(words)
+    difference = fault.alignment.first_difference(fault.fit)
+    if any(difference.cell[dimensions:]):
+        return Problem("it shows several rows, but a line has only one.")
+    cell = difference.cell[:dimensions]
     place = ", ".join(f"{axis_name(axis)}={digits(value)}" for axis, value in enumerate(cell))
-    return f"the cell at {place} should be {'live, not dead' if is_live else 'dead, not live'}."
+    true = truth.cells(fault.cycle).state_at(cell)
+    right, shown = (_state(state, truth.start) for state in (true, difference.state))
+    cause, neighbours = _cause(cell, right, fault.cycle, truth)
+    others = f"In all, {fault.fit.wrong} cells differ."
+    lines = [
+        f"the cell at {place} should be {right}, not {shown}.",
+        cause,
+        f"{_whereabouts(block, difference)} "
+        + ("No other cell differs." if fault.fit.wrong == 1 else others),
+    ]
+    return Problem("\n".join(lines), cell, neighbours)
 
 
-def cause(cell: Cell, earlier: Pattern | None, neighbours: int | None, universe: Universe) -> str:
-    is_live = cell in universe.pattern
-    if universe.size and not all(0 <= at < n for at, n in zip(cell, universe.size, strict=True)):
-        return "It lies outside the board."
-    if earlier is None:
-        return f"It is {'live' if is_live else 'dead'} in the source, before any rule applies."
-    rule = universe.rule
-    if cell in earlier:
-        state, needed = "live", rule.survival
-        outcome, event = "survives" if is_live else "dies", "survival"
-    else:
-        state, needed = "dead", rule.birth
-        outcome, event = "is born" if is_live else "stays dead", "birth"
-    counts = f": {event} needs {_either(sorted(needed))}" if 0 < len(needed) < 10 else ""
-    return (
-        f"In cycle {digits(universe.generation - 1)} it was {state} with "
-        f"{_counted(neighbours or 0, 'live neighbour')}, so under {rule} it {outcome}{counts}."
+def _state(state: int, universe: Universe) -> str:
+    return f"in state {state}" if universe.rule.states > 2 else ("dead", "live")[state]
+
+
+def _cause(cell: Cell, state: str, cycle: int, truth: Timeline) -> tuple[str, int | None]:
+    """Why a cell has its true state, and its count of neighbours a cycle earlier."""
+    sides = inside(truth.start).settings.space.sides
+    if any(side and not 0 <= at < side for at, side in zip(cell, sides, strict=True)):
+        return "It lies outside the board.", None
+    if cycle == truth.start.generation:
+        return f"It is {state} in the source, before any rule applies.", None
+    fate = inside(truth.at(cycle - 1)).explain(cell)
+    if fate is None:
+        return f"That follows from cycle {digits(cycle - 1)} under {truth.start.rule}.", None
+    words = (
+        f"In cycle {digits(cycle - 1)} it was {fate.situation}, so under {truth.start.rule} it "
+        f"{fate.fate}{': ' if fate.reason else ''}{fate.reason}."
     )
+    if truth.at(cycle).background:
+        words += " Empty space is live in this cycle, so a printout marks the dead cells."
+    return words, fate.neighbours
 
 
-def whereabouts(printout: Printout, block: Block, row: Row | None, column: int, wrong: int) -> str:
-    if row is None:
-        place = f"The cycle starts on line {printout.line_of(block.at)}, and leaves this cell out."
-    else:
-        place = f"See line {printout.line_of(row.at)}, cell {column + 1} of the row."
-    others = "No other cell differs." if wrong == 1 else f"In all, {wrong} cells differ."
-    return f"{place} {others}"
+def _whereabouts(block: Block, difference: Difference) -> str:
+    if difference.row is None or (block.is_listed and not difference.state):
+        return f"The cycle starts on line {block.line}, and leaves this cell out."
+    if block.is_listed:
+        return f"It is among the cells listed from line {difference.row.line}."
+    return f"See line {difference.row.line}, cell {difference.column + 1} of the row."
 
 
-def wrong_total(printout: Printout, block: Block, universe: Universe) -> str:
-    cells = " The cells are right." if block.layers else ""
-    return (
-        f"the total on line {printout.line_of(block.total_at)} should be "
-        f"{digits(universe.population)}, not {digits(block.total or 0)}.{cells}"
-    )
-
-
-def all_right(drawn: set[int], counted: set[int]) -> str:
+def all_right(drawn: set[int], counted: set[int], is_whole: bool) -> str:
     parts = [("cells and totals", drawn)]
     if drawn != counted:
         parts = [("cells", drawn), ("totals", counted)]
-    return "Correct: " + ", and ".join(f"the {w} of {_cycles(c)}" for w, c in parts if c) + "."
+    opening = "Correct: " if is_whole else "Correct as far as it was read: "
+    return opening + ", and ".join(f"the {w} of {_cycles(c)}" for w, c in parts if c) + "."
 
 
-def notices(printout: Printout, start: Universe) -> tuple[str, ...]:
-    """What the verdict left aside."""
+def passed_over(lines: list[Passed]) -> str:
+    if not lines:
+        return ""
+    more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
+    return (
+        f"It passed over line {lines[0].line} ({quoted(lines[0].text)}){more}, which may hold data."
+    )
+
+
+def notices(reading: Reading, start: Universe) -> tuple[str, ...]:
+    """What the verdict left aside, and does not itself mention."""
     found = []
-    if printout.unread:
-        first, more = printout.unread[0], len(printout.unread) - 1
+    if words := [line for line in reading.passed if not line.may_hold_data]:
         found.append(
-            f"{printout.origin}, line {printout.line_of(first)}: passed over "
-            f"{quoted(printout.rest_of_line(first))}" + (f" and {more} more." if more else ".")
+            f"{reading.origin}, line {words[0].line}: passed over {quoted(words[0].text)}"
+            + (f" and {len(words) - 1} more." if len(words) > 1 else ".")
         )
-    if (rule := printout.blocks[0].rule) and rule.upper() != str(start.rule):
-        found.append(f"{printout.origin} names the rule {quoted(rule)}; {start.rule} was run.")
+    if (rule := reading.rule) and rule.upper() != str(start.rule).upper():
+        found.append(f"{reading.origin} names the rule {quoted(rule)}; {start.rule} was run.")
     return tuple(found)
 
 
@@ -99,13 +129,9 @@ def _cycles(cycles: set[int]) -> str:
         return f"cycles {first} to {last}"
     if len(cycles) > _MAX_LISTED_CYCLES:
         return f"{len(cycles)} cycles from {first} to {last}"
-    return f"cycles {_either(sorted(cycles), 'and')}"
+    return f"cycles {_listed(sorted(cycles))}"
 
 
-def _either(numbers: list[int], word: str = "or") -> str:
+def _listed(numbers: list[int]) -> str:
     *others, last = map(digits, numbers)
-    return f"{', '.join(others)} {word} {last}" if others else last
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{digits(count)} {noun}{'' if count == 1 else 's'}"
+    return f"{', '.join(others)} and {last}"
