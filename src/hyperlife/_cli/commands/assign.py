@@ -1,0 +1,76 @@
+"""`hyperlife assign`: give each student an input of their own."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ..._base.text import printable
+from ..._check.classes.assigning import Recipe, assign
+from ..._check.classes.key import Task, key_path
+from ..._check.classes.roster import read_roster
+from ..._check.classes.sheets import text_of
+from ..._check.classes.soups import DEFAULT_DENSITY
+from ..._formats import decoding
+from ..._formats.rule_files import find_rule
+from ..._rules.transition import counted
+from ..._space import EDGES, dimension_count
+from ..source import count_value, size_value
+
+
+@click.command("assign")
+@click.argument("roster")
+@click.option("-o", "--output", "folder", required=True, metavar="FOLDER", type=Path)
+@click.option("--seed", required=True, metavar="TEXT", help="Any text. Keep it from the class.")
+@click.option("-d", "--dimensions", default=3, show_default=True, metavar="D")
+@click.option(
+    "-n", "--generations", default="6", show_default=True, metavar="N", callback=count_value
+)
+@click.option("--rule", default="B3/S23", show_default=True, metavar="RULE")
+@click.option(
+    "--edges", type=click.Choice(EDGES, False), default="infinite", help="What lies past the input."
+)
+@click.option(
+    "--size",
+    metavar="WxH",
+    callback=size_value,
+    help="Of every input.  [default: 8x8, or larger where that keeps answers apart]",
+)
+@click.option(
+    "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."
+)
+@click.option("--column", metavar="HEADER", help="The column of names, or its number from 1.")
+def command(
+    roster: str,
+    folder: Path,
+    seed: str,
+    dimensions: int,
+    generations: int,
+    rule: str,
+    edges: str,
+    size: list[int | None] | None,
+    density: float,
+    column: str | None,
+) -> None:
+    """Give each student an input of their own.
+
+    ROSTER holds names, one a line or in a spreadsheet's CSV. FOLDER gets inputs/NAME.txt for each,
+    and key.csv with the answers, which all differ. Run it again with more names, and nobody's
+    input changes.
+
+    Try: hyperlife assign roster.csv -d 3 -n 6 --seed autumn -o week-3
+    """
+    origin = "standard input" if roster == "-" else printable(roster)
+    if roster == "-":
+        data = decoding.all_bytes(sys.stdin.buffer, origin)
+    else:
+        data = decoding.file_bytes(roster, origin)
+    names, notices = read_roster(text_of(data, origin), origin, column)
+    task = Task(dimension_count(dimensions), generations, find_rule(rule), edges)
+    added, kept, dropped = assign(names, folder, task, Recipe(seed, size, density))
+    notices += [f"{name} is not in the roster, and has left the key." for name in dropped]
+    for notice in notices:
+        click.echo(printable(notice), err=True)
+    others = f", and kept {kept}" if kept else ""
+    click.echo(printable(f"Wrote {counted(added, 'input')} in {folder / 'inputs'}{others}."))
+    click.echo(printable(f"The answers are in {key_path(folder)}."))

@@ -1,0 +1,31 @@
+"""`hyperlife soup`: print a random input."""
+
+import os
+
+import click
+
+from ..._check.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
+from ..source import size_value
+
+
+@click.command("soup")
+@click.option(
+    "--size",
+    metavar="WxH",
+    callback=size_value,
+    default=f"{DEFAULT_SIDE}x{DEFAULT_SIDE}",
+    show_default=True,
+)
+@click.option("--seed", metavar="TEXT", help="Any text.  [default: a new soup every time]")
+@click.option(
+    "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."
+)
+def command(size: list[int | None], seed: str | None, density: float) -> None:
+    """Print a random picture.
+
+    A seed gives the same picture on every machine.
+
+    Try: hyperlife soup --seed monday | hyperlife run - -d 3 -n 6 --count
+    """
+    seed = os.urandom(16).hex() if seed is None else seed
+    click.echo(picture(soup(seed, size, density)), nl=False)
