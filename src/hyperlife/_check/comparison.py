@@ -40,15 +40,18 @@ class Outcome:
     fault: Fault | None = None
     drawn: set[int] = field(default_factory=set)  # the cycles whose cells are right
     counted: set[int] = field(default_factory=set)  # and those whose totals are
-    rivals: list["Outcome"] = field(default_factory=list)  # less likely readings, also wrong
+    rivals: list["Outcome"] = field(default_factory=list)  # other readings that got as far
+
+    @property
+    def right(self) -> int:
+        return len(self.drawn) + len(self.counted)
 
     def beats(self, other: "Outcome") -> bool:
         """Whether this is the likelier reading: it is right for longer, or in more cells."""
         if self.fault is None or other.fault is None:
             return other.fault is not None
-        ours, theirs = (len(outcome.drawn) + len(outcome.counted) for outcome in (self, other))
-        if ours != theirs:
-            return ours > theirs
+        if self.right != other.right:
+            return self.right > other.right
         if not (self.fault.alignment and other.fault.alignment):
             return False
         assert self.fault.fit and other.fault.fit

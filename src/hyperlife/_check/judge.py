@@ -70,7 +70,8 @@ class Judge:
             raise errors[0]
         if doubt := _doubt(best):
             raise best.reading.error(*doubt)
-        best.rivals = [other for other in wrong if other is not best and not _doubt(other)]
+        close = (other for other in wrong if other is not best and other.right == best.right)
+        best.rivals = [other for other in close if not _doubt(other)]
         return best
 
     def explained(self, outcome: Outcome) -> Verdict:
