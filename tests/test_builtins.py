@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, hyperlife
 
 from hyperlife import Universe
-from hyperlife._formats.builtins import CLASSICS
+from hyperlife._formats.builtins import BUILT_INS
 
 # Population, period, and the move in one period.
 REPEATERS = {
@@ -26,6 +26,15 @@ REPEATERS = {
     "mwss": (11, 4, (2, 0)),
     "hwss": (13, 4, (2, 0)),
     "copperhead": (28, 10, (0, -1)),
+    "t-ship": (4, 5, (0, 1)),
+    "brain-butterfly": (6, 4, (1, -1)),
+    "star-wars-ship": (17, 2, (0, -2)),
+    "bosco": (68, 166, (0, 0)),
+    "bug": (66, 12, (0, 8)),
+    "klein-glider": (5, 4, (1, 1)),
+    "glider-4555": (10, 4, (0, 1, -1)),
+    "glider-5766": (10, 4, (1, 1, 0)),
+    "ship-445": (32, 1, (0, 0, -1)),
 }
 # The generation at which each settles, and its population then.
 METHUSELAHS = {
@@ -37,11 +46,11 @@ METHUSELAHS = {
     "rabbits": (17_331, 1744),
     "lidka": (29_055, 1625),
 }
-GROWERS = {"gosper-gun", "infinite-growth"}
+GROWERS = {"gosper-gun", "infinite-growth", "replicator", "wireworld-clock", "rule-30", "crystal"}
 
 
 def test_every_classic_has_a_test():
-    assert {classic.name for classic in CLASSICS} == {*REPEATERS, *METHUSELAHS, *GROWERS}
+    assert {each.name for each in BUILT_INS} == {*REPEATERS, *METHUSELAHS, *GROWERS}
 
 
 @pytest.mark.parametrize("name", REPEATERS)
@@ -77,6 +86,26 @@ def test_the_switch_engine_lays_eight_blocks_every_288_generations():
     assert second - first == third - second == 32
 
 
+def test_the_replicator_doubles_in_twelve_generations():
+    universe = Universe("replicator")
+    start = universe.pattern
+    universe.step(12)
+    assert universe.pattern == start.shift(-2, -2) | start.shift(2, 2)
+
+
+def test_the_clock_sends_an_electron_every_eight_generations():
+    universe, heads = Universe("wireworld-clock"), []
+    for generation in range(50):
+        heads += [generation] * (universe.pattern.state((20, 1)) == 1)
+        universe.step()
+    assert heads == list(range(heads[0], 50, 8))
+
+
+def test_one_cell_grows_rule_30_and_the_crystal():
+    assert Universe("rule-30").populations(4) == [1, 4, 7, 13, 17]
+    assert Universe("crystal").populations(2) == [1, 7, 13]
+
+
 def test_the_glider_is_the_one_from_the_exercise():
     assert Universe("glider").pattern == Universe(".#. ..# ###").pattern
 
@@ -94,5 +123,5 @@ def test_a_name_may_be_spelled_loosely():
 
 def test_the_command_lists_names_and_finders():
     lines = hyperlife("patterns").stdout.splitlines()
-    assert [line.split()[0] for line in lines] == [classic.name for classic in CLASSICS]
+    assert [line.split()[0] for line in lines] == [each.name for each in BUILT_INS]
     assert any(line.startswith("glider ") and "Richard Guy" in line for line in lines)

@@ -42,8 +42,7 @@ RUNNABLE = [path for path, rule in RULES.items() if rule and rule not in PROGRAM
 
 def is_quick(path):
     """The small files of each folder, under rules that are not slow to read or to run."""
-    is_slow = re.match(r"R[0-9]{2}|.*Turmite|Worm|Tempesti|Perrier|Ed-rep|.*Margolus", RULES[path])
-    return path.stat().st_size < 1500 and ".mc" not in path.suffixes and not is_slow
+    return path.stat().st_size < 2000 and not re.match(r"R[0-9]{2}|Tempesti|DLA", RULES[path])
 
 
 TWO_STATE = [path for path in RUNNABLE if LIFE_LIKE.fullmatch(RULES[path])]

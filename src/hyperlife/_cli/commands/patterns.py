@@ -1,8 +1,8 @@
-"""`hyperlife patterns`: list the built-in classics."""
+"""`hyperlife patterns`: list the built-in patterns."""
 
 import click
 
-from ..._formats.builtins import CLASSICS
+from ..._formats.builtins import BUILT_INS
 
 
 @click.command("patterns")
@@ -11,6 +11,6 @@ def command() -> None:
 
     Give a name in place of a file: hyperlife run gosper-gun -n 30
     """
-    width = max(len(classic.name) for classic in CLASSICS)
-    for classic in CLASSICS:
-        click.echo(f"{classic.name:{width}}  {classic.description} ({classic.credit})")
+    width = max(len(each.name) for each in BUILT_INS)
+    for each in BUILT_INS:
+        click.echo(f"{each.name:{width}}  {each.description} ({each.credit})")
