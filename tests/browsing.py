@@ -1,11 +1,19 @@
 """A real `hyperlife view`, and a real browser on its page."""
 
+import json
 import signal
 import subprocess
 import sys
+from base64 import b64decode
 from contextlib import contextmanager
+from io import BytesIO
 
+import numpy as np
+from PIL import Image
 from playwright.sync_api import sync_playwright
+from websockets.sync.client import connect
+
+from hyperlife import Universe
 
 _QUIET = [
     "--disable-gpu",
@@ -16,11 +24,19 @@ _QUIET = [
     "--disable-sync",
 ]
 PATIENCE = 90_000  # milliseconds; a first run compiles kernels
+GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
+CELL = 28  # pixels, in the plane of a small pattern
 
 
 @contextmanager
 def viewer(*arguments):
-    """The address of a running server, which must stop cleanly and have said nothing amiss."""
+    with serving(*arguments) as (_, address):
+        yield address
+
+
+@contextmanager
+def serving(*arguments):
+    """A running server, which must stop cleanly and have said nothing amiss, and its address."""
     command = [sys.executable, "-m", "hyperlife", "view", *map(str, arguments)]
     with subprocess.Popen(
         [*command, "--port", "0", "--no-browser"],
@@ -31,12 +47,45 @@ def viewer(*arguments):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as server:
         try:
-            yield server.stdout.readline().strip()
+            yield server, server.stdout.readline().strip()
         finally:
             server.send_signal(signal.SIGINT)
             _, said = server.communicate(timeout=30)
             lines = [line for line in said.splitlines() if not line.startswith("Compiling")]
             assert lines == ["Press Ctrl-C to stop.", "Interrupted."], said
+
+
+class Client:
+    """Speaks to the server as the page does."""
+
+    def __init__(self, connection):
+        self.connection = connection
+        self.asked = 0
+
+    def ask(self, action, body=b"", **fields):
+        """The frame that answers, with any error and any file that came before it."""
+        self.connection.send(json.dumps({"do": action, **fields}).encode() + b"\n" + body)
+        self.asked += 1
+        others = {}
+        while True:
+            line, _, body = self.connection.recv(90).partition(b"\n")
+            message = json.loads(line)
+            if message["is"] != "frame":
+                others[message["is"]] = message.get("text", body or message)
+                continue
+            self.connection.send(b'{"do": "painted"}')
+            if message["handled"] == self.asked and message["goal"] is None:
+                return {**message, **others, "body": body}
+
+    def universe(self):
+        return Universe(self.ask("download", **{"as": "rle"})["file"].decode())
+
+
+@contextmanager
+def session(url, query="", **options):
+    address = url.replace("http", "ws") + "socket" + query
+    with connect(address, proxy=None, max_size=None, **options) as connection:
+        yield Client(connection)
 
 
 @contextmanager
@@ -84,8 +133,57 @@ class Tab:
     def jump(self, generation):
         self.enter("Go to generation", str(generation))
 
+    def evaluate(self, expression):
+        return self.page.evaluate(expression)
+
     def text(self, element):
         return self.page.inner_text(f"#{element}")
 
     def number(self, element):
         return int(self.text(element).replace(",", ""))
+
+
+def pixels(tab):
+    """The canvas, indexed [y, x, channel]."""
+    address = tab.evaluate("document.getElementById('cells').toDataURL()")
+    return np.array(Image.open(BytesIO(b64decode(address.partition(",")[2]))).convert("RGB"))
+
+
+def live_pixels(tab):
+    """Where the canvas has a live cell's strong colour."""
+    return np.ptp(pixels(tab), axis=2) > 60
+
+
+def middle(tab):
+    width, height = tab.evaluate("['width', 'height'].map((side) => window.cells[side])")
+    return width // 2, height // 2
+
+
+def seen(tab):
+    """The live cells on the canvas, counted from the one in its middle."""
+    live, (x, y) = live_pixels(tab), middle(tab)
+    return {
+        (i, j) for i in range(-9, 10) for j in range(-9, 10) if live[y + CELL * j, x + CELL * i]
+    }
+
+
+def point_at(tab, x, y):
+    box = tab.page.locator("#marks").bounding_box()
+    tab.page.mouse.move(box["x"] + x, box["y"] + y)
+
+
+def point_at_cell(tab, i, j):
+    x, y = middle(tab)
+    point_at(tab, x + CELL * i, y + CELL * j)
+
+
+def drag(tab, start, end):
+    point_at_cell(tab, *start)
+    tab.page.mouse.down()
+    point_at_cell(tab, *end)
+    tab.page.mouse.up()
+    tab.settle()
+
+
+def moved(cells, right, down):
+    return {(x + right, y + down) for x, y in cells}

@@ -1,21 +1,26 @@
 """The page of `hyperlife view`, in Chromium."""
 
-from base64 import b64decode
-from io import BytesIO
-
 import naive
 import numpy as np
 import pytest
-from browsing import Tab, chromium, viewer
-from PIL import Image
+from browsing import (
+    GLIDER,
+    Tab,
+    chromium,
+    drag,
+    live_pixels,
+    moved,
+    point_at,
+    point_at_cell,
+    seen,
+    viewer,
+)
 from playwright.sync_api import expect
 from support import program
 
 from hyperlife import Universe, load
 
 EXERCISE = "....... ....... ...#... ....#.. ..###.. ....... ......."
-GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
-CELL = 28  # pixels, in the plane of a small pattern
 
 
 @pytest.fixture(scope="module")
@@ -30,48 +35,6 @@ def tab(open_tab):
     yield opened
     assert opened.complaints == []
     opened.page.context.close()
-
-
-def live_pixels(tab):
-    """Where the canvas has a live cell's strong colour, indexed [y, x]."""
-    address = tab.page.evaluate("document.getElementById('cells').toDataURL()")
-    image = Image.open(BytesIO(b64decode(address.partition(",")[2])))
-    return np.ptp(np.array(image.convert("RGB")), axis=2) > 60
-
-
-def middle(tab):
-    height, width = live_pixels(tab).shape
-    return width // 2, height // 2
-
-
-def seen(tab):
-    """The live cells on the canvas, counted from the one in its middle."""
-    live, (x, y) = live_pixels(tab), middle(tab)
-    return {
-        (i, j) for i in range(-9, 10) for j in range(-9, 10) if live[y + CELL * j, x + CELL * i]
-    }
-
-
-def point_at(tab, x, y):
-    box = tab.page.locator("#marks").bounding_box()
-    tab.page.mouse.move(box["x"] + x, box["y"] + y)
-
-
-def point_at_cell(tab, i, j):
-    x, y = middle(tab)
-    point_at(tab, x + CELL * i, y + CELL * j)
-
-
-def drag(tab, start, end):
-    point_at_cell(tab, *start)
-    tab.page.mouse.down()
-    point_at_cell(tab, *end)
-    tab.page.mouse.up()
-    tab.settle()
-
-
-def moved(cells, right, down):
-    return {(x + right, y + down) for x, y in cells}
 
 
 def test_a_glider_drawn_with_the_mouse_moves(tab):
@@ -233,7 +196,7 @@ def test_a_download_keeps_the_settings(tab, tmp_path):
     download.value.save_as(tmp_path / download.value.suggested_filename)
     universe = load(tmp_path / "generation-4.rle")
     assert (str(universe.rule), universe.size, universe.edges) == ("B36/S23", (12, 9), "wrap")
-    assert (universe.generation, set(universe.pattern)) == (4, moved(GLIDER, 1, 1))
+    assert (universe.generation, set(universe.pattern)) == (4, moved(GLIDER, 5, 4))
 
 
 def test_a_long_jump_can_be_cancelled_and_leaves_other_tabs_alone(tab, open_tab):

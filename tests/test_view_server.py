@@ -1,10 +1,9 @@
 """The server behind `hyperlife view`, spoken to as the page speaks to it."""
 
-import json
 import logging
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import product
 from urllib.parse import urlsplit
 
@@ -12,12 +11,11 @@ import httpx
 import naive
 import psutil
 import pytest
-from browsing import viewer
+from browsing import serving, session, viewer
 from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, assert_refused, hyperlife
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
+from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from hyperlife import Pattern, Universe
 from hyperlife._view.notices import notices_to
@@ -28,37 +26,6 @@ from hyperlife._view.web.fate import describe
 def url():
     with viewer() as address:
         yield address
-
-
-class Client:
-    def __init__(self, connection):
-        self.connection = connection
-        self.asked = 0
-
-    def ask(self, action, body=b"", **fields):
-        """The frame that answers, with any error and any file that came before it."""
-        self.connection.send(json.dumps({"do": action, **fields}).encode() + b"\n" + body)
-        self.asked += 1
-        others = {}
-        while True:
-            line, _, body = self.connection.recv(90).partition(b"\n")
-            message = json.loads(line)
-            if message["is"] != "frame":
-                others[message["is"]] = message.get("text", body)
-                continue
-            self.connection.send(b'{"do": "painted"}')
-            if message["handled"] == self.asked and message["goal"] is None:
-                return {**message, **others, "body": body}
-
-    def universe(self):
-        return Universe(self.ask("download", **{"as": "rle"})["file"].decode())
-
-
-@contextmanager
-def session(url, **options):
-    address = url.replace("http", "ws") + "socket"
-    with connect(address, proxy=None, max_size=None, **options) as connection:
-        yield Client(connection)
 
 
 @pytest.fixture
@@ -117,10 +84,25 @@ def test_the_page_needs_nothing_from_the_network(url):
         assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 
 
+@pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_signal_closes_the_tabs_and_ends_it_cleanly(name, status):
+    with serving() as (server, address), session(address) as client:
+        client.ask("play")
+        server.send_signal(getattr(signal, name))
+        with pytest.raises(ConnectionClosedError, match="1012"):  # "service restart"
+            while True:
+                client.connection.recv(30)
+        assert server.wait(30) == status
+
+
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        assert_refused(hyperlife("view", "--port", port, "--no-browser"), str(port), status=3)
+        assert_refused(
+            hyperlife("view", "--port", port, "--no-browser"),
+            f"{port}: address already in use",
+            status=3,
+        )
 
 
 @pytest.mark.parametrize(
@@ -130,8 +112,10 @@ def test_a_port_in_use_is_named():
         ("jump", {"to": 6}, "could not read"),
         ("pan", {"x": float("nan"), "y": 0}, "could not read"),
         ("fly", {}, "could not read"),
-        ("rule", {"value": "B2-a/S12"}, "not supported"),
-        ("rule", {"value": "B0/S"}, "B0"),
+        ("rule", {"value": "HighLfe"}, "not supported"),
+        ("rule", {"value": "JvN29"}, "JvN29"),
+        ("size", {"value": "50,50"}, "like 50x50"),
+        ("size", {"value": "50"}, "like 50x50"),
         ("dimensions", {"value": "1"}, "cannot run in 1"),
         ("size", {"value": "2x2"}, "outside the 2x2 board"),
         ("size", {"value": "9x9x9"}, "does not fit 2 dimensions"),

@@ -180,3 +180,29 @@ def test_the_terminal_is_lent_back_while_suspended(watch):
 
 def test_watch_needs_a_terminal():
     assert_refused(hyperlife("watch", "glider"), "needs a terminal")
+
+
+def test_states_have_their_colours(watch, monkeypatch):
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    terminal = watch("-", "--paused", piped="x = 3, y = 2, rule = WireWorld\nBAC$3C!")
+    terminal.press("-", "generation 0 ")
+    left, top = corner(terminal.pixels())
+
+    def colour(x, y):
+        character = terminal.screen.buffer[1 + (top + y) // 2][left + x]
+        return character.bg if character.data == "▀" and (top + y) % 2 else character.fg
+
+    tail, head, wire = "e14632", "286ef0", "e1af28"
+    assert [colour(x, y) for y in (0, 1) for x in (0, 1, 2)] == [tail, head, *[wire] * 4]
+
+
+def test_a_live_background_fills_a_tube_as_far_as_its_edges(watch):
+    terminal = watch(
+        "glider", "--rule", "B012345678/S", "--size", "infx6", "--edges", "wrap", "--paused"
+    )
+    glider = terminal.pixels()
+    terminal.press("n", "dead cells 5")
+    _, top = corner(glider)
+    tube = {(x, y) for x in range(100) for y in range(top, top + 12)}
+    assert terminal.pixels() == tube - glider

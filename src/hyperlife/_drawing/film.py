@@ -3,7 +3,8 @@
 import math
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import sub
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from .._base.errors import BadValueError
 from .._base.text import brief, printable
 from .._cells.base import index_of
 from .._document import Document
-from .._space import Box, axis_name, hull, lengths, overlap, spell_size, volume
-from .cubes import MOST_CUBES_A_SIDE, cube_scene, cubes_span
-from .layers import grid_of, layer_scene
+from .._space import Box, Space, axis_name, corner, hull, lengths, overlap, spell_size, volume
+from .captions import frame_in_words, population_in_words, settings_in_words
+from .cubes import MOST_CUBES_A_SIDE, cube_scene, cubes_span, layer_key
+from .hexagons import is_hexagonal
+from .layers import grid_of, layer_scene, plane_scene
 from .look import Look, parse_slice
 from .sampling import (
     Samples,
@@ -24,14 +27,17 @@ from .sampling import (
     layers_around,
     pixel_box,
     sample,
+    sample_states,
     tones,
 )
-from .scene import BLACK, PALETTES, WHITE, Scene, Tile
+from .scene import BLACK, PALETTES, WHITE, Colour, Inks, Key, Scene, evenly
+from .seams import joined_edges
+from .states import has_state_colours, known_rule, state_colours, state_names
 
 MOST_PIXELS = 2**26
 LONGEST_SIDE = 32_000
 _COMFORTABLE_SIDE = 1024
-_MOST_AXES_SAID = 6
+_MOST_STATES_IN_A_KEY = 32
 _MOST_LAYERS = 256
 _MOST_LAYERS_A_GRID_SIDE = 64
 
@@ -44,6 +50,7 @@ class Frame:
     heading: str
     population: str
     details: str
+    key: Key
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class _Shot:
     shape: tuple[int, ...]
     heading: str
     population: str
+    background: int
 
     def samples(self) -> Samples:
         return np.frombuffer(zlib.decompress(self.compressed), self.dtype).reshape(self.shape)
@@ -72,9 +80,20 @@ class Film:
         self._scale = look.scale
         self._exact_side = exact_side
         self._dimensions = first.cells.dimensions
-        self._about = _settings_in_words(first)
+        self._space = _space_of(first)
+        self._about = settings_in_words(first, self._space)
+        self._is_hexagonal = self.style == "layers" and is_hexagonal(first)
+        rule = known_rule(first.rule)
+        # Each state's colour, unless cells are coloured by their layer.
+        self.states: tuple[Colour, ...] = ()
+        if has_states(first) or (has_state_colours(rule) and self.style != "plain"):
+            self.states = tuple(
+                state_colours(rule, first.cells.top_state + 1, look.theme or "light")
+            )
+        self._state_names = dict(enumerate(state_names(rule) if rule.states > 2 else ()))
+        self.states_seen: set[int] = set()
         self._chosen = parse_slice(look.slice, self._dimensions)
-        self._whole = _extent(first)
+        self._whole = self._extent(first)
         self._allowed = self._choose_layers(self._whole or (range(1),) * self._dimensions)
         self._box = self._shown(self._whole)
         self._shots: list[_Shot] = []
@@ -97,8 +116,7 @@ class Film:
         if self._scale is not None:
             return self._scale
         if self.style == "cubes":
-            size = lengths(four_axes(self.box))[:3]
-            side = 1 << ((max(size) - 1) // MOST_CUBES_A_SIDE).bit_length()
+            size, side = lengths(four_axes(self.box))[:3], self._cube_side
             return min(48, int(720 / cubes_span(tuple(-(-length // side) for length in size))))
         width, height = self._sheet_size(self.box, self._zoom)
         return max(1, min(24, _COMFORTABLE_SIDE // width, 720 // height))
@@ -110,7 +128,7 @@ class Film:
         return whole and self._zoom == 0
 
     def add(self, document: Document, heading: str | None = None) -> None:
-        extent = _extent(document)
+        extent = self._extent(document)
         shown = self._shown(extent)
         if shown is not None:
             box = hull(self._box or shown, shown)
@@ -119,9 +137,12 @@ class Film:
         if extent is not None:
             self._whole = hull(self._whole or extent, extent)
         box = shown or self.box
-        samples = sample(document.cells, box, self._zoom)
-        population = document.cells.population
-        self._has_cells |= population > 0
+        if self.states and not self._zoom:
+            samples = sample_states(document.cells, box)
+            self.states_seen.update(np.flatnonzero(np.bincount(samples.ravel())).tolist())
+        else:
+            samples = sample(document.cells, box, self._zoom)
+        self._has_cells |= document.cells.population > 0
         self._shows_cells |= bool(samples.any())
         self._shots.append(
             _Shot(
@@ -131,37 +152,78 @@ class Film:
                 samples.dtype,
                 samples.shape,
                 heading or f"Generation {brief(document.generation)}",
-                "1 cell" if population == 1 else f"{brief(population)} cells",
+                population_in_words(document),
+                document.background,
             )
         )
 
     def frames(self) -> Iterator[Frame]:
+        is_labelled = self.style == "layers"
+        ranges = frame_in_words(self.box, self._whole or self.box, is_labelled=is_labelled)
+        remarks = [*self._about, ranges]
+        if self.style == "cubes" and self._cube_side > 1:
+            remarks.append(f"{spell_size([self._cube_side] * 3)} cells a cube")
+        if self.style == "cubes" and any(shot.background for shot in self._shots):
+            remarks.append("cubes are the cells that differ from the background")
+        if self._zoom:
+            remarks.append(f"shaded by density in squares of 2^{self._zoom} cells a side")
+        if self._has_cells and not self._shows_cells:
+            remarks.append("no live cell is in this slice")
+        details, key = "; ".join(remarks), self._key()
         for shot in self._shots:
-            samples = self._placed(shot)
-            remarks = [*self._about, self._frame_in_words()]
-            if self.style == "cubes":
-                voxels, side = blocks(samples[0], MOST_CUBES_A_SIDE)
-                scene = cube_scene(voxels, self.scale, self.theme)
-                if side > 1:
-                    remarks.append(f"{spell_size([side] * 3)} cells a cube")
-            elif self.style == "plain":
-                tile = Tile((0, 0), tones(samples)[0, 0], self.scale, WHITE, BLACK, None)
-                scene = Scene(
-                    tile.tones.shape[1] * tile.scale, len(tile.tones) * tile.scale, WHITE, [tile]
-                )
-            else:
-                scene = layer_scene(
-                    tones(samples), self.box, self.scale, self.theme, ruled=not self._zoom
-                )
-            if self._zoom:
-                remarks.append(f"shaded by density in squares of 2^{self._zoom} cells a side")
-            if self._has_cells and not self._shows_cells:
-                remarks.append("no live cell is in this slice")
-            yield Frame(scene, shot.heading, shot.population, "; ".join(remarks))
+            yield Frame(self._scene(shot), shot.heading, shot.population, details, key)
 
     def headlines(self) -> list[tuple[str, str]]:
         """Each frame's heading and population, for finding the room that the longest needs."""
         return [(shot.heading, shot.population) for shot in self._shots]
+
+    def _scene(self, shot: _Shot) -> Scene:
+        samples, scale, zoom = self._placed(shot), self.scale, self._zoom
+        by_state = bool(self.states) and not zoom and not shot.background
+        inks = Inks(self.theme, self.states or None, by_state, shot.background)
+        if self.style == "cubes":
+            voxels, _ = blocks(samples[0], MOST_CUBES_A_SIDE)
+            return cube_scene(voxels, four_axes(self.box)[:3], scale, inks)
+        values = samples if by_state else tones(samples)
+        if self.style == "plain":
+            colours = self.states or (WHITE, BLACK)
+            ground = WHITE if colours[0] == self.theme.tile else colours[0]
+            inks = replace(inks, states=(ground, *colours[1:]))
+            return plane_scene(values[0, 0], scale, inks, [], ruled=False, hexagonal=False)
+        if self._dimensions > 2:
+            return layer_scene(values, self.box, scale, inks, ruled=not zoom)
+        is_marked = not self._space.is_plain and not self._chosen
+        middle = tuple((axis.start + axis.stop) // 2 for axis in self.box)
+        first = corner(pixel_box(self.box, zoom))
+        arrows = [
+            arrow._replace(cell=tuple(map(sub, (at >> zoom for at in arrow.cell), first)))
+            for arrow in (joined_edges(self._space, middle) if is_marked else ())
+        ]
+        return plane_scene(
+            values[0, 0], scale, inks, arrows, ruled=not zoom, hexagonal=self._is_hexagonal
+        )
+
+    def _key(self) -> Key:
+        if len(self.states) > 2 and not self._zoom:
+            return [
+                (self.states[state], f"{state} {self._state_names.get(state, '')}".strip())
+                for state in evenly(sorted(self.states_seen - {0}), _MOST_STATES_IN_A_KEY)
+            ]
+        if self.style == "cubes" and not self.states:
+            return layer_key(four_axes(self.box)[2], self._cube_side, self.theme)
+        return []
+
+    @property
+    def _cube_side(self) -> int:
+        """How many cells a cube stands for, along each axis."""
+        return 1 << ((max(lengths(self.box)[:3]) - 1) // MOST_CUBES_A_SIDE).bit_length()
+
+    def _extent(self, document: Document) -> Box | None:
+        bounds = self._space.board or document.cells.bounds
+        if document.background and self.style != "cubes":  # leave room to see it
+            used = bounds or (range(1),) * self._dimensions
+            bounds = (*(range(axis.start - 2, axis.stop + 2) for axis in used[:2]), *used[2:])
+        return bounds and self._space.frame(bounds)
 
     def _choose_layers(self, start: Box) -> dict[int, range]:
         """How far the frame may grow along each axis that has a limit."""
@@ -213,9 +275,9 @@ class Film:
             return 0
         return (max(width, height) // _COMFORTABLE_SIDE).bit_length()
 
-    @staticmethod
-    def _sheet_size(box: Box, zoom: int) -> tuple[int, int]:
+    def _sheet_size(self, box: Box, zoom: int) -> tuple[int, int]:
         width, height = lengths(pixel_box(box, zoom)[:2])
+        width += height // 2 * self._is_hexagonal
         columns, rows = grid_of(box)
         return columns * width, rows * height
 
@@ -226,26 +288,20 @@ class Film:
         placed = np.zeros(lengths(frame)[::-1], np.float32 if self._zoom else np.uint8)
         if samples.any():
             if coarser := self._zoom - shot.zoom:
+                samples = samples != 0 if not shot.zoom else samples
                 samples = coarsened(samples, pixel_box(shot.box, shot.zoom), coarser)
             placed[index_of(pixel_box(shot.box, self._zoom), frame)] = samples
         return placed
 
-    def _frame_in_words(self) -> str:
-        """The ranges that no label gives, and those that leave cells out."""
-        parts, is_any_unsaid = [], False
-        for axis, (shown, whole) in enumerate(zip(self.box, self._whole or self.box, strict=True)):
-            words = f"{axis_name(axis)}={_range_in_words(shown)}"
-            if axis >= _MOST_AXES_SAID and shown == range(1):
-                is_any_unsaid = True
-            elif whole.start < shown.start or whole.stop > shown.stop:
-                parts.append(f"{words} of {_range_in_words(whole)}")
-            elif self.style != "layers" or axis < 2 or (axis > 2 and len(shown) == 1):
-                parts.append(words)
-        return ", ".join(parts + ["other axes at 0"] * is_any_unsaid)
+
+def has_states(document: Document) -> bool:
+    return max(known_rule(document.rule).states - 1, document.cells.top_state) > 1
 
 
-def _extent(document: Document) -> Box | None:
-    return tuple(map(range, document.size)) if document.size else document.cells.bounds
+def _space_of(document: Document) -> Space:
+    if document.size is None:
+        return Space(document.cells.dimensions)
+    return Space(document.cells.dimensions, document.edges or "dead", document.size, document.seam)
 
 
 def _check_size(width: int, height: int, scale: int) -> None:
@@ -255,14 +311,3 @@ def _check_size(width: int, height: int, scale: int) -> None:
             f"past the limit of {MOST_PIXELS:,} in all or {LONGEST_SIDE:,} a side. "
             "Leave the scale out, or choose a slice."
         )
-
-
-def _range_in_words(cells: range) -> str:
-    last = cells.stop - 1
-    return brief(last) if last == cells.start else f"{brief(cells.start)}..{brief(last)}"
-
-
-def _settings_in_words(document: Document) -> list[str]:
-    space = f"{document.cells.dimensions}-D"
-    words = [f"{document.rule} in {space}" if document.rule else space]
-    return [*words, f"{document.edges} edges"] if document.size else words

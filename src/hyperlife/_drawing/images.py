@@ -9,7 +9,8 @@ from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
 from .._base.text import brief, digits, quoted
 from .._document import Document
-from .film import Film
+from .film import Film, has_states
+from .hexagons import is_hexagonal
 from .look import Look
 from .page import pages
 from .raster import gif_colours, paint, write_gif, write_png
@@ -40,25 +41,27 @@ def write_image(document: Document, stream: BinaryIO, kind: str, look: Look) -> 
         # The reader refuses a PNG of ours unless the second note says where its cells are.
         notes = {"Software": "hyperlife"}
         image = paint(next(pages(film, named=film.name.isascii())))
-        if film.style == "plain":
+        if film.style == "plain" and not film.states:
             image = image.convert("L")
-            if film.is_exact and document.cells.dimensions == 2:
+            if film.is_exact and document.cells.dimensions == 2 and not document.background:
                 x, y = (digits(axis.start) for axis in film.box)
                 notes["hyperlife"] = json.dumps({"version": 1, "scale": film.scale, "x": x, "y": y})
         write_png(image, stream, notes)
 
 
 def still_film(document: Document, kind: str, look: Look) -> Film:
-    """A film for one picture. A flat PNG is plain unless asked otherwise, so that it reads back."""
-    if kind == "png" and document.cells.dimensions == 2 and not (look.style or look.theme):
+    """A film for one picture. A PNG is plain, unless asked otherwise, if it would read back."""
+    is_flat = document.cells.dimensions == 2 and not (has_states(document) or document.background)
+    if kind == "png" and is_flat and not (look.style or look.theme or is_hexagonal(document)):
         look = replace(look, style="plain")
     return Film(document, look, _EXACT_SIDE)
 
 
 def write_film(film: Film, stream: BinaryIO, fps: float | None = None) -> None:
     """A looping GIF. Unless told otherwise, short runs play slowly enough to be read."""
-    colours = gif_colours(film.theme)
-    if film.style == "plain":
+    used = [film.states[state] for state in sorted({0, 1, *film.states_seen}) if film.states]
+    colours = gif_colours(film.theme, used, are_cubes=film.style == "cubes")
+    if film.style == "plain" and not film.states:
         colours = [(grey, grey, grey) for grey in range(0, 256, 15)]
     # Pillow's own font has little beyond ASCII.
     write_gif(

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .film import Film
-from .scene import Point, Scene, Text, text_width
+from .scene import Key, Point, Polygon, Scene, Shape, Text, Theme, text_width
 
 _MARGIN = 24
 _HEADING_SIZE = 18
 _DETAIL_SIZE = 12
 _DETAIL_LINE = 17
 _NARROWEST = 240
+_SWATCH = 12
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,13 @@ def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
         lines = textwrap.wrap(details, 100 * width // text_width(" " * 100, _DETAIL_SIZE))
         baseline = _MARGIN + _HEADING_SIZE - 4
         top = baseline + 18
-        bottom = top + picture.height + 8
+        key, key_height = _key(frame.key, width, top + picture.height + 12, theme)
+        bottom = top + picture.height + 8 + key_height
         words = Scene(
             width + 2 * _MARGIN, bottom + len(lines) * _DETAIL_LINE + _MARGIN, theme.paper
         )
         words.shapes += [
+            *key,
             Text((_MARGIN, baseline), frame.heading, _HEADING_SIZE, theme.ink),
             Text((_MARGIN + width, baseline), frame.population, _HEADING_SIZE, theme.hue(0), "end"),
             *(
@@ -54,3 +57,19 @@ def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
             ),
         ]
         yield Page(words, picture, (_MARGIN + (width - picture.width) // 2, top), description)
+
+
+def _key(key: Key, width: int, top: int, theme: Theme) -> tuple[list[Shape], int]:
+    """Swatches with their words, in as many lines as they need, and the height of those."""
+    shapes: list[Shape] = []
+    x, y = 0, top
+    for colour, words in key:
+        length = _SWATCH + 5 + text_width(words, _DETAIL_SIZE)
+        if x and x + length > width:
+            x, y = 0, y + _DETAIL_LINE
+        left, right = _MARGIN + x, _MARGIN + x + _SWATCH
+        square = ((left, y), (right, y), (right, y + _SWATCH), (left, y + _SWATCH))
+        label = Text((right + 5, y + _SWATCH - 1), words, _DETAIL_SIZE, theme.muted)
+        shapes += Polygon(square, colour), label
+        x += length + 12
+    return shapes, (y - top + _DETAIL_LINE + 4) * bool(key)

@@ -1,6 +1,7 @@
 """Pages painted with Pillow, as PNG and GIF."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, BinaryIO
 
@@ -8,8 +9,9 @@ import numpy as np
 from PIL import GifImagePlugin, Image, ImageDraw, ImageFont, PngImagePlugin
 
 from .cubes import face_colours, shadow_colour
+from .hexagons import cell_map
 from .page import Page
-from .scene import HUES, Colour, Point, Polygon, Scene, Stamps, Text, Theme, Tile, mix
+from .scene import HUES, Colour, Line, Point, Polygon, Scene, Stamps, Text, Theme, Tile, mix
 
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _SMOOTHING = 4
@@ -53,11 +55,18 @@ def write_gif(pages: Iterable[Page], stream: BinaryIO, colours: list[Colour], fp
     stream.write(b";")
 
 
-def gif_colours(theme: Theme) -> list[Colour]:
-    """One palette for every frame, so that nothing flickers."""
-    colours = [theme.paper, theme.empty_tile, theme.tile, shadow_colour(theme)]
+def gif_colours(theme: Theme, states: Sequence[Colour], *, are_cubes: bool) -> list[Colour]:
+    """One palette for every frame, so that nothing flickers. `states` are those in use, from 0."""
+    colours = [theme.paper, mix(theme.paper, theme.tile, 0.45), theme.tile, shadow_colour(theme)]
     for text in (theme.ink, theme.muted):
         colours += [mix(theme.paper, text, step / 10) for step in range(3, 11)]
+    if states:
+        dead, live, *_ = states
+        colours += [theme.hue(0), dead, mix(theme.paper, dead, 0.45), mix(dead, theme.paper, 0.14)]
+        colours += [mix(dead, live, step / 12) for step in range(3, 12)]
+        faces = [face_colours(state) if are_cubes else (state,) for state in states[1:]]
+        room = (_CLEAR - len(colours)) // len(faces[0])
+        return colours + [face for kept in faces[:: -(-len(faces) // room)] for face in kept]
     for hue in (theme.hue(step / (HUES - 1)) for step in range(HUES)):
         top, front, side = face_colours(hue)
         colours += [top, side, mix(top, front, 0.5), mix(front, side, 0.5)]
@@ -68,7 +77,16 @@ def gif_colours(theme: Theme) -> list[Colour]:
 def tile_image(tile: Tile) -> Image.Image:
     """A tile at one pixel a cell."""
     image = Image.fromarray(tile.tones)
-    image.putpalette(_gradient(tile.dead, tile.live))
+    image.putpalette(_channels(tile.colours))
+    return image
+
+
+def hexagon_image(tile: Tile) -> Image.Image:
+    """At full size, and clear between and around the cells."""
+    rows, columns = tile.tones.shape
+    places = cell_map(columns, rows, tile.scale, int(tile.ruling is not None))
+    image = tile_image(replace(tile, tones=tile.tones.ravel()[places])).convert("RGB")
+    image.putalpha(Image.fromarray(places >= 0))
     return image
 
 
@@ -80,6 +98,9 @@ def _paint_scene(image: Image.Image, scene: Scene, origin: Point) -> None:
             case Text(at=(x, y)):
                 font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
                 draw.text((left + x, top + y), shape.text, shape.colour, font, anchor)
+            case Tile(at=(x, y), is_hexagonal=True):
+                hexagons = hexagon_image(shape)
+                image.paste(hexagons, (left + x, top + y), hexagons)
             case Tile(at=(x, y), scale=scale):
                 x, y = left + x, top + y
                 height, width = (scale * length for length in shape.tones.shape)
@@ -91,17 +112,19 @@ def _paint_scene(image: Image.Image, scene: Scene, origin: Point) -> None:
                         draw.line((line, y, line, y + height - 1), shape.ruling)
                     for line in range(y + scale - 1, y + height, scale):
                         draw.line((x, line, x + width - 1, line), shape.ruling)
+            case Line():
+                draw.line([(left + x, top + y) for x, y in shape.points], shape.colour)
             case Polygon():
                 draw.polygon([(left + x, top + y) for x, y in shape.corners], shape.colour)
             case Stamps():
-                sprite = _sprite(shape.figure)
-                colour, mask = sprite.convert("RGB"), sprite.getchannel("A")
-                for x, y in shape.places.tolist():
+                sprites = list(map(_sprite, shape.figures))
+                for x, y, which in shape.places.tolist():
+                    colour, mask = sprites[which]
                     image.paste(colour, (left + x, top + y), mask)
 
 
-@lru_cache(64)
-def _sprite(figure: tuple[Polygon, ...]) -> Image.Image:
+@lru_cache(300)
+def _sprite(figure: tuple[Polygon, ...]) -> tuple[Image.Image, Image.Image]:
     """Drawn large and then shrunk, because Pillow does not smooth a polygon's edges."""
     width, height = np.max([face.corners for face in figure], axis=(0, 1)).tolist()
     smoothing = _SMOOTHING if width < 200 else 1
@@ -109,12 +132,13 @@ def _sprite(figure: tuple[Polygon, ...]) -> Image.Image:
     for face in figure:
         corners = [(smoothing * x, smoothing * y) for x, y in face.corners]
         ImageDraw.Draw(large).polygon(corners, face.colour)
-    return large.reduce(smoothing)
+    small = large.reduce(smoothing)
+    return small.convert("RGB"), small.getchannel("A")
 
 
-@cache
-def _gradient(dead: Colour, live: Colour) -> bytes:
-    return np.linspace(dead, live, 256).round().astype(np.uint8).tobytes()
+@lru_cache(64)
+def _channels(colours: tuple[Colour, ...]) -> bytes:
+    return b"".join(map(bytes, colours))
 
 
 @cache

@@ -65,6 +65,11 @@ def sample(cells: Cells, box: Box, zoom: int) -> Samples:
     return samples
 
 
+def sample_states(cells: Cells, box: Box) -> NDArray[np.uint8]:
+    """As `sample` with a cell to a pixel, but each is the cell's state."""
+    return cells.state_window(box).reshape(lengths(four_axes(box))[::-1])
+
+
 def pixel_box(box: Box, zoom: int) -> Box:
     """The columns, rows, z and w of a box's samples."""
     x, y, z, w = four_axes(box)
@@ -135,16 +140,19 @@ def _tones_of(shares: Samples) -> Tones:
     return np.where(shares > 0, shaded, 0).astype(np.uint8)
 
 
-def blocks(voxels: NDArray[Any], most: int) -> tuple[NDArray[np.bool_], int]:
-    """Merge cubes until no side has more than `most`. Also gives the cells to a block's side."""
-    merged, side = voxels.astype(np.bool_), 1
+def blocks(states: NDArray[np.uint8], most: int) -> tuple[NDArray[np.uint8], int]:
+    """Merge cubes until no side has more than `most`. Also gives the cells to a block's side.
+
+    A block takes the lowest state above 0 that it holds.
+    """
+    merged, side = states - np.uint8(1), 1  # 0 wraps round to the top
     while max(merged.shape) > most:
-        merged = np.pad(merged, [(0, length % 2) for length in merged.shape])
-        merged = merged[0::2] | merged[1::2]
-        merged = merged[:, 0::2] | merged[:, 1::2]
-        merged = merged[..., 0::2] | merged[..., 1::2]
+        merged = np.pad(merged, [(0, length % 2) for length in merged.shape], constant_values=255)
+        merged = np.minimum(merged[0::2], merged[1::2])
+        merged = np.minimum(merged[:, 0::2], merged[:, 1::2])
+        merged = np.minimum(merged[..., 0::2], merged[..., 1::2])
         side *= 2
-    return merged, side
+    return merged + np.uint8(1), side
 
 
 def home_layer(extent: range) -> int:

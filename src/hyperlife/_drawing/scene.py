@@ -1,6 +1,8 @@
 """A picture as a few kinds of shape, so that PNG, GIF and SVG share one layout."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -10,6 +12,8 @@ from .sampling import Tones
 
 Colour = tuple[int, int, int]
 Point = tuple[int, int]
+Anchor = Literal["start", "middle", "end"]
+Key = list[tuple[Colour, str]]  # what each colour stands for
 
 HUES = 9
 SMALLEST_RULED_CELL = 5
@@ -29,10 +33,6 @@ class Theme:
     # Live cells in the middle layer, half way out, and in the outermost layers.
     ramp: tuple[Colour, Colour, Colour]
 
-    @property
-    def empty_tile(self) -> Colour:
-        return mix(self.paper, self.tile, 0.45)
-
     def hue(self, distance: float) -> Colour:
         """The colour of live cells, from 0 in the middle layer to 1 in the outermost."""
         along = 2 * round(min(1, distance) * (HUES - 1)) / (HUES - 1)
@@ -43,6 +43,13 @@ class Theme:
 def distance_out(index: int, count: int) -> float:
     """How far a layer is from the middle of `count`: 0 there, and up to 1 at the ends."""
     return abs(2 * index - count + 1) / max(count - 1, 6)
+
+
+def evenly(numbers: Sequence[int], most: int) -> list[int]:
+    """All of them, or as many as may be, from the first to the last."""
+    if len(numbers) <= most:
+        return list(numbers)
+    return [numbers[round(n * (len(numbers) - 1) / (most - 1))] for n in range(most)]
 
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
@@ -72,7 +79,7 @@ class Text:
     text: str
     size: int
     colour: Colour
-    anchor: Literal["start", "middle", "end"] = "start"
+    anchor: Anchor = "start"
 
 
 def text_width(text: str, size: int) -> int:
@@ -87,9 +94,50 @@ class Tile:
     at: Point
     tones: Tones
     scale: int
-    dead: Colour
-    live: Colour
+    colours: tuple[Colour, ...]  # one for each tone
     ruling: Colour | None
+    is_hexagonal: bool = False
+
+
+@cache
+def gradient(dead: Colour, live: Colour) -> tuple[Colour, ...]:
+    return tuple(mix(dead, live, tone / 255) for tone in range(256))
+
+
+@dataclass(frozen=True)
+class Inks:
+    """How one frame's samples are coloured."""
+
+    theme: Theme
+    # Each state's colour, unless cells are coloured by their layer.
+    states: tuple[Colour, ...] | None = None
+    # Otherwise a sample is a tone, which tells how many cells differ from the background.
+    are_samples_states: bool = False
+    background: int = 0
+
+    def of_layer(self, distance: float, *, is_faint: bool = False) -> tuple[Colour, ...]:
+        dead, live, *others = self.states or (self.theme.tile, self.theme.hue(distance))
+        if is_faint and not self.background:
+            dead = mix(self.theme.paper, dead, 0.45)
+        if self.are_samples_states:
+            return dead, live, *others
+        return gradient(live, dead) if self.background else gradient(dead, live)
+
+
+@dataclass(frozen=True)
+class Line:
+    points: tuple[Point, ...]
+    colour: Colour
+
+
+def arrow(start: Point, end: Point, colour: Colour, heads: int = 1) -> list[Line]:
+    heading = complex(end[0] - start[0], end[1] - start[1])
+    heading /= abs(heading) or 1
+    lines = [Line((start, end), colour)]
+    for head in range(heads):
+        barbs = (complex(*end) + heading * (at - 6 * head) for at in (-6 - 4j, 0, -6 + 4j))
+        lines.append(Line(tuple((round(at.real), round(at.imag)) for at in barbs), colour))
+    return lines
 
 
 @dataclass(frozen=True)
@@ -100,13 +148,13 @@ class Polygon:
 
 @dataclass(frozen=True)
 class Stamps:
-    """One small figure, drawn with its top-left corner at each row of `places` in turn."""
+    """Small figures, drawn in turn. A row of `places` is a top-left corner, and which figure."""
 
-    figure: tuple[Polygon, ...]
+    figures: tuple[tuple[Polygon, ...], ...]
     places: NDArray[np.int64]
 
 
-Shape = Text | Tile | Polygon | Stamps
+Shape = Text | Tile | Line | Polygon | Stamps
 
 
 @dataclass

@@ -6,10 +6,12 @@ from html import escape
 from io import BytesIO
 
 import numpy as np
+from PIL import Image
 
+from .hexagons import CORNERS, middle
 from .page import Page
-from .raster import tile_image, write_png
-from .scene import Colour, Polygon, Scene, Stamps, Text, Tile
+from .raster import hexagon_image, tile_image, write_png
+from .scene import Colour, Line, Point, Polygon, Scene, Stamps, Text, Tile
 
 # With more live cells than this, layers are embedded as images, which stay small.
 _MOST_OUTLINED = 50_000
@@ -50,36 +52,46 @@ def _elements(scene: Scene) -> Iterator[str]:
                     f'<text x="{x}" y="{y}" font-size="{shape.size}" text-anchor="{shape.anchor}" '
                     f'fill="{hex_colour(shape.colour)}">{escape(shape.text)}</text>'
                 )
+            case Tile(is_hexagonal=True):
+                yield "".join(_hexagons(shape))
             case Tile():
-                yield "".join(_tile(shape, outlined=int(live) <= _MOST_OUTLINED))
+                yield "".join(_squares(shape, outlined=int(live) <= _MOST_OUTLINED))
+            case Line():
+                yield (
+                    f'<polyline points="{_points(shape.points)}" fill="none" '
+                    f'stroke="{hex_colour(shape.colour)}"/>'
+                )
             case Polygon():
                 yield _polygon(shape)
-            case Stamps() if len(shape.places):
-                yield f'<defs><g id="s{number}">{"".join(map(_polygon, shape.figure))}</g></defs>'
-                for x, y in shape.places.tolist():
-                    yield f'<use href="#s{number}" x="{x}" y="{y}"/>'
+            case Stamps():
+                for which, figure in enumerate(shape.figures):
+                    faces = "".join(map(_polygon, figure))
+                    yield f'<defs><g id="s{number}-{which}">{faces}</g></defs>'
+                for x, y, which in shape.places.tolist():
+                    yield f'<use href="#s{number}-{which}" x="{x}" y="{y}"/>'
+
+
+def _points(points: tuple[Point, ...]) -> str:
+    return " ".join(f"{x},{y}" for x, y in points)
 
 
 def _polygon(polygon: Polygon) -> str:
-    points = " ".join(f"{x},{y}" for x, y in polygon.corners)
-    return f'<polygon points="{points}" fill="{hex_colour(polygon.colour)}"/>'
+    return f'<polygon points="{_points(polygon.corners)}" fill="{hex_colour(polygon.colour)}"/>'
 
 
-def _tile(tile: Tile, *, outlined: bool) -> Iterator[str]:
+def _squares(tile: Tile, *, outlined: bool) -> Iterator[str]:
     """One unit is one cell."""
     height, width = tile.tones.shape
     size = f'width="{width}" height="{height}"'
     yield f'<g transform="translate({tile.at[0]} {tile.at[1]}) scale({tile.scale})">'
-    yield f'<rect {size} fill="{hex_colour(tile.dead)}"/>'
-    y, x = np.nonzero(tile.tones)
-    if len(x) and outlined and tile.tones[y, x].min() == 255:
-        squares = "".join(f"M{i} {j}h1v1h-1z" for i, j in zip(x.tolist(), y.tolist(), strict=True))
-        yield f'<path class="live" d="{squares}" fill="{hex_colour(tile.live)}"/>'
-    elif len(x):
-        stream = BytesIO()
-        write_png(tile_image(tile), stream, {"Software": "hyperlife"})
-        address = data_address("image/png", stream.getvalue())
-        yield f'<image {size} style="image-rendering:pixelated" href="{address}"/>'
+    yield f'<rect {size} fill="{hex_colour(tile.colours[0])}"/>'
+    live = [tone for tone in np.unique(tile.tones).tolist() if tone]
+    if outlined and (len(tile.colours) < 256 or live == [255]):
+        for tone in live:
+            squares = "".join(f"M{x} {y}h1v1h-1z" for y, x in np.argwhere(tile.tones == tone))
+            yield f'<path class="live" d="{squares}" fill="{hex_colour(tile.colours[tone])}"/>'
+    elif live:
+        yield _embedded(tile_image(tile), size)
     if tile.ruling is not None:
         lines = [f"M{i} 0v{height}" for i in range(1, width)]
         lines += [f"M0 {j}h{width}" for j in range(1, height)]
@@ -88,3 +100,27 @@ def _tile(tile: Tile, *, outlined: bool) -> Iterator[str]:
             f'stroke-width="{1 / tile.scale:.3g}"/>'
         )
     yield "</g>"
+
+
+def _hexagons(tile: Tile) -> Iterator[str]:
+    yield f'<g transform="translate({tile.at[0]} {tile.at[1]})">'
+    if tile.tones.size > _MOST_OUTLINED // 5:
+        image = hexagon_image(tile)
+        yield _embedded(image, f'width="{image.width}" height="{image.height}"')
+    else:
+        side = tile.scale - (tile.ruling is not None)
+        steps = (side * np.diff([(0, 0), *CORNERS], axis=0)).round(2)
+        outline = f"m{' '.join(map(str, steps.ravel().tolist()))}z"
+        for tone in np.unique(tile.tones).tolist():
+            cells = np.argwhere(tile.tones == tone).tolist()
+            middles = (middle(x, y, len(tile.tones)) for y, x in cells)
+            path = "".join(f"M{x * tile.scale:g} {y * tile.scale:g}{outline}" for x, y in middles)
+            yield f'<path d="{path}" fill="{hex_colour(tile.colours[tone])}"/>'
+    yield "</g>"
+
+
+def _embedded(image: Image.Image, size: str) -> str:
+    stream = BytesIO()
+    write_png(image, stream, {"Software": "hyperlife"})
+    address = data_address("image/png", stream.getvalue())
+    return f'<image {size} style="image-rendering:pixelated" href="{address}"/>'

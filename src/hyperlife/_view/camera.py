@@ -4,10 +4,15 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from .._space import Box, lengths
+from .._drawing.hexagons import ROW_PITCH
+from .._space import Box, Cell, lengths, overlap
 
 _LEVELS = (-4000, 7)
 _STEPS_AN_OCTAVE = 32
+_HALF = Fraction(1, 2)
+_ROW_PITCH = Fraction(ROW_PITCH)
+
+Point = tuple[Fraction, Fraction]
 
 
 @dataclass
@@ -52,7 +57,7 @@ class Camera:
         self.level = min(max(self.level + octaves, min(self.level, _LEVELS[0])), _LEVELS[1])
         self.pan(-right, -down)
 
-    def corner(self, width: int, height: int) -> tuple[Fraction, Fraction]:
+    def corner(self, width: int, height: int) -> Point:
         """The window's top-left point, moved so that cells begin on whole pixels."""
         scale = self.scale
         return (
@@ -65,3 +70,64 @@ class Camera:
             range(math.floor(start), math.ceil(start + pixels / self.scale))
             for start, pixels in zip(self.corner(width, height), (width, height), strict=True)
         )
+
+    def shows(self, box: Box, width: int, height: int) -> bool:
+        """Whether all of a box is in the window."""
+        return overlap(box, Camera.visible(self, width, height)) == box
+
+    def middle_of(self, cell: Cell, width: int, height: int, zoom: int = 0) -> Point:
+        """In pixels: the middle of a cell, or of a sample of 2^zoom cells."""
+        x, y = self._laid(*((at + _HALF) * 2**zoom for at in cell))
+        left, top = self.corner(width, height)
+        return (x - left) * self.scale, (y - top) * self.scale
+
+    def cell_at(self, x: int, y: int, width: int, height: int) -> Cell:
+        """The cell under the middle of a pixel."""
+        left, top = self.corner(width, height)
+        return self._cell_under(left + (x + _HALF) / self.scale, top + (y + _HALF) / self.scale)
+
+    def _laid(self, x: Fraction, y: Fraction) -> Point:
+        """Where a point of the lattice lies on the page."""
+        return x, y
+
+    def _cell_under(self, x: Fraction, y: Fraction) -> Cell:
+        return math.floor(x), math.floor(y)
+
+
+class HexagonalCamera(Camera):
+    """Each row lies half a cell left of the one above, so that a cell touches its six neighbours.
+
+    `x` and `y` are measured on the page, in cell widths.
+    """
+
+    def fit(self, box: Box, width: float, height: float, closest: float) -> None:
+        super().fit(self._around(box), width, height, closest)
+
+    def shows(self, box: Box, width: int, height: int) -> bool:
+        return super().shows(self._around(box), width, height)
+
+    def visible(self, width: int, height: int) -> Box:
+        across, down = super().visible(width, height)
+        spare = 2**self.zoom
+        top, bottom = down.start // _ROW_PITCH - spare, down.stop // _ROW_PITCH + 2 * spare
+        return range(across.start + top // 2, across.stop + bottom // 2 + 1), range(top, bottom)
+
+    def _around(self, box: Box) -> Box:
+        x, y = box
+        return (
+            range(x.start - y.stop // 2, x.stop - y.start // 2),
+            range(math.floor(y.start * _ROW_PITCH), math.ceil(y.stop * _ROW_PITCH)),
+        )
+
+    def _laid(self, x: Fraction, y: Fraction) -> Point:
+        return x - (y - _HALF) / 2, y * _ROW_PITCH
+
+    def _cell_under(self, x: Fraction, y: Fraction) -> Cell:
+        def size_that_reaches(cell: Cell) -> Fraction:
+            middle_x, middle_y = self._laid(cell[0] + _HALF, cell[1] + _HALF)
+            across, down = abs(x - middle_x), abs(y - middle_y) / _ROW_PITCH
+            return max(2 * across, across + down * 3 / 2)
+
+        above = math.floor(y / _ROW_PITCH - _HALF)
+        near = [(math.floor(x + row * _HALF), row) for row in (above, above + 1)]
+        return min(near, key=size_that_reaches)

@@ -6,17 +6,17 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from time import perf_counter, sleep
 from types import FrameType
 
 from .._base.errors import HyperlifeError
+from .._base.signals import Stopped
+from . import windows
 
 # The spare screen, with no cursor and no wrapping at the right edge.
 _ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"
 _LEAVE = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
 _KEY = re.compile(r"\x1b[\[O][0-9;]*[@-~]|.", re.DOTALL)
 _NAMES = {"A": "up", "B": "down", "C": "right", "D": "left"}
-_WINDOWS_NAMES = {"H": "up", "P": "down", "M": "right", "K": "left"}
 
 
 def write(text: str) -> None:
@@ -52,8 +52,7 @@ class Console:
                 # The pattern may have come down a pipe, which leaves the keys on the terminal.
                 self._keyboard = os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY | os.O_NOCTTY)
                 stack.callback(os.close, self._keyboard)
-                handlers = dict.fromkeys((signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), _leave)
-                for number, handler in {**handlers, signal.SIGTSTP: self._suspend}.items():
+                for number, handler in ((signal.SIGQUIT, _leave), (signal.SIGTSTP, self._suspend)):
                     stack.callback(signal.signal, number, signal.signal(number, handler))
             stack.callback(self._give_back)
             self._take()
@@ -62,15 +61,7 @@ class Console:
     def keys(self, seconds: float) -> list[str]:
         """The keys pressed so far, after waiting at most this long for one."""
         if sys.platform == "win32":
-            import msvcrt
-
-            deadline = perf_counter() + seconds
-            while not msvcrt.kbhit():
-                if perf_counter() >= deadline:
-                    return []
-                sleep(0.005)
-            key = msvcrt.getwch()
-            return [_WINDOWS_NAMES.get(msvcrt.getwch(), "") if key in "\x00\xe0" else key]
+            return windows.keys(seconds)
         from select import select
 
         if not select([self._keyboard], [], [], seconds)[0]:
@@ -86,6 +77,8 @@ class Console:
             modes = termios.tcgetattr(self._keyboard)
             self._undo.callback(termios.tcsetattr, self._keyboard, termios.TCSAFLUSH, modes)
             tty.setcbreak(self._keyboard, termios.TCSANOW)
+        else:
+            self._undo.enter_context(windows.escapes_understood())
         self._undo.callback(write, _LEAVE)
         write(_ENTER)
         self.is_stale = True
@@ -102,4 +95,4 @@ class Console:
 
 
 def _leave(number: int, frame: FrameType | None) -> None:
-    sys.exit(128 + number)
+    raise Stopped(number)

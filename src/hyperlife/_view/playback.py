@@ -2,18 +2,34 @@
 
 from contextlib import suppress
 from time import perf_counter
+from typing import NamedTuple
 
 from .._base.errors import BadValueError
 from .._base.text import brief
 from .._document import Document
 from .._universe import Universe, inside
+from .chart import Chart
 
 # Generations a second. Past the rate of a screen, each frame takes a power of two of them.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, *(60 * 4**power for power in range(1, 7)))
 _MOST_FRAMES_A_SECOND = 60
 _SECONDS_EXPECTED = 30
-_LONGEST_CHARTED_JUMP = 128
-_MOST_POINTS = 400
+# A jump is charted at every generation if it is short, or fairly short and quick. Others are
+# sampled, and more sparsely once they have proved slow.
+_SHORT_JUMP, _FAIRLY_SHORT_JUMP = 160, 2048
+_SECONDS_OF_A_QUICK_JUMP = 0.5
+_SAMPLES_OF_A_QUICK_JUMP, _SAMPLES_OF_A_SLOW_JUMP = 128, 16
+# A replay keeps the generation this far before its goal, so that the next steps back are quick.
+_WAYPOINT_LEAD = 64
+
+
+class Moment(NamedTuple):
+    """All that a playback needs to come back to where it was."""
+
+    # The start, then each generation that was edited by hand: where a jump backward sets out.
+    starts: tuple[Document, ...]
+    present: Document
+    chart: Chart
 
 
 class _SliceOver(Exception):
@@ -36,41 +52,67 @@ class Playback:
         self.speed = _usual_speed(universe)
         self.playing = False
         self.goal: int | None = None
-        self.history: list[tuple[int, int]] = []
-        # The start, then each generation that was edited by hand: where a jump backward sets out.
-        self._starts = [inside(universe).document()]
-        self._is_charting = False
+        self._present: Document | None = None
+        self.starts: tuple[Document, ...] = (self.present,)
+        # During a replay it runs ahead of the universe, as far as the goal.
+        self.chart = Chart.starting(universe.generation, universe.population)
+        self._waypoint: Document | None = None
+        self._next_waypoint: int | None = None
+        self._jump_length = 0
+        self._seconds_jumped = 0.0
         self._due = 0.0
-        self._note()
 
     @property
     def start(self) -> Document:
-        return self._starts[0]
+        return self.starts[0]
+
+    @property
+    def present(self) -> Document:
+        self._present = self._present or inside(self.universe).document()
+        return self._present
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether it is on its way through generations that have been seen before."""
+        return self._next_waypoint is not None and self.goal is not None
+
+    def moment(self) -> Moment:
+        return Moment(self.starts, self.present, self.chart)
+
+    def restore(self, moment: Moment) -> None:
+        self._begin(moment.present)
+        self.starts, self.chart = moment.starts, moment.chart
+        self.pause()
 
     def load(self, start: Document) -> None:
         """Begin again from another start. If that is refused, nothing changes."""
-        usual = _usual_speed(self.universe)
-        self._become(start)
-        if self.speed == usual:
-            self.speed = _usual_speed(self.universe)
-        self._starts = [inside(self.universe).document()]
-        self.history = self.history[-1:]
+        self._begin(start)
+        self.starts = (self.present,)
+        self.chart = Chart.starting(self.universe.generation, self.universe.population)
         self.pause()
 
     def edit(self, document: Document) -> None:
         """Replace the present generation's cells."""
-        self._become(document)
-        earlier = [start for start in self._starts if start.generation < document.generation]
-        self._starts = [*earlier, document]
+        self._begin(document)
+        now = document.generation, self.universe.population
+        earlier = [start for start in self.starts if start.generation < document.generation]
+        self.starts = (*earlier, document)
+        chart = self.chart.until(document.generation - 1) if earlier else Chart.starting(*now)
+        self.chart = chart.extended(*now)
 
     def play(self) -> None:
-        self.playing, self.goal, self._due = True, None, 0.0
+        self.pause()
+        self.playing, self._due = True, 0.0
 
     def pause(self) -> None:
-        self.playing, self.goal = False, None
+        self.playing, self.goal, self._next_waypoint = False, None, None
+        self.chart = self.chart.until(self.universe.generation)
+        self._note()
 
-    def step(self) -> None:
-        self.jump((self.universe.generation if self.goal is None else self.goal) + 1)
+    def step(self, generations: int = 1) -> None:
+        """On or back, counting from where a jump that is under way will end."""
+        now = self.universe.generation if self.goal is None else self.goal
+        self.jump(max(self.start.generation, now + generations))
 
     def jump(self, generation: int) -> None:
         if generation < self.start.generation:
@@ -78,11 +120,16 @@ class Playback:
                 f"This pattern starts at generation {brief(self.start.generation)}."
             )
         if generation < self.universe.generation:
-            self._starts = [start for start in self._starts if start.generation <= generation]
-            self._become(self._starts[-1])
-        distance = generation - self.universe.generation
-        self.playing, self.goal = False, generation if distance else None
-        self._is_charting = distance <= _LONGEST_CHARTED_JUMP
+            self.starts = tuple(start for start in self.starts if start.generation <= generation)
+            if self._waypoint and self._waypoint.generation > generation:
+                self._waypoint = None
+            self._become(self._waypoint or self.starts[-1])
+            self._next_waypoint = generation - _WAYPOINT_LEAD
+        self.chart = self.chart.until(generation)
+        self.playing, self.goal = False, generation
+        self._jump_length, self._seconds_jumped = generation - self.chart.last, 0.0
+        if generation == self.universe.generation:
+            self.pause()
 
     def seconds_to_wait(self) -> float | None:
         """How long until `advance` has work, or None if it never will."""
@@ -92,42 +139,57 @@ class Playback:
 
     def advance(self) -> None:
         """Work for about a tenth of a second at most. A failure pauses."""
-        universe = self.universe
+        universe, stepper = self.universe, inside(self.universe).stepper
         if self.goal is not None:
             expected = self.goal - universe.generation
-            stride = 1 if self._is_charting else expected
+            stride = min(self.goal, self._next_stop()) - universe.generation
         else:
             expected = self.speed * _SECONDS_EXPECTED
             stride = max(1, self.speed // _MOST_FRAMES_A_SECOND)
             # Keep the beat after a small delay, but never hurry to make up for a long one.
             now, beat = perf_counter(), stride / self.speed
             self._due = (self._due if now - self._due < beat else now) + beat
-        before = universe.generation
+        self._present, seconds = None, stepper.seconds
         try:
-            inside(universe).stepper.expect(expected)
+            stepper.expect(expected)
             with suppress(_SliceOver):
                 universe.step(stride, progress=_stop)
         except BaseException:
             self.pause()
             raise
+        self._seconds_jumped += stepper.seconds - seconds
+        self._note()
+        if universe.generation == self._next_waypoint:
+            self._waypoint = self.present
         if universe.generation == self.goal:
-            self.goal = None
-        if universe.generation != before:
-            self._note()
+            self.pause()
+
+    def _next_stop(self) -> int:
+        """The next generation of a jump that is worth keeping or charting."""
+        now, length = self.universe.generation, self._jump_length
+        if self._next_waypoint is not None and now < self._next_waypoint:
+            return self._next_waypoint
+        if now < self.chart.last:
+            return self.chart.last
+        is_quick = self._seconds_jumped < _SECONDS_OF_A_QUICK_JUMP
+        if length <= (_FAIRLY_SHORT_JUMP if is_quick else _SHORT_JUMP):
+            return now + 1
+        # A power of two, because those are the steps that HashLife makes in one go.
+        samples = _SAMPLES_OF_A_QUICK_JUMP if is_quick else _SAMPLES_OF_A_SLOW_JUMP
+        stride = 1 << (length // samples).bit_length() - 1
+        return now + stride - (now - self.start.generation) % stride
+
+    def _begin(self, document: Document) -> None:
+        """Take up another run, of which nothing kept is true."""
+        usual = _usual_speed(self.universe)
+        self._become(document)
+        self._waypoint = None
+        if self.speed == usual:
+            self.speed = _usual_speed(self.universe)
 
     def _become(self, document: Document) -> None:
         self.universe = inside(self.universe).again(document)
-        self.history = [point for point in self.history if point[0] < document.generation]
-        self._note()
+        self._present = None
 
     def _note(self) -> None:
-        """Chart the present. A full chart keeps points that are evenly spread in time."""
-        self.history.append((self.universe.generation, self.universe.population))
-        if len(self.history) > _MOST_POINTS:
-            first, last = self.history[0], self.history[-1]
-            span = last[0] - first[0]
-            spread = {
-                (at - first[0]) * (_MOST_POINTS // 2) // span: (at, count)
-                for at, count in reversed(self.history)
-            }
-            self.history = sorted(spread.values())
+        self.chart = self.chart.extended(self.universe.generation, self.universe.population)

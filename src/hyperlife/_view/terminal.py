@@ -2,13 +2,18 @@
 
 import math
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
 from .._base.text import brief, printable
-from .._drawing.sampling import four_axes, home_layer, pixels_of, sample
-from .._space import Box, axis_name, overlap
+from .._drawing.captions import surface_in_words
+from .._drawing.sampling import four_axes, home_layer, pixels_of, sample, sample_states
+from .._drawing.scene import Colour
+from .._drawing.states import has_state_colours, state_colours
+from .._space import Box, Space, axis_name
 from .._universe import Universe, inside
 from .camera import Camera
 from .console import Console, write
@@ -73,6 +78,14 @@ def watch(universe: Universe, *, speed: int | None = None, paused: bool = False)
                 playback.advance()
 
 
+def _ink(colour: Colour) -> str:
+    """Exactly, if the terminal says that it can, and else the nearest of its cube of 216."""
+    if os.environ.get("COLORTERM") in ("truecolor", "24bit"):
+        return "2;{};{};{}".format(*colour)
+    red, green, blue = (max(part >= 48, (part - 35) // 40) for part in colour)
+    return f"5;{16 + 36 * red + 6 * green + blue}"
+
+
 class _Screen:
     """A status line, one layer of cells, and a line of help."""
 
@@ -85,6 +98,10 @@ class _Screen:
         extent = self._extent() or (range(1),) * playback.universe.dimensions
         self._layer = [home_layer(axis) for axis in extent]
         self._colour = "" if os.environ.get("NO_COLOR") else "\x1b[33m"
+        rule = playback.universe.rule
+        # What follows 38 or 48 in the escape for each state's colour, if states have colours.
+        self._inks = list(map(_ink, state_colours(rule, 2, "dark"))) if self._colour else []
+        self._inks *= has_state_colours(rule)
         self._fit()
 
     def press(self, key: str) -> None:
@@ -113,8 +130,8 @@ class _Screen:
             self._camera.magnify(-1 if key == "-" else int(self._camera.level < 3))
         elif key in _LAYER_KEYS and _LAYER_KEYS[key][0] < len(self._layer):
             axis, step = _LAYER_KEYS[key]
-            size = playback.universe.size
-            if size is None or 0 <= self._layer[axis] + step < size[axis]:
+            side = self._space.sides[axis]
+            if side is None or 0 <= self._layer[axis] + step < side:
                 self._layer[axis] += step
 
     def lines(self) -> list[str]:
@@ -127,9 +144,13 @@ class _Screen:
     def _pixels(self) -> tuple[int, int]:
         return max(1, self.size.columns), 2 * max(1, self.size.lines - 2)
 
+    @property
+    def _space(self) -> Space:
+        return inside(self._playback.universe).settings.space
+
     def _extent(self) -> Box | None:
-        universe = self._playback.universe
-        return inside(universe).settings.space.board or universe.pattern.bounds
+        bounds = self._space.board or self._playback.present.cells.bounds
+        return bounds and self._space.frame(bounds)
 
     def _fit(self) -> None:
         if extent := self._extent():
@@ -142,7 +163,7 @@ class _Screen:
         if not self._is_following or extent is None:
             return
         plane, before = four_axes(extent)[:2], replace(self._camera)
-        if overlap(plane, before.visible(*self._pixels)) != plane:
+        if not before.shows(plane, *self._pixels):
             self._fit()
             if self._camera.zoom and not before.zoom:
                 self._camera, self._is_following = before, False
@@ -154,8 +175,13 @@ class _Screen:
         x, y = camera.visible(width, height)
         flat_y = y if universe.dimensions > 1 else range(1)
         box = (x, flat_y, *(range(at, at + 1) for at in self._layer[2:]))
-        live = sample(universe.pattern._cells, box[: universe.dimensions], camera.zoom)[0, 0] > 0
+        present, box = self._playback.present, box[: universe.dimensions]
+        if camera.zoom or not self._inks:
+            live = (sample(present.cells, box, camera.zoom)[0, 0] > 0).view(np.uint8)
+        else:
+            live = sample_states(present.cells, box)[0, 0]
         self._shows_cells = bool(live.any())
+        live ^= present.background
 
         # The sample under each pixel, counted from the first that is visible.
         repeat = int(camera.scale * 2**camera.zoom)
@@ -165,15 +191,32 @@ class _Screen:
         )
         first_column, first_row = (pixels_of(axis, camera.zoom).start for axis in (x, y))
         if universe.dimensions == 1:
-            live = np.array([[row == 0] for row in pixels_of(y, camera.zoom)]) & live
+            live = np.array([[row == 0] for row in pixels_of(y, camera.zoom)]) * live
         pixels = live[np.ix_(rows, columns)]
-        blocks = pixels[0::2] + 2 * pixels[1::2]
-        if board := inside(universe).settings.space.board:
-            board_x, board_y = (pixels_of(axis, camera.zoom) for axis in four_axes(board)[:2])
-            in_x = np.array([first_column + column in board_x for column in columns.tolist()])
-            in_y = np.array([first_row + row in board_y for row in rows.tolist()])
-            blocks[~((in_y[0::2] | in_y[1::2])[:, None] & in_x)] = len(_BLOCKS) - 1
-        return ["".join(row).rstrip() for row in _BLOCKS[blocks].tolist()]
+        in_x, in_y = (
+            np.array([not side or first + at in pixels_of(range(side), camera.zoom) for at in ats])
+            for side, first, ats in zip(
+                (*self._space.sides, self._space.sides[0] and 1),
+                (first_column, first_row),
+                (columns.tolist(), rows.tolist()),
+                strict=False,
+            )
+        )
+        pixels *= in_y[:, None] & in_x
+        blocks = (pixels[0::2] > 0) + 2 * (pixels[1::2] > 0)
+        blocks[~((in_y[0::2] | in_y[1::2])[:, None] & in_x)] = len(_BLOCKS) - 1
+        if not self._inks:
+            return ["".join(row).rstrip() for row in _BLOCKS[blocks].tolist()]
+        halves = zip(blocks.tolist(), pixels[0::2].tolist(), pixels[1::2].tolist(), strict=True)
+        return ["".join(self._coloured(zip(*row, strict=True))) for row in halves]
+
+    def _coloured(self, characters: Iterable[tuple[int, int, int]]) -> Iterator[str]:
+        """Runs of a block with its upper and lower state. State 0 is the terminal's own ground."""
+        for (block, upper, lower), run in groupby(characters):
+            ink = f"38;{self._inks[upper or lower]}" if upper or lower else "2"
+            if upper and lower and upper != lower:
+                block, ink = 1, f"{ink};48;{self._inks[lower]}"
+            yield f"\x1b[0;{ink}m{_BLOCKS[block] * len(list(run))}"
 
     def _status(self) -> str:
         playback, zoom = self._playback, self._camera.zoom
@@ -181,12 +224,14 @@ class _Screen:
         layer = [f"{axis_name(axis)}={brief(at)}" for axis, at in enumerate(self._layer[:6])]
         parts = (
             f"generation {brief(universe.generation)}",
-            f"population {brief(universe.population)}",
+            f"{'dead cells' if playback.present.background else 'population'} "
+            f"{brief(universe.population)}",
             " ".join(layer[2:]),
             f"{playback.speed:,}/s" if playback.playing else "paused",
             "no cell in view" if universe.population and not self._shows_cells else "",
             f"1:{brief(2**zoom)}" if zoom else "",
-            f"{universe.rule} in {universe.dimensions}-D",
+            f"{printable(str(universe.rule))} in {universe.dimensions}-D",
+            *surface_in_words(self._space) * (not self._space.is_plain),
             printable(playback.start.name or ""),
         )
         return " " + "   ".join(filter(None, parts))

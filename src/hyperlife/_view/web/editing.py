@@ -1,90 +1,208 @@
 """The changes that the page can make to a pattern and its settings. Each gives a new document."""
 
+import codecs
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from ..._base.errors import BadValueError
-from ..._base.text import parse_count
-from ..._cells import Bitmap, CellList, Cells, place
+from ..._base.text import parse_count, quoted
+from ..._cells import Bitmap, CellList, Cells, from_listed, place
+from ..._cells.editing import difference, recoloured, union
 from ..._document import Document
-from ..._pattern import Pattern, in_dimensions
-from ..._rules import LIFE, Rule
-from ..._space import Cell, Space, board_size, dimension_count, lengths, overlap
+from ..._pattern import in_dimensions
+from ..._rules import (
+    LIFE,
+    Rule,
+    UnknownRuleError,
+    is_spatial,
+    rule_from_file,
+    source_of,
+    surface_of,
+    transition_of,
+)
+from ..._rules.marked import Marked
+from ..._rules.notations.sections import is_rule_file
+from ..._space import (
+    PLAIN_SEAM,
+    Cell,
+    Size,
+    Space,
+    Surface,
+    dimension_count,
+    lengths,
+    space_size,
+    spell_size,
+)
 
 MOST_EDITED = 5_000_000
 _MOST_SOUP_DIMENSIONS = 8
 # Dimensions: the side of a board or a soup that nobody has chosen, and a density that lasts.
 _USUAL = {1: (96, 0.5), 2: (96, 0.35), 3: (16, 0.12), 4: (8, 0.04)}
+_ENDLESS = ("inf", "∞")
 
 
-def painted(document: Document, strokes: dict[Cell, bool]) -> Document:
-    """With these cells made live or dead."""
-    if document.cells.population > MOST_EDITED:
+def painted(document: Document, strokes: dict[Cell, int]) -> Document:
+    """With these cells in these states: the same document, if they already are."""
+    cells = document.cells
+    if cells.population > MOST_EDITED:
         raise BadValueError(f"A pattern of more than {MOST_EDITED:,} cells cannot be drawn on.")
-    pattern = Pattern._of(document.cells)
-    changed = [cell for cell, is_alive in strokes.items() if (cell in pattern) != is_alive]
-    return replace(document, cells=(pattern ^ Pattern(changed))._cells)
+    changed = {cell: state for cell, state in strokes.items() if cells.state_at(cell) != state}
+    if not changed:
+        return document
+    places, states = np.array(list(changed), object), np.array(list(changed.values()))
+    rest = difference(cells, from_listed(places, np.ones_like(states)))
+    return replace(document, cells=union(rest, from_listed(places, states)))
 
 
 def cleared(start: Document) -> Document:
     return _same_settings(start, CellList.empty(start.cells.dimensions), None)
 
 
-def soup(start: Document) -> Document:
+def soup(start: Document, density: float | None) -> Document:
     dimensions = start.cells.dimensions
     if dimensions > _MOST_SOUP_DIMENSIONS:
         raise BadValueError(f"A soup has at most {_MOST_SOUP_DIMENSIONS} dimensions here.")
-    side, density = _usual(dimensions)
-    cells = Bitmap.random(start.size or (side,) * dimensions, density, None)
-    return _same_settings(start, cells, "Random soup")
+    side, usual = _usual(dimensions)
+    size = tuple(length or side for length in start.size or (None,) * dimensions)
+    return _same_settings(start, Bitmap.random(size, density or usual, None), "Random soup")
 
 
-def pasted(start: Document, document: Document) -> Document:
-    """A bare picture has no settings of its own, so it keeps the page's rule and dimensions."""
+def pasted(start: Document, document: Document, own_rules: Mapping[str, Rule]) -> Document:
+    """A bare picture has no settings of its own, so it keeps the page's."""
+    if not (document.cells.population or document.size or document.background):
+        raise BadValueError("No live cells were found in that. To empty the page, press Clear.")
+    if isinstance(document.rule, str):
+        return replace(document, rule=_rule_named(document.rule, own_rules))
     if document.rule is not None or document.size is not None or document.cells.dimensions != 2:
         return document
-    cells = in_dimensions(document.cells, max(2, start.cells.dimensions))
-    needs_board = 0 in Rule(start.rule or LIFE).birth
-    return replace(document, cells=cells, rule=None if needs_board else start.rule)
+    if start.cells.dimensions == 1 and lengths(document.cells.bounds or ())[1] > 1:
+        return document
+    cells = _flattened(document.cells, start.cells.dimensions)
+    document = replace(document, cells=cells, rule=start.rule)
+    return _on(document, _surface(start), "Enlarge the board, or choose infinite edges.")
 
 
-def with_rule(start: Document, text: str) -> Document:
+def rule_file(content: bytes) -> Rule | None:
+    """The rule, if this is a rule file and not a pattern that carries one."""
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    if not is_rule_file(text) or re.search(r"^\s*x\s*=", text.partition("@RULE")[0], re.MULTILINE):
+        return None
+    return rule_from_file(text, "The rule file")
+
+
+def is_same_rule(first: Rule, second: Rule) -> bool:
+    """In meaning, spelling and colours."""
+    return source_of(first) == source_of(second)
+
+
+def with_rule(start: Document, chosen: Rule | str, own_rules: Mapping[str, Rule]) -> Document:
     """The comments go, here and in other dimensions, since they tell of another pattern's life."""
-    return replace(start, rule=text.strip() or None, comments=())
+    rule = (
+        _rule_named(chosen.strip() or str(LIFE), own_rules) if isinstance(chosen, str) else chosen
+    )
+    old = transition_of(Rule(start.rule or LIFE))
+    if is_spatial(rule) and start.cells.dimensions < 3:
+        start = with_dimensions(start, "3")
+    if surface := surface_of(rule):
+        sides = (*(surface.size or ()), *(start.size or (None,) * start.cells.dimensions)[2:])
+        start = _on(start, surface._replace(size=sides))
+    if start.cells.top_state >= rule.states:
+        # History and Super keep their live cells in the odd states.
+        is_marked = isinstance(old, Marked) and old.kind != "Investigator"
+        kept = [state if state < rule.states else state & is_marked for state in range(256)]
+        notice = f"This rule has {rule.states} states, so the others are gone. Undo restores them."
+        start = replace(start, cells=recoloured(start.cells, kept), notices=(notice,))
+    return replace(start, rule=rule, comments=(), background=start.background * (rule.states == 2))
 
 
 def with_dimensions(start: Document, text: str) -> Document:
     dimensions = dimension_count(parse_count(text, "dimensions"))
-    cells = _flattened(start.cells, dimensions)
-    start = replace(start, comments=())
+    if dimensions == start.cells.dimensions:
+        return start
+    start = replace(start, cells=_flattened(start.cells, dimensions), comments=(), background=0)
     if start.size is None:
-        return replace(start, cells=cells)
+        return start
     added = (_usual(dimensions)[0],) * (dimensions - len(start.size))
     offset = (0,) * (dimensions - len(added)) + tuple(length // 2 for length in added)
-    return replace(start, cells=place(cells, offset), size=(start.size + added)[:dimensions])
+    return replace(start, cells=place(start.cells, offset), size=(start.size + added)[:dimensions])
 
 
 def with_edges(start: Document, edges: str) -> Document:
+    if edges == start.edges:
+        return start
     if edges == "infinite":
-        return replace(start, edges=edges, size=None)
-    if start.size is not None:
-        return replace(start, edges=edges)
+        return _on(start, Surface())
     side, _ = _usual(start.cells.dimensions)
     used = lengths(start.cells.bounds or (range(1),) * start.cells.dimensions)
-    size = tuple(max(side, length + 2) for length in used)
-    return replace(start, cells=_centred(start.cells, size), edges=edges, size=size)
+    roomy = [max(side, length + 2) for length in used]
+    size: list[int | None] = list(start.size or roomy)
+    if edges not in ("dead", "wrap"):
+        plane = [length or spare for length, spare in zip(size[:2], roomy, strict=False)]
+        size[:2] = [max(plane)] * len(plane) if edges == "sphere" else plane
+    return _on(start, Surface(edges, tuple(size)))
 
 
 def with_size(start: Document, text: str) -> Document:
-    """On a board of this size: where the cells are if they fit there, and else in its middle."""
-    size = board_size([parse_count(part, "cells") for part in re.split("[x×]", text.lower())])
-    cells = start.cells
-    board = Space(cells.dimensions, "dead", size).board
-    if board and cells.bounds and overlap(cells.bounds, board) != cells.bounds:
-        cells = _centred(cells, size)
-    return replace(start, cells=cells, size=size, edges=start.edges if start.size else "dead")
+    parts = [part.strip() for part in re.split("[x×]", text.lower())]
+    dimensions = start.cells.dimensions
+    example = "x".join(["50"] * min(dimensions, 4)) + "x…" * (dimensions > 4)
+    advice = f"Write one number an axis with x between them, like {example}."
+    if len(parts) == 1 and dimensions > 1:
+        raise BadValueError(f"{quoted(text)} is not a board. {advice}")
+    try:
+        size = space_size([None if p in _ENDLESS else parse_count(p, "cells") for p in parts])
+    except BadValueError:
+        raise BadValueError(f"{quoted(text)} is not a board. {advice}") from None
+    if size == start.size:
+        return start
+    if len(size) == dimensions and not any(size):
+        return _on(start, Surface())
+    edges = start.edges if start.size and start.edges else "dead"
+    return _on(start, Surface(edges, size, start.seam._replace(shift=PLAIN_SEAM.shift)))
+
+
+def centred(cells: Cells, size: Size) -> Cells:
+    if cells.bounds is None:
+        return cells
+    spans = zip(cells.bounds, size, strict=True)
+    return place(cells, tuple((n - axis.start - axis.stop) // 2 if n else 0 for axis, n in spans))
+
+
+def _on(start: Document, surface: Surface, advice: str | None = None) -> Document:
+    """On another surface: in its middle, unless the board has the size that it had."""
+    edges, size, seam = surface
+    Space(start.cells.dimensions, *surface)  # refuses a size that does not suit
+    cells, used = start.cells, lengths(start.cells.bounds or ())
+    if size and any(side and length > side for length, side in zip(used, size, strict=False)):
+        raise BadValueError(
+            f"The pattern is {spell_size(used)}, so some cells would fall outside the "
+            f"{spell_size(size)} board. {advice or 'Give a larger board, or press Clear first.'}"
+        )
+    if size == start.size:
+        return replace(start, edges=edges, seam=seam)
+    cells = centred(cells, size) if size else cells
+    return replace(start, cells=cells, edges=edges, size=size, seam=seam, background=0)
+
+
+def _surface(start: Document) -> Surface:
+    return Surface(start.edges or "infinite", start.size, start.seam)
+
+
+def _rule_named(text: str, own_rules: Mapping[str, Rule]) -> Rule:
+    name, _, suffix = text.partition(":")
+    if (own := own_rules.get(name.strip())) and is_rule_file(source := source_of(own)):
+        return rule_from_file(source, "The rule file", suffix.strip())
+    try:
+        return Rule(text)
+    except UnknownRuleError:
+        raise BadValueError(
+            f"The rule {quoted(text)} is not supported. Write one like B36/S23, choose a name from "
+            "the list, or first paste or drop its rule file."
+        ) from None
 
 
 def _usual(dimensions: int) -> tuple[int, float]:
@@ -92,14 +210,7 @@ def _usual(dimensions: int) -> tuple[int, float]:
 
 
 def _same_settings(start: Document, cells: Cells, name: str | None) -> Document:
-    return Document(cells, rule=start.rule, edges=start.edges, size=start.size, name=name)
-
-
-def _centred(cells: Cells, size: tuple[int, ...]) -> Cells:
-    if cells.bounds is None:
-        return cells
-    spans = zip(cells.bounds, size, strict=True)
-    return place(cells, tuple((length - axis.start - axis.stop) // 2 for axis, length in spans))
+    return Document(cells, start.rule, start.edges, start.size, name=name, seam=start.seam)
 
 
 def _flattened(cells: Cells, dimensions: int) -> Cells:
@@ -108,4 +219,7 @@ def _flattened(cells: Cells, dimensions: int) -> Cells:
         cells.bounds and max(lengths(cells.bounds)[dimensions:]) > 1
     ):
         return in_dimensions(cells, dimensions)
-    return CellList(np.ascontiguousarray(cells.coordinates()[:, :dimensions]))
+    if cells.bounds is None:
+        return CellList.empty(dimensions)
+    places = np.ascontiguousarray(cells.coordinates()[:, :dimensions])
+    return from_listed(places, cells.listed_states())

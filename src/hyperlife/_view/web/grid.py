@@ -3,16 +3,9 @@
 from dataclasses import dataclass
 
 from ..._drawing.sampling import layers_around
-from ..._space import lengths
 
-_MARGIN = 16
-_LABEL_HEIGHT = 22
-_LABEL_WIDTH = 48
-# Room at the top and bottom for the controls that float over the window.
-_CONTROLS_HEIGHT = 52
-_CONTROLS_WIDTH = 300
-_SMALLEST_PITCH = 12
-_SMALLEST_LABELLED_PITCH = 52
+_MARGIN = 12
+_SMALLEST_PITCH = 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +21,7 @@ class Grid:
     top: int = 0
     across: int = 0  # from one tile to the next
     down: int = 0
+    label: int = 0  # the size of the labels' text
 
     def corner(self, z: int, w: int) -> tuple[int, int]:
         row, column = divmod((w - self.w.start) * len(self.z) + z - self.z.start, self.columns)
@@ -50,43 +44,43 @@ def one_layer(z: int, w: int, width: int, height: int) -> Grid:
 
 def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Grid:
     """Labelled tiles, wrapped into the rows that make them largest."""
-    room_x, room_y = _room(width, height)
-    most = (room_x // _SMALLEST_LABELLED_PITCH) * (
-        room_y // (_SMALLEST_LABELLED_PITCH + _LABEL_HEIGHT)
-    )
-    layers = layers_around(z, extent, max(1, most))
+    label = _label_size(width, height)
+    room_x, room_y, heading = max(1, width - 2 * _MARGIN), max(1, height - _MARGIN), 2 * label
+    smallest = 4 * label  # room for the label
+    layers = layers_around(z, extent, max(1, room_x // smallest * (room_y // (smallest + heading))))
 
-    def pitch_with(columns: int) -> int:
-        return min(room_x // columns, room_y // -(-len(layers) // columns) - _LABEL_HEIGHT)
+    def pitch_with(rows: int) -> int:
+        return min(room_x // -(-len(layers) // rows), room_y // rows - heading)
 
     # One row reads best, so it wins unless wrapping makes the tiles much larger.
-    columns = max(range(len(layers), 0, -1), key=pitch_with)
-    if 3 * pitch_with(len(layers)) >= 2 * pitch_with(columns) or pitch_with(len(layers)) >= 150:
-        columns = len(layers)
-    pitch = max(_SMALLEST_PITCH, pitch_with(columns))
-    side, down = _side(pitch), pitch + _LABEL_HEIGHT
+    rows = max(range(1, len(layers) + 1), key=pitch_with)
+    if 4 * pitch_with(1) >= 3 * pitch_with(rows):
+        rows = 1
+    columns, pitch = -(-len(layers) // rows), max(_SMALLEST_PITCH, pitch_with(rows))
+    side, down = _side(pitch), pitch + heading
     left = (width - (columns - 1) * pitch - side) // 2
-    top = (height - -(-len(layers) // columns) * down + pitch - side) // 2 + _LABEL_HEIGHT
-    return Grid(layers, range(w, w + 1), columns, side, side, left, top, pitch, down)
+    top = (height - rows * down + pitch - side) // 2 + heading
+    return Grid(layers, range(w, w + 1), columns, side, side, left, top, pitch, down, label)
 
 
 def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, height: int) -> Grid:
     """z across and w down, with labels along the top and the left."""
-    room_x, room_y = _room(width - _LABEL_WIDTH + _MARGIN, height - _LABEL_HEIGHT)
-    # In a wide window the table can pass between the controls, which keep to the corners.
-    between = (width - 2 * _CONTROLS_WIDTH) * lengths(extent)[1] // lengths(extent)[0]
-    room_y = max(room_y, min(between, height - _LABEL_HEIGHT - 2 * _MARGIN))
+    label = _label_size(width, height)
+    beside, heading = 4 * label + 4, 2 * label
+    room_x, room_y = max(1, width - beside - _MARGIN), max(1, height - heading - _MARGIN // 2)
     across = layers_around(z, extent[0], max(1, room_x // _SMALLEST_PITCH))
     down = layers_around(w, extent[1], max(1, room_y // _SMALLEST_PITCH))
     pitch = max(_SMALLEST_PITCH, min(room_x // len(across), room_y // len(down)))
-    left = max(_LABEL_WIDTH, (width - len(across) * pitch) // 2)
-    top = (height + _LABEL_HEIGHT - len(down) * pitch) // 2
-    return Grid(across, down, len(across), _side(pitch), _side(pitch), left, top, pitch, pitch)
+    left = max(beside, (width - len(across) * pitch) // 2)
+    top = heading + (room_y - len(down) * pitch) // 2
+    side = _side(pitch)
+    return Grid(across, down, len(across), side, side, left, top, pitch, pitch, label)
 
 
-def _room(width: int, height: int) -> tuple[int, int]:
-    return max(1, width - 2 * _MARGIN), max(1, height - 2 * _CONTROLS_HEIGHT)
+def _label_size(width: int, height: int) -> int:
+    """From 11 pixels on a phone, to 22 on a projector."""
+    return max(11, min(width // 62, height // 36))
 
 
 def _side(pitch: int) -> int:
-    return pitch - max(1, min(14, pitch // 14))
+    return pitch - max(1, min(18, pitch // 14))

@@ -2,13 +2,14 @@
 
 import asyncio
 import errno
-import os
 import re
+import signal
 import socket
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.resources import files
+from types import FrameType
 
 import uvicorn
 from starlette.applications import Starlette
@@ -20,10 +21,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ..._base.errors import ResourceError
+from ..._base.signals import STOP_SIGNALS
 from ..._universe import Universe
 from .session import MOST_UPLOADED, Session
+from .shelf import Shelf
 
 _USUAL_PORT = 8323
+_WINDOWS_PORT_IN_USE = 10048
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
 # Not from `mimetypes`, which a Windows registry can make wrong enough to block a module.
 _MEDIA_TYPES = {
@@ -40,7 +44,7 @@ _HEADERS = {
 
 
 def serve_page(universe: Universe, port: int | None, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. Every tab begins with a copy of the universe."""
+    """Serve until interrupted. Every new tab begins with a copy of the universe."""
     config = uvicorn.Config(
         _only_from_here(_application(universe)),
         log_level="error",
@@ -53,7 +57,29 @@ def serve_page(universe: Universe, port: int | None, announce: Callable[[str], N
     config.load()
     with _listen(port) as listener:
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Close the sockets first, on SIGHUP too, and only then pass a request to stop on."""
+        heeded = {n: found for n in STOP_SIGNALS if callable(found := signal.getsignal(n))}
+        asked: list[int] = []
+
+        def stop(number: int, frame: FrameType | None) -> None:
+            asked.append(number)
+            self.should_exit = True
+
+        try:
+            for number in heeded:
+                signal.signal(number, stop)
+            yield
+        finally:
+            for number, handler in heeded.items():
+                signal.signal(number, handler)
+        if asked:
+            heeded[asked[0]](asked[0], None)
 
 
 def _listen(port: int | None) -> socket.socket:
@@ -62,7 +88,10 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        reason = os.strerror(error.errno or errno.EINVAL).lower()
+        # The system's own words, less the address that Python adds. Windows has its own numbers.
+        is_busy = error.errno in (errno.EADDRINUSE, _WINDOWS_PORT_IN_USE)
+        said = (error.strerror or str(error)).partition(" (while")[0].rstrip(".").lower()
+        reason = "address already in use" if is_busy else said
         raise ResourceError(f"Cannot listen on port {port}: {reason}. Try --port 0.") from None
     # Connections inherit this. Without it, a small frame waits 40 ms for the one before.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -94,6 +123,8 @@ def _application(universe: Universe) -> Starlette:
         if (suffix := file.name.rpartition(".")[2]) in _MEDIA_TYPES
     }
 
+    shelf = Shelf()
+
     async def asset(request: Request) -> Response:
         name = request.path_params.get("name", "index.html")
         if name not in assets:
@@ -103,14 +134,14 @@ def _application(universe: Universe) -> Starlette:
 
     async def tab(websocket: WebSocket) -> None:
         await websocket.accept()
-        await _converse(websocket, universe)
+        await _converse(websocket, universe, shelf)
 
     return Starlette(
         routes=[Route("/", asset), Route("/{name}", asset), WebSocketRoute("/socket", tab)]
     )
 
 
-async def _converse(websocket: WebSocket, universe: Universe) -> None:
+async def _converse(websocket: WebSocket, universe: Universe, shelf: Shelf) -> None:
     loop = asyncio.get_running_loop()
     outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
 
@@ -130,7 +161,7 @@ async def _converse(websocket: WebSocket, universe: Universe) -> None:
                 await websocket.send_bytes(message)
             await websocket.close()
 
-    session = Session(universe, post)
+    session = Session(universe, post, shelf, websocket.query_params.get("resume"))
     threading.Thread(target=work, daemon=True).start()
     forwarding = asyncio.create_task(forward())
     try:

@@ -11,7 +11,7 @@ const SQUARE = [
   [1, 1],
   [-1, 1],
 ];
-const HOME = { turn: 0.52, tilt: 0.46, magnification: 1 };
+const HOME = { turn: 0.52, tilt: 0.46, magnification: 1, right: 0, down: 0 };
 const LARGEST_CUBE = 240;
 // Past this many pixels, a covered cube shows through the gaps between its neighbours.
 const LARGEST_SEAMLESS_CUBE = 16;
@@ -31,6 +31,11 @@ export class Orbit {
     this.#pose.tilt = Math.max(-1.5, Math.min(1.5, this.#pose.tilt + down / 160));
   }
 
+  pan(right, down) {
+    this.#pose.right += right;
+    this.#pose.down += down;
+  }
+
   magnify(octaves) {
     this.#pose.magnification = Math.max(0.25, Math.min(8, this.#pose.magnification * 2 ** octaves));
   }
@@ -45,18 +50,19 @@ export class Orbit {
     backdrop.fillRect(0, 0, width, height);
     const hasFloor = view.toward[2] > 0;
     if (hasFloor) paintFloor(backdrop, view, frame.size, palette);
-    const sprites = palette.hues.map((hue) => cubeSprite(view, hue));
-    const layers = Array.from(
-      { length: frame.size[2] },
-      (_, z) => sprites[hueIndex([z, frame.size[2]])],
-    );
+    const colours = frame.byState ? palette.states(frame) : palette.hues;
+    const hues = Array.from({ length: frame.size[2] }, (_, z) => hueIndex([z, frame.size[2]]));
+    const sprites = [];
     const image = backdrop.getImageData(0, 0, width, height);
     const shadow = shadowSprite(view, palette);
     for (const column of hasFloor ? columns : []) {
       const [x, y] = [column % frame.size[0], Math.floor(column / frame.size[0])];
       stamp(image, shadow, view.place([x, y, FLOOR]));
     }
-    for (const cube of cubes) stamp(image, layers[cube[2]], view.place(cube));
+    for (const cube of cubes) {
+      const index = frame.byState ? cube[3] : hues[cube[2]];
+      stamp(image, (sprites[index] ??= cubeSprite(view, colours[index])), view.place(cube));
+    }
     context.putImageData(image, 0, 0);
     paintCompass(context, view, palette, ratio);
   }
@@ -78,22 +84,23 @@ export class Orbit {
     });
   }
 
-  /** Outline the faces of one cube, on a canvas measured in device pixels. */
+  /** Outline one cube, on a canvas measured in device pixels. Gives its place in the window. */
   outline(context, cube) {
-    const { view } = this.#painted;
+    const { view, ratio } = this.#painted;
     for (const axis of [0, 1, 2]) {
       trace(context, face(view, axis), view.place(cube));
       context.stroke();
     }
+    return view.place(cube).map((pixel) => pixel / ratio);
   }
 
   #project(size, width, height, ratio) {
-    const { turn, tilt, magnification } = this.#pose;
+    const { turn, tilt, magnification, right, down } = this.#pose;
     const [sin, cos, rise, flat] = [Math.sin(turn), Math.cos(turn), Math.sin(tilt), Math.cos(tilt)];
     // Room for the box at any turn, so that orbiting does not change its size.
     const diagonal = Math.hypot(size[0] + 2, size[1] + 2);
     const tall = diagonal * Math.sin(HOME.tilt) + (size[2] + 1) * Math.cos(HOME.tilt);
-    const fitting = Math.min((0.96 * width) / diagonal, (0.94 * height) / tall, 64 * ratio);
+    const fitting = Math.min((0.96 * width) / diagonal, (0.94 * height) / tall, height / 9);
     const scale = Math.min(fitting * magnification, LARGEST_CUBE * ratio);
     const axes = [
       [cos, sin * rise],
@@ -107,19 +114,19 @@ export class Orbit {
     const middle = shift([(size[0] - 1) / 2, (size[1] - 1) / 2, size[2] / 2 - 1]);
     const place = (cube) => {
       const [x, y] = shift(cube);
-      return [width / 2 + x - middle[0], height / 2 + y - middle[1]];
+      return [width / 2 + right * ratio + x - middle[0], height / 2 + down * ratio + y - middle[1]];
     };
     return { axes, scale, shift, place, toward: [sin * flat, cos * flat, rise] };
   }
 }
 
-/** The cubes to paint, and the columns of the floor that they shade. */
-function cubesBackToFront({ size: [width, height, depth], body }, { toward, scale }) {
+/** The cubes to paint, as [x, y, z, state], and the columns of the floor that they shade. */
+function cubesBackToFront({ size: [width, height, depth], body, byState }, { toward, scale }) {
   const [right, front, up] = toward.map((part) => (part >= 0 ? 1 : -1));
   const nth = (sign, n, length) => (sign > 0 ? n : length - 1 - n);
-  const isLive = (x, y, z) => {
-    const bit = (z * height + y) * width + x;
-    return (body[bit >> 3] >> (bit & 7)) & 1;
+  const stateAt = (x, y, z) => {
+    const index = (z * height + y) * width + x;
+    return byState ? body[index] : (body[index >> 3] >> (index & 7)) & 1;
   };
   const cubes = [];
   const columns = new Set();
@@ -129,12 +136,16 @@ function cubesBackToFront({ size: [width, height, depth], body }, { toward, scal
         const x = nth(right, i, width);
         const y = nth(front, j, height);
         const z = nth(up, k, depth);
-        if (!isLive(x, y, z)) continue;
+        const state = stateAt(x, y, z);
+        if (!state) continue;
         columns.add(y * width + x);
         const isInside = i < width - 1 && j < height - 1 && k < depth - 1;
         const isCovered =
-          isInside && isLive(x + right, y, z) && isLive(x, y + front, z) && isLive(x, y, z + up);
-        if (!isCovered || scale > LARGEST_SEAMLESS_CUBE) cubes.push([x, y, z]);
+          isInside &&
+          stateAt(x + right, y, z) &&
+          stateAt(x, y + front, z) &&
+          stateAt(x, y, z + up);
+        if (!isCovered || scale > LARGEST_SEAMLESS_CUBE) cubes.push([x, y, z, state]);
       }
     }
   }
@@ -224,7 +235,8 @@ function paintFloor(context, view, [width, height], palette) {
   context.fill();
 }
 
-function paintCompass(context, view, palette, ratio) {
+function paintCompass(context, view, palette, pixelRatio) {
+  const ratio = pixelRatio * Math.max(0.8, context.canvas.height / pixelRatio / 600);
   const [x, y] = [context.canvas.width - 52 * ratio, 56 * ratio];
   context.strokeStyle = context.fillStyle = css(palette.muted);
   context.lineWidth = 1.5 * ratio;

@@ -1,10 +1,14 @@
 // The socket to this tab's session. Each message is one line of JSON, then any bytes.
 
+import { remembered } from "./dom.js";
+
 const NEWLINE = 10;
 // These change nothing, so no frame comes back to answer them.
 const UNANSWERED = new Set(["painted", "point"]);
 
-const socket = new WebSocket(`ws://${location.host}/socket`);
+// The server keeps what a tab last showed under its ticket, so a reload carries on from there.
+const resume = new URLSearchParams({ resume: remembered("sessionStorage", "ticket") ?? "" });
+const socket = new WebSocket(`ws://${location.host}/socket?${resume}`);
 socket.binaryType = "arraybuffer";
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -16,8 +20,10 @@ export const listen = (kind, listener) => listeners.set(kind, listener);
 /** Whether a frame shows the result of everything that has been sent. */
 export const isAnswered = (frame) => frame.handled >= asked;
 
+export const isOpen = () => socket.readyState === WebSocket.OPEN;
+
 export function send(action, fields = {}, body = new Uint8Array()) {
-  if (socket.readyState !== WebSocket.OPEN) return;
+  if (!isOpen()) return;
   const line = encoder.encode(`${JSON.stringify({ do: action, ...fields })}\n`);
   const message = new Uint8Array(line.length + body.length);
   message.set(line);
@@ -33,6 +39,7 @@ socket.addEventListener("message", ({ data }) => {
   const bytes = new Uint8Array(data);
   const end = bytes.indexOf(NEWLINE);
   const header = JSON.parse(decoder.decode(bytes.subarray(0, end)));
+  if (header.ticket) remembered("sessionStorage", "ticket", header.ticket);
   listeners.get(header.is)({ ...header, body: bytes.subarray(end + 1) });
 });
 socket.addEventListener("close", () => listeners.get("closed")());

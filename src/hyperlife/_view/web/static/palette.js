@@ -4,6 +4,8 @@ export const HUES = 9;
 export const mix = (first, second, share) =>
   first.map((a, i) => Math.round(a + (second[i] - a) * share));
 export const css = (colour) => `rgb(${colour})`;
+const channels = (hex) => hex.match(/\w\w/g).map((pair) => parseInt(pair, 16));
+const isDark = ([red, green, blue]) => 2 * red + 5 * green + blue < 1024;
 
 /** Which hue a layer gets: 0 in the middle, and more toward the ends. One [index, count] an axis. */
 export function hueIndex(...axes) {
@@ -21,16 +23,19 @@ export function readPalette() {
     "near",
     "half",
     "far",
-  ].map((name) =>
-    style
-      .getPropertyValue(`--${name}`)
-      .match(/\w\w/g)
-      .map((pair) => parseInt(pair, 16)),
-  );
+  ].map((name) => channels(style.getPropertyValue(`--${name}`)));
   const hues = Array.from({ length: HUES }, (_, index) => {
     const along = (2 * index) / (HUES - 1);
     return along < 1 ? mix(near, half, along) : mix(half, far, along - 1);
   });
   const font = getComputedStyle(document.body).fontFamily;
-  return { paper, ink, muted, tile, faintTile: mix(paper, tile, 0.45), hues, font };
+  const { theme } = document.documentElement.dataset;
+  /** The colour of each state, unless a frame's cells are coloured by layer. */
+  const states = (frame) => frame.states?.[theme].map(channels);
+  /** What outlines a cell. A rule's own colours may put dark cells on a light page. */
+  const marker = (frame) => {
+    const ground = frame.background ? near : (states(frame)?.[0] ?? tile);
+    return frame.view === "cubes" || isDark(ground) !== isDark(ink) ? ink : paper;
+  };
+  return { paper, ink, muted, tile, hues, font, states, marker };
 }

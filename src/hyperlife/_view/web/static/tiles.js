@@ -1,6 +1,7 @@
 // Paints the plane and the grid of layers, straight into the canvas's pixels.
 
-import { css, hueIndex, mix } from "./palette.js";
+import { paintHexagons } from "./hexagons.js";
+import { hueIndex, mix } from "./palette.js";
 
 // What a column or row of pixels shows: the paper, dead cells, or one of the frame's samples.
 const BLANK = 0;
@@ -11,25 +12,38 @@ const SMALLEST_RULED_CELL = 6;
 const SHORTEST_COPIED_ROW = 48;
 
 const pixelOf = (colour) => new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
-const gradients = new WeakMap();
+const gradients = new Map();
 let image = null;
+
+export const isRuled = ({ step }) => step >= SMALLEST_RULED_CELL;
 
 export function paintTiles(context, frame, palette, ratio) {
   const { width, height } = context.canvas;
   if (image?.width !== width || image.height !== height)
     image = context.createImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
-  const paper = pixelOf(palette.paper);
-  pixels.fill(paper);
+  pixels.fill(pixelOf(palette.paper));
+  if (frame.hexagonal) {
+    const gap = isRuled(frame) ? Math.round(ratio) : 0;
+    paintHexagons(pixels, width, frame, coloursOf(frame, palette)[0], ratio, gap);
+  } else {
+    paintSquares(pixels, width, frame, palette, ratio);
+  }
+  context.putImageData(image, 0, 0);
+}
 
+function paintSquares(pixels, width, frame, palette, ratio) {
+  const height = pixels.length / width;
+  const paper = pixelOf(palette.paper);
   const { grid, used, body } = frame;
   const columns = lookUp(frame, 0, grid.width, ratio);
   const rows = lookUp(frame, 1, grid.height, ratio);
   const stride = used[0][1] - used[0][0];
   const area = stride * (used[1][1] - used[1][0]);
   const hues = huesOf(grid);
-  const ramps = gradientsOf(palette);
-  const faint = pixelOf(palette.faintTile);
+  const ramps = coloursOf(frame, palette);
+  const faint = pixelOf(mix(palette.paper, palette.states(frame)?.[0] ?? palette.tile, 0.45));
+  const fadesEmpty = frame.view === "layers" && !frame.background;
   // The colour of each entry of `columns`, in the row being painted.
   const line = new Uint32Array(FIRST_SAMPLE + stride).fill(paper);
   const sent = frame.mirrored ? Math.ceil(grid.w.length / 2) : grid.w.length;
@@ -37,7 +51,7 @@ export function paintTiles(context, frame, palette, ratio) {
     if (w >= sent) return;
     const index = w * grid.z.length + z;
     const colours = ramps[hues[index]];
-    const isFaint = frame.view === "layers" && isEmpty(body, index * area, area);
+    const isFaint = fadesEmpty && isEmpty(body, index * area, area);
     const left = Math.round(x * ratio);
     const top = Math.round(y * ratio);
     const across = Math.min(columns.length, width - left);
@@ -65,8 +79,6 @@ export function paintTiles(context, frame, palette, ratio) {
     const source = startOf(grid.w.length - 1 - w);
     pixels.copyWithin(startOf(w), source, source + rows.length * width);
   }
-  context.putImageData(image, 0, 0);
-  if (frame.view === "layers") paintLabels(context, frame, palette, ratio);
 }
 
 // These two stay apart, because a loop that sees one kind of array is compiled to faster code.
@@ -83,7 +95,7 @@ function isEmpty(tones, first, count) {
   return true;
 }
 
-function forEachTile(grid, visit) {
+export function forEachTile(grid, visit) {
   for (let index = 0; index < grid.z.length * grid.w.length; index++) {
     const x = grid.left + (index % grid.columns) * grid.across;
     const y = grid.top + Math.floor(index / grid.columns) * grid.down;
@@ -97,7 +109,7 @@ function lookUp({ step, offset, used, room }, axis, length, ratio) {
   const isWithin = (sample, [first, stop]) => sample >= first && sample < stop;
   return Int32Array.from({ length: Math.round(length * ratio) }, (_, pixel) => {
     const sample = sampleAt(pixel);
-    const isRuling = step >= SMALLEST_RULED_CELL && sampleAt(pixel + Math.round(ratio)) !== sample;
+    const isRuling = isRuled({ step }) && sampleAt(pixel + Math.round(ratio)) !== sample;
     if (isRuling || !isWithin(sample, room[axis])) return BLANK;
     return isWithin(sample, used[axis]) ? FIRST_SAMPLE + sample - used[axis][0] : DEAD;
   });
@@ -117,38 +129,18 @@ function huesOf({ z, w }) {
   return hues;
 }
 
-function gradientsOf(palette) {
-  if (!gradients.has(palette)) {
-    const ramp = (live) =>
-      Uint32Array.from({ length: 256 }, (_, tone) => pixelOf(mix(palette.tile, live, tone / 255)));
-    gradients.set(palette, palette.hues.map(ramp));
-  }
-  return gradients.get(palette);
+/** For each hue, the pixel for each value of a frame's body: a state, or a tone. */
+function coloursOf(frame, palette) {
+  const states = palette.states(frame);
+  if (frame.byState) return Array(palette.hues.length).fill(Uint32Array.from(states, pixelOf));
+  // A tone tells how many cells differ from the background, which may itself be alive.
+  const ramp = (dead, live) => (frame.background ? gradient(live, dead) : gradient(dead, live));
+  return palette.hues.map((hue) => (states ? ramp(states[0], states[1]) : ramp(palette.tile, hue)));
 }
 
-function paintLabels(context, { grid, dimensions }, palette, ratio) {
-  context.save();
-  context.scale(ratio, ratio);
-  context.font = `${grid.width >= 90 ? 15 : 12}px ${palette.font}`;
-  context.fillStyle = css(palette.muted);
-  context.textBaseline = "middle";
-  const isTable = dimensions > 3;
-  const widest = Math.max(
-    ...[grid.z[0], grid.z.at(-1)].map((z) => context.measureText(`z=${z}`).width),
-  );
-  // Where labels would collide, only those at a regular distance from the middle are kept.
-  const isKept = (index, layers, room, pitch) =>
-    (index - (layers.length >> 1)) % Math.ceil(room / pitch) === 0;
-  const spelt = (axis, value) => `${axis}=${value.replace("-", "−")}`;
-  forEachTile(grid, (z, w, x, y) => {
-    if (w === 0 && isKept(z, grid.z, widest + 10, grid.across)) {
-      context.textAlign = "center";
-      context.fillText(spelt("z", grid.z[z]), x + grid.width / 2, y - 11);
-    }
-    if (isTable && z === 0 && isKept(w, grid.w, 24, grid.down)) {
-      context.textAlign = "right";
-      context.fillText(spelt("w", grid.w[w]), x - 7, y + grid.height / 2, x - 9);
-    }
-  });
-  context.restore();
+function gradient(from, to) {
+  const key = `${from} ${to}`;
+  const pixel = (_, tone) => pixelOf(mix(from, to, tone / 255));
+  if (!gradients.has(key)) gradients.set(key, Uint32Array.from({ length: 256 }, pixel));
+  return gradients.get(key);
 }

@@ -1,0 +1,97 @@
+// What the buttons do. The keys do the same.
+
+import { $, remembered } from "./dom.js";
+import { chooseTool } from "./gestures.js";
+import { send } from "./link.js";
+import { hideMessage } from "./messages.js";
+import { change, forgetRefusal, onceSettled } from "./settings.js";
+import { fit, useTheme, zoom } from "./stage.js";
+import { showStates } from "./states.js";
+
+const VIEWS = ["layers", "cubes", "plane"];
+const root = document.documentElement;
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+let frame = null;
+
+export const remember = (shown) => (frame = shown);
+
+const run = (action, fields) => onceSettled(() => send(action, fields));
+
+export const actions = {
+  play: () => (frame?.playing ? send("pause") : run("play")),
+  back: () => run("back"),
+  step: () => run("step"),
+  reset: () => send("reset"),
+  undo: () => send("undo"),
+  redo: () => send("redo"),
+  cancel: () => send("pause"),
+  soup: () => send("soup"),
+  clear: () => send("clear"),
+  follow: () => send("follow"),
+  open: () => $("file").click(),
+  download: () => send("download", { as: $("format").value }),
+  fit,
+  "zoom-in": () => zoom(0.5),
+  "zoom-out": () => zoom(-0.5),
+  dismiss: () => {
+    hideMessage();
+    forgetRefusal();
+  },
+  theme: () => {
+    const theme = root.dataset.theme === "dark" ? "light" : "dark";
+    remembered("localStorage", "theme", theme);
+    setTheme(theme);
+  },
+  panel: () => {
+    $("panel").ariaExpanded = $("side").hidden;
+    $("side").hidden = !$("side").hidden;
+  },
+};
+
+export function nextView() {
+  send("view", { value: VIEWS[(VIEWS.indexOf(frame?.view) + 1) % VIEWS.length] });
+}
+
+export function changeSpeed(notches) {
+  $("speed").stepUp(notches);
+  send("speed", { notch: $("speed").valueAsNumber });
+}
+
+function setTheme(theme) {
+  root.dataset.theme = theme;
+  useTheme();
+  if (frame) showStates(frame);
+}
+
+function followSystem() {
+  setTheme(remembered("localStorage", "theme") ?? (prefersDark.matches ? "dark" : "light"));
+}
+
+for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
+
+const groups = {
+  views: ({ view }) => send("view", { value: view }),
+  tools: ({ tool }) => chooseTool(tool),
+  "usual-dimensions": ({ dimensions }) => change("dimensions", dimensions),
+};
+for (const [id, action] of Object.entries(groups)) {
+  for (const button of $(id).children)
+    button.addEventListener("click", () => action(button.dataset));
+}
+
+// After a click, Space should play and pause, not press the same button again.
+document.addEventListener(
+  "click",
+  (event) => event.detail && event.target.closest("button:not(#play)")?.blur(),
+);
+
+$("speed").addEventListener("input", () => changeSpeed(0));
+$("jump-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  $("play").focus({ preventScroll: true });
+  run("jump", { to: $("jump").value });
+});
+
+prefersDark.addEventListener("change", followSystem);
+followSystem();

@@ -1,0 +1,154 @@
+// Turns what a mouse, fingers or keys do on the canvas into requests.
+
+import { isPointingByKeys, point } from "./card.js";
+import { $, press } from "./dom.js";
+import { send } from "./link.js";
+import { pan, shown, showsCubes, turn, zoom } from "./stage.js";
+import { stateToDraw } from "./states.js";
+
+// A press that moves fewer pixels than this is a click or a tap.
+const SLOP = { mouse: 4, touch: 9 };
+// The second half of a double click must not draw on the layer that the first has opened.
+const MILLISECONDS_OF_A_DOUBLE_CLICK = 500;
+const marks = $("marks");
+
+let tool = matchMedia("(pointer: coarse)").matches ? "move" : "draw";
+let isToolChosen = false;
+// Where each pointer that is down was last acted on.
+const held = new Map();
+// What they are doing: "press" until they move, then "draw", "pan", "turn" or "pinch".
+let gesture = null;
+let openedAt = -Infinity;
+
+const pixelOf = ({ offsetX, offsetY }) => ({ x: Math.floor(offsetX), y: Math.floor(offsetY) });
+const isFinger = (event) => event.pointerType === "touch";
+const hasSmallTiles = () => shown.frame?.view === "layers" && !shown.frame.canDraw;
+const canDraw = () => tool === "draw" && !showsCubes() && shown.frame?.canDraw;
+
+export function chooseTool(name) {
+  [tool, isToolChosen] = [name, true];
+  showTool();
+}
+
+export function showTool() {
+  press($("tools").children, (button) => button.tool === tool);
+  marks.className = canDraw() ? "" : hasSmallTiles() ? "opens" : "moves";
+}
+
+/** An arrow key: one cell along if cells are large, and otherwise a short way. */
+export function nudge(right, down, isFar) {
+  if (!shown.frame) return;
+  if (showsCubes()) {
+    turn(right * (isFar ? 64 : 16), down * (isFar ? 64 : 16));
+  } else {
+    const pixels = (shown.frame.step >= 4 ? shown.frame.step : 16) * (isFar ? 8 : 1);
+    pan(-right * pixels, -down * pixels * (shown.frame.hexagonal ? 7 / 8 : 1));
+  }
+  marks.focus({ preventScroll: true });
+  point("keys");
+}
+
+function draw(to, from) {
+  send("draw", { ...to, ...(from && { fromX: from.x, fromY: from.y }), state: stateToDraw() });
+}
+
+function openLayer(at) {
+  openedAt = performance.now();
+  send("open-layer", at);
+}
+
+function wouldDraw(event) {
+  const isPlain = !event.shiftKey && event.buttons <= 1 && event.button <= 0;
+  return isPlain && canDraw() && performance.now() - openedAt > MILLISECONDS_OF_A_DOUBLE_CLICK;
+}
+
+function beginDrag(event, from) {
+  if (wouldDraw(event)) {
+    draw(from);
+    return "draw";
+  }
+  return showsCubes() && !event.shiftKey && event.buttons <= 1 ? "turn" : "pan";
+}
+
+/** The middle of two fingers, and how far apart they are. */
+function span() {
+  const [a, b] = held.values();
+  const middle = { x: Math.round((a.x + b.x) / 2), y: Math.round((a.y + b.y) / 2) };
+  return { middle, length: Math.max(1, Math.hypot(a.x - b.x, a.y - b.y)) };
+}
+
+function pinch(id, now) {
+  const before = span();
+  held.set(id, now);
+  const after = span();
+  pan(after.middle.x - before.middle.x, after.middle.y - before.middle.y);
+  zoom(Math.log2(after.length / before.length), after.middle);
+}
+
+marks.addEventListener("pointerdown", (event) => {
+  if (!shown.frame || held.size === 2) return;
+  if (isFinger(event) && !isToolChosen) tool = "move";
+  showTool();
+  marks.setPointerCapture(event.pointerId);
+  held.set(event.pointerId, pixelOf(event));
+  point(null);
+  if (held.size === 2) {
+    if (gesture === "draw") send("erase-stroke");
+    gesture = "pinch";
+  } else {
+    // A finger may be the first of two, so it draws only once it has moved or lifted.
+    const drawsNow = !isFinger(event) && wouldDraw(event);
+    gesture = drawsNow ? beginDrag(event, pixelOf(event)) : "press";
+  }
+});
+
+marks.addEventListener("pointermove", (event) => {
+  const [last, now] = [held.get(event.pointerId), pixelOf(event)];
+  if (!last) return held.size || isFinger(event) ? undefined : point(now);
+  if (held.size === 2) return pinch(event.pointerId, now);
+  const [right, down] = [now.x - last.x, now.y - last.y];
+  if (gesture === "press") {
+    if (Math.hypot(right, down) < (isFinger(event) ? SLOP.touch : SLOP.mouse)) return;
+    gesture = beginDrag(event, last);
+  }
+  if (gesture === "draw") draw(now, last);
+  else if (gesture === "turn") turn(right, down);
+  else if (gesture === "pan") pan(right, down);
+  held.set(event.pointerId, now);
+});
+
+function release(event) {
+  const at = held.get(event.pointerId);
+  if (!held.delete(event.pointerId)) return;
+  const isClick = gesture === "press" && event.type === "pointerup" && event.button === 0;
+  if (isClick && hasSmallTiles()) openLayer(at);
+  else if (isClick && wouldDraw(event)) draw(at);
+  else if (isFinger(event) ? isClick : !held.size) point(at);
+  if (!held.size) gesture = null;
+}
+marks.addEventListener("pointerup", release);
+marks.addEventListener("pointercancel", release);
+marks.addEventListener("pointerleave", (event) => isFinger(event) || point(null));
+marks.addEventListener("contextmenu", (event) => event.preventDefault());
+marks.addEventListener("dblclick", (event) => {
+  if (shown.frame?.view === "layers" && tool === "move") openLayer(pixelOf(event));
+});
+marks.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 33);
+    zoom(-pixels / (event.ctrlKey ? 60 : 240), pixelOf(event));
+  },
+  { passive: false },
+);
+
+marks.addEventListener("focus", () => marks.matches(":focus-visible") && point("keys"));
+marks.addEventListener("blur", () => isPointingByKeys() && point(null));
+marks.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  if (hasSmallTiles()) openLayer({});
+  else draw({});
+  point("keys");
+});
+showTool();

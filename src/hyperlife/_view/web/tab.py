@@ -1,0 +1,217 @@
+"""What each of the page's requests does to a tab's universe, and to its view of it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from io import BytesIO
+
+from ... import _formats
+from ..._base.errors import BadValueError
+from ..._base.text import brief, parse_count, printable
+from ..._document import Document
+from ..._drawing.images import write_image
+from ..._drawing.look import Look
+from ..._formats.builtins import CLASSICS
+from ..._rules import Rule
+from ..._space import EDGES
+from ..._universe import Universe
+from ..playback import SPEEDS
+from . import editing, gallery
+from .messages import Header, Request
+from .pointing import cube_of, pixel_of
+from .shelf import Keepsake
+from .stage import VIEWS, Stage
+from .workbench import Workbench
+
+_LARGEST_WINDOW = 4096
+_DOWNLOADS = ("rle", "txt", "mc", "hyperlife", "png", "svg")
+
+
+class Tab:
+    def __init__(
+        self, universe: Universe, keepsake: Keepsake | None, say: Callable[[Header, bytes], None]
+    ) -> None:
+        self.bench = Workbench(universe)
+        self._playback = self.bench.playback
+        self._say = say
+        if keepsake:
+            self.bench.resume(keepsake.work)
+            self._playback.speed, self.stage = keepsake.speed, keepsake.stage.copy()
+        else:
+            self.stage = Stage(self._playback.present, self.bench.space)
+
+    def keepsake(self) -> Keepsake:
+        return Keepsake(self.bench.work(), self.stage.copy(), self._playback.speed)
+
+    def handle(self, action: str, request: Request) -> None:
+        if action == "draw":
+            self._draw(request)
+            return
+        self.bench.dry()
+        pattern = self.bench.pattern
+        if self._change(action, request):
+            if self.bench.pattern != pattern or action == "reset":
+                self.stage.begin(self._playback.present, self.bench.space)
+        elif not self._run(action, request):
+            self.stage.track(self._playback.present)
+            self._look(action, request)
+
+    # These two are false for an action that is not of their kind.
+
+    def _run(self, action: str, request: Request) -> bool:
+        playback = self._playback
+        match action:
+            case "play":
+                playback.play()
+            case "pause":
+                playback.pause()
+            case "step":
+                playback.step()
+            case "back":
+                playback.step(-1)
+            case "jump":
+                playback.jump(parse_count(request.text("to")))
+            case "speed":
+                playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
+            case _:
+                return False
+        return True
+
+    def _change(self, action: str, request: Request) -> bool:
+        bench, start = self.bench, self._playback.start
+        match action:
+            case "undo":
+                bench.undo()
+            case "redo":
+                bench.redo()
+            case "erase-stroke":
+                bench.erase_stroke()
+            case "reset":
+                bench.reset()
+            case "clear":
+                bench.load(editing.cleared(start))
+            case "soup":
+                density = gallery.soup_density(self._playback.universe.rule, bench.space.dimensions)
+                bench.load(editing.soup(start, density))
+            case "classic":
+                name = request.text("name", *(classic.name for classic in CLASSICS))
+                bench.load(_formats.read_named(name) or start)
+            case "exhibit":
+                bench.load(gallery.exhibit(request.text("name", *gallery.NAMES)))
+            case "paste" | "open":
+                self._take(action, request)
+            case "rule":
+                self._adjust(editing.with_rule(start, request.text("value"), self._own_rules()))
+            case "dimensions":
+                self._adjust(editing.with_dimensions(start, request.text("value")))
+            case "edges":
+                self._adjust(editing.with_edges(start, request.text("value", *EDGES)))
+            case "size":
+                self._adjust(editing.with_size(start, request.text("value")))
+            case _:
+                return False
+        return True
+
+    def _look(self, action: str, request: Request) -> None:
+        stage, depth = self.stage, self.stage.depth
+        match action:
+            case "resize":
+                stage.resize(
+                    *(request.whole(side, 1, _LARGEST_WINDOW) for side in ("width", "height"))
+                )
+            case "view":
+                stage.choose_view(request.text("value", *VIEWS))
+            case "pan":
+                stage.is_following = False
+                stage.camera.pan(request.whole("x"), request.whole("y"))
+            case "zoom":
+                stage.is_following = False
+                stage.magnify(request.number("octaves", -64, 64), *pixel_of(request, stage))
+            case "fit":
+                stage.fit()
+            case "follow":
+                stage.is_following = not stage.is_following
+                if stage.is_following:
+                    stage.fit()
+            case "layer":
+                if (axis := request.whole("axis", 2)) < len(depth.chosen):
+                    stage.choose_layer(axis, depth.chosen[axis] + request.whole("steps"))
+            case "slide":
+                if (axis := request.whole("axis", 2)) < len(depth.chosen):
+                    offered = depth.offered[axis]
+                    stage.choose_layer(axis, offered[request.whole("notch", 0, len(offered) - 1)])
+            case "open-layer":
+                stage.open_layer(*pixel_of(request, stage))
+            case "download":
+                self._download(request.text("as", *_DOWNLOADS))
+            case _:
+                request.text("do", "")
+
+    def _draw(self, request: Request) -> None:
+        stage, bench = self.stage, self.bench
+        most = self._playback.universe.rule.states - 1
+        state = request.whole("state", 0, most) if "state" in request else 1
+        if "fromX" not in request:
+            bench.begin_stroke()
+        if stage.view == "cubes":
+            if not (cell := stage.cube_at(cube_of(request, stage))):
+                raise BadValueError("Each cube stands for several cells. Draw in One layer.")
+            bench.stroke(cell, state)
+            return
+        if not stage.can_draw:
+            raise BadValueError("Zoom in to draw.")
+        from_x, from_y = x, y = pixel_of(request, stage)
+        if "fromX" in request:
+            from_x, from_y = (
+                request.whole(name, -_LARGEST_WINDOW, _LARGEST_WINDOW)
+                for name in ("fromX", "fromY")
+            )
+        steps = min(_LARGEST_WINDOW, max(abs(x - from_x), abs(y - from_y), 1))
+        for step in range(steps + 1):
+            along = (from_x + (x - from_x) * step // steps, from_y + (y - from_y) * step // steps)
+            if cell := stage.cell_at(*along):
+                bench.stroke(cell, state)
+
+    def _take(self, action: str, request: Request) -> None:
+        """A pattern or a rule file, pasted or opened."""
+        start = self._playback.start
+        if rule := editing.rule_file(request.body):
+            self._adjust(editing.with_rule(start, rule, {}))
+            self._notify(f"The rule is now {self._playback.universe.rule}.")
+            return
+        if action == "paste":
+            text = request.body.decode(errors="replace")
+            found = _formats.read_named(text) or _formats.read_text(text, "The pattern")
+        else:
+            # The name only labels messages and hints at the format: nothing is opened.
+            name = printable(request.text("name")[-100:])
+            found = _formats.read_stream(BytesIO(request.body), name)
+            found = replace(found, name=found.name or name)
+        self.bench.load(editing.pasted(start, found, self._own_rules()))
+        self._notify(*found.notices)
+
+    def _adjust(self, start: Document) -> None:
+        self.bench.adjust(start)
+        self._notify(*start.notices)
+
+    def _notify(self, *notices: str) -> None:
+        if notices:
+            self._say({"is": "notice", "text": printable(" ".join(notices))}, b"")
+
+    def _own_rules(self) -> dict[str, Rule]:
+        """The rules that this tab has run, by name: pasted rule files are among them."""
+        versions = (*self.bench.undone, *self.bench.done)
+        starts = (*(version.moment.starts[0] for version in versions), self._playback.start)
+        return {str(start.rule): start.rule for start in starts if isinstance(start.rule, Rule)}
+
+    def _download(self, suffix: str) -> None:
+        document, stream = self._playback.present, BytesIO()
+        if suffix == "rle" and document.cells.dimensions > 2:
+            suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
+        name = f"generation-{brief(document.generation).replace(',', '')}.{suffix}"
+        if suffix in ("png", "svg"):
+            is_solid = self.stage.view == "cubes"
+            look = Look(style="cubes" if is_solid else None, slice=self.stage.slice())
+            write_image(document, stream, suffix, look)
+        else:
+            _formats.write_stream(document, stream, _formats.output_format(name, None, document))
+        self._say({"is": "file", "name": name}, stream.getvalue())
