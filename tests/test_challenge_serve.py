@@ -22,6 +22,7 @@ from hyperlife._challenge.server import _make_room, origin_of
 
 SMALL = ("--width", 8, "--height", 8, "--generations", "1..4")
 WITH_FLAG = {**os.environ, "FLAG": FLAG}
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, a shell or devices")
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +38,7 @@ def test_the_default_game_is_byte_for_byte_that_of_the_first_release(tmp_path):
     assert digest == "3817c04082ef3c139520dc832ceba45a127ac92af3bdb964b2b4c3369ed68677"
 
 
+@posix
 def test_nc_shows_a_board_and_then_too_slow():
     with Server("--rounds", 2, "--timeout", 0.01, *SMALL) as server:
         command = [program("nc"), "127.0.0.1", str(server.port)]
@@ -150,7 +152,7 @@ def test_past_a_cap_a_client_gets_one_line_and_a_close(cap, outcome):
         assert play("127.0.0.1", server.port).won
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit")
+@posix
 def test_a_refused_limit_on_open_files_is_tried_again_smaller(monkeypatch):
     import resource
 
@@ -168,6 +170,7 @@ def test_the_cap_for_an_address_counts_an_ipv6_network_as_one():
     assert origin_of("::ffff:192.0.2.1") == origin_of("192.0.2.1") != origin_of("::ffff:192.0.2.2")
 
 
+@posix
 @pytest.mark.parametrize(("limit", "admitted"), [("-Sn", 80), ("-n", 32)])
 def test_a_low_limit_on_open_files_is_raised_or_else_lowers_the_cap(limit, admitted):
     launcher = ("sh", "-c", f'ulimit {limit} 64 && exec "$@"', "sh")
@@ -177,6 +180,7 @@ def test_a_low_limit_on_open_files_is_raised_or_else_lowers_the_cap(limit, admit
         assert admitted == 80 or "room for 32 clients" in server.log_line()
 
 
+@posix
 @pytest.mark.parametrize(
     ("stop", "status", "last"),
     [("SIGTERM", 0, ""), ("SIGINT", 130, "Interrupted.\n"), ("SIGHUP", 129, "Interrupted.\n")],
@@ -224,6 +228,7 @@ def test_a_log_that_fell_behind_says_how_many_lines_it_dropped(monkeypatch):
     assert "".join(written) == "first\n0\n1\nLines dropped while nobody read this log: 3\n"
 
 
+@posix
 def test_a_long_computation_holds_up_neither_newcomers_nor_sigterm():
     endless = ("--width", 999, "--height", 999, "--generations", "1e6", "--rule", "B12/S3")
     with Server("--max-clients", 1, *endless) as server, Client(server.port):
@@ -325,6 +330,7 @@ def test_serve_says_why_it_cannot_run_inside_an_event_loop():
         asyncio.run(cell())
 
 
+@posix
 def test_a_game_through_socat_is_won(tmp_path):
     script = tmp_path / "game"
     script.write_text(
@@ -345,6 +351,7 @@ def test_a_game_through_socat_is_won(tmp_path):
     assert "127.0.0.1 100/100 won\n" in log and FLAG not in log
 
 
+@posix
 def test_the_log_stays_off_a_connection_that_is_also_standard_error():
     def xinetd(connection):
         connection.setblocking(True)
@@ -357,6 +364,7 @@ def test_the_log_stays_off_a_connection_that_is_also_standard_error():
         assert client.rest() == PRIZE
 
 
+@posix
 @pytest.mark.parametrize(
     ("source", "outcome"), [(os.devnull, "hung up"), ("/dev/zero", "wrong answer")]
 )

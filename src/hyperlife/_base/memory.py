@@ -41,6 +41,17 @@ class Memory:
                 f"{what} needs {_spell_bytes(size)}, "
                 f"past the memory limit of {_spell_bytes(self.limit)}."
             )
+        if self.given is not None and size > max(_ALWAYS_FITS, self.given // 4):
+            _give_back_freed_memory()
+
+
+def _give_back_freed_memory() -> None:
+    """glibc keeps what NumPy has freed, which would add to the peak of a large allocation."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError, OSError):  # another C library
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _parse_bytes(text: str) -> int:

@@ -1,5 +1,6 @@
 """A host and a port."""
 
+import errno
 from typing import NamedTuple
 
 from .._base.errors import BadValueError, ResourceError
@@ -29,6 +30,8 @@ class Address(NamedTuple):
         """The one-line error for a failure to `action` (connect to, listen on) this address."""
         if isinstance(error, UnicodeError):
             reason = "that is not a host name"
+        elif error.errno == errno.EADDRINUSE:  # which Windows words in its own way
+            reason = "address already in use"
         else:  # `create_server` adds the address again, in brackets
             reason = (error.strerror or str(error)).partition(" (")[0]
-        return ResourceError(f"Cannot {action} {self}: {reason.lower()}.")
+        return ResourceError(f"Cannot {action} {self}: {reason.lower().rstrip('.')}.")
