@@ -31,7 +31,7 @@ from .layout import (
     VISITS,
     WAITING,
 )
-from .squares_kernel import read_back, read_forward, write_back, write_forward
+from .squares_kernel import expect, read_back, read_forward, write_back, write_forward
 from .store_kernel import drop_empty, enqueue, link_up, wake, wake_all
 
 # Where a queue starts and stops, where the tiles that it wakes go, and a row on the border.
@@ -39,6 +39,7 @@ Span = tuple[int, int, int, int]
 # The rules of a visit's even and odd generations.
 Turns = tuple[int, int]
 NO_BORDER = -1
+_LOOK_AHEAD = 6
 _VISITS_A_LINK = 4  # linking a tile takes about as long as so many visits
 
 
@@ -57,6 +58,7 @@ def _visit_each(
     deferred = first
     for index in range(first, stop):
         tile = int(queue[index])
+        expect(stencil, tiles, queue[min(index + _LOOK_AHEAD, stop - 1)])
         square = read_back(stencil, tiles, tile) if phase else read_forward(stencil, tiles, tile)
         for generation in range(stride):
             turn = turns[1] if generation & 1 else turns[0]

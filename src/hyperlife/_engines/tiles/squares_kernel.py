@@ -72,5 +72,12 @@ def _writer(phase: int) -> Callable[..., Any]:
     return traced(write)
 
 
+@traced
+def expect(stencil: Stencil, tiles: Pointer, tile: Bits) -> None:
+    """Start fetching a tile."""
+    for line in range(0, stencil.planes * TILE, 16):
+        tiles.prefetch(tile * TILE + line)
+
+
 read_forward, read_back = _reader(0), _reader(1)
 write_forward, write_back = _writer(0), _writer(1)
