@@ -2,22 +2,13 @@
 
 from ..._base.clock import loading as _loading
 from ..._cells import Cells
-from ..._jit import readiness
-from ..._rules import Transition
-from ..._rules.trees import tree_of
+from ..._rules import is_life_like
 from ..._space import Space, lengths
-from ..._stencils.choice import has_stencil
-from ..._stencils.tuning import rule_readiness
 from ..base import Engine, Job, Settings
-from .layout import Walk
 
 KERNEL = "_engines.hashlife.kernel"
 SAYS_ALL = True
 _WIDEST = 4096  # levels, and the kernel recurses once for each
-
-
-def has_bit_leaves(phases: tuple[Transition, ...]) -> bool:
-    return all(has_stencil(phase, 2) for phase in phases)
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
@@ -25,8 +16,11 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
         return "the infinite 2-D plane"
     if settings.phases[0].neighbourhood.range > 1:
         return "rules of range 1"
-    if not has_bit_leaves(settings.phases) and not all(map(tree_of, settings.phases)):
-        return "rules whose decision tree is of a moderate size"
+    if not is_life_like(settings.phases[0]):
+        with _loading():
+            from .leaves import has_leaves
+        if not has_leaves(settings.phases):
+            return "rules whose decision tree is of a moderate size"
     if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
         return f"patterns up to 2^{_WIDEST} cells across"
     return None
@@ -37,11 +31,9 @@ def pace(job: Job, settings: Settings) -> float | None:
 
 
 def loading(settings: Settings) -> float:
-    if has_bit_leaves(settings.phases):
-        return rule_readiness(KERNEL, settings.phases, 2).value
-    tree = tree_of(settings.phases[0])
-    assert tree is not None
-    return readiness(KERNEL, Walk(tree.inputs)).value
+    from .leaves import readiness_of
+
+    return readiness_of(settings.phases).value
 
 
 def make(cells: Cells, settings: Settings) -> Engine:

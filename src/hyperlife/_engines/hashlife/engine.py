@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ..._cells import Cells
 from ..base import SECONDS_A_CALL, Settings
-from . import has_bit_leaves, layout
+from . import layout
 from .arena import Arena
-from .leaves import BitLeaves, ByteLeaves, Leaves
+from .leaves import leaves_for
 
 _FIRST_JUMP = 16
 _RESULTS_A_CALL = 2**15
@@ -22,8 +22,7 @@ class _Generation(NamedTuple):
 class HashLifeEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         phases = settings.phases
-        self._leaves: Leaves = BitLeaves(phases) if has_bit_leaves(phases) else ByteLeaves(phases)
-        leaves = self._leaves
+        self._leaves = leaves = leaves_for(phases)
         tables, origin = leaves.tables(cells, settings.memory)
         level = leaves.level + len(tables) - 1
         # The root grows about its centre.

@@ -11,12 +11,12 @@ from ..._cells.quadtree import Quadtree
 from ..._cells.state_tree import StateTree
 from ..._cells.tables import Table, overlaid
 from ..._cells.tree_edits import in_one_frame
-from ..._jit import Kernels, load_kernels
-from ..._rules import Transition
+from ..._jit import Kernels, Readiness, load_kernels, readiness
 from ..._rules.tree import Tree
 from ..._rules.trees import tree_of
 from ..._space import Cell
-from ..._stencils.tuning import rule_kernels
+from ..._stencils.choice import has_stencil
+from ..._stencils.tuning import Phases, rule_kernels, rule_readiness
 from . import KERNEL
 from .layout import BIT_LEAF_LEVEL, BYTE_LEAF_LEVEL, Walk
 
@@ -45,7 +45,7 @@ class Leaves(Protocol):
 class BitLeaves:
     level = BIT_LEAF_LEVEL
 
-    def __init__(self, phases: tuple[Transition, ...]) -> None:
+    def __init__(self, phases: Phases) -> None:
         self._source = rule_kernels(KERNEL, phases, 2)
         stencil, self.kernels, self.rules = self._source.current
         self._planes = stencil.planes
@@ -85,8 +85,7 @@ class ByteLeaves:
     level = BYTE_LEAF_LEVEL
     fields = 1 << BYTE_LEAF_LEVEL
 
-    def __init__(self, phases: tuple[Transition, ...]) -> None:
-        trees = list(filter(None, map(tree_of, phases)))
+    def __init__(self, trees: list[Tree]) -> None:
         self.kernels = load_kernels(KERNEL, Walk(trees[0].inputs))
         self.rules = _laid_out(trees)
 
@@ -104,6 +103,24 @@ class ByteLeaves:
 
     def review(self, seconds: float) -> None:
         """One kernel serves every tree with these inputs."""
+
+
+def has_leaves(phases: Phases) -> bool:
+    return has_stencil(phases[0], 2) or all(map(tree_of, phases))
+
+
+def leaves_for(phases: Phases) -> Leaves:
+    return BitLeaves(phases) if has_stencil(phases[0], 2) else ByteLeaves(_trees(phases))
+
+
+def readiness_of(phases: Phases) -> Readiness:
+    if has_stencil(phases[0], 2):
+        return rule_readiness(KERNEL, phases, 2)
+    return readiness(KERNEL, Walk(_trees(phases)[0].inputs))
+
+
+def _trees(phases: Phases) -> list[Tree]:
+    return list(filter(None, map(tree_of, phases)))
 
 
 def _laid_out(trees: list[Tree]) -> NDArray[np.uint64]:

@@ -4,9 +4,8 @@ import math
 
 from ..._base.clock import loading as _loading
 from ..._cells import MAX_LISTED, Cells
+from ..._rules import is_life_like
 from ..._space import Space, lengths
-from ..._stencils.choice import has_stencil
-from ..._stencils.tuning import rule_readiness
 from ..base import Engine, Job, Settings, finite
 from .layout import SIDE
 
@@ -15,13 +14,18 @@ SAYS_ALL = True
 _WIDEST = 32  # bits of a tile's position
 # Below this density, most of a plane is taken to have settled.
 _BOILING = 0.12
+# Above it, it is taken to boil for so many generations. If it goes on, its measured pace will tell.
+_SETTLING = 2000
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.space != Space(2):
         return "the infinite 2-D plane"
-    if not all(has_stencil(phase, 2) for phase in settings.phases):
-        return "birth and survival rules of range 1"
+    if not is_life_like(settings.phases[0]):
+        with _loading():
+            from ..._stencils.choice import has_stencil
+        if not has_stencil(settings.phases[0], 2):
+            return "rules of birth and survival with range 1"
     if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
         return f"patterns up to 2^{_WIDEST} cells across"
     if cells.is_tree and cells.population > MAX_LISTED:
@@ -30,12 +34,21 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
 
 
 def pace(job: Job, settings: Settings) -> float | None:
+    with _loading():
+        from ..._stencils.tuning import rule_effort
+        from .bands import useful_threads
+
+        effort = rule_effort(KERNEL, settings.phases, 2)
     area, population = finite(math.prod(job.size)), finite(job.population)
-    awake = 1.0 if population > _BOILING * area else 0.1
-    return 3e-6 / min(job.jump, 1000) + 8e-9 * awake * min(population / 4, area / SIDE**2)
+    boiling = _SETTLING / max(_SETTLING, finite(job.horizon)) if population > _BOILING * area else 0
+    awake = max(0.1, boiling) * min(population / 4, area / SIDE**2)
+    threads = useful_threads(int(awake), settings.threads)
+    return 3e-6 / min(job.jump, 1000) + 7e-9 * effort * awake / threads
 
 
 def loading(settings: Settings) -> float:
+    from ..._stencils.tuning import rule_readiness
+
     return rule_readiness(KERNEL, settings.phases, 2).value
 
 
