@@ -1,87 +1,102 @@
-"""Chaos and jumps on the infinite plane, beside Golly's two algorithms and lifelib."""
+"""Chaos on the infinite plane, beside Golly's two algorithms and lifelib, and on two threads."""
 
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import geometric_mean
 
 from .harness import agree, process, table
-from .workloads import Stepping, Workload, golly, ours, run_once, workloads
+from .workloads import AVX2, Stepping, Workload, golly, ours, run_once, workloads
 
 LIFELIB = """
 import sys, time, lifelib
-pattern = lifelib.load_rules("b3s23").lifetree(memory=4000, n_layers=1).load(sys.argv[1])
+rule, path, generations = sys.argv[1:]
+options = {"n_layers": 1} if rule == "b3s23" else {}
+pattern = lifelib.load_rules(rule).lifetree(memory=4000, **options).load(path)
 started = time.perf_counter()
-later = pattern[int(sys.argv[2])]
+later = pattern[int(generations)]
 print(time.perf_counter() - started, later.population)
 """
+# A peer whose first try is this many times slower than ours, and takes seconds, gets no other.
+FAR_BEHIND = 20
 
 
-def lifelib(path: Path, workload: Workload) -> float:
-    runs = [process(sys.executable, "-c", LIFELIB, path, workload.generations) for _ in range(2)]
-    seconds, populations = zip(*(run.stdout.split()[-2:] for run in runs), strict=True)
-
-    agree("lifelib", int(populations[0]), workload.population)
-    return min(map(float, seconds))
+def tries_for(seconds: float) -> int:
+    """For us and for each peer, by how long our own run takes."""
+    return 5 if seconds < 0.5 else 2
 
 
-def best_golly(path: Path, algorithm: str, workload: Workload) -> Stepping:
+def is_far_behind(seconds: float, own: float) -> bool:
+    return seconds > max(2, FAR_BEHIND * own)
+
+
+def lifelib(path: Path, workload: Workload, own: float, rule: str = "b3s23") -> float:
+    times = []
+    while len(times) < tries_for(own) and not (times and is_far_behind(times[0], own)):
+        run = process(sys.executable, "-c", LIFELIB, rule, path, workload.generations)
+        seconds, population = run.stdout.split()[-2:]
+        agree("lifelib", int(population), workload.population)
+        times.append(float(seconds))
+    return min(times)
+
+
+def best_golly(path: Path, algorithm: str, workload: Workload, own: float) -> Stepping:
     """The best of landing on the generation in its own way, and in 16 or 256 equal steps."""
     count = workload.generations
-    runs = []
-    for settings in [(), *(("-i", count // parts) for parts in (16, 256) if count % parts == 0)]:
-        stepping, population = golly(path, algorithm, count, *settings)
-        agree(f"bgolly's {algorithm}", population, workload.population)
-        runs.append(stepping)
-        if stepping.seconds > 15 and len(runs) == 2:  # far behind, whatever the setting
-            break
-    return min(runs, key=lambda run: run.seconds)
+    steps = [(), *(("-i", count // parts) for parts in (16, 256) if count % parts == 0)]
+    command = ("bgolly", "-a", algorithm, "-M", 4000, "-m", count, "-q", "-q")
+    seconds, step = min((process(*command, *step, path).seconds, step) for step in steps)
+    tries = 1 if is_far_behind(seconds, own) else tries_for(own)
+    stepping, population = golly(path, algorithm, count, *step, tries=tries)
+    agree(f"bgolly's {algorithm}", population, workload.population)
+    return stepping
 
 
-def auto_and_our_best(workload: Workload) -> tuple[Stepping, str]:
-    """An engine that is already well behind `auto` is not waited for."""
+def our_figures(workload: Workload) -> tuple[Stepping, str, str]:
+    """`auto`; its time over that of our best engine; and its time with AVX2 alone.
+
+    An engine that is already well behind `auto` is not waited for.
+    """
     first = run_once(workload).seconds
     engines = ("tiles", "hashlife", "dense")
     trials = {name: run_once(workload, engine=name, give_up=3 * first + 0.1) for name in engines}
     close = [name for name in engines if trials[name].seconds < 3 * first + 0.01]
     variants = ({"engine": name} for name in close)
-    auto, *fixed = ours(workload, {}, *variants, turns=7 if first < 0.5 else 3)
+    run_once(workload, env=AVX2)  # so that `auto` finds its kernels compiled
+    auto, narrow, *fixed = ours(workload, {}, {"env": AVX2}, *variants, turns=tries_for(first))
     seconds, best = min((run.seconds, name) for run, name in zip(fixed, close, strict=True))
-    return auto, f"{auto.seconds / seconds:.2f} ({best})"
+    return auto, f"{auto.seconds / seconds:.2f} ({best})", f"{narrow.seconds:.4f} s"
 
 
 def chaos_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     for workload in workloads("chaos"):
-        path, (auto, share) = workload.file(folder), auto_and_our_best(workload)
-        peers = [best_golly(path, name, workload).seconds for name in ("QuickLife", "HashLife")]
-        ratios = (f"{seconds / auto.seconds:.1f}×" for seconds in (*peers, lifelib(path, workload)))
-        yield workload.name, f"{auto.seconds:.4f} s", share, *ratios
+        path, (auto, share, narrow) = workload.file(folder), our_figures(workload)
+        own = auto.seconds
+        peers = [
+            best_golly(path, name, workload, own).seconds for name in ("QuickLife", "HashLife")
+        ]
+        ratios = (f"{seconds / own:.1f}×" for seconds in (*peers, lifelib(path, workload, own)))
+        yield workload.name, f"{own:.4f} s", narrow, share, *ratios
 
 
-def jump_rows(folder: Path) -> Iterator[tuple[object, ...]]:
-    leads = []
-    for workload in workloads("jump"):
-        path, (auto, share) = workload.file(folder), auto_and_our_best(workload)
-        hashlife = best_golly(path, "HashLife", workload)
-        peers = hashlife.seconds, lifelib(path, workload)
-        leads.append(min(peers) / auto.seconds)
-        yield (
-            *(workload.name, f"{auto.seconds:.4f} s", share),
-            *(f"{seconds / auto.seconds:.1f}×" for seconds in peers),
-            f"{auto.peak_megabytes:.0f} MB / {hashlife.peak_megabytes:.0f} MB",
-        )
-        if workload.name == "unlimited-novelty":
-            for limit in ("150MB", "30MB"):
-                cramped = run_once(workload, max_memory=limit)
-                seconds, peak = f"{cramped.seconds:.4f} s", f"{cramped.peak_megabytes:.0f} MB"
-                yield f"the same, `--max-memory {limit}`", seconds, "", "", "", peak
-    yield "Geometric mean, against the faster peer", "", "", f"{geometric_mean(leads):.1f}×", "", ""
+def thread_rows() -> Iterator[tuple[object, ...]]:
+    workload = workloads("chaos")[-1]
+    for name, env in (("This processor", None), ("AVX2", AVX2)):
+        one, two = ours(workload, *({"threads": count, "env": env} for count in (1, 2)))
+        gain = one.seconds / two.seconds
+        yield name, f"{one.seconds:.4f} s", f"{two.seconds:.4f} s", f"{gain:.2f}×"
 
 
 def run() -> None:
-    header = ("Workload", "hyperlife", "auto / our best")
+    header = (
+        "Workload",
+        "hyperlife",
+        "AVX2",
+        "auto / our best",
+        "QuickLife",
+        "HashLife",
+        "lifelib",
+    )
     with tempfile.TemporaryDirectory() as folder:
-        table("Chaos", (*header, "QuickLife", "HashLife", "lifelib"), chaos_rows(Path(folder)))
-        peak = "Peak memory, ours / Golly's"
-        table("Jumps", (*header, "HashLife", "lifelib", peak), jump_rows(Path(folder)))
+        table("Chaos", header, chaos_rows(Path(folder)))
+    table("Threads, on plane-2048", ("Kernels", "One", "Two", "Gain (target 1.5×)"), thread_rows())

@@ -136,8 +136,10 @@ def _golly(
         counts = {"1": int(population)}
     else:
         with tempfile.TemporaryDirectory() as folder:
-            bgolly(generations, "-q", "-q", "-o", result := Path(folder, "result.rle"))
-            counts = _counts_in_rle(result.read_text())
+            is_tree = algorithm == "RuleLoader"
+            result = Path(folder, "result.mc" if is_tree else "result.rle")
+            bgolly(generations, "-q", "-q", "-o", result)
+            counts = (_counts_in_macrocell if is_tree else _counts_in_rle)(result.read_text())
     quiet = bgolly(generations, "-q", "-q", runs=tries)
     seconds = quiet.seconds - bgolly(0, "-q", "-q", runs=tries).seconds
     return Stepping(max(seconds, 1e-3), quiet.peak_megabytes), counts
@@ -150,6 +152,16 @@ def _counts_in_rle(text: str) -> dict[str, int]:
     for length, letter in re.findall(r"([0-9]*)([oA-X])", body):
         counts["1" if letter == "o" else str(ord(letter) - ord("A") + 1)] += int(length or 1)
     return dict(counts)
+
+
+def _counts_in_macrocell(text: str) -> dict[str, int]:
+    nodes: list[Counter[str]] = [Counter()]
+    for level, *quarters in (line.split() for line in text.splitlines() if line[:1].isdigit()):
+        if level == "1":
+            nodes.append(Counter(state for state in quarters if state != "0"))
+        else:
+            nodes.append(sum((nodes[int(number)] for number in quarters), Counter()))
+    return dict(nodes[-1])
 
 
 def _step_here(group: str, name: str, give_up: str, options: str) -> None:

@@ -150,7 +150,7 @@ def advance(
         turns = turns_now(state)
         # What sleeping tiles hold is right only for the same stride from the same turn.
         is_stale = state[LAST_STRIDE + phase] != stride or state[FIRST_TURN + phase] != turns[0]
-        if state[UNLINKED]:
+        if state[UNLINKED] and state[CAPACITY]:
             most = min(state[UNLINKED], (last_visit - state[VISITS]) // _VISITS_A_LINK + 1)
             link_up(tiles, slots, state, most)
             state[VISITS] += _VISITS_A_LINK * most
