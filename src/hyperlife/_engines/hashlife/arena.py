@@ -18,6 +18,7 @@ DEEPEST = 4200
 _SLOTS_EACH = 2
 _FIRST_CAPACITY = {NODES: 2**15, LEAVES: 2**13}
 _MOST_BYTES = 2**35  # so that numbers and slots fit 31 bits
+_SHARE = 0.75  # of the memory limit; the rest is for the cells that are copied in and out
 _A_CALL = 2**20
 
 
@@ -31,7 +32,7 @@ class Arena:
         sizes = {NODES: layout.NODE_FIELDS, LEAVES: leaf_fields}
         self._bytes_each = {group: 4 * (size + _SLOTS_EACH) + 1 for group, size in sizes.items()}
         memory.require(2**16, "HashLife")
-        self._fields, self._limit = _reserve(min(memory.limit, _MOST_BYTES), leaf_fields)
+        self._fields, self._limit = _reserve(min(int(_SHARE * memory.limit), _MOST_BYTES), leaf_fields)
         self._pins = np.zeros(DEEPEST * layout.PINS_A_LEVEL, np.uint32)
         self.state = np.zeros(layout.STATE_FIELDS, np.int64)
         self.state[layout.TOP] = len(self._fields) - leaf_fields
@@ -159,8 +160,9 @@ class Arena:
         )
 
     def _too_large(self) -> MemoryLimitError:
+        megabytes = self._limit / _SHARE / 1e6
         return MemoryLimitError(
-            f"The pattern's tree does not fit in the memory limit of {self._limit / 1e6:.4g} MB."
+            f"The pattern's tree does not fit in the memory limit of {megabytes:.4g} MB."
         )
 
 
