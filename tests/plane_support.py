@@ -27,7 +27,7 @@ def engine_for(name, rule, array, *, threads=1, memory=None):
     if transition.has_b0:
         phases = [transition.inverted(0, 1, 2), transition.inverted(1, 0, 2)]
     settings = Settings(rule, Space(2), threads, Memory(memory), tuple(phases))
-    cells = from_states(array)
+    cells = from_states(array) if isinstance(array, np.ndarray) else array
     assert kind_of(name).refuses(cells, settings) is None
     return kind_of(name).make(cells, settings)
 

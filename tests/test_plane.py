@@ -1,8 +1,10 @@
 """Tiles and HashLife, under every kind of rule that they take."""
 
+import _thread
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ from hypothesis import strategies as st
 from plane_support import assert_follows_the_rule, engine_for, run, soup
 from support import ROOT
 
+from hyperlife._base.errors import MemoryLimitError
+from hyperlife._cells.state_tree import StateTree
 from hyperlife._engines.tiles import bands
 from hyperlife._engines.tiles import engine as tile_engine
 
@@ -128,3 +132,50 @@ for name, rule, options in (
 def test_states_and_threads_are_right(env):
     command = [sys.executable, "-c", SWEEP]
     subprocess.run(command, env={**os.environ, **env}, cwd=ROOT / "tests", check=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "options"),
+    [
+        ("tiles", "B3/S23", {"threads": 2}),
+        ("tiles", "2345/2/5H", {"threads": 3}),
+        ("hashlife", "B013/S0124", {"memory": 2_000_000}),
+        ("hashlife", "LifeSuper", {"memory": 4_000_000}),
+    ],
+)
+def test_ctrl_c_leaves_a_whole_generation(cuts, name, rule, options):
+    array = soup(rule, (100, 100), 5)
+    engine, chance = engine_for(name, rule, array, **options), np.random.default_rng(0)
+    for _ in range(8):
+        timer = threading.Timer(chance.uniform(0, 0.002), _thread.interrupt_main)
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            while True:
+                engine.advance(min(97, 600 - engine.elapsed))
+        timer.join()
+    run(engine, 10)
+    assert engine.cells().same_as(run(engine_for(name, rule, array), engine.elapsed))
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"), [("tiles", "1/1/5H"), ("hashlife", "2345/2/5H"), ("hashlife", "B2/S2Super")]
+)
+def test_the_memory_limit_leaves_a_whole_generation(name, rule):
+    array = soup(rule, (30, 30), 2)
+    engine = engine_for(name, rule, array, memory=1_500_000 if name == "tiles" else 150_000)
+    with pytest.raises(MemoryLimitError):
+        run(engine, 10**6)
+    assert engine.elapsed
+    assert engine.cells().same_as(run(engine_for(name, rule, array), engine.elapsed))
+
+
+@pytest.mark.parametrize(("rule", "state"), [("WireWorld", 3), ("23/4/5H", 1)])
+def test_hashlife_never_expands_a_tree_of_states(rule, state):
+    """4^40 blocks of one state, and as many lone cells in state 2, which are gone or wire soon."""
+    leaves = np.zeros((2, 8, 8), np.uint8)
+    leaves[1, 1:3, 1:3], leaves[1, 5, 5] = state, 2
+    tree = StateTree.tidied([leaves, *[np.array([[0] * 4, [1] * 4], np.uint32)] * 40], 1, (0, 0))
+    small = run(engine_for("hashlife", rule, leaves[1]), 1000)
+    after = run(engine_for("hashlife", rule, tree), 1000)
+    assert after.state_counts() == {s: count * 4**40 for s, count in small.state_counts().items()}
+    assert after.population

@@ -2,8 +2,8 @@
 
 from ..._base.clock import loading as _loading
 from ..._cells import Cells
-from ..._rules import is_life_like
 from ..._space import Space, lengths
+from ..._stencils.scope import has_stencil
 from ..base import Engine, Job, Settings
 
 KERNEL = "_engines.hashlife.kernel"
@@ -16,10 +16,10 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
         return "the infinite 2-D plane"
     if settings.phases[0].neighbourhood.range > 1:
         return "rules of range 1"
-    if not is_life_like(settings.phases[0]):
+    if not has_stencil(settings.phases[0], 2):
         with _loading():
-            from .leaves import has_leaves
-        if not has_leaves(settings.phases):
+            from ..._rules.trees import tree_of
+        if not all(map(tree_of, settings.phases)):
             return "rules whose decision tree is of a moderate size"
     if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
         return f"patterns up to 2^{_WIDEST} cells across"

@@ -31,8 +31,9 @@ class Arena:
         # The fields, the hash slots and a mark.
         sizes = {NODES: layout.NODE_FIELDS, LEAVES: leaf_fields}
         self._bytes_each = {group: 4 * (size + _SLOTS_EACH) + 1 for group, size in sizes.items()}
-        memory.require(2**16, "HashLife")
-        self._fields, self._limit = _reserve(min(int(_SHARE * memory.limit), _MOST_BYTES), leaf_fields)
+        size = min(int(_SHARE * memory.limit), _MOST_BYTES)
+        memory.require(max(size, 2**16), "HashLife")
+        self._fields, self._limit = _reserve(size, leaf_fields)
         self._pins = np.zeros(DEEPEST * layout.PINS_A_LEVEL, np.uint32)
         self.state = np.zeros(layout.STATE_FIELDS, np.int64)
         self.state[layout.TOP] = len(self._fields) - leaf_fields

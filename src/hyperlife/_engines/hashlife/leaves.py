@@ -15,7 +15,7 @@ from ..._jit import Kernels, Readiness, load_kernels, readiness
 from ..._rules.tree import Tree
 from ..._rules.trees import tree_of
 from ..._space import Cell
-from ..._stencils.choice import has_stencil
+from ..._stencils.scope import has_stencil
 from ..._stencils.tuning import Phases, rule_kernels, rule_readiness
 from . import KERNEL
 from .layout import BIT_LEAF_LEVEL, BYTE_LEAF_LEVEL, Walk
@@ -103,10 +103,6 @@ class ByteLeaves:
 
     def review(self, seconds: float) -> None:
         """One kernel serves every tree with these inputs."""
-
-
-def has_leaves(phases: Phases) -> bool:
-    return has_stencil(phases[0], 2) or all(map(tree_of, phases))
 
 
 def leaves_for(phases: Phases) -> Leaves:

@@ -4,8 +4,8 @@ import math
 
 from ..._base.clock import loading as _loading
 from ..._cells import MAX_LISTED, Cells
-from ..._rules import is_life_like
 from ..._space import Space, lengths
+from ..._stencils.scope import effort, general_masks, has_stencil, is_life
 from ..base import Engine, Job, Settings, finite
 from .layout import SIDE
 
@@ -21,11 +21,8 @@ _SETTLING = 2000
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.space != Space(2):
         return "the infinite 2-D plane"
-    if not is_life_like(settings.phases[0]):
-        with _loading():
-            from ..._stencils.choice import has_stencil
-        if not has_stencil(settings.phases[0], 2):
-            return "rules of birth and survival with range 1"
+    if not has_stencil(settings.phases[0], 2):
+        return "rules of birth and survival with range 1"
     if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
         return f"patterns up to 2^{_WIDEST} cells across"
     if cells.is_tree and cells.population > MAX_LISTED:
@@ -35,15 +32,15 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
 
 def pace(job: Job, settings: Settings) -> float | None:
     with _loading():
-        from ..._stencils.tuning import rule_effort
         from .bands import useful_threads
-
-        effort = rule_effort(KERNEL, settings.phases, 2)
+    rule = settings.phases[0]
+    # Of a visit under Life, half goes on the rule and half on moving and waking.
+    seconds = 3.5e-9 * (1 + effort(rule, 0 if is_life(rule) else general_masks(rule, 2)))
     area, population = finite(math.prod(job.size)), finite(job.population)
     boiling = _SETTLING / max(_SETTLING, finite(job.horizon)) if population > _BOILING * area else 0
     awake = max(0.1, boiling) * min(population / 4, area / SIDE**2)
     threads = useful_threads(int(awake), settings.threads)
-    return 3e-6 / min(job.jump, 1000) + 7e-9 * effort * awake / threads
+    return 3e-6 / min(job.jump, 1000) + seconds * awake / threads
 
 
 def loading(settings: Settings) -> float:

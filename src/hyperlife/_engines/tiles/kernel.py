@@ -4,7 +4,7 @@ Invariant: a tile that is not queued already holds what a visit would write. So 
 nothing wakes nobody, and whatever repeats every 8 generations costs nothing.
 """
 
-from ..._jit.language import Int64s, Uint32s, Uint64s, inline, kernel
+from ..._jit.language import Int64s, Uint32s, Uint64s, inline, keep_apart, kernel
 from ..._stencils.squares import step_dealt_planes
 from ..._stencils.stencil import Stencil
 from .layout import (
@@ -105,6 +105,7 @@ def visit(
     wake a missing tile, wakes nobody: it goes back to the start of the span, for `wake`. Gives the
     end of those, and the end of the woken.
     """
+    keep_apart()
     # Constant phases and strides let the compiler make a tight loop of each.
     if stride != STRIDE:
         return _visit_each(stencil, masks, tiles, queue, span, phase, stride, turns)
