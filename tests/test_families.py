@@ -9,13 +9,11 @@ import naive
 import numpy as np
 import pytest
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe
+from hyperlife import HyperlifeError, Pattern, Universe, formula
 from hyperlife._document import Document
 from hyperlife._engines.catalogue import ENGINES
 from hyperlife._engines.general import grid, ranged
 from hyperlife._jit import load_kernels
-from hyperlife._rules import transition_of
-from hyperlife._rules.sums import interior
 from hyperlife._space import Seam
 from hyperlife._universe import inside
 
@@ -141,23 +139,25 @@ def test_the_general_engine_skips_cycles():
     assert universe.pattern == later.pattern
 
 
-@pytest.mark.parametrize("bits", [16, 32])
-def test_the_ranged_kernel_agrees_with_the_definition(bits):
-    kernels, chance = load_kernels(ranged.KERNEL, bits), random.Random(bits)
-    texts = [families.ranged(chance, chance.choice([2, 3, 256])).text for _ in range(30)]
-    texts += [f"R9,C4,S20-90,99,B30-36,N{shape}" for shape in "MNC2BDHG"]
-    texts += ["R9,C0,S,B,NM", "R9,C0,S5-9,B0-6,N+", "R20,C0,S5-9,B1-6,N#"]
-    for text, dimensions in [*product(texts, [2]), *product(["R2,C3,S1-4,B2-3"], [1, 3])]:
-        rule = transition_of(Rule(text))
-        reach = rule.neighbourhood.range
-        shape = [2 * reach + chance.randint(1, 6) for _ in range(dimensions)]
-        shape[-1] += chance.choice([63, 64, 150])
-        choices = np.array([0, 0, 0, 1, rule.states - 1], np.uint8)
-        before = np.random.default_rng(0).choice(choices, (3, *shape))
-        after, expected = np.zeros_like(before), np.zeros_like(before)
-        ranged.RangedStep(rule, tuple(shape), bits, kernels)(before, after)
-        interior(expected, dimensions, reach)[...] = rule.apply(before, dimensions)
-        assert np.array_equal(after, expected), text
+RANGED = {
+    "boxes": ["R9,C4,S20-90,B30-36", "R9,C0,S,B", "R33,C0,S9-99,B90-99", "R7,C0,S0-200,B0-6"],
+    "wide boxes": ["R130,C3,S100-900,B180-200"],
+    "checkerboards": ["R9,C256,S20-60,62,B15-18,NB", "R11,C0,S20-60,62,B15-18,ND"],
+    "taps alone": ["R2,C3,S1-3,5,B2,4,N+", "R1,C0,S0,2,4,B1,3,NW1a3901323"],
+}
+
+
+@pytest.mark.parametrize("name", RANGED)
+def test_the_ranged_kernel_agrees_with_numpy(name, monkeypatch):
+    monkeypatch.setattr(ranged, "_TAPS_A_CALL", 2**18)
+    for rule, edges in product(RANGED[name], ["infinite", "dead", "klein"]):
+        size = None if edges == "infinite" else (70, 9)
+        options = {"rule": rule, "edges": edges, "size": size, "engine": "general"}
+        soup = Pattern.random((70, 9), 0.3, seed=1)
+        monkeypatch.setattr(ranged, "kernels_for", lambda *_: None)
+        expected = soup.after(3, **options)
+        monkeypatch.setattr(ranged, "kernels_for", lambda f, _: load_kernels(ranged.KERNEL, f))
+        assert soup.after(3, **options) == expected, options
 
 
 def test_a_wide_range_follows_its_cells():
@@ -166,3 +166,23 @@ def test_a_wide_range_follows_its_cells():
     board.step(6)
     assert soup.after(6, rule=rule).shift(200, 200) == board.pattern
     assert max(map(len, board.pattern.bounds)) > 350
+    # Each cell makes one other, 32 to its right, and dies.
+    mover = f"R32,C0,S,B1,N@{1 << 65 * 32 + 63:01056x}"
+    assert soup.after(9, rule=mover) == soup.shift(9 * 32, 0)
+
+
+@pytest.mark.parametrize("rule", ["B1/S0V", "B13/S0123456V", "B2/S12V", "B14/S35V"])
+def test_von_neumann_counts_have_a_formula(rule):
+    seed = Pattern.random((4, 3), seed=2)
+    found = formula(seed, 5, rule=rule)
+    for dimensions in (3, 4, 6):
+        cells = seed.after(5, rule=rule, dimensions=dimensions, engine="sparse")
+        assert cells == seed.after(5, rule=rule, dimensions=dimensions, engine="symmetric")
+        assert found.population(dimensions) == cells.population > 0
+    assert seed.after(5, rule=rule, dimensions=60).population == found.population(60)
+
+
+def test_a_long_von_neumann_run_in_orbit_planes():
+    options = {"rule": "0-6/1,3/2/N", "dimensions": 4}
+    found = Pattern("glider").after(12, engine="symmetric", **options)
+    assert found == Pattern("glider").after(12, engine="sparse", **options)

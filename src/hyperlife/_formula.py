@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,18 +11,20 @@ from numpy.typing import ArrayLike
 from ._arguments import in_dimensions
 from ._base.errors import BadValueError, MemoryLimitError
 from ._base.memory import Memory
-from ._base.text import digits, generation_count
+from ._base.text import digits, generation_count, quoted
 from ._cells import CellList, Cells
 from ._cells.symmetric.counting import Term, evaluate, population_terms
 from ._cells.symmetric.diagram import Diagram, constant
+from ._choices import Start, choose_start
 from ._document import Document
 from ._engines.base import SECONDS_A_CALL
+from ._engines.symmetric import is_separable
 from ._engines.symmetric.diagram_step import DiagramStep
 from ._engines.symmetric.seed import is_flat
 from ._engines.symmetric.task import Task, stop_if_cancelled
 from ._pattern import Pattern
-from ._rules import LIFE, Rule, check_rule, life_like
-from ._space import MAX_DIMENSIONS, Space, dimension_count, volume
+from ._rules import LIFE, Rule, surface_of, transition_of
+from ._space import MAX_DIMENSIONS, dimension_count, volume
 from ._universe import Universe, document_of
 
 
@@ -93,11 +96,8 @@ def formula(
     second with the generation reached, and may raise to stop the work.
     """
     generations = generation_count(generations)
-    start = _flat_start(source)
-    rule = Rule((start.rule or LIFE) if rule is None else rule)
-    check_rule(rule, Space(MAX_DIMENSIONS))
-    if 0 in life_like(rule, "A formula").birth:
-        raise BadValueError(f"The rule {rule} has B0, so no population is finite.")
+    start = _flat_start(document_of(source), rule)
+    rule = start.rule
     memory = Memory(max_memory)
 
     def reserve(size: int) -> None:
@@ -105,7 +105,7 @@ def formula(
         memory.require(size, "The next generation")
 
     step = DiagramStep(rule, reserve)
-    diagram = _seed(in_dimensions(start.cells, max(2, start.cells.dimensions)), generations, memory)
+    diagram = _seed(start.cells, generations, memory)
     for generation in range(start.generation, start.generation + generations):
         if not diagram.leaves.any():
             break
@@ -129,17 +129,33 @@ def _next_generation(
     return after
 
 
-def _flat_start(source: object) -> Document:
-    """The source, checked to be a flat seed on infinite space."""
-    document = document_of(source)
-    if document.size is not None or document.edges not in (None, "infinite"):
+def _flat_start(document: Document, rule: Rule | str | None) -> Start:
+    """The source, checked to be a flat seed on infinite space under a rule that has a formula."""
+    named = Rule((document.rule or LIFE) if rule is None else rule)
+    if document.size is not None or document.edges not in (None, "infinite") or surface_of(named):
         raise BadValueError(
             "A formula needs infinite space, but this pattern is on a board. "
             "Give it infinite edges."
         )
     if (bounds := document.cells.bounds) and not is_flat(bounds):
         raise BadValueError("A formula needs a flat seed, but this pattern has several layers.")
-    return document
+    transition = transition_of(named)
+    if not (is_separable(transition) or (document.marks_optional and named.states > 2)):
+        _refuse_rule(named)
+    start = choose_start(document, MAX_DIMENSIONS, rule, None, None)  # where all counts are reached
+    if start.background or not is_separable(transition_of(start.rule)):
+        _refuse_rule(named)
+    cells = document.cells.bit_planes[0]
+    return start._replace(cells=in_dimensions(cells, max(2, cells.dimensions)))
+
+
+def _refuse_rule(rule: Rule) -> NoReturn:
+    transition = transition_of(rule)
+    fault = "has B0" if transition.has_b0 else f"is {transition.family}"
+    raise BadValueError(
+        "A formula needs two-state counts of the nearest Moore or von Neumann neighbours, with no "
+        f"B0. The rule {quoted(str(rule))} {fault}."
+    )
 
 
 def _seed(cells: Cells, generations: int, memory: Memory) -> Diagram:

@@ -66,7 +66,7 @@ class Universe:
         )
         is_plain = dimensions is None and size is None and edges is None
         start = plain_start(source, rule) if is_plain else None
-        start = start or choose_start(document_of(source), dimensions, rule, size, edges)
+        start = start or choose_start(document_of(source, rule), dimensions, rule, size, edges)
         self._settings = settings = Settings(start.rule, start.space, threads, Memory(max_memory))
         self._stepper = Stepper(start.cells, start.generation, settings, engine, start.background)
         self._inside = Inside(settings, self._stepper, start.name, start.comments)
@@ -280,7 +280,7 @@ def load(path: AnyPath, *, format: str | None = None, **options: Unpack[Options]
     return Universe(document, **options)
 
 
-def document_of(source: object) -> Document:
+def document_of(source: object, rule: Rule | str | None = None) -> Document:
     """What a source of `Universe` says. This never opens a file."""
     if isinstance(source, Document):
         return source
@@ -293,7 +293,7 @@ def document_of(source: object) -> Document:
             "\n" not in source
         ):
             raise BadValueError(f"{quoted(source)} is not a pattern. Use load() for a file.")
-        return _formats.read_named(source) or _formats.read_text(source)
+        return _formats.read_named(source, rule) or _formats.read_text(source)
     if isinstance(source, os.PathLike):
         raise BadValueError("Universe() takes a pattern, not a path. Use load() for a file.")
     array = state_array(source)  # type: ignore[arg-type]

@@ -71,7 +71,7 @@ def source_options(command: Command) -> Command:
 
 
 def open_source(source: str, from_format: str | None = None, **options: Any) -> Universe:
-    return universe_of(read_source(source, from_format), source, **options)
+    return universe_of(read_source(source, from_format, options.get("rule")), source, **options)
 
 
 def universe_of(
@@ -87,13 +87,13 @@ def universe_of(
     return Universe(document, **options)
 
 
-def read_source(source: str, from_format: str | None = None) -> Document:
+def read_source(source: str, from_format: str | None = None, rule: str | None = None) -> Document:
     """In this order: `-`, an existing file, a built-in name or code, a picture typed inline."""
     if source == "-":
         document = _formats.read_stream(sys.stdin.buffer, "standard input", from_format)
     elif os.path.exists(source):
         document = _formats.read_file(source, from_format)
-    elif named := _formats.read_named(source):
+    elif named := _formats.read_named(source, rule):
         document = named
     elif _looks_typed(source):
         document = _formats.read_text(source, "The pattern", from_format)

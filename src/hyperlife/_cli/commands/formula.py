@@ -7,6 +7,7 @@ import click
 
 from ..._base.errors import BadValueError
 from ..._base.text import digits
+from ..._formats.rule_files import find_rule
 from ..._formula import TEXT, Formula, formula, spelled
 from ..._space import MAX_DIMENSIONS
 from ..progress import ProgressBar
@@ -53,7 +54,11 @@ def command(
         document = replace(document, edges=None, size=None)
     with ProgressBar("Generation", document.generation + generations) as bar:
         found = formula(
-            document, generations, rule=rule, max_memory=max_memory, progress=bar.update
+            document,
+            generations,
+            rule=rule and find_rule(rule),
+            max_memory=max_memory,
+            progress=bar.update,
         )
     print((_json if as_json else _latex if latex else _text)(found, dimensions))
 

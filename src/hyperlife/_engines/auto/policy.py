@@ -55,7 +55,8 @@ class Situation:
 
 
 def choose(now: Situation) -> str:
-    if "symmetric" in now.engines and not ("sparse" in now.engines and _is_scattered(now)):
+    gains = "symmetric" in now.engines and now.estimate("symmetric") < math.inf
+    if gains and not ("sparse" in now.engines and _is_scattered(now)):
         return "symmetric"
     if now.running is None and now.earlier_in_numpy < _NO_TIME:
         for engine in READY:
@@ -63,7 +64,7 @@ def choose(now: Situation) -> str:
                 return engine
     plodders = sorted(now.engines - {"hashlife", "symmetric"})
     if not plodders:
-        return "hashlife"
+        return min(now.engines)
     costs = {engine: _cost(now, engine) for engine in plodders}
     best = min(plodders, key=costs.__getitem__)
     return "hashlife" if "hashlife" in now.engines and _wants_hashlife(now, costs[best]) else best

@@ -3,23 +3,42 @@
 import math
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._base.memory import Memory
+from ..._base.signals import uninterrupted
 from ..._cells import CellList, Cells, States, from_listed, from_states
 from ..._cells.base import index_of, narrowed
 from ..._cells.listed import Keys, extent_of
+from ..._jit.buffers import aligned_zeros
 from ..._space import Box, box_at, corner, hull, lengths, volume
 from .grid import Grid, Numbers, along
+from .ranged_layout import LANES
 
 _BYTES_A_MARGIN_CELL = 24
 _BYTES_A_LISTED_CELL = 96
 _MARGIN_CELLS_A_BATCH = 2**18
 
 
+class Line(NamedTuple):
+    """All blocks end to end, between zeros that a kernel's taps may read."""
+
+    cells: States
+    start: int
+    states: States  # the blocks, indexed [block, ..., y, x]
+
+    @classmethod
+    def blank(cls, shape: tuple[int, ...], margin: int) -> "Line":
+        size = math.prod(shape)
+        start = LANES * (3 + (4 * margin + 8) * math.prod(shape[2:]) // LANES)
+        cells = aligned_zeros(size + 2 * start, np.uint8)
+        return cls(cells, start, cells[start : start + size].reshape(shape))
+
+
 class Blocks:
-    """`states` is indexed [block, ..., y, x], and the blocks are in reading order."""
+    """The blocks are in reading order."""
 
     def __init__(self, grid: Grid, positions: Numbers, margin: int, memory: Memory) -> None:
         self.grid, self.margin = grid, margin
@@ -35,12 +54,16 @@ class Blocks:
         # Two generations, the last layout's too, and the sums of one block.
         size = 4 * math.prod(shape) + 24 * math.prod(shape[1:]) + _BYTES_A_MARGIN_CELL * margins
         memory.require(size, "The next generation")
-        self.states: States = np.zeros(shape, np.uint8)
+        self.line = Line.blank(shape, margin)
         self.inner = (slice(None), *[slice(margin, -margin)] * len(self._sides))
         self._starts = grid.starts(self.positions)
         self._stops = grid.starts(self.positions + 1)
         self._unowned = list(self._last_layers_of_short_blocks())
-        self._targets, self._sources = map(np.concatenate, zip(*self._links(), strict=True))
+        self.links = tuple(map(np.concatenate, zip(*self._links(), strict=True)))
+
+    @property
+    def states(self) -> States:
+        return self.line.states
 
     @classmethod
     def of(cls, cells: Cells, grid: Grid, margin: int, memory: Memory) -> "Blocks":
@@ -62,30 +85,44 @@ class Blocks:
         return blocks
 
     def fill_margins(self) -> None:
-        flat = self.states.reshape(-1)
-        flat[self._targets] = flat[self._sources]
+        self.clear_unowned()
+        flat, (targets, sources) = self.states.reshape(-1), self.links
+        flat[targets] = flat.take(sources)
 
-    def clear_unowned(self, states: States) -> None:
+    def clear_unowned(self) -> None:
         """A short block's last layer belongs to the next block, or lies past the edge."""
         for layer in self._unowned:
-            states[layer] = 0
+            self.states[layer] = 0
 
-    def wanted(self, distance: int) -> Numbers | None:
-        """The positions of all blocks within a distance of the cells, or None with no cells."""
-        self.clear_unowned(self.states)
-        inner, axes = self.states[self.inner], range(1, self.states.ndim)
-        used: list[Numbers] = [inner.any(axis=tuple(set(axes) - {axis})) for axis in reversed(axes)]
-        occupied = np.flatnonzero(used[0].any(axis=1))
-        if not len(occupied):
-            return None
+    def extents(self) -> tuple[list[Numbers], list[Numbers]]:
+        """For each axis, the lowest and the highest cell of each block that has any."""
+        self.clear_unowned()
+        rest, marks = self.states[self.inner], []
+        while rest.ndim > 1:
+            marks.append(rest.max(axis=tuple(range(2, rest.ndim))) != 0)
+            rest = rest[:, _span(marks[-1].any(axis=0))].max(axis=1)
+        occupied = np.flatnonzero(rest)
         lows, highs = [], []
-        for start, marks in zip(self._starts, used, strict=True):
-            lows.append(start[occupied] + marks[occupied].argmax(axis=1))
-            highs.append(
-                start[occupied] + marks.shape[1] - 1 - marks[occupied, ::-1].argmax(axis=1)
-            )
-        self._memory.require(32 * len(occupied) * len(axes) * 3 ** len(axes), "The next generation")
-        return self.grid.covering(lows, highs, distance)
+        for starts, used in zip(self._starts, marks[::-1], strict=True):
+            lows.append(starts[occupied] + used[occupied].argmax(axis=1))
+            highs.append(starts[occupied] + used.shape[1] - 1 - used[occupied, ::-1].argmax(axis=1))
+        return lows, highs
+
+    def centre(self, lows: list[Numbers], highs: list[Numbers]) -> bool:
+        """Move the one block that follows the cells, if that would leave a margin around them."""
+        used = tuple(range(low[0], high[0] + 1) for low, high in zip(lows, highs, strict=True))
+        spare = [side - length for side, length in zip(self._sides, lengths(used), strict=True)]
+        if min(spare) < 2.5 * self.margin or max(map(abs, corner(used))) >= 2**57:
+            return False
+        (block, box), *_ = self._owned()
+        origin = [start - room // 2 for start, room in zip(corner(used), spare, strict=True)]
+        with uninterrupted():
+            cells, block[index_of(used, box)] = block[index_of(used, box)].copy(), 0
+            block[index_of(used, box_at(origin, self._sides))] = cells
+            pairs = zip(self.grid.axes, origin, strict=True)
+            self.grid.axes = [axis._replace(origin=start) for axis, start in pairs]
+            self._starts, self._stops = (self.grid.starts(self.positions + n) for n in (0, 1))
+        return True
 
     def suit(self, wanted: Numbers) -> bool:
         """Whether all the wanted blocks exist, and not many others."""
@@ -99,7 +136,7 @@ class Blocks:
         return blocks
 
     def population(self) -> int:
-        self.clear_unowned(self.states)
+        self.clear_unowned()
         return int(np.count_nonzero(self.states[self.inner]))
 
     def cells(self) -> Cells:
@@ -183,3 +220,8 @@ class Blocks:
             within = within & inside
         numbers = np.minimum(self._numbers.searchsorted(keys), len(self._numbers) - 1)
         return numbers, within & (self._numbers[numbers] == keys)
+
+
+def _span(used: Numbers) -> slice:
+    """From the first that is set to the last, or all if none is."""
+    return slice(used.argmax(), len(used) - used[::-1].argmax())

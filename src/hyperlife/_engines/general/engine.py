@@ -3,13 +3,12 @@
 import math
 from time import perf_counter
 
-import numpy as np
-
-from ..._cells import Cells, States
+from ..._cells import Cells
 from ..base import SECONDS_A_CALL, Settings, finite
 from . import ranged
-from .blocks import Blocks
+from .blocks import Blocks, Line
 from .grid import Grid
+from .ranged_layout import LANES
 
 _SECONDS_A_CELL = 1e-8  # of a wide count in NumPy
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
@@ -22,11 +21,11 @@ class GeneralEngine:
         self._settings = settings
         self._reach = settings.phases[0].neighbourhood.range
         self._blocks, self.elapsed = self._laid_out(cells), 0
-        self._spare: States | None = None
+        self._spare: Line | None = None
         self._snapshot: Cells | None = cells
         # The generation up to which no cell can leave the blocks that exist.
         self._safe_until = math.inf if self._blocks.grid.is_compact and settings.space.board else 0
-        self._count_bits = ranged.count_bits(settings.phases[0], settings.space.dimensions)
+        self._form = ranged.form_of(settings.phases, settings.space.dimensions)
         self._compiled: dict[tuple[int, ...], list[ranged.RangedStep]] = {}  # for one block's shape
         # An earlier state, its generation, and how long to watch for its return.
         self._landmark: tuple[object, int, int] = (None, 0, 0)
@@ -57,42 +56,45 @@ class GeneralEngine:
 
     def _make_room(self) -> bool:
         """See that blocks exist wherever cells may be for a while. False if there are no cells."""
-        blocks = self._blocks
-        stride = max(1, min(axis.shortest for axis in blocks.grid.axes) // (8 * self._reach))
-        wanted = blocks.wanted(stride * self._reach)
-        if wanted is None:
+        blocks, grid = self._blocks, self._blocks.grid
+        lows, highs = blocks.extents()
+        if not len(lows[0]):
             return False
-        if not blocks.suit(wanted):
-            if blocks.grid.follows_cells:
+        if grid.follows_cells:
+            stride = grid.clearance(lows, highs) // self._reach
+            if not stride and not blocks.centre(lows, highs):
                 self._blocks, self._spare = self._laid_out(blocks.cells()), None
-                return True
-            self._blocks, self._spare = blocks.moved_to(wanted), None
+        else:
+            stride = max(1, min(axis.shortest for axis in grid.axes) // (8 * self._reach))
+            samples = len(lows[0]) * len(lows) * 3 ** len(lows)
+            self._settings.memory.require(32 * samples, "The next generation")
+            if not blocks.suit(wanted := grid.covering(lows, highs, stride * self._reach)):
+                self._blocks, self._spare = blocks.moved_to(wanted), None
         self._safe_until = self.elapsed + stride
         return True
 
     def _step(self, coming: int) -> None:
         blocks, turn = self._blocks, self.elapsed % len(self._settings.phases)
-        before = blocks.states
-        after = np.zeros_like(before) if self._spare is None else self._spare
-        blocks.fill_margins()
+        after = self._spare or Line.blank(blocks.states.shape, self._reach)
         if compiled := self._compiled_steps(coming):
-            compiled[turn](before, after)
+            compiled[turn](blocks, after)
         else:
-            batch = 1 + _CELLS_A_BATCH // after[0].size
-            for first in range(0, len(after), batch):
-                some, rule = slice(first, first + batch), self._settings.phases[turn]
-                after[some][blocks.inner] = rule.apply(before[some], after.ndim - 1)
-        blocks.clear_unowned(after)
+            blocks.fill_margins()
+            rule, batch = self._settings.phases[turn], 1 + _CELLS_A_BATCH // blocks.states[0].size
+            for first in range(0, len(blocks.states), batch):
+                some = slice(first, first + batch)
+                states = rule.apply(blocks.states[some], len(blocks.grid.axes))
+                after.states[some][blocks.inner] = states
         # No call comes between these, so neither can an interruption.
-        blocks.states, self._spare, self.elapsed = after, before, self.elapsed + 1
+        blocks.line, self._spare, self.elapsed = after, blocks.line, self.elapsed + 1
 
     def _compiled_steps(self, coming: int) -> list[ranged.RangedStep] | None:
-        states, bits = self._blocks.states, self._count_bits
+        states, form = self._blocks.states, self._form
         shape = states.shape[1:]
-        if bits and shape not in self._compiled and shape[-1] - 2 * self._reach >= ranged.LANES:
+        if form and shape not in self._compiled and shape[-1] > LANES:
             at_stake = _SECONDS_A_CELL * states.size * finite(self.elapsed + coming)
-            if kernels := ranged.kernels_for(bits, at_stake):
-                steps = [ranged.RangedStep(p, shape, bits, kernels) for p in self._settings.phases]
+            if kernels := ranged.kernels_for(form, at_stake):
+                steps = [ranged.RangedStep(p, shape, form, kernels) for p in self._settings.phases]
                 self._compiled = {shape: steps}
         return self._compiled.get(shape)
 
@@ -101,7 +103,12 @@ class GeneralEngine:
         blocks = self._blocks
         if blocks.states.size <= _SMALL:
             earlier, when, patience = self._landmark
-            now = (blocks.positions.tolist(), blocks.states[blocks.inner].tobytes())
+            blocks.clear_unowned()
+            now = (
+                blocks.grid.axes,
+                blocks.positions.tolist(),
+                blocks.states[blocks.inner].tobytes(),
+            )
             if now == earlier:
                 period = self.elapsed - when
                 self.elapsed = goal - (goal - self.elapsed) % period

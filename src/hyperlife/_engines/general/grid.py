@@ -88,6 +88,13 @@ class Grid:
     def positions(self, coordinates: Sequence[Numbers]) -> list[Numbers]:
         return [axis.position(values) for axis, values in zip(self.axes, coordinates, strict=True)]
 
+    def clearance(self, lows: Sequence[Numbers], highs: Sequence[Numbers]) -> int:
+        """How far the cells of the one block that follows them are from its faces."""
+        return min(
+            int(min(low[0] - axis.origin, axis.origin + axis.span - 1 - high[0]))
+            for axis, low, high in zip(self.axes, lows, highs, strict=True)
+        )
+
     def covering(self, lows: Sequence[Numbers], highs: Sequence[Numbers], margin: int) -> Numbers:
         """The positions, with repeats, of all blocks within a margin of some boxes."""
         samples = []

@@ -1,148 +1,131 @@
-"""Larger than Life on blocks of bytes: the running sums and taps of `_rules.sums`, in vectors.
+"""Larger than Life on bytes: the taps and running sums of `_rules.sums`, in one pass.
 
-The constant is the width of a count in bits. The rule and its shape are data. `line` holds one
-count for each cell of a block, after a lead of zeros and before a vector of slack.
+All blocks are one line of cells, with zeros before and after it. Taps and running sums are both
+linear, so the taps can go first, straight on the cells. Each running sum then needs only its last
+few rows, which it keeps in a ring.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-from ..._jit.language import Int64s, Uint8s, inline, kernel, traced
+from ..._jit.language import Int64s, Uint8s, kernel, traced
 from ..._jit.vectors import Bits, Pointer
-from .ranged_layout import BLOCK, CENTRE, LANES, LEAD, ROW, STATES
-
-Width = int
-
-
-def _load(width: Width, line: Pointer, at: Bits) -> Bits:
-    return line.load(at * (width // 8), LANES * width // 8).view(width)
-
-
-def _store(width: Width, line: Pointer, at: Bits, counts: Bits) -> None:
-    line.store(at * (width // 8), counts.view(8))
-
-
-def _alive(width: Width, cells: Bits) -> Bits:
-    return cells.compare("==", 1).resize(width)
+from .ranged_layout import CENTRE, LANES, RING, RUNS, STATES, TAPS, Form
 
 
 @traced
-def _zeros(width: Width, like: Bits) -> Bits:
-    return like.like(0).spread(LANES, width)
+def _count(form: Form, plan: Pointer, like: Bits) -> tuple[Bits, ...]:
+    pairs = zip(form.counts, (TAPS, RUNS), strict=True)
+    return tuple(like.like(known) if known else plan.load(field) for known, field in pairs)
 
 
 @traced
-def _enter(width: Width, line: Pointer, to: Bits, states: Pointer, at: Bits) -> None:
-    _store(width, line, to, _alive(width, states.load(at, LANES)))
+def _zeros(form: Form, like: Bits) -> Bits:
+    return like.like(0).spread(LANES, form.bits)
+
+
+def _plus(total: Bits, cells: Pointer, at: Bits, factor: Bits) -> Bits:
+    return cells.load(at, LANES).compare("==", 1).choose(total + factor, total)
+
+
+_plus_own = traced(_plus)
 
 
 @traced
-def _add_earlier(width: Width, line: Pointer, at: Bits, step: Bits) -> None:
-    _store(width, line, at, _load(width, line, at) + _load(width, line, at - step))
-
-
-def _running_within(step: int) -> Callable[..., Any]:
-    def add(width: Width, line: Pointer, at: Bits, carried: Bits) -> Bits:
-        """A running sum whose step is shorter than a vector. Gives what the next one adds."""
-        sums, gap = _load(width, line, at), step
-        while gap < LANES:
-            sums += sums.shuffle([lane - gap if lane >= gap else LANES for lane in range(LANES)])
-            gap *= 2
-        _store(width, line, at, sums + carried)
-        return carried + sums.shuffle([LANES - step + lane % step for lane in range(LANES)])
-
-    return traced(add)
-
-
-_add_each, _add_alternate = _running_within(1), _running_within(2)
+def _tap(total: Bits, cells: Pointer, at: Bits, taps: Pointer, tap: Bits) -> Bits:
+    return _plus(total, cells, at + taps.load_constant(tap * 2), taps.load_constant(tap * 2 + 1))
 
 
 @traced
-def _own_share(width: Width, states: Pointer, at: Bits, factor: Bits) -> Bits:
-    return _alive(width, states.load(at, LANES)) * factor
+def _run_on(form: Form, sums: Bits, rings: Pointer, ring: Bits, steps: Pointer, at: Bits) -> Bits:
+    """Take each running sum in turn. A ring is kept twice over, so that no load wraps."""
+    size = form.bits // 8
+    for index, step in enumerate(form.steps):
+        start = ring * (2 * index)
+        back = at.like(LANES) if step else steps.load_constant(index)
+        earlier = rings.load((start + (at - back & ring - 1)) * size, LANES * size).view(form.bits)
+        if step:  # shorter than a vector
+            for gap in (2**power for power in range(step - 1, LANES.bit_length() - 1)):
+                sums += sums.shuffle([n - gap if n >= gap else LANES for n in range(LANES)])
+            earlier = earlier.shuffle([LANES - step + lane % step for lane in range(LANES)])
+        sums += earlier
+        place = start + (at & ring - 1)
+        rings.store(place * size, sums.view(8))
+        if not step:
+            rings.store((place + ring) * size, sums.view(8))
+    return sums
 
 
 @traced
-def _tap(width: Width, total: Bits, line: Pointer, at: Bits, factor: Bits) -> Bits:
-    return total + _load(width, line, at) * factor
-
-
-@traced
-def _also_within(found: Bits, counts: Bits, low: Bits, span: Bits, bit: Bits) -> Bits:
+def _also_within(found: Bits, counts: Bits, runs: Pointer, run: Bits) -> Bits:
+    low, span, bit = (runs.load_constant(run * 3 + field) for field in range(3))
     return (counts - low).compare("<=", span).choose(found | bit, found)
+
+
+@traced
+def _nothing_found(like: Bits) -> Bits:
+    return like.like(0).spread(LANES, 8)
 
 
 @traced
 def _finish(after: Pointer, before: Pointer, at: Bits, found: Bits, states: Bits) -> None:
     """Bit 0 of `found` gives birth, and bit 1 survival."""
-    cells, one = before.load(at, LANES), states.like(1).spread(LANES, 8)
+    cells = before.load(at, LANES)
     older = cells.compare("==", 0).choose(cells, cells + 1)
     older = older.compare("!=", states).choose(older, 0)
     needed = cells.compare("<=", 1).choose(cells + 1, 0)
-    after.store(at, (found.resize(8) & needed).compare("!=", 0).choose(one, older))
+    after.store(at, (found & needed).compare("!=", 0).choose(cells.like(1), older))
 
 
-@inline
-def _sum_up(width: Width, line: Uint8s, first: int, stop: int, step: int) -> None:
-    carried = _zeros(width, step)
-    if step == 1:
-        for at in range(first, stop, LANES):
-            carried = _add_each(width, line, at, carried)
-    elif step == 2:
-        for at in range(first, stop, LANES):
-            carried = _add_alternate(width, line, at, carried)
-    else:
-        for at in range(first, stop, LANES):
-            _add_earlier(width, line, at, step)
+@traced
+def _holds_cells(cells: Pointer, at: Bits) -> Bits:
+    return cells.load(at, LANES).view(64).nonzero_lanes()
 
 
 @kernel
-def sum_block(
-    width: Width, states: Uint8s, line: Uint8s, plan: Int64s, steps: Int64s, count: int, block: int
-) -> int:
-    """Fill the line with a block's running sums."""
-    size, lead = plan[BLOCK], plan[LEAD]
-    for start in range(0, size, LANES):
-        at = min(start, size - LANES)
-        _enter(width, line, lead + at, states, block * size + at)
-    for index in range(count):
-        _sum_up(width, line, lead, lead + size, steps[index])
-    return 0
-
-
-@kernel
-def step_rows(
-    width: Width,
+def step(
+    form: Form,
     before: Uint8s,
     after: Uint8s,
-    line: Uint8s,
+    rings: Uint8s,
     plan: Int64s,
     taps: Int64s,
-    tap_count: int,
+    steps: Int64s,
     runs: Int64s,
-    run_count: int,
-    rows: Int64s,
-    block: int,
     first: int,
+    first_written: int,
     stop: int,
 ) -> int:
-    """Step some rows of the block that the line holds. `rows` has the place where each starts.
+    """Go on along the line, from a multiple of LANES. The rings start as zeros, before any cell.
 
     A tap is an offset and a factor. A run is a count, how many more follow, and a bit of `found`.
     """
-    length, lead, base = plan[ROW], plan[LEAD], block * plan[BLOCK]
-    centre, states = -plan[CENTRE], plan[STATES]
-    for row in range(first, stop):
-        for start in range(0, length, LANES):
-            at = rows[row] + min(start, length - LANES)
-            counts = _own_share(width, before, base + at, centre)
-            for tap in range(0, 2 * tap_count, 2):
-                counts = _tap(width, counts, line, lead + at + taps[tap], taps[tap + 1])
-            found = _zeros(width, at)
-            for run in range(0, 3 * run_count, 3):
-                found = _also_within(found, counts, runs[run], runs[run + 1], runs[run + 2])
-            _finish(after, before, base + at, found, states)
+    ring, centre, states = plan[RING], -plan[CENTRE], plan[STATES]
+    tap_count, run_count = _count(form, plan, ring)
+    for at in range(first, stop, LANES):
+        counts = _zeros(form, at)
+        for tap in range(tap_count):
+            counts = _tap(counts, before, at, taps, tap)
+        counts = _run_on(form, counts, rings, ring, steps, at)
+        if at >= first_written:
+            counts, found = _plus_own(counts, before, at, centre), _nothing_found(at)
+            for run in range(run_count):
+                found = _also_within(found, counts, runs, run)
+            _finish(after, before, at, found, states)
     return 0
 
 
-ENTRIES = (sum_block, step_rows)
+@kernel
+def find_cells(form: Form, cells: Uint8s, start: int, stop: int, stride: int) -> int:
+    """The first vector from `start` that holds any cell, or `stop`."""
+    for at in range(start, stop, stride):
+        if _holds_cells(cells, at):
+            return at
+    return stop
+
+
+@kernel
+def copy_cells(form: Form, cells: Uint8s, targets: Int64s, sources: Int64s, count: int) -> int:
+    for index in range(count):
+        cells[targets[index]] = cells[sources[index]]
+    return 0
+
+
+ENTRIES = (step, find_cells, copy_cells)

@@ -1,5 +1,15 @@
 """What the Larger than Life kernel and its caller agree on."""
 
-LANES = 64  # cells at a time, and so the shortest row
-# The plan: the cells in a block, before the line's first and in a row; and the rule's figures.
-BLOCK, LEAD, ROW, CENTRE, STATES = range(5)
+from typing import NamedTuple
+
+LANES = 64  # cells at a time; a row is longer
+# The plan: how many taps and runs; the counts in a ring; and the rule's figures.
+TAPS, RUNS, RING, CENTRE, STATES = range(5)
+
+
+class Form(NamedTuple):
+    """The kernel's constant, which all ranges of a shape share. Known loops are unrolled."""
+
+    bits: int  # of a count
+    steps: tuple[int, ...]  # of each running sum: 1 or 2 along a row, or 0 for one between rows
+    counts: tuple[int, int]  # of taps and of runs, or 0 for as many as the plan says

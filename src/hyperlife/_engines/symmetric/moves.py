@@ -14,6 +14,7 @@ from ..._base.clock import loading
 from ..._base.errors import MemoryLimitError
 from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells
 from ..._jit import Readiness, load_kernels, readiness
+from ..._rules import is_life_like
 from ..base import Settings
 from . import costs
 from .costs import Extent
@@ -60,7 +61,7 @@ class Planner:
             seconds = costs.diagram_seconds(cells, self._settings.rule)
             return Move(partial(self._diagram_step, cells, elapsed), seconds)
         assert isinstance(cells, OrbitPlanes)
-        if cells.axes and self._kernel_pays(extent, coming):  # the kernel needs an added axis
+        if self._has_kernel(extent) and self._kernel_pays(extent, coming):
             return self._workspace_move(cells, elapsed)
         self._reserve(costs.numpy_bytes(extent, self._settings.rule))
         seconds = costs.numpy_seconds(extent)
@@ -77,12 +78,17 @@ class Planner:
         extent = Extent.of(cells).after(ahead)
         if costs.numpy_seconds(extent) < to_beat:
             return True
-        return self._kernel_loads_within(to_beat - costs.kernel_seconds(extent))
+        spare = to_beat - costs.kernel_seconds(extent)
+        return self._has_kernel(extent) and self._kernel_loads_within(spare)
 
     def _planes_fit(self, extent: Extent) -> bool:
         if self._numpy_fits(extent):
             return True
-        return extent.axes > 0 and self._settings.memory.fits(Layout(extent, self._settings).nbytes)
+        has_kernel = self._has_kernel(extent)
+        return has_kernel and self._settings.memory.fits(Layout(extent, self._settings).nbytes)
+
+    def _has_kernel(self, extent: Extent) -> bool:
+        return extent.axes > 0 and is_life_like(self._settings.phases[0])
 
     def _kernel_pays(self, extent: Extent, coming: int) -> bool:
         """Whether NumPy's time, spent and to come, would pay for the kernel, or it has no room."""

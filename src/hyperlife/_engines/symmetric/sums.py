@@ -3,6 +3,9 @@
 A cell's block is the 3^d cells around it, itself included. The sum is separable: adding three
 neighbours along each axis in turn gives all of it. Sums stop at the rule's saturation, past which
 every cell dies alike. They are only ever added to, so stopping early changes nothing.
+
+A von Neumann count adds each axis's two neighbours themselves, and not their sums. So there a sum
+is twice the count so far, plus the cell's own state, which is all that the neighbours take from it.
 """
 
 from typing import Any
@@ -10,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._rules import Rule, saturation
+from ..._rules import VON_NEUMANN, Rule, saturation, transition_of
+from ..._rules.counts import runs_of
 
 Sums = NDArray[Any]
 
@@ -18,11 +22,16 @@ Sums = NDArray[Any]
 class BlockSums:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self.dtype = np.min_scalar_type(3 * saturation(rule))
+        self._is_diamond = transition_of(rule).neighbourhood == VON_NEUMANN
+        self.dtype = np.min_scalar_type(3 * saturation(rule) + 2 * self._is_diamond)
         # With limits of the array's own type, NumPy clips 20 times as fast.
         self._limits = self.dtype.type(0), self.dtype.type(saturation(rule))
 
     def add(self, first: Sums, second: Sums, third: Sums) -> Sums:
+        """From the sums before, at and after a cell along one axis."""
+        if self._is_diamond:
+            count: Sums = (second >> 1) + (first & 1) + (third & 1)
+            return np.asarray(2 * count.clip(*self._limits, out=count) + (second & 1))
         total: Sums = first + second
         total += third
         return total.clip(*self._limits, out=total)
@@ -37,6 +46,8 @@ class BlockSums:
 
     def next_state(self, alive: NDArray[np.bool_], sums: Sums) -> NDArray[np.bool_]:
         """Apply the rule. A live cell's sum counts the cell itself."""
+        if self._is_diamond:
+            sums = (sums >> 1) + (sums & 1)
         born = _among(sums, self._rule.birth)
         survives = _among(sums, frozenset(count + 1 for count in self._rule.survival))
         return (born & ~alive) | (survives & alive)
@@ -49,13 +60,6 @@ def neighbours(value: Any) -> tuple[Any, Any, Any]:
 
 def _among(sums: Sums, wanted: frozenset[int]) -> NDArray[np.bool_]:
     found = np.zeros(sums.shape, np.bool_)
-    for low, high in _runs(wanted):
-        found |= (sums >= low) & (sums <= high)
+    for run in runs_of(wanted):
+        found |= (sums >= run[0]) & (sums <= run[-1])
     return found
-
-
-def _runs(numbers: frozenset[int]) -> list[tuple[int, int]]:
-    """The first and last of each run of consecutive numbers."""
-    lows = sorted(number for number in numbers if number - 1 not in numbers)
-    highs = sorted(number for number in numbers if number + 1 not in numbers)
-    return list(zip(lows, highs, strict=True))
