@@ -1,15 +1,19 @@
 """What `auto` chooses, and that it chooses again."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
 
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._base.memory import Memory
-from hyperlife._engines.auto.policy import Situation, choose, tile_surprise
+from hyperlife._engines.auto import stepper
+from hyperlife._engines.auto.policy import READY, Situation, choose, tile_surprise
 from hyperlife._engines.base import Job, Settings
 from hyperlife._engines.catalogue import kind_of
+from hyperlife._jit import KernelError
 from hyperlife._space import Space
+from hyperlife._universe import inside
 
 PLANE = frozenset({"sparse", "dense", "tiles", "hashlife"})
 BOARD = frozenset({"sparse", "dense"})
@@ -85,22 +89,51 @@ def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():
     assert choose(replace(settled, tile_surprise=surprise)) == "dense"
 
 
-def test_a_growing_run_leaves_the_sparse_engine():
+@pytest.fixture
+def fake_machine(monkeypatch):
+    """Every kernel is cached, and time passes only as engines step, at a fixed pace for each."""
+    now = [0.0]
+    costs = {"hashlife": lambda engine, done: 1e-4 + 1e-9 * done}
+    costs["sparse"] = lambda engine, done: 1e-6 * done * engine.population()
+
+    def run(self, generations):
+        stint = self._stint
+        before = stint.engine.elapsed
+        while stint.engine.elapsed < before + generations:
+            stint.engine.advance(before + generations - stint.engine.elapsed)
+        seconds = costs.get(stint.name, lambda _, done: 1e-6 * done)(stint.engine, generations)
+        now[0] += seconds
+        stint.seconds += seconds
+        self.running = stint.name
+
+    monkeypatch.setattr(stepper, "_stepping_clock", lambda: now[0])
+    monkeypatch.setattr(stepper, "_seconds_in_numpy", defaultdict(float))
+    monkeypatch.setattr(stepper.Stepper, "_run", run)
+    monkeypatch.setattr(
+        stepper.Stepper, "_loading_price", lambda _, name: 0.03 * (name not in READY)
+    )
+
+
+def running(universe):
+    return inside(universe).stepper.running
+
+
+def test_a_growing_run_leaves_the_sparse_engine(fake_machine):
     universe = Universe(Pattern.random((3, 3, 3), seed=1))
     universe.step()
-    assert universe._stepper.running == "sparse"
+    assert running(universe) == "sparse"
     for _ in range(60):
         universe.step()
-    assert universe._stepper.running == "dense"
+    assert running(universe) == "dense"
 
 
-def test_single_steps_after_a_jump_leave_hashlife():
-    universe = Universe("acorn")
-    universe.step(10**6)
-    assert universe._stepper.running == "hashlife"
-    while universe._stepper.running == "hashlife" and universe.generation < 2 * 10**6:
+def test_single_steps_after_a_jump_leave_hashlife(fake_machine):
+    universe = Universe("gosper-gun")
+    universe.step(10**5)
+    assert running(universe) == "hashlife"
+    while running(universe) == "hashlife" and universe.generation < 10**5 + 20_000:
         universe.step()
-    assert universe._stepper.running == "tiles"
+    assert running(universe) == "tiles"
 
 
 def test_a_long_jump_after_short_steps_moves_to_hashlife():
@@ -108,3 +141,21 @@ def test_a_long_jump_after_short_steps_moves_to_hashlife():
     universe.step(3)
     universe.step(2**100 - 3)
     assert universe.population == 211275100038038233582783867604
+
+
+def test_many_short_runs_come_to_load_kernels():
+    short = situation(BOARD, 500, (32, 32), 20)
+    assert choose(short) == "sparse"
+    assert choose(replace(short, earlier_in_numpy=0.02)) == "dense"
+
+
+def test_with_no_kernel_auto_carries_on_in_numpy(fake_machine, monkeypatch):
+    def make(cells, settings):
+        raise KernelError("No kernel can be built.")
+
+    for engine in ("dense", "tiles", "hashlife"):
+        monkeypatch.setattr(kind_of(engine), "make", make)
+    soup = Pattern.random((200, 200), seed=1)
+    assert soup.after(200) == soup.after(200, engine="sparse")
+    with pytest.raises(KernelError):
+        soup.after(1, engine="tiles")

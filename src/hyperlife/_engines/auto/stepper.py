@@ -12,7 +12,7 @@ from ..._cells import Cells
 from ..._jit import KernelError
 from ..._space import lengths
 from ..base import Engine, Job, Settings
-from ..catalogue import ENGINES, check_engine, kind_of, refusal
+from ..catalogue import ENGINES, check_engine, kind_of
 from . import policy
 from .background import Background
 from .light import LightEngine, OutgrownError
@@ -231,7 +231,7 @@ class Stepper:
         names = set(ENGINES) - set(self._failed)
         if space.size is not None or space.dimensions <= 2:
             names.discard("symmetric")
-        return frozenset(name for name in names if not refusal(name, cells, self._settings))
+        return frozenset(name for name in names if not kind_of(name).refuses(cells, self._settings))
 
     def _situation(self, cells: Cells, jump: int) -> policy.Situation:
         stint, space = self._stint, self._settings.space

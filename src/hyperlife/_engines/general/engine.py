@@ -26,7 +26,7 @@ class GeneralEngine:
         # The generation up to which no cell can leave the blocks that exist.
         self._safe_until = math.inf if self._blocks.grid.is_compact and settings.space.board else 0
         self._form = ranged.form_of(settings.phases, settings.space.dimensions)
-        self._compiled: dict[tuple[int, ...], list[ranged.RangedStep]] = {}  # for one block's shape
+        self._compiled: list[ranged.RangedStep] = []  # for each phase
         # An earlier state, its generation, and how long to watch for its return.
         self._landmark: tuple[object, int, int] = (None, 0, 0)
 
@@ -63,13 +63,13 @@ class GeneralEngine:
         if grid.follows_cells:
             stride = grid.clearance(lows, highs) // self._reach
             if not stride and not blocks.centre(lows, highs):
-                self._blocks, self._spare = self._laid_out(blocks.cells()), None
+                self._move_to(self._laid_out(blocks.cells()))
         else:
             stride = max(1, min(axis.shortest for axis in grid.axes) // (8 * self._reach))
             samples = len(lows[0]) * len(lows) * 3 ** len(lows)
             self._settings.memory.require(32 * samples, "The next generation")
             if not blocks.suit(wanted := grid.covering(lows, highs, stride * self._reach)):
-                self._blocks, self._spare = blocks.moved_to(wanted), None
+                self._move_to(blocks.moved_to(wanted))
         self._safe_until = self.elapsed + stride
         return True
 
@@ -77,7 +77,7 @@ class GeneralEngine:
         blocks, turn = self._blocks, self.elapsed % len(self._settings.phases)
         after = self._spare or Line.blank(blocks.states.shape, self._reach)
         if compiled := self._compiled_steps(coming):
-            compiled[turn](blocks, after)
+            compiled[turn](after)
         else:
             blocks.fill_margins()
             rule, batch = self._settings.phases[turn], 1 + _CELLS_A_BATCH // blocks.states[0].size
@@ -88,15 +88,17 @@ class GeneralEngine:
         # No call comes between these, so neither can an interruption.
         blocks.line, self._spare, self.elapsed = after, blocks.line, self.elapsed + 1
 
-    def _compiled_steps(self, coming: int) -> list[ranged.RangedStep] | None:
-        states, form = self._blocks.states, self._form
-        shape = states.shape[1:]
-        if form and shape not in self._compiled and shape[-1] > LANES:
-            at_stake = _SECONDS_A_CELL * states.size * finite(self.elapsed + coming)
+    def _compiled_steps(self, coming: int) -> list[ranged.RangedStep]:
+        blocks, form = self._blocks, self._form
+        if form and not self._compiled and blocks.states.shape[-1] > LANES:
+            at_stake = _SECONDS_A_CELL * blocks.states.size * finite(self.elapsed + coming)
             if kernels := ranged.kernels_for(form, at_stake):
-                steps = [ranged.RangedStep(p, shape, form, kernels) for p in self._settings.phases]
-                self._compiled = {shape: steps}
-        return self._compiled.get(shape)
+                phases = self._settings.phases
+                self._compiled = [ranged.RangedStep(rule, blocks, form, kernels) for rule in phases]
+        return self._compiled
+
+    def _move_to(self, blocks: Blocks) -> None:
+        self._blocks, self._spare, self._compiled = blocks, None, []
 
     def _skip_cycles(self, goal: int) -> None:
         """Brent's method: each landmark is watched for twice as long as the one before."""

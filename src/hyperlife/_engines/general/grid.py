@@ -53,7 +53,7 @@ class Grid:
         each = _SCATTERED_BEYOND * (2 * reach + 1) ** space.dimensions
         few = math.prod(lengths(frame)) <= each * (cells.population + 1)
         self.is_compact = few or fills_board
-        volume = _LARGE_BLOCK if self.is_compact else _SMALL_BLOCK
+        volume = _LARGE_BLOCK * min(reach, 4) if self.is_compact else _SMALL_BLOCK
         side = max(round(volume ** (1 / space.dimensions)), _SIDE_TO_RANGE * reach)
         if reach > 1 and space.dimensions <= 2:
             side = max(side, LANES)

@@ -14,7 +14,7 @@ KERNEL = "_engines.general.ranged_kernel"
 _WORTH_COMPILING = 0.3  # seconds in NumPy
 _FEW_TAPS, _FEW_RUNS = 12, 2
 _TAPS_A_CALL = 2**30  # cells times taps
-_BEFORE, _AFTER, _FIRST, _FIRST_WRITTEN, _STOP = 0, 1, 7, 8, 9  # the kernel's arguments
+_BEFORE, _AFTER, _FIRST, _STOP = 0, 1, 7, 9  # the kernel's arguments
 
 
 def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
@@ -29,7 +29,8 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
     is_plain = all(len(_runs(phase, dimensions)) == _FEW_RUNS for phase in phases)
     return Form(
         16 if high - low < 2**16 else 32,
-        tuple(0 if any(step[1:]) else step[0] for step in steps),
+        sum(any(step[1:]) for step in steps),
+        tuple(step[0] for step in steps if not any(step[1:])),
         (len(taps) if steps and len(taps) <= _FEW_TAPS else 0, _FEW_RUNS * is_plain),
     )
 
@@ -55,48 +56,50 @@ def _runs(rule: Transition, dimensions: int) -> list[tuple[int, int, int]]:
 
 
 class RangedStep:
-    """One rule on blocks of one shape, whose rows are longer than LANES."""
+    """One rule on one layout of blocks, whose rows are longer than LANES."""
 
-    def __init__(
-        self, rule: Transition, shape: tuple[int, ...], form: Form, kernels: Kernels
-    ) -> None:
-        dimensions, self._margin = len(shape), rule.neighbourhood.range
-        steps, taps, centre = recipe(rule.neighbourhood, dimensions)
+    def __init__(self, rule: Transition, blocks: Blocks, form: Form, kernels: Kernels) -> None:
+        shape, self._blocks = blocks.states.shape[1:], blocks
+        steps, taps, centre = recipe(rule.neighbourhood, len(shape))
         strides = np.cumprod([1, *shape[:0:-1]])
-        flat_steps = np.array(steps, np.int64).reshape(-1, dimensions) @ strides
+        down = np.array([np.dot(step, strides) for step in steps if any(step[1:])], np.int64)
         flat_taps = np.array([(np.dot(at, strides), factor) for at, factor in taps], np.int64)
-        runs = np.array(_runs(rule, dimensions), np.int64)
-        ring = 1 << int(flat_steps.max(initial=0) + LANES).bit_length()
-        plan = np.array([len(taps), len(runs), ring, centre, rule.states], np.int64)
-        self._rings = rings = aligned_zeros(2 * len(steps) * ring * form.bits // 8, np.uint8)
-        self._step = kernels["step"].prepare(
-            rings, rings, rings, plan, flat_taps, flat_steps, runs, 0, 0, 0
-        )
-        self._kernels = kernels
-        self._reach = self._margin * int(strides.sum())
-        self._has_b0 = rule.has_b0
+        runs = np.array(_runs(rule, len(shape)), np.int64)
+        ring = 1 << int(down.max(initial=0) + LANES).bit_length()
+        plan = np.array([len(taps), len(runs), ring, centre, rule.states, rule.has_b0], np.int64)
+        counts = 2 * form.down * ring + LANES * len(form.across)
+        self._rings = aligned_zeros(counts * form.bits // 8, np.uint8)
+        line, start = blocks.line.cells, blocks.line.start
+        figures = (self._rings, plan, flat_taps, down, runs, 0, start, 0)
+        self._step = kernels["step"].prepare(line, line, *figures)
+        self._link = kernels["copy_cells"].prepare(line, *blocks.links, len(blocks.links[0]))
+        self._find = kernels["find_cells"]
+        self._reach = blocks.margin * int(strides.sum())
         self._cells_a_call = LANES * (1 + _TAPS_A_CALL // LANES // (len(taps) + len(runs) + 8))
+        # A margin that shows no cell must stay empty.
+        grid = blocks.grid
+        is_closed = grid.is_compact and grid.space.board and grid.space.edges != "dead"
+        self._clears_margins = not (is_closed or grid.follows_cells)
 
-    def __call__(self, blocks: Blocks, after: Line) -> None:
-        """Fill the margins, and write the next generation with empty margins."""
+    def __call__(self, after: Line) -> None:
+        """Fill the margins, and write the next generation."""
+        blocks, step = self._blocks, self._step
         line, start = blocks.line.cells, blocks.line.start
         end = start + blocks.states.size
         blocks.clear_unowned()
-        self._kernels["copy_cells"](line[start:], *blocks.links, len(blocks.links[0]))
+        self._link[_BEFORE] = blocks.states
+        self._link()
         first, last = start, end - 1 - (end - 1) % LANES
-        if not self._has_b0:  # only what lies near a cell can change
-            first = self._kernels["find_cells"](line, first, last, LANES)
-            last = self._kernels["find_cells"](line, last, first, -LANES)
+        if blocks.grid.follows_cells:  # most of the block is room to move in
+            first = self._find(line, first, last, LANES)
+            last = self._find(line, last, first, -LANES)
         first -= self._reach + -self._reach % LANES
         stop = min(last + LANES + self._reach, end - self._reach)
         after.cells[start:first] = after.cells[stop:end] = self._rings[:] = 0
-        step = self._step
-        step[_BEFORE], step[_AFTER], step[_FIRST_WRITTEN] = line, after.cells, start
+        step[_BEFORE], step[_AFTER] = line, after.cells
         for at in range(first, stop, self._cells_a_call):
             step[_FIRST], step[_STOP] = at, min(at + self._cells_a_call, stop)
             step()
-        if blocks.grid.follows_cells:  # no cell is near a margin
-            return
-        for axis in range(1, after.states.ndim):
+        for axis in range(1, after.states.ndim if self._clears_margins else 0):
             faces = after.states.swapaxes(0, axis)
-            faces[: self._margin] = faces[-self._margin :] = 0
+            faces[: blocks.margin] = faces[-blocks.margin :] = 0

@@ -7,7 +7,7 @@ few rows, which it keeps in a ring.
 
 from ..._jit.language import Int64s, Uint8s, kernel, traced
 from ..._jit.vectors import Bits, Pointer
-from .ranged_layout import CENTRE, LANES, RING, RUNS, STATES, TAPS, Form
+from .ranged_layout import CENTRE, HAS_B0, LANES, RING, RUNS, STATES, TAPS, Form
 
 
 @traced
@@ -33,24 +33,51 @@ def _tap(total: Bits, cells: Pointer, at: Bits, taps: Pointer, tap: Bits) -> Bit
     return _plus(total, cells, at + taps.load_constant(tap * 2), taps.load_constant(tap * 2 + 1))
 
 
+def _load(form: Form, rings: Pointer, at: Bits | int) -> Bits:
+    return rings.load(at * (form.bits // 8), LANES * form.bits // 8).view(form.bits)
+
+
+def _store(form: Form, rings: Pointer, at: Bits | int, sums: Bits) -> None:
+    rings.store(at * (form.bits // 8), sums.view(8))
+
+
 @traced
-def _run_on(form: Form, sums: Bits, rings: Pointer, ring: Bits, steps: Pointer, at: Bits) -> Bits:
-    """Take each running sum in turn. A ring is kept twice over, so that no load wraps."""
-    size = form.bits // 8
-    for index, step in enumerate(form.steps):
-        start = ring * (2 * index)
-        back = at.like(LANES) if step else steps.load_constant(index)
-        earlier = rings.load((start + (at - back & ring - 1)) * size, LANES * size).view(form.bits)
-        if step:  # shorter than a vector
-            for gap in (2**power for power in range(step - 1, LANES.bit_length() - 1)):
-                sums += sums.shuffle([n - gap if n >= gap else LANES for n in range(LANES)])
-            earlier = earlier.shuffle([LANES - step + lane % step for lane in range(LANES)])
-        sums += earlier
-        place = start + (at & ring - 1)
-        rings.store(place * size, sums.view(8))
-        if not step:
-            rings.store((place + ring) * size, sums.view(8))
+def _run_down(form: Form, sums: Bits, rings: Pointer, ring: Bits, steps: Pointer, at: Bits) -> Bits:
+    """The running sums between rows. Each ring is kept twice over, so that no load wraps."""
+    for index in range(form.down):
+        start = ring * (2 * index) + LANES * len(form.across)
+        sums += _load(form, rings, start + (at - steps.load_constant(index) & ring - 1))
+        for copy in (start, start + ring):
+            _store(form, rings, copy + (at & ring - 1), sums)
     return sums
+
+
+@traced
+def _run_across(form: Form, sums: Bits, rings: Pointer) -> Bits:
+    """The running sums along a row. What each carries to the next vector lies before the rings."""
+    for index, step in enumerate(form.across):
+        for gap in (2**power for power in range(step - 1, LANES.bit_length() - 1)):
+            sums += sums.shuffle([n - gap if n >= gap else LANES for n in range(LANES)])
+        sums += _load(form, rings, LANES * index)
+        ends = sums.shuffle([LANES - step + lane % step for lane in range(LANES)])
+        _store(form, rings, LANES * index, ends)
+    return sums
+
+
+@traced
+def _is_busy(form: Form, sums: Bits, rings: Pointer, cells: Pointer, at: Bits) -> Bits:
+    """Whether any cell here is alive, or will have a count."""
+    for index in range(len(form.across)):
+        sums |= _load(form, rings, LANES * index)
+    words, own = sums.view(64), cells.load(at, LANES).view(64)
+    for first in range(0, words.lanes, own.lanes):
+        own |= words.shuffle(range(first, first + own.lanes))
+    return own.nonzero_lanes()
+
+
+@traced
+def _fill(cells: Pointer, at: Bits, state: Bits) -> None:
+    cells.store(at, state.spread(LANES, 8))
 
 
 @traced
@@ -97,13 +124,18 @@ def step(
 
     A tap is an offset and a factor. A run is a count, how many more follow, and a bit of `found`.
     """
-    ring, centre, states = plan[RING], -plan[CENTRE], plan[STATES]
+    ring, centre, states, has_b0 = plan[RING], -plan[CENTRE], plan[STATES], plan[HAS_B0]
     tap_count, run_count = _count(form, plan, ring)
     for at in range(first, stop, LANES):
         counts = _zeros(form, at)
         for tap in range(tap_count):
             counts = _tap(counts, before, at, taps, tap)
-        counts = _run_on(form, counts, rings, ring, steps, at)
+        counts = _run_down(form, counts, rings, ring, steps, at)
+        if not _is_busy(form, counts, rings, before, at):
+            if at >= first_written:
+                _fill(after, at, has_b0)
+            continue
+        counts = _run_across(form, counts, rings)
         if at >= first_written:
             counts, found = _plus_own(counts, before, at, centre), _nothing_found(at)
             for run in range(run_count):

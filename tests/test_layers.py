@@ -1,0 +1,50 @@
+"""Imports run downward only."""
+
+import ast
+
+from support import ROOT
+
+PACKAGE = ROOT / "src" / "hyperlife"
+# From the top. Parts on one line may use each other.
+LAYERS = """
+    __init__ __main__
+    _cli
+    _view _check _challenge
+    _search _formula _checkpoint
+    _batch
+    _universe _pattern _choices _saving _arguments
+    _formats
+    _drawing
+    _document
+    _engines
+    _stencils _bitboard
+    _jit
+    _cells
+    _rules
+    _space
+    _base
+"""
+DEPTH = {part: depth for depth, line in enumerate(LAYERS.splitlines()) for part in line.split()}
+
+
+def imports():
+    """Each file's path inside the package, and the path of something that it imports."""
+    for file in PACKAGE.rglob("*.py"):
+        own = file.relative_to(PACKAGE).with_suffix("").parts
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module = (*own[: -node.level], *filter(None, (node.module or "").split(".")))
+                yield from ((own, (*module, name.name)) for name in node.names)
+
+
+def test_no_import_runs_upward():
+    assert {(own, other) for own, other in imports() if DEPTH[other[0]] < DEPTH[own[0]]} == set()
+
+
+def test_the_compiler_knows_no_life():
+    assert {other[0] for own, other in imports() if own[0] == "_jit"} == {"_base", "_jit"}
+
+
+def test_no_engine_knows_a_notation_or_a_family_but_counts():
+    used = {other[1] for own, other in imports() if own[0] == "_engines" and other[0] == "_rules"}
+    assert used.isdisjoint({"notations", "lookup", "marked"})
