@@ -24,10 +24,10 @@ def situation(engines, population, size, jump, **more):
         return 0 if engine == "sparse" else 0.03
 
     def estimate(engine):
-        board = None if "tiles" in engines or "symmetric" in engines else size
+        board = None if "hashlife" in engines or "symmetric" in engines else size
         space = Space(len(size), "dead" if board else "infinite", board)
         job = Job(population, size, jump, more.get("horizon", jump))
-        return kind_of(engine).pace(job, Settings(Rule(), space, 1, Memory()))
+        return kind_of(engine).pace(job, Settings(Rule(), space, 1, Memory())) or 0.0
 
     return replace(Situation(engines, population, size, jump, jump, cached, estimate), **more)
 
@@ -56,6 +56,12 @@ SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
 )
 def test_first_choices(now, engine):
     assert choose(now) == engine
+
+
+def test_a_table_on_the_plane_goes_to_hashlife_unless_the_job_is_tiny():
+    table = frozenset({"general", "hashlife"})
+    assert choose(replace(SOUP, engines=table, jump=10, horizon=10)) == "hashlife"
+    assert choose(situation(table, 5, (3, 3), 4)) == "general"
 
 
 def test_a_short_job_does_not_compile():
@@ -94,6 +100,7 @@ def fake_machine(monkeypatch):
     """Every kernel is cached, and time passes only as engines step, at a fixed pace for each."""
     now = [0.0]
     costs = {"hashlife": lambda engine, done: 1e-4 + 1e-9 * done}
+    costs["general"] = lambda engine, done: 1e-7 * done * engine.population()
     costs["sparse"] = lambda engine, done: 1e-6 * done * engine.population()
 
     def run(self, generations):
@@ -122,7 +129,7 @@ def test_a_growing_run_leaves_the_sparse_engine(fake_machine):
     universe = Universe(Pattern.random((3, 3, 3), seed=1))
     universe.step()
     assert running(universe) == "sparse"
-    for _ in range(60):
+    while running(universe) in READY and universe.generation < 90:
         universe.step()
     assert running(universe) == "dense"
 

@@ -67,7 +67,11 @@ def choose(now: Situation) -> str:
         return min(now.engines)
     costs = {engine: _cost(now, engine) for engine in plodders}
     best = min(plodders, key=costs.__getitem__)
-    return "hashlife" if "hashlife" in now.engines and _wants_hashlife(now, costs[best]) else best
+    return (
+        "hashlife"
+        if "hashlife" in now.engines and _wants_hashlife(now, best, costs[best])
+        else best
+    )
 
 
 def tile_surprise(now: Situation) -> float:
@@ -86,15 +90,16 @@ def _is_scattered(now: Situation) -> bool:
     return now.size[0] * now.size[1] > 500 * symmetry * (now.population + now.horizon**2)
 
 
-def _wants_hashlife(now: Situation, otherwise: float) -> bool:
+def _wants_hashlife(now: Situation, rival: str, otherwise: float) -> bool:
     """HashLife's time cannot be foreseen, so it is tried, and kept while it keeps up."""
     if now.running == "hashlife":
         keeps_up = (now.pace or 0) * finite(now.horizon) < otherwise
         patience = max(_FIRST_TRIAL, 2 * now.failed_trial)
         return keeps_up or now.stint < min(patience, _TRIAL_SHARE * otherwise)
-    if otherwise < now.loading("hashlife") or _TRIAL_SHARE * now.stint < now.failed_trial:
+    if otherwise <= _loading(now, "hashlife") or _TRIAL_SHARE * now.stint < now.failed_trial:
         return False
-    if now.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(now.size)):
+    # Even where nothing repeats, its compiled leaves are about as quick as the general engine.
+    if rival == "general" or now.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(now.size)):
         return True
     if now.is_tree:
         return otherwise > _SECONDS_WORTH_A_TRIAL / 4
@@ -109,5 +114,8 @@ def _cost(now: Situation, engine: str) -> float:
         return now.pace * finite(now.horizon) / _CLEARLY
     expanding = 1e-7 * finite(now.population) if now.is_tree else 0.0
     pace = now.estimate(engine) * (now.tile_surprise if engine == "tiles" else 1)
-    loading = max(0.0, now.loading(engine) - _MORE_TO_COME * now.earlier_in_numpy)
-    return loading + expanding + finite(now.horizon) * pace
+    return _loading(now, engine) + expanding + finite(now.horizon) * pace
+
+
+def _loading(now: Situation, engine: str) -> float:
+    return max(0.0, now.loading(engine) - _MORE_TO_COME * now.earlier_in_numpy)
