@@ -21,7 +21,7 @@ BOARD = frozenset({"sparse", "dense"})
 
 def situation(engines, population, size, jump, **more):
     def cached(engine):
-        return 0 if engine == "sparse" else 0.03
+        return 0 if engine in READY else 0.03
 
     def estimate(engine):
         board = None if "hashlife" in engines or "symmetric" in engines else size

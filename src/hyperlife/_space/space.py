@@ -74,7 +74,7 @@ class Space:
                 "give one number an axis."
             )
         elif self.is_twisted and (self.dimensions < 2 or None in self.size[:2]):
-            raise BadValueError(f"{self.name.capitalize()} needs a width and a height.")
+            raise BadValueError(f"A{self.name[1:]} needs a width and a height.")
         elif self.edges == "sphere" and self.size[0] != self.size[1]:
             raise BadValueError(f"A sphere is as wide as it is high, not {spell_size(self.size)}.")
 
