@@ -1,10 +1,8 @@
 """Big tori, beside tuned NumPy, SciPy, JAX and Golly."""
 
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +10,10 @@ from hyperlife import Universe
 
 from .baseline import numpy_torus
 from .harness import agree, process, table, timed
-from .workloads import Workload, golly, ours, workloads
+from .workloads import AVX2, Workload, golly_on, ours, workloads
 
-SECONDS_A_PEER = 5  # a peer that would take longer runs fewer generations
+TRIES = 3  # for us and for every peer
+SECONDS_A_PEER = 0.5  # a peer whose try would take longer runs fewer generations
 
 Peer = Callable[[np.ndarray, int], np.ndarray]
 
@@ -54,7 +53,7 @@ def beside(peer: Peer, workload: Workload, seconds: float) -> str:
     pace = timed(lambda: peer(board, 2)) / 2
     generations = min(workload.generations, max(2, int(SECONDS_A_PEER / pace)))
     found = []
-    theirs = timed(lambda: found.append(peer(board, generations)))
+    theirs = min(timed(lambda: found.append(peer(board, generations))) for _ in range(TRIES))
     universe = workload.universe()
     universe.step(generations)
     same = np.array_equal(universe.pattern.to_array(tuple(map(range, universe.size))), found[0])
@@ -66,19 +65,18 @@ def beside(peer: Peer, workload: Workload, seconds: float) -> str:
 def beside_golly(workload: Workload, seconds: float) -> str:
     if len(workload.soup["shape"]) > 2:
         return "2-D only"
-    with tempfile.TemporaryDirectory() as folder:
-        theirs, population = golly(workload.file(Path(folder)), "QuickLife", workload.generations)
-    agree("bgolly", population, workload.population)
-    return f"{theirs.seconds / seconds:,.0f}×"
+    return f"{golly_on(workload, TRIES).seconds / seconds:,.0f}×"
 
 
 def peer_rows() -> Iterator[tuple[object, ...]]:
     for workload in workloads("board"):
-        seconds, dense = (run.seconds for run in ours(workload, {}, {"engine": "dense"}))
+        runs = ours(workload, {}, {"engine": "dense"}, {"env": AVX2}, turns=TRIES)
+        seconds, dense, avx2 = (run.seconds for run in runs)
         rate = np.prod(workload.soup["shape"]) * workload.generations / seconds / 1e9
         peers = (beside(peer, workload, seconds) for peer in (numpy_torus, scipy_torus, jax_torus))
         yield (
             *(workload.name, f"{seconds:.4f} s", f"{rate:.0f}", f"{seconds / dense:.2f}"),
+            f"{avx2:.4f} s",
             *(*peers, beside_golly(workload, seconds)),
         )
 
@@ -86,8 +84,8 @@ def peer_rows() -> Iterator[tuple[object, ...]]:
 def variant_rows() -> Iterator[tuple[object, ...]]:
     (workload,) = (each for each in workloads("board") if each.name == "torus-4096")
     rules = ("B36/S23", "B3678/S34678")
-    variants = ({}, {"threads": 2}, *({"rule": rule} for rule in rules))
-    runs = ours(workload, *({"engine": "dense", **each} for each in variants), turns=12)
+    variants = ({}, {"threads": 2}, *({"rule": rule, "specialised": True} for rule in rules))
+    runs = ours(workload, *({"engine": "dense", **each} for each in variants), turns=5)
     life, two, *others = (run.seconds for run in runs)
     yield "Two threads", f"{two:.4f} s", f"{life / two:.2f}× as fast as one"
     for rule, seconds in zip(rules, others, strict=True):
@@ -116,7 +114,7 @@ def memory_rows() -> Iterator[tuple[object, ...]]:
 
 
 def run() -> None:
-    header = ("Workload", "hyperlife", "G cells/s", "auto / dense")
+    header = ("Workload", "hyperlife", "G cells/s", "auto / dense", "With AVX2 alone")
     table("Boards", (*header, "Tuned NumPy", "SciPy", "JAX", "QuickLife"), peer_rows())
     table("Threads and rules, on torus-4096", ("Variant", "Stepping", "Ratio"), variant_rows())
     table("Memory", ("Board", "Whole process", "Peak"), memory_rows())

@@ -1,7 +1,6 @@
 """The dense engine on every stencil and surface, against `Transition.apply` and `Space.fold`."""
 
 import random
-from contextlib import nullcontext
 
 import pytest
 from dense_support import SURFACES, check_board, check_endless
@@ -10,7 +9,7 @@ from stencil_support import random_transition
 from hyperlife import Pattern, Universe
 from hyperlife._base.errors import MemoryLimitError
 from hyperlife._engines.dense import board, plane
-from hyperlife._stencils.tuning import always_specialised
+from hyperlife._stencils.tuning import always_specialised, never_specialised
 
 # Each costs a compile: the family, the dimensions, the states, and whether it is specialised.
 KERNELS = [
@@ -31,7 +30,7 @@ KERNELS = [
 def test_every_surface(family, dimensions, states, specialised, monkeypatch):
     chance = random.Random(f"{family} {dimensions} {states}")
     rule = random_transition(chance, family, dimensions, states, b0=False)
-    with always_specialised() if specialised else nullcontext():
+    with always_specialised() if specialised else never_specialised():
         for cut_small in (False, True):
             if cut_small:
                 monkeypatch.setattr(plane, "_MOST_ROW_WORDS", 4)

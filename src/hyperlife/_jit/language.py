@@ -11,7 +11,7 @@ In Numba, `uint64` plus a plain integer is an `int64`, so scalar code keeps to `
 
 import os
 from collections.abc import Callable, Hashable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
@@ -36,7 +36,7 @@ _CONSTANTS: dict[Hashable, int] = {}  # numbered, since compiled functions are n
 
 
 def kernel(function: Function, *, always_inline: bool = False) -> Function:
-    compiled: Function = numba.njit(
+    compiled: Any = numba.njit(
         function,
         error_model="numpy",
         nogil=True,
@@ -45,7 +45,12 @@ def kernel(function: Function, *, always_inline: bool = False) -> Function:
         no_cfunc_wrapper=True,
         _nrt=False,
     )
-    return compiled
+    # Numba would compile it anew for each literal that it is called with.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: template(
+        tuple(map(types.unliteral, kinds)), named
+    )
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -55,6 +55,17 @@ def is_life(transition: Transition) -> bool:
     return is_life_like(transition) and transition.birth == {3} and transition.survival == {2, 3}
 
 
+def is_symmetric(transition: Transition, dimensions: int) -> bool:
+    """Whether turning and mirroring the xy plane leave the rule as it is."""
+    base = base_of(transition)
+    if isinstance(base, Lookup) and base.classes() is None:
+        return False
+    if transition.neighbourhood == MOORE:
+        return True
+    offsets = set(offsets_of(transition.neighbourhood, dimensions))
+    return all({(-x, y, *rest), (y, x, *rest)} <= offsets for x, y, *rest in offsets)
+
+
 def base_of(transition: Transition) -> Counts | Lookup:
     base = transition.base if isinstance(transition, Marked) else transition
     assert isinstance(base, Counts | Lookup)

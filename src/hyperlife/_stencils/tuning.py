@@ -1,7 +1,7 @@
 """A module's kernels for a rule: general at first, and specialised once that will repay."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from .stencil import Stencil
 
 # The processor time of a specialised kernel: finding its circuit, and compiling it.
 COMPILE_SECONDS = 4.0
-_always_specialised = False
+_forced: bool | None = None
 
 Phases = tuple[Transition, ...]
 
@@ -47,7 +47,7 @@ class RuleKernels:
         """
         self._spent += spent
         at_stake = (self._spent + ahead) * self._saving
-        if at_stake <= Readiness.CACHED.value or self._spent < self._next_look:
+        if at_stake <= Readiness.CACHED.value or self._spent < self._next_look or _forced is False:
             return False
         self._next_look = self._spent + 0.1
         special = special_stencil(self._phases[0], self._dimensions)
@@ -79,22 +79,35 @@ def first_stencil(module: str, phases: Phases, dimensions: int) -> Stencil:
         assert all(generals), "two phases run only as data"
         return max(filter(None, generals), key=lambda stencil: stencil.mask_count)
     general, special = generals[0], special_stencil(phases[0], dimensions)
-    if not general or _always_specialised or is_life(phases[0]) or is_loaded(module, special):
+    if not general or _forced or is_life(phases[0]):
+        return special
+    if _forced is False:
+        return general
+    if is_loaded(module, special):
         return special
     if is_loaded(module, general) or readiness(module, special) != Readiness.CACHED:
         return general
     return special
 
 
-@contextmanager
-def always_specialised() -> Iterator[None]:
+def always_specialised() -> AbstractContextManager[None]:
     """For tests and benchmarks: wait for each rule's own kernels, as a long run would get them."""
-    global _always_specialised
-    before, _always_specialised = _always_specialised, True
+    return _forcing(True)
+
+
+def never_specialised() -> AbstractContextManager[None]:
+    """For tests and benchmarks: take every rule but Life as data, whatever is cached."""
+    return _forcing(False)
+
+
+@contextmanager
+def _forcing(specialised: bool) -> Iterator[None]:
+    global _forced
+    before, _forced = _forced, specialised
     try:
         yield
     finally:
-        _always_specialised = before
+        _forced = before
 
 
 _shared = lru_cache(64)(RuleKernels)

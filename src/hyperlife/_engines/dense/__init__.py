@@ -9,7 +9,6 @@ from ..._stencils.scope import general_masks, has_stencil, is_life
 from ..base import Engine, Job, Settings, finite
 from .costs import HALO_KERNEL, halo_depth, kernel_module, seconds_a_word
 
-SAYS_ALL = True
 _MOST_DIMENSIONS = 32
 _A_CALL = 2e-5  # seconds
 _GATHERING = 5  # as many generations' work as taking a plane's blocks out and putting them back

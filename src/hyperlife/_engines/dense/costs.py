@@ -1,8 +1,7 @@
 """Which kernel steps a rule, and about how long it takes."""
 
-from ..._rules import MOORE, Counts, Transition
-from ..._rules.lookup import Lookup
-from ..._rules.marked import Marked
+from ..._rules import MOORE, Transition
+from ..._stencils.scope import effort, is_symmetric
 from ..base import Settings
 
 HALO_KERNEL = "_engines.dense.halo_kernel"
@@ -16,12 +15,10 @@ def kernel_module(transition: Transition, dimensions: int) -> str:
 
 def seconds_a_word(transition: Transition, dimensions: int, masks: int) -> float:
     """For 64 cells and one generation, under a stencil with so many masks."""
-    if dimensions > 2:
-        operations = 40 * dimensions
-    else:
-        operations = 12 if masks or isinstance(transition, Counts) else 40
-    planes = (transition.states - 1).bit_length()
-    return 1e-11 * (operations * (1 + planes) / 2 + masks)
+    in_a_plane = 2.6e-10 * effort(transition, masks)
+    if dimensions <= 2:
+        return in_a_plane
+    return in_a_plane + (5e-10 if transition.neighbourhood == MOORE else 2e-10) * (dimensions - 1)
 
 
 def halo_depth(settings: Settings) -> int:
@@ -30,18 +27,7 @@ def halo_depth(settings: Settings) -> int:
     A halo beyond a twist is a mirror image, and only a symmetric rule keeps it one.
     """
     space = settings.space
-    if space.edges != "wrap" and not _is_symmetric(settings.phases[0], space.dimensions):
+    if space.edges != "wrap" and not is_symmetric(settings.phases[0], space.dimensions):
         return 1
     # A sphere's rows are its halo's columns, so that it is copied a cell at a time.
     return min(4 if space.edges == "sphere" else 16, *filter(None, space.sides[:2]))
-
-
-def _is_symmetric(transition: Transition, dimensions: int) -> bool:
-    if isinstance(transition, Marked):
-        return _is_symmetric(transition.base, dimensions)
-    if isinstance(transition, Lookup):
-        return transition.classes() is not None
-    if transition.neighbourhood == MOORE:
-        return True
-    offsets = set(transition.neighbourhood.offsets(dimensions))
-    return all({(-x, y, *rest), (y, x, *rest)} <= offsets for x, y, *rest in offsets)

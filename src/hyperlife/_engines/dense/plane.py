@@ -15,7 +15,7 @@ _BLOCK_WORDS = 2**16
 _MOST_ROW_WORDS = 64
 _MOST_ROWS = 1024
 _LEAST_ROWS = 256
-_ROWS_A_GENERATION = 24  # of a block, for each generation of a round: the halo's share of the work
+_ROWS_A_GENERATION = 16  # of a block, for each generation of a round: the halo's share of the work
 
 
 class PlaneBoard(Board):

@@ -25,6 +25,10 @@ from .layout import BANDS, ROWS_AT_ONCE, SLACK
 
 STRIP = 64 * WORDS  # cells
 
+Pair = tuple[int, int]
+# A block's ring; its strips, the rows in each band, and the x and y of its first cell.
+Frame = tuple[Ring, tuple[int, int, int, int]]
+
 
 @traced
 def bits_between(start: Bits, stop: Bits) -> Bits:
@@ -74,6 +78,86 @@ def transpose_strip(block: Uint64s, ring: Ring, strip: int, row: int, rows: int)
         transpose(block, ring, column, i)
 
 
+@inline
+def gather(
+    block: Uint64s, frame: Frame, board: Uint64s, size: Pair, xs: Pair, ys: Pair, planes: int
+) -> int:
+    """Fill the block with the cells of a rectangle, and say whether any is alive."""
+    ring, (strips, rows, left, top) = frame
+    width, height = size
+    words, row, seen = (width + 63) >> 6, planes * WORDS, bits_between(0, 0)
+    for strip in range(strips):
+        x = left + strip * STRIP
+        # On a torus the board repeats, so several copies of it may reach into a strip.
+        for copy in range(max(xs[0], x) // width * width, min(xs[1], x + STRIP), width):
+            wanted = bits_between(max(0, copy - x), max(0, min(copy + width, xs[1]) - x))
+            for band in range(BANDS):
+                band_top = top + band * rows
+                first = max(ys[0] - band_top, 0)
+                to = column_at(ring, strip * BANDS + band) + (1 + first) * row
+                y = (band_top + first) % height
+                for _ in range(first, min(rows, ys[1] - band_top)):
+                    at = SLACK + y * words + (x - copy >> 6)
+                    for _ in range(planes):
+                        seen = gather_row(block, to, board, at, x - copy & 63, wanted, seen)
+                        to, at = to + WORDS, at + words * height
+                    y = 0 if y == height - 1 else y + 1
+        transpose_strip(block, ring, strip, row, rows)
+    return int(has_any(seen))
+
+
+@inline
+def scatter(
+    block: Uint64s,
+    frame: Frame,
+    board: Uint64s,
+    size: Pair,
+    xs: Pair,
+    ys: Pair,
+    planes: int,
+    is_busy: int,
+) -> None:
+    """Write a rectangle that starts on a whole word. It is all dead unless the block is busy."""
+    ring, (strips, rows, left, top) = frame
+    words, row = (size[0] + 63) >> 6, planes * WORDS
+    for strip in range(strips):
+        transpose_strip(block, ring, strip, row, rows if is_busy else 0)
+        skip = 0 if strip else xs[0] - left >> 6
+        word = (left >> 6) + strip * WORDS + skip
+        count = min(WORDS - skip, (xs[1] + 63 >> 6) - word)
+        wanted = bits_between(0, max(0, xs[1] - 64 * word) if is_busy else 0)
+        for band in range(BANDS if count > 0 else 0):
+            band_top = top + band * rows
+            first = max(ys[0] - band_top, 0)
+            at = column_at(ring, strip * BANDS + band) + (1 + first) * row + skip
+            for y in range(band_top + first, min(band_top + rows, ys[1])):
+                to = SLACK + y * words + word
+                for _ in range(planes):
+                    if count == WORDS:
+                        scatter_row(block, at, board, to, wanted)
+                    else:
+                        scatter_part(block, at, board, to, wanted, count)
+                    to, at = to + words * size[1], at + WORDS
+
+
+@inline
+def clear_walls(block: Uint64s, frame: Frame, size: Pair, wraps: int, planes: int) -> None:
+    ring, (strips, rows, left, top) = frame
+    for x in (-1 - left, size[0] - left):
+        if not wraps & 1 and 0 <= x < strips * STRIP:
+            clear_wall_column(block, ring, x)
+    for y in (-1 - top, size[1] - top):
+        if not wraps & 2 and 0 <= y < rows * BANDS:
+            clear_wall_row(block, ring, planes * WORDS, rows, y)
+
+
+@inline
+def with_halo(own: Pair, halo: int, length: int, wraps: int) -> Pair:
+    """What lies beyond this is never gathered. It cannot reach the own cells."""
+    start, stop = own[0] - halo, own[1] + halo
+    return (start, stop) if wraps else (max(start, 0), min(stop, length))
+
+
 @kernel
 def step(
     stencil: Stencil,
@@ -96,9 +180,8 @@ def step(
     has_b0: int,
 ) -> int:
     """Step the blocks whose tickets this thread draws. `wraps` and `halos` have a bit an axis."""
-    words, planes = (width + 63) >> 6, state_planes(stencil, 0)
-    row, plane_words = planes * WORDS, words * height
-    halo_words, halo_rows = halos & 1, generations if halos & 2 else 0
+    size, planes, block_width = (width, height), state_planes(stencil, 0), 64 * block_words
+    x_halo, y_halo = 64 * (halos & 1), generations * (halos >> 1)
     closed = (-(wraps & 1), -(wraps >> 1))
     while True:
         ticket = next_ticket(tickets, last_ticket, tickets_a_round)
@@ -106,73 +189,24 @@ def step(
             return 0
         number, part = divmod(ticket, tickets_a_round)
         source, target = (back, front) if number & 1 else (front, back)
-        down, across = divmod(part, (words + block_words - 1) // block_words)
-        first_word, first_row = across * block_words, down * block_height
-        own_words = min(block_words, words - first_word)
-        own_rows = min(block_height, height - first_row)
-        left, top = 64 * (first_word - halo_words), first_row - halo_rows
-        strips = (own_words + 2 * halo_words + WORDS - 1) // WORDS
-        rows = -(-(own_rows + 2 * halo_rows) // (BANDS * ROWS_AT_ONCE)) * ROWS_AT_ONCE
-        pitch = (rows + 2) * row
-        ring = (pitch, (strips * BANDS + 2) * pitch, 0)
+        down, across = divmod(part, (width + block_width - 1) // block_width)
+        xs = (across * block_width, min((across + 1) * block_width, width))
+        ys = (down * block_height, min((down + 1) * block_height, height))
+        strips = (xs[1] - xs[0] + 2 * x_halo + STRIP - 1) // STRIP
+        rows = -((ys[0] - ys[1] - 2 * y_halo) // (BANDS * ROWS_AT_ONCE)) * ROWS_AT_ONCE
+        pitch = (rows + 2) * planes * WORDS
+        ring = (pitch, (strips * BANDS + 2) * pitch, pitch)
+        place = (strips, rows, xs[0] - x_halo, ys[0] - y_halo)
 
-        # What lies beyond a wall or the halo is never gathered. It cannot reach the own cells.
-        start, stop = 64 * first_word, min(64 * (first_word + own_words), width)
-        start, stop = start - halo_words * generations, stop + halo_words * generations
-        first, last = top, first_row + own_rows + halo_rows
-        if not wraps & 1:
-            start, stop = max(start, 0), min(stop, width)
-        if not wraps & 2:
-            first, last = max(first, 0), min(last, height)
-        seen = bits_between(0, 0)
-        for strip in range(strips):
-            x = left + strip * STRIP
-            # On a torus the board repeats, so several copies of it may reach into a strip.
-            for copy in range(max(start, x) // width * width, min(stop, x + STRIP), width):
-                wanted = bits_between(max(0, copy - x), max(0, min(copy + width, stop) - x))
-                for band in range(BANDS):
-                    band_top = top + band * rows
-                    from_row = max(first - band_top, 0)
-                    to = (strip * BANDS + band) * pitch + (1 + from_row) * row
-                    y = (band_top + from_row) % height
-                    for _ in range(from_row, min(rows, last - band_top)):
-                        at = SLACK + y * words + (x - copy >> 6)
-                        for _ in range(planes):
-                            seen = gather_row(block, to, source, at, x - copy & 63, wanted, seen)
-                            to, at = to + WORDS, at + plane_words
-                        y = 0 if y == height - 1 else y + 1
-            transpose_strip(block, ring, strip, row, rows)
-
-        is_busy = has_any(seen) | has_b0
+        read_xs = with_halo(xs, min(x_halo, generations), width, wraps & 1)
+        read_ys = with_halo(ys, y_halo, height, wraps & 2)
+        is_busy = gather(block, (ring, place), source, size, read_xs, read_ys, planes) | has_b0
         for done in range(generations if is_busy else 0):
-            for x in (-1 - left, width - left):
-                if not wraps & 1 and 0 <= x < strips * STRIP:
-                    clear_wall_column(block, ring, x)
-            for y in (-1 - top, height - top):
-                if not wraps & 2 and 0 <= y < rows * BANDS:
-                    clear_wall_row(block, ring, row, rows, y)
+            clear_walls(block, (ring, place), size, wraps, planes)
             turn = phase + number * generations + done & phases - 1
             step_block(stencil, (masks, turn), block, ring, strips, rows, closed)
             ring = (pitch, ring[1], column_at(ring, -1))
-
-        for strip in range(strips):
-            transpose_strip(block, ring, strip, row, rows if is_busy else 0)
-            skip = 0 if strip else halo_words
-            word = first_word - halo_words + strip * WORDS + skip
-            count = min(WORDS - skip, first_word + own_words - word)
-            wanted = bits_between(0, max(0, width - 64 * word) if is_busy else 0)
-            for band in range(BANDS if count > 0 else 0):
-                band_top = top + band * rows
-                from_row = max(first_row - band_top, 0)
-                at = column_at(ring, strip * BANDS + band) + (1 + from_row) * row + skip
-                for y in range(band_top + from_row, min(band_top + rows, first_row + own_rows)):
-                    to = SLACK + y * words + word
-                    for _ in range(planes):
-                        if count == WORDS:
-                            scatter_row(block, at, target, to, wanted)
-                        else:
-                            scatter_part(block, at, target, to, wanted, count)
-                        to, at = to + plane_words, at + WORDS
+        scatter(block, (ring, place), target, size, xs, ys, planes, is_busy)
         finish_ticket(tickets)
 
 
