@@ -9,6 +9,7 @@ import numpy as np
 
 from hyperlife import Rule, Universe
 from hyperlife._stencils.tuning import always_specialised, never_specialised
+from hyperlife._universe import inside
 
 from .baseline import numpy_rule, soup, survey_rules
 from .harness import agree, in_turns, table, timed
@@ -75,7 +76,7 @@ BESIDE_LIFE = (
 
 def _stepping(universe: Universe, generations: int) -> float:
     universe.step(generations)
-    return universe._stepper.seconds  # which leaves out loading and compiling kernels
+    return inside(universe).stepper.seconds  # which leaves out loading and compiling kernels
 
 
 def _tried(workload: Workload, rule: str, how: Callable[[], AbstractContextManager]) -> Stepping:
@@ -83,14 +84,14 @@ def _tried(workload: Workload, rule: str, how: Callable[[], AbstractContextManag
         return Stepping(_stepping(workload.universe(rule=rule, threads=1), workload.generations), 0)
 
 
-def golly_rows() -> Iterator[tuple[object, ...]]:
-    for workload in workloads("rule-board"):
+def golly_rows(chosen: list[Workload]) -> Iterator[tuple[object, ...]]:
+    for workload in chosen:
         variants = ({"specialised": True}, {"specialised": True, "env": AVX2})
         runs = ours(workload, *variants, turns=TRIES)
-        as_data = partial(_tried, workload, workload.rule, never_specialised)
-        runs += in_turns(as_data, turns=TRIES)
+        if workload.algorithm != "Larger than Life":
+            runs += ours(workload, {"specialised": False}, turns=TRIES)
         theirs = golly_on(workload, TRIES).seconds
-        ratios = (f"{theirs / run.seconds:,.0f}×" for run in runs)
+        ratios = [*(f"{theirs / run.seconds:,.1f}×" for run in runs), ""][:3]
         yield workload.name, f"{runs[0].seconds:.4f} s", *ratios, f"{workload.target}×"
 
 
@@ -149,7 +150,7 @@ def new_rule_rows() -> Iterator[tuple[object, ...]]:
 
 def run() -> None:
     header = ("Workload", "hyperlife", "Beside bgolly", "With AVX2 alone", "Rule as data", "Target")
-    table("Other rules on boards", header, golly_rows())
+    table("Other rules on boards", header, golly_rows(workloads("rule-board")))
     header = ("Workload", "hyperlife", "Life's time", "Rule as data", "Target", "Tuned NumPy")
     table("Beside our own Life", header, life_rows())
     header = ("Each under a new rule", "hyperlife", "numpy_rule", "Target")

@@ -70,7 +70,9 @@ def beside_golly(workload: Workload, seconds: float) -> str:
 
 def peer_rows() -> Iterator[tuple[object, ...]]:
     for workload in workloads("board"):
-        runs = ours(workload, {}, {"engine": "dense"}, {"env": AVX2}, turns=TRIES)
+        runs = ours(
+            workload, {}, {"engine": "dense"}, {"env": AVX2, "specialised": True}, turns=TRIES
+        )
         seconds, dense, avx2 = (run.seconds for run in runs)
         rate = np.prod(workload.soup["shape"]) * workload.generations / seconds / 1e9
         peers = (beside(peer, workload, seconds) for peer in (numpy_torus, scipy_torus, jax_torus))

@@ -19,7 +19,11 @@ from pathlib import Path
 import numpy as np
 
 from hyperlife import Universe, load
-from hyperlife._stencils.tuning import always_specialised
+from hyperlife._engines.dense.costs import HALO_KERNEL
+from hyperlife._engines.general import ranged
+from hyperlife._jit import load_kernels
+from hyperlife._stencils.tuning import always_specialised, never_specialised
+from hyperlife._universe import inside
 
 from .baseline import soup
 from .harness import Process, agree, fastest_process, in_turns, process
@@ -84,7 +88,8 @@ def run_once(
 ) -> Stepping:
     """In a fresh process. The seconds are infinite if it was given up after so many.
 
-    Besides a universe's own options, `specialised=True` waits for the rule's own kernels.
+    Besides a universe's own options, `specialised=True` waits for the rule's own kernels, and
+    `specialised=False` never takes them.
     """
     command = (sys.executable, "-m", __name__, workload.group, workload.name, give_up)
     done = process(*command, json.dumps({"threads": 1, **options}), env=env)
@@ -167,9 +172,15 @@ def _counts_in_macrocell(text: str) -> dict[str, int]:
 def _step_here(group: str, name: str, give_up: str, options: str) -> None:
     (workload,) = (each for each in workloads(group) if each.name == name)
     chosen = json.loads(options)
-    specialising = always_specialised if chosen.pop("specialised", False) else nullcontext
+    ways = {True: always_specialised, False: never_specialised, None: nullcontext}
+    specialising = ways[chosen.pop("specialised", None)]
     universe = workload.universe(**chosen)
-    stepper = universe._stepper  # it leaves out the time to load and compile kernels
+    settings, stepper, *_ = inside(universe)  # its seconds leave out loading and compiling kernels
+    has_range = settings.phases[0].neighbourhood.range > 1
+    if has_range and (form := ranged.form_of(settings.phases, settings.space.dimensions)):
+        load_kernels(ranged.KERNEL, form)  # a run would start without it
+    if settings.space.is_twisted:
+        load_kernels(HALO_KERNEL)
 
     def keep_going(generation: int) -> None:
         if stepper.seconds > float(give_up) and generation < workload.generations:

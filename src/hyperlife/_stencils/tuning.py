@@ -64,7 +64,9 @@ def rule_kernels(module: str, phases: Phases, dimensions: int) -> RuleKernels:
 
 
 def rule_readiness(module: str, phases: Phases, dimensions: int) -> Readiness:
-    return readiness(module, first_stencil(module, phases, dimensions))
+    found = readiness(module, first_stencil(module, phases, dimensions))
+    is_free = _forced is not None and found != Readiness.IMPOSSIBLE
+    return Readiness.LOADED if is_free else found
 
 
 def rule_effort(module: str, phases: Phases, dimensions: int) -> float:
@@ -91,7 +93,10 @@ def first_stencil(module: str, phases: Phases, dimensions: int) -> Stencil:
 
 
 def always_specialised() -> AbstractContextManager[None]:
-    """For tests and benchmarks: wait for each rule's own kernels, as a long run would get them."""
+    """For tests and benchmarks: wait for each rule's own kernels, as a long run would get them.
+
+    Under this and `never_specialised`, `auto` is told that compiling takes no time.
+    """
     return _forcing(True)
 
 
