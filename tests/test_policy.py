@@ -76,7 +76,7 @@ def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
     assert choose(slow) == "hashlife"
     assert choose(replace(slow, pace=1e-6)) == "tiles"
     assert choose(replace(slow, failed_trial=1.0)) == "tiles"
-    trial = replace(slow, running="hashlife", pace=1e-2)
+    trial = replace(slow, running="hashlife", pace=1e-2, tile_surprise=tile_surprise(slow))
     assert choose(trial) == "hashlife"
     assert choose(replace(trial, stint=5.0)) == "tiles"
     assert choose(replace(trial, stint=5.0, pace=1e-6)) == "hashlife"

@@ -7,7 +7,6 @@ from ..._stencils.scope import has_stencil
 from ..base import Engine, Job, Settings
 
 KERNEL = "_engines.hashlife.kernel"
-SAYS_ALL = True
 _WIDEST = 4096  # levels, and the kernel recurses once for each
 
 

@@ -10,7 +10,6 @@ from ..base import Engine, Job, Settings, finite
 from .layout import SIDE
 
 KERNEL = "_engines.tiles.bands_kernel"
-SAYS_ALL = True
 _WIDEST = 32  # bits of a tile's position
 # Below this density, most of a plane is taken to have settled.
 _BOILING = 0.12
