@@ -34,6 +34,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
-      - run: python -m pip install . pytest hypothesis
+      - run: python -m pip install '.[web]' pytest hypothesis
       # These runners lack Golly and the other peers. Without CI set, their tests are skipped.
       - run: CI='' python -m pytest @.ci/portable-tests

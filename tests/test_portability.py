@@ -1,0 +1,123 @@
+"""One small job for each compiled kernel, and each command once.
+
+`.ci/portability` runs these under emulators, where every kernel costs a slow compile.
+"""
+
+import json
+import re
+import subprocess
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from support import COMMAND
+from support import hyperlife as command
+
+import hyperlife
+from hyperlife import Pattern, Universe, census
+from hyperlife._engines.general import ranged
+from hyperlife._engines.symmetric.moves import Planner
+from hyperlife._jit import load_kernels, loader
+
+PACKAGE = Path(hyperlife.__file__).parent
+SOUP = Pattern.random((150, 70), 0.35, seed=1)
+SOLID = Pattern.random((70, 9, 8), 0.2, seed=1)
+
+CENSUS = "_search.census.kernel.search"
+# For each kernel's module under `_engines`: the engine that uses it, and a universe.
+STEPPED = {
+    "dense.plane_kernel": ("dense", SOUP, {"edges": "wrap", "threads": 2}),
+    "dense.halo_kernel": ("dense", SOUP, {"edges": "klein"}),
+    "dense.volume_kernel": ("dense", SOLID, {"edges": "dead"}),
+    "dense.shaped_kernel": ("dense", SOLID, {"rule": "0-6/1,3/3/N"}),
+    "tiles.bands_kernel": ("tiles", SOUP, {"rule": "B2-a/S12", "threads": 2}),
+    "hashlife.kernel": ("hashlife", SOUP, {}),
+    "symmetric.kernel": ("symmetric", "glider", {"dimensions": 4}),
+    "general.ranged_kernel": ("general", SOUP, {"rule": "Bosco", "edges": "wrap"}),
+}
+
+
+def has_run(module):
+    return any(name == module for name, _ in loader._loaded)
+
+
+def generations_1_and_9(universe):
+    return [universe.step(steps) or universe.pattern for steps in (1, 8)]
+
+
+@pytest.mark.parametrize("kernel", STEPPED)
+def test_an_engine_agrees_with_numpy(kernel, monkeypatch):
+    engine, start, options = STEPPED[kernel]
+    monkeypatch.setattr(ranged, "kernels_for", lambda *_: None)
+    expected = generations_1_and_9(Universe(start, engine="general", **options))
+    # These two would leave so small a job to NumPy.
+    monkeypatch.setattr(ranged, "kernels_for", lambda bits, _: load_kernels(ranged.KERNEL, bits))
+    monkeypatch.setattr(Planner, "_kernel_pays", lambda *_: True)
+    assert generations_1_and_9(Universe(start, engine=engine, **options)) == expected
+    assert expected[-1].population and has_run(f"_engines.{kernel}")
+
+
+def test_the_census_engine_finds_what_the_first_release_found_on_x86():
+    found = census(50, seed=7, threads=2).objects
+    assert (sum(found.values()), found["xs4_33"], found["xq4_153"]) == (969, 292, 84)
+    assert has_run(CENSUS)
+
+
+def test_every_kernel_has_a_job_here():
+    kernels = {
+        ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
+        for path in PACKAGE.rglob("*.py")
+        if re.search(r"(?m)^ENTRIES\b", path.read_text(encoding="utf-8"))
+    }
+    assert kernels == {CENSUS, *(f"_engines.{kernel}" for kernel in STEPPED)}
+
+
+def output(*arguments, cwd=None, stdin=None):
+    result = command(*arguments, cwd=cwd, stdin=stdin, timeout=600)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_the_commands_that_run_and_save(tmp_path):
+    printout = output("run", ".#. ..# ###", "-d", 3, "-n", 6, "--each")
+    assert printout.endswith("Total active: 112\n")
+    assert "Correct" in output("check", ".#. ..# ###", "-", "-d", 3, stdin=printout)
+    output("run", "glider", "-n", "2**2", "-o", "é.mc.gz", "--checkpoint", "c", cwd=tmp_path)
+    output("convert", "é.mc.gz", "a.png", "--slice", "x=0..9", cwd=tmp_path)
+    assert json.loads(output("info", "c", "--json", cwd=tmp_path))["position"] == [1, 1]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.png", "c", "é.mc.gz"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("patterns",), "gosper-gun"),
+        (("rules", "highlife"), "B36/S23"),
+        (("formula", "glider", "-n", 1), "3^"),
+        (("identify", "glider"), "xq4_153"),
+    ],
+)
+def test_a_command_that_answers(arguments, words):
+    assert words in output(*arguments)
+
+
+def test_a_reader_that_leaves_early_is_no_error():
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    arguments = ["run", "glider", "-d", "4", "-n", "12", "--each"]
+    with subprocess.Popen([*COMMAND, *arguments], **pipes) as run:
+        run.stdout.readline()
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == (b"", 0)
+
+
+def test_view_serves_its_page():
+    arguments = ["view", "glider", "--port", "0", "--no-browser"]
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as view:
+        try:
+            port = int(re.search(r":(\d+)/", view.stdout.readline())[1])
+            connection = HTTPConnection("127.0.0.1", port, timeout=120)
+            connection.request("GET", "/")
+            assert b"<canvas" in connection.getresponse().read()
+            connection.close()
+        finally:
+            view.kill()
