@@ -3,7 +3,6 @@
 import csv
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -96,14 +95,17 @@ def _class(folder: Path) -> Iterator[tuple[object, ...]]:
     for name, printers in styles.items():
         handed = folder / str(len(printers))
         handed.mkdir()
+        expected = []
         for number, path in enumerate(inputs):
             # Every fifth program has a fault that no usual mistake explains, the slowest kind.
             universe = load(path, dimensions=3, rule="B3/S23" if number % 5 else "B3/S234")
-            (handed / path.name).write_text(printers[number % len(printers)](universe))
+            text = printers[number % len(printers)](universe)
+            (handed / path.name).write_text(text)
+            is_lucky = text == f"Part 1: {key[number]['answer']}"
+            expected.append("correct" if number % 5 or is_lucky else "wrong")
         marking = process(*HYPERLIFE, "mark", class_set, handed, "-o", folder / "marks.csv")
         with (folder / "marks.csv").open() as stream:
-            verdicts = Counter(row["verdict"] for row in csv.DictReader(stream))
-        agree("The marks", verdicts, {"correct": STUDENTS * 4 // 5, "wrong": STUDENTS // 5})
+            agree("The marks", [row["verdict"] for row in csv.DictReader(stream)], expected)
         yield row(f"`mark`, a fifth wrong: {name}", marking.seconds)
 
 

@@ -165,6 +165,13 @@ def test_headings_layers_and_totals_are_known_by_their_shape(head, layer, total)
         "Runde 4: 58\nRunde 5: 101\nRunde 6: 112",
         "Part 1: 112\nPart 2: 848",
         "Teil 1: 112\nTeil 2: 848",
+        "112\n848",
+        "Part 1\nCycle 5: 101\nCycle 6: 112\nPart 2\nCycle 5: 1056\nCycle 6: 848",
+        "Running cycle 5...\nRunning cycle 6...\nDone. Active cubes: 112",
+        "cycle 4\ncycle 5\nActive cubes: 112",
+        "Starting cycle 6 with 101 active cubes\nAnswer: 112",
+        '{"cycle": 6, "active": 112}',
+        "$ python day17.py\nnp.int64(112)",
         "Populations: [5, 11, 21, 38, 58, 101, 112]",
         "{4: 58, 5: 101, 6: 112}",
         "cycle  active\n    5     101\n    6     112",
@@ -195,6 +202,34 @@ def test_layers_with_no_names_are_taken_in_order():
 
     assert check("glider", text(glider(3, 2)), dimensions=3)
     assert check("glider", text(moved(glider(3, 2))), dimensions=3).cycle == 2
+
+
+def test_w_may_head_several_layers():
+    def text(cells):
+        return "Cycle 1\n" + "\n".join(
+            f"w={w}\n" + "\n".join(f"z={z}\n{picture(layer)}" for z, layer in enumerate(volume))
+            for w, volume in enumerate(grid(cells))
+        )
+
+    assert check("glider", text(glider(4, 1)), dimensions=4)
+    assert check("glider", text(moved(glider(4, 1))), dimensions=4).cell
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "##..##\n..####\n..##..",
+        "x=0, y=1\nx=2, y=1\nx=1, y=2\nx=2, y=2\nx=1, y=3",
+        "   x  y\n0  0  1\n1  2  1\n2  1  2\n3  2  2\n4  1  3",
+        '{"generation": 1, "cells": [[0, 1], [2, 1], [1, 2], [2, 2], [1, 3]]}',
+        "[Point[x=0, y=1], Point[x=2, y=1], Point[x=1, y=2], Point[x=2, y=2], Point[x=1, y=3]]",
+        "+---+\n|#.#|\n|.##|\n|.#.|\n+---+",
+        "['#.#', '.##', '.#.']",
+    ],
+)
+def test_more_ways_to_print_one_cycle(text):
+    assert check("glider", text, generations=1).message == "Correct: the cells of cycle 1."
+    assert not check("glider", text, generations=2)
 
 
 def test_the_count_of_one_layer_is_no_total():

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .._cells import Cells
 from .._space import Cell
 from .lines import Line, TrueLayer, TrueLayers, differing, first_difference, joined, line_of
-from .reading.claims import Block, Row
+from .reading.claims import Block, Row, population_of
 
 _LAYERS_KEPT = 256
 
@@ -50,7 +50,7 @@ class Alignment:
         self._true_layer = lru_cache(_LAYERS_KEPT)(self._truth.layer)
         self._last_x, self._last_y, *last_depth = _padded(last_shift, axes)
         shown = {_padded(layer, axes - 2): rows for layer, rows in block.layers.items()}
-        sizes = {layer: sum(row.population for row in rows) for layer, rows in shown.items()}
+        sizes = {layer: population_of(rows) for layer, rows in shown.items()}
         self._depth = _depth_shift(sizes, self._truth.sizes, last_depth)
         self._shown = {tuple(map(int.__add__, at, self._depth)): rows for at, rows in shown.items()}
         self._layers = sorted(
@@ -63,11 +63,14 @@ class Alignment:
         """A fit with no wrong cell. If it can, the frame stays where the last cycle had it."""
         return next((fit for place in self._places() if (fit := self._fit(*place, 0))), None)
 
-    def best(self) -> Fit:
-        """Coordinates that the printout states are doubted only for a much better fit."""
+    def best(self, tries: int | None = None) -> Fit:
+        """Coordinates that the printout states are doubted only for a much better fit.
+
+        `tries` limits the shifts on each axis, for a quick estimate.
+        """
         has_left = all(row.x is not None for row in self._block.rows())
         best, least = None, float("inf")
-        for dx, dy in self._places():
+        for dx, dy in self._places(tries):
             is_doubted = (has_left and dx != self._last_x) or (
                 self._is_numbered and dy != self._last_y
             )
@@ -90,20 +93,20 @@ class Alignment:
                 return Difference((x, y, *layer), state, None, 0)
         raise AssertionError("no cell differs")
 
-    def _places(self) -> Iterator[tuple[int, int | None]]:
+    def _places(self, tries: int | None = None) -> Iterator[tuple[int, int | None]]:
         """The shifts along x and y that are worth a try. None for y squeezes the rows."""
         xs: list[int] = []
         ys: list[int] = []
         for rows in self._shown.values():
-            live = [(at, row) for at, row in enumerate(rows) if row.population]
+            live = [(at, row) for at, row in enumerate(rows) if row.states.strip(b"\0")]
             if live:
                 heights = [row.y or 0 if self._is_numbered else at for at, row in live]
                 ys += min(heights), max(heights)
                 xs.append(min(_right(row) - len(row.states.lstrip(b"\0")) for _, row in live))
                 xs.append(max((r.x or 0) + len(r.states.rstrip(b"\0")) - 1 for _, r in live))
         true_xs, true_ys = self._truth.extremes
-        for dx in _shifts(xs, true_xs, self._last_x):
-            for dy in _shifts(ys, true_ys, self._last_y):
+        for dx in _shifts(xs, true_xs, self._last_x)[:tries]:
+            for dy in _shifts(ys, true_ys, self._last_y)[:tries]:
                 yield dx, dy
             if not self._is_numbered:
                 yield dx, None
@@ -178,7 +181,7 @@ def _fills_frame(block: Block) -> bool:
     """Layers of one height, some with an empty row at the top or bottom, have left none out."""
     layers = [rows for rows in block.layers.values() if rows]
     return len(set(map(len, layers))) == 1 and any(
-        not rows[end].population for rows in layers for end in (0, -1)
+        rows[end].is_empty for rows in layers for end in (0, -1)
     )
 
 
@@ -220,6 +223,8 @@ def _unequal(rows: Iterable[_Shown], truth: TrueLayer) -> Iterator[tuple[int, Li
     shown: dict[int, Line] = {}
     pieces: dict[int, list[Line]] = {}
     for _, y, cells in rows:
+        if not cells:
+            continue
         if y in shown:
             pieces.setdefault(y, [shown[y]]).append(cells)
         shown[y] = cells

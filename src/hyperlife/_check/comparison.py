@@ -29,6 +29,10 @@ class Fault:
         return self.align() if self.align else None
 
     @cached_property
+    def rough_fit(self) -> Fit | None:
+        return self.alignment.best(tries=2) if self.alignment else None
+
+    @cached_property
     def fit(self) -> Fit | None:
         return self.alignment.best() if self.alignment else None
 
@@ -52,10 +56,8 @@ class Outcome:
             return other.fault is not None
         if self.right != other.right:
             return self.right > other.right
-        if not (self.fault.alignment and other.fault.alignment):
-            return False
-        assert self.fault.fit and other.fault.fit
-        return self.fault.fit.wrong < other.fault.fit.wrong
+        ours, theirs = self.fault.rough_fit, other.fault.rough_fit
+        return bool(ours and theirs and ours.wrong < theirs.wrong)
 
 
 def best_numbering(reading: Reading, truth: Timeline, last: int | None) -> Outcome:

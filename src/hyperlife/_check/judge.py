@@ -1,6 +1,6 @@
 """Choose the reading of a printout that fits the truth best, and give the verdict on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .._base.errors import BadValueError
 from .._base.text import digits, generation_count, quoted
@@ -151,7 +151,25 @@ class Judge:
                 raise reading.error(
                     reading.passed[-1].line, f"this is far past cycle {self._generations}."
                 )
-        return best_numbering(reading, self.truth, self._last)
+        outcome = best_numbering(reading, self.truth, self._last)
+        if outcome.fault and self._last is not None and (part := self._own_part(reading)):
+            alone = best_numbering(part, self.truth, self._last)
+            return outcome if outcome.right and alone.fault else alone
+        return outcome
+
+    def _own_part(self, reading: Reading) -> Reading | None:
+        """Two totals and no more may be the puzzle's answers: in 3-D, then a far larger in 4-D."""
+        blocks, part = reading.blocks, self.truth.start.dimensions - 3
+        if (
+            len(blocks) != 2
+            or part not in (0, 1)
+            or any(b.has_cells or b.is_headed for b in blocks)
+        ):
+            return None
+        if 3 * (blocks[0].total or 0) > (blocks[1].total or 0):
+            return None
+        other = Passed(blocks[1 - part].total_line, digits(blocks[1 - part].total or 0), True)
+        return replace(reading, blocks=[blocks[part]], passed=[*reading.passed, other])
 
 
 def _doubt(outcome: Outcome) -> Doubt | None:

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from .._cells import Cells
-from .._space import Cell, lengths, volume
+from .._space import Cell, corner, lengths, volume
 
 # The chunks that hold a live cell, by rising index. Byte i of chunk k is the state at
 # x = k * _CHUNK + i - _BIAS. Chunks keep far-apart cells cheap, and the bias keeps most small
@@ -41,6 +41,8 @@ def joined(lines: Iterable[Line]) -> Line:
 
 def differing(first: Line, second: Line) -> int:
     """How many cells differ."""
+    if len(first) == len(second) == 1 and first[0][0] == second[0][0]:
+        return _CHUNK - (first[0][1] ^ second[0][1]).to_bytes(_CHUNK).count(0)
     return sum(
         _CHUNK - value.to_bytes(_CHUNK).count(0) for value in _changes(first, second).values()
     )
@@ -90,9 +92,9 @@ class TrueLayers:
         if (part := self._parts.get(at)) is None:
             return {}
         if self._is_dense:
-            rows = enumerate(self._states[part.start], self._box[1].start)
-            left = self._box[0].start
-            return {y: line for y, row in rows if (line := line_of(row.tobytes(), left))}
+            grid, (left, top) = self._states[part.start], corner(self._box[:2])
+            used = np.flatnonzero(grid.any(axis=1)).tolist()
+            return {top + y: line_of(grid[y].tobytes(), left) for y in used}
         found: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
         places, states = self._listed[part], self._states[part].tolist()
         for x, y, state in zip(places[:, 0].tolist(), places[:, 1].tolist(), states, strict=True):

@@ -7,22 +7,20 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from .._base.errors import HyperlifeError
-from .._cells import Cells, from_listed
-from .._document import Document
-from .._rules import Counts, Rule, is_life_like, transition_of
-from .._space import Box, Cell, lengths, volume
-from .._universe import Universe, inside
+from .._cells import Cells, from_states
+from .._rules import Counts, Rule, Transition, is_life_like, transition_of
+from .._space import Box, Cell, lengths, overlap, volume
+from .._universe import inside
+from . import in_place
 from .comparison import Outcome, compare, shows_cells
-from .in_place import MAX_VOLUME, step_in_place
+from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, TooLargeError, grown
 from .timeline import History, Timeline
 
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.
 _MAX_CYCLES = 200
-_MAX_POPULATION = 50_000
-_MAX_DIMENSIONS = 6
+
+_Frame = Callable[[Patch, int], Box]  # what a program scans, given the cells and the cycles done
 
 
 class Mistake(NamedTuple):
@@ -37,10 +35,6 @@ class _Suspect(NamedTuple):
     varies: bool = False
 
 
-class _TooLargeError(Exception):
-    pass
-
-
 def usual_mistake(
     readings: list[Outcome], truth: Timeline, last: int | None, extent: Cell | None
 ) -> tuple[Mistake, Outcome] | None:
@@ -51,13 +45,13 @@ def usual_mistake(
     if outcome.fault.block is None:
         mistake = _TOO_FEW if last == final + 1 else _TOO_MANY if last == final - 1 else None
         return mistake and (mistake, outcome)
-    if final - start.generation > _MAX_CYCLES or start.dimensions > _MAX_DIMENSIONS:
+    if final - start.generation > _MAX_CYCLES or start.dimensions > MAX_DIMENSIONS:
         return None
-    if max(start.population, truth.population(outcome.fault.cycle)) > _MAX_POPULATION:
+    if volume(truth.cells(start.generation).bounds or ()) > MAX_VOLUME:
         return None
     readings = [reading for reading in readings if reading.numbered[-1][0] <= final]
     for suspect in _suspects(outcome, truth, extent):
-        with suppress(HyperlifeError, _TooLargeError):  # no program could run that
+        with suppress(HyperlifeError, TooLargeError):  # no program could run that
             history = suspect.history()
             for reading in readings:
                 if _explains(history, reading, suspect.varies):
@@ -85,76 +79,65 @@ _IN_PLACE = Mistake(
 
 
 def _suspects(outcome: Outcome, truth: Timeline, extent: Cell | None) -> Iterator[_Suspect]:
-    start = truth.start
-    document, again = inside(start).document(), inside(start).again
-    cells, dimensions, transition = document.cells, start.dimensions, transition_of(start.rule)
-    drawn = [block for _, block in outcome.numbered if block.has_cells]
+    start, first = truth.start, truth.start.generation
+    rule, space = transition_of(start.rule), inside(start).settings.space
+    patch = Patch.of(truth.cells(first))
+    is_drawn = any(block.has_cells for _, block in outcome.numbered)
+    is_open = space.size is None and not (rule.has_b0 or start.background)
 
-    def run(**changes: object) -> History:
-        return _Capped(Timeline(again(replace(document, **changes))))  # type: ignore[arg-type]
+    def run(begin: Patch, under: Rule = start.rule) -> History:
+        if is_open:
+            return Patches(begin, first, lambda now, _: now.stepped(transition_of(under)))
+        document = replace(inside(start).document(), cells=from_states(*begin), rule=under)
+        return Timeline(inside(start).again(document))
 
-    if drawn and dimensions > 1:
-        swap = [1, 0, *range(2, dimensions)]
-        size = document.size and tuple(document.size[axis] for axis in swap)
-        transposed = _Suspect(_TRANSPOSED, lambda: run(cells=_with_axes(cells, swap), size=size))
-        # A blinker turns every cycle, so only the first picture can tell the two apart.
-        yield from [transposed] * (outcome.numbered[0][0] == start.generation)
-    yield _Suspect(_TOO_FEW, lambda: _Late(_Capped(truth), -1, start.generation))
-    yield _Suspect(_TOO_MANY, lambda: _Late(_Capped(truth), 1, start.generation))
-    if drawn and dimensions > 1 and outcome.numbered[0][0] != start.generation:
-        yield transposed
-    if is_life_like(transition):
-        rule = Rule.from_counts(transition.birth, [n - 1 for n in transition.survival if n])
-        yield _Suspect(_ITSELF, partial(run, rule=rule))
-    if cells.bounds is None:
-        return
-    space = inside(start).settings.space
-    if space.board is not None and is_life_like(transition) and space.edges == "dead":
-        yield from _in_place_suspects(document, transition, [lambda *_: space.board])
-    if space.size is not None or transition.has_b0:
-        return
+    transposed = []
+    if is_drawn and start.dimensions > 1:
+        x, y, *others = patch.origin
+        swapped = Patch(patch.states.swapaxes(-1, -2), (y, x, *others))
+        transposed.append(_Suspect(_TRANSPOSED, partial(run, swapped)))
+    off_by_one = [
+        _Suspect(_TOO_FEW, partial(_Late, truth, -1, first)),
+        _Suspect(_TOO_MANY, partial(_Late, truth, 1, first)),
+    ]
+    # A blinker turns in every cycle, so the first picture tells which is likelier.
+    yield from (
+        transposed + off_by_one if outcome.numbered[0][0] == first else off_by_one + transposed
+    )
+    if is_life_like(rule):
+        lowered = Rule.from_counts(rule.birth, [count - 1 for count in rule.survival if count])
+        yield _Suspect(_ITSELF, partial(run, patch, lowered))
 
-    used = max([2, *(axis + 1 for axis, n in enumerate(lengths(cells.bounds)) if n > 1)])
-    for other in range(used, max(4, dimensions + 1) + 1):
-        if other != dimensions:
-            words = f"the program runs in {other} dimensions, not {dimensions}."
-            axes = list(range(other))
-            yield _Suspect(
-                Mistake("dimensions", words), partial(run, cells=_with_axes(cells, axes))
-            )
-
-    frame = _input_box(cells.bounds, extent)
-    boxes = [frame[:2] + _grown(frame[2:], _MAX_CYCLES), _grown(frame, 1)]
-    boxes += [frame[:2] + _grown(frame[2:], 1)] * (dimensions > 2 and bool(drawn))
-    for box in boxes + [frame] * (dimensions > 2 and bool(drawn)):
-        step = partial(_step_inside, box, lambda now: again(replace(document, cells=now)))
-        yield _Suspect(_FIXED, partial(_Stepped, document, step), varies=True)
-    if is_life_like(transition):
-        margin = outcome.numbered[-1][0] - start.generation
-        frames: list[_Frame] = [lambda now, _: _grown(now.bounds or frame, 1)]
-        if drawn:
-            frames += [
-                lambda _, done: _grown(frame, done + 1),
-                lambda *_: _grown(frame, margin + 1),
-            ]
-        yield from _in_place_suspects(document, transition, frames)
+    frames: list[_Frame] = []
+    if is_open:
+        for count, other in _in_other_dimensions(patch, rule):
+            words = f"the program runs in {count} dimensions, not {start.dimensions}."
+            yield _Suspect(Mistake("dimensions", words), partial(run, other))
+        box = _input_box(patch.box, extent)
+        for fixed in _fixed_boxes(box, is_drawn):
+            step = partial(_step_inside, fixed, rule)
+            yield _Suspect(_FIXED, partial(Patches, patch, first, step), varies=True)
+        margin = outcome.numbered[-1][0] - first + 1
+        frames.append(lambda now, _: grown(now.trimmed().box, 1))
+        if is_drawn:
+            frames.append(lambda *_: grown(box, margin))
+        if is_drawn and outcome.numbered[0][0] <= first + 1:
+            frames.append(lambda _, done: grown(box, done + 1))
+    elif space.edges == "dead" and (board := space.board):
+        frames.append(lambda *_: board)
+    if is_life_like(rule) and start.dimensions <= in_place.MAX_DIMENSIONS:
+        for frame, is_x_outermost in product(frames, (False, True)):
+            scan = partial(_scan, frame, rule, is_x_outermost)
+            yield _Suspect(_IN_PLACE, partial(Patches, patch, first, scan), varies=True)
 
 
-_Frame = Callable[[Cells, int], Box | None]  # what is scanned, given the cells and the cycles done
-
-
-def _in_place_suspects(
-    document: Document, rule: Counts, frames: list[_Frame]
-) -> Iterator[_Suspect]:
-    def step(frame: _Frame, is_x_outermost: bool, cells: Cells, done: int) -> Cells:
-        box = frame(cells, done)
-        if box is None or volume(_grown(box, 1)) > MAX_VOLUME:
-            raise _TooLargeError
-        return step_in_place(cells, box, rule, is_x_outermost)
-
-    for frame, is_x_outermost in product(frames, (False, True)):
-        history = partial(_Stepped, document, partial(step, frame, is_x_outermost))
-        yield _Suspect(_IN_PLACE, history, varies=True)
+def _in_other_dimensions(patch: Patch, rule: Transition) -> Iterator[tuple[int, Patch]]:
+    own = patch.states.ndim
+    used = max([2, *(axis for axis, length in enumerate(lengths(patch.box), 1) if length > 1)])
+    for count in range(used, max(4, own + 1) + 1) if rule.dimensions is None else ():
+        if count != own:
+            shape = ((1,) * count + patch.states.shape)[-count:]
+            yield count, Patch(patch.states.reshape(shape), (patch.origin + (0,) * count)[:count])
 
 
 def _input_box(bounds: Box, extent: Cell | None) -> Box:
@@ -163,61 +146,19 @@ def _input_box(bounds: Box, extent: Cell | None) -> Box:
     return drawn + own[len(drawn) :]
 
 
-def _grown(box: Box, margin: int) -> Box:
-    return tuple(range(axis.start - margin, axis.stop + margin) for axis in box)
+def _fixed_boxes(box: Box, is_drawn: bool) -> list[Box]:
+    """The likeliest grids. Each is one more chance for a lone total to match by accident."""
+    boxes = [box[:2] + grown(box[2:], _MAX_CYCLES), grown(box, 1)]
+    return [*boxes, box[:2] + grown(box[2:], 1), box] if is_drawn and len(box) > 2 else boxes
 
 
-def _with_axes(cells: Cells, axes: list[int]) -> Cells:
-    """The cells with those of their axes, in that order. An axis that they lack is 0."""
-    listed = cells.coordinates()
-    padded = np.hstack([listed, np.zeros((len(listed), len(axes)), np.int64)])
-    return from_listed(padded[:, axes], cells.listed_states())
+def _step_inside(box: Box, rule: Transition, patch: Patch, done: int) -> Patch:
+    after = patch.stepped(rule)
+    return after.framed(overlap(box, after.box))
 
 
-def _step_inside(box: Box, universe_of: Callable[[Cells], Universe], cells: Cells, _: int) -> Cells:
-    universe = universe_of(cells)
-    universe.step()
-    after = inside(universe).stepper.cells()
-    listed = after.coordinates()
-    low, high = np.array([(axis.start, axis.stop) for axis in box]).T
-    kept = ((listed >= low) & (listed < high)).all(axis=1)
-    return from_listed(listed[kept], after.listed_states()[kept])
-
-
-class _Stepped:
-    """The history that a step of one's own makes."""
-
-    def __init__(self, start: Document, step: Callable[[Cells, int], Cells]) -> None:
-        self._first, self._cells, self._step = start.generation, [start.cells], step
-
-    def cells(self, cycle: int) -> Cells:
-        while len(self._cells) <= cycle - self._first:
-            if self._cells[-1].population > _MAX_POPULATION:
-                raise _TooLargeError
-            self._cells.append(self._step(self._cells[-1], len(self._cells) - 1))
-        return self._cells[cycle - self._first]
-
-    def population(self, cycle: int) -> int:
-        return self.cells(cycle).population
-
-
-class _Capped:
-    """A timeline that gives up once it grows large: a wrong rule may fill space."""
-
-    _STRIDE = 6
-
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self._reached = timeline, timeline.start.generation
-
-    def population(self, cycle: int) -> int:
-        while self._reached + self._STRIDE < cycle:
-            self._reached += self._STRIDE
-            if self._timeline.population(self._reached) > _MAX_POPULATION:
-                raise _TooLargeError
-        return self._timeline.population(cycle)
-
-    def cells(self, cycle: int) -> Cells:
-        return self._timeline.cells(cycle)
+def _scan(frame: _Frame, rule: Counts, is_x_outermost: bool, patch: Patch, done: int) -> Patch:
+    return in_place.step_in_place(patch.framed(frame(patch, done)), rule, is_x_outermost)
 
 
 class _Late(NamedTuple):

@@ -3,10 +3,15 @@
 from typing import Protocol
 
 from .._cells import Cells
+from .._rules import transition_of
+from .._space import volume
 from .._universe import Universe, inside
+from .patches import MAX_DIMENSIONS, Patch, Patches, grown
 
 _CYCLES_KEPT = 32
 _MOST_CELLS_KEPT = 10**5
+# An engine is quicker than patches past this many cells in all the cycles together.
+_MOST_CELLS_PATCHED = 2**20
 
 
 class History(Protocol):
@@ -25,6 +30,8 @@ class Timeline:
         self._universe: Universe | None = None
         self._cells: dict[int, Cells] = {}
         self._populations: dict[int, int] = {}
+        self._rule = transition_of(start.rule)
+        self._patches: Patches | None = None
 
     def at(self, cycle: int) -> Universe:
         """Valid until another cycle is asked for."""
@@ -38,12 +45,33 @@ class Timeline:
     def cells(self, cycle: int) -> Cells:
         if cycle in self._cells:
             return self._cells[cycle]
-        cells = inside(self.at(cycle)).stepper.cells()
+        patches = self._patches_to(cycle)
+        cells = patches.cells(cycle) if patches else inside(self.at(cycle)).stepper.cells()
         if len(self._cells) < _CYCLES_KEPT and self.population(cycle) <= _MOST_CELLS_KEPT:
             self._cells[cycle] = cells
         return cells
 
     def population(self, cycle: int) -> int:
         if cycle not in self._populations:
-            self._populations[cycle] = self.at(cycle).population
+            patches = self._patches_to(cycle)
+            self._populations[cycle] = (
+                patches.population(cycle) if patches else self.at(cycle).population
+            )
         return self._populations[cycle]
+
+    def _patches_to(self, cycle: int) -> Patches | None:
+        """The history as patches, if the way to a cycle is short and the space is open."""
+        start, rule = self.start, self._rule
+        if start.size or start.background or rule.has_b0 or start.engine != "auto":
+            return None
+        steps = cycle - start.generation
+        if start.dimensions > MAX_DIMENSIONS or not 0 < steps <= _CYCLES_KEPT:
+            return None
+        cells = self.cells(start.generation)
+        box = grown(cells.bounds or (), (steps + 1) * rule.neighbourhood.range)
+        if not box or steps * volume(box) > _MOST_CELLS_PATCHED:
+            return None
+        if self._patches is None:
+            first = Patch.of(cells)
+            self._patches = Patches(first, start.generation, lambda now, _: now.stepped(rule))
+        return self._patches

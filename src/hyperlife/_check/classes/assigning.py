@@ -10,6 +10,7 @@ from ..._base.files import check_writable, file_error, replacing
 from ..._base.text import printable, quoted
 from ..._cells import Bitmap, Grid
 from ..._document import Document
+from ..timeline import Timeline
 from .key import Key, Student, Task, input_path, key_path, read_key, write_key
 from .names import file_stem, identity
 from .soups import DEFAULT_SIDE, picture, soup
@@ -109,5 +110,4 @@ def _drawn_again(student: Student, task: Task, recipe: Recipe) -> Grid:
 
 def _answer(grid: Grid, task: Task) -> int:
     universe = task.universe(Document(Bitmap.of(grid), extent=grid.shape[::-1]))
-    universe.step(task.cycles)
-    return universe.population
+    return Timeline(universe).population(task.cycles)

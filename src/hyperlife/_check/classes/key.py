@@ -10,11 +10,11 @@ from ..._base.text import digits, printable, quoted
 from ..._document import Document
 from ..._formats import decoding
 from ..._formats.parsing.rows import line_error
+from ..._formats.sheets import SEPARATORS, rows_of, text_of, write_sheet
 from ..._formats.text import picture
 from ..._rules import Rule, source_of
 from ..._universe import Universe
 from .names import identity, is_stem
-from .sheets import SEPARATORS, rows_of, text_of, write_sheet
 
 VERSION = 1
 _COLUMNS = ("name", "answer", "file", "dimensions", "cycles", "rule", "edges", "seed", "version")

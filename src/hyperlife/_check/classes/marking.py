@@ -10,11 +10,11 @@ from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import file_error
 from ..._base.text import digits, printable
 from ..._formats import decoding
+from ..._formats.sheets import text_of
 from ..comparison import Outcome, compare
 from ..judge import Judge
 from .key import Key, Student, read_input, read_key
 from .names import Owners
-from .sheets import text_of
 
 VERDICTS = ("correct", "wrong", "unreadable", "missing")
 _MAX_BYTES = 32 * 2**20

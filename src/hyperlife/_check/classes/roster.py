@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._formats.parsing.rows import line_error
+from ..._formats.sheets import SEPARATORS, rows_of
 from .names import identity
-from .sheets import SEPARATORS, rows_of
 
 MAX_STUDENTS = 10_000
 _MAX_NAME = 200

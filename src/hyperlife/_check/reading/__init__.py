@@ -12,7 +12,7 @@ from .assembly import Assembly
 from .claims import Question, Reading, Style, Way
 from .listed import Order
 from .pasted import is_ours_or_pasted, read_printout
-from .roles import Guess, settle
+from .roles import Guess, own_part, settle
 from .scanning import Item, Layers, Listed, scan
 from .tables import bare_totals
 
@@ -42,7 +42,7 @@ def readers(text: str, question: Question) -> Iterator[tuple[Reader, list[Guess]
     for ways in styles:
         style = Style(ways)
         try:
-            items = scan(text, question, style)
+            items = own_part(scan(text, question, style), question)
         except BadValueError as error:
             yield partial(_refuse, error), []
         else:
@@ -57,7 +57,7 @@ def _read(
     items: list[Item], question: Question, style: Style, order: Order, guess: Guess | None
 ) -> Reading:
     believed = guess.numbers if guess else ()
-    return Assembly(items, question, style, order, believed).reading.checked()
+    return Assembly(items, question, style, order, believed).reading.checked(question.generations)
 
 
 def _refuse(error: BadValueError, guess: Guess | None) -> Reading:

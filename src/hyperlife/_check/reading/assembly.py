@@ -34,6 +34,11 @@ class Assembly:
         self._believed = set(map(id, believed))
         self._headings_follow = _may_have_footers(items) and style.takes(Way.HEADINGS_FOLLOW)
         self._has_narrow_gaps = any(isinstance(item, Picture) and item.gap == 1 for item in items)
+        # Whether w has lines of its own, and so holds for several lines that name z.
+        self._has_outer_axes = any(
+            isinstance(item, Phrase) and [number.axis for number in item.numbers] == ["w"]
+            for item in items
+        )
         self._lesser_doubt: Doubt | None = None
         self._restart()
         for item in items:
@@ -53,6 +58,7 @@ class Assembly:
     def _restart(self) -> None:
         self._layer: Cell = ()
         self._printed_layer: Cell | None = None  # None while the layers have no names
+        self._axes: dict[str, Number] = {}
         self._x: int | None = None
         self._ruler: int | None = None
         self._between: Passed | None = None  # the words since the last cells
@@ -135,8 +141,8 @@ class Assembly:
             return
         self._drop_empty_start()
         self._new_block(phrase.line).cycle = cycle
-        rest = re.search(r"[0-9][^ ]* +(?:[a-z]+s\b)?\W*([^\W\d].*)", phrase.text)
-        if rest and len(phrase.numbers) == 1 and " " in rest[1]:
+        rest = re.search(r"[0-9][^ ]*+ ++(?:[a-z]+s\b)?\W*+([^\W\d].*)", phrase.text)
+        if rest and len(phrase.numbers) == 1 and rest[1].count(" ") > 1:
             self._words_under_heading(Passed(phrase.line, rest[1], True))
 
     def _drop_empty_start(self) -> None:
@@ -176,6 +182,11 @@ class Assembly:
         return True
 
     def _take_layer(self, phrase: Phrase, numbers: list[Number]) -> None:
+        if self._has_outer_axes and len(numbers) == 1 and numbers[0].axis:
+            self._axes[numbers[0].axis] = numbers[0]
+            numbers = list(self._axes.values())
+            if len(numbers) == 1:
+                return
         names = [axis_name(axis) for axis in range(2, min(len(numbers) + 2, MAX_DIMENSIONS))]
         values = {number.axis: number.value for number in numbers if number.axis}
         unnamed = (number.value for number in numbers if not number.axis)
@@ -192,7 +203,7 @@ class Assembly:
         is_lower = self._printed_layer is not None and printed <= self._printed_layer
         if is_lower and not block.is_headed and self._style.takes(Way.GAPS_END_CYCLES):
             block = self._new_block(phrase.line)
-        if layer in block.layers:
+        if block.layers.get(layer):
             raise self.reading.error(
                 phrase.line,
                 f"the layer {quoted(phrase.text)} comes twice in one cycle. Start each cycle with "

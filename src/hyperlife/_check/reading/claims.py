@@ -27,6 +27,7 @@ class Way(Enum):
     DIGITS_ARE_ROWS = auto()  # `11` and `1` could be totals
     OTHER_BRACKETS = auto()  # `[[0, 1], [1, 1]]` could be two rows or two cells
     BARS_ARE_ROWS = auto()  # `##########` could be a rule across the page
+    CELLS_ARE_DOUBLE = auto()  # `##..` could be two cells, drawn square
     GAPS_END_CYCLES = auto()
     HEADINGS_FOLLOW = auto()
 
@@ -50,8 +51,13 @@ class Row(NamedTuple):
     line: int
 
     @property
-    def population(self) -> int:
-        return len(self.states) - self.states.count(0)
+    def is_empty(self) -> bool:
+        return self.states.count(0) == len(self.states)
+
+
+def population_of(rows: list[Row]) -> int:
+    states = b"".join([row.states for row in rows])
+    return len(states) - states.count(0)
 
 
 class Passed(NamedTuple):
@@ -88,12 +94,16 @@ class Block:
         return self.cycle is not None or self.is_last
 
     @property
+    def is_bare(self) -> bool:
+        return self.total is None and not (self.layers or self.is_listed or self.is_summary)
+
+    @property
     def has_cells(self) -> bool:
         return self.is_listed or any(self.layers.values())
 
     @property
     def population(self) -> int:
-        return sum(row.population for row in self.rows())
+        return sum(map(population_of, self.layers.values()))
 
     def rows(self) -> Iterator[Row]:
         return (row for rows in self.layers.values() for row in rows)
@@ -112,10 +122,14 @@ class Reading:
     def error(self, line: int, problem: str) -> BadValueError:
         return line_error(self.origin, line, problem)
 
-    def checked(self) -> "Reading":
+    def checked(self, generations: int | None = None) -> "Reading":
         """Without empty blocks that are mere mentions, and with something to compare."""
         shown = {block.cycle for block in self.blocks if block.layers or block.total is not None}
         self.blocks = [block for block in self.blocks if not _is_aside(block, shown)]
+        self._drop_progress(generations)
+        unread = {line.line for line in self.passed if line.may_hold_data}
+        read = [b for b in self.blocks if not (b.is_bare and b.doubt and b.doubt.line in unread)]
+        self.blocks = read or self.blocks
         for block in self.blocks:
             lacks_rows = block.total is None or (block.total and block.layers)
             if lacks_rows and not block.has_cells and block.doubt:
@@ -130,6 +144,17 @@ class Reading:
             )
         return self
 
+    def _drop_progress(self, generations: int | None) -> None:
+        """A bare heading says that no cell lives only where other headings have cells."""
+        bare = [b for b in self.blocks if b.cycle is not None and b.is_bare and not b.doubt]
+        if not bare or any(block.cycle and block.has_cells for block in self.blocks):
+            return
+        self.blocks = [b for b in self.blocks if b.cycle is None or not b.is_bare or b.doubt]
+        # Under the last of many such headings stands the answer, however they are numbered.
+        headed = [block for block in self.blocks if block.cycle]
+        if generations is not None and len(headed) == 1 and headed[0].total_line > headed[0].line:
+            headed[0].is_last = headed[0].cycle == generations - 1
+
 
 def unread_row(passed: Passed) -> Doubt:
     problem = f"{quoted(passed.text)} is neither a row of '#' and '.' nor 'Total active: N'."
@@ -141,7 +166,7 @@ def looks_like_cells(text: str) -> bool:
     marks = "".join(text.split())
     if not marks or re.fullmatch(r"[-=~_+|*#/<>─━═┌┐└┘╔╗╚╝]+", marks):
         return False
-    if re.search(r"[\[({]['\"\[(]|[\[(]-?[0-9]+,? *-?[0-9]+[,)\] ]|[.#]#\.|\.#[.#]", text):
+    if re.search(r"[\[(]['\"\[(]|\{[\[(]|[\[(]-?[0-9]+[, ]+-?[0-9]+[,)\] ]|[.#]#\.|\.#[.#]", text):
         return True
     if re.search(r"[0-9][ ,;\t]+-?[0-9]+[ ,;\t]+-?[0-9]|(?<![0-9.:,])0[01]{2}", text):
         return not re.search(r"[^\W\d_]{2}", text)

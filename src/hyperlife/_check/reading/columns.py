@@ -10,6 +10,7 @@ from .values import Listing, state_of
 
 _SEPARATOR = re.compile(r" *+[,;|\t] *+| ++")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100000}+(?:\.0*+)?")
+_NAMED = re.compile(r" *+x ?[=:] ?-?[0-9]++(?:[, ]++[yzw] ?[=:] ?-?[0-9]++)++ *+")
 _AXES = {"col": 0, "column": 0, "row": 1, **{name: axis for axis, name in enumerate("xyzwuv")}}
 _STATE = ("state", "alive", "live", "active", "value")
 _LABEL = ("", "id", "index", "no", "no.", "#")
@@ -25,6 +26,8 @@ class Header(NamedTuple):
 
     def cell(self, line: str, question: Question) -> tuple[int | None, Listing] | None:
         values = _fields(line)
+        if len(values) == self.width + 1 and "  " in line and values[0].isdecimal():
+            del values[0]  # the index that pandas prints
         if any(values[self.width :]) or len(values) < self.width:
             return None
         wanted = self.axes if self.cycle is None else [*self.axes, self.cycle]
@@ -62,6 +65,10 @@ def header_of(line: str) -> Header | None:
 
 
 def bare_cell(line: str, question: Question) -> Listing | None:
+    if _NAMED.fullmatch(line):
+        line = re.sub(r"[a-z] ?[=:] ?", "", line)
+    if not re.match(r'[ \t"|]*+[-+]?[0-9]', line):
+        return None
     numbers = _integers(_fields(line.rstrip(",; ")))
     is_thousands = re.fullmatch(r"\s*[0-9]{1,3}(?:,[0-9]{3})+\s*", line)
     if numbers is None or len(numbers) not in (2, max(2, question.dimensions)) or is_thousands:

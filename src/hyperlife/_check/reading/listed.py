@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 
 import numpy as np
 
@@ -58,12 +59,14 @@ def listed_rows(listing: Listing, order: Order, line: int) -> Iterator[tuple[Cel
         return
     ordered = np.lexsort(cells.T)
     cells, states = cells[ordered], states[ordered]
-    strips = cells[:, 0] // _STRIP
+    strips = (cells[:, 0] + _STRIP // 2) // _STRIP
     is_new = (strips[1:] != strips[:-1]) | (cells[1:, 1:] != cells[:-1, 1:]).any(axis=1)
     starts = [0, *(np.flatnonzero(is_new) + 1).tolist()]
-    for start, stop in zip(starts, [*starts[1:], len(cells)], strict=True):
-        left, y, *layer = cells[start].tolist()
-        columns = (cells[start:stop, 0] - left).astype(np.int64)
-        strip = np.zeros(columns[-1] + 1, np.uint8)
-        strip[columns] = states[start:stop]
-        yield tuple(layer), Row(strip.tobytes(), left, y, line)
+    strip_of = np.append(0, np.cumsum(is_new))
+    columns = (cells[:, 0] - cells[starts, 0][strip_of]).astype(np.int64)
+    edges = np.append(0, np.cumsum(np.maximum.reduceat(columns, starts) + 1))
+    painted = np.zeros(edges[-1], np.uint8)  # all the strips, end to end
+    painted[edges[strip_of] + columns] = states
+    marks = painted.tobytes()
+    for first, (start, stop) in zip(cells[starts].tolist(), pairwise(edges.tolist()), strict=True):
+        yield tuple(first[2:]), Row(marks[start:stop], first[0], first[1], line)

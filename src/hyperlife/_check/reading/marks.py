@@ -12,7 +12,7 @@ from .claims import Question, Style, Way
 _LIVE, _DEAD = LIVE_MARKS + "▓+", DEAD_MARKS + "░"
 _GAPS = str.maketrans("", "", " \t,|")
 _NUMBERED = r"(?:(?:[yY] ?= ?|[rR]ow )?(?P<y>[-+]?[0-9]{1,100000}+)"
-_PAIRS_SAMPLED = 5000
+_PAIRS_SAMPLED = 100
 _LONG_BAR = 20
 
 
@@ -57,6 +57,9 @@ class Marks:
             self.are_digits = style.takes(Way.DIGITS_ARE_ROWS)
         live, dead = pairs.most_common(1)[0][0] if pairs else "#."
         self._own = live + dead
+        single = f"(?<!{re.escape(live)})(?:{re.escape(live * 2)})*+{re.escape(live)}"
+        is_doubled = bool(pairs) and not re.search(single, text)
+        self._step = 1 + (is_doubled and style.takes(Way.CELLS_ARE_DOUBLE))
         values = {".": 0, "#": 1, dead: 0, live: 1}
         # With no dead mark in sight, an `o` beside a `#` is more likely dead than live.
         is_o_dead = not pairs and re.search(r"[#*] ?[oO]\b|\b[oO] ?[#*]", text)
@@ -81,6 +84,8 @@ class Marks:
         if (not self.are_digits and marks.isdigit() and "0" not in self._own) or self._is_bar(line):
             return None
         states = marks.translate(self._values).encode("latin-1")
+        if self._step > 1 and states[::2] == states[1::2]:
+            states = states[::2]
         y = None if row["y"] is None else whole(row["y"])
         return Marked(states, y, row.start("marks"), bool(row["apart"]))
 
@@ -102,10 +107,12 @@ def _survey(text: str) -> tuple[Counter[tuple[str, str]], set[int], Counter[str]
     bars: Counter[str] = Counter()
     sampled = 0
     for line in map(str.strip, lines_of(text)):
+        if not line.strip("."):
+            continue
         if len(line) > 4 and line[0] in "#*-_" and not line.strip(line[0]):
             bars[line] += 1
             continue
-        cells = line.translate(_GAPS)
+        cells = line.translate(_GAPS) if line.strip(".#") else line
         if sampled < _PAIRS_SAMPLED or len(cells) not in widths:
             marks = set(cells)
             live, dead = marks.intersection(_LIVE), marks.intersection(_DEAD)

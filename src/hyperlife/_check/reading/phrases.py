@@ -16,6 +16,7 @@ _LAYER_WORDS = {"layer", "level", "slice", "plane", "depth"}
 _PART_WORDS = {"part", "task", "question", "exercise", "problem", "puzzle", "example", "star"}
 _ANSWER_WORDS = {"answer", "result", "final", "solution", *_PART_WORDS}
 _ALIVE_WORDS = {"active", "alive", "live", "living", "population", "pop"}
+_OPENING_WORDS = {"starting", "start", "begin", "beginning", "entering", "before"}
 _COUNT_WORDS = {"total", "count", "cell", "cube", "sum"}
 # A number beside one of these is no total, whatever else the line says.
 _OTHER = re.compile(
@@ -47,10 +48,11 @@ _TIME = re.compile(
     rf"|(?:\btook )?(?<![0-9:.,]){_AMOUNT}{_UNIT}(?! ?[:=])"
     r"|(?:\b[0-9]{4}-[0-9]{2}-[0-9]{2}[ t]?)?\b[0-9]{1,2}(?::[0-9]{2}){2}(?:[.,][0-9]++)?"
 )
-# Numbers that claim nothing: 3-D, 8x8, B3/S23, and the 6 of "cycle 2 of 6".
+# Numbers that claim nothing: 3-D, 8x8, B3/S23, day17.py, and the 6 of "cycle 2 of 6".
 _SETTING = re.compile(
     r"\b[0-9]{1,3}(?:-?d\b|[- ]dim[a-z]*+)|\bdim[a-z]*+ ?[:=] ?[0-9]++|\b[0-9]++(?:[x×][0-9]++)++"
     r"|\bb[0-9]*+/s[0-9]*+|(?<=[0-9])(?: ?/ ?| of )[0-9]++|(?<=[0-9])(?:st|nd|rd|th)\b|\(s\)"
+    r"|\b\w{1,40}\.(?:py|exe|txt|java)\b|\bexit code 0\b"
 )
 _TOKEN = re.compile(
     r"(?P<word>\bx[0-9]{1,5}\b(?= ?[=:])|[^\W\d_]++)"
@@ -65,6 +67,7 @@ _START = re.compile(
 )
 _FINAL = re.compile(r"\bfinal\b|^\W*(?:result|end|answer)\W*$")
 _PUNCTUATION = frozenset(":=>/[(")
+_MAX_NUMBERS = 500
 MAX_LENGTH = 250_000
 
 
@@ -132,6 +135,8 @@ def phrase_of(line: int, text: str) -> Phrase:
     untimed = _TIME.sub(" ; ", plain)
     spelled = _IN_WORDS.sub(_in_digits, untimed)
     numbers, gaps = _split(_SETTING.sub(" ", spelled))
+    if len(numbers) > _MAX_NUMBERS:
+        numbers, gaps = [Number(0, Role.OTHER)], gaps[:2]
     shape = " # ".join(" ".join(map(_singular, gap.words)) for gap in gaps)
     _hint(numbers, gaps)
     if len(numbers) == 1 and re.fullmatch(r"[^\W\d]++ [0-9]++: [^0-9]*[a-z] [^0-9]++", plain):
@@ -196,12 +201,14 @@ def _hint(numbers: list[Number], gaps: list[_Gap]) -> None:
             elif after.starts_with_word and not number.is_announced and _is_vague(label):
                 label = [after.clauses[0].pop(0)]
             words = set(map(_singular, label))
-            is_beside_cycle = any(other.role in (Role.CYCLE, Role.LABEL) for other in numbers)
             number.role = _kind_of_count(words)
-            if number.role is Role.OPEN and is_beside_cycle and index + 1 == len(numbers):
+            is_last_open = number.role is Role.OPEN and index + 1 == len(numbers)
+            if is_last_open and any(other.role in (Role.CYCLE, Role.LABEL) for other in numbers):
                 number.role = _kind_of_count(every_word)
                 if number.role is Role.OPEN and not words:
                     number.role = Role.COUNT
+    if len(numbers) == 2 and numbers[0].role is Role.CYCLE and _OPENING_WORDS & {*gaps[0].words}:
+        numbers[1].role = Role.OTHER  # "Starting cycle 2 with 11 cubes" counts those of cycle 1
     if len(numbers) == 1 and numbers[0].role is Role.CYCLE:
         # "Running 6 cycles" heads nothing.
         is_plural = any(word.endswith("s") for word in _cycle_words(gaps))
@@ -222,7 +229,7 @@ def _hint_place(numbers: list[Number], gaps: list[_Gap], index: int) -> bool:
     if _AXIS.fullmatch(last) or last in _LAYER_WORDS:
         # In "z,w = 0,1" the names come first.
         names = [word for word in before.words if _AXIS.fullmatch(word)]
-        for name, named in zip(names, numbers[index:], strict=False):
+        for name, named in zip(names, numbers[index : index + len(names)], strict=False):
             named.role, named.axis = Role.LAYER, name
         number.role = Role.LAYER
     elif (

@@ -6,8 +6,8 @@ the total, which only a comparison with the truth can show.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from .claims import Passed, Question
@@ -67,6 +67,22 @@ def settle(items: list[Item], question: Question) -> list[Guess]:
     return _guesses(every, items, question)
 
 
+def own_part(items: list[Item], question: Question) -> list[Item]:
+    """Of the puzzle's two parts, each with its cycles, the one in these dimensions."""
+    titles = [
+        (place, item)
+        for place, item in enumerate(items)
+        if isinstance(item, Phrase) and item.shape.startswith("part # ") and len(item.numbers) == 1
+    ]
+    if [title.numbers[0].value for _, title in titles] != [1, 2]:
+        return items
+    (first, one), (second, two) = titles
+    if second - first <= 2 or question.dimensions not in (3, 4):
+        return items
+    other, kept = (two, items[:second]) if question.dimensions == 3 else (one, items[second:])
+    return [*kept, replace(other, numbers=[Number(0, Role.OTHER)])]
+
+
 def _with_role(every: list[_Series], *roles: Role) -> list[_Series]:
     return [series for series in every if series.role in roles]
 
@@ -110,7 +126,8 @@ def _counts_up(values: list[int]) -> bool:
 def _find_cycles(every: list[_Series], items: list[Item], question: Question) -> None:
     if _with_role(every, Role.CYCLE):
         return
-    has_cells = any(_is_cells(items, place) for place in range(len(items)))
+    first_cells = next((at for at in range(len(items)) if _is_cells(items, at)), len(items))
+    has_cells = first_cells < len(items)
     has_layers = bool(_with_role(every, Role.LAYER))
 
     def heads(series: _Series) -> bool:
@@ -123,7 +140,7 @@ def _find_cycles(every: list[_Series], items: list[Item], question: Question) ->
             leads = len(phrase.numbers) > 1 and phrase.numbers[0] is series.numbers[0]
             is_top = len(phrase.numbers) == 1 and has_cells and series.places[0] < len(items) - 1
             is_terse = question.generations is None and len(phrase.shape.split()) == 2
-            is_above = not any(_is_cells(items, place) for place in range(series.places[0]))
+            is_above = series.places[0] < first_cells
             return values[0] >= 0 and (leads or (is_top and is_above)) and (ends_well or is_terse)
         if not has_cells and values == [1, 2] and question.generations not in (None, 2):
             return False  # the two parts of the puzzle
@@ -169,11 +186,12 @@ def _doubt_totals(every: list[_Series], items: list[Item]) -> None:
     for item in items:
         cycles += isinstance(item, Phrase) and bool(item.having(Role.CYCLE) or item.is_start)
         cycle_of.append(cycles)
+    cells_before = list(accumulate(_is_cells(items, place) for place in range(len(items))))
     for series in _with_role(every, *TOTALS, Role.OPEN):
         is_in_each_layer = any(
             0 < cycle_of[first] == cycle_of[second]
-            and any(_is_cells(items, place) for place in range(first, second))
-            and (first + 1 == len(items) or not _opens_cycle(items, first))
+            and cells_before[first] < cells_before[second]
+            and not _opens_cycle(items, first)
             for first, second in pairwise(series.places)
         )
         if is_in_each_layer or series.phrases[0].having(Role.LAYER) or min(series.values) < 0:
@@ -219,6 +237,7 @@ def _guesses(every: list[_Series], items: list[Item], question: Question) -> lis
             lines = [phrase.line for phrase in series.phrases]
             is_headed = bool(series.phrases[0].having(Role.CYCLE))
             is_firm = series.numbers[0].is_announced or len(lines) > 1 or is_headed
+            is_firm &= len(series.phrases[0].numbers) <= 2 + is_headed
             trial = frozenset(lines[: 1 + (len(lines) > 2)])
             guesses.append(Guess(series.numbers, trial, False, is_firm))
             if len(lines) == 2 and not is_headed:

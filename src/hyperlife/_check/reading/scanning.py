@@ -11,9 +11,10 @@ from .claims import Passed, Question, Row, Style, looks_like_cells
 from .columns import Header, bare_cell, header_of
 from .marks import Marked, Marks
 from .phrases import MAX_LENGTH, Number, Phrase, Role, phrase_of
-from .values import Listing, Span, Spans, value_of
+from .values import Listing, Span, Spans, value_of, without_types
 
 _BYTES_A_LINE = 600
+_ROWS_KEPT = 10_000
 
 
 @dataclass(slots=True)
@@ -60,11 +61,18 @@ class _Scanner:
         self._spans = Spans(text)
         self._header: Header | None = None
         self._cycle: int | None = None
+        self._known_rows: dict[str, Marked] = {}  # most rows of a padded grid are alike
         self._line, self._gap = 1, 0
         at = 0
         while at < len(text):
             end = text.find("\n", at)
             end = len(text) if end < 0 else end
+            if (row := self._known_rows.get(text[at:end]) if end - at < 200 else None) and (
+                self._header is None
+            ):
+                self._take_row(row)
+                self._line, self._gap, at = self._line + 1, 0, end + 1
+                continue
             reached = self._take(at, end)
             self._line += text.count("\n", at, reached + (reached == end))
             at = reached + (reached == end)
@@ -72,14 +80,16 @@ class _Scanner:
 
     def _take(self, start: int, end: int) -> int:
         """Read from a line, or the rest of one, and return where that ended."""
-        line = self._text[start : min(end, start + 10**8)]
-        if not line.strip(' \t,;"'):
+        line = self._text[start:end]
+        if not line.strip(' \t,;"]}'):
             self._gap += start == 0 or self._text[start - 1] == "\n"
             return end
         if self._header and (cell := self._header.cell(line, self._question)):
             self._take_named_cell(*cell)
         elif (row := self._marks.row(line)) and not self._is_total(line, row):
             self._take_row(row)
+            if 4 < len(row.states) < 200 and len(self._known_rows) < _ROWS_KEPT:
+                self._known_rows[line] = row
         elif (span := self._spans.first(start, end)) and self._takes_value(start, span):
             end = end if span.is_flat else span.outer.stop
         elif header := header_of(line):
@@ -174,7 +184,7 @@ class _Scanner:
                 raise self._error(self._line, f"{quoted(stray[0])} is not a cell. {ADVICE}")
             if " " in word and not word.strip("# "):
                 raise self._error(self._line, f"a space is not a cell. {ADVICE}")
-        phrase = None if len(line) > MAX_LENGTH else phrase_of(self._line, line)
+        phrase = None if len(line) > MAX_LENGTH else phrase_of(self._line, without_types(line))
         is_placed = phrase and (phrase.having(Role.CYCLE, Role.LAYER) or phrase.is_silent)
         has_row = re.search(r"[.#]#\.|\.#[.#]", word)
         if phrase is None or (looks_like_cells(word) and (has_row or not is_placed)):

@@ -15,14 +15,15 @@ from .claims import Question, Style, Way
 _WRAPPER = r"(?:\b[\w.]{1,30}\((?:<[^>]{0,60}>, ?)?)?"
 # Where a value starts among words: at a bracket in a bracket, or one that is empty or ends a line.
 _START = re.compile(
-    rf"{_WRAPPER}(?P<open>[\[{{(])(?=[ \t]*+(?:[\[(\]}}'\"]|[A-Za-z][\w.]*+\(|$))"
+    rf"{_WRAPPER}(?!{{\s*+['\"])(?P<open>[\[{{(])"
+    rf"(?=[ \t]*+(?:[\[(\]}}'\"]|[A-Za-z][\w.]{{0,40}}+[(\[]|$))"
     r"|\b(?:frozen)?set(?P<empty>\(\))"
 )
-_FLAT = re.compile(rf"[ \t]*+(?:{_WRAPPER}[\[({{][^\[\](){{}}]*+[\])}}]\)?[ \t,;]*+)++")
+_FLAT = re.compile(rf"[ \t]*+(?:{_WRAPPER}[\[({{][^\[\](){{}}:]*+[\])}}]\)?[ \t,;]*+)++")
 _TAIL = re.compile(r"(?:,\s*+(?:dtype|shape)=(?:\([^)]*+\)|[^,)]*+))*+\)?[,;]?")
 _BRACKET = re.compile(r"[\[\](){}]")
 _SCALAR = re.compile(r"\b(?:np|numpy)\.\w++\(([^()]*+)\)")
-_NAMES = re.compile(r"\b[A-Za-z_][\w.]*+(?=[(])|\b[a-z]{1,3} ?= ?")
+_NAMES = re.compile(r"\b[A-Za-z_][\w.]*+(?=[(\[])|\b[a-z]{1,3} ?= ?")
 _INTEGER = r"[-+]?[0-9]{1,100000}+(?:\.0*+)?"
 _TUPLE = re.compile(
     rf"[\s,;]*+[(\[]\s*+({_INTEGER}(?:(?:\s*+,\s*+|\s++){_INTEGER})*+),?\s*+[)\]]"
@@ -97,7 +98,7 @@ class Spans:
 
 def value_of(text: str, is_flat: bool, question: Question, style: Style) -> Listing | States | None:
     """Round brackets suggest coordinates and square ones rows, where the numbers allow both."""
-    text = _SCALAR.sub(r"\1", text).strip(" \t,;")
+    text = without_types(text).strip(" \t,;")
     if is_flat:
         text = re.sub(r"^[\w.]+\((\[.*\])\)$", r"\1", text)
         if re.search("=.*=|=[^,]*$", text[:200]) and not re.search(
@@ -113,6 +114,11 @@ def value_of(text: str, is_flat: bool, question: Question, style: Style) -> List
     if listing is None or array is None:
         return array if listing is None else listing
     return array if is_square != style.takes(Way.OTHER_BRACKETS) else listing
+
+
+def without_types(text: str) -> str:
+    """NumPy prints 5 as `np.int64(5)`."""
+    return _SCALAR.sub(r"\1", text)
 
 
 def _array(text: str, question: Question) -> States | None:

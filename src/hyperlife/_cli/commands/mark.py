@@ -11,7 +11,7 @@ from ..._base.files import check_writable
 from ..._base.text import printable
 from ..._check.classes.key import key_path
 from ..._check.classes.marking import VERDICTS, Mark, mark
-from ..._check.classes.sheets import write_sheet
+from ..._formats.sheets import write_sheet
 
 
 @click.command("mark")
@@ -44,4 +44,6 @@ def command(folder: Path, submissions: Path, output: Path, strict: bool) -> None
     if partly_read:
         click.echo(f"Of the correct, {partly_read} had lines that may hold data and were not read.")
     if copied := sum(bool(row.answer_of) for row in marks):
-        click.echo(f"Of the wrong, {copied} gave the answer to another student's input.")
+        click.echo(
+            f"Of the wrong, {copied} gave another's answer. A lone number may do so by chance."
+        )

@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..._base.errors import BadValueError
-from ..._base.files import AnyPath, replacing
-from ..._base.text import printable
-from ..._formats import decoding
-from ..._formats.parsing.rows import line_error
+from .._base.errors import BadValueError
+from .._base.files import AnyPath, replacing
+from .._base.text import printable
+from . import decoding
+from .parsing.rows import line_error
 
 SEPARATORS = ",;\t|"
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
