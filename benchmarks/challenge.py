@@ -92,8 +92,20 @@ def large_round(width: int, height: int, generations: int) -> list[str]:
     return [f"{width}×{height}", f"{generations:,}", f"{game.seconds:.3f} s"]
 
 
+def layered_game(dimensions: int) -> list[str]:
+    with serving("-d", str(dimensions), "--seed", "1", "--pause", "0") as (port, _):
+        game = play("127.0.0.1", port)
+    agree("play", game.message, PRIZE)
+    return [f"{dimensions}-D", f"{game.seconds:.3f} s"]
+
+
 def run() -> None:
     one_player()
+    table(
+        "100 default rounds with `--pause 0`",
+        ["Boards", "Server and player together"],
+        map(layered_game, (2, 3, 4)),
+    )
     crowd()
     table(
         "Large rounds, won inside the two seconds",

@@ -3,6 +3,7 @@
 `.ci/portability` runs these under emulators, where every kernel costs a slow compile.
 """
 
+import csv
 import json
 import re
 import subprocess
@@ -88,12 +89,24 @@ def test_the_commands_that_run_and_save(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.png", "c", "é.mc.gz"]
 
 
+def test_the_commands_for_a_class(tmp_path):
+    (tmp_path / "roster.txt").write_text("Zoë\nCon\n", encoding="utf-8")  # CON is a device's name
+    output("assign", "roster.txt", "-d", 3, "-n", 2, "--seed", "a", "-o", "set", cwd=tmp_path)
+    (tmp_path / "in").mkdir()
+    output("run", "set/inputs/Zoë.txt", "-d", 3, "-n", 2, "-o", "in/Zoë.txt", cwd=tmp_path)
+    command("mark", "set", "in", "-o", "marks.csv", cwd=tmp_path)
+    with open(tmp_path / "marks.csv", encoding="utf-8-sig") as marks:
+        verdicts = {row["name"]: row["verdict"] for row in csv.DictReader(marks)}
+    assert verdicts == {"Zoë": "correct", "Con": "missing"}
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         (("patterns",), "gosper-gun"),
         (("rules", "highlife"), "B36/S23"),
         (("formula", "glider", "-n", 1), "3^"),
+        (("soup", "--size", "8x8", "--seed", "a"), "#"),
         (("identify", "glider"), "xq4_153"),
     ],
 )

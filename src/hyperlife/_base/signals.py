@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 from types import FrameType
@@ -55,15 +55,24 @@ def uninterrupted(*, unless_repeated: bool = False) -> Iterator[None]:
             held.append(number)
 
     try:
-        holding = _without_echoes(hold)
-        for number in handlers:
-            signal.signal(number, holding)
-        yield
+        with handling(dict.fromkeys(handlers, _without_echoes(hold))):
+            yield
     finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
         if held:
             handlers[held[0]](held[0], None)
+
+
+@contextmanager
+def handling(handlers: Mapping[int, Handler]) -> Iterator[None]:
+    """Put handlers in place for a while. Only the main thread may give any."""
+    before = {}
+    try:
+        for number, handler in handlers.items():
+            before[number] = signal.signal(number, handler)
+        yield
+    finally:
+        for number, was in before.items():
+            signal.signal(number, was or signal.SIG_DFL)
 
 
 def _raise_stopped(number: int, frame: FrameType | None) -> None:

@@ -96,6 +96,8 @@ def frame(board: Board, cells: int) -> bytes:
 
 def _labels(size: tuple[int, ...]) -> Iterator[bytes]:
     """The line above each layer, in order. A 2-D board has one layer, and no line."""
+    if len(size) <= 2:
+        return iter([b""])
     return (_label(list(place[::-1])) for place in product(*map(range, size[:1:-1])))
 
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, same_file
-from .._base.signals import STOP_SIGNALS
+from .._base.signals import STOP_SIGNALS, handling
 from .._base.text import quoted, whole_number
 from .._rules import LIFE, Rule, is_spatial
 from . import protocol
@@ -209,13 +209,8 @@ def _stop_requests(stop: threading.Event | None) -> Iterator[Callable[[], bool]]
         except KeyboardInterrupt as interruption:
             requests.append(interruption)
 
-    try:
-        for number in previous:
-            signal.signal(number, note)
+    with handling(dict.fromkeys(previous, note)):
         yield lambda: bool(requests) or (stop is not None and stop.is_set())
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler or signal.SIG_DFL)
     if requests and requests[0] is not None:
         raise requests[0]
 
