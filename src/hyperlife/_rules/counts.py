@@ -130,7 +130,7 @@ def is_life_like(transition: Transition) -> TypeGuard[Counts]:
     return (
         isinstance(transition, Counts)
         and transition.states == 2
-        and (transition.neighbourhood is MOORE or transition.neighbourhood == MOORE)
+        and transition.neighbourhood == MOORE
     )
 
 

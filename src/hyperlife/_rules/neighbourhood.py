@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -52,8 +51,7 @@ SHAPES = {
 }
 
 
-@dataclass(frozen=True)
-class Neighbourhood:
+class Neighbourhood(NamedTuple):
     """One of `SHAPES`, or "weighted". A cell is never its own neighbour."""
 
     shape: str = "Moore"

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from ..._cells import Cells
 from ..._jit import KernelError
 from ..._space import lengths
 from ..base import Engine, Job, Settings
-from ..catalogue import ENGINES, check_engine, kind_of
+from ..catalogue import ENGINES, Candidates, check_engine, kind_of
 from . import policy
 from .background import Background
 from .light import LightEngine, OutgrownError
@@ -25,12 +24,13 @@ _SIMILAR_STEPS = 16  # steps within this factor of each other say the same about
 _seconds_in_numpy: defaultdict[Hashable, float] = defaultdict(float)
 
 
-@dataclass(slots=True)
 class _Resting:
     """Holds the cells until there is something to do, so that nothing is loaded in vain."""
 
-    held: Cells
-    elapsed: int = 0
+    elapsed = 0
+
+    def __init__(self, held: Cells) -> None:
+        self.held = held
 
     def advance(self, generations: int) -> None:
         """It goes nowhere."""
@@ -49,21 +49,15 @@ class _Mark(NamedTuple):
     generations: int = 0
 
 
-_START = _Mark()
-
-
-@dataclass(slots=True)
 class _Stint:
     """One engine's turn."""
 
-    name: str | None
-    engine: Engine
-    first_generation: int
-    seconds: float = 0.0
+    seconds = next_review = 0.0
     # Since when the caller's steps have been about as long as now, and the choice's last review.
-    steady_since: _Mark = _START
-    reviewed: _Mark = _START
-    next_review: float = 0.0
+    steady_since = reviewed = _Mark()
+
+    def __init__(self, name: str | None, engine: Engine, first_generation: int) -> None:
+        self.name, self.engine, self.first_generation = name, engine, first_generation
 
     @property
     def now(self) -> _Mark:
@@ -226,12 +220,12 @@ class Stepper:
         self._stint = _Stint(name, _Resting(cells), self.generation)
         self._stint.engine = kind_of(name).make(cells, self._settings)
 
-    def _candidates(self, cells: Cells) -> frozenset[str]:
+    def _candidates(self, cells: Cells) -> Candidates:
         space = self._settings.space
         names = set(ENGINES) - set(self._failed)
         if space.size is not None or space.dimensions <= 2:
             names.discard("symmetric")
-        return frozenset(name for name in names if not kind_of(name).refuses(cells, self._settings))
+        return Candidates(names, cells, self._settings)
 
     def _situation(self, cells: Cells, jump: int) -> policy.Situation:
         stint, space = self._stint, self._settings.space
