@@ -90,6 +90,14 @@ def test_a_stroke_is_one_change_and_a_refusal_is_none(client):
     assert not client.ask("clear")["canRedo"]
 
 
+def test_going_back_past_a_drawing_can_be_undone(client):
+    client.ask("jump", to="4")
+    client.ask("draw", x=20, y=20)
+    assert not client.ask("back")["edited"]
+    frame = client.ask("undo")
+    assert (frame["generation"], frame["population"], frame["edited"]) == ("4", "6", True)
+
+
 def test_a_setting_that_is_already_so_changes_nothing(client):
     client.ask("dimensions", value="3")
     client.ask("size", value="9x9x9")
@@ -225,7 +233,7 @@ def test_a_live_background_is_told_to_the_page(client):
 def test_each_start_in_the_gallery_lives_and_changes(name):
     universe = Universe(gallery.exhibit(name), engine="general")
     assert universe.rule == Rule(name)
-    universe.step(8)
+    universe.step(25)
     before = universe.pattern
     universe.step()
     assert universe.population and universe.pattern != before
@@ -302,10 +310,10 @@ def test_each_step_back_counts_from_the_goal_of_a_replay():
     playback.jump(150)
     finish(playback)
     for _ in range(5):
-        playback.step(-1)
+        playback.jump(playback.later(-1))
     finish(playback)
     for _ in range(2):
-        playback.step(-1)
+        playback.jump(playback.later(-1))
         assert 80 < playback.universe.generation < 145  # it has not gone back to the start
         finish(playback)
     assert playback.universe.generation == playback.chart.last == 143

@@ -109,10 +109,10 @@ class Playback:
         self.chart = self.chart.until(self.universe.generation)
         self._note()
 
-    def step(self, generations: int = 1) -> None:
-        """On or back, counting from where a jump that is under way will end."""
+    def later(self, generations: int) -> int:
+        """The generation so many on or back, counting from where a jump under way will end."""
         now = self.universe.generation if self.goal is None else self.goal
-        self.jump(max(self.start.generation, now + generations))
+        return max(self.start.generation, now + generations)
 
     def jump(self, generation: int) -> None:
         if generation < self.start.generation:

@@ -111,7 +111,7 @@ class _Screen:
         elif key == " ":
             playback.play()
         elif key in ("n", "\n", "\r"):
-            playback.step()
+            playback.jump(playback.later(1))
         elif key == "r":
             playback.load(playback.start)
             self.press("f")

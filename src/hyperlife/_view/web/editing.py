@@ -149,7 +149,7 @@ def with_edges(start: Document, edges: str) -> Document:
 def with_size(start: Document, text: str) -> Document:
     parts = [part.strip() for part in re.split("[x×]", text.lower())]
     dimensions = start.cells.dimensions
-    example = "x".join(["50"] * min(dimensions, 4)) + "x…" * (dimensions > 4)
+    example = "x".join(["50"] * min(dimensions, 10))
     advice = f"Write one number an axis with x between them, like {example}."
     if len(parts) == 1 and dimensions > 1:
         raise BadValueError(f"{quoted(text)} is not a board. {advice}")

@@ -37,7 +37,6 @@ def picture(stage: Stage, rule: Rule) -> tuple[Header, bytes]:
     ]
     header.update(
         view=stage.view,
-        pattern=stage.patterns_shown,
         following=stage.is_following,
         canDraw=stage.can_draw,
         sliders=sliders,

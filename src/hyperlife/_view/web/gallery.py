@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ... import _formats
 from ..._cells import Bitmap
 from ..._document import Document
-from ..._formats.builtins import CLASSICS
+from ..._formats.builtins import CLASSICS, OTHERS
 from ..._pattern import in_dimensions
 from ..._rules import Rule
 from ..._rules.notations.names import NAMED
@@ -30,7 +30,7 @@ _ROOMS = {
     "Like Life": (
         Exhibit("HighLife", "..### .#..# #...# #..#. ###.."),
         Exhibit("Day & Night", 128, torus=128),
-        Exhibit("Seeds", "#..# .##. .... .#.."),
+        Exhibit("Seeds", 6, 0.4),
         Exhibit("Life without Death", 12, 0.35),
         Exhibit("Maze", 10),
         Exhibit("Replicator", ".#. ..# ###"),
@@ -51,12 +51,12 @@ _ROOMS = {
         Exhibit("Majority", 192, torus=192),
     ),
     "Three dimensions": (
-        Exhibit("445", 14, 0.2, 40),
-        Exhibit("678", 8, 0.35, 40),
+        Exhibit("445", 24, 0.15, 40),
+        Exhibit("678", 14, 0.2, 40),
         Exhibit("Amoeba", 10, 0.4, 48),
         Exhibit("Architecture", 5, 0.3),
-        Exhibit("Builder", 7, 0.35),
-        Exhibit("Clouds", 48, 0.52, 48),
+        Exhibit("Builder", 12, 0.2, 48),
+        Exhibit("Clouds", 48, 0.5, 48),
         Exhibit("Crystal Growth", "#"),
         Exhibit("Crystal Growth 2", "#"),
         Exhibit("Pyroclastic", 10, 0.35, 40),
@@ -71,7 +71,10 @@ NAMES = tuple(_EXHIBITS)
 def choices() -> Header:
     """All that the page's lists offer."""
     return {
-        "classics": [{"name": c.name, "description": c.description} for c in CLASSICS],
+        "classics": {
+            title: [{"name": each.name, "description": each.description} for each in patterns]
+            for title, patterns in (("Life", CLASSICS), ("Other rules and spaces", OTHERS))
+        },
         "gallery": {
             title: [{"name": name, "description": _DESCRIPTIONS[name]} for name, *_ in room]
             for title, room in _ROOMS.items()

@@ -25,7 +25,6 @@ class Stage:
         self.width, self.height = 800, 600
         self.view = _usual_view(space)
         self.space = space
-        self.patterns_shown = 0
         self.begin(document, space)
 
     def copy(self) -> "Stage":
@@ -39,7 +38,6 @@ class Stage:
             self.view = _usual_view(space)
         self.document, self.space = document, space
         self.camera = HexagonalCamera() if is_hexagonal(document) else Camera()
-        self.patterns_shown += 1
         # With at least four axes. It mostly grows, so that the picture holds still.
         self.extent = _padded(space.frame(document.cells.bounds or (range(1),) * space.dimensions))
         self.depth = Depth.of(document.cells, space, self.extent)

@@ -15,6 +15,7 @@ def status(bench: Workbench) -> Header:
         "name": printable(playback.start.name or "")[:200],
         "about": printable(" ".join(playback.start.comments[:2]))[:200],
         "universe": ", ".join([f"{rule} in {space.dimensions}-D", *surface_in_words(space)]),
+        "pattern": bench.pattern,
         "edited": bench.is_edited,
         "canUndo": bool(bench.done),
         "canRedo": bool(bench.undone),

@@ -10,7 +10,7 @@ from ..._base.text import brief, parse_count, printable
 from ..._document import Document
 from ..._drawing.images import write_image
 from ..._drawing.look import Look
-from ..._formats.builtins import CLASSICS
+from ..._formats.builtins import BUILT_INS
 from ..._rules import Rule
 from ..._space import EDGES
 from ..._universe import Universe
@@ -64,12 +64,10 @@ class Tab:
                 playback.play()
             case "pause":
                 playback.pause()
-            case "step":
-                playback.step()
-            case "back":
-                playback.step(-1)
+            case "step" | "back":
+                self.bench.jump(playback.later(1 if action == "step" else -1))
             case "jump":
-                playback.jump(parse_count(request.text("to")))
+                self.bench.jump(parse_count(request.text("to")))
             case "speed":
                 playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
             case _:
@@ -93,7 +91,7 @@ class Tab:
                 density = gallery.soup_density(self._playback.universe.rule, bench.space.dimensions)
                 bench.load(editing.soup(start, density))
             case "classic":
-                name = request.text("name", *(classic.name for classic in CLASSICS))
+                name = request.text("name", *(classic.name for classic in BUILT_INS))
                 bench.load(_formats.read_named(name) or start)
             case "exhibit":
                 bench.load(gallery.exhibit(request.text("name", *gallery.NAMES)))

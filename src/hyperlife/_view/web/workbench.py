@@ -86,6 +86,14 @@ class Workbench:
         else:
             self.playback.load(self.playback.start)
 
+    def jump(self, generation: int) -> None:
+        """So is a jump back past some drawing."""
+        starts = self.playback.starts
+        before = self.work().present if generation < starts[-1].generation else None
+        self.playback.jump(generation)
+        if before:
+            self._keep(before)
+
     def begin_stroke(self) -> None:
         self.dry()
         self._ink = self._before_stroke = None

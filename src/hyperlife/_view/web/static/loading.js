@@ -12,9 +12,10 @@ export function showChoices({ most, classics, gallery, rules }) {
   mostUploaded = most;
   const option = ({ name, description }) =>
     element("option", { value: name, title: description }, name);
-  $("classics").append(...classics.map(option));
-  for (const [label, exhibits] of Object.entries(gallery))
-    $("gallery").append(element("optgroup", { label }, ...exhibits.map(option)));
+  for (const [id, groups] of Object.entries({ classics, gallery })) {
+    for (const [label, entries] of Object.entries(groups))
+      $(id).append(element("optgroup", { label }, ...entries.map(option)));
+  }
   $("rules").append(...rules.map(({ name, rule }) => element("option", { value: name }, rule)));
 }
 
