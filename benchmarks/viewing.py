@@ -14,6 +14,7 @@ from .harness import agree, table
 
 WINDOWS = ((1280, 800), (1920, 1080))
 SOUP = Pattern.random((2048, 2048), seed=1)
+SMALL_SOUP = Pattern.random((512, 512), 0.3, seed=1)
 
 # Plays until so many frames have been painted, and gives the time, generation and population of
 # each. A frame's numbers are written in the same task as its pixels.
@@ -47,6 +48,8 @@ def run() -> None:
     workloads = (
         ("2048² soup, torus", Universe(SOUP, edges="wrap"), 0, 120),
         ("2048² soup, infinite plane", Universe(SOUP), 0, 120),
+        ("512² Star Wars, torus", Universe(SMALL_SOUP, rule="Star Wars", edges="wrap"), 0, 60),
+        ("512² hexagons, torus", Universe(SMALL_SOUP, rule="B2/S34H", edges="wrap"), 0, 60),
         ("4-D glider, layers", Universe("glider", dimensions=4), 20, 10),
         ("4-D glider, layers", Universe("glider", dimensions=4), 20, 30),
     )

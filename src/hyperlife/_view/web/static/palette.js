@@ -37,5 +37,10 @@ export function readPalette() {
     const ground = frame.background ? near : (states(frame)?.[0] ?? tile);
     return frame.view === "cubes" || isDark(ground) !== isDark(ink) ? ink : paper;
   };
-  return { paper, ink, muted, tile, hues, font, states, marker };
+  /** The lines between cells: paper, unless that would glare on a rule's own ground. */
+  const ruling = (frame) => {
+    const ground = states(frame)?.[0] ?? tile;
+    return isDark(ground) === isDark(paper) ? paper : mix(ground, paper, 0.14);
+  };
+  return { paper, ink, muted, tile, hues, font, states, marker, ruling };
 }

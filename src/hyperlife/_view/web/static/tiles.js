@@ -3,10 +3,12 @@
 import { paintHexagons } from "./hexagons.js";
 import { hueIndex, mix } from "./palette.js";
 
-// What a column or row of pixels shows: the paper, dead cells, or one of the frame's samples.
+// What a column or row of pixels shows: the paper, a line between cells that is not the paper's
+// colour, dead cells, or one of the frame's samples.
 const BLANK = 0;
-const DEAD = 1;
-const FIRST_SAMPLE = 2;
+const RULING = 1;
+const DEAD = 2;
+const FIRST_SAMPLE = 3;
 const SMALLEST_RULED_CELL = 6;
 // A call of copyWithin or fill costs as much as a loop over some dozens of pixels.
 const SHORTEST_COPIED_ROW = 48;
@@ -36,8 +38,9 @@ function paintSquares(pixels, width, frame, palette, ratio) {
   const height = pixels.length / width;
   const paper = pixelOf(palette.paper);
   const { grid, used, body } = frame;
-  const columns = lookUp(frame, 0, grid.width, ratio);
-  const rows = lookUp(frame, 1, grid.height, ratio);
+  const ruling = pixelOf(palette.ruling(frame));
+  const columns = lookUp(frame, 0, grid.width, ratio, ruling === paper ? BLANK : RULING);
+  const rows = lookUp(frame, 1, grid.height, ratio, ruling === paper ? BLANK : RULING);
   const stride = used[0][1] - used[0][0];
   const area = stride * (used[1][1] - used[1][0]);
   const hues = huesOf(grid);
@@ -45,7 +48,8 @@ function paintSquares(pixels, width, frame, palette, ratio) {
   const faint = pixelOf(mix(palette.paper, palette.states(frame)?.[0] ?? palette.tile, 0.45));
   const fadesEmpty = frame.view === "layers" && !frame.background;
   // The colour of each entry of `columns`, in the row being painted.
-  const line = new Uint32Array(FIRST_SAMPLE + stride).fill(paper);
+  const line = new Uint32Array(FIRST_SAMPLE + stride).fill(ruling).fill(paper, BLANK, RULING);
+  const ruledLine = line.slice();
   const sent = frame.mirrored ? Math.ceil(grid.w.length / 2) : grid.w.length;
   forEachTile(grid, (z, w, x, y) => {
     if (w >= sent) return;
@@ -62,12 +66,16 @@ function paintSquares(pixels, width, frame, palette, ratio) {
       if (rows[j] === BLANK) continue;
       const row = isFaint ? DEAD : rows[j];
       const start = (top + j) * width + left;
+      if (rows[j] === RULING) {
+        stretch(pixels, start, ruledLine, columns, across);
+        continue;
+      }
       if (row !== lineRow) {
         const first = index * area + (row - FIRST_SAMPLE) * stride;
         if (row === DEAD) for (let i = FIRST_SAMPLE; i < line.length; i++) line[i] = dead;
         else shade(line, colours, body, first, stride);
         lineRow = row;
-      } else if (across >= SHORTEST_COPIED_ROW && rows[j - 1] !== BLANK) {
+      } else if (across >= SHORTEST_COPIED_ROW && rows[j - 1] > RULING) {
         pixels.copyWithin(start, start - width, start - width + across);
         continue;
       }
@@ -104,13 +112,14 @@ export function forEachTile(grid, visit) {
 }
 
 /** For each device pixel along one side of a tile, the sample that it shows. */
-function lookUp({ step, offset, used, room }, axis, length, ratio) {
+function lookUp({ step, offset, used, room }, axis, length, ratio, ruling) {
   const sampleAt = (pixel) => Math.floor(((pixel + 0.5) / ratio - offset[axis]) / step);
   const isWithin = (sample, [first, stop]) => sample >= first && sample < stop;
   return Int32Array.from({ length: Math.round(length * ratio) }, (_, pixel) => {
     const sample = sampleAt(pixel);
     const isRuling = isRuled({ step }) && sampleAt(pixel + Math.round(ratio)) !== sample;
-    if (isRuling || !isWithin(sample, room[axis])) return BLANK;
+    if (!isWithin(sample, room[axis])) return BLANK;
+    if (isRuling) return ruling;
     return isWithin(sample, used[axis]) ? FIRST_SAMPLE + sample - used[axis][0] : DEAD;
   });
 }
