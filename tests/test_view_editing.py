@@ -197,6 +197,17 @@ def test_a_pasted_rule_file_runs_in_its_colours_and_is_then_known_by_name(client
     assert "line 10" in client.ask("paste", FALLING.replace("0,1,a", "0,7,a").encode())["error"]
 
 
+@pytest.mark.parametrize("suffix", ["rle", "hyperlife"])
+def test_a_pattern_that_carries_its_rule_file_loads_whole(client, url, suffix):
+    client.ask("open", f"# Mine\r\n\r\n{FALLING}".encode("utf-16"), name="Falling.rule")
+    client.ask("jump", to="3")
+    saved = client.ask("download", **{"as": suffix})
+    file = saved["file"] + FALLING.encode() * (suffix == "rle" and b"@RULE" not in saved["file"])
+    with session(url) as other:
+        frame = other.ask("open", file, name=f"saved.{suffix}")
+    assert (frame["rule"], frame["generation"], frame["body"]) == ("Falling", "3", saved["body"])
+
+
 def test_the_page_reads_no_rule_file_from_disk(tmp_path, monkeypatch):
     (tmp_path / "Falling.rule").write_text(FALLING)
     monkeypatch.setenv("HYPERLIFE_RULES", str(tmp_path))

@@ -168,6 +168,28 @@ def test_a_click_on_a_small_tile_opens_it_and_draws_nothing(tab):
     assert (tab.number("population"), tab.page.is_visible("#edited")) == (848, False)
 
 
+def test_tiles_stay_apart_when_zoomed_in(tab):
+    def frame_pixels():
+        """Grey, and darker than any dead cell."""
+        return ((pixels(tab).max(axis=2) < 200) & ~live_pixels(tab)).sum(axis=1).max()
+
+    tab.press("4")
+    tab.jump(6)
+    assert frame_pixels() < 200
+    tab.press("+", "+", "+", "+")
+    assert frame_pixels() > 400
+
+
+def test_a_held_key_goes_back_once_for_each_press(tab):
+    tab.choose("Built-in patterns", "r-pentomino")
+    tab.jump(600)
+    for _ in range(20):
+        tab.page.keyboard.down("b")
+    tab.page.keyboard.up("b")
+    tab.settle()
+    assert tab.number("generation") == 580
+
+
 def test_shaded_cells_say_to_zoom_in(tab):
     point_at_cell(tab, 2, 2)
     tab.page.mouse.wheel(0, 2000)
@@ -226,10 +248,19 @@ def test_cubes_heed_shift_and_enter_and_forget_their_zoom(tab):
     assert np.array_equal(live_pixels(tab), home)
 
 
-def test_the_end_of_the_server_is_told_for_good(browser):
+def test_a_stalled_server_offers_no_cancel_and_its_end_is_told_for_good(browser):
     with serving("--engine", "general") as (server, address):
         tab = Tab(browser, address)
         tab.press(">", ">", ">", "Space")
+        server.send_signal(signal.SIGSTOP)
+        try:
+            expect(tab.page.locator("#working-text")).to_have_text("Working…", timeout=30_000)
+            assert (tab.page.is_visible("#working"), tab.page.is_visible("#cancel")) == (
+                True,
+                False,
+            )
+        finally:
+            server.send_signal(signal.SIGCONT)
         tab.page.clock.install()
         server.send_signal(signal.SIGTERM)
         expect(tab.page.locator("#ended")).to_be_visible(timeout=30_000)

@@ -90,7 +90,8 @@ class Console:
 
     def _suspend(self, number: int, frame: FrameType | None) -> None:
         self._give_back()
-        os.kill(os.getpid(), signal.SIGSTOP)
+        if sys.platform != "win32":
+            os.kill(os.getpid(), signal.SIGSTOP)
         self._take()
 
 

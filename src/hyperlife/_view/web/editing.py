@@ -41,6 +41,7 @@ MOST_EDITED = 5_000_000
 _MOST_SOUP_DIMENSIONS = 8
 # Dimensions: the side of a board or a soup that nobody has chosen, and a density that lasts.
 _USUAL = {1: (96, 0.5), 2: (96, 0.35), 3: (16, 0.12), 4: (8, 0.04)}
+_LONGEST_PREAMBLE = 2**16  # bytes of comments before a rule file begins
 _ENDLESS = ("inf", "∞")
 
 
@@ -88,10 +89,12 @@ def pasted(start: Document, document: Document, own_rules: Mapping[str, Rule]) -
 def rule_file(content: bytes) -> Rule | None:
     """The rule, if this is a rule file and not a pattern that carries one."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-    if not is_rule_file(text) or re.search(r"^\s*x\s*=", text.partition("@RULE")[0], re.MULTILINE):
+    encoding = "utf-16" if is_wide else "utf-8-sig"
+    opening = content[:_LONGEST_PREAMBLE].decode(encoding, "replace").splitlines()
+    first = next((line for line in map(str.strip, opening) if line and line[0] != "#"), "")
+    if not is_rule_file(first):
         return None
-    return rule_from_file(text, "The rule file")
+    return rule_from_file(content.decode(encoding, "replace"), "The rule file")
 
 
 def is_same_rule(first: Rule, second: Rule) -> bool:
