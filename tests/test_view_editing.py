@@ -202,9 +202,8 @@ def test_a_pattern_that_carries_its_rule_file_loads_whole(client, url, suffix):
     client.ask("open", f"# Mine\r\n\r\n{FALLING}".encode("utf-16"), name="Falling.rule")
     client.ask("jump", to="3")
     saved = client.ask("download", **{"as": suffix})
-    file = saved["file"] + FALLING.encode() * (suffix == "rle" and b"@RULE" not in saved["file"])
     with session(url) as other:
-        frame = other.ask("open", file, name=f"saved.{suffix}")
+        frame = other.ask("open", saved["file"], name=f"saved.{suffix}")
     assert (frame["rule"], frame["generation"], frame["body"]) == ("Falling", "3", saved["body"])
 
 

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ..._base.errors import ResourceError
-from ..._base.signals import STOP_SIGNALS
+from ..._base.signals import STOP_SIGNALS, handling
 from ..._universe import Universe
 from .session import MOST_UPLOADED, Session
 from .shelf import Shelf
@@ -71,13 +71,8 @@ class _Server(uvicorn.Server):
             asked.append(number)
             self.should_exit = True
 
-        try:
-            for number in heeded:
-                signal.signal(number, stop)
+        with handling(dict.fromkeys(heeded, stop)):
             yield
-        finally:
-            for number, handler in heeded.items():
-                signal.signal(number, handler)
         if asked:
             heeded[asked[0]](asked[0], None)
 
