@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
     from ._base.errors import HyperlifeError
+    from ._batch.evolve import evolve
     from ._challenge.player import play
     from ._challenge.server import serve
     from ._check import check
@@ -13,6 +14,7 @@ if _TYPE_CHECKING:
     from ._rules import Rule
     from ._search.census.census import census
     from ._search.identify.identify import identify
+    from ._search.survey.survey import survey
     from ._universe import Universe, load
     from ._view.animation import animate
 
@@ -24,11 +26,13 @@ __all__ = [
     "animate",
     "census",
     "check",
+    "evolve",
     "formula",
     "identify",
     "load",
     "play",
     "serve",
+    "survey",
 ]
 
 # Names load on first use, so that a command pays only for what it runs.
@@ -40,11 +44,13 @@ _HOMES = {
     "animate": "._view.animation",
     "census": "._search.census.census",
     "check": "._check",
+    "evolve": "._batch.evolve",
     "formula": "._formula",
     "identify": "._search.identify.identify",
     "load": "._universe",
     "play": "._challenge.player",
     "serve": "._challenge.server",
+    "survey": "._search.survey.survey",
 }
 
 if not _TYPE_CHECKING:

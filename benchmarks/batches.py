@@ -1,0 +1,114 @@
+"""Many boards and many rules in one call, on one thread, against NumPy.
+
+Each processor gets a process of its own, since kernels are compiled for one.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .baseline import numpy_batch, numpy_rule, soup, survey_rules
+from .harness import agree, in_turns, process, table
+from .workloads import AVX2
+
+TORI, RULES, ALL_RULES = 100_000, 1000, 2**17
+TURNS = 3
+SAMPLE = 40  # NumPy takes as long over any rule, so it runs so many and its time is scaled up
+
+
+class Run(NamedTuple):
+    seconds: float
+    result: Any
+
+
+def once(work: Callable[[], Any]) -> Run:
+    started = perf_counter()
+    result = work()
+    return Run(perf_counter() - started, result)
+
+
+def tori(generations: int) -> tuple[float, float]:
+    from hyperlife import evolve
+
+    boards = np.concatenate([soup(f"tori {n}", (TORI // 10, 32, 32)) for n in range(10)])
+    share = 1 + generations // 11  # of a long run, NumPy gets a tenth of the boards
+    ours, peer = in_turns(
+        partial(once, partial(evolve, boards, generations, edges="wrap", threads=1)),
+        partial(once, partial(numpy_batch, boards[::share].copy(), generations)),
+        turns=TURNS,
+    )
+    agree("evolve", np.array_equal(ours.result[::share], peer.result), True)
+    return ours.seconds, peer.seconds * share
+
+
+def random_rules(dimensions: int, side: int, generations: int) -> tuple[float, float]:
+    """The time includes reading each rule from its text."""
+    from hyperlife import Rule, evolve
+
+    board, counts = soup("rules", (side,) * dimensions), survey_rules("rules", RULES, dimensions)
+    boards = np.repeat(board[None], RULES, axis=0)
+    texts = [str(Rule.from_counts(*each)) for each in counts]
+    share = RULES // SAMPLE
+    ours, peer = in_turns(
+        partial(once, partial(evolve, boards, generations, rule=texts, edges="wrap", threads=1)),
+        partial(once, lambda: [numpy_rule(board, *each, generations) for each in counts[::share]]),
+        turns=TURNS,
+    )
+    agree("evolve", np.array_equal(ours.result[::share], peer.result), True)
+    return ours.seconds, peer.seconds * share
+
+
+def every_rule() -> tuple[float, float]:
+    """NumPy only steps. The survey also steps as far again, to find each period."""
+    from hyperlife import Rule, survey
+
+    ours = once(partial(survey, all=True, soups=1, size=64, generations=200, threads=1))
+    rows, (board,) = ours.result[7 :: ALL_RULES // SAMPLE], ours.result.soups
+    counts = [(list(rule.birth), list(rule.survival)) for rule in (Rule(row.rule) for row in rows)]
+    (peer,) = in_turns(
+        partial(once, lambda: [numpy_rule(board, *each, 200) for each in counts]), turns=TURNS
+    )
+    agree("survey", [row.density for row in rows], [final.mean() for final in peer.result])
+    return ours.seconds, peer.seconds * len(ours.result) / len(rows)
+
+
+JOBS: dict[str, tuple[Callable[[], tuple[float, float]], int]] = {
+    "100,000 tori of 32², 1 generation": (partial(tori, 1), 2),
+    "100,000 tori of 32², 10 generations": (partial(tori, 10), 8),
+    "100,000 tori of 32², 100 generations": (partial(tori, 100), 25),
+    "1,000 rules on 64², 200 generations": (partial(random_rules, 2, 64, 200), 25),
+    "1,000 rules on 32³, 100 generations": (partial(random_rules, 3, 32, 100), 25),
+    "A survey of 131,072 rules on 64², 200 generations": (every_rule, 20),
+}
+
+
+def measured() -> dict[str, tuple[float, float]]:
+    from hyperlife import evolve
+
+    for rule, shape in (("B3/S23", (64, 64)), ("B36/S23", (64, 64)), ("B5/S45", (16, 16, 16))):
+        evolve(np.zeros((512, *shape), np.uint8), 1000, rule=rule)  # long enough to compile for
+    return {name: job() for name, (job, _) in JOBS.items()}
+
+
+def rows() -> Iterator[tuple[object, ...]]:
+    runs = [process(sys.executable, "-m", __name__, env=env) for env in ({}, AVX2)]
+    here, avx2 = (json.loads(run.stdout) for run in runs)
+    for name, (_, target) in JOBS.items():
+        peer = min(here[name][1], avx2[name][1])
+        ours = (here[name][0], avx2[name][0])
+        figures = (text for each in ours for text in (f"{each:.3f}", f"{peer / each:.1f}×"))
+        yield name, f"{peer:.3f}", *figures, f"{target}×"
+
+
+def run() -> None:
+    header = ("Job", "NumPy, s", "hyperlife, s", "Ahead by", "On AVX2, s", "Ahead by", "Target")
+    table("Batches, on one thread", header, rows())
+
+
+if __name__ == "__main__":
+    print(json.dumps(measured()))

@@ -1,0 +1,1 @@
+"""Runs the same soups under many rules, and says what becomes of them."""
