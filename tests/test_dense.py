@@ -17,6 +17,7 @@ KERNELS = [
     ("Moore", 2, 4, False),
     ("MAP", 2, 2, False),
     ("MAP", 2, 3, True),
+    ("isotropic", 2, 2, False),
     ("hexagonal", 2, 2, False),
     ("History", 2, 7, True),
     ("Moore", 3, 2, False),

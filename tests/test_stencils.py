@@ -71,6 +71,11 @@ def test_rules_of_one_shape_share_a_general_stencil():
     assert len({choice.special_stencil(rule, 3) for rule in rules}) == 4
 
 
+def test_an_isotropic_rule_needs_few_masks():
+    rules = (random_transition(random.Random(1), family, 2) for family in ("isotropic", "MAP"))
+    assert [choice.general_stencil(rule, 2).mask_count for rule in rules] == [106, 512]
+
+
 def test_some_rules_have_no_stencil():
     around = [Neighbourhood(range=2), Neighbourhood("Gaussian")]
     rules = [Counts(birth=LIFE.birth, survival=LIFE.survival, neighbourhood=n) for n in around]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.clock import loading
 from .._base.processors import default_threads
 from .._base.signals import uninterrupted
 
@@ -50,7 +51,8 @@ def yield_address() -> int:
 
 @cache
 def _pool() -> "ThreadPoolExecutor":
-    from concurrent.futures import ThreadPoolExecutor
+    with loading():
+        from concurrent.futures import ThreadPoolExecutor
 
     return ThreadPoolExecutor(default_threads(), "hyperlife")
 

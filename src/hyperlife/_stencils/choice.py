@@ -13,9 +13,10 @@ from .._rules.neighbourhood import MOORE
 from .._rules.transition import Transition
 from .ageing import Ageing
 from .history import History
+from .isotropic import CENTRE, Isotropic, standard_blocks
 from .lookup import Lookup
 from .moore import Moore
-from .scope import base_of, general_masks, offsets_of, sum_planes
+from .scope import ISOTROPIC_MASKS, base_of, general_masks, offsets_of, sum_planes
 from .scope import has_stencil as has_stencil
 from .shaped import Shaped
 from .stencil import Stencil
@@ -44,7 +45,7 @@ def general_stencil(transition: Transition, dimensions: int) -> Stencil | None:
     if not sums:
         return None
     if isinstance(base, LookupRule):
-        fate = Lookup(None)
+        fate = (Isotropic if 2 * sums == ISOTROPIC_MASKS else Lookup)(None)
     elif base.neighbourhood == MOORE:
         fate = Moore(sums, None)
     else:
@@ -65,7 +66,11 @@ def mask_bits(stencil: Stencil, transitions: Sequence[Transition]) -> NDArray[np
     rows = []
     for transition in transitions:
         base, row = base_of(transition), bytearray(stencil.mask_count)
-        if isinstance(base, LookupRule):
+        if isinstance(base, LookupRule) and isinstance(stencil.fate, Isotropic):
+            for n, block in enumerate(standard_blocks()):
+                birth, survival = base.table[block], base.table[block | 1 << CENTRE]
+                row[2 * n : 2 * n + 2] = birth, birth ^ survival
+        elif isinstance(base, LookupRule):
             row[:count] = base.table
         else:
             itself = base.neighbourhood == MOORE
@@ -77,7 +82,8 @@ def mask_bits(stencil: Stencil, transitions: Sequence[Transition]) -> NDArray[np
             row[count + plane] = transition.states - 1 >> plane & 1
         rows.append(row)
     bits = np.frombuffer(bytearray().join(rows), np.uint8).reshape(len(rows), -1)
-    bits[:, :count] = coefficients(bits[:, :count])
+    if not isinstance(stencil.fate, Isotropic):
+        bits[:, :count] = coefficients(bits[:, :count])
     return bits
 
 

@@ -1,6 +1,7 @@
 """Which transitions have a stencil. Unlike the stencils themselves, this is cheap to import."""
 
 from functools import cache
+from operator import itemgetter
 
 from .._rules.counts import Counts, is_life_like
 from .._rules.lookup import Lookup
@@ -12,6 +13,7 @@ _MOST_SHAPED_DIMENSIONS = 32
 # Up to here, masks cover every sum of the block. Beyond, they cover those of so many planes.
 _MOST_TABLED_DIMENSIONS = 4
 _TABLED_PLANES = (5, 8)
+ISOTROPIC_MASKS = 106
 
 
 def has_stencil(transition: Transition, dimensions: int) -> bool:
@@ -36,7 +38,7 @@ def general_masks(transition: Transition, dimensions: int) -> int:
     """
     base = base_of(transition)
     if isinstance(base, Lookup):
-        return len(base.table)
+        return ISOTROPIC_MASKS if _is_isotropic(base.table) else len(base.table)
     if base.neighbourhood != MOORE:
         return 2 * (len(offsets_of(base.neighbourhood, dimensions)) + 1)
     if dimensions <= _MOST_TABLED_DIMENSIONS:
@@ -58,7 +60,7 @@ def is_life(transition: Transition) -> bool:
 def is_symmetric(transition: Transition, dimensions: int) -> bool:
     """Whether turning and mirroring the xy plane leave the rule as it is."""
     base = base_of(transition)
-    if isinstance(base, Lookup) and base.classes() is None:
+    if isinstance(base, Lookup) and not _is_isotropic(base.table):
         return False
     if transition.neighbourhood == MOORE:
         return True
@@ -76,6 +78,19 @@ def base_of(transition: Transition) -> Counts | Lookup:
 def offsets_of(neighbourhood: Neighbourhood, dimensions: int) -> tuple[tuple[int, ...], ...]:
     """A line is stepped as a plane with nothing above or below it."""
     return neighbourhood.offsets(max(dimensions, 2))
+
+
+def _is_isotropic(table: bytes) -> bool:
+    return all(bytes(reflect(table)) == table for reflect in _reflections())
+
+
+@cache
+def _reflections() -> list["itemgetter[tuple[int, ...]]"]:
+    """Of a `Lookup`'s table, in the y axis and in a diagonal. Together they give every turn."""
+    blocks = [f"{block:09b}" for block in range(512)]
+    mirrored = (int(b[2::-1] + b[5:2:-1] + b[:5:-1], 2) for b in blocks)
+    transposed = (int(b[::3] + b[1::3] + b[2::3], 2) for b in blocks)
+    return [itemgetter(*mirrored), itemgetter(*transposed)]
 
 
 def sum_planes(rule: Transition) -> int:

@@ -60,7 +60,8 @@ class RuleKernels:
 
 def rule_kernels(module: str, phases: Phases, dimensions: int) -> RuleKernels:
     """Runs of one rule share these, so that many short ones add up to a reason to specialise."""
-    return _shared(module, phases, dimensions, first_stencil(module, phases, dimensions))
+    make = _shared if _forced is None else RuleKernels
+    return make(module, phases, dimensions, first_stencil(module, phases, dimensions))
 
 
 def rule_readiness(module: str, phases: Phases, dimensions: int) -> Readiness:
