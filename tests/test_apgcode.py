@@ -1,17 +1,22 @@
 import random
 from itertools import permutations, product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import assert_refused, cases, hyperlife
 
-from hyperlife import HyperlifeError, Pattern, Universe, identify
-from hyperlife._formats.text import apgcode
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, identify
+from hyperlife._formats.text import apgcode, object_names
+from hyperlife._rules import LIFE, transition_of
+from hyperlife._search.ash.codes import encode
+from hyperlife._search.ash.law import law_of
 
 
 def still_code(cells):
-    return apgcode.encode([list(cells)], len(next(iter(cells))), moves=False)
+    law = law_of(transition_of(LIFE), len(next(iter(cells))))
+    return encode([[(*cell, 1) for cell in cells]], law, moves=False)[0]
 
 
 def orientations(cells):
@@ -92,17 +97,85 @@ def test_other_text_is_no_code(text):
         ("xs2d1_3", "more axes"),
         ("xp2_", "no cells"),
         ("xs1d99999_1", "limit"),
+        ("xq1_03_3", "Give the rule"),
+        ("ov_s400", "too large to spell"),
+        ("zz_LINEAR", "could not classify"),
+        ("yl4_1_2_0123abcd", "Give a sample soup"),
+        (object_names.BLOCK_LAYING, "'block-laying switch engine'"),
     ],
 )
 def test_a_broken_code_is_refused(code, words):
     assert_refused(hyperlife("run", code), words)
 
 
-@given(st.sampled_from(["xp2", "xq4d3", "xp3d1", "xp2d5"]), st.text("-01vwxyz", max_size=12))
+@given(st.sampled_from(["xp2", "xq4d3", "xp3d1", "xp2d5"]), st.text("-01vwxyz_", max_size=12))
 def test_any_body_reads_or_is_refused(prefix, body):
     try:
-        document = apgcode.read(f"{prefix}_{body}")
+        document = apgcode.read(f"{prefix}_{body}", "345/2/4")
     except HyperlifeError as error:
         assert "The code" in str(error)
     else:
         assert document.cells.population > 0
+
+
+def test_every_name_is_a_source_that_becomes_its_own_code():
+    assert len(object_names.names()) > 200
+    for code, name in object_names.names().items():
+        assert identify(name.upper().replace(" ", "_")).code == code
+
+
+def test_codes_with_states_need_a_rule_that_has_them():
+    ship = Universe("xq1_11_66_22", rule="345/2/4").pattern
+    assert sorted(ship.states.items()) == [(1, 2), (2, 2), (3, 2)]
+    with pytest.raises(HyperlifeError, match="lacks"):
+        Universe("xq1_11_66_22", rule="/2/3")
+
+
+@pytest.mark.parametrize("rule", cases("lifelib-codes.json")["objects"])
+def test_other_families_have_lifelibs_codes(rule):
+    """Each object is turned, in a later phase, and written by lifelib."""
+    for code, rle in cases("lifelib-codes.json")["objects"][rule].items():
+        assert identify(rle, rule=rule).code == code
+        assert identify(code, rule=rule).code == code
+
+
+@pytest.mark.parametrize(
+    ("rule", "dimensions", "count"),
+    [
+        ("tlife", 2, 8),
+        ("B2/S34H", 2, 12),
+        ("B2/S34HHistory", 2, 12),
+        ("WireWorld", 2, 8),
+        ("W110", 2, 1),
+        ("W90", 2, 2),
+        ("R2,C2,S2-3,B3,N3", 2, 6),
+        ("3D4/5H", 3, 12),
+    ],
+)
+def test_objects_are_equal_only_under_the_symmetries_of_their_rule(rule, dimensions, count):
+    assert len(law_of(transition_of(Rule(rule)), dimensions).turns) == count
+
+
+def test_a_mirror_image_is_another_object_on_a_hexagonal_grid():
+    assert identify("#. .#", rule="B/S1H").code == identify("##", rule="B/S1H").code == "xs2_3"
+    assert identify(".# #.", rule="B/S0H").objects == {"xs1_1": 2}
+
+
+def test_states_in_three_dimensions_have_one_code_in_every_orientation():
+    law = law_of(transition_of(Rule("4/4/5/M")), 3)
+    cells = np.random.default_rng(1).integers(0, 5, (2, 3, 3))
+    views = [
+        np.flip(cells, axis).transpose(order)
+        for axis in range(3)
+        for order in permutations(range(3))
+    ]
+    (code,) = {
+        encode(
+            [[(*at, int(view[at])) for at in zip(*view.nonzero(), strict=True)]] * 2,
+            law,
+            moves=False,
+        )[0]
+        for view in views
+    }
+    again = Universe(code, rule="4/4/5/M").pattern
+    assert again.states == Pattern.from_array(cells).states

@@ -16,8 +16,9 @@ from support import CASES, ROOT, assert_refused, cases, hyperlife
 from hyperlife import HyperlifeError, census, identify
 from hyperlife._search import workers
 from hyperlife._search.census import batch, results
-from hyperlife._search.census.kernel import layout as soup_layout
 from hyperlife._search.census.tally import Tally
+from hyperlife._search.soup import layout as soup_layout
+from hyperlife._search.soup import searcher
 
 APGSEARCH_SHARES = {
     "xs4_33": 30.8,
@@ -49,23 +50,26 @@ def test_life_has_the_shares_that_apgsearch_finds(life):
 
 def test_threads_and_batches_change_nothing(life, monkeypatch):
     monkeypatch.setattr(workers.Threads, "seconds_a_batch", 0.01)
-    monkeypatch.setattr(batch, "_WORK_A_CALL", 20_000)
+    monkeypatch.setattr(searcher, "_WORK_A_CALL", 20_000)
     assert census(20_000, seed=7, threads=2) == life
 
 
 def cramped(soups, count, setting, room):
-    searcher = batch.Searcher(soups, batch.kernels_for(soups))
-    searcher._arrays["settings"][setting] = room
-    tally = Tally(0, count)
-    searcher.search(tally, int)
-    return searcher, tally
+    """A batch's tally with one setting cut, and how many shapes the pool then holds."""
+    batch.run_batch(soups, 0, 0)
+    used = batch._this_thread.searcher
+    used._empty_pool()
+    used.arrays["settings"][setting] = room
+    tally = batch.run_batch(soups, 0, count)
+    del batch._this_thread.searcher
+    return tally, len(used._objects)
 
 
 def test_a_full_pool_of_shapes_changes_nothing():
     soups = settings(rule="5766", dimensions=3)
-    searcher, tally = cramped(soups, 2000, soup_layout.POOL_ROOM, 1500)
+    tally, shapes = cramped(soups, 2000, soup_layout.POOL_ROOM, 1500)
     assert tally == batch.run_batch(soups, 0, 2000)
-    assert len(searcher._codes) < len(batch._this_thread.searcher._codes)
+    assert shapes < len(batch._this_thread.searcher._objects)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +84,7 @@ def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, setting, 
     soups = settings(rule=rule, size=size)
     expected = batch.run_batch(soups, 0, 30)
     monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
-    assert cramped(soups, 30, setting, room)[1] == expected
+    assert cramped(soups, 30, setting, room)[0] == expected
     assert slow.called
 
 
@@ -93,13 +97,20 @@ def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, setting, 
         (40, {"rule": "B1/S0", "size": 3, "dimensions": 1, "max_population": 30}),
         (80, {"rule": "4555", "dimensions": 3}),
         (30, {"rule": "B8/S5678", "dimensions": 4, "max_population": 600}),
+        (20, {"rule": "B2/S34H"}),
+        (12, {"rule": "tlife"}),
+        (20, {"rule": "2345/45/4", "symmetry": "C2_1", "size": 8}),
+        (20, {"rule": "4/4/5/M", "size": 4, "density": 0.3, "max_population": 500}),
+        (20, {"rule": "1-3/3/2/N", "size": 4, "symmetry": "x,y=z"}),
+        (20, {"rule": "1-2/3/3/N", "size": 5}),
+        (8, {"seed": "k_abc", "symmetry": "D4_x1"}),
         (10, {"rule": "B20..21/S3..6", "dimensions": 5}),
     ],
 )
 def test_the_kernel_finds_what_identify_finds(count, options):
     soups, expected = settings(**options), Tally(0, count)
     for number in range(count):
-        batch.settle_slowly(soups, number, expected, int)
+        batch.settle_slowly(soups, soups.universe(number), number, expected, int)
     assert expected.counts
     assert batch.run_batch(soups, 0, count) == expected
 
@@ -167,16 +178,21 @@ def test_what_the_kernel_cannot_hold_or_prove_is_still_counted(options):
 
 
 CHECKED = """
-from hyperlife import census
+from hyperlife import census, identify
+from hyperlife._search.identify import quick
 for options in (
     {"soups": 300},
     {"soups": 3, "size": (150, 100)},
     {"soups": 20, "size": 40, "max_population": 900},
     {"soups": 200, "dimensions": 3, "rule": "4555"},
+    {"soups": 20, "dimensions": 3, "rule": "1-2/3/3/N"},
+    {"soups": ["block-laying switch engine", "acorn", "o5000bo!", "b!"]},
     {"soups": 5, "dimensions": 4, "max_population": 1000},
     {"soups": 5, "dimensions": 1, "rule": "B1/S1", "limit": 500},
 ):
     print(census(threads=1, **options))
+quick._SECONDS_BEFORE_LOADING = 0
+print(identify("r-pentomino").parts, len(quick._this_thread.searchers))
 """
 
 
@@ -215,6 +231,7 @@ def test_a_results_file_of_version_1_still_resumes(tmp_path):
         (("-d", 3), "size"),
         (("--density", 0.4), "density"),
         (("--limit", 99), "limit"),
+        (("--symmetry", "D8_1"), "symmetry is 'C1'"),
         (("--max-population", 99), "max-population"),
         (("--soups", 999), "already holds 1,000 soups"),
     ],
@@ -229,7 +246,7 @@ def test_a_file_from_other_settings_is_left_untouched(tmp_path, flags, words):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA user_version = 3", "version 3"),
         ("PRAGMA application_id = 0", "not a hyperlife census"),
         ("DROP TABLE counts", "damaged"),
         ("UPDATE counts SET count = 'many'", "damaged"),
@@ -285,6 +302,19 @@ def test_two_runs_on_one_file_count_nothing_twice(tmp_path):
         (("--size", "8x8", "-d", 3), "one number an axis"),
         (("--size", "9999x9999"), "limit"),
         (("-d", 500), "limit of 12"),
+        (("--rule", "Bosco"), "Larger than Life"),
+        (("--rule", "LifeHistory"), "History"),
+        (("--rule", "WireWorld"), "rule table"),
+        (("--rule", "3D4/5E"), "edge neighbourhood"),
+        (("--rule", "B3/S23:T20,20"), "names a board"),
+        (("--rule", "tlife", "-d", 3), "2 dimensions"),
+        (("--symmetry", "D12"), "no symmetry"),
+        (("--symmetry", "D8_1", "-d", 3), "mirrors"),
+        (("--symmetry", "C4_1", "--size", "8x9"), "square"),
+        (("--symmetry", "x,x=y", "-d", 3), "different lengths"),
+        (("--symmetry", "x,x:odd"), "two mirrors"),
+        (("--seed", "k_abc", "--size", 8), "text seed"),
+        (("--seed", "-1"), "at least 0"),
         (("--threads", 0), "at least 1"),
         (("--threads", 2, "--scheduler", "127.0.0.1:1"), "not both"),
         (("--sample", "-1"), "at least 0"),

@@ -48,6 +48,9 @@ def test_a_cluster_gives_the_same_census_even_when_a_worker_is_killed(tmp_path, 
         assert (remote.stdout, remote.stderr) == (hyperlife("census", *flags).stdout, "")
         assert json.loads(remote.stdout)["soups"] == 3000
 
+        for soups, options in ((60, {"seed": "k_abc", "symmetry": "D8_1"}), (["acorn", "3o!"], {})):
+            assert census(soups, scheduler=address, **options) == census(soups, **options)
+
         def kill_midway(done):
             if done > 5000:
                 doomed.kill()

@@ -1,12 +1,18 @@
 import json
 import math
+import pickle
+import random
+from dataclasses import asdict
 
 import naive
+import numpy as np
 import pytest
+from families import FAMILIES, SURFACES, surface
 from support import assert_refused, hyperlife
 
-from hyperlife import HyperlifeError, Pattern, Universe, identify
-from hyperlife._search.identify.identify import Identity
+from hyperlife import HyperlifeError, Pattern, Universe, census, identify
+from hyperlife._search.identify import quick
+from hyperlife._search.identify.identity import Identity
 
 GLIDER, BLOCK, BLINKER = (Universe(name).pattern for name in ("glider", "block", "blinker"))
 PULSAR = "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"
@@ -71,8 +77,7 @@ def test_the_limit_is_exact():
     assert identify("r-pentomino", limit=1102) == Identity("unresolved", 1102, 118)
 
 
-def test_growth_is_unresolved():
-    assert identify("gosper-gun", limit=600).kind == "unresolved"
+def test_chaotic_growth_is_unresolved():
     found = identify("glider", dimensions=4, max_population=6000)
     assert (found.kind, found.generation, found.population) == ("unresolved", 10, 6328)
 
@@ -173,6 +178,125 @@ def test_the_command():
     assert (found["kind"], found["period"], found["name"]) == ("spaceship", 4, "glider")
     assert (found["code"], found["displacement"]) == ("xq4_153", [1, -1])
     assert "4  blinker  xp2_7" in hyperlife("identify", "### .#.").stdout
+    assert (found["heat"], found["parts"][0]["direction"]) == (4, "north-east")
+    assert (
+        "(0, 0)    0      south-east  glider" in hyperlife("identify", "glider", "--parts").stdout
+    )
     assert "by --limit" in hyperlife("identify", "acorn", "--limit", "1e2").stdout
     assert_refused(hyperlife("identify", "glider", "--limit", "soon"), "'soon'")
     assert_refused(hyperlife("identify", "glider", "--max-population", "0"), "at least 1")
+
+
+@pytest.mark.parametrize(
+    ("name", "heat", "volatility", "populations", "boxes"),
+    [
+        ("blinker", 4, 0.8, (3, 3), ((1, 3), (3, 1))),
+        ("beacon", 2, 0.25, (6, 8), ((4, 4), (4, 4))),
+        ("pulsar", 42.7, 0.73, (48, 72), ((13, 13), (15, 15))),
+        ("pentadecathlon", 22.4, 1, (12, 40), ((8, 3), (10, 9))),
+        ("lwss", 11, 1, (9, 12), ((5, 4), (5, 4))),
+    ],
+)
+def test_the_figures_of_a_classic(name, heat, volatility, populations, boxes):
+    found = pickle.loads(pickle.dumps(identify(name)))
+    assert (round(found.heat, 1), round(found.volatility, 2)) == (heat, volatility)
+    assert (found.populations, found.boxes) == (populations, boxes)
+    assert json.dumps(asdict(found))
+
+
+def test_figures_on_a_board_and_where_there_are_none():
+    assert identify("glider", size=(8, 8), edges="wrap").heat == 4
+    assert identify("block").heat is identify("r-pentomino").populations is None
+
+
+def test_the_parts_are_the_settled_pattern():
+    found, universe = identify("r-pentomino"), Universe("r-pentomino")
+    universe.step(1103)
+    assert sorted(cell for part in found.parts for cell in part.pattern) == sorted(universe.pattern)
+    for part in found.parts:
+        assert part.position == tuple(axis.start for axis in part.pattern.bounds)
+        assert part.pattern.after(part.period) == part.pattern.shift(*part.displacement)
+        spelled = Pattern(part.code).after(part.phase)
+        turns = [side.rotate(n) for side in (spelled, spelled.flip()) for n in range(4)]
+        assert any(part.pattern.find(turned) for turned in turns)
+    compass = {(1, 1): "south-east", (-1, -1): "north-west", (1, -1): "north-east", (0, 0): None}
+    assert {part.displacement: part.direction for part in found.parts} == compass
+
+
+def described(found):
+    return found, found.parts, found.heat
+
+
+@pytest.mark.parametrize(
+    ("rule", "size", "count"),
+    [("Life", (6, 6), 60), ("5766", (5, 5, 4), 20), ("4/4/5/M", (3, 3, 3), 10)],
+)
+def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
+    census(1)  # it is ready, as after many patterns
+    monkeypatch.setattr(quick, "_SECONDS_BEFORE_LOADING", 0)
+    monkeypatch.setattr(quick, "_this_thread", type(quick._this_thread)())
+    for seed in range(count):
+        universe = Universe(Pattern.random(size, seed=seed).shift(-seed, 10**9), rule=rule)
+        universe.step(seed % 3)
+        with monkeypatch.context() as patch:
+            patch.setattr(quick, "_MOST_CELLS", 0)
+            slowly = identify(universe, limit=2000, max_population=8000)
+        assert described(identify(universe, limit=2000, max_population=8000)) == described(slowly)
+    assert quick._this_thread.searchers
+
+
+def test_one_pattern_waits_for_no_compiler(tmp_path):
+    result = hyperlife("identify", "### .#.", env={"XDG_CACHE_HOME": tmp_path})
+    assert (result.returncode, result.stderr, list(tmp_path.iterdir())) == (0, "", [])
+
+
+@pytest.mark.parametrize(
+    ("source", "rule", "kind", "period", "code"),
+    [
+        ("BA$BA!", "/2/3", "spaceship", 1, "xq1_03_3"),
+        ("bo$2bo$3o!", "tlife", "spaceship", 4, "xq4_153"),
+        ("bo$2bo$3o!", "B0123478/S01234678", "spaceship", 4, "xq4_153"),
+        (".C$CBA$.C!", "WireWorld", "oscillator", 3, None),
+        (".AB$C2.C$.2C!", "WireWorld", "oscillator", 6, None),
+        ("3o!", "LifeHistory", "oscillator", 2, None),
+    ],
+)
+def test_other_families(source, rule, kind, period, code):
+    start = f"x = 0, y = 0, rule = {rule}\n{source}"
+    found = identify(start, rule=rule)
+    assert (found.kind, found.period, found.code) == (kind, period, code or found.code)
+    assert identify(found.code, rule=rule).code == found.code or "B0" in rule
+
+
+def test_a_ship_on_a_tube_is_a_ship():
+    found = identify("glider", size=(8, None), edges="wrap")
+    assert (found.kind, found.period, found.displacement) == ("spaceship", 32, (0, 8))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_family_on_every_surface_repeats_as_it_is_said_to(family):
+    chance = random.Random(family)
+    dimensions, make = FAMILIES[family]
+    for kind in SURFACES if dimensions > 1 else SURFACES[:3]:
+        model = make(chance)
+        size, edges, _, suffix = surface(chance, kind, dimensions)
+        box = [min(side or 3, 3) for side in size[::-1]]
+        cells = np.array([chance.randrange(model.states) for _ in range(math.prod(box))])
+        options = {} if suffix or kind == "infinite" else {"size": size, "edges": edges}
+        try:
+            universe = Universe(
+                cells.reshape(box),
+                rule=model.text + suffix,
+                dimensions=dimensions,
+                engine="general",
+                **options,
+            )
+        except HyperlifeError:
+            continue
+        found = identify(universe, limit=12, max_population=150)
+        universe.step(found.generation)
+        assert universe.population == found.population
+        if found.period and not found.growth:
+            before = universe.pattern
+            universe.step(found.period)
+            assert universe.pattern == before.shift(*found.displacement)

@@ -1,11 +1,14 @@
-"""What `identify` and `census` share."""
+"""What the commands that search share."""
 
+import logging
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import import_module
 
 import click
 
 from .._base.text import parse_count
-from .._search.identify.names import common_name
+from .._formats.text.object_names import common_name
 from .source import Command, count_value
 
 
@@ -27,6 +30,31 @@ def budget_options(limit: int, limit_help: str, cells_help: str) -> Callable[[Co
         "--max-population", metavar="N", callback=count_of("cells"), help=cells_help
     )
     return lambda command: generations(cells(command))
+
+
+def worker_options(command: Command) -> Command:
+    """Add `--threads` and `--scheduler`."""
+    threads = click.option("--threads", type=int, metavar="N", help="[default: every core]")
+    scheduler = click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        callback=_silence_dask,
+        help="Run on this Dask scheduler's workers.",
+    )
+    return threads(scheduler(command))
+
+
+def _silence_dask(
+    context: click.Context, option: click.Parameter, address: str | None
+) -> str | None:
+    """It logs tracebacks for what the command reports in one line."""
+    if address is not None:
+        with suppress(ImportError):
+            import_module("distributed")
+        for name in list(logging.root.manager.loggerDict):
+            if name.startswith(("distributed", "asyncio", "tornado")):
+                logging.getLogger(name).disabled = True
+    return address
 
 
 def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None = None) -> str:

@@ -26,7 +26,7 @@ def read_named(name: str, rule: "Rule | str | None" = None) -> "Document | None"
     if found is None and name.lstrip()[:1].isalnum() and "\n" not in name.strip():
         from .text import apgcode
 
-        return apgcode.read(name)
+        return apgcode.read(name, rule)
     return found
 
 

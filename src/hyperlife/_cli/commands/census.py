@@ -1,23 +1,30 @@
 """`hyperlife census`."""
 
 import json
-import logging
+import re
 import sys
-from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from ... import _formats
+from ..._base.errors import BadValueError
+from ..._base.text import printable, quoted
+from ..._formats import decoding
+from ..._formats.rule_files import find_rule
 from ..._search.census.census import Census, census
-from ..._search.census.soups import DEFAULT_LIMIT
+from ..._search.census.given import Entry, entries_in
+from ..._search.census.soups import DEFAULT_LIMIT, within
+from ..._search.census.symmetry import NONE
 from ..._search.census.tally import EXPLODED, UNSETTLED
 from ..._space import spell_size
-from ..._universe import inside
+from ..._universe import Universe, inside
 from ..progress import ProgressBar
-from ..searching import budget_options, count_of, counted, object_table
+from ..searching import budget_options, count_of, counted, object_table, worker_options
 from ..source import size_value
+
+_NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 
 
 @click.command("census")
@@ -29,9 +36,16 @@ from ..source import size_value
     callback=count_of("soups"),
     help="Such as 20000 or 1e6.",
 )
-@click.option("--seed", default=0, show_default=True, metavar="S", help="Decides every soup.")
+@click.option(
+    "--seed",
+    default="0",
+    show_default=True,
+    metavar="S",
+    callback=lambda context, option, text: int(text) if re.fullmatch(_NUMBER, text) else text,
+    help="Decides every soup. Text such as k_abc gives apgsearch's.",
+)
 @click.option("-d", "--dimensions", type=int, metavar="D", help="[default: 2, or the size's]")
-@click.option("--rule", default="B3/S23", show_default=True, metavar="RULE")
+@click.option("--rule", metavar="RULE", help="[default: B3/S23, or that of the file's patterns]")
 @click.option(
     "--size",
     metavar="WxH[xD...]",
@@ -39,52 +53,82 @@ from ..source import size_value
     help="Of a soup.  [default: 16x16, 8x8x8, 4x4x4x4]",
 )
 @click.option("--density", default=0.5, show_default=True, metavar="P", help="From 0 to 1.")
+@click.option(
+    "--symmetry",
+    default="C1",
+    metavar="NAME",
+    help="Catagolue's, such as D8_1; or mirrors and swaps, such as x:even,y=z.",
+)
+@click.option("--from-file", metavar="FILE", help="Run these RLEs, codes or names, not soups.")
 @budget_options(
     DEFAULT_LIMIT,
     "A soup is unsettled after so many generations.",
     "It has exploded past so many cells.  [default: 20000]",
 )
 @click.option("-o", "--output", metavar="FILE", help="Keep results in SQLite, and resume from it.")
-@click.option("--threads", type=int, metavar="N", help="[default: every core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@worker_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @click.option("--sample", type=int, metavar="N", help="Only print soup N, as a pattern.")
-def command(soups: int, as_json: bool, sample: int | None, **options: Any) -> None:
-    """Count the objects that random soups leave.
+def command(
+    soups: int, from_file: str | None, as_json: bool, sample: int | None, **options: Any
+) -> None:
+    """Count the objects that random soups, or a file's patterns, leave.
 
     To run a sample again: hyperlife census --seed 1 --sample 42 | hyperlife identify -
     """
+    if options["rule"] is not None:
+        options["rule"] = find_rule(options["rule"])
+    patterns = None if from_file is None else _patterns_in(from_file)
+    if (
+        patterns
+        and click.get_current_context().get_parameter_source("soups") != ParameterSource.DEFAULT
+    ):
+        raise BadValueError("Give --soups or --from-file, not both.")
     if sample is not None:
-        del options["output"]
-        soup = census(0, **options).soup(sample)
+        soup = _sample(sample, patterns, options)
         format = "rle" if soup.dimensions == 2 else "printout"
         _formats.write_stream(inside(soup).document(), sys.stdout.buffer, format)
         return
-    if options["scheduler"] is not None:
-        _silence_dask()
-    with ProgressBar("Soup", soups) as bar:
-        found = census(soups, progress=bar.update, **options)
+    with ProgressBar(
+        "Pattern" if patterns else "Soup", len(patterns) if patterns else soups
+    ) as bar:
+        found = census(patterns or soups, progress=bar.update, **options)
     click.echo(_as_json(found) if as_json else _as_table(found))
 
 
-def _silence_dask() -> None:
-    """It logs tracebacks for what the census reports in one line."""
-    with suppress(ImportError):
-        import_module("distributed")
-    for name in list(logging.root.manager.loggerDict):
-        if name.startswith(("distributed", "asyncio", "tornado")):
-            logging.getLogger(name).disabled = True
+def _patterns_in(path: str) -> list[Entry]:
+    origin = "standard input" if path == "-" else printable(path)
+    data = (
+        decoding.all_bytes(sys.stdin.buffer, origin)
+        if path == "-"
+        else decoding.file_bytes(path, origin)
+    )
+    text = decoding.clean(decoding.decoded(decoding.unpacked(data, origin), origin))
+    entries = list(entries_in(text, origin))
+    if not entries:
+        raise BadValueError(f"{origin} holds no patterns.")
+    return entries
+
+
+def _sample(number: int, patterns: list[Entry] | None, options: dict[str, Any]) -> Universe:
+    options |= {"output": None, "scheduler": None}
+    if patterns is None:
+        return census(0, **options).soup(number)
+    entry = patterns[within(number, "A pattern's number", 0, len(patterns) - 1)]
+    return Universe(entry, rule=options["rule"], dimensions=options["dimensions"])
 
 
 def _as_json(found: Census) -> str:
     settings = found._settings
+    is_random = settings.seed is not None
     figures = {
         "soups": found.soups,
         "seed": settings.seed,
         "rule": str(settings.rule),
         "dimensions": len(settings.size),
-        "size": settings.size,
-        "density": settings.density,
+        "size": settings.size if is_random else None,
+        "density": settings.density if is_random else None,
+        "symmetry": settings.symmetry if is_random else None,
         EXPLODED: found.exploded,
         UNSETTLED: found.unsettled,
         "objects": found.objects,
@@ -96,18 +140,26 @@ def _as_json(found: Census) -> str:
 def _as_table(found: Census) -> str:
     settings = found._settings
     objects = sum(found.objects.values())
+    noun = "pattern" if settings.seed is None else "soup"
+    title = f"{counted(found.soups, noun)} under {settings.rule}"
+    if settings.seed is not None:
+        seed = quoted(settings.seed) if isinstance(settings.seed, str) else settings.seed
+        symmetry = f", symmetry {settings.symmetry}" * (settings.symmetry != NONE)
+        title = (
+            f"{counted(found.soups, noun)} of {spell_size(settings.size)} at "
+            f"{100 * settings.density:g}% under {settings.rule}{symmetry}, seed {seed}"
+        )
     lines = [
-        f"{counted(found.soups, 'soup')} of {spell_size(settings.size)} at "
-        f"{100 * settings.density:g}% under {settings.rule}, seed {settings.seed}",
+        title,
         f"{counted(objects, 'object')} of {counted(len(found.objects), 'kind')}, "
-        f"{objects / max(1, found.soups):.3g} a soup",
+        f"{objects / max(1, found.soups):.3g} a {noun}",
     ]
     for kind, count, past in (
         (EXPLODED, found.exploded, f"past {counted(settings.max_population, 'cell')}"),
         (UNSETTLED, found.unsettled, f"after {counted(settings.limit, 'generation')}"),
     ):
         if count:
-            lines.append(f"{counted(count, 'soup')} {kind} {past} (sample {found.samples[kind]})")
+            lines.append(f"{counted(count, noun)} {kind} {past} (sample {found.samples[kind]})")
     if objects:
         lines += ["", object_table(found.objects, found.samples)]
     return "\n".join(lines)

@@ -1,11 +1,15 @@
 """`hyperlife identify`."""
 
 import json
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 
-from ..._search.identify.identify import DEFAULT_LIMIT, Identity, identify
+from ..._formats.text.object_names import common_name
+from ..._search.identify.identify import DEFAULT_LIMIT, identify
+from ..._search.identify.identity import Identity, Part
+from ..._space import spell_size
 from ..progress import ProgressBar
 from ..searching import budget_options, counted, object_table
 from ..source import open_source, source_options
@@ -13,7 +17,9 @@ from ..source import open_source, source_options
 _FIELDS = (
     *("kind", "period", "displacement", "speed", "code", "name"),
     *("generation", "population", "objects"),
+    *("heat", "volatility", "populations", "boxes", "growth", "emits", "leaves"),
 )
+_PART_FIELDS = ("code", "name", "position", "phase", "displacement", "direction")
 
 
 @click.command("identify")
@@ -24,14 +30,17 @@ _FIELDS = (
     "Give up past so many cells.  [default: 100000, or 10 times the start]",
 )
 @source_options
+@click.option(
+    "--parts", is_flag=True, help="List each object, with its position, phase and direction."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 def command(
-    source: str, limit: int, max_population: int | None, as_json: bool, **options: Any
+    source: str, limit: int, max_population: int | None, parts: bool, as_json: bool, **options: Any
 ) -> None:
     """Say what a pattern becomes.
 
-    It is extinct, a still life, an oscillator or a spaceship, or it settles into several objects,
-    or it is unresolved. SOURCE is as for `run`, or a code such as xq4_153.
+    It is extinct, a still life, an oscillator, a spaceship, a gun or a puffer, or it settles into
+    several objects, or it is unresolved. SOURCE is as for `run`, or a code such as xq4_153.
     """
     universe = open_source(source, **options)
     goal = universe.generation + limit
@@ -43,12 +52,16 @@ def command(
             progress=lambda generation: bar.update(min(generation, goal)),
         )
     if as_json:
-        click.echo(json.dumps({name: getattr(found, name) for name in _FIELDS}))
+        facts = {name: getattr(found, name) for name in _FIELDS}
+        facts["parts"] = [{name: getattr(p, name) for name in _PART_FIELDS} for p in found.parts]
+        click.echo(json.dumps(facts))
         return
     click.echo(
         "\n".join(f"{label + ':':14}{value}" for label, value in _facts(found, goal) if value)
     )
-    if sum(found.objects.values()) > 1:
+    if parts and found.parts:
+        click.echo("\n" + _part_table(found.parts))
+    elif sum(found.objects.values()) > 1:
         click.echo("\n" + object_table(found.objects))
 
 
@@ -57,7 +70,9 @@ def _facts(found: Identity, goal: int) -> list[tuple[str, object]]:
         flag = "--limit" if found.generation == goal else "--max-population"
         moment = ("Stopped at", f"generation {found.generation:,}, by {flag}")
     else:
-        label = "Died at" if found.kind == "extinct" else "Settled at"
+        label = (
+            "Proved at" if found.growth else "Died at" if found.kind == "extinct" else "Settled at"
+        )
         moment = (label, f"generation {found.generation:,}")
     objects = sum(found.objects.values())
     return [
@@ -65,8 +80,37 @@ def _facts(found: Identity, goal: int) -> list[tuple[str, object]]:
         ("Name", found.name),
         ("Code", found.code),
         ("Period", found.period),
-        ("Displacement", found.speed and f"({', '.join(map(str, found.displacement or ()))})"),
+        ("Displacement", found.speed and _tuple(found.displacement or ())),
         ("Speed", found.speed),
+        ("Emits", _listed(found.emits)),
+        ("Leaves", _listed(found.leaves)),
+        ("Growth", found.growth and f"{found.growth:.4g} cells a generation"),
         moment,
-        ("Population", f"{found.population:,}"),
+        ("Population", f"{found.population:,}{_extremes(found)}"),
+        ("Box", found.boxes and " to ".join(dict.fromkeys(map(spell_size, found.boxes)))),
+        ("Heat", found.heat and f"{found.heat:,.1f}"),
+        ("Volatility", found.volatility and f"{found.volatility:.2f}"),
     ]
+
+
+def _tuple(numbers: Iterable[int]) -> str:
+    return f"({', '.join(map(str, numbers))})"
+
+
+def _listed(objects: Mapping[str, int]) -> str:
+    items = [f"{count:,} x {common_name(code) or code}" for code, count in objects.items()]
+    return f"{', '.join(items)} each period" if items else ""
+
+
+def _extremes(found: Identity) -> str:
+    least, greatest = found.populations or (0, 0)
+    return f" ({least:,} to {greatest:,})" * (least < greatest)
+
+
+def _part_table(parts: Iterable[Part]) -> str:
+    rows = [("Position", "Phase", "Direction", "Name", "Code")]
+    rows += [
+        (_tuple(p.position), str(p.phase), p.direction or "", p.name or "", p.code) for p in parts
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

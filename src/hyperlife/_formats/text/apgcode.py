@@ -2,63 +2,100 @@
 
 A plane is cut into strips of five rows, joined by `z`. Each column of a strip is one digit of base
 32, top cell lowest. `w`, `x` and `y0` to `yz` stand for 2, 3 and 4 to 39 empty columns. Planes are
-joined by `-`, 3-D slices by `--`, and so on; an empty plane or slice is `0`.
+joined by `-`, 3-D slices by `--`, and so on; an empty plane or slice is `0`. Cells with
+states are several such layers, joined by `_`: one for each bit of `layer_values`.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import brief, quoted
-from ..._cells import CellList
+from ..._cells import from_listed
 from ..._document import Document
+from ..._rules import Counts, Rule, Transition, transition_of
+from ..._rules.lookup import Lookup
 from ..._space import Cell, dimension_count
+from .object_names import BLOCK_LAYING, GLIDER_PRODUCING, code_named, common_name
 
-Shape = tuple[Cell, ...]
+DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+STRIP = 5
+LONGEST_GAP = 39
 
-_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_STRIP = 5
-_LONGEST_GAP = 39
-_CODE = re.compile(r"x([spq])([0-9]{1,20})(?:d([0-9]{1,20}))?_([-0-9a-z]*)")
+_CODE = re.compile(r"x([spq])([0-9]{1,20})(?:d([0-9]{1,20}))?_([-0-9a-z_]*)")
+_WITHOUT_CELLS = {
+    r"yl[0-9]+(d[0-9]+)?_[0-9]+_[0-9]+_[0-9a-f]+": "a digest of a growing pattern's populations",
+    r"ov_[spq][0-9]+": "Catagolue's mark for any object too large to spell",
+    r"zz_[A-Z]+|PATHOLOGICAL": "Catagolue's mark for what it could not classify",
+}
+# These codes hold no cells. Paul Callahan's 5x5 seed and Doug Petrie's time bomb become them.
+_SEEDS = {BLOCK_LAYING: "xs13_j9p4t", GLIDER_PRODUCING: "xs17_2504c8z044hzog441"}
+_RULES = {"xq4d3_3443-033": "4555", "xq4d3_361-361": "5766"}
 
 
-def read(code: str) -> Document | None:
-    """The pattern that a code spells, or None when the text is no object code."""
-    match = _CODE.fullmatch(code.strip())
+def read(text: str, rule: Rule | str | None = None) -> Document | None:
+    """The pattern of an object's code or name, or None when the text is neither."""
+    if code := code_named(text):
+        found = read(_SEEDS.get(code, code))
+        return found and replace(found, name=common_name(code), rule=_RULES.get(code))
+    code = text.strip()
+    match = _CODE.fullmatch(code)
     if not match:
+        _refuse_if_without_cells(code)
         return None
     letter, number, given_dimensions, body = match.groups()
     dimensions = dimension_count(int(given_dimensions or 2))
-    Memory().require(len(body) * _STRIP * (100 + 16 * dimensions), "Reading the code")
-    cells = list(_decoded(body, dimensions, code))
+    Memory().require(len(body) * STRIP * (200 + 16 * dimensions), "Reading the code")
+    cells = _with_states(body.split("_"), dimensions, code, rule)
     if letter == "s" and int(number) != len(cells):
         raise BadValueError(
             f"The code {quoted(code)} holds {brief(len(cells))} cells, not {brief(int(number))}."
         )
     if letter != "s" and not cells:
         raise BadValueError(f"The code {quoted(code)} holds no cells.")
-    rows = np.array(cells, np.int64).reshape(-1, dimensions)
-    return Document(CellList.of(rows), name=match[0], format="apgcode")
+    rows = np.array(list(cells), np.int64).reshape(-1, dimensions)
+    return Document(from_listed(rows, np.array(list(cells.values()))), name=code, format="apgcode")
 
 
-def encode(phases: Sequence[Collection[Cell]], dimensions: int, *, moves: bool) -> str:
-    """The code of an object, given every phase of its least period."""
-    if moves or len(phases) > 1:
-        prefix = f"x{'q' if moves else 'p'}{len(phases)}"
-    else:
-        prefix = f"xs{len(phases[0])}"
-    bodies: Iterable[str]
-    if not phases[0]:
-        bodies = ["0"]
-    elif dimensions == 2:
-        bodies = (_plane(view) for phase in phases for view in _eight_views(phase))
-    else:
-        bodies = (_slices(_upright(phase)) for phase in phases)
-    body = min(bodies, key=lambda text: (len(text), text))
-    return f"{prefix}{'' if dimensions == 2 else f'd{dimensions}'}_{body}"
+def layer_values(transition: Transition) -> Sequence[int]:
+    """What each state is written as. As in lifelib, an ageing one is 2 + 4 x the ages to come."""
+    if isinstance(transition, Counts | Lookup):
+        return (0, 1, *range(4 * transition.states - 10, 0, -4))
+    return range(transition.states)
+
+
+def _with_states(
+    layers: list[str], dimensions: int, code: str, rule: Rule | str | None
+) -> dict[Cell, int]:
+    if len(layers) == 1:
+        return dict.fromkeys(_decoded(layers[0], dimensions, code), 1)
+    if rule is None:
+        raise BadValueError(
+            f"The code {quoted(code)} has states, which are numbered by its rule. Give the rule."
+        )
+    rule = Rule(rule)
+    states = {value: state for state, value in enumerate(layer_values(transition_of(rule)))}
+    values: Counter[Cell] = Counter()
+    for bit, layer in enumerate(layers):
+        values.update(dict.fromkeys(_decoded(layer, dimensions, code), 1 << min(bit, 16)))
+    if not states.keys() >= set(values.values()):
+        raise BadValueError(f"The code {quoted(code)} has a state that {quoted(str(rule))} lacks.")
+    return {cell: states[value] for cell, value in values.items()}
+
+
+def _refuse_if_without_cells(code: str) -> None:
+    for form, meaning in _WITHOUT_CELLS.items():
+        if code.startswith(("yl", "ov_", "zz_", "PATH")) and re.fullmatch(form, code):
+            name = common_name(code)
+            advice = f"Give its name, {quoted(name)}." if name else "Give a sample soup instead."
+            raise BadValueError(
+                f"The code {quoted(code)} holds no cells: it is {meaning}. {advice}"
+            )
 
 
 def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
@@ -73,12 +110,12 @@ def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
             others[: len(token)] = [0] * (len(token) - 1) + [others[len(token) - 1] + 1]
             x = y = 0
         elif token == "z":
-            x, y = 0, y + _STRIP
+            x, y = 0, y + STRIP
         elif token[0] in "wxy":
-            x += {"w": 2, "x": 3}.get(token) or 4 + _DIGITS.index(token[1])
+            x += {"w": 2, "x": 3}.get(token) or 4 + DIGITS.index(token[1])
         else:
-            for row in range(_STRIP):
-                if _DIGITS.index(token) >> row & 1:
+            for row in range(STRIP):
+                if DIGITS.index(token) >> row & 1:
                     if dimensions == 1 and y + row:
                         raise _too_many_axes(code, dimensions)
                     yield (x, y + row, *others)[:dimensions]
@@ -87,75 +124,3 @@ def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
 
 def _too_many_axes(code: str, dimensions: int) -> BadValueError:
     return BadValueError(f"The code {quoted(code)} has more axes than its {dimensions}.")
-
-
-def _both_ways(values: Sequence[int]) -> tuple[list[int], list[int]]:
-    """Coordinates counted from their low end, and from their high end."""
-    low, high = min(values), max(values)
-    return [value - low for value in values], [high - value for value in values]
-
-
-def _eight_views(cells: Collection[Cell]) -> Iterator[Iterable[Cell]]:
-    across, down = map(_both_ways, zip(*cells, strict=True))
-    for xs in across:
-        for ys in down:
-            yield zip(xs, ys, strict=True)
-            yield zip(ys, xs, strict=True)
-
-
-def _upright(cells: Collection[Cell]) -> Shape:
-    """One orientation, the same for every rotation and reflection, less its flat axes.
-
-    Axes are chosen in turn, x first: the longest, in the direction that makes the sorted list of
-    the cells' coordinates so far least. All ties go on, and those that look alike become one, so
-    the 2^d d! orientations are never listed.
-    """
-    axes = [axis for axis in zip(*cells, strict=True) if min(axis) < max(axis)]
-    views = {tuple(sorted(zip(*(_both_ways(axis)[0] for axis in axes), strict=True)))}
-    for chosen in range(len(axes)):
-        ranked: dict[tuple[int, Shape], set[Shape]] = {}
-        for view in views:
-            columns = list(zip(*view, strict=True))
-            for pick in range(chosen, len(axes)):
-                rest = columns[chosen:pick] + columns[pick + 1 :]
-                for column in _both_ways(columns[pick]):
-                    turned = tuple(sorted(zip(*columns[:chosen], column, *rest, strict=True)))
-                    rank = -max(column), tuple(cell[: chosen + 1] for cell in turned)
-                    ranked.setdefault(rank, set()).add(turned)
-        views = ranked[min(ranked)]
-    padding = (0,) * (2 - len(axes))
-    return tuple(cell + padding for cell in views.pop() or [()])
-
-
-def _slices(cells: Sequence[Cell]) -> str:
-    if not cells:
-        return "0"
-    if len(cells[0]) == 2:
-        return _plane(cells)
-    layers: list[list[Cell]] = [[] for _ in range(1 + max(cell[-1] for cell in cells))]
-    for cell in cells:
-        layers[cell[-1]].append(cell[:-1])
-    return ("-" * (len(cells[0]) - 2)).join(map(_slices, layers))
-
-
-def _plane(cells: Iterable[Cell]) -> str:
-    columns: dict[tuple[int, int], int] = {}
-    for x, y in cells:
-        place = y // _STRIP, x
-        columns[place] = columns.get(place, 0) | 1 << y % _STRIP
-    text = []
-    at_strip = at_x = 0
-    for (strip, x), bits in sorted(columns.items()):
-        if strip > at_strip:
-            text.append("z" * (strip - at_strip))
-            at_strip, at_x = strip, 0
-        if x > at_x:
-            text.append(_gap(x - at_x))
-        text.append(_DIGITS[bits])
-        at_x = x + 1
-    return "".join(text)
-
-
-def _gap(columns: int) -> str:
-    full, rest = divmod(columns, _LONGEST_GAP)
-    return "yz" * full + (("", "0", "w", "x")[rest] if rest < 4 else "y" + _DIGITS[rest - 4])

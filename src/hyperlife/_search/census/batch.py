@@ -1,205 +1,151 @@
-"""Takes the census of one batch of soups, on the thread that asks."""
+"""Takes the census of one batch of soups or patterns, on the thread that asks."""
 
 import math
 import threading
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
-from ..._base.memory import Memory
-from ..._engines.tiles import layout as tile_layout
-from ..._jit import Kernels, load_kernels
-from ..._jit.buffers import aligned_zeros
-from ..._rules import LIFE, Rule, transition_of
-from ..._stencils.choice import special_stencil
-from ..identify.identify import count_objects
-from ..identify.objects import Frames, object_codes
-from ..identify.settling import Run
-from .kernel import layout
+from ..._cells import Cells
+from ..._jit import KernelError
+from ..._universe import Universe
+from ..ash.clusters import Ash
+from ..ash.settling import Run
+from ..soup import layout
+from ..soup.arrays import Budget
+from ..soup.searcher import Keys, Searcher, fits_kernel, kernels_for
+from ..soup.tables import Packing
+from ..workers import Pause
 from .soups import Soups
+from .symmetry import NONE, most_copies
 from .tally import EXPLODED, UNSETTLED, Tally
 
-_WORK_A_CALL = 2**22
-_ROOM_IN_ANY_DIMENSION = 2**22
-_GLIDER = "xq4_153"
-_SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##.")
+_PLACES_AT_ONCE = 2**18
 
 _this_thread = threading.local()
 
 
-def run_batch(soups: Soups, start: int, stop: int, pause: Callable[[], object] = int) -> Tally:
-    """`pause` is called about ten times a second, and may raise to stop the work."""
+def load_kernel(soups: Soups) -> bool:
+    """Get the kernel ready, and say whether there is one for these soups."""
+    if not fits_kernel(soups.law):
+        return False
+    if soups.seed is not None and soups.layout().places.max() >= Packing(soups.law).widest:
+        return False
+    try:
+        kernels_for(soups.law)
+    except KernelError:
+        return False
+    return True
+
+
+def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int) -> Tally:
     tally = Tally(start, stop)
-    if kernels := kernels_for(soups):
-        # Taken out while in use, so that one that an error has left halfway is not used again.
-        searcher = _this_thread.__dict__.pop("searcher", None)
-        if searcher is None or searcher.soups != soups:
-            searcher = Searcher(soups, kernels)
-        searcher.search(tally, pause)
-        _this_thread.searcher = searcher
-    else:
+    if not load_kernel(soups):
         for number in range(start, stop):
-            settle_slowly(soups, number, tally, pause)
+            settle_slowly(soups, soups.universe(number), number, tally, pause)
+        return tally
+    places, sources = soups.layout()
+    with _searcher(soups) as searcher:
+        sites = places @ searcher.packing.strides + searcher.packing.centre
+        if isinstance(soups.seed, int) and soups.symmetry == NONE:
+            searcher.sow(sites, soups.stream, soups.threshold)
+            _search(searcher, soups, range(start, stop), soups.universe, tally, pause)
+            return tally
+        sites, firsts = np.unique(sites, return_index=True)
+        step = max(1, _PLACES_AT_ONCE // len(sources))
+        for first in range(start, stop, step):
+            numbers = range(first, min(first + step, stop))
+            alive = soups.boxes(numbers.start, numbers.stop).T[sources]
+            if len(sites) < len(sources):
+                alive = np.logical_or.reduceat(alive, firsts)
+            keys = np.broadcast_to(sites, alive.T.shape)[alive.T]
+            searcher.give(first, keys, _starts(alive.sum(axis=0)))
+            _search(searcher, soups, numbers, soups.universe, tally, pause)
     return tally
 
 
-def settle_slowly(soups: Soups, number: int, tally: Tally, pause: Callable[[], object]) -> None:
-    """Count one soup as `identify` would. This has no bounds on periods or coordinates."""
-    run = Run(soups.universe(number), soups.limit, soups.max_population, lambda _: pause())
-    ash = run.settle()
-    if ash is None:
-        tally.add(EXPLODED if run.exploded else UNSETTLED, 1, number)
-    else:
-        for code, count in count_objects(ash, soups.rule).items():
-            tally.add(code, count, number)
+def run_patterns(soups: Soups, start: int, patterns: Sequence[Cells], pause: Pause = int) -> Tally:
+    tally = Tally(start, start + len(patterns))
+    left = set(range(len(patterns)))
 
+    def universe(number: int) -> Universe:
+        return soups.universe_of(patterns[number - start])
 
-def kernels_for(soups: Soups) -> Kernels | None:
-    """The kernels, if these soups fit their keys."""
-    dimensions = len(soups.size)
-    reach = 2 ** (layout.field_bits(dimensions) - 2) - layout.MARGIN
-    if dimensions > layout.MOST_DIMENSIONS or max(soups.size) > reach:
-        return None
-    # Only tiles are compiled for a rule. Lists read it from a table.
-    stencil = special_stencil(transition_of(soups.rule if dimensions == 2 else LIFE), 2)
-    return load_kernels("_search.census.kernel.search", stencil)
-
-
-class Searcher:
-    """The kernel's memory, and the codes of the shapes in its pool."""
-
-    def __init__(self, soups: Soups, kernels: Kernels) -> None:
-        self.soups = soups
-        dimensions = len(soups.size)
-        self._bits = layout.field_bits(dimensions)
-        self._ones = sum(1 << axis * self._bits for axis in range(dimensions))
-        self._centre = self._ones << self._bits - 2
-        self._kernel = kernels["search"]
-        self._codes: dict[int, tuple[str, ...]] = {}
-        self._arrays = self._allocate()
-        self._state, self._pool = self._arrays["state"], self._arrays["pool"]
-        self._empty_pool()
-
-    def search(self, tally: Tally, pause: Callable[[], object]) -> None:
-        state = self._state
-        state[layout.SOUP] = tally.start
-        while state[layout.SOUP] < tally.stop:
-            pause()
-            status = self._kernel(*self._arrays.values(), tally.stop, _WORK_A_CALL)
-            number = int(state[layout.SOUP]) - 1
-            if status == layout.POOL_FULL:
-                self._harvest(tally)
-                self._empty_pool()
-            elif status == layout.TOO_HARD:
-                settle_slowly(self.soups, number, tally, pause)
-            elif status != layout.PAUSED:
-                tally.add(EXPLODED if status == layout.EXPLODED else UNSETTLED, 1, number)
-        self._harvest(tally)
-
-    def _harvest(self, tally: Tally) -> None:
-        pool, state = self._pool, self._state
-        places = self._arrays["counted"][: state[layout.COUNTED]]
-        counts, samples = pool[places + layout.MET].tolist(), pool[places + layout.SAMPLE].tolist()
-        for place, count, sample in zip(places.tolist(), counts, samples, strict=True):
-            if place not in self._codes:
-                self._codes[place] = object_codes(self._frames(place), self.soups.rule)
-            for code in self._codes[place]:
-                tally.add(code, count, sample)
-        if gliders := int(state[layout.GLIDERS]):
-            tally.add(_GLIDER, gliders, int(state[layout.GLIDER_SAMPLE]))
-        pool[places + layout.MET] = state[layout.COUNTED] = state[layout.GLIDERS] = 0
-
-    def _empty_pool(self) -> None:
-        self._codes.clear()
-        self._arrays["slots"][:] = 0
-        self._state[layout.POOL_USED] = 1
-
-    def _frames(self, place: int) -> Frames:
-        period, size = self._pool[[place + layout.PERIOD, place + layout.SIZE]].tolist()
-        pairs = self._pool[place + layout.PAIRS :][: 2 * size].reshape(size, 2)
-        shifts = np.arange(len(self.soups.size)) * self._bits
-        # Keys count from the shape's first cell, so a field may have borrowed from the next.
-        rows = (pairs[:, :1] + 2 * self._centre >> shifts) % 2**self._bits - 2 ** (self._bits - 1)
-        cells = list(zip(map(tuple, rows.tolist()), pairs[:, 1].tolist(), strict=True))
-        return tuple(
-            tuple(cell for cell, times in cells if times >> time & 1) for time in range(period + 1)
-        )
-
-    def _allocate(self) -> dict[str, np.ndarray]:
-        """The kernel's arrays, in the order that it takes them. Most pages are never touched."""
-        soups, dimensions = self.soups, len(self.soups.size)
-        most = max(soups.max_population, math.prod(soups.size), 1024)
-        room = min(most * 3**dimensions, max(_ROOM_IN_ANY_DIMENSION, 9 * most))
-        trail_room = 3 * most
-        tile_room = 1 << most.bit_length() if dimensions == 2 else 0
-        pool_room = 1 << (2 * trail_room * (layout.PAIRS + 2)).bit_length()
-        words = {
-            "settings": layout.SETTINGS,
-            "state": layout.STATE_FIELDS,
-            "fates": 2 * 3**dimensions + 2,
-            "sums": 2 * room + 2,
-            "spare": 2 * room + 2,
-            "tiles": tile_room * tile_layout.TILE,
-            "tile_slots": tile_room * tile_layout.SLOTS_A_TILE,
-            "queue": 2 * tile_room,
-            "tile_state": tile_layout.STATE_FIELDS,
-            "headings": 2**9,
-            "film": tile_room * layout.FILM,
-            "trail": 2 * trail_room + 2,
-            "links": layout.LINKS * trail_room,
-            "piece": 2 * trail_room + 2,
-            "boxes": layout.box_words(dimensions) * trail_room,
-            "pool": pool_room,
-            "slots": pool_room // 4,
-            "counted": pool_room // layout.PAIRS,
-            "cells": room + 1,
-            "sites": math.prod(soups.size),
-            "soup": room + 1,
-            "history": layout.HISTORY,
+    if load_kernel(soups):
+        with _searcher(soups) as searcher:
+            keys, sizes = _keys_of(patterns, searcher)
+            searcher.give(start, keys, _starts(sizes))
+            _search(searcher, soups, range(start, tally.stop), universe, tally, pause)
+        left = {
+            index for index in np.flatnonzero(sizes == 0).tolist() if patterns[index].population
         }
-        narrow = dict.fromkeys(("tiles", "tile_slots", "queue", "film", "slots"), "u4")
-        narrow |= {"fates": "u1", "headings": "u1"}
-        kinds = {name: np.dtype(narrow.get(name, "i8")) for name in words}
-        Memory().require(sum(words[name] * kinds[name].itemsize for name in words), "The census")
-        arrays = {name: aligned_zeros(words[name], kinds[name]) for name in words}
-
-        for field, value in (
-            (layout.DIMENSIONS, dimensions),
-            (layout.BITS, self._bits),
-            (layout.ONES, self._ones),
-            (layout.SEED, soups.stream),
-            (layout.THRESHOLD, soups.threshold),
-            (layout.SITES, words["sites"]),
-            (layout.LIMIT, soups.limit),
-            (layout.MAX_POPULATION, soups.max_population),
-            (layout.ROOM, room),
-            (layout.TRAIL_ROOM, trail_room),
-            (layout.TILE_ROOM, tile_room),
-            (layout.POOL_ROOM, pool_room),
-            (layout.INDEX_MASK, words["slots"] - 1),
-        ):
-            arrays["settings"][field] = value
-        for total in range(3**dimensions + 1):
-            arrays["fates"][2 * total] = total in soups.rule.birth
-            arrays["fates"][2 * total + 1] = total - 1 in soups.rule.survival
-        for picture, heading in _glider_headings(soups.rule):
-            arrays["headings"][picture] = heading
-        for axis, places in enumerate(np.indices(soups.size[::-1])[::-1]):
-            arrays["sites"] += places.reshape(-1) << axis * self._bits
-        arrays["sites"] += self._centre
-        return arrays
+    for index in left:
+        settle_slowly(soups, universe(start + index), start + index, tally, pause)
+    return tally
 
 
-def _glider_headings(rule: Rule) -> Iterator[tuple[int, int]]:
-    """Each picture of a glider and its heading, if the rule has one that nothing can overtake.
+def settle_slowly(
+    soups: Soups, universe: Universe, number: int, tally: Tally, pause: Pause
+) -> None:
+    """Count one soup as `identify` would. This has no bounds on periods or coordinates."""
+    run = Run(universe, soups.limit, soups.max_population, lambda _: pause())
+    end = None if run.exploded else run.settle(or_grow=soups.counts_growth)
+    if end is None:
+        codes = [EXPLODED if run.exploded else UNSETTLED]
+    elif isinstance(end, Ash):
+        codes = [part.code for cluster in end.clusters for part in cluster.piece(run.law).objects]
+    else:
+        codes = [source.code for source in end]
+    for code in codes:
+        tally.add(code, 1, number)
 
-    These rules run Life's glider. They also share Conway's speed limit, since without B1, B2, S4
-    and S5 the foremost x + y of any pattern grows by at most 1 in two generations.
-    """
-    if not ({3} <= rule.birth <= {3, 6, 7, 8} and {2, 3} <= rule.survival <= {0, 2, 3, 6, 7, 8}):
-        return
-    for phase, east, south in product(_SOUTH_EAST_GLIDER, (0, layout.EAST), (0, layout.SOUTH)):
-        rows = [row if east else row[::-1] for row in phase.split()[:: 1 if south else -1]]
-        picture = sum(1 << place for place, cell in enumerate("".join(rows)) if cell == "#")
-        yield picture, layout.FLIES | east | south
+
+def _search(
+    searcher: Searcher,
+    soups: Soups,
+    numbers: range,
+    universe: Callable[[int], Universe],
+    tally: Tally,
+    pause: Pause,
+) -> None:
+    for number, status in searcher.search(numbers.start, numbers.stop, tally.add, pause):
+        if status == layout.TOO_HARD:
+            settle_slowly(soups, universe(number), number, tally, pause)
+        else:
+            tally.add(EXPLODED if status == layout.EXPLODED else UNSETTLED, 1, number)
+
+
+@contextmanager
+def _searcher(soups: Soups) -> Iterator[Searcher]:
+    most_sown = math.prod(soups.size) * most_copies(soups.symmetry)
+    budget = Budget(soups.limit, soups.max_population, most_sown, soups.counts_growth)
+    # Taken out while in use, so that one that an error has left halfway is not used again.
+    searcher = vars(_this_thread).pop("searcher", None)
+    if searcher is None or (searcher.law, searcher.budget) != (soups.law, budget):
+        searcher = Searcher(soups.law, budget)
+    yield searcher
+    _this_thread.searcher = searcher
+
+
+def _starts(sizes: Keys) -> Keys:
+    return np.concatenate(([0], sizes.cumsum()))
+
+
+def _keys_of(patterns: Sequence[Cells], searcher: Searcher) -> tuple[Keys, Keys]:
+    """The keys of the patterns, each from its own corner, and how many each has: 0 if too large."""
+    packing, most = searcher.packing, searcher.budget.max_population
+    sizes = np.zeros(len(patterns), np.int64)
+    listed = {i: c.coordinates() for i, c in enumerate(patterns) if 0 < c.population <= most}
+    listed = {index: rows for index, rows in listed.items() if rows.dtype != object}
+    if not listed:
+        return np.zeros(1, np.int64), sizes
+    counts = np.array(list(map(len, listed.values())))
+    rows, firsts = np.concatenate(list(listed.values())), counts.cumsum() - counts
+    rows -= np.minimum.reduceat(rows, firsts).repeat(counts, axis=0)
+    fits = np.maximum.reduceat(rows, firsts).max(axis=1) < packing.widest
+    sizes[list(listed)] = counts * fits
+    keys = rows @ packing.strides + packing.centre
+    if packing.state_bits:
+        keys += np.concatenate([patterns[index].listed_states() for index in listed]) - 1
+    return keys[fits.repeat(counts)], sizes

@@ -12,27 +12,29 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from time import sleep
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..._base.errors import BadValueError, HyperlifeError, PathError, ResourceError
 from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
 from ..._base.text import printable, quoted
 from .soups import Soups
+from .symmetry import NONE
 from .tally import EXPLODED, UNSETTLED, Tally
 
 # The version covers the tables, and also how soups are sown and objects are split and coded.
-_VERSION = 1
+# Version 1 has no symmetry and no digest, and counts no guns or puffers.
+_VERSION = 2
 _APPLICATION = int.from_bytes(b"hyLc")
 _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {_VERSION}",
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE progress (soups INTEGER NOT NULL)",
+    "CREATE TABLE progress (soups INTEGER NOT NULL, digest TEXT NOT NULL)",
     "CREATE TABLE counts (kind TEXT PRIMARY KEY, count INTEGER NOT NULL, sample INTEGER NOT NULL)",
-    "INSERT INTO progress VALUES (0)",
+    "INSERT INTO progress VALUES (0, '')",
 )
-_KIND = re.compile(rf"x[spq][0-9d]+_[-0-9a-z]+|{EXPLODED}|{UNSETTLED}")
+_KIND = re.compile(rf"(x[spq]|yl)[0-9d]+_[-0-9a-z_]+|{EXPLODED}|{UNSETTLED}")
 _SECONDS_A_TRY = 0.05
 
 Value = TypeVar("Value")
@@ -55,6 +57,7 @@ class Results:
             )
         self._unwritten: Tally | None = None
         self._has_warned = False
+        self.version = _VERSION
         try:
             # SQLite would take a file of one byte for an empty database.
             if os.path.getsize(path) == 1:
@@ -66,14 +69,14 @@ class Results:
 
     def read(self) -> Tally:
         done, rows = self._patiently(self._rows)
-        numbers = [*done, *(number for row in rows for number in row[1:])]
+        numbers = [*(row[0] for row in done), *(number for row in rows for number in row[1:])]
         if (
             len(done) != 1
             or not all(isinstance(number, int) and number >= 0 for number in numbers)
             or not all(_KIND.fullmatch(str(row[0])) for row in rows)
         ):
             raise self._foreign()
-        tally = Tally(0, done[0])
+        tally = Tally(0, done[0][0], digest=done[0][-1] if self.version > 1 else "")
         for row in rows:
             tally.add(*row)
         return tally
@@ -115,9 +118,9 @@ class Results:
                 )
             self._check(soups)
 
-    def _rows(self) -> tuple[list[int], list[tuple[str, int, int]]]:
+    def _rows(self) -> tuple[list[Any], list[tuple[str, int, int]]]:
         with self._transaction("DEFERRED") as database:
-            done = [soups for (soups,) in database.execute("SELECT soups FROM progress")]
+            done = database.execute("SELECT * FROM progress").fetchall()
             return done, database.execute("SELECT kind, count, sample FROM counts").fetchall()
 
     def _write(self) -> None:
@@ -127,6 +130,8 @@ class Results:
             update = "UPDATE progress SET soups = ? WHERE soups = ?"
             if not database.execute(update, (batch.stop, batch.start)).rowcount:
                 raise PathError(f"Another census is writing {self.name}, so this one stops.")
+            if batch.digest:
+                database.execute("UPDATE progress SET digest = ?", (batch.digest,))
             database.executemany(
                 "INSERT INTO counts VALUES (?, ?, ?) "
                 "ON CONFLICT (kind) DO UPDATE SET count = count + excluded.count",
@@ -141,12 +146,13 @@ class Results:
         )
         if application != _APPLICATION:
             raise self._foreign()
-        if version != _VERSION:
+        self.version = version
+        if not 1 <= version <= _VERSION:
             raise BadValueError(
-                f"{self.name} is a census of version {version}, and this hyperlife reads version "
-                f"{_VERSION}. Upgrade hyperlife."
+                f"{self.name} is a census of version {version}, and this hyperlife reads up to "
+                f"version {_VERSION}. Upgrade hyperlife."
             )
-        kept = dict(self._database.execute("SELECT name, value FROM settings"))
+        kept = {"symmetry": NONE} | dict(self._database.execute("SELECT name, value FROM settings"))
         for name, value in soups.described().items():
             if kept.get(name) != value:
                 raise BadValueError(

@@ -15,6 +15,7 @@ class Tally:
     stop: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     samples: dict[str, int] = field(default_factory=dict)
+    digest: str = ""  # of all the given patterns up to `stop`
 
     def add(self, kind: str, count: int, soup: int) -> None:
         self.counts[kind] += count
@@ -22,6 +23,6 @@ class Tally:
 
     def extend(self, following: "Tally") -> None:
         assert following.start == self.stop
-        self.stop = following.stop
+        self.stop, self.digest = following.stop, following.digest
         for kind, count in following.counts.items():
             self.add(kind, count, following.samples[kind])

@@ -1,4 +1,4 @@
-"""Proves that a soup has settled, as `_search.clusters` does for any pattern.
+"""Proves that a soup has settled, as `ash.clusters` does for any pattern and without a compiler.
 
 A *trail* is pairs: every cell that lived while the soup was watched, and a bit for each generation
 in which it did. Its *islands* are joined by steps of one cell, and its *clusters* by steps of two.
@@ -6,9 +6,9 @@ in which it did. Its *islands* are joined by steps of one cell, and its *cluster
 
 from typing import NamedTuple
 
-from ...._jit.language import Int64s, inline, kernel
+from ..._jit.language import Int64s, inline, kernel
 from .layout import DIMENSIONS, LINKS, ONES, TRAIL_ROOM, WORK
-from .lists import OVERFLOW, PAST_ALL, Lists, coordinate, copy, step_list
+from .lists import OVERFLOW, PAST_ALL, Lists, coordinate, copy, state_mask, step_list
 
 # For each cell of the trail: the first cell of its island, the next one (or 0), and the same for
 # its cluster.
@@ -72,15 +72,16 @@ def _within(difference: int, reach: int, ones: int) -> bool:
 @kernel
 def _link(lists: Lists, ash: Ash, size: int) -> None:
     trail, links, ones = ash.trail, ash.links, lists.settings[ONES]
-    first = 0
+    first, places = 0, ~state_mask(lists.settings)
     for cell in range(size):
+        here = trail[2 * cell] & places
         for kind in (ISLAND, CLUSTER):
             links[LINKS * cell + kind], links[LINKS * cell + kind + 1] = cell, 0
-        while trail[2 * first] < trail[2 * cell] - 2 * ones:
+        while trail[2 * first] < here - 2 * ones:
             first += 1
         lists.state[WORK] += (cell - first) >> 3
         for other in range(first, cell):
-            difference = trail[2 * cell] - trail[2 * other]
+            difference = here - (trail[2 * other] & places)
             if _within(difference, 2, ones):
                 _join(links, cell, other, CLUSTER)
                 if _within(difference, 1, ones):
@@ -107,22 +108,22 @@ def gather(ash: Ash, cell: int, kind: int, since: int) -> int:
 
 
 @inline
-def _next_alive(piece: Int64s, size: int, at: int, time: int) -> int:
+def next_alive(piece: Int64s, size: int, at: int, time: int) -> int:
     while at < size and not piece[2 * at + 1] >> time & 1:
         at += 1
     return at
 
 
 @kernel
-def _is_moved_copy(piece: Int64s, size: int, before: int, after: int) -> bool:
-    old, new = _next_alive(piece, size, 0, before), _next_alive(piece, size, 0, after)
+def _is_moved_copy(piece: Int64s, size: int, before: int, after: int, ages: int) -> bool:
+    old, new = next_alive(piece, size, 0, before), next_alive(piece, size, 0, after)
     move = piece[2 * new] - piece[2 * old]
     while old < size and new < size and piece[2 * new] - piece[2 * old] == move:
         old, new = (
-            _next_alive(piece, size, old + 1, before),
-            _next_alive(piece, size, new + 1, after),
+            next_alive(piece, size, old + 1, before),
+            next_alive(piece, size, new + 1, after),
         )
-    return old == size and new == size
+    return old == size and new == size and not move & ages
 
 
 @kernel
@@ -135,15 +136,15 @@ def find_clusters(lists: Lists, ash: Ash, size: int, watched: int) -> int:
         if ash.links[LINKS * cell + CLUSTER] != cell:
             continue
         count = gather(ash, cell, CLUSTER, 0)
-        now = _next_alive(piece, count, 0, watched)
+        now = next_alive(piece, count, 0, watched)
         if now == count:
             continue
         period = 1
-        while not _is_moved_copy(piece, count, watched - period, watched):
+        while not _is_moved_copy(piece, count, watched - period, watched, state_mask(settings)):
             period += 1
             if period > watched:
                 return NO_REPEAT
-        then = _next_alive(piece, count, 0, watched - period)
+        then = next_alive(piece, count, 0, watched - period)
         boxes[end + FIRST_CELL], boxes[end + CLUSTER_PERIOD] = cell, period
         end += AXES
         for axis in range(settings[DIMENSIONS]):

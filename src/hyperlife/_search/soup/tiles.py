@@ -4,8 +4,8 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from ...._engines.tiles.kernel import advance
-from ...._engines.tiles.layout import (
+from ..._engines.tiles.kernel import advance
+from ..._engines.tiles.layout import (
     BESIDE,
     CAPACITY,
     COUNT,
@@ -20,21 +20,22 @@ from ...._engines.tiles.layout import (
     TILE,
     WAITING,
 )
-from ...._engines.tiles.squares_kernel import ROW_BITS, read_forward
-from ...._engines.tiles.store_kernel import (
+from ..._engines.tiles.squares_kernel import ROW_BITS, read_forward
+from ..._engines.tiles.store_kernel import (
     add_neighbour,
     add_tile,
     compact,
     enqueue,
+    holds_cells,
     is_occupied,
     restart,
 )
-from ...._jit.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
-from ...._jit.vectors import Bits, Pointer
-from ...._stencils.squares import collect, step_planes
-from ...._stencils.stencil import Stencil
-from .layout import BITS, EAST, FILM, GLIDER_CELLS, ONES, SOUTH, TILE_ROOM, TRAIL_ROOM
-from .lists import OVERFLOW, coordinate
+from ..._jit.language import Int64s, Uint8s, Uint32s, Uint64s, inline, kernel, traced
+from ..._jit.vectors import Bits, Pointer
+from ..._stencils.squares import collect, step_planes
+from ..._stencils.stencil import Stencil
+from .layout import BITS, EAST, FILM, GLIDER_CELLS, SOUTH, STATE_BITS, TILE_ROOM, TRAIL_ROOM
+from .lists import OVERFLOW, coordinate, state_mask
 
 # In x + y: 5 keeps cells three apart, 2 reaches a glider's rear, and 3 allows for uneven steps.
 _GLIDER_LEAD = 10
@@ -44,6 +45,7 @@ class Plane(NamedTuple):
     """Always looked at after an even number of visits, so in phase 0."""
 
     settings: Int64s
+    masks: Uint64s
     tiles: Uint32s
     slots: Uint32s
     queue: Uint32s
@@ -53,9 +55,21 @@ class Plane(NamedTuple):
 
 
 @traced
-def _ones_in_tile(tiles: Pointer, tile: Bits) -> Bits:
-    upper = tiles.load(tile * TILE, 16).view(64).count_ones()
-    lower = tiles.load(tile * TILE + 16, SIDE - 16).view(64).count_ones()
+def _planes(stencil: Stencil, like: Bits) -> Bits:
+    return like.like(stencil.planes)
+
+
+@traced
+def _ones_in_tile(stencil: Stencil, tiles: Pointer, tile: Bits) -> Bits:
+    upper, lower = (
+        reduce(
+            or_,
+            (tiles.load((tile + plane) * TILE + first, rows) for plane in range(stencil.planes)),
+        )
+        .view(64)
+        .count_ones()
+        for first, rows in ((0, 16), (16, SIDE - 16))
+    )
     return (upper + lower.shuffle(range(8))).reduce("add")
 
 
@@ -65,18 +79,27 @@ def _lowest_bit(bits: Bits) -> Bits:
 
 
 @kernel
-def plant(plane: Plane, cells: Int64s, count: int, last_site: int) -> bool:
-    """Start afresh with a soup that reaches from the keys' centre to `last_site`."""
+def plant(stencil: Stencil, plane: Plane, cells: Int64s, count: int) -> bool:
+    """Start afresh with a soup whose coordinates are at least those of the keys' centre."""
     settings, tiles, centre = plane.settings, plane.tiles, 1 << plane.settings[BITS] - 2
-    across = (coordinate(settings, last_site, 0) - centre) // SIDE + 1
-    down = (coordinate(settings, last_site, 1) - centre) // SIDE + 1
-    restart(plane.state, 1, settings[TILE_ROOM])
+    planes, ages = _planes(stencil, count), state_mask(settings)
+    right = bottom = centre
+    for index in range(count):
+        right = max(right, coordinate(settings, cells[index], 0))
+    if count:
+        bottom = coordinate(settings, cells[count - 1], 1)
+    across, down = (right - centre) // SIDE + 1, (bottom - centre) // SIDE + 1
+    if (1 + across * down) * planes > settings[TILE_ROOM]:
+        return False
+    restart(plane.state, planes, settings[TILE_ROOM])
     for place in range(across * down):
         add_tile(tiles, plane.state, MIDDLE + place % across, MIDDLE + place // across)
     for index in range(count):
         x = coordinate(settings, cells[index], 0) - centre
         y = coordinate(settings, cells[index], 1) - centre
-        tiles[(1 + y // SIDE * across + x // SIDE) * TILE + y % SIDE] |= 1 << x % SIDE
+        tile, state = (1 + y // SIDE * across + x // SIDE) * planes, (cells[index] & ages) + 1
+        for bit in range(planes):
+            tiles[(tile + bit) * TILE + y % SIDE] |= (state >> bit & 1) << x % SIDE
     return _lay_out(plane)
 
 
@@ -86,11 +109,10 @@ def _lay_out(plane: Plane) -> bool:
 
 
 @kernel
-def run_tiles(rule: Stencil, plane: Plane, generations: int) -> bool:
+def run_tiles(stencil: Stencil, plane: Plane, generations: int) -> bool:
     """Advance, unless the tiles run out."""
-    masks = plane.settings  # never read, since the stencil holds its rule
     tiles, slots, queue, state = plane.tiles, plane.slots, plane.queue, plane.state
-    return advance(rule, masks, tiles, slots, queue, state, generations, 1 << 60) != FULL
+    return advance(stencil, plane.masks, tiles, slots, queue, state, generations, 1 << 60) != FULL
 
 
 @inline
@@ -114,8 +136,8 @@ def _release_glider(plane: Plane, tile: int) -> bool:
     left = _lowest_bit(tiles[at + top] | tiles[at + top + 1] | tiles[at + top + 2])
     picture = 0
     for row in range(3):
-        picture |= (tiles[at + top + row] + 0 >> left & 7) << 3 * row
-    heading = plane.headings[picture] + 0
+        picture |= (int(tiles[at + top + row]) >> left & 7) << 3 * row
+    heading = int(plane.headings[picture])
     if not heading:
         return False
     across, down = 1 if heading & EAST else -1, 1 if heading & SOUTH else -1
@@ -130,19 +152,20 @@ def _release_glider(plane: Plane, tile: int) -> bool:
     tiles[at + top] = tiles[at + top + 1] = tiles[at + top + 2] = 0
     state[WAITING] = enqueue(tiles, plane.queue, state[WAITING], tile, 1, 1)
     for link in range(BESIDE, DIAGONAL + 1):
-        reader = tiles[at + HALF + link] + 0
+        reader = int(tiles[at + HALF + link])
         state[WAITING] = enqueue(tiles, plane.queue, state[WAITING], reader, 1, min(reader, 1))
     return True
 
 
 @kernel
-def survey(plane: Plane) -> tuple[int, int]:
+def survey(stencil: Stencil, plane: Plane) -> tuple[int, int]:
     """Let gliders escape. Give the population that is left, and how many did."""
     population = escaped = 0
-    for tile in range(1, plane.state[COUNT]):
-        cells = _ones_in_tile(plane.tiles, tile)
+    planes = _planes(stencil, 0)
+    for tile in range(planes, plane.state[COUNT], planes):
+        cells = _ones_in_tile(stencil, plane.tiles, tile)
         is_awake = plane.tiles[tile * TILE + HALF + QUEUED] != 0
-        if (cells == GLIDER_CELLS) & is_awake and _release_glider(plane, tile):
+        if (planes == 1) & (cells == GLIDER_CELLS) & is_awake and _release_glider(plane, tile):
             escaped += 1
         else:
             population += cells
@@ -150,17 +173,24 @@ def survey(plane: Plane) -> tuple[int, int]:
 
 
 @traced
-def _holds_cells(square: tuple[Bits, ...]) -> Bits:
+def _has_cells(square: tuple[Bits, ...]) -> Bits:
     return reduce(or_, square).nonzero_lanes()
 
 
 @traced
-def _film(rule: Stencil, square: tuple[Bits, ...], film: Pointer, at: Bits) -> Bits:
-    """Store a square's middle: all generations in one, then each. Give the rows that have cells."""
-    squares = [list(square)]
-    for _ in range(STRIDE):
-        squares.append([row for (row,) in step_planes(rule, abs, [[row] for row in squares[-1]])])
-    frames = [collect(rows, range(STRIDE, STRIDE + SIDE)) >> STRIDE & ROW_BITS for rows in squares]
+def _film(
+    stencil: Stencil, masks: Pointer, square: tuple[Bits, ...], film: Pointer, at: Bits
+) -> Bits:
+    """Store the layers of a square's middle: all in one, then each. Give the rows that have cells.
+
+    With two states, the layers are generations. With more, they are the bits of the state.
+    """
+    hands = len(square) // stencil.planes
+    layers = [list(square[first : first + hands]) for first in range(0, len(square), hands)]
+    rule = stencil.masks_at(masks, 0, square[0])
+    for _ in range(STRIDE if stencil.planes == 1 else 0):
+        layers.append([row for (row,) in step_planes(stencil, rule, [[row] for row in layers[-1]])])
+    frames = [collect(rows, range(STRIDE, STRIDE + SIDE)) >> STRIDE & ROW_BITS for rows in layers]
     ever = reduce(or_, frames)
     for index, frame in enumerate((ever, *frames)):
         film.store(at + SIDE * index, frame)
@@ -168,21 +198,27 @@ def _film(rule: Stencil, square: tuple[Bits, ...], film: Pointer, at: Bits) -> B
 
 
 @kernel
-def watch_tiles(rule: Stencil, plane: Plane, trail: Int64s, order: Int64s) -> int:
-    """Record the trail of the next STRIDE generations, and stay at this one. `order` is scratch."""
+def watch_tiles(stencil: Stencil, plane: Plane, trail: Int64s, order: Int64s) -> int:
+    """Record the trail of this generation, and with two states the next STRIDE as well.
+
+    The tiles stay at this one. `order` is scratch.
+    """
     tiles, state, film, bits = plane.tiles, plane.state, plane.film, plane.settings[BITS]
+    planes, state_bits = _planes(stencil, 0), plane.settings[STATE_BITS]
     if 4 * state[COUNT] >= state[CAPACITY] and not _lay_out(plane):
         return OVERFLOW
-    for tile in range(1, state[COUNT]):  # each cell must be in the middle of some tile's square
-        if is_occupied(tiles, tile * TILE):
+    for tile in range(planes, state[COUNT], planes):  # put each cell in the middle of some square
+        if holds_cells(tiles, state, tile, 0):
             for link in range(BESIDE, DIAGONAL + 1):
                 if not tiles[tile * TILE + HALF + link]:
                     add_neighbour(tiles, plane.slots, state, tile * TILE + HALF, link)
-    end = 0
-    for tile in range(1, state[COUNT]):
-        if _holds_cells(read_forward(rule, tiles, tile)):
+    end, first_middle = 0, (1 << bits - 2) + STRIDE
+    for tile in range(planes, state[COUNT], planes):
+        if _has_cells(read_forward(stencil, tiles, tile)):
             x, y = _corner(tiles, tile)
-            key = (y << bits) + x + (plane.settings[ONES] << bits - 2)
+            if max(abs(x), abs(y)) > first_middle - 4 * SIDE:
+                return OVERFLOW
+            key = (y + first_middle << bits) + x + first_middle
             at = end
             while at and order[at - 2] > key:
                 order[at], order[at + 1] = order[at - 2], order[at - 1]
@@ -194,22 +230,24 @@ def watch_tiles(rule: Stencil, plane: Plane, trail: Int64s, order: Int64s) -> in
     while start < end:
         stop, rows = start, 0
         while stop < end and order[stop] >> bits == order[start] >> bits:
-            square = read_forward(rule, tiles, order[stop + 1])
-            rows |= _film(rule, square, film, (stop - start) // 2 * FILM)
+            square = read_forward(stencil, tiles, order[stop + 1])
+            rows |= _film(stencil, plane.masks, square, film, (stop - start) // 2 * FILM)
             stop += 2
         while rows:
             row = _lowest_bit(rows)
             rows &= rows - 1
             for at in range(start, stop, 2):
                 frames = (at - start) // 2 * FILM + row
-                left = film[frames] + 0
+                left = int(film[frames])
                 if size + SIDE > plane.settings[TRAIL_ROOM]:
                     return OVERFLOW
                 while left:
-                    column, times = _lowest_bit(left), 0
-                    for time in range(STRIDE + 1):
-                        times |= (film[frames + SIDE * (time + 1)] + 0 >> column & 1) << time
-                    trail[2 * size], trail[2 * size + 1] = order[at] + (row << bits) + column, times
+                    column, layers = _lowest_bit(left), 0
+                    for layer in range(STRIDE + 1 if planes == 1 else planes):
+                        layers |= (int(film[frames + SIDE * (layer + 1)]) >> column & 1) << layer
+                    key = order[at] + (row << bits) + column << state_bits
+                    trail[2 * size] = key if planes == 1 else key + layers - 1
+                    trail[2 * size + 1] = layers if planes == 1 else 1
                     size += 1
                     left &= left - 1
         start = stop

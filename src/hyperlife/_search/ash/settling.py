@@ -1,20 +1,26 @@
 """Runs a universe until it settles, and finds the generation at which it did."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 
+from ..._cells import place
 from ..._document import Document
+from ..._space import Cell
 from ..._universe import Universe, inside
-from .clusters import Ash, prove
+from .clusters import Ash, Frame, cells_of, frame_of, prove
+from .growth import Source, prove_growth
+from .law import Law, law_of
 
 Progress = Callable[[int], object]
 
 _SHORTEST_WATCH = 32
 _LONGEST_LAST_WATCH = 4096
 _LONGEST_WATCH_OF_GROWTH = 256
+_LONGEST_WATCH_OF_GAINS = 2048
 _CELLS_A_PROOF = 2**21
 _BYTES_A_WATCHED_CELL = 64
 
@@ -33,14 +39,19 @@ class Run:
     def exploded(self) -> bool:
         return self.universe.population > self.max_population
 
-    def settle(self) -> Ash | None:
-        """The ash, or None past the limit or the largest population. The space is infinite.
+    @cached_property
+    def law(self) -> Law:
+        return law_in(self.universe)
+
+    def settle(self, *, or_grow: bool = True) -> Ash | list[Source] | None:
+        """The ash, or what grows; None past the limit or the largest population. Space is infinite.
 
         Between leaps, the population is watched for ever longer. When it repeats, so may the cells.
+        When its gains do, there may be a gun or a puffer.
         """
         universe = self.universe
         start = universe.generation
-        failures, peak, mean = 0, universe.population, 0.0
+        failures, tries, peak, mean = 0, 0, universe.population, 0.0
         while True:
             self.marks.append(inside(universe).document())
             age = universe.generation - start
@@ -49,7 +60,7 @@ class Run:
             if is_last:
                 watch = max(watch, min(2 * self.limit, _LONGEST_LAST_WATCH))
             if universe.population > peak:
-                watch = min(watch, _LONGEST_WATCH_OF_GROWTH)
+                watch = min(watch, _LONGEST_WATCH_OF_GAINS if or_grow else _LONGEST_WATCH_OF_GROWTH)
             populations = [universe.population for _ in self._generations(watch)]
             if self.exploded:
                 return None
@@ -58,7 +69,12 @@ class Run:
             # Objects of many periods may take ages to repeat together, but their mean is steady.
             is_steady = abs(np.mean(populations) - mean) < np.std(populations) / 4
             mean = float(np.mean(populations))
-            if period or is_steady:
+            lap = None if period or not or_grow else _period(np.diff(populations).tolist())
+            if lap and populations[-1] > populations[-1 - lap]:
+                if sources := self._prove_growth(lap, min(watch // 8, _SHORTEST_WATCH << tries)):
+                    return sources
+                tries += 1
+            elif period or is_steady:
                 # The population's period may be a fraction of the cells', so failures ask for more.
                 least = 4 * (period or _SHORTEST_WATCH // 2)
                 affordable = _CELLS_A_PROOF // max(1, universe.population)
@@ -102,15 +118,15 @@ class Run:
             inside(universe).stepper.expect(self.universe.generation - generation)
             universe.step()
 
-    def cycle(self) -> tuple[Universe, int] | None:
-        """On a board: the first generation that comes back, and after how long (Brent's way)."""
+    def cycle(self) -> tuple[Universe, int, Cell] | None:
+        """On a board or a tube: the first generation to come back, how soon and how far on."""
         universe = self.universe
         self.marks.append(inside(universe).document())
         for doubling in count():
-            mark = universe.pattern
+            mark = inside(universe).document()  # Brent's way
             for period in self._generations(min(2**doubling, self.limit + 1)):
-                if period and universe.population == mark.population and universe.pattern == mark:
-                    return self._first_to_return(period), period
+                if period and (shift := _shift(mark, universe)):
+                    return self._first_to_return(period), period, shift
             if self.exploded or 2**doubling > 2 * self.limit:
                 break
         return None
@@ -128,22 +144,42 @@ class Run:
     def _first_to_return(self, period: int) -> Universe:
         behind, ahead = self.again(self.marks[0]), self.again(self.marks[0])
         ahead.step(period)
-        while behind.population != ahead.population or behind.pattern != ahead.pattern:
+        while behind.population != ahead.population or not _shift(inside(behind).document(), ahead):
             for universe in (behind, ahead):
                 inside(universe).stepper.expect(self.universe.generation - universe.generation)
                 universe.step()
         return behind
 
+    def after(self, frame: Frame, generations: int) -> Frame:
+        universe = self.again(replace(self.marks[-1], cells=cells_of(frame)))
+        universe.step(generations, progress=lambda _: self.progress(self.universe.generation))
+        return frame_of(inside(universe).stepper.cells())
+
+    def film(self, frame: Frame, generations: int) -> list[Frame]:
+        universe = self.again(replace(self.marks[-1], cells=cells_of(frame)))
+        now = self.universe.generation
+        alone = replace(self, universe=universe, progress=lambda _: self.progress(now))
+        return alone._frames(generations)
+
     def _prove(self, generations: int) -> Ash | None:
+        if self.law.beat > 1 and (inside(self.universe).document().background + generations) % 2:
+            generations += 1  # codes show the phases with a dead background
+        frames = self._frames(generations)
+        return None if self.exploded else prove(frames, self.universe.generation, self.law)
+
+    def _prove_growth(self, lap: int, watch: int) -> list[Source] | None:
+        if self.law.beat > 1:
+            return None
+        self.marks.append(inside(self.universe).document())
+        return prove_growth(frame_of(self.marks[-1].cells), lap, watch, self, self.law)
+
+    def _frames(self, generations: int) -> list[Frame]:
         universe = self.universe
         each = _BYTES_A_WATCHED_CELL + 24 * universe.dimensions
         inside(universe).settings.memory.require(
             generations * universe.population * each, "Watching the pattern repeat"
         )
-        frames = [
-            inside(universe).stepper.cells().coordinates() for _ in self._generations(generations)
-        ]
-        return None if self.exploded else prove(frames, universe.generation)
+        return [frame_of(inside(universe).stepper.cells()) for _ in self._generations(generations)]
 
     def _generations(self, generations: int) -> Iterator[int]:
         """Stop at this generation and at each of the next, unless the pattern explodes."""
@@ -156,7 +192,25 @@ class Run:
                 return
 
 
-def _period(populations: list[int]) -> int | None:
+def law_in(universe: Universe) -> Law:
+    phases = inside(universe).settings.phases
+    return law_of(phases[-1], universe.dimensions, len(phases))
+
+
+def _shift(before: Document, universe: Universe) -> Cell | None:
+    """How far the cells have moved along the endless axes, if that is all that has changed."""
+    if universe.population != before.cells.population:
+        return None
+    now = inside(universe).document()
+    shift = (0,) * universe.dimensions
+    if before.cells.bounds and now.cells.bounds and now.size and None in now.size:
+        axes = zip(before.cells.bounds, now.cells.bounds, now.size, strict=True)
+        shift = tuple(0 if side else new.start - old.start for old, new, side in axes)
+    is_same = now.background == before.background and now.cells.same_as(place(before.cells, shift))
+    return shift if is_same else None
+
+
+def _period(populations: Sequence[int]) -> int | None:
     """The least period with which the later part of a series repeats."""
     series = np.array(populations)
     for period in range(1, len(series) // 2 + 1):

@@ -1,0 +1,1 @@
+"""Proves that a pattern has settled or grows for ever, and names its objects, with no kernel."""

@@ -1,0 +1,137 @@
+"""Proves from a few generations that a pattern has settled.
+
+Cells that are out of reach have no neighbour in common, so clusters that kept that far apart each
+lived alone. If each repeated, and their paths never cross, they will do so for ever.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ..._cells import Cells, Coordinates, from_listed
+from ..._cells.base import translated
+from ..._cells.connected import labels_of
+from ..._space import Cell
+from .law import Law
+from .objects import Piece, objects_of
+
+# One generation: a row for each cell in reading order, with its coordinates and then its state.
+Frame = Coordinates
+
+_FOR_EVER = 2**62
+
+
+def frame_of(cells: Cells) -> Frame:
+    return np.column_stack((cells.coordinates(), cells.listed_states()))
+
+
+def cells_of(frame: Frame) -> Cells:
+    """The rows may be in any order."""
+    return from_listed(frame[:, :-1], frame[:, -1])
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    """One period of cells that repeat. The last frame is the first again, at `generation`."""
+
+    frames: list[Frame]
+    generation: int
+
+    @property
+    def period(self) -> int:
+        return len(self.frames) - 1
+
+    @cached_property
+    def displacement(self) -> Cell:
+        return tuple((self.frames[-1][0] - self.frames[0][0]).tolist()[:-1])
+
+    def at(self, generation: int) -> Frame:
+        """Where the cells are, or would have been had the cluster always existed."""
+        laps, phase = divmod(generation - self.generation, self.period)
+        return translated(self.frames[phase], (*((laps + 1) * d for d in self.displacement), 0))
+
+    def piece(self, law: Law) -> Piece:
+        origin = self.frames[0][0].copy()
+        origin[-1] = 0
+        shape = tuple(tuple(map(tuple, (frame - origin).tolist())) for frame in self.frames)
+        return Piece(objects_of(shape, law), origin.tolist()[:-1], self.generation - self.period)
+
+
+@dataclass(frozen=True)
+class Ash:
+    clusters: list[Cluster]
+    # From this generation on, the clusters keep apart.
+    apart_from: int
+
+    def at(self, generation: int) -> Cells:
+        return cells_of(np.concatenate([cluster.at(generation) for cluster in self.clusters]))
+
+
+def prove(frames: Sequence[Frame], generation: int, law: Law) -> Ash | None:
+    """The ash, if these consecutive frames, the last at `generation`, show that it is final."""
+    clusters = []
+    for cluster in clusters_in(frames, generation, law):
+        if not isinstance(cluster, Cluster):
+            return None
+        clusters.append(cluster)
+    meeting = last_meeting(clusters, len(frames) - 1, law.reach)
+    return Ash(clusters, generation + meeting + 1) if meeting < 0 else None
+
+
+def clusters_in(frames: Sequence[Frame], generation: int, law: Law) -> Iterator[Cluster | Frame]:
+    """Each cluster that lives at the end. One that was not seen to repeat is its last frame."""
+    rows = np.concatenate(frames)
+    labels = labels_of(rows[:, :-1], law.reach)
+    places = labels * len(frames) + np.repeat(np.arange(len(frames)), list(map(len, frames)))
+    order = places.argsort(kind="stable")
+    rows, places = rows[order], places[order]
+    living = np.unique(labels[len(rows) - len(frames[-1]) :])
+    for cuts in places.searchsorted(
+        living[:, None] * len(frames) + np.arange(len(frames) + 1)
+    ).tolist():
+        last = rows[cuts[-2] : cuts[-1]]
+        for start in range(len(frames) - 1 - law.beat, -1, -law.beat):
+            if cuts[start + 1] - cuts[start] == len(last):
+                moves = last - rows[cuts[start] : cuts[start + 1]]
+                if not moves[0, -1] and (moves == moves[0]).all():
+                    yield Cluster([rows[a:b] for a, b in pairwise(cuts[start:])], generation)
+                    break
+        else:
+            yield last
+
+
+def last_meeting(clusters: list[Cluster], watched: int, reach: int) -> int:
+    """How many generations from now two clusters may last come near: negative if in the past."""
+    latest = -_FOR_EVER
+    if not any(any(cluster.displacement) for cluster in clusters):
+        return latest
+    # A box that glides at the cluster's own velocity, and always holds it.
+    periods = np.array([cluster.period for cluster in clusters])
+    moves = np.array([cluster.displacement for cluster in clusters])
+    cells = [np.concatenate(cluster.frames)[:, :-1] for cluster in clusters]
+    lows = np.array([rows.min(axis=0) for rows in cells]) + np.minimum(moves, 0)
+    highs = np.array([rows.max(axis=0) for rows in cells]) + np.maximum(moves, 0)
+    if max(-int(lows.min()), int(highs.max())) * int(periods.max()) ** 2 > _FOR_EVER // 4:
+        lows, highs = lows.astype(object), highs.astype(object)
+    for ship in np.flatnonzero(moves.any(axis=1)):
+        # On each axis they are near at time t while least <= rate * t <= most.
+        scale = (periods * periods[ship])[:, None]
+        rate = moves[ship] * periods[:, None] - moves * periods[ship]
+        least = (lows - highs[ship] - reach) * scale
+        most = (highs - lows[ship] + reach) * scale
+        least, most = np.where(rate < 0, -most, least), np.where(rate < 0, -least, most)
+        never = ((rate == 0) & ((least > 0) | (most < 0))).any(axis=1)
+        abreast = ~rate.any(axis=1)
+        # Ships that fly abreast have been seen in every phase that they will ever share.
+        never |= abreast & (np.lcm(periods, periods[ship]) <= watched)
+        if (abreast & ~never).any():
+            return _FOR_EVER
+        pace = np.maximum(abs(rate), 1)
+        beyond = max(-least.min(), most.max(), 0) + 1
+        first = np.where(rate == 0, -beyond, -(-least // pace)).max(axis=1)
+        last = np.where(rate == 0, beyond, most // pace).min(axis=1)
+        latest = max([latest, *last[~never & (first <= last)].tolist()])
+    return latest

@@ -1,0 +1,242 @@
+"""Proves that a pattern is a gun or a puffer, and so grows for ever.
+
+A *core* is cells that, alone, become in one *lap* of generations themselves again, perhaps moved,
+and some ash: their *output*. The regular part of a stream belongs to its core, so the output lies
+at the stream's far end. If all other cells are ash, and no core, output or ash can ever come near
+another, then each lap adds one more output for ever.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._cells.algebra import among
+from ..._space import Cell
+from .clusters import Cluster, Frame, cells_of, clusters_in, last_meeting, prove
+from .codes import growth_code
+from .law import Law
+from .paths import Body, keep_apart
+
+_SHORTEST_WATCH = 32
+# The population may repeat its gains this many times in one lap, as when a core flips over.
+_MOST_REPEATS = 4
+_MOST_CELLS_A_LAP = 2**23
+_MOST_CELLS_MATCHED = 2**12
+_WIDEST = 2**40
+
+
+class Runner(Protocol):
+    """Runs cells on their own. It takes their rows in any order."""
+
+    def after(self, frame: Frame, generations: int) -> Frame: ...
+
+    def film(self, frame: Frame, generations: int) -> list[Frame]:
+        """This generation and each of the next. There are fewer if the cells explode."""
+
+
+class Source(NamedTuple):
+    """A gun or puffer, and the objects that it makes in one period."""
+
+    code: str
+    period: int
+    displacement: Cell
+    output: Counter[str]
+    growth: Fraction  # cells a generation
+
+
+class _Core(NamedTuple):
+    frames: list[Frame]
+    shift: NDArray[Any]  # in a lap; the state's is 0
+    output: list[Cluster]  # their generation 0 is the end of the lap
+
+
+def prove_growth(
+    frame: Frame, period: int, watch: int, runner: Runner, law: Law
+) -> list[Source] | None:
+    """The guns and puffers, given the period of the population's gains. Ash may take `watch`."""
+    if not len(frame) or int((frame.max(axis=0) - frame.min(axis=0)).max()) > _WIDEST:
+        return None
+    corner = frame.min(axis=0)
+    corner[-1] = 0
+    watch = max(watch, _SHORTEST_WATCH)
+    frames = runner.film((frame - corner).astype(np.int64), watch)
+    found = list(clusters_in(frames, 0, law))
+    calm = [cluster for cluster in found if isinstance(cluster, Cluster)]
+    restless = sorted((rows for rows in found if not isinstance(rows, Cluster)), key=len)[::-1]
+    if not restless or len(frames) <= watch:
+        return None
+
+    least = math.lcm(period, *(cluster.period for cluster in calm))
+    end, lap, wanted = frames[-1], 0, least
+    while wanted * len(end) <= _MOST_CELLS_A_LAP:
+        end, lap = runner.after(end, wanted - lap), wanted
+        proof = _Lap(frames[-1], end, lap, law)
+        if not (divided := proof.divide(restless, calm)):
+            if lap >= _MOST_REPEATS * least:
+                return None
+            wanted += least
+            continue
+        groups, ash = divided
+        cores = [core for group in groups if (core := proof.core(*group, watch, runner))]
+        if len(cores) < len(groups) or not any(core.output for core in cores):
+            return None
+        wanted = math.lcm(lap, *(cluster.period for core in cores for cluster in core.output))
+        if wanted == lap:
+            holds = last_meeting(ash, watch, law.reach) < 0 and proof.goes_on(cores, ash)
+            return [s for core in cores for s in proof.sources(core)] if holds else None
+    return None
+
+
+class _Lap:
+    """A pattern at generation 0, and its `end` so many generations later."""
+
+    def __init__(self, start: Frame, end: Frame, generations: int, law: Law) -> None:
+        self.generations, self.law, self.end = generations, law, end
+        self.furthest = generations * law.reach // 2
+        # Keys rise in reading order, and adding one moves a cell. All that a lap reaches has one.
+        sides = [int(side) + 4 * self.furthest + 1 for side in np.ptp(start[:, :-1], axis=0)]
+        strides = [256 * math.prod(sides[:axis]) for axis in range(len(sides))]
+        narrow = strides[-1] * (sides[-1] + 2 * int(abs(start).max())) < 2**61
+        self.strides = np.array([*strides, 1], np.int64 if narrow else object)
+        self.end_keys = self.keys(end)
+
+    def keys(self, rows: Frame) -> NDArray[Any]:
+        keys: NDArray[Any] = rows @ self.strides
+        return keys
+
+    def divide(
+        self, restless: list[Frame], calm: list[Cluster]
+    ) -> tuple[list[tuple[Frame, NDArray[Any]]], list[Cluster]] | None:
+        """The cells and shift of each core, and the ash. Every restless cell must be in a core."""
+        hearts = []
+        while restless:
+            if (shift := self._shift_of(restless)) is None:
+                return None
+            recurs = [among(self.keys(rows + shift), self.end_keys).all() for rows in restless]
+            hearts.append(([r for r, is_in in zip(restless, recurs, strict=True) if is_in], shift))
+            restless = [r for r, is_in in zip(restless, recurs, strict=True) if not is_in]
+        # Each cell that no calm cluster accounts for is taken to be the nearest core's doing.
+        gaps = [
+            np.min([abs(self.end - rows[len(rows) // 2] - shift).sum(axis=1) for rows in heart], 0)
+            for heart, shift in hearts
+        ]
+        makers = np.argmin(gaps, axis=0)
+        groups = []
+        for number, (heart, shift) in enumerate(hearts):
+            joins = self._follow(calm, shift, self.end_keys[makers == number])
+            members = [cluster.frames[-1] for cluster, j in zip(calm, joins, strict=True) if j]
+            calm = [cluster for cluster, j in zip(calm, joins, strict=True) if not j]
+            groups.append((np.concatenate(heart + members), shift))
+        return groups, calm
+
+    def core(self, rows: Frame, shift: NDArray[Any], watch: int, runner: Runner) -> _Core | None:
+        frames = runner.film(rows, self.generations)
+        again = among(self.keys(frames[-1]), self.keys(frames[0] + shift))
+        if len(frames) <= self.generations or again.sum() != len(rows):
+            return None
+        if again.all():
+            return _Core(frames, shift, [])
+        film = runner.film(output := frames[-1][~again], watch)
+        ash = prove(film, len(film) - 1, self.law)
+        is_ash = ash and ash.clusters and ash.at(0).same_as(cells_of(output))
+        return _Core(frames, shift, ash.clusters) if ash and is_ash else None
+
+    def goes_on(self, cores: list[_Core], ash: list[Cluster]) -> bool:
+        """Whether the parts add up to the lap's end, and keep apart from there on."""
+        lap = self.generations
+        parts = [core.frames[-1] for core in cores] + [cluster.at(lap) for cluster in ash]
+        if not np.array_equal(np.sort(self.keys(np.concatenate(parts))), self.end_keys):
+            return False
+        settled = Body.of_clusters(ash, lap, lap)
+        growing = []
+        for core in cores:
+            shift = tuple(core.shift[:-1].tolist())
+            growing += [Body.of_core(core.frames[:-1], shift)]
+            growing += Body.of_clusters(core.output, 0, lap, born_at=shift)
+        return all(
+            keep_apart(body, other, self.law.reach)
+            for index, body in enumerate(growing)
+            for other in growing[index:] + settled
+        )
+
+    def sources(self, core: _Core) -> Iterator[Source]:
+        lap = self.generations
+        for frames, output in self._abreast(core):
+            made = Counter(part.code for c in output for part in c.piece(self.law).objects)
+            added = sum(
+                np.resize([len(c.at(time)) for time in range(c.period)], lap) for c in output
+            )
+            sizes = np.array(list(map(len, frames[:-1])))
+            populations = np.concatenate([sizes + laps * added for laps in range(3)]).tolist()
+            common = math.gcd(lap, *core.shift.tolist(), *made.values())
+            times = next(
+                n
+                for n in range(common, 0, -1)
+                if common % n == 0
+                and among(self.keys(frames[0] + core.shift // n), self.keys(frames[lap // n])).all()
+            )
+            yield Source(
+                growth_code(populations, self.law),
+                lap // times,
+                tuple((core.shift[:-1] // times).tolist()),
+                Counter({code: count // times for code, count in made.items()}),
+                Fraction(int(np.sum(added)), lap * lap),
+            )
+
+    def _abreast(self, core: _Core) -> Iterator[tuple[list[Frame], list[Cluster]]]:
+        """The frames and output of each puffer that keeps to a lane of its own."""
+        across = np.array([core.shift[1], -core.shift[0], 0]) if len(core.shift) == 3 else None
+        ends: NDArray[Any] = np.empty(0)
+        if across is not None and across.any():
+            across //= math.gcd(*across.tolist())
+            lanes = np.concatenate(core.frames) @ across
+            lanes = np.flatnonzero(np.bincount(lanes - lanes.min())) + lanes.min()
+            ends = lanes[:-1][np.diff(lanes) > self.law.reach * abs(across).sum()]
+        if not len(ends):
+            yield from [(core.frames, core.output)] * bool(core.output)
+            return
+        for lane in range(len(ends) + 1):
+            if output := [c for c in core.output if ends.searchsorted(c.at(0)[0] @ across) == lane]:
+                yield [f[ends.searchsorted(f @ across) == lane] for f in core.frames], output
+
+    def _shift_of(self, restless: list[Frame]) -> NDArray[Any] | None:
+        """The shift at which the first cluster recurs, and with it the most cells of the others."""
+        first = restless[0]
+        shifts = self.end - first[0]
+        shifts = shifts[(shifts[:, -1] == 0) & (abs(shifts).max(axis=1) <= self.furthest)]
+        keys = self.keys(first)
+        for key in keys[:: -max(1, len(keys) // 12)]:
+            shifts = shifts[among(self.keys(shifts) + key, self.end_keys)]
+        everyone = self.keys(np.concatenate(restless))
+        everyone = everyone[:: 1 + len(everyone) // _MOST_CELLS_MATCHED]
+        fitting = [
+            (among(everyone + move, self.end_keys).sum(), -abs(shift).sum(), shift.tolist())
+            for shift, move in zip(shifts, self.keys(shifts), strict=True)
+            if among(keys + move, self.end_keys).all()
+        ]
+        return np.array(max(fitting)[-1]) if fitting else None
+
+    def _follow(self, calm: list[Cluster], shift: NDArray[Any], near: NDArray[Any]) -> list[bool]:
+        """Which clusters recur at the shift, made by the core or by others that do so."""
+        if not calm:
+            return []
+        sizes = np.array([len(cluster.frames[-1]) for cluster in calm])
+        images = self.keys(np.concatenate([cluster.frames[-1] for cluster in calm]) + shift)
+        futures = self.keys(np.concatenate([cluster.at(self.generations) for cluster in calm]))
+        owners = np.repeat(np.arange(len(calm)), sizes)
+        order = futures.argsort()
+        found = order[np.minimum(futures[order].searchsorted(images), len(order) - 1)]
+        is_inherited = futures[found] == images
+        is_there = np.where(is_inherited, among(images, self.end_keys), among(images, near))
+        # A stream's last object may be a remnant, whose image is only part of a cluster.
+        is_put = np.array([not any(cluster.displacement) for cluster in calm])[owners]
+        is_there &= ~(is_put & is_inherited) | (sizes[owners] == sizes[owners[found]])
+        joins = np.ones(len(calm), np.bool_)
+        while (lost := joins[owners] & (~is_there | is_inherited & ~joins[owners[found]])).any():
+            joins[owners[lost]] = False
+        return list(joins)

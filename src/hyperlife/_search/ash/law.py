@@ -1,0 +1,98 @@
+"""What the search needs to know of a rule: how far it reaches, and which turns it ignores."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import permutations, product
+
+import numpy as np
+
+from ..._rules import Counts, Transition
+from ..._rules.lookup import Lookup
+from ..._rules.marked import Marked
+from ..._space import Cell
+
+# A rotation or reflection: each row gives a new coordinate from the old ones.
+Turn = tuple[Cell, ...]
+
+_MOST_BLOCKS_TRIED = 2**21
+
+
+@dataclass(frozen=True)
+class Law:
+    """A transition in some number of dimensions. Get one from `law_of`, which remembers."""
+
+    transition: Transition
+    dimensions: int
+    # A background that blinks lets cells repeat only after an even number of generations.
+    beat: int = 1
+
+    @cached_property
+    def reach(self) -> int:
+        """Cells further apart than this on some axis have no neighbour in common."""
+        return 2 * self.transition.neighbourhood.range
+
+    @cached_property
+    def turns(self) -> tuple[Turn, ...] | None:
+        """The rule's symmetries. None stands for all those of a cube, in other than 2-D."""
+        if self.dimensions != 2 and self.transition.neighbourhood.shape != "hexahedral":
+            return None
+        lattices = [_cube_turns(self.dimensions)] + [_hexagon_turns()] * (self.dimensions == 2)
+        kept = (tuple(turn for turn in turns if self.ignores(turn)) for turns in lattices)
+        return max(kept, key=len)
+
+    def ignores(self, turn: Turn) -> bool:
+        """Whether a pattern that is turned evolves as it would have, turned."""
+        transition = self.transition
+        while isinstance(transition, Marked):
+            transition = transition.base
+        neighbourhood, matrix = transition.neighbourhood, np.array(turn)
+        if np.array_equal(matrix, np.eye(len(turn))):
+            return True
+        if neighbourhood.shape in ("Moore", "von Neumann") and isinstance(transition, Counts):
+            return bool(abs(matrix).sum() == len(turn))
+        offsets = neighbourhood.offsets(self.dimensions)
+        turned = list(map(tuple, (np.array(offsets).reshape(-1, len(turn)) @ matrix.T).tolist()))
+        if list(map(neighbourhood.weight, offsets)) != list(map(neighbourhood.weight, turned)):
+            return False
+        if isinstance(transition, Counts):
+            return True
+        fates = _fates(transition)
+        order = [0, *(1 + offsets.index(offset) for offset in turned)]
+        return fates is not None and np.array_equal(fates, fates.transpose(order))
+
+
+@lru_cache(maxsize=256)
+def law_of(transition: Transition, dimensions: int, beat: int = 1) -> Law:
+    return Law(transition, dimensions, beat)
+
+
+def _cube_turns(dimensions: int) -> list[Turn]:
+    return [
+        tuple(
+            tuple(sign * (i == axis) for i in range(dimensions))
+            for axis, sign in zip(axes, signs, strict=True)
+        )
+        for axes in permutations(range(dimensions))
+        for signs in product((1, -1), repeat=dimensions)
+    ]
+
+
+def _hexagon_turns() -> list[Turn]:
+    """A hexagon's three axes are x, y and x - y."""
+    ring = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
+    return [(ring[k], ring[(k + step) % 6]) for k in range(6) for step in (1, -1)]
+
+
+@lru_cache(maxsize=1)
+def _fates(transition: Transition) -> np.ndarray | None:
+    """The next state, by a cell's own and each neighbour's, unless there are too many to try."""
+    offsets = ((0, 0), *transition.neighbourhood.offsets(2))
+    # Ageing cells are no neighbours, so two states show all that a turn could change.
+    states = 2 if isinstance(transition, Lookup) else transition.states
+    if states ** len(offsets) > _MOST_BLOCKS_TRIED:
+        return None
+    shape = (states,) * len(offsets)
+    blocks = np.zeros((*shape, 3, 3), np.uint8)
+    for (x, y), values in zip(offsets, np.indices(shape, np.uint8, sparse=True), strict=True):
+        blocks[..., 1 + y, 1 + x] = values
+    return transition.apply(blocks, 2).reshape(shape)

@@ -1,1 +1,0 @@
-"""The census's compiled loops."""

@@ -1,0 +1,165 @@
+"""Lays out a symmetric soup: the random cell of a base box that decides each of its places.
+
+In 2-D, Catagolue's names give apgsearch's layouts. In any dimension, mirrors and swaps are listed.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._base.errors import BadValueError
+from ..._base.text import quoted
+from ..._space import axis_name
+
+Grid = NDArray[np.int64]
+
+NONE = "C1"
+FLAT_SIZES = {"8x32": (32, 8), "4x64": (64, 4), "2x128": (128, 2), "1x256": (256, 1)}
+_SQUARE = (
+    "C1 C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4 D8_1 D8_4 "
+    "D2_+1_gO1s0 D2_+1_gO1s1 D2_+1_gO1s2"
+)
+_HEXAGONAL = "C1 C2_1 C2_4 C3_1 C6 D2_x D2_xo D4_x1 D4_x4 D6_1 D6_1o D12"
+# Each of these is another soup, turned three ways.
+_THREEFOLD = {"C3_1": "C1", "C6": "C2_1", "D6_1": "D2_x", "D6_1o": "D2_xo", "D12": "D2_x"}
+
+
+class Layout(NamedTuple):
+    """Places in reading order from a corner at 0. One that is listed twice lives if either does."""
+
+    places: Grid
+    sources: Grid  # each place's cell of the base box, numbered in reading order
+
+
+def checked_symmetry(text: object, dimensions: int, *, is_hexagonal: bool) -> str:
+    """The symmetry's one spelling."""
+    names = [*(_HEXAGONAL if is_hexagonal else _SQUARE).split(), *FLAT_SIZES]
+    plain = "".join(str(text).split()).lower()
+    for name in names if dimensions == 2 else [NONE]:
+        if plain == name.lower():
+            return name
+    axes = [axis_name(axis) for axis in range(dimensions)]
+    items = set()
+    for item in (
+        [*axes, *(f"x={axis}" for axis in axes[1:])] if plain == "all" else plain.split(",")
+    ):
+        first, join, second = re.split("([:=]|$)", item, maxsplit=1)
+        if first in axes and join == "=" and second in axes and first != second:
+            items.add("=".join(sorted((first, second), key=axes.index)))
+        elif first in axes and join + second in ("", ":even", ":odd"):
+            items.add(f"{first}:{second or 'even'}")
+        else:
+            known = f"{', '.join(names)}, or " if dimensions == 2 else ""
+            raise BadValueError(
+                f"{quoted(str(text))} is no symmetry of this census. Give {known}a list of mirrors "
+                f"and swaps of its {dimensions} axes, like x:even,y:odd or x=y; or all."
+            )
+    if len({item.partition(":")[0] for item in items}) < len(items):
+        raise BadValueError(f"The symmetry {quoted(str(text))} has two mirrors on one axis.")
+    return ",".join(sorted(items))
+
+
+def most_copies(symmetry: str) -> int:
+    """How many times the base box's volume the soup may have."""
+    if symmetry[0] in "CD":
+        return 6 if symmetry in _THREEFOLD else min(4, int(symmetry[1]))
+    return int(2 ** symmetry.count(":"))
+
+
+@lru_cache(maxsize=4)
+def layout_of(symmetry: str, size: tuple[int, ...], *, is_transposed: bool = False) -> Layout:
+    base = np.arange(math.prod(size)).reshape(size[::-1])
+    if symmetry in FLAT_SIZES or symmetry == NONE:
+        table = _listed(base)
+    elif symmetry[0] not in "CD":
+        table = _listed(_mirrored(base, symmetry))
+    else:
+        base = _turned_over(base, symmetry) if is_transposed else base
+        copies = _copies(base, _THREEFOLD.get(symmetry, symmetry))
+        table = np.concatenate([_listed(grid) + np.array([x, y, 0]) for grid, x, y in copies])
+        if symmetry in _THREEFOLD:
+            table = _threefold(table, symmetry, size[0])
+    table = table[np.lexsort(table[:, :-1].T)]
+    return Layout(table[:, :-1] - table[:, :-1].min(axis=0), table[:, -1])
+
+
+def _listed(grid: Grid) -> Grid:
+    """A row for each place: its coordinates, and its source."""
+    return np.column_stack([*np.indices(grid.shape).reshape(grid.ndim, -1)[::-1], grid.ravel()])
+
+
+def _turned_over(base: Grid, symmetry: str) -> Grid:
+    """Its image in the diagonal from south-west to north-east."""
+    if base.shape[0] != base.shape[1]:
+        raise BadValueError(f"The symmetry {symmetry} needs a square size.")
+    return base[::-1, ::-1].T
+
+
+def _copies(base: Grid, symmetry: str) -> Iterator[tuple[Grid, int, int]]:
+    """The parts of one of Catagolue's soups, and where each one's corner is."""
+    group, _, axes = symmetry.partition("_")
+    height, width = base.shape
+    side = base  # what the quarters beside the first one mirror
+    if "x" in axes or group in ("C4", "D8"):
+        other = _turned_over(base, symmetry)
+        is_upper = np.add.outer(range(height), range(width)) < width
+        if group == "C4":
+            side = other
+        else:
+            base, side = np.where(is_upper, base, other), np.where(is_upper, other, base)
+            side = side if group == "D4" else base
+    if axes == "xo":
+        yield base[::-1], 0, 1 - height
+        return
+    if axes in ("", "x"):
+        yield base, width // 2, height // 2
+        return
+    yield base, 0, 0
+    if "_g" in axes:  # a gutter of one row, and a skew
+        yield base[::-1], int(axes[-1]), -1 - height
+    elif group == "D2":
+        yield base[::-1], 0, axes.endswith("1") - height
+    else:
+        right, up = width - axes.endswith("1"), height - (not axes.endswith("4"))
+        yield base[::-1, ::-1], right, -up
+        if group != "C2":
+            yield from ((side[::-1], 0, -up), (side[:, ::-1], right, 0))
+
+
+def _threefold(table: Grid, symmetry: str, width: int) -> Grid:
+    x, y, sources = table.T
+    x = x - (width - 1)
+    turns = [(x, y), (-y, x - y), (y - x, -x)]
+    turns += [(-x, -y) for x, y in turns if symmetry == "D12"]
+    return np.concatenate([np.column_stack((x, y, sources)) for x, y in turns])
+
+
+def _mirrored(grid: Grid, symmetry: str) -> Grid:
+    axes = {axis_name(axis): grid.ndim - 1 - axis for axis in range(grid.ndim)}
+    mirrors, swaps = [], []
+    for item in symmetry.split(","):
+        name, join, rest = re.split("([:=])", item)
+        if join == "=":
+            swaps.append((axes[name], axes[rest]))
+        else:
+            mirrors.append(axes[name])
+            image = np.flip(grid, axes[name])
+            image = np.delete(image, 0, axes[name]) if rest == "odd" else image
+            grid = np.concatenate((grid, image), axes[name])
+    if any(grid.shape[first] != grid.shape[second] for first, second in swaps):
+        raise BadValueError(
+            f"The symmetry {symmetry} swaps axes of different lengths. Give those one size, "
+            "and the same mirror."
+        )
+    while True:  # until all the images of a place share one source
+        images = [np.flip(grid, axis) for axis in mirrors] + [grid.swapaxes(*s) for s in swaps]
+        before = grid
+        for image in images:
+            grid = np.minimum(grid, image)
+        if np.array_equal(grid, before):
+            return grid

@@ -1,0 +1,1 @@
+"""Runs small patterns in machine code until they are proved to have settled."""
