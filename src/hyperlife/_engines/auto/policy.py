@@ -4,7 +4,7 @@ The prices are seconds on one core of a recent x86 machine. Only their ratios ma
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 
 from ..base import finite
@@ -30,7 +30,7 @@ _MORE_TO_COME = 4
 @dataclass(frozen=True)
 class Situation:
     # The engines that can hold the cells.
-    engines: frozenset[str]
+    engines: Set[str]
     population: int
     # Of the board, or of the cells on infinite space.
     size: tuple[int, ...]

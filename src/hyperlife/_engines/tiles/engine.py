@@ -102,8 +102,8 @@ class TileEngine:
             larger = self._with_room(state.copy())
             larger.tiles[: state[COUNT]] = self._store.tiles[: state[COUNT]]
             self._store = larger
-        if state[VISITS] >= last_visit and perf_counter() < started + SECONDS_A_CALL / 4:
-            self._visits *= 2
+        if state[VISITS] >= last_visit and perf_counter() < started + SECONDS_A_CALL / 8:
+            self._visits *= 4
 
     def _advance_together(self, generations: int) -> bool:
         """Go on with as many threads as will gain time. False if that is only one."""
