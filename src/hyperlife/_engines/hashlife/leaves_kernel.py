@@ -16,12 +16,12 @@ from .layout import BIT_LEAF_LEVEL, BYTE_LEAF_LEVEL, Walk
 Kind = Stencil | Walk
 Rows = tuple[Bits, ...]
 
-ODD = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
+ODD = (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93)
 _BIT_SIDE, _BYTE_SIDE = 1 << BIT_LEAF_LEVEL, 1 << BYTE_LEAF_LEVEL
 
 
 def mixed(value: Bits) -> Bits:
-    return (value ^ value >> 32) * ODD[2]
+    return (value ^ value >> 32) * ODD[1]
 
 
 def _load(kind: Kind, arena: Pointer, at: Bits) -> Rows:
@@ -51,13 +51,15 @@ def any_cell(rows: Rows) -> Bits:
 
 @traced
 def leaf_hash(rows: Rows) -> Bits:
-    def scrambled(plane: int, words: Bits) -> Bits:
-        places = range(plane * words.lanes, (plane + 1) * words.lanes)
-        spread = words * words.like([ODD[0] * (2 * place + 1) ** 9 % 2**64 for place in places])
-        return (spread ^ spread >> 29) * ODD[1]
+    """A sum of products of two salted rows: AVX2 and NEON have no multiplication of wider lanes."""
 
-    planes = (scrambled(plane, vector.view(64)) for plane, vector in enumerate(rows))
-    return mixed(reduce(add, planes).reduce("add"))
+    def products(plane: int, vector: Bits) -> Bits:
+        places = range(plane * vector.lanes, (plane + 1) * vector.lanes)
+        salt = [ODD[0] * (2 * place + 3) ** 9 % 2**64 >> 32 for place in places]
+        pairs = (vector + vector.like(salt)).view(64)
+        return (pairs & 2**32 - 1) * (pairs >> 32)
+
+    return mixed(reduce(add, map(products, range(len(rows)), rows)).reduce("add"))
 
 
 @traced
