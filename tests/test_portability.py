@@ -10,12 +10,14 @@ import subprocess
 from http.client import HTTPConnection
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import COMMAND
 from support import hyperlife as command
 
 import hyperlife
-from hyperlife import Pattern, Universe, census
+from hyperlife import Pattern, Universe, census, evolve
+from hyperlife._batch import plan
 from hyperlife._engines.general import ranged
 from hyperlife._engines.symmetric.moves import Planner
 from hyperlife._jit import load_kernels, loader
@@ -24,7 +26,7 @@ PACKAGE = Path(hyperlife.__file__).parent
 SOUP = Pattern.random((150, 70), 0.35, seed=1)
 SOLID = Pattern.random((70, 9, 8), 0.2, seed=1)
 
-CENSUS = "_search.census.kernel.search"
+CENSUS = "_search.soup.search"
 # For each kernel's module under `_engines`: the engine that uses it, and a universe.
 STEPPED = {
     "dense.plane_kernel": ("dense", SOUP, {"edges": "wrap", "threads": 2}),
@@ -58,6 +60,15 @@ def test_an_engine_agrees_with_numpy(kernel, monkeypatch):
     assert expected[-1].population and has_run(f"_engines.{kernel}")
 
 
+def test_the_batch_engine_agrees_with_numpy(monkeypatch):
+    boards = np.random.default_rng(1).integers(0, 2, (600, 9, 11), np.uint8)
+    monkeypatch.setattr(plan, "kernels_for", lambda *_: None)
+    expected = evolve(boards, 20, edges="wrap")
+    monkeypatch.setattr(plan, "kernels_for", lambda lanes, *_: load_kernels(plan.KERNEL, lanes))
+    assert np.array_equal(evolve(boards, 20, edges="wrap", threads=2), expected)
+    assert expected.any() and has_run(plan.KERNEL)
+
+
 def test_the_census_engine_finds_what_the_first_release_found_on_x86():
     found = census(50, seed=7, threads=2).objects
     assert (sum(found.values()), found["xs4_33"], found["xq4_153"]) == (969, 292, 84)
@@ -70,7 +81,7 @@ def test_every_kernel_has_a_job_here():
         for path in PACKAGE.rglob("*.py")
         if re.search(r"(?m)^ENTRIES\b", path.read_text(encoding="utf-8"))
     }
-    assert kernels == {CENSUS, *(f"_engines.{kernel}" for kernel in STEPPED)}
+    assert kernels == {CENSUS, plan.KERNEL, *(f"_engines.{kernel}" for kernel in STEPPED)}
 
 
 def output(*arguments, cwd=None, stdin=None):
@@ -107,6 +118,7 @@ def test_the_commands_for_a_class(tmp_path):
         (("rules", "highlife"), "B36/S23"),
         (("formula", "glider", "-n", 1), "3^"),
         (("soup", "--size", "8x8", "--seed", "a"), "#"),
+        (("survey", "B36/S23", "--soups", 2, "--size", "8x8", "-n", 4), "B36/S23"),
         (("identify", "glider"), "xq4_153"),
     ],
 )

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
-from pathlib import Path
 from typing import BinaryIO
 
 from .errors import BadValueError, HyperlifeError, PathError, ResourceError
@@ -52,7 +51,7 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
             stream.close()
             with suppress(FileNotFoundError):
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             _replace(draft, target)
     except BrokenPipeError:
         raise
@@ -100,7 +99,7 @@ def unused_name(stem: str, suffix: str) -> Iterator[str]:
         raise
 
 
-def _replace(draft: Path, target: Path) -> None:
+def _replace(draft: str, target: str) -> None:
     for seconds in _WAITS_FOR_A_READER:
         with suppress(PermissionError):
             return os.replace(draft, target)
@@ -118,16 +117,17 @@ def _own_output(path: AnyPath) -> int | None:
 
 
 @contextmanager
-def _draft(path: AnyPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
-    target = Path(os.path.realpath(path))
-    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+def _draft(path: AnyPath) -> Iterator[tuple[BinaryIO, str, str]]:
+    target = os.path.realpath(path)
+    if os.path.isdir(target) or os.fspath(path).endswith(("/", os.sep)):
         raise OSError(errno.EISDIR, "it is a folder")
-    if target.exists() and not os.access(target, os.W_OK):
+    if os.path.exists(target) and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "it is read-only")
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.part")
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name[:40]}.{os.urandom(6).hex()}.part")
     try:
-        with draft.open("xb") as stream:
+        with open(draft, "xb") as stream:
             yield stream, draft, target
     finally:
         with suppress(OSError):
-            draft.unlink()
+            os.unlink(draft)

@@ -3,14 +3,13 @@
 import re
 import sys
 from contextlib import suppress
-from decimal import Decimal
 from functools import cached_property
-from pathlib import Path
 
 from .clock import loading
-from .containers import control_groups
+from .containers import control_groups, words_in
 from .errors import BadValueError, MemoryLimitError
-from .text import brief, quoted, whole_number
+from .files import AnyPath
+from .text import brief, decimal, quoted, whole_number
 
 # Below this, asking the system what is available would cost more than the allocation.
 _ALWAYS_FITS = 16 * 2**20
@@ -59,7 +58,7 @@ def _parse_bytes(text: str) -> int:
     if not match:
         raise BadValueError(f"{quoted(text)} is not an amount of memory. Write it like 500MB.")
     base = 1024 if match[3] else 1000
-    return int(Decimal(match[1]) * base ** " kmgt".index(match[2] or " "))
+    return int(decimal(match[1]) * base ** " kmgt".index(match[2] or " "))
 
 
 def _spell_bytes(size: int) -> str:
@@ -83,15 +82,15 @@ def _available() -> int:
     return max(0, min(room))
 
 
-def container_room(root: Path = Path("/")) -> list[int]:
+def container_room(root: AnyPath = "/") -> list[int]:
     """What is left under each control group that holds this process, which psutil leaves out."""
     room = []
     for folder in control_groups("memory", root):
         # Past memory.high a process is not killed, but slowed to a crawl.
         for limit_file in ("memory.max", "memory.high", "memory.limit_in_bytes"):
             with suppress(OSError, ValueError):  # no such limit here, or it is "max"
-                limit = int((folder / limit_file).read_text())
-                words = (folder / "memory.stat").read_text().split()
+                (limit,) = map(int, words_in(folder, limit_file))
+                words = words_in(folder, "memory.stat")
                 counts = dict(zip(words[::2], words[1::2], strict=True))
                 taken = _TAKEN_IN_VERSION_1 if "total_rss" in counts else _TAKEN
                 room.append(limit - sum(int(counts.get(name, 0)) for name in taken))

@@ -3,9 +3,9 @@
 import os
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
-from .containers import control_groups
+from .containers import control_groups, words_in
+from .files import AnyPath
 
 
 def default_threads() -> int:
@@ -14,13 +14,13 @@ def default_threads() -> int:
 
 
 @cache
-def container_cores(root: Path = Path("/")) -> tuple[int, ...]:
+def container_cores(root: AnyPath = "/") -> tuple[int, ...]:
     """The processor quota of each control group that holds this process, rounded up to cores."""
     quotas = []
     for folder in control_groups("cpu", root):
         for files in (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us")):
             with suppress(OSError, ValueError):  # no such quota here, or it is "max"
-                quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
+                quota, period = map(int, words_in(folder, *files))
                 if quota > 0 and period > 0:
                     quotas.append(-(-quota // period))
     return tuple(quotas)

@@ -2,22 +2,32 @@
 
 import operator
 import re
-from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .errors import BadValueError
 
+if TYPE_CHECKING:
+    from decimal import Decimal
+
 MAX_GENERATIONS: int = 10**1000
+_ALWAYS_SPELLED = 10**600  # the lowest limit that `str` can be given is 640 digits
+
+
+def decimal(value: int | str) -> "Decimal":
+    """Most commands never need one, and importing it would lengthen their start-up."""
+    from decimal import Decimal
+
+    return Decimal(value)
 
 
 def digits(number: int) -> str:
     """A whole number in decimal, however long: `str` refuses more than 4,300 digits."""
-    return str(Decimal(number))
+    return f"{number:d}" if abs(number) < _ALWAYS_SPELLED else str(decimal(number))
 
 
 def brief(number: int) -> str:
     """A whole number short enough for a message."""
-    return f"{number:,}" if abs(number) < 10**15 else f"{Decimal(number):.2e}"
+    return f"{number:,}" if abs(number) < 10**15 else f"{decimal(number):.2e}"
 
 
 def printable(text: str) -> str:
@@ -60,7 +70,9 @@ def parse_count(text: str, what: str = "generations") -> int:
     count: int | None = None
     if len(plain) > 1100:
         raise past_limit
-    if power := re.fullmatch(r"([0-9]+)\^([0-9]+)", plain):
+    if re.fullmatch(r"[0-9]{1,600}", plain):
+        count = int(plain)
+    elif power := re.fullmatch(r"([0-9]+)\^([0-9]+)", plain):
         base, exponent = map(int, power.groups())
         if (base.bit_length() - 1) * exponent > MAX_GENERATIONS.bit_length():
             raise past_limit
@@ -68,7 +80,7 @@ def parse_count(text: str, what: str = "generations") -> int:
     elif number := re.fullmatch(r"[0-9]+(?:\.[0-9]+)?(?:e\+?([0-9]+))?", plain):
         if int(number[1] or 0) > 2200:
             raise past_limit
-        numerator, denominator = Decimal(plain).as_integer_ratio()
+        numerator, denominator = decimal(plain).as_integer_ratio()
         count = numerator if denominator == 1 else None
     if count is None:
         raise BadValueError(

@@ -57,10 +57,10 @@ def play(
     close after so many answers is a win. `transcript` names a file for all that both sides sent.
     `progress` is called with the number of each round once it is answered.
     """
-    variant = Variant(Rule(rule), edges)
+    variant = Variant.of(Rule(rule), edges)
     address = Address.checked(host, port, least_port=1)
     rounds = None if rounds is None else whole_number(rounds, "The number of rounds", least=1)
-    variant.board(1, 1)  # loads what the rule needs before any clock runs
+    variant.board(*[1] * variant.dimensions)  # loads what the rule needs before any clock runs
     game, interruption = None, None
     try:
         with (

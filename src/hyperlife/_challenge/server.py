@@ -18,7 +18,7 @@ from .._base.errors import BadValueError
 from .._base.files import AnyPath, same_file
 from .._base.signals import STOP_SIGNALS, handling
 from .._base.text import quoted, whole_number
-from .._rules import LIFE, Rule, is_spatial
+from .._rules import LIFE, Rule
 from . import protocol
 from .address import Address
 from .dealer import Ranges, Span, checked_density
@@ -70,15 +70,12 @@ def serve(
     max_clients = whole_number(max_clients, "The most clients", least=1)
     max_per_address = whole_number(max_per_address, "The most clients an address", least=1)
     flag = find_flag(flag, flag_file)
-    rule = Rule(rule)
-    if dimensions is None:
-        dimensions = 3 if is_spatial(rule) else 2
-    variant = Variant(rule, edges, dimensions)
+    variant = Variant.of(Rule(rule), edges, dimensions)
     terms = Terms(
         rounds=whole_number(rounds, "The number of rounds", least=1),
         timeout=_seconds(timeout, "The timeout", least=0.001),
         pause=_seconds(pause, "The pause", least=0),
-        ranges=Ranges.checked(width, height, generations, depth, dimensions),
+        ranges=Ranges.checked(width, height, generations, depth, variant.dimensions),
         variant=variant,
         seed=None if seed is None else whole_number(seed, "The seed"),
         density=None if density is None else checked_density(density),
@@ -89,7 +86,7 @@ def serve(
     notices = []
     if flag is None:
         notices.append("No flag was given with --flag-file or FLAG, so one was made up.")
-    if dimensions == 2 and protocol.board_bytes(terms.ranges.largest) > _OLD_CLIENTS_READ:
+    if variant.dimensions == 2 and protocol.board_bytes(terms.ranges.largest) > _OLD_CLIENTS_READ:
         notices.append(f"Boards may pass the {_OLD_CLIENTS_READ:,} bytes that old clients read.")
     if _in_event_loop():
         raise BadValueError("serve() runs its own event loop. Call it in a thread of its own.")

@@ -1,12 +1,12 @@
 """What a game is played under, and all that the challenge refuses to play."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
 from .._bitboard import Bitboard, Board
-from .._rules import Rule, check_rule, is_life_like, surface_of, transition_of
+from .._rules import Rule, check_rule, is_life_like, is_spatial, surface_of, transition_of
 from .._space import Space, spell_size
 
 EDGES = ("dead", "wrap")
@@ -42,7 +42,16 @@ class Variant:
             )
         check_rule(self.rule, Space(self.dimensions, self.edges, (1,) * self.dimensions))
 
+    @classmethod
+    def of(cls, rule: Rule, edges: str, dimensions: int | None = None) -> "Variant":
+        """Unless told otherwise, it has two dimensions, or three for a rule that asks for them."""
+        if dimensions is None:
+            dimensions = transition_of(rule).dimensions or (3 if is_spatial(rule) else 2)
+        return cls(rule, edges, dimensions)
+
     def board(self, *size: int) -> Board:
+        if len(size) != self.dimensions:
+            return replace(self, dimensions=len(size)).board(*size)
         transition, wrap = transition_of(self.rule), self.edges == "wrap"
         if len(size) == 2 and is_life_like(transition):
             return Bitboard(size[0], size[1], self.rule, wrap=wrap)

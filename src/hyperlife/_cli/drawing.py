@@ -1,9 +1,8 @@
 """The options of `run` that draw. Nothing heavy loads unless something is to be drawn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
 from functools import wraps
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import click
 
@@ -27,8 +26,7 @@ class Recorder(Protocol):
         """Write the file, with whatever has been recorded."""
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(NamedTuple):
     every: int | None
     fps: float | None
     scale: int | None
@@ -59,7 +57,7 @@ def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(*arguments: Any, **options: Any) -> None:
-        drawing = Drawing(**{field.name: options.pop(field.name) for field in fields(Drawing)})
+        drawing = Drawing(*map(options.pop, Drawing._fields))
         command(*arguments, drawing=drawing, **options)
 
     for option in reversed(_OPTIONS):

@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._base.errors import HyperlifeError, MemoryLimitError
 from .._base.signals import exit_status, uninterrupted
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
     from .._checkpoint import Checkpoint
 
 
-@dataclass(eq=False)
-class Output:
+class Output(NamedTuple):
     # Called with the last generation, however the run ended.
     finish: Callable[[Universe], None]
     # Called at the start and at each multiple of `every` from it, short of the last generation.

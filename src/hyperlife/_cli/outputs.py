@@ -1,6 +1,5 @@
 """Where a command's cells go: a file, standard output, or a report of each generation."""
 
-import json
 import os
 import sys
 from contextlib import suppress
@@ -120,6 +119,8 @@ class Report:
         population = part.cells.population if part else universe.population
         if self._style == "count":
             return f"Total active: {digits(population)}"
+        import json
+
         figures = {
             "generation": universe.generation,
             "population": population,

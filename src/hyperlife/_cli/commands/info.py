@@ -1,6 +1,5 @@
 """`hyperlife info`: what a source holds."""
 
-import json
 from typing import Any
 
 import click
@@ -39,7 +38,12 @@ def command(source: str, as_json: bool, from_format: str | None, **options: Any)
         **further_facts(universe),
         "comments": document.comments,
     }
-    click.echo(json.dumps(facts) if as_json else "\n".join(map(_harmless, _lines(facts))))
+    if as_json:
+        import json
+
+        click.echo(json.dumps(facts))
+    else:
+        click.echo("\n".join(map(_harmless, _lines(facts))))
 
 
 def _lines(facts: dict[str, Any]) -> list[str]:
