@@ -42,6 +42,8 @@ _LETTERS = {
 class Lookup(Transition):
     """`table[block]` says whether the centre lives. Only state 1 sets a bit; later states age."""
 
+    effort = 4
+
     table: bytes
 
     @property

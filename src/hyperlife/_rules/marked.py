@@ -63,6 +63,8 @@ _MEANINGS = {
 class Marked(Transition):
     """Make one with `marked`."""
 
+    effort = 16
+
     base: Transition
     kind: str
 

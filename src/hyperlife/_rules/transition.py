@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from .._base.text import digits
 from .neighbourhood import MOORE, Neighbourhood
@@ -37,6 +37,9 @@ class Explanation(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Transition(ABC):
     """Immutable, hashable and picklable. Those with equal content are equal."""
+
+    # About how long `apply` takes for a cell, against Life.
+    effort: ClassVar[int] = 1
 
     states: int = 2
     neighbourhood: Neighbourhood = MOORE

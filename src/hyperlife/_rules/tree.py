@@ -25,6 +25,8 @@ class Tree(Transition):
     The entry that the last input picks is the next state. Inputs are offsets, the centre included.
     """
 
+    effort = 12
+
     inputs: tuple[Cell, ...]
     nodes: bytes = field(repr=False)  # 32-bit entries, `states` for each node
 

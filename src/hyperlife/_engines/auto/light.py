@@ -25,6 +25,7 @@ _QUICKER_ON_AN_INTEGER = 6  # generations
 # The seconds on integers after which the tile kernel is worth loading, and worth compiling.
 _LOAD_AFTER, _COMPILE_AFTER = 0.005, 0.2
 _MOST_GENERATIONS = 2**12  # in one step on an integer
+_SOON_STILL = 16  # generations that a longer step gets, in case the pattern is at rest
 
 _this_thread = threading.local()
 
@@ -108,7 +109,8 @@ class LightEngine:
         bits, origin, row_bits = cells.bits, cells.origin, cells.row_bits
         board, rim = lane.squares(row_bits)
         step, done, before, earlier = board.step, 0, -1, -1
-        while done < generations and done < _MOST_GENERATIONS:
+        patience = generations if generations <= _MOST_GENERATIONS else _SOON_STILL
+        while done < patience:
             if bits & rim:
                 if row_bits == _WIDEST_ROW or (lane.tiles and row_bits == ROW_BITS):
                     break

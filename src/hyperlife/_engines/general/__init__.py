@@ -25,7 +25,7 @@ def pace(job: Job, settings: Settings) -> float | None:
     cells = math.prod(length + room for length in job.size)
     if not transition.has_b0:
         cells = min(cells, (job.population + 8) * (_CELLS_AROUND_EACH * reach // 2) ** dimensions)
-    return 2e-5 * dimensions + 4e-10 * dimensions * finite(cells)
+    return 2e-5 * dimensions + 4e-10 * dimensions * transition.effort * finite(cells)
 
 
 def loading(settings: Settings) -> float:

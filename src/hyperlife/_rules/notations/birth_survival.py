@@ -79,7 +79,7 @@ def _spell(counts: frozenset[int]) -> str:
 def _remark_on_mixed_styles(parts: tuple[str, str], spelled: tuple[str, str], text: str) -> None:
     """Beside a list of numbers past 9, two bare digits were probably meant as one number too."""
     for event, part, other in zip(("birth", "survival"), parts, spelled[::-1], strict=True):
-        if re.fullmatch(r"[1-9][0-9]", part) and re.search(r"[,.]", other):
+        if len(part) == 2 and part.isdigit() and part[0] != "0" and not other.isdigit() and other:
             remark(
                 f"The rule {quoted(text)} is read with {event} on {part[0]} and {part[1]}, because "
                 f"bare digits are single counts. For the one count {part}, write '{part},'."

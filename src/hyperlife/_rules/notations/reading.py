@@ -1,6 +1,5 @@
 """What the notations share."""
 
-import re
 from typing import NamedTuple
 
 from ..._base.errors import BadValueError
@@ -41,22 +40,28 @@ def state_count(number: str | None, text: str) -> int:
 
 def listed(counts: str, text: str, dash: str = "..", most: int = MAX_COUNT) -> frozenset[int]:
     """Whole numbers and inclusive ranges, between commas."""
+    items = counts.removesuffix(",").split(",") if counts else []
+    found: set[int] = set()
     spans = []
-    for item in counts.removesuffix(",").split(",") if counts else ():
-        match = re.fullmatch(rf"([0-9]{{1,100}})(?:{re.escape(dash)}([0-9]{{1,100}}))?", item)
-        if not match or int(match[1]) > int(match[2] or match[1]):
+    for item in items:
+        low, is_range, high = item.partition(dash)
+        high = high if is_range else low
+        is_numbers = item.isascii() and low.isdigit() and high.isdigit() and len(item) < 200
+        if not is_numbers or (first := int(low)) > (last := int(high)):
             raise refusal(
                 text,
                 f"holds {quoted(item)}, which is neither a count nor a rising range like 4{dash}6",
             )
-        spans.append((int(match[1]), int(match[2] or match[1])))
-    found: set[int] = set()
-    covered = 0
-    for low, high in sorted(spans):
-        if high > most:
+        if last > most:
             raise refusal(text, f"has a count past the limit of {most:,}")
-        found.update(range(max(low, covered), high + 1))
-        covered = max(covered, high + 1)
+        if is_range:
+            spans.append((first, last + 1))
+        else:
+            found.add(first)
+    covered = 0
+    for start, stop in sorted(spans):  # so that overlapping ranges are not gone through again
+        found.update(range(max(start, covered), stop))
+        covered = max(covered, stop)
     return frozenset(found)
 
 
