@@ -160,7 +160,7 @@ def test_other_spellings_of_a_glider(name, text):
         ("a", "#Life 1.05\n#P 1 1\n*?\n", "line 3: '?'"),
         ("a", "#Life 1.06\n1 1\n2 2 2\n", "line 3: expected 2 numbers, not 3"),
         ("a", "#Life 1.06\n1 1\n2\n", "line 3: expected 2 numbers, not 1"),
-        ("a.csv", "0,1\n-5,6,7\n", "coordinates need a header"),
+        ("a.csv", "0,1\n0.5,1\n", "coordinates need a header"),
         ("a.csv", "0,x,0\n0,0,1\n", "line 1: 'x'"),
         ("a.csv", "0,1,0\n0,,1\n", "line 2: a value is empty"),
         ("a.csv", "0,1,0\n0,1,1\n0,1\n", "line 3: this row has 2 values"),

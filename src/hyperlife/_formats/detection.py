@@ -26,7 +26,7 @@ _BRACKETS = (
     r"^[ \t]*+(?:[\w. \[\]]{1,40}[=:] *+)?(?:[\w.]{1,20}(?=\([\[({]))?"
     r"[\[({][\s\[({]*+(?:[-+]?\d|[\"'\]}]|true|false|np\.)"
 )
-_COUNTED_ROW = r"^(?=.*O)[.O]*+(?:\d++[.O]++)++$"
+_COUNTED_ROW = r"^(?=.*O)[.O]*+(?:\d++[.O]++)++[ \t]*$"
 _HEAD = 2**20
 
 
@@ -51,7 +51,8 @@ def text_format(text: str, origin: str, by_suffix: Format | None) -> Format:
     # Every header holds a letter, so a plain picture is spared the search.
     drawn = not head.strip(".#* \n")
     if not drawn and "\0" not in head and (named := _by_header(head)):
-        return named
+        is_bare_list = head.startswith("sep=") and _lists_cells(head, origin)
+        return format_named("coordinates") if is_bare_list else named
     if by_suffix and not by_suffix.reads:
         raise BadValueError(f"{origin}: the {by_suffix.name} format is written, but not read.")
     if "\0" in head:
@@ -111,8 +112,7 @@ def _by_look(text: str, head: str, origin: str) -> str | None:
         r"\s*\[\s*\[", head
     )
     if not may_be_picture:
-        is_counted = re.match(r"\s*+\d++[ \t]*\n", head)
-        if not is_counted and re.search(_BRACKETS, head, re.IGNORECASE | re.MULTILINE):
+        if _is_bracketed(text, head):
             return "json"
         if _lists_cells(head, origin):
             return "coordinates"
@@ -122,6 +122,14 @@ def _by_look(text: str, head: str, origin: str) -> str | None:
     if is_sheet or re.search(_GRID_ROW, head, re.IGNORECASE | re.MULTILINE):
         return "csv"
     return None
+
+
+def _is_bracketed(text: str, head: str) -> bool:
+    """A title may hold brackets too, but the last line is no title. Nor is a count a list."""
+    last_line = text[-_HEAD:].rstrip().rpartition("\n")[2]
+    if re.match(r"\s*+\d++[ \t]*\n", head) or not re.search(r"[][(){}]", last_line):
+        return False
+    return re.search(_BRACKETS, head, re.IGNORECASE | re.MULTILINE) is not None
 
 
 def _lists_cells(head: str, origin: str) -> bool:

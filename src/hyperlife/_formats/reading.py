@@ -85,7 +85,7 @@ def _parse_text(
 
         if document := size_line.read_below(text, origin, read_rest):
             return document
-        if "--from" in str(refusal) or not (other := _another_reader(text, chosen)):
+        if not (other := _another_reader(text, chosen, str(refusal))):
             raise
         raise BadValueError(f"{refusal} --from {other} would read it as it is.") from None
 
@@ -95,13 +95,17 @@ def _read_as(format: Format, content: str | bytes, origin: str) -> "Document":
     return document if document.format else replace(document, format=format.name)
 
 
-def _another_reader(text: str, failed: Format | None) -> str | None:
+def _another_reader(text: str, failed: Format | None, refusal: str) -> str | None:
     """The name of a format in which a refused text has live cells."""
-    if len(text) > _LONGEST_RETRIED:
+    if len(text) > _LONGEST_RETRIED or "--from" in refusal:
         return None
-    for format in FORMATS:
-        if format.reads and not format.is_binary and format != failed:
+    # The printout's reader passes over words, so it takes texts that it does not understand.
+    for format in sorted(FORMATS, key=lambda format: bool(format.header)):
+        if format.reads and not format.is_binary and format != failed and format.name != "printout":
             with suppress(HyperlifeError):
-                if format.codec.read(text, "").cells.population:
+                found = format.codec.read(text, "")
+                # To take the faulty line for a title is not to read it.
+                skips_fault = ", line 1:" in refusal and (found.name or found.comments)
+                if found.cells.population and not skips_fault:
                     return format.name
     return None

@@ -73,7 +73,7 @@ FORMATS = (
     Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
     Format("json", "text.json_file", "json"),
     Format("coordinates", "text.coordinates", writes=False),
-    Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@!$", writes=False),
+    Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@![ \t]*$", writes=False),
     Format(
         "npy",
         "binary.npy",

@@ -141,7 +141,7 @@ def whole_numbers(value: Any, origin: str) -> NDArray[Any]:
         elif not isinstance(number, int):
             shown = "a value"
             with suppress(ValueError, RecursionError):
-                shown = quoted(str(number))
+                shown = "the text " * isinstance(number, str) + quoted(str(number))
             raise BadValueError(f"{origin}: {shown} is not a whole number.")
     return narrowed(exact.reshape(array.shape))
 

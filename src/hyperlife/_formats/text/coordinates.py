@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from ..._base.errors import BadValueError
 from ..._cells import CellList
@@ -9,33 +10,44 @@ from ..._document import Document
 from ..._space import dimension_count
 from ..parsing.columns import Layout, integer_rows
 from ..parsing.lines import Source, comment_text, with_stated_rule
-from ..parsing.rows import split_title
 
 _TO_SPACES = str.maketrans(',;|"()[]', " " * 8)
-_ROW = re.compile(r" *+(?:[-+−]?(?:0|[1-9][0-9]{0,3999}+)(?:\.0++)?(?:[ \t]++|$))++")
-_LINE = re.compile(r"^[ \t]*+[^#\s].*", re.MULTILINE)
+_NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,3999}+)(?:\.[0-9]++(?:e\+[0-9]{1,2})?)?"
+_ROW = re.compile(rf"(?:{_NUMBER}(?:[ \t]++|$))++", re.IGNORECASE)
+_A_NUMBER = re.compile(r"(?<!\S)[-+]?[0-9]")
+_LINE = re.compile(r"^[ \t]*+(?!# .*[^\W\d])\S.*", re.MULTILINE)
+# Comments, empty rows and titles. Words in several columns would name them, and are none.
+_ABOVE = re.compile(
+    r"(?:(?:[ \t]*+#[ \t].*[^\W\d].*|[ \t,;|]*+|sep=."
+    r"|(?=.*[^\W\d]{2})(?:[^,;|\t\n]*+[ \t,;|]*+(?=\n[ \t,;|]*+\n)|.*(?=\n[ \t]*+\n)))\n)*+"
+)
+# A spreadsheet's blank cell before a number, or its decimal comma.
+_OF_A_SHEET = re.compile(r"^ *+[,;|]++ *+[0-9]|[,;|\t] *+[,;|\t] *+[0-9]|[0-9],[0-9]++;", re.M)
 _SAMPLE = 2**14
 _WIDEST_GUESSED = 4
 
 
 def recognises(text: str, origin: str) -> bool:
-    lines = _LINE.findall(text[split_title(text)[1] :][:_SAMPLE].replace("−", "-"))
-    lines = lines[:-1] if len(text) > _SAMPLE else lines
-    if any(re.search(r"^\s*[,;|]|[,;|\t]\s*[,;|\t]\s*[0-9]|[0-9],[0-9]+;", line) for line in lines):
-        return False  # a blank cell, or a decimal comma, of a spreadsheet
-    spaced = [line.translate(_TO_SPACES).strip() for line in lines]
-    if not all(_ROW.fullmatch(line) for line in spaced if line):
+    """True for a list with a slip in it too, so that its error names the line."""
+    body = text[_start(text) :][:_SAMPLE].replace("−", "-")
+    if _OF_A_SHEET.search(body):
         return False
-    rows = [[int(word.partition(".")[0]) for word in line.split()] for line in spaced if line]
-    rows = rows[1:] if len(rows) > 1 and len(rows[0]) == 1 else rows
-    if len(set(map(len, rows))) != 1 or len(rows[0]) < 2:
-        return False
-    # `010 001 111` is a picture on one line, and so is `11 11`.
-    if len(rows) == 1 and not "".join(spaced).strip("01 \t"):
-        return False
-    if rows[0] == list(range(max(3, len(rows[0])))) and max(map(max, rows[1:]), default=2) <= 1:
-        return False  # the column names that pandas puts above a grid
-    return are_coordinates(rows, origin, "--from csv")
+    spaced = (line.translate(_TO_SPACES).strip() for line in _LINE.findall(body))
+    lines = list(filter(None, spaced))
+    lines = lines[:-1] if len(body) == _SAMPLE else lines
+    rows = [[int(Decimal(n)) for n in line.split()] for line in lines if _ROW.fullmatch(line)]
+    width = len(rows[len(rows) // 2]) if rows else 0
+    alike = [row for row in rows if len(row) == width]
+    if width < 2 or 2 * len(alike) < len(lines) or not all(map(_A_NUMBER.search, lines)):
+        return False  # a line with no number may name columns
+    first, *others = alike
+    if not others and (len(lines) > 1 or not lines[0].strip("01 \t")):
+        return False  # a size or a title above something else, or a picture on one line
+    if others and all(value in (0, 1) for row in others for value in row):
+        is_size = sorted(first) == sorted((width, len(others)))
+        if is_size or first == list(range(max(3, width))) or re.match(r".*\n\s*?\n", body):
+            return False  # a grid under its size, its column names or a title
+    return are_coordinates(alike, origin, "--from csv")
 
 
 def are_coordinates(rows: Sequence[Sequence[int]], origin: str, as_grid: str) -> bool:
@@ -56,7 +68,7 @@ def are_coordinates(rows: Sequence[Sequence[int]], origin: str, as_grid: str) ->
 
 
 def read(text: str, origin: str) -> Document:
-    title, start = split_title(text)
+    start = _start(text)
     source = Source(text[:start] + _spaced(text[start:]), origin)
     lines = _LINE.finditer(source.text, start)
     first, second = next(lines, None), next(lines, None)
@@ -67,15 +79,22 @@ def read(text: str, origin: str) -> Document:
         count = source.integer(first[0].strip(), text.count("\n", 0, first.start()), "a count")
         first = second
     width = dimension_count(len(first[0].split()))
-    rows = integer_rows(source, first.start(), Layout(width, list(range(width))))
+    rows = integer_rows(source, first.start(), Layout(width, list(range(width)), comment="# "))
     if count not in (None, len(rows)):
         raise source.error(start, f"the count at the top is not the {len(rows):,} cells below it.")
-    remarks = [*title, *map(comment_text, re.findall(r"(?m)^#.*", text[start : first.start()]))]
+    remarks = filter(
+        None, (comment_text(line.strip(' \t,;|"')) for line in text[:start].split("\n"))
+    )
     notice = f"{origin} is read as coordinates in {width} dimensions. --from csv reads a grid."
     document = Document(
         CellList.of(rows), comments=tuple(remarks), notices=(notice,) if width > 2 else ()
     )
     return with_stated_rule(document, origin)
+
+
+def _start(text: str) -> int:
+    above = _ABOVE.match(text, 0, _SAMPLE)
+    return above.end() if above else 0
 
 
 def _spaced(text: str) -> str:

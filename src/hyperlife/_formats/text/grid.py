@@ -28,43 +28,52 @@ def read(source: Source, start: int, separator: str | None, has_index: bool = Fa
     return _document(source, _without_index(source, lines, first) if has_index else lines, first)
 
 
-def numbered_columns(names: list[str]) -> range | None:
-    """The first columns named like start_0, start_1, start_2, if there are some beside others."""
-    parts = [(found[1], int(found[2]) - at) if (found := _NUMBERED.fullmatch(name)) else None
-             for at, name in enumerate(names)]  # fmt: skip
-    for part, group in groupby(enumerate(parts), lambda pair: pair[1]):
-        first, *others = (at for at, _ in group)
-        if part and len(others) > 1 and len(others) + 1 < sum(map(bool, names)):
-            return range(first, others[-1] + 1)
-    return None
+def cell_columns(names: list[str]) -> list[int] | None:
+    """Which columns hold cells, under a header like `id,delta,start_0,...` that has others too."""
+    families: dict[str, dict[int, int]] = {}
+    for column, name in enumerate(names):
+        if found := _NUMBERED.fullmatch(name):
+            families.setdefault(found[1], {})[int(found[2])] = column
+    family = (
+        families.get("start_")
+        or families.get("start.")
+        or max(families.values(), key=len, default={})
+    )
+    columns = [family[number] for number in sorted(family)]
+    if len(columns) < 3 and names[0] in ("id", "index"):
+        columns = [column for column, name in enumerate(names) if column and name]
+    return columns if 3 <= len(columns) < sum(map(bool, names)) else None
 
 
 def read_columns(
-    source: Source, start: int, separator: str | None, names: list[str], columns: range
+    source: Source, start: int, separator: str | None, names: list[str], columns: list[int]
 ) -> Document:
     """Some columns as the grid. In Kaggle's files, each line is a whole square board instead."""
     lines, first = _lines(source, start, separator)
     filled = [index for index, line in enumerate(lines) if line.strip(",")]
+    span = f"the columns {quoted(names[columns[0]])} to {quoted(names[columns[-1]])}"
     side = math.isqrt(len(columns))
-    is_flat = (
-        len(filled) == 1 or "delta" in names or names[columns[0]].startswith(("start", "stop"))
-    )
-    is_flat = is_flat and side * side == len(columns)
+    is_kaggle = "delta" in names or names[columns[0]].startswith(("start", "stop"))
+    if is_kaggle and side * side != len(columns):
+        raise source.line_error(first, f"{span} are {len(columns)}, which is no square board.")
+    is_flat = is_kaggle or (len(filled) == 1 and side * side == len(columns))
     for index in filled[:1] if is_flat else filled:
         values = lines[index].split(",")
-        if len(values) < columns.stop:
+        if len(values) <= max(columns):
             raise source.line_error(first + index, "this row has fewer values than the header.")
-        lines[index] = ",".join(values[columns.start : columns.stop])
-    span = (
-        f"{source.origin}: the columns {quoted(names[columns[0]])} to {quoted(names[columns[-1]])}"
-    )
+        if any(values[len(names) :]):
+            raise source.line_error(first + index, "this row has more values than the header.")
+        lines[index] = ",".join(values[column] for column in columns)
     if not (is_flat and filled):
         document = _document(source, lines, first)
-        return replace(document, notices=(f"{span} are read as the grid.", *document.notices))
+        notice = f"{source.origin}: {span} are read as the grid."
+        return replace(document, notices=(notice, *document.notices))
     line = _document(source, [lines[filled[0]]], first + filled[0])
+    if line.extent != (side * side, 1):
+        raise source.line_error(first + filled[0], "a value is empty. Write 0 for a dead cell.")
     board = line.cells.state_window((range(side * side), range(1))).reshape(side, side)
     which = f" This is the first of its {len(filled):,} boards." * (len(filled) > 1)
-    notice = f"{span} are read row by row, as a {side}x{side} board.{which}"
+    notice = f"{source.origin}: {span} are read row by row, as a {side}x{side} board.{which}"
     return Document(from_states(board), extent=(side, side), notices=(notice,))
 
 

@@ -35,6 +35,8 @@ _SAMPLE = 1000
 def read(text: str, origin: str) -> Document:
     is_bare = text.lstrip().startswith(("[", "(", "{"))
     title, start = ((), 0) if is_bare else split_title(text)
+    if not re.compile(r"[\[({]").search(text, start):  # the list was taken for a title
+        title, start = (), 0
     if not is_bare and (assignment := _ASSIGNMENT.match(text, start)):
         start = assignment.end()
     value = nested.parse(Source(text, origin), start)

@@ -17,7 +17,7 @@ _SIZE = re.compile(
 def read_below(text: str, origin: str, read: Callable[[str], Document]) -> Document | None:
     """The rows under a size, which may be height first. None if the text is no such thing."""
     size = _SIZE.match(text) or _SIZE.match(text, split_title(text)[1])
-    if size is None:
+    if size is None or max(int(side) for side in size.groups("0")) < 2:  # or else it is cells
         return None
     start, stop = size.span()
     try:

@@ -23,6 +23,7 @@ _AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
 _NEARLY_AXIS = re.compile(r"rows?|col(?:umn)?s?|[xyzw][_ ]?(?:pos|coord)[a-z]*|[a-z]+[_ ][xyzw]")
 _CELL = re.compile(r"[01](?:[.,]0+)?(?:e[-+]?0+)?|true|false")
 _LABEL = re.compile(r"|id|index|no\.?|name|label|(?:note|comment|remark)s?|unnamed: [0-9]+")
+_ROW_WITH_SLIP = re.compile(r"(?:^|[,;\t|])[0-9]++[,;\t|][0-9]")
 _SAMPLE = 2**16
 _LINE = re.compile(r".+")
 
@@ -42,7 +43,7 @@ def read(text: str, origin: str) -> Document:
             document = _coordinates(source, match, values, separator)
         elif len(filled) > 1 and all(map(_NEARLY_AXIS.fullmatch, filled)):
             raise source.error(match.start(), "name the columns of coordinates x, y, z, w, x5, ...")
-        elif separator and _is_title(filled) and (columns := grid.numbered_columns(values)):
+        elif separator and _is_title(filled) and (columns := grid.cell_columns(values)):
             document = grid.read_columns(source, match.end(), separator, values, columns)
         elif line.lstrip().startswith(grid.COMMENT) or _is_title(filled):
             title.append(match[0].strip(f'#" {_SEPARATORS}'))
@@ -54,6 +55,8 @@ def read(text: str, origin: str) -> Document:
                 document = replace(document, notices=(notice, *document.notices))
         else:
             document = grid.read(source, match.start(), separator)
+            if document.cells.top_state > 1 and title and _ROW_WITH_SLIP.search(title[-1]):
+                raise source.error(match.start() - 1, f"{quoted(title[-1])} is not a row of cells.")
         named = replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
         return with_stated_rule(named, origin)
     raise source.error(0, "there is neither a header like x,y,z nor a grid of 0 and 1.")
