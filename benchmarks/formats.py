@@ -16,6 +16,7 @@ from .harness import HYPERLIFE, Process, agree, fastest_process, process, table,
 
 SOUP_SIDE = 5130  # half alive, this makes 20 MB of RLE
 ASH_SIDE = 16_500  # and so does this, at the density of what a soup leaves
+STATES_SIDE = 2000
 
 
 def run() -> None:
@@ -45,9 +46,13 @@ def _beside_bgolly(folder: Path) -> Iterator[tuple[object, ...]]:
     body = soup.read_text().partition("\n")[2].rstrip("!\n")
     header = f"x = {SOUP_SIDE}, y = {10 * SOUP_SIDE}, rule = B3/S23\n"
     tall.write_text(header + "$\n".join([body] * 10) + "!\n")
-    for path, runs in ((soup, 3), (ash, 3), (tall, 1)):
+    states = folder / "four-states.rle"
+    field = np.random.default_rng(1).integers(0, 4, (STATES_SIDE, STATES_SIDE), np.uint8)
+    Universe(field, rule="Star Wars").save(states)
+    for path, runs in ((soup, 3), (ash, 3), (tall, 1), (states, 1)):
         ours = _info(path, runs)
-        theirs = fastest_process("bgolly", "-m", 0, path, runs=runs)
+        algorithm = "Generations" if path == states else "QuickLife"
+        theirs = fastest_process("bgolly", "-a", algorithm, "-m", 0, path, runs=runs)
         population = int(re.findall(r"^0: ([0-9,]+)", theirs.stdout, re.M)[0].replace(",", ""))
         agree(path.name, json.loads(ours.stdout)["population"], population)
         yield (

@@ -16,18 +16,20 @@ _FOREIGN = (
 )
 # What no picture looks like: commas between cells, or words or decimals for them.
 _GRID_ROW = (
-    r'^[ ,;\t"]*+(?:(?:[01](?:[.,]0+)?|true|false)"? *[,;]'
+    r'[ ,;\t"]*+(?:(?:[01](?:[.,]0+)?|true|false)"? *[,;]'
     r"|(?:(?:true|false|[01]\.0++(?:e\+0++)?)(?:[ \t]++|$)){2,}+$)"
 )
-_ROW_OF_STATES = r"^(?=.*[2-9])[ \t]*+(?:\d{1,3}(?:\.0++)?(?:[ \t,;]++|$)){3,}+$"
-_PICTURE_ROW = r"^[ \t]*+(?:[-.#*_OoXx@█■●·□○]{2,}+|[01]{3,}+|(?:[.#*O] ){2,}+[.#*O])[ \t]*$"
+_ROW_OF_STATES = r"(?=.*[2-9])[ \t]*+(?:\d{1,3}(?:\.0++)?(?:[ \t,;]++|$)){3,}+$"
+_PICTURE_ROW = r"[ \t]*+(?:[-.#*_OoXx@█■●·□○]{2,}+|[01]{3,}+|(?:[.#*O] ){2,}+[.#*O])[ \t]*$"
 # Brackets that open a list of cells or rows, perhaps after `grid = np.array(`.
 _BRACKETS = (
-    r"^[ \t]*+(?:[\w. \[\]]{1,40}[=:] *+)?(?:[\w.]{1,20}(?=\([\[({]))?"
+    r"[ \t]*+(?:[\w. \[\]]{1,40}[=:] *+)?(?:[\w.]{1,20}(?=\([\[({]))?"
     r"[\[({][\s\[({]*+(?:[-+]?\d|[\"'\]}]|true|false|np\.)"
 )
-_COUNTED_ROW = r"^(?=.*O)[.O]*+(?:\d++[.O]++)++[ \t]*$"
-_HEAD = 2**20
+_COUNTED_ROW = r"(?=.*O)[.O]*+(?:\d++[.O]++)++[ \t]*$"
+_HEAD, _TOP = 2**20, 2**15
+_HEADED = [format for format in FORMATS if format.header and not format.is_binary]
+_HEADERS = "|".join(f"({format.header})" for format in _HEADED)
 
 
 def is_native(data: bytes) -> bool:
@@ -75,19 +77,17 @@ def _starts_as(format: Format, data: bytes) -> bool:
 def _by_header(head: str) -> Format | None:
     if re.match(r'\s*+\{\s*+"', head):  # JSON, whose comments may look like anything
         return format_named("json")
-    formats = [format for format in FORMATS if format.header and not format.is_binary]
-    headers = "|".join(f"({format.header})" for format in formats)
-    if found := re.search(rf"^[ \t]*+(?:{headers})", head, re.IGNORECASE | re.MULTILINE):
+    if found := _line(rf"[ \t]*+(?:{_HEADERS})", head, re.IGNORECASE):
         assert found.lastindex is not None
-        return formats[found.lastindex - 1]
+        return _HEADED[found.lastindex - 1]
     if re.match(r"\s*!", head):
-        return format_named("dblife" if re.search(_COUNTED_ROW, head, re.MULTILINE) else "cells")
+        return format_named("dblife" if _has_row(_COUNTED_ROW, head) else "cells")
     return None
 
 
 def _by_suffix(head: str, origin: str, name: str) -> str:
     """Some suffixes stand for more than one format."""
-    if name == "life105" and re.search(r"^[ \t]*-?[0-9]", head, re.MULTILINE):
+    if name == "life105" and _line(r"[ \t]*-?[0-9]", head):
         return "life106"
     if name == "csv" and re.fullmatch(r"(?:[01]{2,}+\s++)++", head + "\n"):
         return "picture"  # rows with no separators
@@ -99,29 +99,37 @@ def _by_look(text: str, head: str, origin: str) -> str | None:
 
     if printout.recognises(text):
         return "printout"
-    if re.search(r"^[ \t]*![A-Za-z ]", head, re.MULTILINE):
+    if _line(r"[ \t]*![A-Za-z ]", head):
         return "cells"
-    has_runs = re.search(r"(?im)^(?=.*[$!])(?=.*[oa])[0-9bo$.a \t]++(?:!|$)", head)
+    has_runs = _line(r"(?=.*[$!])(?=.*[oa])[0-9bo$.a \t]++(?:!|$)", head, re.IGNORECASE)
     has_runs = has_runs or re.search(r"\A[0-9.A-Xp-y$\s]*\$[0-9.A-Xp-y\s]*+!\s*\Z", head[:4096])
-    if has_runs and not re.search(r"^[ \t]*+[.#]{2,}+[ \t]*$", head, re.MULTILINE):
+    if has_runs and not _line(r"[ \t]*+[.#]{2,}+[ \t]*$", head):
         return "rle"
-    if re.search(r"^[ \t]*#P +-?[0-9]+ +-?[0-9]+[ \t]*\n[ \t]*[.*]", head, re.MULTILINE):
+    if _line(r"[ \t]*#P +-?[0-9]+ +-?[0-9]+[ \t]*\n[ \t]*[.*]", head):
         return "life105"
     # Brackets or numbers above a picture are its title or its size.
-    may_be_picture = re.search(_PICTURE_ROW, head, re.MULTILINE) and not re.match(
-        r"\s*\[\s*\[", head
-    )
+    may_be_picture = _line(_PICTURE_ROW, head[:_TOP]) and not re.match(r"\s*\[\s*\[", head)
     if not may_be_picture:
         if _is_bracketed(text, head):
             return "json"
         if _lists_cells(head, origin):
             return "coordinates"
-        if re.search(_ROW_OF_STATES, head, re.MULTILINE):
+        if _has_row(_ROW_OF_STATES, head):
             return "csv"
     is_sheet = "\t" in head and "11" not in head and head.strip() and not head.strip("1\t\n")
-    if is_sheet or re.search(_GRID_ROW, head, re.IGNORECASE | re.MULTILINE):
+    if is_sheet or _line(_GRID_ROW, head, re.IGNORECASE):
         return "csv"
     return None
+
+
+def _line(pattern: str, head: str, flags: int = 0) -> re.Match[str] | None:
+    """The first line that starts so. A search for the line end is far quicker than one for `^`."""
+    return re.search(f"\n{pattern}", f"\n{head}", flags | re.MULTILINE)
+
+
+def _has_row(row: str, head: str) -> bool:
+    """Whether some line is such a row of counts or states, which needs a digit above 1."""
+    return any(digit in head for digit in "23456789") and bool(_line(row, head))
 
 
 def _is_bracketed(text: str, head: str) -> bool:
@@ -129,7 +137,7 @@ def _is_bracketed(text: str, head: str) -> bool:
     last_line = text[-_HEAD:].rstrip().rpartition("\n")[2]
     if re.match(r"\s*+\d++[ \t]*\n", head) or not re.search(r"[][(){}]", last_line):
         return False
-    return re.search(_BRACKETS, head, re.IGNORECASE | re.MULTILINE) is not None
+    return _line(_BRACKETS, head, re.IGNORECASE) is not None
 
 
 def _lists_cells(head: str, origin: str) -> bool:

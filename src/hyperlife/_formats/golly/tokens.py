@@ -8,6 +8,7 @@ letters `A` to `X` are 1 to 24, and the nth *prefix* before a letter adds 24 n.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,16 +57,14 @@ def tokens_in(
     source: Source, start: int, stop: int, alphabet: Alphabet, chunk_size: int
 ) -> Iterator[tuple[Numbers, Numbers, Numbers | None]]:
     """The tags, their counts and any states, a chunk at a time."""
-    codes = alphabet.codes()
-    table = bytes(codes.get(chr(byte), _STRAY) for byte in range(256))
     digits = bytes(range(10))
     unfinished = b""
     for at in range(start, stop, chunk_size):
         end = min(at + chunk_size, stop)
         raw = source.text[at:end].encode("ascii", "replace")
-        chunk = unfinished + raw.translate(table, alphabet.ignored.encode())
+        chunk = unfinished + raw.translate(_table(alphabet), alphabet.ignored.encode())
         if _STRAY in chunk:
-            known = "".join(codes) + alphabet.ignored
+            known = "".join(alphabet.codes()) + alphabet.ignored
             raise StrayCharacterError(end - len(source.text[at:end].lstrip(known)))
         is_parted = end < stop and chunk[-1:] > bytes([_PREFIX])  # from its letter, perhaps
         whole = chunk[: len(chunk) - is_parted].rstrip(digits)
@@ -86,6 +85,12 @@ def tokens_in(
     if unfinished:
         last = start + len(source.text[start:stop].rstrip())
         raise source.error(last, "the pattern is cut off: a count has no cell after it.")
+
+
+@lru_cache(16)
+def _table(alphabet: Alphabet) -> bytes:
+    codes = alphabet.codes()
+    return bytes(codes.get(chr(byte), _STRAY) for byte in range(256))
 
 
 def _without_letters(codes: Numbers, alphabet: Alphabet) -> tuple[Numbers, Numbers | None]:
