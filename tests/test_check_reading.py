@@ -232,6 +232,12 @@ def test_more_ways_to_print_one_cycle(text):
     assert not check("glider", text, generations=2)
 
 
+def test_cells_beside_a_right_total_are_not_taken_on_trust():
+    entry = {"generation": 1, "population": 5, "cells": sorted(moved(glider(2, 1)))}
+    assert check("glider", json.dumps(entry)).cell
+    assert check("glider", "cycle,active\n1,5\n#.#").passed_over == (3,)
+
+
 def test_the_count_of_one_layer_is_no_total():
     layers = (f"z={z}\n{picture(a)}\nActive: {a.sum()}" for z, a in enumerate(grid(glider(3, 1))))
     verdict = check("glider", "Cycle 1\n" + "\n".join(layers), dimensions=3)
@@ -255,6 +261,11 @@ def test_the_verdict_says_that_it_passed_over_data(line):
         ("Cycle 1\n#.#\n.## <- here\n.#.", {}, "line 3"),
         ("Cycle 1\nbefore:\n.#.\n..#\n###\nafter:\n#.#\n.##\n.#.", {}, "line 6"),
         ("Cycle 1\n[[1 0 1]\n [0 1", {}, "line 2"),
+        ("Cycle 1\n1 0 1\n0 1 1\n0 1 ?", {}, "line 4"),
+        ("x,y\nn/a,1\n2,1\n1,2\n2,2\n1,3", {"generations": 1}, "line 2"),
+        ("x,y\n0,1\n2,1\n1,\n2,2\n1,3", {"generations": 1}, "line 4"),
+        ("x,y,shade\n0,1,dark\n9,9,pale", {"generations": 1}, "line 1"),
+        ("Dead cells\n40", {"generations": 1}, "nothing to compare"),
         ("Cycle 0: 5\nsomething like five", {"generations": 1}, "line 2"),
         ("Cycle 1\n#o#\no##\no#o", {}, "line 2"),
         ("Final state:\n#.#\n.##\n.#.\nFinal state:\n#.", {}, "-n"),

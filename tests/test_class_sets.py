@@ -66,7 +66,7 @@ def test_too_small_an_input_for_the_class_is_refused_before_anything_is_written(
 
 
 def test_a_name_is_never_a_path_or_a_formula(tmp_path):
-    names = ["../up", "a/b", "a\\b", "NUL", "=1+1", "-x", "..", "é" * 150, "red\x1b[31m"]
+    names = ["../up", "a/b", "a\\b", "NUL", "=1+1", "-x", "..", "é" * 150, "bell\x1b\a"]
     assert assign(tmp_path, names).returncode == 0
     assert [path.name for path in tmp_path.iterdir()] == ["class"]
     files = inputs(tmp_path / "class")

@@ -33,7 +33,7 @@ def step_in_place(patch: Patch, rule: Counts, is_x_outermost: bool) -> Patch:
     for change in changing.finditer(buffer):  # which reads the codes as they are by then
         if scanned[at := change.start()]:
             block = blocks[at - first]
-            block += steps[buffer[at] & 1]
+            np.add(block, steps[buffer[at] & 1], block)
     after = codes[inner] & np.uint8(1)
     return Patch(after.T if is_x_outermost else after, patch.origin)
 

@@ -71,14 +71,14 @@ def _cause(cell: Cell, state: str, cycle: int, truth: Timeline) -> tuple[str, in
         return "It lies outside the board.", None
     if cycle == truth.start.generation:
         return f"It is {state} in the source, before any rule applies.", None
-    fate = inside(truth.at(cycle - 1)).explain(cell)
+    fate = truth.explain(cell, cycle - 1)
     if fate is None:
         return f"That follows from cycle {digits(cycle - 1)} under {truth.start.rule}.", None
     words = (
         f"In cycle {digits(cycle - 1)} it was {fate.situation}, so under {truth.start.rule} it "
         f"{fate.fate}{': ' if fate.reason else ''}{fate.reason}."
     )
-    if truth.at(cycle).background:
+    if truth.background(cycle):
         words += " Empty space is live in this cycle, so a printout marks the dead cells."
     return words, fate.neighbours
 

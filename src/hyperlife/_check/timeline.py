@@ -3,8 +3,8 @@
 from typing import Protocol
 
 from .._cells import Cells
-from .._rules import transition_of
-from .._space import volume
+from .._rules import Explanation, transition_of
+from .._space import Cell, volume
 from .._universe import Universe, inside
 from .patches import MAX_DIMENSIONS, Patch, Patches, grown
 
@@ -33,7 +33,7 @@ class Timeline:
         self._rule = transition_of(start.rule)
         self._patches: Patches | None = None
 
-    def at(self, cycle: int) -> Universe:
+    def _at(self, cycle: int) -> Universe:
         """Valid until another cycle is asked for."""
         if cycle == self.start.generation:
             return self.start
@@ -46,7 +46,7 @@ class Timeline:
         if cycle in self._cells:
             return self._cells[cycle]
         patches = self._patches_to(cycle)
-        cells = patches.cells(cycle) if patches else inside(self.at(cycle)).stepper.cells()
+        cells = patches.cells(cycle) if patches else inside(self._at(cycle)).stepper.cells()
         if len(self._cells) < _CYCLES_KEPT and self.population(cycle) <= _MOST_CELLS_KEPT:
             self._cells[cycle] = cells
         return cells
@@ -55,9 +55,19 @@ class Timeline:
         if cycle not in self._populations:
             patches = self._patches_to(cycle)
             self._populations[cycle] = (
-                patches.population(cycle) if patches else self.at(cycle).population
+                patches.population(cycle) if patches else self._at(cycle).population
             )
         return self._populations[cycle]
+
+    def background(self, cycle: int) -> int:
+        return self._at(cycle).background if self._rule.has_b0 or self.start.background else 0
+
+    def explain(self, cell: Cell, cycle: int) -> Explanation | None:
+        """What the step after a cycle does to a cell."""
+        from .._engines.general.around import explain
+
+        space = inside(self.start).settings.space
+        return explain(self.cells(cycle), self.background(cycle), self._rule, space, cell)
 
     def _patches_to(self, cycle: int) -> Patches | None:
         """The history as patches, if the way to a cycle is short and the space is open."""

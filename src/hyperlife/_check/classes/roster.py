@@ -34,6 +34,7 @@ class Roster(NamedTuple):
 
 def read_roster(text: str, origin: str, column: str | None = None) -> Roster:
     """`column` is a header, or a number from 1."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)  # colours, from a terminal
     text = re.sub(r"(?m)^[ \t]*+#(?:[ #][^,;\t\n]*+|(?=.*: ).*+)?$", "", text)
     if column is not None and column.isdecimal():
         rows, columns = _numbered_column(text, origin, int(column))

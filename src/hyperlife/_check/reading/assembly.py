@@ -115,7 +115,10 @@ class Assembly:
         self.reading.passed.append(passed)
         if not phrase.having(Role.CYCLE, Role.LAYER):
             self._between = passed
-        if self._is_empty_block() and (phrase.shape or may_hold_data) and not phrase.is_final:
+        if may_hold_data and len(phrase.numbers) > 1 and not re.search(r"[^\W\d]{2}", phrase.text):
+            for block in self.reading.blocks[-1:]:  # numbers with no words may be a damaged row
+                block.doubt = block.doubt or unread_row(passed)
+        elif self._is_empty_block() and (phrase.shape or may_hold_data) and not phrase.is_final:
             self._words_under_heading(passed)
 
     def _is_empty_block(self) -> bool:
@@ -280,9 +283,14 @@ class Assembly:
     def _take_listed(self, item: Listed) -> None:
         listing = item.listing
         is_flat = self._printed_layer is not None and listing.width <= 2
-        block = self.reading.blocks[-1] if self.reading.blocks else None
-        continues = block is not None and block.is_listed and block.is_headed and not item.is_whole
+        last = self.reading.blocks[-1] if self.reading.blocks else Block(0)
+        # Cells one to a line go on past an unread line, and under a heading past a blank one.
+        unread = self._between if self._between and self._between.may_hold_data else None
+        is_unread = last.doubt or unread
+        continues = last.is_listed and not item.is_whole and (last.is_headed or is_unread)
         block = self._cells_for(item.line, not (is_flat or continues or self._printed_layer))
+        if unread and not item.is_whole:
+            block.doubt = block.doubt or unread_row(unread)
         block.is_listed, self._between = True, None
         if not is_flat:
             block.layers = {layer: rows for layer, rows in block.layers.items() if rows}

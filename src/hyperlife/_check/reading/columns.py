@@ -23,11 +23,29 @@ class Header(NamedTuple):
     axes: list[int]
     cycle: int | None
     state: int | None
+    has_strangers: bool  # columns that are none of those, nor labels
+
+    def heads(self, line: str) -> bool:
+        """Whether a line is set out as a row of this table."""
+        is_worded = re.match(r"\W*+[^\W\d]{2,}+[ :=]++[^,;\t]*+$", line)
+        return len(_fields(line)) >= self.width and not is_worded
+
+    def plain_cells(self, text: str, start: int) -> tuple[Listing, int] | None:
+        """Many lines at once, where they hold only coordinates in order; and where they end."""
+        if self.axes != list(range(self.width)):
+            return None
+        line = rf"-?[0-9]{{1,18}}+(?:,-?[0-9]{{1,18}}+){{{self.width - 1}}}+"
+        if not (run := re.compile(rf"{line}(?:\n{line}){{1,9999}}(?=\n)").match(text, start)):
+            return None
+        numbers = list(map(int, run[0].replace("\n", ",").split(",")))
+        return Listing(self.width, numbers, None, is_x_first=True), run.end()
 
     def cell(self, line: str, question: Question) -> tuple[int | None, Listing] | None:
         values = _fields(line)
         if len(values) == self.width + 1 and "  " in line and values[0].isdecimal():
             del values[0]  # the index that pandas prints
+        if self.has_strangers:
+            values = (values + [""] * self.width)[: self.width]
         if any(values[self.width :]) or len(values) < self.width:
             return None
         wanted = self.axes if self.cycle is None else [*self.axes, self.cycle]
@@ -50,6 +68,7 @@ def header_of(line: str) -> Header | None:
         names.pop()
     axes: dict[int, int] = {}
     cycle = state = None
+    strangers = []
     for column, name in enumerate(names):
         if name in _AXES or re.fullmatch(r"x[1-9][0-9]{0,4}", name):
             axes[_AXES[name] if name in _AXES else int(name[1:]) - 1] = column
@@ -58,10 +77,13 @@ def header_of(line: str) -> Header | None:
         elif name in _STATE:
             state = column
         elif name not in _LABEL:
-            return None
+            strangers.append(name)
+    if strangers and (len(axes) < 2 or not re.search("[,;|\t]", line) or re.search("[=:]", line)):
+        return None
     if sorted(axes) != list(range(len(axes))) or not axes or names == ["x"] != [line.strip()]:
         return None
-    return Header(len(names), [axes[axis] for axis in range(len(axes))], cycle, state)
+    columns = [axes[axis] for axis in range(len(axes))]
+    return Header(len(names), columns, cycle, state, bool(strangers))
 
 
 def bare_cell(line: str, question: Question) -> Listing | None:

@@ -14,7 +14,8 @@ from .phrases import MAX_LENGTH, Number, Phrase, Role, phrase_of
 from .values import Listing, Span, Spans, value_of, without_types
 
 _BYTES_A_LINE = 600
-_ROWS_KEPT = 10_000
+_ROWS_KEPT, _LONGEST_KEPT = 10_000, 200
+_LONGEST_TOTAL = 4  # digits; a longer line of 0 and 1 is a row
 
 
 @dataclass(slots=True)
@@ -67,15 +68,15 @@ class _Scanner:
         while at < len(text):
             end = text.find("\n", at)
             end = len(text) if end < 0 else end
-            if (row := self._known_rows.get(text[at:end]) if end - at < 200 else None) and (
-                self._header is None
-            ):
+            is_short = end - at < _LONGEST_KEPT and not self._header
+            if is_short and (row := self._known_rows.get(text[at:end])):
                 self._take_row(row)
                 self._line, self._gap, at = self._line + 1, 0, end + 1
                 continue
             reached = self._take(at, end)
-            self._line += text.count("\n", at, reached + (reached == end))
-            at = reached + (reached == end)
+            reached += text[reached : reached + 1] == "\n"
+            self._line += text.count("\n", at, reached)
+            at = reached
         self._check_dead_cells_are_drawn()
 
     def _take(self, start: int, end: int) -> int:
@@ -84,17 +85,25 @@ class _Scanner:
         if not line.strip(' \t,;"]}'):
             self._gap += start == 0 or self._text[start - 1] == "\n"
             return end
-        if self._header and (cell := self._header.cell(line, self._question)):
+        if self._header and (run := self._header.plain_cells(self._text, start)):
+            self._take_cells(run[0])
+            end = run[1]
+        elif self._header and (cell := self._header.cell(line, self._question)):
             self._take_named_cell(*cell)
         elif (row := self._marks.row(line)) and not self._is_total(line, row):
             self._take_row(row)
-            if 4 < len(row.states) < 200 and len(self._known_rows) < _ROWS_KEPT:
+            if (
+                _LONGEST_TOTAL < len(row.states) < _LONGEST_KEPT
+                and len(self._known_rows) < _ROWS_KEPT
+            ):
                 self._known_rows[line] = row
         elif (span := self._spans.first(start, end)) and self._takes_value(start, span):
             end = end if span.is_flat else span.outer.stop
         elif header := header_of(line):
             self._header, self._cycle = header, None
             self.items.append(Listed(self._line, Listing(0, [], None, is_x_first=True)))
+            if header.has_strangers:
+                self.items.insert(-1, Passed(self._line, line.strip()[:200], True))
         elif self._header is None and (listing := bare_cell(line, self._question)):
             self._take_cells(listing)
         elif not (self._header and re.fullmatch(r"[-:| ]+", line)):
@@ -111,7 +120,7 @@ class _Scanner:
             and (len(row.states) == 1 or line.strip()[0] != "0")
             and (len(row.states) != len(above.rows[-1].states) or above.is_spaced != row.is_spaced)
             and (len(above.rows) > 1 or above.is_spaced)
-            and len(row.states) <= 4
+            and len(row.states) <= _LONGEST_TOTAL
             and not self._gap
             and len({len(other.states) for other in above.rows[-3:]}) == 1
         )
@@ -187,7 +196,8 @@ class _Scanner:
         phrase = None if len(line) > MAX_LENGTH else phrase_of(self._line, without_types(line))
         is_placed = phrase and (phrase.having(Role.CYCLE, Role.LAYER) or phrase.is_silent)
         has_row = re.search(r"[.#]#\.|\.#[.#]", word)
-        if phrase is None or (looks_like_cells(word) and (has_row or not is_placed)):
+        is_like_cells = looks_like_cells(word) or (self._header and self._header.heads(line))
+        if phrase is None or (is_like_cells and (has_row or not is_placed)):
             self.items.append(Passed(self._line, word, True))
         else:
             self.items.append(phrase)

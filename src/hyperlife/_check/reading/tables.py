@@ -9,8 +9,10 @@ from itertools import islice, pairwise
 from ..._base.text import quoted
 from ..._formats.parsing.rows import is_prose
 from ..._formats.printout.parser import whole
-from .claims import Block, Passed, Question, Reading
+from .claims import Block, Passed, Question, Reading, looks_like_cells
+from .columns import header_of
 from .marks import has_digit_rows
+from .phrases import phrase_of
 
 _Line = tuple[int, str]  # its number, and its characters
 
@@ -58,6 +60,8 @@ def _from_json(lines: Iterable[_Line]) -> list[Block]:
             return []
         if type(cycle) is not int or type(total) is not int or cycle < 0:
             return []
+        if any(isinstance(entry[key], list) for key in entry.keys() - {"bounds", "size"}):
+            return []  # it may show the cells too
         blocks.append(_total(at, cycle, total))
     return blocks
 
@@ -72,7 +76,8 @@ def _from_columns(
         fields = _fields(line, separator)
         if at < top or not re.search("[0-9]", line) or line.startswith("# "):
             if not line.startswith("sep="):
-                reading.passed.append(Passed(at, line[:200], bool(re.search("[0-9]", line))))
+                is_data = bool(re.search("[0-9]", line)) or looks_like_cells(line[:200])
+                reading.passed.append(Passed(at, line[:200], is_data))
             continue
         numbers = []
         for field in (fields[column] if column < len(fields) else "" for column in columns):
@@ -110,7 +115,11 @@ def _from_numbers(reading: Reading, all_lines: Iterable[_Line]) -> list[Block]:
     """Totals alone, or a cycle and a total on each line, under an optional line of words."""
     lines: list[_Line] = []
     for at, line in all_lines:
+        if not lines and header_of(line):
+            return []
         if not lines and (label := _LABEL.match(line)) and is_prose(label[0]):
+            if phrase_of(at, label[0][:200]).names_other_data:
+                return []
             line = line[label.end() :]
             if line and not re.search("[0-9][ ,]+[0-9]+[ ,]+[0-9]", line):
                 return []
