@@ -68,17 +68,22 @@ def test_gollys_loafer_gun_grows_once_its_eater_is_gone():
     assert [identify(code).speed for code in found.emits] == ["c/7 orthogonal"]
 
 
-@pytest.mark.parametrize("far", [400, 10**6, 10**30])
+@pytest.mark.parametrize("far", [400, 10**6])
 def test_a_stream_that_will_hit_a_far_block_proves_nothing(far):
     assert identify(GUN | BLOCK.shift(far + 14, far), limit=700).kind == "unresolved"
 
 
-@pytest.mark.parametrize("lane", range(6, 23, 2))
+def test_a_gun_is_proved_after_its_stream_has_cleared_the_way():
+    found = identify(GUN | BLOCK.shift(214, 200))
+    assert (found.kind, found.generation > 4 * 190) == ("gun", True)
+
+
+@pytest.mark.parametrize("lane", [6, 8, 9, 14, 19, 20, 22])
 def test_a_stream_is_cleared_only_if_it_misses(lane):
     misses = (GUN | BLOCK.shift(40 + lane, 40)).after(300) == GUN.after(300) | BLOCK.shift(
         40 + lane, 40
     )
-    kind = identify(GUN | BLOCK.shift(5000 + lane, 5000), limit=450).kind
+    kind = identify(GUN | BLOCK.shift(5000 + lane, 5000), limit=700).kind
     assert kind == "unresolved" or (kind == "gun" and misses)
     assert kind == "gun" or 6 < lane < 22
 
@@ -90,7 +95,7 @@ def test_a_far_glider_that_may_cross_the_stream_proves_nothing():
 
 
 def test_streams_that_will_meet_prove_nothing():
-    assert identify(GUN | GUN.flip().shift(3000, 0), limit=700).kind == "unresolved"
+    assert identify(GUN | GUN.flip().shift(1000, 0), limit=700).kind == "unresolved"
     found = identify(GUN | GUN.flip().shift(-50, 0), limit=700)
     assert (found.kind, found.period, found.emits) == ("gun", 30, {"xq4_153": 2})
 

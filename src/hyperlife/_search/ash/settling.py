@@ -20,7 +20,7 @@ Progress = Callable[[int], object]
 _SHORTEST_WATCH = 32
 _LONGEST_LAST_WATCH = 4096
 _LONGEST_WATCH_OF_GROWTH = 256
-_LONGEST_WATCH_OF_GAINS = 2048
+_LONGEST_WATCH_OF_GAINS = 2600
 _CELLS_A_PROOF = 2**21
 _BYTES_A_WATCHED_CELL = 64
 
@@ -69,8 +69,8 @@ class Run:
             # Objects of many periods may take ages to repeat together, but their mean is steady.
             is_steady = abs(np.mean(populations) - mean) < np.std(populations) / 4
             mean = float(np.mean(populations))
-            lap = None if period or not or_grow else _period(np.diff(populations).tolist())
-            if lap and populations[-1] > populations[-1 - lap]:
+            may_grow = or_grow and not period and universe.generation <= start + self.limit
+            if may_grow and (lap := _period_of_growth(populations)):
                 if sources := self._prove_growth(lap, min(watch // 8, _SHORTEST_WATCH << tries)):
                     return sources
                 tries += 1
@@ -217,5 +217,20 @@ def _period(populations: Sequence[int]) -> int | None:
         if series[-1] == series[-1 - period]:
             tail = series[-max(2 * period, len(series) // 2) :]
             if np.array_equal(tail[period:], tail[:-period]):
+                return period
+    return None
+
+
+def _period_of_growth(populations: Sequence[int]) -> int | None:
+    """The least period over which the later part of a series rises, as it did the period before.
+
+    The rise need not be the same in each phase, since a new ship's population is not.
+    """
+    series = np.array(populations)
+    for period in range(1, 2 * len(series) // 5 + 1):
+        first, second, third = populations[-1 - 2 * period :: period]
+        if third - second == second - first > 0:
+            rises = (series[period:] - series[:-period])[-max(2 * period, len(series) // 3) :]
+            if np.array_equal(rises[period:], rises[:-period]):
                 return period
     return None

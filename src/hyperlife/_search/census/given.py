@@ -105,7 +105,9 @@ class Given:
             if cells.dimensions == self.dimensions and cells.top_state < self._states:
                 return cells
         rule = self.rule if isinstance(pattern, Pattern) else self._given_rule
-        universe = self._universe(pattern, rule, self.dimensions)
+        universe = self._universe(pattern, rule, None)  # small patterns are quickest to read so
+        if universe.dimensions != self.dimensions:
+            universe = self._universe(pattern, rule, self.dimensions)
         if universe.rule != self.rule:
             raise BadValueError(
                 f"{self._place_of(pattern)} is under {universe.rule}, and the first is under "

@@ -64,7 +64,7 @@ def identify(
     run = Run(universe, limit, max_population, progress or (lambda generation: None))
     with timed_as_slow(law):
         found = _in_space(run, start) if universe.size is None else _on_board(run, start)
-    if found is None or (found.generation > start + limit and not found.growth):
+    if found is None or found.generation > start + limit:
         if universe.generation > start + limit and not run.exploded:
             universe = run.at(start + limit)
         return Identity("unresolved", universe.generation, universe.population)

@@ -27,11 +27,9 @@ SETTINGS = SHIFTS + 2 * MOST_DIMENSIONS
 SOUP, AGE, POPULATION, SAMPLES, FAILURES, NEXT_TRY, WORK, POOL_USED, COUNTED = range(9)
 # The gliders that have escaped from this soup; those of settled soups; the first soup to have one.
 ESCAPED, GLIDERS, GLIDER_SAMPLE = range(9, 12)
-# The last sample, escaped gliders included; the period of its gains; when to report them again.
-TOTAL, GAIN_PERIOD, NEXT_REPORT = range(12, 15)
-# The number of pieces in the last settled soup.
-PIECES = 15
-STATE_FIELDS = 16
+# The period of the soup's growth, and when to report it again; the last settled soup's pieces.
+GAIN_PERIOD, NEXT_REPORT, PIECES = range(12, 15)
+STATE_FIELDS = 15
 
 # A piece is a place in the pool, the key that it counts from, the generation of its first frame,
 # and the key by which it moves in a period.
@@ -45,7 +43,7 @@ GLIDER_CELLS = 5
 FILM = (1 + max(STRIDE + 1, 8)) * SIDE  # the words that watching one tile takes
 LINKS = 4  # the words that join a cell of a trail to others
 
-HISTORY = 1024  # samples of the population that are kept, and then as many of its gains
+HISTORY = 1024  # samples of the population that are kept; as many again count escaped gliders
 
 # A shape in the pool: how often it was met and first in which soup, whether it can live alone, its
 # period and its number of pairs. Each pair is a key counted from the first, and a bit a generation.

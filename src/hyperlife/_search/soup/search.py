@@ -36,7 +36,6 @@ from .layout import (
     SAMPLES,
     SOUP,
     TOO_HARD,
-    TOTAL,
     UNSETTLED,
     WORK,
 )
@@ -50,17 +49,15 @@ _SETTLED, _RUNNING = -1, -2
 # Short periods of the samples are looked for at each one, and long periods now and then.
 _SHORT_PERIOD, _LONG_LOOK = 6, 32
 _MOST_FAILURES = 9
+_STEADY = 32  # samples that must show the same growth
 
 
 @kernel
-def _sample_period(history: Int64s, ring: int, samples: int, longest: int, least: int) -> int:
-    """The least period that a ring of samples has just shown twice over, and for `least`; or 0."""
-    for period in range(1, min(longest, (samples - 1) // 2, samples - 1 - least) + 1):
-        at, stop = samples - 1, samples - 2 - max(period, least)
-        while (
-            at > stop
-            and history[ring + (at & HISTORY - 1)] == history[ring + (at - period & HISTORY - 1)]
-        ):
+def _sample_period(history: Int64s, samples: int, longest: int) -> int:
+    """The least period that the samples have just shown twice over, or 0."""
+    for period in range(1, min(longest, (samples - 1) // 2) + 1):
+        at, stop = samples - 1, samples - 2 - period
+        while at > stop and history[at & HISTORY - 1] == history[at - period & HISTORY - 1]:
             at -= 1
         if at == stop:
             return period
@@ -68,13 +65,21 @@ def _sample_period(history: Int64s, ring: int, samples: int, longest: int, least
 
 
 @inline
-def _grows_steadily(settings: Int64s, state: Int64s, history: Int64s) -> bool:
-    period = _sample_period(history, HISTORY, state[SAMPLES], HISTORY // 8, _LONG_LOOK)
-    gain = 0
-    for sample in range(state[SAMPLES] - period, state[SAMPLES]):
-        gain += history[HISTORY + (sample & HISTORY - 1)]
-    state[GAIN_PERIOD] = period * sample_stride(settings)
-    return gain > 0
+def _rise(history: Int64s, sample: int, period: int) -> int:
+    now, then = sample & HISTORY - 1, sample - period & HISTORY - 1
+    return history[HISTORY + now] - history[HISTORY + then]  # type: ignore[no-any-return]
+
+
+@kernel
+def _period_of_growth(history: Int64s, samples: int) -> int:
+    """The least period over which the totals have long been rising as in the one before, or 0."""
+    for period in range(1, min(HISTORY // 8, (samples - _STEADY) // 2) + 1):
+        at, stop = samples - 1, samples - 1 - _STEADY
+        while at > stop and 0 < _rise(history, at, period) == _rise(history, at - period, period):
+            at -= 1
+        if at == stop:
+            return period
+    return 0
 
 
 @kernel
@@ -90,17 +95,18 @@ def _judge(
     if total > settings[MAX_POPULATION]:
         return EXPLODED
     history[state[SAMPLES] & HISTORY - 1] = population
-    history[HISTORY + (state[SAMPLES] & HISTORY - 1)], state[TOTAL] = total - state[TOTAL], total
+    history[HISTORY + (state[SAMPLES] & HISTORY - 1)] = total
     state[SAMPLES] += 1
     is_last = state[AGE] >= settings[LIMIT]
     long_look = is_last or state[SAMPLES] % _LONG_LOOK == 0
-    may_report = long_look and not is_last and state[AGE] >= state[NEXT_REPORT]
-    if may_report and settings[REPORTS_GROWTH] and _grows_steadily(settings, state, history):
-        state[NEXT_REPORT] = 2 * state[AGE]
-        if list_cells(stencil, lists, plane, soups, ash, shapes.cells) != OVERFLOW:
-            return GROWING
+    if long_look and not is_last and settings[REPORTS_GROWTH] and state[AGE] >= state[NEXT_REPORT]:
+        state[GAIN_PERIOD] = _period_of_growth(history, state[SAMPLES]) * sample_stride(settings)
+        if state[GAIN_PERIOD]:
+            state[NEXT_REPORT] = 2 * state[AGE]
+            if list_cells(stencil, lists, plane, soups, ash, shapes.cells) != OVERFLOW:
+                return GROWING
     longest = HISTORY // 4 if long_look else _SHORT_PERIOD
-    period = _sample_period(history, 0, state[SAMPLES], longest, 0)
+    period = _sample_period(history, state[SAMPLES], longest)
     if long_look and not period:
         state[FAILURES] = 0
     if not is_last and (not period or state[AGE] < state[NEXT_TRY]):
@@ -169,9 +175,7 @@ def search(
         if state[SAMPLES]:
             has_room = run(stencil, lists, plane, soups, sample_stride(settings))
         else:
-            state[FAILURES] = state[NEXT_TRY] = state[NEXT_REPORT] = state[TOTAL] = state[
-                PIECES
-            ] = 0
+            state[FAILURES] = state[NEXT_TRY] = state[NEXT_REPORT] = state[PIECES] = 0
             has_room = sow(stencil, lists, plane, soups)
         status = _judge(stencil, lists, plane, soups, ash, shapes) if has_room else TOO_HARD
         if status == GROWING:
@@ -218,4 +222,3 @@ def record(
 
 
 ENTRIES = (search, record)
-AS_WRITTEN = True
