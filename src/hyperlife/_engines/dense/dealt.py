@@ -6,6 +6,7 @@ neighbours are in its own lane but at a band's ends. A band that is one row shor
 of the next band's first row. With fewer than 8 rows, every lane holds them all.
 
 Places in it are given as if there were one plane. A slab is all that has one last coordinate.
+Where registers hold fewer than 8 lanes, most of the work goes WORDS lanes at a time.
 """
 
 from collections.abc import Sequence
@@ -13,23 +14,29 @@ from collections.abc import Sequence
 from ..._jit.buffers import LANES
 from ..._jit.gates import SELECT
 from ..._jit.language import Uint64s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._jit.vectors import Bits, Pointer, register_bits
 from ..._stencils.stencil import Stencil
 from .layout import band_rows
 
 Vectors = tuple[Bits, ...]
 
+WORDS = register_bits() // 64
+
 rows_of_band = inline(band_rows)
 
 
+def _first_plane(at: Bits, planes: int) -> Bits:
+    return at * planes if WORDS == LANES else at + (at & -LANES) * (planes - 1)
+
+
 def load_state(stencil: Stencil, board: Pointer, at: Bits) -> list[Bits]:
-    first = at * stencil.planes
-    return [board.load(first + LANES * plane, LANES) for plane in range(stencil.planes)]
+    first = _first_plane(at, stencil.planes)
+    return [board.load(first + LANES * plane, WORDS) for plane in range(stencil.planes)]
 
 
 def store_state(board: Pointer, at: Bits, state: Sequence[Bits], inside: Bits) -> None:
     for plane, bits in enumerate(state):
-        board.store(at * len(state) + LANES * plane, bits & inside)
+        board.store(_first_plane(at, len(state)) + LANES * plane, bits & inside)
 
 
 @traced

@@ -3,7 +3,7 @@
 from ..._jit.buffers import LANES
 
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds
-BANDS = 8  # of a block of the plane kernel
+BANDS = 16  # of a block of the plane kernel
 ROWS_AT_ONCE = 2  # of each band
 MOST_STRIDE = 64  # generations for which a halo of one word keeps a block right
 

@@ -13,7 +13,16 @@ from ..._jit.vectors import Bits, Pointer
 from ..._stencils.circuits import Offset
 from ..._stencils.shaped import Shaped
 from ..._stencils.stencil import Stencil
-from .dealt import Vectors, band_masks, borders, load_state, rearrange, rows_of_band, store_state
+from .dealt import (
+    WORDS,
+    Vectors,
+    band_masks,
+    borders,
+    load_state,
+    rearrange,
+    rows_of_band,
+    store_state,
+)
 
 # What `ways` holds for each axis: the coordinate, then back and forth the distance and a mask.
 COORDINATE, BACK, FORTH = 0, 1, 3
@@ -79,10 +88,10 @@ def step_word(
             distance, mask = (scratch.load(ways + LANES * axis + way + k) for k in range(2))
             return stencil.alive(load_state(stencil, source, at + distance)) & mask
         word = padded + row * y + pitch * (outer[0] % 3)
-        bits = scratch.load(word, LANES)
+        bits = scratch.load(word, WORDS)
         if not x:
             return bits
-        beside = scratch.load(word + LANES * x, LANES)
+        beside = scratch.load(word + LANES * x, WORDS)
         return bits.funnel_left(beside, 1) if x < 0 else bits.funnel_right(beside, 1)
 
     state, shape = load_state(stencil, source, at), _shape(stencil)
@@ -161,17 +170,12 @@ def step(
                 mask = signed(scratch, way + 1) if k else -1
                 top = k * pitch
                 for to in range(top + row + LANES, top + last_row + row, row):
-                    for i in range(0, last_word, LANES):
+                    for i in range(0, last_word, WORDS):
                         copy_word(stencil, scratch, to + i, boards[0], at + i, mask)
                     edge = (mask, last_bit, wraps & 1)
-                    pad_ends(
-                        stencil,
-                        scratch,
-                        (to, to + last_word),
-                        boards[0],
-                        (at, at + last_word),
-                        edge,
-                    )
+                    for i in range(0, LANES, WORDS):
+                        pairs = (to + i, to + i + last_word), (at + i, at + i + last_word)
+                        pad_ends(stencil, scratch, pairs[0], boards[0], pairs[1], edge)
                     at += row_words
                 ends = (row, row + inward, last_row - inward, last_row)
                 for i in range(top, top + row, LANES):
@@ -179,7 +183,7 @@ def step(
 
             at = layer
             for padded in range(row + LANES, last_row + row, row):
-                for i in range(0, row_words, LANES):
+                for i in range(0, row_words, WORDS):
                     inside = -1 if i < last_word else (2 << last_bit) - 1
                     step_word(
                         stencil,

@@ -12,16 +12,26 @@ from ..._jit.language import Int64s, Uint64s, kernel, traced
 from ..._jit.tickets import finish_ticket, next_ticket
 from ..._jit.vectors import Bits, Pointer
 from ..._stencils.circuits import add3, add_numbers
+from ..._stencils.moore import Moore
 from ..._stencils.stencil import Stencil
-from .dealt import band_masks, borders, load_state, rearrange, rows_of_band, store_state
+from .dealt import WORDS, band_masks, borders, load_state, rearrange, rows_of_band, store_state
 
 Three = tuple[Bits, Bits, Bits]
 Pair = tuple[Bits, Bits]
 Four = tuple[Bits, Bits, Bits, Bits]
 
 
-def _load_number(stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits) -> list[Bits]:
-    return [sums.load(at + pitch * place, LANES) for place in range(stencil.sum_planes)]
+def _stored_planes(stencil: Stencil) -> int:
+    """Where the stencil knows the size of the block, a sum that is stored is of a third of it."""
+    assert isinstance(stencil.fate, Moore)
+    most = stencil.fate.sums - 1
+    return stencil.sum_planes if most == 2**stencil.sum_planes - 1 else (most // 3).bit_length()
+
+
+def _load_number(
+    stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits, lanes: int = WORDS
+) -> list[Bits]:
+    return [sums.load(at + pitch * place, lanes) for place in range(_stored_planes(stencil))]
 
 
 def _store_number(sums: Pointer, at: Bits, pitch: Bits, number: Sequence[Bits]) -> None:
@@ -62,19 +72,20 @@ def sum_along_x(
     stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits, word_before: Pair, own: Pair, east: Pair
 ) -> None:
     west = [plane.funnel_left(other, 1) for plane, other in zip(own, word_before, strict=True)]
-    _store_number(sums, at, pitch, add_numbers(west, own, east, stencil.sum_planes))
+    _store_number(sums, at, pitch, add_numbers(west, own, east, _stored_planes(stencil)))
 
 
 @traced
 def add_sums(stencil: Stencil, sums: Pointer, to: Bits, terms: Three, i: Bits, pitch: Bits) -> None:
-    _store_number(sums, to + i, pitch, _total(stencil, sums, terms, i, pitch))
+    total = _total(stencil, sums, terms, i, pitch)
+    _store_number(sums, to + i, pitch, total[: _stored_planes(stencil)])
 
 
 @traced
 def make_borders(
     stencil: Stencil, sums: Pointer, to: Pair, rows: Four, i: Bits, pitch: Bits, bands: Four
 ) -> None:
-    numbers = (_load_number(stencil, sums, at + i, pitch) for at in rows)
+    numbers = (_load_number(stencil, sums, at + i, pitch, LANES) for at in rows)
     above, below = zip(*(borders(ends, bands) for ends in zip(*numbers, strict=True)), strict=True)
     _store_number(sums, to[0] + i, pitch, above)
     _store_number(sums, to[1] + i, pitch, below)
@@ -99,8 +110,8 @@ def apply_rule(
 
 
 @traced
-def sum_planes(stencil: Stencil, any_integer: Bits) -> Bits:
-    return any_integer.like(stencil.sum_planes)
+def stored_planes(stencil: Stencil, any_integer: Bits) -> Bits:
+    return any_integer.like(_stored_planes(stencil))
 
 
 @kernel
@@ -131,7 +142,7 @@ def step(
     for axis in range(2, dimensions - 1):
         slab_words *= size[axis]
     slabs = size[dimensions - 1]
-    planes, x_wraps, slabs_wrap = sum_planes(stencil, 0), wraps & 1, wraps >> dimensions - 1
+    planes, x_wraps, slabs_wrap = stored_planes(stencil, 0), wraps & 1, wraps >> dimensions - 1
     zeros = 2 * planes * pitch
 
     while True:
@@ -139,26 +150,25 @@ def step(
         if ticket < 0:
             return 0
         number, part = divmod(ticket, tickets_a_round)
-        source, target = (back, front) if number & 1 else (front, back)
-        rule = (masks, phase + number & phases - 1)
+        boards = (back, front) if number & 1 else (front, back)
+        source, rule = boards[0], (masks, phase + number & phases - 1)
         for slab in range(part * slabs_a_ticket, min((part + 1) * slabs_a_ticket, slabs)):
             here = slab * slab_words
             three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
             walls = (-(slabs_wrap | (slab > 0)), -(slabs_wrap | (slab < slabs - 1)))
             for row in range(0, slab_words, row_words):
-                own = start = across_slabs(stencil, source, three, walls, row)
-                end = (
-                    across_slabs(stencil, source, three, walls, row + last_word)
-                    if last_word
-                    else start
-                )
-                west = as_west_of_row(end, last_bit, x_wraps)
-                for i in range(row, row + last_word, LANES):
-                    following = across_slabs(stencil, source, three, walls, i + LANES)
-                    sum_along_x(stencil, sums, i, pitch, west, own, east_within(own, following))
-                    west, own = own, following
-                east = east_at_end(own, start, last_bit, x_wraps)
-                sum_along_x(stencil, sums, row + last_word, pitch, west, own, east)
+                for lane in range(0, LANES, WORDS):
+                    first, last = row + lane, row + lane + last_word
+                    own = start = end = across_slabs(stencil, source, three, walls, first)
+                    if last_word:
+                        end = across_slabs(stencil, source, three, walls, last)
+                    west = as_west_of_row(end, last_bit, x_wraps)
+                    for i in range(first, last, LANES):
+                        following = across_slabs(stencil, source, three, walls, i + LANES)
+                        sum_along_x(stencil, sums, i, pitch, west, own, east_within(own, following))
+                        west, own = own, following
+                    east = east_at_end(own, start, last_bit, x_wraps)
+                    sum_along_x(stencil, sums, last, pitch, west, own, east)
 
             done, spare = 0, planes * pitch
             stride = layer_words
@@ -168,7 +178,7 @@ def step(
                     low, high = (group + last, group) if wraps >> axis & 1 else (zeros, zeros)
                     for at in range(group, group + last + 1, stride):
                         terms = (low, at, at + stride if at < group + last else high)
-                        for i in range(0, stride, LANES):
+                        for i in range(0, stride, WORDS):
                             add_sums(stencil, sums, at - done + spare, terms, i, pitch)
                         low = at
                 done, spare = spare, done
@@ -183,11 +193,11 @@ def step(
                 for at in range(layer, layer + layer_words, row_words):
                     terms = (low, at, at + row_words if at < layer + last else high)
                     to = here + at - done
-                    for i in range(0, last_word, LANES):
-                        apply_rule(stencil, rule, sums, terms, i, pitch, (source, target), to, -1)
-                    apply_rule(
-                        stencil, rule, sums, terms, last_word, pitch, (source, target), to, inside
-                    )
+                    for i in range(0, last_word, WORDS):
+                        apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, -1)
+                    for lane in range(0, LANES, WORDS):
+                        i = last_word + lane
+                        apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, inside)
                     low = at
         finish_ticket(tickets)
 
