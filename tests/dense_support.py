@@ -34,7 +34,7 @@ def advance(engine, generations):
 def check_board(chance, transition, dimensions, surface, threads=1, size=None, most=70):
     if size is None:
         widths = [1, 2, 63, 64, 65, 130] + [600, 1100] * (dimensions < 3)
-        heights = [1, 2, 7, 8, 9, 16, 19] + [32, 50, 77] * (dimensions < 3)
+        heights = [1, 2, 7, 8, 9, 16, 19] + [32, 50, 64, 77] * (dimensions < 3)
         size = (*map(chance.choice, (widths, heights)), *chance.choices([1, 2, 3, 5], k=dimensions))
         size = (size[1], *size[1:dimensions]) if surface == "sphere" else size[:dimensions]
     axis, seam = chance.randrange(2), Seam()

@@ -1,14 +1,24 @@
 """The dense engine on every stencil and surface, against `Transition.apply` and `Space.fold`."""
 
+import _thread
 import random
+import threading
 
 import pytest
-from dense_support import SURFACES, check_board, check_endless
+from dense_support import SURFACES, advance, check_board, check_endless, soup, stepped
 from stencil_support import random_transition
 
-from hyperlife import Pattern, Universe
+from hyperlife import Pattern, Rule, Universe
 from hyperlife._base.errors import MemoryLimitError
+from hyperlife._base.memory import Memory
+from hyperlife._cells import from_states
+from hyperlife._engines import dense
+from hyperlife._engines.base import Settings
 from hyperlife._engines.dense import board, plane
+from hyperlife._jit import load_kernels
+from hyperlife._rules import transition_of
+from hyperlife._space import Space
+from hyperlife._stencils import tuning
 from hyperlife._stencils.tuning import always_specialised, never_specialised
 
 # Each costs a compile: the family, the dimensions, the states, and whether it is specialised.
@@ -45,7 +55,7 @@ def test_every_surface(family, dimensions, states, specialised, monkeypatch):
         check_endless(chance, rule, dimensions)
 
 
-@pytest.mark.parametrize("size", [(512, 16), (1024, 48), (256, 17), (513, 32), (4200, 1100)])
+@pytest.mark.parametrize("size", [(512, 32), (1024, 96), (256, 17), (513, 32), (4200, 1100)])
 @pytest.mark.parametrize("surface", ["dead", "wrap"])
 def test_boards_that_fill_whole_vectors_or_many_blocks(size, surface):
     chance = random.Random(1)
@@ -98,3 +108,44 @@ def test_a_board_that_repeats_skips_every_long_step(edges):
     for generations in (10**12, 10**11, 7, *[10**9 + 1] * 50):
         universe.step(generations)
         assert seen[frozenset(universe.pattern)] == first + (universe.generation - first) % period
+
+
+@pytest.mark.parametrize("size", [(70, 40), (70, 9, 4, 3)])
+def test_kernels_can_be_swapped_in_the_middle_of_a_run(size, monkeypatch):
+    chance, life = random.Random(1), transition_of(Rule())
+    space, states = Space(len(size), "dead", size), soup(chance, life, size)
+    states &= soup(chance, life, size) & soup(chance, life, size) | (len(size) == 2)
+    monkeypatch.setattr(tuning, "is_life", lambda rule: False)
+    with never_specialised():
+        engine = dense.make(from_states(states), Settings(Rule(), space, 1, Memory()))
+        advance(engine, 2)
+    monkeypatch.setattr(tuning, "kernels_if_ready", lambda *key, start: load_kernels(*key))
+    assert engine._board.tuning.review(1.0)
+    advance(engine, 3)
+    for _ in range(5):
+        states = stepped(states, life, space)
+    assert states.any()
+    assert (engine.cells().state_window(space.board).ravel() == states.ravel()).all()
+
+
+@pytest.mark.parametrize(
+    ("rule", "size", "edges"),
+    [("345/2/4", (700, 700), "klein"), ("9-26/5-7/5/M", (70, 50, 50), "cross")],
+)
+def test_an_interruption_leaves_a_whole_generation(rule, size, edges):
+    start = Pattern.random(size, 0.3, seed=1)
+    stopped, steady = (
+        Universe(start, rule=rule, size=size, edges=edges, engine="dense", threads=threads)
+        for threads in (2, 1)
+    )
+    with never_specialised():
+        stopped.step()
+        for delay in range(1, 9):
+            timer = threading.Timer(0.0013 * delay, _thread.interrupt_main)
+            with pytest.raises(KeyboardInterrupt):
+                timer.start()
+                while True:
+                    stopped.step(997)
+            timer.join()
+            steady.step(stopped.generation - steady.generation)
+            assert stopped.pattern == steady.pattern
