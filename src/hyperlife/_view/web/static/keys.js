@@ -35,7 +35,7 @@ const KEYS = {
   p: actions.panel,
 };
 
-// A list keeps the focus, for its arrows. But once it has made a choice, the letters are the page's.
+// A list keeps the focus, for its arrows. But after a choice from it, the letters are the page's.
 let chosenFrom = null;
 document.addEventListener("change", ({ target }) => {
   if (target.matches("select")) chosenFrom = target;

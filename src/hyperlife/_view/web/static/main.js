@@ -7,7 +7,14 @@ import { showTool } from "./gestures.js";
 import "./keys.js";
 import { isAnswered, isOpen, listen, send } from "./link.js";
 import { showChoices } from "./loading.js";
-import { awaitFrame, hideMessage, showEnd, showMessage, showWork, showWorking } from "./messages.js";
+import {
+  awaitFrame,
+  hideMessage,
+  showEnd,
+  showMessage,
+  showWork,
+  showWorking,
+} from "./messages.js";
 import { forgetRefusal, refuse, showSettings } from "./settings.js";
 import { showFrame, startStage } from "./stage.js";
 import { showStates } from "./states.js";

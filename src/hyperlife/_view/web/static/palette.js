@@ -7,7 +7,7 @@ export const css = (colour) => `rgb(${colour})`;
 const channels = (hex) => hex.match(/\w\w/g).map((pair) => parseInt(pair, 16));
 const isDark = ([red, green, blue]) => 2 * red + 5 * green + blue < 1024;
 
-/** Which hue a layer gets: 0 in the middle, and more toward the ends. One [index, count] an axis. */
+/** A layer's hue: 0 in the middle, and more toward the ends. One [index, count] an axis. */
 export function hueIndex(...axes) {
   const distances = axes.map(([index, count]) => (2 * index - count + 1) / Math.max(count - 1, 6));
   return Math.round(Math.min(1, Math.hypot(...distances)) * (HUES - 1));
