@@ -11,18 +11,12 @@ from hyperlife import Rule, Universe
 from hyperlife._stencils.tuning import always_specialised, never_specialised
 from hyperlife._universe import inside
 
-from .baseline import numpy_rule, soup, survey_rules
+from .baseline import block_sums, numpy_rule, soup, survey_rules, wrap_margin
 from .harness import agree, in_turns, table, timed
 from .workloads import AVX2, Stepping, Workload, golly_on, ours, workloads
 
 TRIES = 3  # for us and for every peer
 NUMPY_GENERATIONS = 4
-
-
-def _refill_margin(padded: np.ndarray) -> None:
-    for axis in range(padded.ndim):
-        layers = np.moveaxis(padded, axis, 0)
-        layers[0], layers[-1] = layers[-2], layers[1]
 
 
 def numpy_445(board: np.ndarray, generations: int) -> np.ndarray:
@@ -32,11 +26,8 @@ def numpy_445(board: np.ndarray, generations: int) -> np.ndarray:
     alive, first, second = (np.zeros_like(cells) for _ in range(3))
     for _ in range(generations):
         np.equal(cells, 1, out=alive.view(bool))
-        sums, spare = alive, first
-        for stride in padded.strides:
-            np.add(sums[: -2 * stride], sums[2 * stride :], out=spare[stride:-stride])
-            spare[stride:-stride] += sums[stride:-stride]
-            sums, spare = spare, (second if spare is first else first)
+        sums = block_sums(alive, padded.strides, first, second)
+        spare = second if sums is first else first
         sums -= alive
         np.equal(sums, 4, out=sums.view(bool))
         # A dead cell adds one if it has four neighbours, a live one if not, and all others always.
@@ -44,7 +35,7 @@ def numpy_445(board: np.ndarray, generations: int) -> np.ndarray:
         sums |= np.greater(cells, 1, out=spare.view(bool)).view(np.uint8)
         cells += sums
         cells *= np.not_equal(cells, 5, out=spare.view(bool)).view(np.uint8)
-        _refill_margin(padded)
+        wrap_margin(padded, range(board.ndim))
     return padded[(slice(1, -1),) * board.ndim]
 
 
@@ -61,7 +52,7 @@ def numpy_von_neumann(board: np.ndarray, generations: int) -> np.ndarray:
             inner += cells[edge + stride : -edge + stride]
         sums |= cells
         np.equal(sums, 3, out=cells.view(bool))
-        _refill_margin(padded)
+        wrap_margin(padded, range(board.ndim))
     return padded[(slice(1, -1),) * board.ndim]
 
 

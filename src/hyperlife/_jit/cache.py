@@ -10,7 +10,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .._base.errors import HyperlifeError
-from .._base.files import replacing
 
 MOST_BYTES = 32 * 2**20  # past this, the kernels that were used longest ago go
 _CHOICES = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
@@ -42,6 +41,8 @@ def read(module: str, constant: Hashable) -> bytes | None:
 
 def write(module: str, constant: Hashable, code: bytes) -> None:
     """Keep the code if the folder allows it."""
+    from .._base.files import replacing
+
     path = _path(module, constant)
     with suppress(OSError, HyperlifeError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
