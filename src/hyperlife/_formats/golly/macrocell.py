@@ -154,9 +154,11 @@ def _cut_notice(nodes: _Nodes) -> tuple[str, ...]:
 
 def _tree(nodes: _Nodes) -> Cells:
     top = int(nodes.levels[-1])
-    states = np.where(nodes.levels[:, None] == 1, nodes.children, 0)
-    nodes.check((states > 255).any(axis=1), "a state is past the last one, which is 255.")
-    has_states = states.max() > 1
+    top_state = nodes.children[nodes.levels == 1].max(initial=0)
+    if top_state > 255:
+        is_past = (nodes.levels == 1) & (nodes.children > 255).any(axis=1)
+        nodes.check(is_past, "a state is past the last one, which is 255.")
+    has_states = top_state > 1
     leaf_level = state_tree.LEAF_LEVEL if has_states else LEAF_LEVEL
     order = np.argsort(nodes.levels, kind="stable")
     by_level = np.split(order, nodes.levels[order].searchsorted(np.arange(1, top + 1)))
