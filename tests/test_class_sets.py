@@ -127,11 +127,24 @@ def test_each_student_gets_one_row_whatever_they_hand_in(tmp_path):
         ("Zoë", "correct", "", ""),
     ]
     assert "passed over line 2" in rows[8]["message"]
+    assert "Of the correct, 1 had lines" in result.stdout
     assert sorted(os.listdir(tmp_path)) == ["class", "in", "marks.csv"]
     hyperlife("mark", "class", "in", "--strict", cwd=tmp_path)
     assert sheet(tmp_path / "marks.csv")[8]["verdict"] == "unreadable"
     assert_refused(hyperlife("mark", "class", "in", "-o", "class/key.csv", cwd=tmp_path), "key")
     assert_refused(hyperlife("mark", "in", "in", cwd=tmp_path), "key.csv")
+
+
+def test_a_large_class_keeps_its_order(tmp_path):
+    assign(tmp_path, [f"s{number}" for number in range(110)])
+    key = sheet(tmp_path / "class" / "key.csv")
+    (tmp_path / "in").mkdir()
+    for number, row in enumerate(key):
+        (tmp_path / "in" / row["file"]).write_text(row["answer"] + "0" * (number % 7 == 0))
+    assert hyperlife("mark", "class", "in", cwd=tmp_path).stderr == ""
+    assert [(row["name"], row["verdict"]) for row in sheet(tmp_path / "marks.csv")] == [
+        (f"s{number}", "correct" if number % 7 else "wrong") for number in range(110)
+    ]
 
 
 def test_a_class_of_version_1_is_marked_and_drawn_the_same(tmp_path):

@@ -11,6 +11,7 @@ from .comparison import Fault
 from .reading.claims import Block, Passed, Reading
 from .timeline import Timeline
 
+PARTLY_READ = "Correct as far as it was read: "
 _MAX_LISTED_CYCLES = 8
 
 
@@ -95,7 +96,7 @@ def all_right(drawn: set[int], counted: set[int], is_whole: bool) -> str:
     parts = [("cells and totals", drawn)]
     if drawn != counted:
         parts = [("cells", drawn), ("totals", counted)]
-    opening = "Correct: " if is_whole else "Correct as far as it was read: "
+    opening = "Correct: " if is_whole else PARTLY_READ
     return opening + ", and ".join(f"the {w} of {_cycles(c)}" for w, c in parts if c) + "."
 
 

@@ -1,23 +1,29 @@
 """Check what each student handed in. Files are only read: nothing is run."""
 
 import os
+import signal
 import stat
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import file_error
+from ..._base.processors import default_threads
 from ..._base.text import digits, printable
 from ..._formats import decoding
 from ..._formats.sheets import text_of
 from ..comparison import Outcome, compare
 from ..judge import Judge
+from ..reasons import PARTLY_READ
 from .key import Key, Student, read_input, read_key
 from .names import Owners
 
 VERDICTS = ("correct", "wrong", "unreadable", "missing")
 _MAX_BYTES = 32 * 2**20
+_STUDENTS_A_PROCESS, _STUDENTS_A_BATCH, _MAX_PROCESSES = 50, 8, 8
 _PROGRAMS = {
     *(".py", ".pyc", ".ipynb", ".java", ".class", ".jar", ".c", ".cc", ".cpp", ".h", ".cs", ".rs"),
     *(".go", ".js", ".ts", ".rb", ".hs", ".jl", ".kt", ".m", ".r", ".sh", ".bat", ".exe", ".php"),
@@ -34,11 +40,14 @@ class Mark(NamedTuple):
     file: str = ""
     answer_of: str = ""  # the student whose input has this answer
 
+    @property
+    def is_partly_read(self) -> bool:
+        return self.verdict == "correct" and self.message.startswith(PARTLY_READ)
+
 
 class Marked(NamedTuple):
     marks: list[Mark]
     strays: list[str]  # the files that match no name
-    partly_read: int  # how many are correct as far as they were read
 
 
 def mark(folder: Path, submissions: Path, strict: bool) -> Marked:
@@ -52,14 +61,42 @@ def mark(folder: Path, submissions: Path, strict: bool) -> Marked:
     except OSError as error:
         raise file_error(error, "read", submissions) from None
     marker = _Marker(folder, key, strict)
-    marks = [marker.mark(student, files[index]) for index, student in enumerate(key.students)]
-    partly_read = sum(m.verdict == "correct" and m.file in marker.partly_read for m in marks)
-    return Marked(marks, [path.name for path in files[None]], partly_read)
+    handed = [files[index] for index in range(len(key.students))]
+    marks = _in_processes(marker, key.students, handed) if _is_long_job(handed) else []
+    marks += map(marker.mark, key.students[len(marks) :], handed[len(marks) :])
+    return Marked(marks, [path.name for path in files[None]])
+
+
+def _is_long_job(handed: list[list[Path]]) -> bool:
+    return sum(map(bool, handed)) >= 2 * _STUDENTS_A_PROCESS and default_threads() > 1
+
+
+def _in_processes(
+    marker: "_Marker", students: Sequence[Student], handed: list[list[Path]]
+) -> list[Mark]:
+    """The first marks: all of them, unless a process cannot start or is killed."""
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    marks: list[Mark] = []
+    count = min(default_threads(), len(students) // _STUDENTS_A_PROCESS, _MAX_PROCESSES)
+    with suppress(OSError, NotImplementedError, BrokenExecutor):
+        pool = ProcessPoolExecutor(count, initializer=_leave_signals_to_parent)
+        try:
+            for row in pool.map(marker.mark, students, handed, chunksize=_STUDENTS_A_BATCH):
+                marks.append(row)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return marks
+
+
+def _leave_signals_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
 
 
 class _Marker:
     def __init__(self, folder: Path, key: Key, strict: bool) -> None:
-        self.partly_read: set[str] = set()
         self._folder, self._task, self._strict = folder, key.task, strict
         self._by_answer = {student.answer: student for student in key.students}
 
@@ -86,9 +123,8 @@ class _Marker:
             message = f"{origin} could not be checked: {type(error).__name__}."
             return Mark(student.name, "unreadable", message=message, file=path.name)
         word = "correct" if verdict else "wrong"
-        if verdict and verdict.passed_over:
-            self.partly_read.add(path.name)
-            word = "unreadable" if self._strict else word
+        if verdict and verdict.passed_over and self._strict:
+            word = "unreadable"
         message = " ".join([*verdict.message.split("\n"), note]).strip()
         return Mark(student.name, word, verdict.cycle, message, path.name, owner)
 

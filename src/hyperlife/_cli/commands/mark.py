@@ -34,14 +34,14 @@ def command(folder: Path, submissions: Path, output: Path, strict: bool) -> None
     if os.path.realpath(output) == os.path.realpath(key_path(folder)):
         raise BadValueError("The marks would replace the key. Choose another file with -o.")
     check_writable(output)
-    marks, strays, partly_read = mark(folder, submissions, strict)
+    marks, strays = mark(folder, submissions, strict)
     write_sheet(output, Mark._fields, marks)
     for name in strays:
         if os.path.realpath(submissions / name) != os.path.realpath(output):
             click.echo(printable(f"{name} matches no name."), err=True)
     counts = Counter(row.verdict for row in marks)
     click.echo(", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS) + ".")
-    if partly_read:
+    if partly_read := sum(row.is_partly_read for row in marks):
         click.echo(f"Of the correct, {partly_read} had lines that may hold data and were not read.")
     if copied := sum(bool(row.answer_of) for row in marks):
         click.echo(
