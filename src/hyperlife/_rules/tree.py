@@ -69,7 +69,7 @@ class Tree(Transition):
             if (x, y) in self.inputs
         )
         fate = "stays as it is" if after == state else f"goes to state {after}"
-        return Explanation(after, f"in state {state} with {around}", fate, "")
+        return Explanation(after, f"in state {state} with {around}", fate, "its table says so")
 
     def meaning(self) -> list[str]:
         return [
