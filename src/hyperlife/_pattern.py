@@ -9,10 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _formats
-from ._arguments import box_of, from_tuples
-from ._arguments import in_dimensions as in_dimensions
-from ._arguments import state_array as state_array
-from ._arguments import window_of as window_of
+from ._arguments import box_of, from_tuples, in_dimensions, state_array, window_of
 from ._base.errors import BadValueError
 from ._base.files import AnyPath
 from ._base.text import brief, quoted, whole_number

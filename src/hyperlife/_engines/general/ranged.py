@@ -1,8 +1,10 @@
 """Runs wide or weighted counts through a kernel, once it is there. Until then NumPy does."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from ..._jit import Kernels, Readiness, kernels_if_ready
+from ..._jit import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels
 from ..._jit.buffers import aligned_zeros
 from ..._jit.loader import is_loaded
 from ..._rules import Counts, Transition
@@ -11,7 +13,8 @@ from .blocks import Blocks, Line
 from .ranged_layout import LANES, Form
 
 KERNEL = "_engines.general.ranged_kernel"
-_WORTH_COMPILING = 0.3  # seconds in NumPy
+# The seconds in NumPy that are worth a compile in the background, and a wait for one.
+_WORTH_COMPILING, _WORTH_WAITING = 0.3, 5.0
 _FEW_TAPS, _FEW_RUNS = 12, 2
 _TAPS_A_CALL = 2**30  # cells times taps
 _BEFORE, _AFTER, _FIRST, _STOP = 0, 1, 7, 9  # the kernel's arguments
@@ -36,7 +39,10 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
 
 
 def kernels_for(form: Form, seconds: float) -> Kernels | None:
-    """The kernels, if they are ready and so many seconds of NumPy are at stake. It never waits."""
+    """The kernels, if they are ready and so many seconds of NumPy are at stake."""
+    if seconds > _WORTH_WAITING:
+        with suppress(KernelError):
+            return load_kernels(KERNEL, form)
     if seconds < Readiness.CACHED.value and not is_loaded(KERNEL, form):
         return None
     return kernels_if_ready(KERNEL, form, start=seconds > _WORTH_COMPILING)

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..._arguments import in_dimensions
 from ..._base.errors import BadValueError
 from ..._base.text import parse_count, quoted
 from ..._cells import Bitmap, CellList, Cells, from_listed, place
 from ..._cells.editing import difference, recoloured, union
 from ..._document import Document
-from ..._pattern import in_dimensions
 from ..._rules import (
     LIFE,
     Rule,

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ... import _formats
+from ..._arguments import in_dimensions
 from ..._cells import Bitmap
 from ..._document import Document
 from ..._formats.builtins import CLASSICS, OTHERS
-from ..._pattern import in_dimensions
 from ..._rules import Rule
 from ..._rules.notations.names import NAMED
 from .editing import centred
