@@ -9,35 +9,35 @@ from numpy.typing import NDArray
 from ..._base.errors import MemoryLimitError
 from ..._base.memory import Memory
 from ..._cells.tables import Table
-from ..._jit import Kernels
 from ..._jit.buffers import aligned_zeros
 from . import layout
 from .layout import CAPACITY, LEAF, LEAVES, NODES, PINS, USED
+from .leaves import Leaves
 
 DEEPEST = 4200
 _SLOTS_EACH = 2
 _FIRST_CAPACITY = {NODES: 2**15, LEAVES: 2**13}
 _MOST_BYTES = 2**35  # so that numbers and slots fit 31 bits
-_SHARE = 0.75  # of the memory limit; the rest is for the cells that are copied in and out
 _A_CALL = 2**20
 
 
 class Arena:
     """Every change goes in short calls. One that is interrupted is begun again by `make_room`."""
 
-    def __init__(self, kernels: Kernels, memory: Memory, leaf_level: int, leaf_fields: int) -> None:
-        self._kernels = kernels
-        self._leaf_fields = leaf_fields
+    def __init__(self, leaves: Leaves, memory: Memory) -> None:
+        self._kernels = leaves.kernels
+        self._leaf_fields = leaf_fields = leaves.fields
+        self._share = leaves.share
         # The fields, the hash slots and a mark.
         sizes = {NODES: layout.NODE_FIELDS, LEAVES: leaf_fields}
         self._bytes_each = {group: 4 * (size + _SLOTS_EACH) + 1 for group, size in sizes.items()}
-        size = min(int(_SHARE * memory.limit), _MOST_BYTES)
+        size = min(int(self._share * memory.limit), _MOST_BYTES)
         memory.require(max(size, 2**16), "HashLife")
         self._fields, self._limit = _reserve(size, leaf_fields)
         self._pins = np.zeros(DEEPEST * layout.PINS_A_LEVEL, np.uint32)
         self.state = np.zeros(layout.STATE_FIELDS, np.int64)
         self.state[layout.TOP] = len(self._fields) - leaf_fields
-        self.state[[layout.LEAF_LEVEL, layout.LEAF_FIELDS]] = leaf_level, leaf_fields
+        self.state[[layout.LEAF_LEVEL, layout.LEAF_FIELDS]] = leaves.level, leaf_fields
         self.state[[NODES + USED, LEAVES + USED]] = 1
         self.collections = 0
         self._slots: dict[int, NDArray[np.uint32]] = {}
@@ -65,7 +65,7 @@ class Arena:
     def tables(self, root: int, level: int) -> list[Table]:
         """Copy out the tree under a node, as a quadtree's tables."""
         nodes = self._fields.reshape(-1, layout.NODE_FIELDS)
-        ids = np.unique(np.array([0, root], np.uint32))
+        ids = np.array([0, root] if root else [0], np.uint32)
         tables = []
         for _ in range(level - int(self.state[layout.LEAF_LEVEL])):
             ids, numbers = np.unique(nodes[ids, :4], return_inverse=True)
@@ -161,7 +161,7 @@ class Arena:
         )
 
     def _too_large(self) -> MemoryLimitError:
-        megabytes = self._limit / _SHARE / 1e6
+        megabytes = self._limit / self._share / 1e6
         return MemoryLimitError(
             f"The pattern's tree does not fit in the memory limit of {megabytes:.4g} MB."
         )

@@ -27,7 +27,7 @@ class HashLifeEngine:
         level = leaves.level + len(tables) - 1
         # The root grows about its centre.
         self._centre = tuple(start + (1 << level - 1) for start in origin)
-        self._arena = Arena(leaves.kernels, settings.memory, leaves.level, leaves.fields)
+        self._arena = Arena(leaves, settings.memory)
         self._arena.state[layout.LAST_TURN] = len(phases) - 1
         self._turns = len(phases)
         self._now = _Generation(0, self._arena.enter(tables), level)

@@ -31,6 +31,8 @@ class Tables(NamedTuple):
 class Leaves(Protocol):
     level: int
     fields: int
+    # The arena's share of the memory limit. The rest is for the cells that are copied in and out.
+    share: float
     kernels: Kernels
     rules: NDArray[np.uint64]
 
@@ -50,6 +52,7 @@ class BitLeaves:
         stencil, self.kernels, self.rules = self._source.current
         self._planes = stencil.planes
         self.fields = self._planes << self.level
+        self.share = 0.75 if self._planes == 1 else 0.5
 
     def tables(self, cells: Cells, memory: Memory) -> Tables:
         trees = in_one_frame([Quadtree.of(plane, memory) for plane in cells.bit_planes])
@@ -69,7 +72,7 @@ class BitLeaves:
             return Quadtree(tables, origin)
         leaves = tables[0].reshape(-1, self._planes, 1 << self.level)
         *planes, occupied = (
-            Quadtree.tidied([rows, *tables[1:]], len(tables[-1]) - 1, origin)
+            Quadtree(_pruned([rows, *tables[1:]]), origin)
             for rows in (*leaves.swapaxes(0, 1), np.bitwise_or.reduce(leaves, axis=1))
         )
         return from_planes(planes, occupied)
@@ -84,6 +87,7 @@ class ByteLeaves:
 
     level = BYTE_LEAF_LEVEL
     fields = 1 << BYTE_LEAF_LEVEL
+    share = 0.75
 
     def __init__(self, trees: list[Tree]) -> None:
         self.kernels = load_kernels(KERNEL, Walk(trees[0].inputs))
@@ -117,6 +121,18 @@ def readiness_of(phases: Phases) -> Readiness:
 
 def _trees(phases: Phases) -> list[Tree]:
     return list(filter(None, map(tree_of, phases)))
+
+
+def _pruned(tables: list[Table]) -> list[Table]:
+    """With no empty row but the first. Equal rows stay apart: merging them would take a sort."""
+    pruned, numbers = [], None
+    for table in tables:
+        rows = table if numbers is None else numbers[table]
+        is_kept = np.bitwise_or.reduce(rows, axis=1) != 0
+        numbers = np.cumsum(is_kept, dtype=np.uint32) * is_kept
+        is_kept[0] = True
+        pruned.append(rows[is_kept])
+    return pruned
 
 
 def _laid_out(trees: list[Tree]) -> NDArray[np.uint64]:
