@@ -16,6 +16,7 @@ from .packing_kernel import WIDTH, pack, unpack
 
 Planes = tuple[Bits, ...]
 _MOST_HELD_MASKS = 20 if WIDTH == 64 else 0  # in registers
+_MOST_UNROLLED_MASKS = 20
 
 
 def _state(lanes: Lanes, buffers: Pointer, at: Bits) -> list[Bits]:
@@ -46,7 +47,6 @@ def _cell_bytes(lanes: Lanes, sizes: Pointer) -> Bits:
     return sizes.load(0).like(lanes.stencil.planes * WIDTH)
 
 
-@traced
 def _section(lanes: Lanes, buffers: Pointer, sizes: Pointer, at: Bits) -> Planes:
     """The work on the cells across a line that three cells along it can share."""
     stencil = lanes.stencil
@@ -66,7 +66,6 @@ def _section(lanes: Lanes, buffers: Pointer, sizes: Pointer, at: Bits) -> Planes
     return tuple(total(()) if _adds_sections(lanes) else shown(()))
 
 
-@traced
 def _step_cell(
     lanes: Lanes,
     buffers: Pointer,
@@ -92,6 +91,36 @@ def _step_cell(
     else:
         after = stencil.from_neighbours(state, state_at, lanes.dimensions, mask)
     _store(buffers, to, after)
+
+
+@traced
+def _begin_line(lanes: Lanes, buffers: Pointer, sizes: Pointer, at: Bits) -> tuple[Planes, Planes]:
+    before = at - lanes.stencil.planes * WIDTH
+    return _section(lanes, buffers, sizes, before), _section(lanes, buffers, sizes, at)
+
+
+@traced
+def _step_cells(
+    lanes: Lanes,
+    buffers: Pointer,
+    sizes: Pointer,
+    masks: Pointer,
+    at: Bits,
+    to_next: Bits,
+    sections: tuple[Planes, Planes],
+) -> tuple[Bits, tuple[Planes, Planes]]:
+    """Short circuits go three cells at a time, which brings each section back to its registers.
+
+    Past a line's end they write two places at most, which are margin or waste.
+    """
+    before, level = sections
+    is_short = lanes.stencil.planes == 1 and lanes.stencil.mask_count <= _MOST_UNROLLED_MASKS
+    for _ in range(3 if is_short else 1):
+        following = at + lanes.stencil.planes * WIDTH
+        after = _section(lanes, buffers, sizes, following)
+        _step_cell(lanes, buffers, sizes, masks, at, at + to_next, (before, level, after))
+        at, before, level = following, level, after
+    return at, (before, level)
 
 
 @traced
@@ -128,15 +157,10 @@ def _fill_margin(
 def _step_line(
     lanes: Lanes, buffers: Uint8s, sizes: Int64s, masks: Uint8s, start: int, to_next: int
 ) -> None:
-    cell = _cell_bytes(lanes, sizes)
-    before = _section(lanes, buffers, sizes, start - cell)
-    level = _section(lanes, buffers, sizes, start)
     at, stop = start, start + sizes[LINE_BYTES]
+    sections = _begin_line(lanes, buffers, sizes, at)
     while at < stop:
-        after = _section(lanes, buffers, sizes, at + cell)
-        _step_cell(lanes, buffers, sizes, masks, at, at + to_next, (before, level, after))
-        before, level = level, after
-        at += cell
+        at, sections = _step_cells(lanes, buffers, sizes, masks, at, to_next, sections)
 
 
 @kernel

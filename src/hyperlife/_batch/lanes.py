@@ -104,12 +104,12 @@ class LaneRunner(Runner):
 
 @lru_cache(2)
 def _tables(space: Space, line_axis: int, cell_bytes: int) -> _Tables:
-    """After the board's places, a buffer has one that stays empty and one to waste."""
+    """After the board's places, a buffer has one to waste and one that stays empty."""
     margin = margin_of(space, 1)
     count = int(np.prod(margin.shape))
     in_order = np.arange(count, dtype=np.int64) * cell_bytes
     offsets = in_order.reshape(margin.shape, order="F" if line_axis else "C")
-    empty, waste = count * cell_bytes, (count + 1) * cell_bytes
+    waste, empty = count * cell_bytes, (count + 1) * cell_bytes
     inside, flat = offsets[margin.inside], offsets.ravel()
     lines = inside.take([0], axis=-1 - line_axis).ravel()
     copies = np.stack(
@@ -122,6 +122,6 @@ def _tables(space: Space, line_axis: int, cell_bytes: int) -> _Tables:
     copies = copies[np.argsort(copies[:, 0])]
     strides = [stride // offsets.itemsize * cell_bytes for stride in offsets.strides[::-1]]
     line_bytes = inside.shape[-1 - line_axis] * cell_bytes
-    sizes = [line_bytes, len(lines), len(copies), waste + cell_bytes, *strides]
+    sizes = [line_bytes, len(lines), len(copies), empty + cell_bytes, *strides]
     places = np.concatenate([inside.ravel(), np.full(TILE, waste)])
     return _Tables(np.array(sizes, np.int64), places, lines, copies)

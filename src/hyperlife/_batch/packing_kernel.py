@@ -8,6 +8,7 @@ from typing import Any
 
 from .._jit.language import Int64s, Uint8s, inline, kernel, traced
 from .._jit.vectors import Bits, Pointer, register_bits
+from .._stencils.circuits import any_of
 from .layout import TILE
 
 WIDTH = register_bits() // 8
@@ -19,11 +20,9 @@ def _words(array: Pointer, at: Bits) -> Bits:
 
 
 @traced
-def _merge(boards: Pointer, at: Bits, slab: Bits, plane: Bits, spare: Pointer, to: Bits) -> None:
-    bits = [(_words(boards, at + slab * b) >> plane & _LOWEST_BITS) << b for b in range(8)]
-    while len(bits) > 1:
-        bits = [low | high for low, high in zip(bits[::2], bits[1::2], strict=True)]
-    spare.store(to, bits[0])
+def _merge(boards: Pointer, at: Bits, slab: Bits, spare: Pointer) -> None:
+    """Bytes that are all 0 or 1."""
+    spare.store(at, any_of([_words(boards, at + slab * b) << b for b in range(8)]))
 
 
 @traced
@@ -49,6 +48,12 @@ def _move_bits(
         _move_bit(source, at + i, bit, target, to + i, place)
     for i in range(whole, count):
         target[to + i] = (source[at + i] >> bit & 1) << place | (target[to + i] if place else 0)
+
+
+@inline
+def _in_all_slabs(size: int, slab: int, planes: int) -> int:
+    """How many bytes of each slab go the quick way, which is eight slabs at once."""
+    return max(0, size - 7 * slab) // WIDTH * WIDTH if planes == 1 else 0
 
 
 def _transposed(rows: list[Bits]) -> list[Bits]:
@@ -93,10 +98,10 @@ def pack(
     """`places` has each cell's offset in `vectors`, then a place to waste up to a whole tile."""
     rows = (count + 7) // 8
     slab, size = rows * cells, count * cells
-    together = max(0, size - 7 * slab) // WIDTH * WIDTH  # bytes that all eight slabs have
+    together = _in_all_slabs(size, slab, planes)
     for plane in range(planes):
         for at in range(0, together, WIDTH):
-            _merge(boards, at, slab, plane, spare, at)
+            _merge(boards, at, slab, spare)
         for bit in range(8):
             at = bit * slab + together
             left = min(slab - together, size - at)
@@ -121,13 +126,13 @@ def unpack(
 ) -> int:
     rows = (count + 7) // 8
     slab, size = rows * cells, count * cells
+    together = _in_all_slabs(size, slab, planes)
     for plane in range(planes):
         # The last tile of a row spills into the next row, so it is written first.
         for cell in range((cells - 1) // TILE * TILE, -1, -TILE):
             for row in range(0, rows, TILE):
                 at = plane * WIDTH + row
                 _gather(vectors, at, places, cell, spare, row * cells + cell, cells)
-        together = 0 if plane else max(0, size - 7 * slab) // WIDTH * WIDTH
         for at in range(0, together, WIDTH):
             _split(spare, at, boards, at, slab)
         for bit in range(8):
