@@ -110,7 +110,7 @@ def test_one_board_a_bit(name):
 @pytest.mark.parametrize(
     ("name", "env"),
     [
-        ("Generations 2-D", {"NUMBA_BOUNDSCHECK": "1"}),
+        ("Moore 2-D", {"NUMBA_BOUNDSCHECK": "1"}),
         ("Moore 3-D", {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}),
     ],
     ids=["with bounds checks", "without wide vectors"],

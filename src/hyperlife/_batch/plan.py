@@ -25,6 +25,7 @@ WIDEST_GROUP = 512
 _MOST_LANE_DIMENSIONS = 5
 _ALWAYS_AFFORDED = 2**25  # bytes of workspace; any more must be in proportion to the boards
 _WORKSPACE_TO_BOARDS = 2
+_CACHE_BYTES = (2**21, 2**24)
 _ARRAY_CELLS = 2**17  # at a time, to stay in the cache
 _LARGE_BOARD = 2**13  # cells, from which on no rule gains by company in NumPy
 _ENDLESS = 10**8  # generations that only an engine that skips cycles will get through
@@ -93,10 +94,9 @@ def shared_lanes(lanes: Lanes, rules: Sequence[Rule]) -> Lanes:
 
 def lanes_pay(lanes: Lanes, space: Space, count: int, generations: int) -> bool:
     """Whether so many boards are quicker as bits than as universes, in little enough memory."""
-    cells, padded = padded_cells(space, 0), padded_cells(space, 1)
-    workspace = 2 * padded * lanes.stencil.planes * WIDEST_GROUP // 8
+    cells = padded_cells(space, 0)
     afforded = max(_ALWAYS_AFFORDED, _WORKSPACE_TO_BOARDS * count * cells)
-    if workspace > afforded or generations >= _ENDLESS:
+    if _workspace(lanes, space) > afforded or generations >= _ENDLESS:
         return False
     a_generation = 2e-7 + 1.5 * cells * cell_seconds(lanes) / WIDEST_GROUP
     alone = _UNIVERSE_SECONDS + 2e-10 * cells + generations * a_generation
@@ -168,9 +168,14 @@ def _without_lanes(
     )
 
 
+def _workspace(lanes: Lanes, space: Space) -> int:
+    return 2 * padded_cells(space, 1) * lanes.stencil.planes * WIDEST_GROUP // 8
+
+
 def _lane_seconds(lanes: Lanes, space: Space, count: int, generations: int) -> float:
     packing = 1e-8 + 2e-10 * min(count, WIDEST_GROUP)
-    a_cell = packing + generations * cell_seconds(lanes)
+    beyond_caches = 1.5e-9 * sum(_workspace(lanes, space) > size for size in _CACHE_BYTES)
+    a_cell = packing + generations * (cell_seconds(lanes) + beyond_caches)
     return math.ceil(count / WIDEST_GROUP) * padded_cells(space, 1) * a_cell
 
 
