@@ -71,6 +71,8 @@ def test_all_rules_and_random_ones():
     assert {Rule(row.rule) for row in survey(random=32, dimensions=1, generations=1)} == set(rules)
     few, more = (survey(random=count, size=8, generations=4, seed=2) for count in (5, 300))
     assert few[:] == more[:5]
+    spatial = [row.rule for row in survey(random=9, size=(2, 2, 2), generations=0)]
+    assert [str(Rule(text)) for text in spatial] == spatial
     assert few[:] != survey(random=5, size=8, generations=4, seed=3)[:]
 
 
@@ -172,6 +174,7 @@ def test_a_last_comma_belongs_to_its_rule():
         ("Life\n\nB3/X\n", "line 3: The rule 'B3/X'"),
         ("Life\nB9/S\n", "line 2: .* counts 9 neighbours"),
         ("My rules\nLife\n", "line 1: .* needs the header 'rule'"),
+        ("B4/S12,\nB5/S13,\n", "line 1: the last comma"),
         ("02/12/03\n", "took for a date"),
         (f"note,rule\na,{RANGED}\n", "line 2: this row has more values"),
         ("@RULE A\n@TABLE\n", "is a rule file"),

@@ -3,7 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._jit import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels, readiness
-from .._rules import Rule, check_rule, surface_of, transition_of
+from .._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
 from .._space import Space, spell_size
 from .._stencils.choice import general_stencil, mask_bits, special_stencil
 from .._stencils.scope import has_stencil, is_life
@@ -23,6 +25,7 @@ from .runner import Numbers, Runner
 
 WIDEST_GROUP = 512
 _MOST_LANE_DIMENSIONS = 5
+_ONE_STENCIL_DIMENSIONS = 4  # beyond, the stencil depends on the largest count
 _ALWAYS_AFFORDED = 2**25  # bytes of workspace; any more must be in proportion to the boards
 _WORKSPACE_TO_BOARDS = 2
 _CACHE_BYTES = (2**21, 2**24)
@@ -65,8 +68,9 @@ def plan(
 ) -> list[Part]:
     """Board i runs under rule `chosen[i]`, in that rule's space. This may wait for a compiler."""
     kinds: defaultdict[tuple[Space, Lanes | None], list[int]] = defaultdict(list)
-    for number, (rule, space) in enumerate(zip(rules, spaces, strict=True)):
-        kinds[space, lanes_for(rule, space)].append(number)
+    keys = ((space, lanes_for(rule, space)) for rule, space in zip(rules, spaces, strict=True))
+    for key, run in groupby(enumerate(keys), itemgetter(1)):  # comparing is quicker than hashing
+        kinds[key] += (number for number, _ in run)
     parts: list[Part] = []
     for (space, lanes), numbers in kinds.items():
         own = [rules[number] for number in numbers]
@@ -79,6 +83,17 @@ def plan(
 
 def lanes_for(rule: Rule, space: Space) -> Lanes | None:
     transition, dimensions = transition_of(rule), space.dimensions
+    if dimensions <= _ONE_STENCIL_DIMENSIONS and is_life_like(transition):
+        return _life_like_lanes(dimensions)
+    return _lanes(transition, dimensions)
+
+
+@cache
+def _life_like_lanes(dimensions: int) -> Lanes | None:
+    return _lanes(transition_of(LIFE), dimensions)
+
+
+def _lanes(transition: Transition, dimensions: int) -> Lanes | None:
     if dimensions > _MOST_LANE_DIMENSIONS or not has_stencil(transition, dimensions):
         return None
     stencil = general_stencil(transition, dimensions)

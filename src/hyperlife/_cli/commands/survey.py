@@ -14,13 +14,13 @@ from ..._formats import decoding
 from ..._formats.parsing.rows import line_error
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
-from ..._search.survey.results import Survey, heading
+from ..._search.survey.results import Survey, heading, with_name
 from ..._search.survey.survey import entries_of, run_survey, trial_of
 from ..._search.survey.trial import FATES
 from ..._search.workers import check_workers
 from ..._space import EDGES
 from ..progress import ProgressBar
-from ..searching import count_of
+from ..searching import count_of, worker_options
 from ..source import count_value, size_value
 
 _MOST_SHOWN = 100  # rows, when a file gets them too
@@ -80,8 +80,7 @@ _MOST_SHOWN = 100  # rows, when a file gets them too
     metavar="FILE",
     help="The rows as .csv, or a contact sheet as .png. It can be repeated.",
 )
-@click.option("--threads", type=int, metavar="N", help="[default: every core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@worker_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 def command(
     rules: tuple[str, ...],
@@ -165,7 +164,9 @@ def _as_table(found: Survey, has_rows: bool) -> str:
         soups = getattr(row, row.fate.replace(" ", "_"))
         period = f"{row.period:,}" if row.period else ""
         shares = f"{row.density:.2%}", f"{row.activity:.2%}"
-        rows.append((row.fate, f"{soups}/{found._trial.soups}", period, *shares, row.rule))
+        rows.append(
+            (row.fate, f"{soups}/{found._trial.soups}", period, *shares, with_name(row.rule))
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines.append("")
     for fate, *numbers, rule in rows:

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ..._base.errors import BadValueError
-from ..._rules import Rule
+from ..._rules import Counts, Rule
+from ..._rules.notations.reading import Reading
 
 _MOST_DIMENSIONS = 6
 
 
 def numbered_rule(number: int, dimensions: int) -> Rule:
     birth, survival = divmod(number, 1 << 3**dimensions)
-    return Rule.from_counts(_counts(birth << 1), _counts(survival))
+    (born, b), (survives, s) = _counts(birth << 1), _counts(survival)
+    return Rule._of(Reading(Counts(birth=born, survival=survives), f"B{b}/S{s}"))
 
 
 def every_number(dimensions: int) -> Sequence[int]:
@@ -46,5 +48,7 @@ def _bits(dimensions: int) -> int:
 
 
 @lru_cache(1024)
-def _counts(bits: int) -> list[int]:
-    return [count for count in range(bits.bit_length()) if bits >> count & 1]
+def _counts(bits: int) -> tuple[frozenset[int], str]:
+    """And their spelling. Many rules share these, which are most of the cost of making one."""
+    rule = Rule.from_counts((), (n for n in range(bits.bit_length()) if bits >> n & 1))
+    return rule.survival, str(rule).removeprefix("B/S")

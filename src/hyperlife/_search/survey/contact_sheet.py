@@ -64,7 +64,7 @@ def _what_is_shown(trial: Trial) -> str:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    """Lines that fit, broken after a comma or a slash if there is one."""
+    """Lines that fit, broken after a comma, a slash or a space if there is one."""
     text = text.encode("ascii", "replace").decode()  # Pillow's own font has little else
     lines: list[str] = []
     while text and len(lines) < _MOST_LINES:
@@ -72,7 +72,7 @@ def _wrapped(text: str, width: int) -> list[str]:
         while _font(_TEXT).getlength(text[:fits]) > width:
             fits -= 1
         if fits < len(text):
-            after = 1 + max(text.rfind(mark, 0, fits) for mark in ",/")
+            after = 1 + max(text.rfind(mark, 0, fits) for mark in ",/ ")
             fits = after if after > fits // 2 else fits
         lines.append(text[:fits])
         text = text[fits:]

@@ -25,7 +25,7 @@ def read_list(data: bytes, origin: str, folder: Path | None) -> list[tuple[int, 
     text = re.sub(r'(?m)^[ \t]*+"?(?:#|//[ \t]|sep=.$).*+', "", text)
     rules = []
     column = _column(text, origin)
-    for line, cell in _lines(text) if column is None else column:
+    for line, cell in _lines(text, origin) if column is None else column:
         try:
             rules.append((line, _rule(cell, folder)))
         except HyperlifeError as error:
@@ -63,7 +63,7 @@ def _column(text: str, origin: str) -> list[tuple[int, str]] | None:
     # A title such as "Rules" may stand above the header, which is wider.
     _, width, above, separator, header, at = max(found, key=lambda each: each[:3])
     if width == 1:
-        lines = _lines(text)
+        lines = _lines(text, origin)
         return [(n, cell) for n, cell in lines if n > -above and not _HEADER.fullmatch(cell)]
     column = []
     for line, cells in rows_of(text, separator, origin):
@@ -78,7 +78,7 @@ def _column(text: str, origin: str) -> list[tuple[int, str]] | None:
     return column
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
+def _lines(text: str, origin: str) -> Iterator[tuple[int, str]]:
     """Whole lines, since many rules hold commas, less a remark after ` #`."""
     lines = [re.sub(r"(?<=\s)#(?:\s.*|[^,].*|)$", "", line[:100_000]) for line in text.split("\n")]
     lines = [line.strip(" \t;|") for line in lines]
@@ -87,6 +87,9 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     is_padded = len(filled) > 1 and all(line.endswith(",") for line in filled)
     for number, line in enumerate(lines, 1):
         cell = line.lstrip(", ")
+        if is_padded and re.search(r"[^,.0-9-][1-9][0-9]+,$", cell):
+            fault = f"the last comma of {quoted(cell)} would make one count of its digits"
+            raise line_error(origin, number, f"{fault}. Remove it, or quote the whole rule.")
         if is_padded or cell.endswith((",,", '",')):
             cell = cell.rstrip(", ")
         if cell := re.sub(r'^"(.*)"$', lambda inner: inner[1].replace('""', '"'), cell).strip():

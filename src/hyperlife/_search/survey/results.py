@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import overload
 
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath, path_text
 from ..._base.text import brief, digits, printable
 from ..._batch.runner import Boards
+from ..._rules import Rule
+from ..._rules.notations.names import NAMED
 from ..._space import spell_size
 from .trial import Picture, Row, Trial, soups_of
 
@@ -35,11 +38,14 @@ class Survey(Sequence[Row]):
 
             write_sheet(path, Row._fields, ((_as_text(row.rule), *row[1:]) for row in self._rows))
             return
+        if not self._rows:
+            raise BadValueError("The survey has no rows, so there are no boards to draw.")
         if len(self._pictures) < len(self):
             raise BadValueError(f"A survey of over {MOST_PICTURES:,} rules keeps no boards.")
         from .contact_sheet import save_sheet
 
-        save_sheet(path, self._trial, heading(self), self._rows, self._pictures)
+        rows = [row._replace(rule=with_name(row.rule)) for row in self._rows]
+        save_sheet(path, self._trial, heading(self), rows, self._pictures)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -71,6 +77,16 @@ def heading(survey: Survey) -> str:
         f"{rules} on {soups} of {spell_size(trial.space.sides)} at {100 * trial.density:g}%, "
         f"{trial.space.edges} edges, {generations}, seed {digits(trial.seed)}"
     )
+
+
+def with_name(rule: str) -> str:
+    name = _names().get(rule, rule)
+    return rule if name == rule else f"{rule} ({name})"
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {str(Rule(named.name)): named.name for named in NAMED}
 
 
 def kind_of_output(path: AnyPath, rules: int) -> str:
