@@ -33,6 +33,7 @@ _ARRAY_CELLS = 2**17  # at a time, to stay in the cache
 _LARGE_BOARD = 2**13  # cells, from which on no rule gains by company in NumPy
 _ENDLESS = 10**8  # generations that only an engine that skips cycles will get through
 _UNIVERSE_SECONDS = 3e-4  # to make one and read it
+_LOOK_SECONDS = 1e-4  # to step one once and compare it
 
 _seconds_without: defaultdict[Lanes, float] = defaultdict(float)  # many small calls add up
 
@@ -64,9 +65,16 @@ def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
 
 
 def plan(
-    rules: Sequence[Rule], spaces: Sequence[Space], chosen: Numbers, generations: int
+    rules: Sequence[Rule],
+    spaces: Sequence[Space],
+    chosen: Numbers,
+    generations: int,
+    looks: int = 0,
 ) -> list[Part]:
-    """Board i runs under rule `chosen[i]`, in that rule's space. This may wait for a compiler."""
+    """Board i runs under rule `chosen[i]`, in that rule's space. This may wait for a compiler.
+
+    `looks` is how many of the generations will be watched.
+    """
     kinds: defaultdict[tuple[Space, Lanes | None], list[int]] = defaultdict(list)
     keys = ((space, lanes_for(rule, space)) for rule, space in zip(rules, spaces, strict=True))
     for key, run in groupby(enumerate(keys), itemgetter(1)):  # comparing is quicker than hashing
@@ -77,7 +85,7 @@ def plan(
         renumbered = np.full(len(rules), -1)
         renumbered[numbers] = range(len(numbers))
         boards = np.flatnonzero(renumbered[chosen] >= 0)
-        parts += _parts(own, space, lanes, boards, renumbered[chosen[boards]], generations)
+        parts += _parts(own, space, lanes, boards, renumbered[chosen[boards]], generations, looks)
     return parts
 
 
@@ -107,14 +115,14 @@ def shared_lanes(lanes: Lanes, rules: Sequence[Rule]) -> Lanes:
     return lanes._replace(stencil=special_stencil(transition_of(rules[0]), lanes.dimensions))
 
 
-def lanes_pay(lanes: Lanes, space: Space, count: int, generations: int) -> bool:
+def lanes_pay(lanes: Lanes, space: Space, count: int, generations: int, looks: int) -> bool:
     """Whether so many boards are quicker as bits than as universes, in little enough memory."""
     cells = padded_cells(space, 0)
     afforded = max(_ALWAYS_AFFORDED, _WORKSPACE_TO_BOARDS * count * cells)
     if _workspace(lanes, space) > afforded or generations >= _ENDLESS:
         return False
     a_generation = 2e-7 + 1.5 * cells * cell_seconds(lanes) / WIDEST_GROUP
-    alone = _UNIVERSE_SECONDS + 2e-10 * cells + generations * a_generation
+    alone = _UNIVERSE_SECONDS + looks * _LOOK_SECONDS + 2e-10 * cells + generations * a_generation
     return _lane_seconds(lanes, space, count, generations) < count * alone or space.is_twisted
 
 
@@ -143,10 +151,11 @@ def _parts(
     boards: Numbers,
     chosen: Numbers,
     generations: int,
+    looks: int,
 ) -> Iterator[Part]:
     count = len(boards)
     lanes = lanes and shared_lanes(lanes, rules)
-    pays = lanes is not None and lanes_pay(lanes, space, count, generations)
+    pays = lanes is not None and lanes_pay(lanes, space, count, generations, looks)
     if lanes and pays and (kernels := kernels_for(lanes, space, len(rules), count, generations)):
         masks = np.zeros((1, 0), np.uint8)
         if lanes.stencil.mask_count:
@@ -159,17 +168,19 @@ def _parts(
     for rule, own in zip(
         rules, np.split(boards[order], np.bincount(chosen).cumsum()), strict=False
     ):
-        yield _without_lanes(rule, space, own, generations, has_engine=bool(lanes) and not pays)
+        yield _without_lanes(
+            rule, space, own, generations, looks, has_engine=bool(lanes) and not pays
+        )
 
 
 def _without_lanes(
-    rule: Rule, space: Space, boards: Numbers, generations: int, has_engine: bool
+    rule: Rule, space: Space, boards: Numbers, generations: int, looks: int, has_engine: bool
 ) -> Part:
     transition, chosen = transition_of(rule), np.zeros_like(boards)
     reach = transition.neighbourhood.range
     padded = padded_cells(space, reach)
     seconds = _array_seconds(space, reach, 1, len(boards), generations)
-    is_long = seconds > 10 * _UNIVERSE_SECONDS * len(boards)
+    is_long = seconds > (10 * _UNIVERSE_SECONDS + looks * _LOOK_SECONDS) * len(boards)
     if (
         padded > _ARRAY_CELLS
         or generations >= _ENDLESS

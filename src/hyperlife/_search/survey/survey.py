@@ -173,14 +173,18 @@ def _block_starts(trial: Trial, entries: Sequence[Rule | int], loads_kernels: bo
         lanes = numbered_lanes if rule is numbered else lanes_for(rule, space)
         sharing[lanes].append(rule)
         if lanes and lanes not in pays:
-            pays[lanes] = lanes_pay(lanes, space, WIDEST_GROUP, generations)
+            pays[lanes] = lanes_pay(lanes, space, WIDEST_GROUP, generations, trial.generations)
         if not (room and pays[lanes]):
             starts.append(index)
             room = a_block if pays[lanes] else 1
         room -= 1
     for lanes, rules in sharing.items():
         boards = len(rules) * trial.soups
-        if loads_kernels and lanes and lanes_pay(lanes, space, boards, generations):
+        if (
+            loads_kernels
+            and lanes
+            and lanes_pay(lanes, space, boards, generations, trial.generations)
+        ):
             kernels_for(shared_lanes(lanes, rules), space, len(rules), boards, generations)
     return [*starts, len(entries)]
 

@@ -98,7 +98,8 @@ def run_batch(
         if has_pictures:
             views[boards] = _view(final)
 
-    each_group(plan(rules, spaces, chosen, 2 * trial.generations), work, threads, pause)
+    parts = plan(rules, spaces, chosen, 2 * trial.generations, looks=trial.generations)
+    each_group(parts, work, threads, pause)
     fates = np.select([periods == 0, periods > 1, populations > 0], [3, 2, 1], 0)
     by_rule = (len(rules), trial.soups)
     fates, periods = fates.reshape(by_rule), periods.reshape(by_rule)
