@@ -15,7 +15,7 @@ else:
     import functools
     from contextlib import nullcontext
 
-    class cached_property(functools.cached_property):  # noqa: N801
+    class cached_property(functools.cached_property):
         def __init__(self, function):
             super().__init__(function)
             self.lock = nullcontext()
