@@ -2,29 +2,31 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from .harness import table
-from .plane import lifelib, tries_for
-from .workloads import AVX2, golly_on, ours, run_once, workloads
+from .harness import in_turns, table
+from .plane import lifelib
+from .workloads import AVX2, golly_on, run_once, workloads
 
+TURNS = 3
 LIFELIB_RULES = {"345/2/4": "g4b2s345"}
 
 
 def rows(folder: Path) -> Iterator[tuple[object, ...]]:
     """A rule's own kernels are compiled first, as they are once it has been run for long."""
     for workload in workloads("rule-plane"):
-        variants = [{"specialised": True, "env": env} for env in (None, AVX2)]
-        first = min(run_once(workload, **variant).seconds for variant in variants)
-        auto, narrow = ours(workload, *variants, turns=tries_for(first))
-        golly = golly_on(workload, tries_for(first)).seconds
+        ours = [partial(run_once, workload, specialised=True, env=env) for env in (None, AVX2)]
+        for work in ours:
+            work(give_up=0)
+        auto, narrow, golly = in_turns(*ours, partial(golly_on, workload, 1), turns=TURNS)
         lead = ""
         if rule := LIFELIB_RULES.get(workload.rule):
             seconds = lifelib(workload.file(folder), workload, auto.seconds, rule)
             lead = f"{seconds / auto.seconds:.1f}×"
         yield (
             *(workload.name, f"{auto.seconds:.4f} s", workload.algorithm),
-            *(f"{golly / run.seconds:.1f}×" for run in (auto, narrow)),
+            *(f"{golly.seconds / run.seconds:.1f}×" for run in (auto, narrow)),
             *(f"{workload.target:g}×", lead),
         )
 
