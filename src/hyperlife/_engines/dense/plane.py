@@ -15,6 +15,7 @@ _BLOCK_WORDS = 2**16
 _MOST_ROW_WORDS = 64
 _MOST_ROWS = 1024
 _LEAST_ROWS = 256
+_SCRATCH_SHARE = 32  # blocks are made smaller to stay within one part in so many of a memory limit
 _ROWS_A_GENERATION = 16  # of a block, for each generation of a round: the halo's share of the work
 
 
@@ -36,7 +37,8 @@ class PlaneBoard(Board):
             across = _parts(words, self._block_words)
         row_words = self._planes * _rounded_up(self._block_words + 2, LANES)
 
-        highest = _BLOCK_WORDS // (self._planes * self._block_words)
+        share = (settings.memory.given or 2**62) // (8 * _SCRATCH_SHARE * self._threads)
+        highest = min(_BLOCK_WORDS, share) // (self._planes * self._block_words)
         down = _parts(self._height, max(_LEAST_ROWS, min(highest, _MOST_ROWS // self._planes)))
         if across * down < 4 * self._threads:  # so that each thread gets the same
             down = _parts(_rounded_up(across * down, self._threads), across)
