@@ -1,5 +1,6 @@
 """Every family, on every surface, in every engine that takes it, against the naive model."""
 
+import pickle
 import random
 from dataclasses import replace
 from itertools import product
@@ -8,8 +9,9 @@ import families
 import naive
 import numpy as np
 import pytest
+from support import CASES
 
-from hyperlife import HyperlifeError, Pattern, Universe, formula
+from hyperlife import HyperlifeError, Pattern, Universe, formula, load
 from hyperlife._document import Document
 from hyperlife._engines.catalogue import ENGINES
 from hyperlife._engines.general import grid, ranged
@@ -186,3 +188,44 @@ def test_a_long_von_neumann_run_in_orbit_planes():
     options = {"rule": "0-6/1,3/2/N", "dimensions": 4}
     found = Pattern("glider").after(12, engine="symmetric", **options)
     assert found == Pattern("glider").after(12, engine="sparse", **options)
+
+
+@pytest.mark.parametrize("own", ["B0123478/S01234678", "B03/S23:P8,8"])
+def test_a_b0_file_under_another_rule_is_just_its_cells(own):
+    universe = Universe(f"x = 3, y = 3, rule = {own}\nbo$2bo$3o!", rule="Life")
+    universe.step(4)
+    assert (universe.population, universe.background) == (5, 0)
+
+
+def test_a_live_background_fills_a_board_that_it_is_put_on():
+    text = "x = 3, y = 3, rule = AntiLife\nbo$2bo$3o!"
+    universe = Universe(text, size=(9, 9), edges="wrap")
+    universe.step(4)
+    assert (universe.population, universe.background) == (81 - 5, 0)
+
+
+@pytest.mark.parametrize("rule", ["B0/S5", "B0/S8"])
+def test_b0_on_a_line_ignores_counts_that_only_a_plane_reaches(rule):
+    line = Pattern.from_array([1, 0, 0, 0, 1])
+    assert line.after(2, rule=rule, engine="sparse") == line.after(2, rule="B0/S", engine="general")
+
+
+def test_what_no_engine_runs_is_refused():
+    with pytest.raises(HyperlifeError, match=r"No engine runs .* Klein bottle.* 32 dimensions"):
+        Universe("glider", dimensions=33, edges="klein").step()
+
+
+def test_a_history_file_may_not_hold_states_past_its_rule():
+    with pytest.raises(HyperlifeError, match="state 7"):
+        Universe("x = 3, y = 1, rule = LifeHistory\nGGG!")
+
+
+def test_a_count_that_only_the_cell_itself_could_reach_is_saved(tmp_path):
+    Universe("glider", rule="R1,C0,M1,S3..4,B3..9,NM").save(tmp_path / "a.hyperlife")
+    assert load(tmp_path / "a.hyperlife").rule.birth == {3, 4, 5, 6, 7, 8}
+
+
+def test_a_universe_pickled_by_the_first_release_opens():
+    universe = pickle.loads((CASES / "version-1" / "universe.pickle").read_bytes())
+    assert (str(universe.rule), universe.size, universe.generation) == ("B36/S23", (8, 8), 4)
+    assert universe.pattern == Pattern("glider").shift(1, 1)

@@ -45,6 +45,10 @@ def test_everyday_text_is_read_quickly(text):
     assert read_small(text)
 
 
+def test_a_count_with_no_cell_is_left_to_the_full_reader():
+    assert read_small("bo$2bo$3o2!") is None
+
+
 @pytest.fixture(params=["integers", "tiles"])
 def lanes(request, monkeypatch):
     """Fresh lanes that never get the tile kernel, or that have it from the start."""

@@ -140,6 +140,7 @@ def test_only_counts_have_birth_and_survival():
         ("B2/S3L", "triangular"),
         ("Nobili32", "JvN"),
         ("../x", "not supported"),
+        ("B3_23", "not supported"),
         ("4/0/5/M", "cannot have B0"),
     ],
 )

@@ -83,6 +83,14 @@ def test_only_the_caller_s_rule_may_be_a_path(tmp_path):
     (tmp_path / "inner" / "a.rle").write_text("x = 1, y = 1, rule = ../x\nA!\n")
     assert_refused(hyperlife("run", tmp_path / "inner" / "a.rle"), "../x")
     assert "B!" in hyperlife("run", "#", "--rule", tmp_path / "x.rule", "--to", "rle").stdout
+    board = hyperlife("info", "#", "--rule", f"{tmp_path / 'x.rule'}:T8,9").stdout
+    assert "8x9" in board
+
+
+def test_a_macrocell_cannot_name_a_table_as_a_built_in_rule():
+    with pytest.raises(HyperlifeError, match="built-in rule's name"):
+        Universe("#", rule=DRIFT.replace("Drift", "Life")).to_text("macrocell")
+    assert "#R WireWorld" in Universe("#", rule="WireWorld").to_text("macrocell")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

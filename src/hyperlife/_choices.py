@@ -7,11 +7,12 @@ from typing import NamedTuple
 from ._arguments import in_dimensions
 from ._base.errors import BadValueError
 from ._base.text import quoted
-from ._cells import Cells
+from ._cells import Cells, from_states
 from ._document import Document
 from ._formats.small import read_small
 from ._rules import LIFE, Rule, bare, base_of, check_rule, is_spatial, surface_of, transition_of
-from ._space import PLAIN_SEAM, Space, Surface, dimension_count, space_size
+from ._rules.notations.reading import remark
+from ._space import PLAIN_SEAM, Box, Space, Surface, dimension_count, lengths, space_size
 
 _PLANE = Space(2)
 
@@ -61,6 +62,8 @@ def choose_start(
     """Everything that cannot run together is refused here."""
     cells = document.cells
     chosen = Rule((document.rule or LIFE) if rule is None else rule)
+    if document.rule_fault and (rule is None or transition_of(chosen).has_b0):
+        raise BadValueError(document.rule_fault)
     if document.marks_optional and (rule is None or chosen.states == 2):
         cells, chosen = _without_marks(document, chosen, keeps_rule=rule is not None)
     surface = surface_of(chosen)
@@ -70,6 +73,8 @@ def choose_start(
         surface = Surface(document.edges or "", document.size, document.seam)
     if dimensions is None and size is None and not surface.size and is_spatial(chosen):
         dimensions = max(3, cells.dimensions)
+        if rule is None and dimensions > cells.dimensions:
+            remark(f"The pattern is flat, but its rule {chosen} is 3-D, so it runs in 3-D.")
     space = _choose_space(document, surface, dimensions, size, edges)
     cells = in_dimensions(cells, space.dimensions)
     check_rule(chosen, space)
@@ -81,9 +86,13 @@ def choose_start(
         )
     if space.size is not None:
         space.check_inside(cells.bounds)
-    if document.background:
-        _check_background(document, chosen, space)
-    said = (document.generation, document.background, document.name, document.comments)
+    # Under a rule with no B0, the cells that differed from a live background simply live.
+    background = document.background and int(transition_of(chosen).has_b0)
+    if background and space.dimensions != document.cells.dimensions:
+        raise BadValueError("A pattern on a live background cannot be given more dimensions.")
+    if background and space.board:
+        cells, background = _on_live_board(cells, space.board), 0
+    said = (document.generation, background, document.name, document.comments)
     return Start(cells, bare(chosen, space.dimensions), space, *said)
 
 
@@ -110,15 +119,8 @@ def _check_agreement(rule: Rule, surface: Surface, size: object, edges: str | No
         )
 
 
-def _check_background(document: Document, rule: Rule, space: Space) -> None:
-    is_same_space = space.dimensions == document.cells.dimensions and space.size == document.size
-    if not (
-        is_same_space and transition_of(rule).inverted(0, 0, space.dimensions) and not space.board
-    ):
-        raise BadValueError(
-            "This pattern lies on a live background, so it keeps its space and needs a two-state "
-            "rule. To run only the cells that differ from the background, pass its pattern."
-        )
+def _on_live_board(dead: Cells, board: Box) -> Cells:
+    return from_states(~dead.window(board).reshape(lengths(board)[::-1]))
 
 
 def _choose_space(

@@ -29,5 +29,7 @@ class Document:
     background: int = 0
     # Golly's History and Super files open as their base rule, unless that would change the outcome.
     marks_optional: bool = False
+    # Why its own rule cannot run. A caller who gives another rule never hears of it.
+    rule_fault: str | None = None
     # The part that was asked for, with None for a whole axis. The cells are cropped to it.
     window: tuple[range | None, ...] | None = None

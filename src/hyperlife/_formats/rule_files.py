@@ -47,8 +47,10 @@ def find_rule(text: str, folder: Path | None = None) -> Rule:
     try:
         return _named(text, folder)
     except BadValueError:
-        if os.path.isfile(text) or text.lower().endswith(".rule"):
+        if os.path.isfile(text):
             return _read(Path(text), "")
+        if path := re.fullmatch(r"(.*\.rule)(?::([^:]*))?", text, re.IGNORECASE):
+            return _read(Path(path[1]), path[2] or "")
         raise
 
 
@@ -77,7 +79,8 @@ def _named(text: str, folder: Path | None) -> Rule:
         return _read(found, suffix)
     raise UnknownRuleError(
         f"The rule {quoted(name)} is not supported without its rule file. Put {printable(name)}"
-        ".rule beside the pattern or in a folder of HYPERLIFE_RULES, or see `hyperlife rules`."
+        ".rule beside the pattern or in a folder of HYPERLIFE_RULES. Or write a rule like B3/S23, "
+        "or one that `hyperlife rules` lists."
     )
 
 

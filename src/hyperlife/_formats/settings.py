@@ -23,7 +23,11 @@ def of(document: Document, spell: Callable[[int], Any]) -> dict[str, Any]:
     """`spell` writes a number that may be long. What version 1 lacks is left out if it can be."""
     rule, space = rule_of(document), space_of(document)
     if is_life_like(transition_of(rule)):
-        rule = Rule.from_counts(rule.birth, rule.survival)  # in version 1's one notation
+        # In version 1's one notation, which has no count that cannot be reached.
+        reachable = range(3 ** max(space.dimensions, 2))
+        rule = Rule.from_counts(
+            *([n for n in ns if n in reachable] for ns in (rule.birth, rule.survival))
+        )
     settings = {
         "rule": source_of(rule),
         "edges": space.edges,

@@ -24,7 +24,7 @@ def read_small(text: str) -> tuple[WordCells, str | None] | None:
         return None
     if match := _RLE.fullmatch(text):
         claimed_width, claimed_height, rule, body = match.groups()
-        if not claimed_width and "\n" in body:
+        if body[-1:].isdigit() or (not claimed_width and "\n" in body):
             return None
         bits = used = y = 0
         for runs in body.split("$"):

@@ -88,7 +88,10 @@ class Counts(Transition):
             return None
         birth, survival = self.birth, self.survival
         if before:
-            birth, survival = (frozenset(low + high - n for n in ns) for ns in (survival, birth))
+            birth, survival = (
+                frozenset(low + high - n for n in ns if low <= n <= high)
+                for ns in (survival, birth)
+            )
         if after:
             birth, survival = (frozenset(range(low, high + 1)) - ns for ns in (birth, survival))
         return replace(self, birth=birth, survival=survival)

@@ -78,7 +78,8 @@ class Marked(Transition):
 
     def only_marks(self, states: Iterable[int]) -> bool:
         """Whether cells of these states live and die, by their lowest bit, as under `base`."""
-        return self.kind != "Investigator" and WALL not in states
+        is_plain = all(state != WALL and state < self.states for state in states)
+        return is_plain and self.kind != "Investigator"
 
     def apply(self, blocks: States, dimensions: int) -> States:
         import numpy as np

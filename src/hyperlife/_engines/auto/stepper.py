@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from ..._base.clock import loading, loading_seconds
-from ..._base.errors import HyperlifeError, MemoryLimitError
+from ..._base.errors import BadValueError, HyperlifeError, MemoryLimitError
 from ..._cells import Cells
 from ..._jit import KernelError
 from ..._space import lengths
@@ -204,6 +204,8 @@ class Stepper:
         name = self.requested
         if name == "auto":
             situation = self._situation(cells, jump)
+            if not any(name in situation.engines for name in ENGINES):
+                self._refuse(cells)
             name = policy.choose(situation)
             self._tile_surprise = policy.tile_surprise(situation)
         if name != self._stint.name or isinstance(self._stint.engine, _Resting):
@@ -212,6 +214,14 @@ class Stepper:
         wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
         stint.next_review = stint.seconds + max(wait, self._steady_seconds() / 2)
         stint.reviewed = stint.now
+
+    def _refuse(self, cells: Cells) -> NoReturn:
+        settings = self._settings
+        raise BadValueError(
+            f"No engine runs this pattern under {settings.phases[0].family} on "
+            f"{settings.space.name}. The general one runs only "
+            f"{kind_of('general').refuses(cells, settings) or 'what fits in memory'}."
+        )
 
     def _hand_over(self, name: str, cells: Cells) -> None:
         if self._stint.name == "hashlife":

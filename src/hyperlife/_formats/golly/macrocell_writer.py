@@ -1,6 +1,7 @@
 """Cells as macrocell, level by level. `macrocell` describes the format."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..._cells.quadtree import LEAF_LEVEL, Quadtree
 from ..._cells.state_tree import StateTree
 from ..._cells.tables import Table, distinct_rows
 from ..._document import Document
-from ..._rules import transition_of
+from ..._rules import Rule, UnknownRuleError, transition_of
 from ..._space import Cell
 from ..holding import cannot_hold, is_table, rule_of
 from ..parsing.lines import encoded, remarks
@@ -29,6 +30,9 @@ def check_settings(document: Document) -> None:
     rule = rule_of(document)
     if rule_string.spell(document).startswith("R") and not is_table(rule):
         raise cannot_hold("macrocell", "a Larger than Life rule", document)
+    with suppress(UnknownRuleError):
+        if is_table(rule) and Rule(str(rule)) != rule:
+            raise cannot_hold("macrocell", "a rule file that has a built-in rule's name", document)
     if transition_of(rule).has_b0 and not rule_string.background_at(rule, 0):
         raise cannot_hold("macrocell", "a rule with B0 whose background blinks", document)
 

@@ -41,7 +41,8 @@ class RuleString(NamedTuple):
         if not isinstance(self.rule, Rule) or document.cells.dimensions != 2:
             return document
         if size and (fault := _b0_fault(self.rule, self.surface)):
-            raise source.line_error(line, f"{quoted(self.text)} is not supported: it is {fault}.")
+            error = source.line_error(line, f"{quoted(self.text)} is not supported: it is {fault}.")
+            return replace(document, rule_fault=str(error))
         if not background_at(self.rule, document.generation):
             return document
         space = space_of(document)

@@ -28,6 +28,8 @@ def read(text: str) -> Reading | None:
         if re.fullmatch(r"b[0-9]*+/?s[0-9]*+l[evio]?", plain):
             raise refusal(text, "is not supported: it is on a triangular grid")
         return None
+    if match["states"] and None in (match["birth"], match["survival"]):
+        return None  # such as B3_23, whose last part might be either
     parts = (match["birth"] or "", match["survival"] or "")
     if dash := re.search(r"([0-9])-([0-9]+)", "/".join(parts)):
         raise refusal(
