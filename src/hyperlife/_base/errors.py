@@ -19,3 +19,7 @@ class ResourceError(HyperlifeError):
 
 class MemoryLimitError(ResourceError):
     """The work needs more memory than it may use."""
+
+
+class KernelError(HyperlifeError):
+    """No kernel can be built on this machine."""

@@ -1,13 +1,14 @@
 """Cells with states above 1, kept as one two-state form for each bit of the state."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from operator import and_, or_
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.caching import cached_property
 from .._space import Box, Cell
 from .algebra import among, combine, is_listed, without
 from .base import Cells, Coordinates, Grid, Shades, States, Words, narrowed

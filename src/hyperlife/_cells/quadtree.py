@@ -1,11 +1,11 @@
 """2-D cells kept as a quadtree whose equal parts are shared."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.caching import cached_property
 from .._base.memory import Memory
 from .._space import Box, Cell, corner, lengths
 from .base import FAINTEST, Cells, Coordinates, Grid, Shades, share_of_pixel
@@ -13,7 +13,7 @@ from .blocks import Blocks
 from .listed import Keys, extent_of
 from .placed import Placed
 from .tables import Table as Table
-from .tables import distinct_rows, distinct_within, tidy
+from .tables import distinct_rows, distinct_values, distinct_within, tidy
 
 LEAF_LEVEL = 5
 LEAF_SIDE = 1 << LEAF_LEVEL
@@ -131,7 +131,7 @@ class Quadtree(Cells):
         for table in self.tables[:0:-1]:
             children = table[nodes]
             half = int(far) if children[:, halves[far]].any() else int(not far)
-            nodes = np.unique(children[:, halves[half]])
+            nodes = distinct_values(children[:, halves[half]])
             position = 2 * position + half
         used = np.flatnonzero(self._bits(nodes).any(axis=(0, 1 + axis)))
         return position * LEAF_SIDE + int(used[-1 if far else 0])

@@ -1,12 +1,12 @@
 """2-D cells with states, kept as a quadtree whose leaves hold a byte for each cell."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.caching import cached_property
 from .._base.memory import Memory
 from .._space import Cell
 from .base import Cells

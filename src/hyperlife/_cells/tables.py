@@ -80,3 +80,8 @@ def occurrences(tables: Sequence[NDArray[Any]]) -> NDArray[Any]:
         np.add.at(sums, table, counts.astype(sums.dtype)[:, None])
         counts = sums
     return counts
+
+
+def distinct_values(values: NDArray[Any]) -> NDArray[Any]:
+    """`np.unique`, whose plain form imports `numpy.ma` and so costs a short run 10 ms."""
+    return np.unique(values, return_counts=True)[0]

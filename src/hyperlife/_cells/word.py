@@ -1,9 +1,8 @@
 """A small 2-D pattern in one Python integer, which costs nothing to make."""
 
-from functools import cached_property
-
 import numpy as np
 
+from .._base.caching import cached_property
 from .._space import Box, Cell, box_at, corner, lengths
 from .base import Cells, Coordinates, Grid
 from .bitmap import Bitmap

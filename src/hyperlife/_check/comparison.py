@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
+from .._base.caching import cached_property
 from .._space import Cell
 from .alignment import Alignment, Fit
 from .reading.claims import Block, Reading

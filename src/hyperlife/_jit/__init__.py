@@ -3,8 +3,9 @@
 The modules that import Numba load only when a kernel is compiled.
 """
 
+from .._base.errors import KernelError
 from .calls import Call, Kernel, Kernels
-from .loader import KernelError, Readiness, kernels_if_ready, load_kernels, readiness
+from .loader import Readiness, kernels_if_ready, load_kernels, readiness
 
 __all__ = [
     "Call",

@@ -17,7 +17,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from .._base.clock import loading
-from .._base.errors import HyperlifeError
+from .._base.errors import HyperlifeError, KernelError
 from . import cache
 from .calls import Kernels, link
 
@@ -31,10 +31,6 @@ _background: dict[tuple[str, Hashable], "Compilation"] = {}
 _failed_in_background: set[tuple[str, Hashable]] = set()
 _failure: str | None = None  # why no kernel can be built
 _lock = threading.Lock()
-
-
-class KernelError(HyperlifeError):
-    """No kernel can be built on this machine."""
 
 
 class Readiness(Enum):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeGuard
 
+from .._base.caching import cached_property
 from .neighbourhood import MOORE
 from .transition import (
     Explanation,

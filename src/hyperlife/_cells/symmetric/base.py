@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._base.caching import cached_property
 from ..._space import Box, corner, lengths, overlap, volume
 from ..base import Cells, Coordinates, Grid, index_of
 from ..placed import Placed

@@ -6,9 +6,8 @@ from time import perf_counter
 from typing import NamedTuple, NoReturn
 
 from ..._base.clock import loading, loading_seconds
-from ..._base.errors import BadValueError, HyperlifeError, MemoryLimitError
+from ..._base.errors import BadValueError, HyperlifeError, KernelError, MemoryLimitError
 from ..._cells import Cells
-from ..._jit import KernelError
 from ..._space import lengths
 from ..base import Engine, Job, Settings
 from ..catalogue import ENGINES, Candidates, check_engine, kind_of

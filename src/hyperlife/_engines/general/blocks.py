@@ -12,6 +12,7 @@ from ..._base.signals import uninterrupted
 from ..._cells import CellList, Cells, States, from_listed, from_states
 from ..._cells.base import index_of, narrowed
 from ..._cells.listed import Keys, extent_of
+from ..._cells.tables import distinct_values
 from ..._jit.buffers import aligned_zeros
 from ..._space import Box, box_at, corner, hull, lengths, volume
 from .grid import Grid, Numbers, along
@@ -44,7 +45,7 @@ class Blocks:
         self.grid, self.margin = grid, margin
         self._memory = memory
         self._keys = Keys(extent_of(positions))
-        self._numbers = np.unique(self._keys.encode(narrowed(positions)))
+        self._numbers = distinct_values(self._keys.encode(narrowed(positions)))
         self.positions = self._keys.decode(self._numbers)
         self._sides = [axis.longest for axis in grid.axes]
         shape = (len(self.positions), *(side + 2 * margin for side in reversed(self._sides)))
@@ -127,7 +128,7 @@ class Blocks:
     def suit(self, wanted: Numbers) -> bool:
         """Whether all the wanted blocks exist, and not many others."""
         numbers, exist = self._find(list(wanted.T))
-        return bool(exist.all()) and 2 * len(np.unique(numbers)) > len(self.positions)
+        return bool(exist.all()) and 2 * len(distinct_values(numbers)) > len(self.positions)
 
     def moved_to(self, wanted: Numbers) -> "Blocks":
         blocks = Blocks(self.grid, wanted, self.margin, self._memory)

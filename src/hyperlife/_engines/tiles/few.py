@@ -1,11 +1,11 @@
 """The tile kernel on a few tiles at a time, in a store that is kept, with no NumPy call."""
 
 from array import array
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._base.caching import cached_property
 from ..._cells import Cells
 from ..._cells.blocks import Blocks
 from ..._cells.word import ROW_BITS, WordCells
