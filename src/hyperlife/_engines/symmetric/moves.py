@@ -8,12 +8,11 @@ compiled kernel when that is worth loading.
 import math
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..._base.clock import loading
 from ..._base.errors import MemoryLimitError
 from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells
-from ..._jit import Readiness, load_kernels, readiness
 from ..._rules import is_life_like
 from ..base import Settings
 from . import costs
@@ -21,19 +20,21 @@ from .costs import Extent
 from .diagram_step import DiagramStep
 from .planes_step import step_planes
 from .task import stop_if_cancelled
-from .workspace import Layout, Workspace, whole_bytes
+
+if TYPE_CHECKING:  # a short run never loads what the kernel needs
+    from .workspace import Layout, Workspace
 
 _KERNEL = "_engines.symmetric.kernel"
 _LOOK_AHEAD = 6  # generations
 _SLOW_TO_COUNT = 2**16  # bytes of a diagram
 # Asking the cache and the memory limit first takes about as long again as loading a cached kernel.
-_WORTH_ASKING = 2 * Readiness.CACHED.value
+_WORTH_ASKING = 0.06
 
 
 class State(NamedTuple):
     cells: SymmetricCells
     elapsed: int
-    workspace: Workspace | None = None  # holds the cells, while it has room for the next ones
+    workspace: "Workspace | None" = None  # holds the cells, while it has room for the next ones
 
 
 class Move(NamedTuple):
@@ -85,7 +86,7 @@ class Planner:
         if self._numpy_fits(extent):
             return True
         has_kernel = self._has_kernel(extent)
-        return has_kernel and self._settings.memory.fits(Layout(extent, self._settings).nbytes)
+        return has_kernel and self._settings.memory.fits(self._layout(extent).nbytes)
 
     def _has_kernel(self, extent: Extent) -> bool:
         return extent.axes > 0 and is_life_like(self._settings.phases[0])
@@ -100,7 +101,14 @@ class Planner:
         if seconds < _WORTH_ASKING:
             return False
         with loading():
+            from ..._jit import readiness
+
             return bool(readiness(_KERNEL, self._stencil()).value < seconds)
+
+    def _layout(self, extent: Extent) -> "Layout":
+        with loading():
+            from .workspace import Layout
+        return Layout(extent, self._settings)
 
     def _stencil(self) -> Hashable:
         with loading():
@@ -112,8 +120,11 @@ class Planner:
         return self._settings.memory.fits(costs.numpy_bytes(extent, self._settings.rule))
 
     def _workspace_move(self, cells: OrbitPlanes, elapsed: int) -> Move:
+        with loading():
+            from ..._jit import load_kernels
+            from .workspace import Workspace, whole_bytes
         extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
-        layout = Layout(extent, self._settings)
+        layout = self._layout(extent)
         self._reserve(layout.nbytes)
         kernel = load_kernels(_KERNEL, self._stencil())["step"]
         self._numpy_seconds = math.inf  # from now on, the kernel always pays
@@ -143,7 +154,7 @@ class Planner:
         return State(OrbitPlanes.of(cells), elapsed)
 
     @staticmethod
-    def _kernel_step(workspace: Workspace, elapsed: int) -> State:
+    def _kernel_step(workspace: "Workspace", elapsed: int) -> State:
         cells = workspace.step()
         return State(cells, elapsed + 1, workspace if workspace.has_room else None)
 
