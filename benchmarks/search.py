@@ -19,10 +19,12 @@ from hyperlife._search.census.results import Results
 from hyperlife._search.census.tally import Tally
 from hyperlife._search.dask_workers import DaskWorkers
 from hyperlife._search.workers import in_order
+from hyperlife._stencils.tuning import always_specialised
 
 from .harness import HYPERLIFE, Process, agree, in_turns, process, table
 
 SEED = 1
+SYMMETRIC_SOUPS = 100_000
 OBJECTS = Path(__file__).parent.parent / "tests" / "cases" / "soup-objects.json"
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 LIFELIB = """
@@ -61,7 +63,13 @@ def codes() -> Iterator[tuple[object, ...]]:
         turned.append(universe.pattern.rotate())
         agree("identify", identify(turned[-1]).code, code)
     agree("lifelib", lifelib(NAME_THEM, turned), list(kept["samples"]))
-    yield len(kept["samples"]), "all"
+    yield "C1", len(kept["samples"]), "all"
+
+    found = census(SYMMETRIC_SOUPS, seed="k_abc", symmetry="D8_1").objects
+    spelled = [code for code in found if code.startswith("x")]
+    turned = [Pattern(code).after(3).rotate() for code in spelled]
+    agree("lifelib", lifelib(NAME_THEM, turned), spelled)
+    yield "D8_1", len(spelled), "all"
 
 
 def command(soups: int, *flags: object) -> Process:
@@ -98,7 +106,12 @@ def other_rules() -> Iterator[tuple[object, ...]]:
         ("daynight", 2, 50_000),
         ("4555", 3, 20_000),
         ("5766", 3, 20_000),
+        ("tlife", 2, 20_000),
+        ("B2/S34H", 2, 20_000),
+        ("2345/45/4", 2, 20_000),
     ):
+        with always_specialised():  # as a long census leaves it
+            census(1, rule=rule, dimensions=dimensions)
         flags = ("--rule", rule, "-d", dimensions, "--threads", 1)
         (run,) = in_turns(partial(command, count, *flags), turns=2)
         objects = json.loads(run.stdout)["objects"]
@@ -153,7 +166,7 @@ def batch_costs() -> Iterator[tuple[object, ...]]:
 
 
 def run() -> None:
-    table("Object codes", ("Distinct objects from Life soups", "Agreeing with lifelib"), codes())
+    table("Object codes", ("Life soups", "Distinct objects", "Agreeing with lifelib"), codes())
     table(
         "Life soups, 16x16 at 50% (the census as a whole process)",
         ("Work", "Soups", "Soups a second", "Times lifelib", "Peak memory"),

@@ -186,7 +186,7 @@ for options in (
     {"soups": 20, "size": 40, "max_population": 900},
     {"soups": 200, "dimensions": 3, "rule": "4555"},
     {"soups": 20, "dimensions": 3, "rule": "1-2/3/3/N"},
-    {"soups": ["block-laying switch engine", "acorn", "o5000bo!", "b!"]},
+    {"soups": ["block-laying switch engine", "acorn", "o5000bo!", "xs0_0"]},
     {"soups": 5, "dimensions": 4, "max_population": 1000},
     {"soups": 5, "dimensions": 1, "rule": "B1/S1", "limit": 500},
 ):
@@ -315,6 +315,7 @@ def test_two_runs_on_one_file_count_nothing_twice(tmp_path):
         (("--symmetry", "x,x:odd"), "two mirrors"),
         (("--seed", "k_abc", "--size", 8), "text seed"),
         (("--seed", "-1"), "at least 0"),
+        (("--size", "8xinf"), "endless"),
         (("--threads", 0), "at least 1"),
         (("--threads", 2, "--scheduler", "127.0.0.1:1"), "not both"),
         (("--sample", "-1"), "at least 0"),

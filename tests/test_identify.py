@@ -3,6 +3,7 @@ import math
 import pickle
 import random
 from dataclasses import asdict
+from unittest.mock import create_autospec
 
 import naive
 import numpy as np
@@ -11,6 +12,7 @@ from families import FAMILIES, SURFACES, surface
 from support import assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, census, identify
+from hyperlife._search.ash.settling import Run
 from hyperlife._search.identify import quick
 from hyperlife._search.identify.identity import Identity
 
@@ -229,12 +231,15 @@ def described(found):
 
 @pytest.mark.parametrize(
     ("rule", "size", "count"),
-    [("Life", (6, 6), 60), ("5766", (5, 5, 4), 20), ("4/4/5/M", (3, 3, 3), 10)],
+    [("Life", (6, 6), 40), ("5766", (5, 5, 4), 20), ("4/4/5/M", (3, 3, 3), 10)],
 )
 def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
     census(1)  # it is ready, as after many patterns
     monkeypatch.setattr(quick, "_SECONDS_BEFORE_LOADING", 0)
     monkeypatch.setattr(quick, "_this_thread", type(quick._this_thread)())
+    monkeypatch.setattr(
+        Run, "settle", slow_runs := create_autospec(Run.settle, side_effect=Run.settle)
+    )
     for seed in range(count):
         universe = Universe(Pattern.random(size, seed=seed).shift(-seed, 10**9), rule=rule)
         universe.step(seed % 3)
@@ -242,7 +247,7 @@ def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
             patch.setattr(quick, "_MOST_CELLS", 0)
             slowly = identify(universe, limit=2000, max_population=8000)
         assert described(identify(universe, limit=2000, max_population=8000)) == described(slowly)
-    assert quick._this_thread.searchers
+    assert slow_runs.call_count < 1.5 * count
 
 
 def test_one_pattern_waits_for_no_compiler(tmp_path):

@@ -60,6 +60,12 @@ def test_gollys_period_52_gun():
     assert (found.kind, found.period, found.emits) == ("gun", 52, {"xq4_153": 1})
 
 
+def test_gollys_rake():
+    found = identify(from_golly("Rakes/forward-LWSS-rake-p90.rle"))
+    assert (found.kind, found.period, found.speed) == ("puffer", 90, "c/3 orthogonal")
+    assert (sum(found.emits.values()), found.leaves) == (1, {})
+
+
 def test_gollys_loafer_gun_grows_once_its_eater_is_gone():
     whole = from_golly("Guns/loafer-gun-p210.rle").pattern
     eater = whole.crop((range(216, 226), range(141, 159)))

@@ -25,7 +25,7 @@ from .paths import Body, keep_apart
 _SHORTEST_WATCH = 32
 # The population may repeat its gains this many times in one lap, as when a core flips over.
 _MOST_REPEATS = 4
-_MOST_CELLS_A_LAP = 2**23
+_MOST_CELLS_A_LAP = 2**24
 _MOST_CELLS_MATCHED = 2**12
 _WIDEST = 2**40
 
@@ -128,7 +128,7 @@ class _Lap:
         makers = np.argmin(gaps, axis=0)
         groups = []
         for number, (heart, shift) in enumerate(hearts):
-            joins = self._follow(calm, shift, self.end_keys[makers == number])
+            joins = self._follow(calm, heart, shift, self.end_keys[makers == number])
             members = [cluster.frames[-1] for cluster, j in zip(calm, joins, strict=True) if j]
             calm = [cluster for cluster, j in zip(calm, joins, strict=True) if not j]
             groups.append((np.concatenate(heart + members), shift))
@@ -173,12 +173,15 @@ class _Lap:
             )
             sizes = np.array(list(map(len, frames[:-1])))
             populations = np.concatenate([sizes + laps * added for laps in range(3)]).tolist()
+            works = frames[0]
+            if core.shift.any():  # a trail's ragged end says nothing of the period
+                works = works[~among(self.keys(works), self.keys(frames[-1]))]
             common = math.gcd(lap, *core.shift.tolist(), *made.values())
             times = next(
                 n
                 for n in range(common, 0, -1)
                 if common % n == 0
-                and among(self.keys(frames[0] + core.shift // n), self.keys(frames[lap // n])).all()
+                and among(self.keys(works + core.shift // n), self.keys(frames[lap // n])).all()
             )
             yield Source(
                 growth_code(populations, self.law),
@@ -221,22 +224,31 @@ class _Lap:
         ]
         return np.array(max(fitting)[-1]) if fitting else None
 
-    def _follow(self, calm: list[Cluster], shift: NDArray[Any], near: NDArray[Any]) -> list[bool]:
-        """Which clusters recur at the shift, made by the core or by others that do so."""
+    def _follow(
+        self, calm: list[Cluster], heart: list[Frame], shift: NDArray[Any], near: NDArray[Any]
+    ) -> list[bool]:
+        """Which clusters recur at the shift, made by the heart or left by others that recur."""
         if not calm:
             return []
         sizes = np.array([len(cluster.frames[-1]) for cluster in calm])
+        owners, firsts = np.repeat(np.arange(len(calm)), sizes), sizes.cumsum() - sizes
         images = self.keys(np.concatenate([cluster.frames[-1] for cluster in calm]) + shift)
         futures = self.keys(np.concatenate([cluster.at(self.generations) for cluster in calm]))
-        owners = np.repeat(np.arange(len(calm)), sizes)
+        lasts = np.logical_and.reduceat(among(futures, self.end_keys), firsts)
         order = futures.argsort()
         found = order[np.minimum(futures[order].searchsorted(images), len(order) - 1)]
-        is_inherited = futures[found] == images
-        is_there = np.where(is_inherited, among(images, self.end_keys), among(images, near))
-        # A stream's last object may be a remnant, whose image is only part of a cluster.
-        is_put = np.array([not any(cluster.displacement) for cluster in calm])[owners]
-        is_there &= ~(is_put & is_inherited) | (sizes[owners] == sizes[owners[found]])
+        givers = owners[found]
+        is_inherited = (futures[found] == images) & lasts[givers]
+        is_there = is_inherited | among(images, near)
+        is_hearts = among(futures, np.sort(self.keys(np.concatenate(heart) + shift)))
+        is_ship = np.array([any(cluster.displacement) for cluster in calm])
         joins = np.ones(len(calm), np.bool_)
-        while (lost := joins[owners] & (~is_there | is_inherited & ~joins[owners[found]])).any():
+        while True:
+            # A trail may end in a remnant, whose image is only a part of what stays put there.
+            is_image = is_hearts.copy()
+            is_image[found[is_inherited & joins[owners]]] = True
+            gives = joins & (is_ship | np.logical_and.reduceat(is_image, firsts))
+            lost = joins[owners] & (~is_there | is_inherited & ~gives[givers])
+            if not lost.any():
+                return list(joins)
             joins[owners[lost]] = False
-        return list(joins)

@@ -7,6 +7,7 @@ from itertools import count
 
 import numpy as np
 
+from ..._base.errors import MemoryLimitError
 from ..._cells import place
 from ..._document import Document
 from ..._space import Cell
@@ -171,7 +172,10 @@ class Run:
         if self.law.beat > 1:
             return None
         self.marks.append(inside(self.universe).document())
-        return prove_growth(frame_of(self.marks[-1].cells), lap, watch, self, self.law)
+        try:
+            return prove_growth(frame_of(self.marks[-1].cells), lap, watch, self, self.law)
+        except MemoryLimitError:  # the run itself may still fit
+            return None
 
     def _frames(self, generations: int) -> list[Frame]:
         universe = self.universe

@@ -179,6 +179,8 @@ def _check_rule(rule: Rule, dimensions: int) -> None:
 
 def _sides(size: Sequence[int] | int | None, dimensions: int | None, usual: int) -> tuple[int, ...]:
     """A size of one number is the side of a square or cube."""
+    if isinstance(size, list | tuple) and None in size:
+        raise BadValueError("A soup has no endless axis. Give each one a length.")
     given = () if size is None else board_size([size] if isinstance(size, int) else size)
     if dimensions is None:
         dimensions = len(given) if len(given) > 1 else usual

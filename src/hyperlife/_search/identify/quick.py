@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from ..._base.errors import MemoryLimitError
 from ..._rules import transition_of
 from ..._universe import Universe, inside
 from ..ash.law import Law
@@ -79,4 +80,8 @@ def _new_searcher(law: Law) -> "Searcher | None":
     start = _slow_seconds[law] >= _SECONDS_BEFORE_COMPILING
     if not fits_kernel(law) or not kernels_if_ready(MODULE, stencil_for(law), start=start):
         return None
-    return Searcher(law, Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, True, is_exact=True))
+    budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
+    try:
+        return Searcher(law, budget)
+    except MemoryLimitError:
+        return None
