@@ -22,7 +22,7 @@ sources = list(map(read, texts)) if is_read_first else texts
 started = time.perf_counter()
 results = work(sources)
 seconds = time.perf_counter() - started
-print(json.dumps([seconds, summary(results, texts)[:{CHECKED}]]))
+print(json.dumps([seconds, summary(results, sources)[:{CHECKED}]]))
 """
 OURS = """
 import json, sys, time
@@ -35,17 +35,17 @@ def work(sources):
 def population(found):
     if (left := {GENERATIONS} - found.generation) >= 0 and not found.growth:
         return sum(part.pattern.after(left % part.period).population for part in found.parts)
-def summary(results, texts):
+def summary(results, sources):
     objects = Counter()
     for found in results:
         objects.update(found.objects)
-    assert objects == census(texts).objects
+    assert objects == census(sources).objects
     return list(map(population, results[:{CHECKED}]))
 """
 CENSUS = f"""{OURS}
 def work(sources):
     return census(sources, threads=1)
-def summary(found, texts):
+def summary(found, sources):
     assert found.unsettled == found.exploded == 0
     return []
 """
@@ -55,7 +55,7 @@ read = lifelib.load_rules("b3s23").lifetree(memory=4000, n_layers=1).pattern
 def work(sources):
     patterns = map(read, sources) if isinstance(sources[0], str) else sources
     return [pattern[{GENERATIONS}].population for pattern in patterns]
-def summary(results, texts):
+def summary(results, sources):
     return results
 """
 

@@ -6,14 +6,15 @@ lived alone. If each repeated, and their paths never cross, they will do so for 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from ..._base.caching import cached_property
 from ..._cells import Cells, Coordinates, from_listed
 from ..._cells.base import translated
 from ..._cells.connected import labels_of
+from ..._cells.tables import distinct_values
 from ..._space import Cell
 from .law import Law
 from .objects import Piece, objects_of
@@ -88,7 +89,7 @@ def clusters_in(frames: Sequence[Frame], generation: int, law: Law) -> Iterator[
     places = labels * len(frames) + np.repeat(np.arange(len(frames)), list(map(len, frames)))
     order = places.argsort(kind="stable")
     rows, places = rows[order], places[order]
-    living = np.unique(labels[len(rows) - len(frames[-1]) :])
+    living = distinct_values(labels[len(rows) - len(frames[-1]) :])
     for cuts in places.searchsorted(
         living[:, None] * len(frames) + np.arange(len(frames) + 1)
     ).tolist():

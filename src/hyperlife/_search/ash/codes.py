@@ -1,6 +1,5 @@
 """Writes an object's code. `_formats.text.apgcode` has the notation, and reads it."""
 
-import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import mul
 
@@ -34,6 +33,8 @@ def _body(cells: Collection[Cell], law: Law) -> str:
 
 def growth_code(populations: Sequence[int], law: Law) -> str:
     """apgsearch's code for linear growth, from three periods of the population."""
+    import hashlib  # few patterns grow
+
     third = len(populations) // 3
 
     def gains(lag: int) -> list[int]:

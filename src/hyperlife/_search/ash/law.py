@@ -1,11 +1,12 @@
 """What the search needs to know of a rule: how far it reaches, and which turns it ignores."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import permutations, product
 
 import numpy as np
 
+from ..._base.caching import cached_property
 from ..._rules import Counts, Transition
 from ..._rules.lookup import Lookup
 from ..._rules.marked import Marked

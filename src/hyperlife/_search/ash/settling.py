@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count
 
 import numpy as np
 
+from ..._base.caching import cached_property
 from ..._base.errors import MemoryLimitError
 from ..._cells import place
 from ..._document import Document

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from ..._base.caching import cached_property
 from ..._formats.text.object_names import common_name
 from ..._pattern import Pattern
 from ..._space import Cell, axis_name
