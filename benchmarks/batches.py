@@ -7,6 +7,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from hashlib import sha256
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -23,13 +24,15 @@ SAMPLE = 40  # NumPy takes as long over any rule, so it runs so many and its tim
 
 class Run(NamedTuple):
     seconds: float
-    result: Any
+    digest: str
 
 
-def once(work: Callable[[], Any]) -> Run:
+def once(work: Callable[[], Any], every: int = 1) -> Run:
+    """Only a digest is kept. Memory that no process has touched yet can cost more than the work."""
     started = perf_counter()
     result = work()
-    return Run(perf_counter() - started, result)
+    seconds = perf_counter() - started
+    return Run(seconds, sha256(np.ascontiguousarray(result[::every])).hexdigest())
 
 
 def tori(generations: int) -> tuple[float, float]:
@@ -38,11 +41,11 @@ def tori(generations: int) -> tuple[float, float]:
     boards = np.concatenate([soup(f"tori {n}", (TORI // 10, 32, 32)) for n in range(10)])
     share = 1 + generations // 11  # of a long run, NumPy gets a tenth of the boards
     ours, peer = in_turns(
-        partial(once, partial(evolve, boards, generations, edges="wrap", threads=1)),
+        partial(once, partial(evolve, boards, generations, edges="wrap", threads=1), share),
         partial(once, partial(numpy_batch, boards[::share].copy(), generations)),
         turns=TURNS,
     )
-    agree("evolve", np.array_equal(ours.result[::share], peer.result), True)
+    agree("evolve", ours.digest, peer.digest)
     return ours.seconds, peer.seconds * share
 
 
@@ -55,11 +58,13 @@ def random_rules(dimensions: int, side: int, generations: int) -> tuple[float, f
     texts = [str(Rule.from_counts(*each)) for each in counts]
     share = RULES // SAMPLE
     ours, peer = in_turns(
-        partial(once, partial(evolve, boards, generations, rule=texts, edges="wrap", threads=1)),
+        partial(
+            once, partial(evolve, boards, generations, rule=texts, edges="wrap", threads=1), share
+        ),
         partial(once, lambda: [numpy_rule(board, *each, generations) for each in counts[::share]]),
         turns=TURNS,
     )
-    agree("evolve", np.array_equal(ours.result[::share], peer.result), True)
+    agree("evolve", ours.digest, peer.digest)
     return ours.seconds, peer.seconds * share
 
 
@@ -67,14 +72,22 @@ def every_rule() -> tuple[float, float]:
     """NumPy only steps. The survey also steps as far again, to find each period."""
     from hyperlife import Rule, survey
 
-    ours = once(partial(survey, all=True, soups=1, size=64, generations=200, threads=1))
-    rows, (board,) = ours.result[7 :: ALL_RULES // SAMPLE], ours.result.soups
-    counts = [(list(rule.birth), list(rule.survival)) for rule in (Rule(row.rule) for row in rows)]
-    (peer,) = in_turns(
-        partial(once, lambda: [numpy_rule(board, *each, 200) for each in counts]), turns=TURNS
-    )
-    agree("survey", [row.density for row in rows], [final.mean() for final in peer.result])
-    return ours.seconds, peer.seconds * len(ours.result) / len(rows)
+    settings: dict[str, Any] = {"soups": 1, "size": 64, "generations": 200, "threads": 1}
+    sample = survey(random=SAMPLE, **settings)
+    (board,), rules = sample.soups, [Rule(row.rule) for row in sample]
+    counts = [(list(rule.birth), list(rule.survival)) for rule in rules]
+
+    def densities() -> list[float]:
+        return [numpy_rule(board, *each, 200).mean() for each in counts]
+
+    (peer,) = in_turns(partial(once, densities), turns=TURNS)
+    started = perf_counter()
+    found = survey(all=True, **settings)
+    seconds = perf_counter() - started
+    density = {row.rule: row.density for row in found}
+    agree("The number of rules", len(density), ALL_RULES)
+    agree("survey", [density[row.rule] for row in sample], densities())
+    return seconds, peer.seconds * ALL_RULES / SAMPLE
 
 
 JOBS: dict[str, tuple[Callable[[], tuple[float, float]], int]] = {
