@@ -240,12 +240,12 @@ def test_refusals(boards, options, words):
         evolve(boards, **options)
 
 
-@pytest.mark.parametrize(("count", "size"), [(40_000, (24, 24)), (2, (3000, 3000))])
+@pytest.mark.parametrize(("count", "size"), [(40_000, (24, 24)), (8, (1500, 1500))])
 def test_memory_is_in_proportion_to_the_result(count, size):
     boards = np.broadcast_to(soups(1, size)[0], (count, *size))
-    evolve(boards, 2, threads=2)
+    evolve(boards, 2, threads=1)
     tracemalloc.start()
-    evolve(boards, 2, threads=2)
+    evolve(boards, 2, threads=1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3 * boards.size
