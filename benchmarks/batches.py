@@ -112,15 +112,17 @@ def rows() -> Iterator[tuple[object, ...]]:
     runs = [process(sys.executable, "-m", __name__, env=env) for env in ({}, AVX2)]
     here, avx2 = (json.loads(run.stdout) for run in runs)
     for name, (_, target) in JOBS.items():
-        peer = min(here[name][1], avx2[name][1])
-        ours = (here[name][0], avx2[name][0])
-        figures = (text for each in ours for text in (f"{each:.3f}", f"{peer / each:.1f}×"))
-        yield name, f"{peer:.3f}", *figures, f"{target}×"
+        figures = [
+            text
+            for ours, peer in (here[name], avx2[name])
+            for text in (f"{peer:,.3f}", f"{ours:.3f}", f"{peer / ours:.1f}×")
+        ]
+        yield name, *figures, f"{target}×"
 
 
 def run() -> None:
-    header = ("Job", "NumPy, s", "hyperlife, s", "Ahead by", "On AVX2, s", "Ahead by", "Target")
-    table("Batches, on one thread", header, rows())
+    header = ("Job", "NumPy, s", "hyperlife, s", "Ahead by", "NumPy, s", "On AVX2, s", "Ahead by")
+    table("Batches, on one thread", (*header, "Target"), rows())
 
 
 if __name__ == "__main__":
