@@ -207,7 +207,7 @@ def test_which_patterns_suit_the_engine():
     assert suits(glider, 3)
     assert suits(grown.shift(1, 2, 3, 4), 4)
     assert not suits(grown, 5)
-    assert not suits(Pattern(grown), 4)
+    assert not suits(Pattern(list(grown)), 4)
     assert not suits(glider, 3, "wrap", (8, 8, 8))
     assert not suits(glider | glider.shift(10**30), 4)
 
