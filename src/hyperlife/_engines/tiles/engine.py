@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._base.clock import loading
 from ..._cells import Cells, from_planes
 from ..._cells.blocks import Blocks
 from ..._jit.buffers import aligned_zeros
@@ -33,7 +34,8 @@ class _Store(NamedTuple):
 class TileEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._memory, self._threads = settings.memory, settings.threads
-        self._source = rule_kernels(KERNEL, settings.phases, 2)
+        with loading():
+            self._source = rule_kernels(KERNEL, settings.phases, 2)
         self._planes = planes = self._source.current[0].planes
         blocks = Blocks.of(cells.occupied, SIDE, settings.memory)
         self._origin = blocks.origin
