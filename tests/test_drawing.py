@@ -232,7 +232,7 @@ def test_symmetric_cells_are_sampled_like_a_list_of_them(dimensions, zoom):
     box = (range(-16, 16), range(-16, 16), range(-9, 4), range(-1, 9), range(2, 3))[:dimensions]
     samples = sample(pattern._cells, box, zoom)
     assert samples.any()
-    assert np.array_equal(samples, sample(Pattern(pattern)._cells, box, zoom))
+    assert np.array_equal(samples, sample(Pattern(list(pattern))._cells, box, zoom))
 
 
 @pytest.mark.parametrize("zoom", [1, 2, 3])
