@@ -250,6 +250,15 @@ def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
     assert slow_runs.call_count < 1.5 * count
 
 
+def test_the_kernel_proves_nothing_past_the_limit(monkeypatch):
+    census(1)
+    monkeypatch.setattr(quick, "_SECONDS_BEFORE_LOADING", 0)
+    grazing = GLIDER | BLOCK.shift(307, 300)
+    answers = [identify(grazing, limit=limit).kind for limit in (100, 5000)]
+    monkeypatch.setattr(quick, "_MOST_CELLS", 0)
+    assert answers == [identify(grazing, limit=limit).kind for limit in (100, 5000)]
+
+
 def test_one_pattern_waits_for_no_compiler(tmp_path):
     result = hyperlife("identify", "### .#.", env={"XDG_CACHE_HOME": tmp_path})
     assert (result.returncode, result.stderr, list(tmp_path.iterdir())) == (0, "", [])

@@ -35,27 +35,32 @@ def settle_quickly(
 ) -> tuple[list[Piece], int, int] | None:
     """The pieces, and when and with how many cells they settled, if the kernel can say."""
     view = inside(universe)
-    if universe.size or universe.engine != "auto" or view.settings.memory.given is not None:
+    if (
+        transition_of(universe.rule).has_b0
+        or universe.size
+        or universe.engine != "auto"
+        or view.settings.memory.given is not None
+    ):
         return None
-    if transition_of(universe.rule).has_b0:
-        return None
-    if max_population < _MAX_POPULATION or not 0 < universe.population <= _MOST_CELLS:
+    cells, start = view.stepper.cells(), universe.generation
+    if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
         return None
     # Taken out while in use, so that one that an error has left halfway is not used again.
     searchers: dict[Law, Searcher] = vars(_this_thread).setdefault("searchers", {})
     searcher = searchers.pop(law, None) or _new_searcher(law)
     if searcher is None:
         return None
-    cells, start = view.stepper.cells(), universe.generation
     rows = cells.coordinates()
     states = cells.listed_states().astype(int) if law.transition.states > 2 else 1
     found = None if rows.dtype == object else searcher.settle(rows, states)
     searchers[law] = searcher
     if len(searchers) > _MOST_KEPT:
         del searchers[next(iter(searchers))]
-    if found is None or found[1] + _LONGEST_WATCH > limit:
+    if found is None:
         return None
     pieces, age, population = found
+    if (pieces[0].generation if pieces else age) + _LONGEST_WATCH > limit:
+        return None  # without the kernel, the proof might have come too late
     if start:
         pieces = [piece._replace(generation=start + piece.generation) for piece in pieces]
     return pieces, start + age, population

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from operator import sub
 from time import perf_counter
 from typing import Any
 
@@ -91,31 +92,32 @@ class Searcher:
     def settle(self, rows: Frame, states: Any) -> tuple[list[Piece], int, int] | None:
         """One pattern's pieces, and when and with how many cells it settled. It must be exact."""
         state, packing = self._state, self.packing
-        corner = rows.min(axis=0)
-        rows = rows - corner
-        if rows.max() >= packing.widest:
+        columns = rows.T.tolist()  # for so few cells, lists are quicker than NumPy
+        corner = list(map(min, columns))
+        if max(map(sub, map(max, columns), corner)) >= packing.widest:
             return None
-        keys = rows @ packing.strides
+        keys = (rows - np.array(corner)).dot(packing.strides)
         keys += states + (packing.centre - 1)
         self._soups[1][1] = len(keys)
         self._search[_SITES] = keys
         state[layout.SOUP] = state[layout.SAMPLES] = 0
-        while (status := self._call(1)) == layout.POOL_FULL or not state[layout.SOUP]:
+        while (status := self._call(1)) == layout.POOL_FULL or not state.item(layout.SOUP):
             if status == layout.GROWING:
                 return None
             if status == layout.POOL_FULL:
                 self._empty_pool()
         if status != layout.PAUSED:
             return None
-        words = self.arrays["pieces"][: layout.PIECE * state[layout.PIECES]].tolist()
+        figures = state.tolist()
+        words = self.arrays["pieces"][: layout.PIECE * figures[layout.PIECES]].tolist()
         mask, centre = (1 << packing.bits) - 1, 1 << packing.bits - 2
         axes = [
             [(key >> shift & mask) + (low - centre) for key in words[layout.ORIGIN :: layout.PIECE]]
-            for shift, low in zip(packing.shifts.tolist(), corner.tolist(), strict=True)
+            for shift, low in zip(packing.shifts.tolist(), corner, strict=True)
         ]
         objects = map(self._objects_at, words[layout.PLACE :: layout.PIECE])
         pieces = map(Piece, objects, zip(*axes, strict=True), words[layout.BORN :: layout.PIECE])
-        return list(pieces), int(state[layout.AGE]), int(state[layout.POPULATION])
+        return list(pieces), figures[layout.AGE], figures[layout.POPULATION]
 
     def after(self, frame: Frame, generations: int) -> Frame:
         keys, starts = self._record(frame, generations)
