@@ -96,6 +96,8 @@ def _squares(cells: Cells, box: Box, side: int) -> NDArray[np.uint32]:
     across, down = (length // side for length in lengths(box))
     words = np.zeros(words_shape(lengths(box)), np.uint64)
     cells.packed(box, words)
+    if side == 32:
+        return words.view(np.uint32)[:, :across].reshape(down, side, across).swapaxes(1, 2)
     squares = np.zeros((down, across, side, 4), np.uint8)
     for byte in range(side // 8):
         column = words.view(np.uint8)[:, byte :: side // 8][:, :across]
