@@ -14,6 +14,7 @@ from plane_support import assert_follows_the_rule, engine_for, run, soup
 from support import ROOT
 
 from hyperlife._base.errors import MemoryLimitError
+from hyperlife._cells import from_listed
 from hyperlife._cells.state_tree import StateTree
 from hyperlife._engines.tiles import bands
 from hyperlife._engines.tiles import engine as tile_engine
@@ -179,3 +180,15 @@ def test_hashlife_never_expands_a_tree_of_states(rule, state):
     after = run(engine_for("hashlife", rule, tree), 1000)
     assert after.state_counts() == {s: count * 4**40 for s, count in small.state_counts().items()}
     assert after.population
+
+
+@pytest.mark.parametrize("rule", ["WireWorld", "2345/2/5H"])
+@pytest.mark.parametrize("gap", [0, 1, 40, 10**6, 10**30])
+@pytest.mark.parametrize("form", [lambda cells: cells, StateTree.of, lambda cells: cells.occupied])
+def test_states_go_in_and_out_of_every_form(rule, gap, form):
+    """One bit of the state starts far from the other, or nothing is there at all."""
+    places = np.array([[0, 0], [1, 0], [gap + 2, gap], [gap + 3, gap + 1]], object)
+    cells = form(from_listed(places, np.array([1, 1, 2, 2]) * (gap > 0)))
+    expected = run(engine_for("general", rule, cells), 2)
+    for name in ("hashlife", "tiles")[: 1 + ("H" in rule and gap < 10**9)]:
+        assert run(engine_for(name, rule, cells), 2).same_as(expected)

@@ -50,6 +50,23 @@ class Blocks:
         return cls(origin, positions[:count], rows[:count])
 
     @classmethod
+    def of_states(cls, cells: Cells, side: int, memory: Memory) -> "Blocks":
+        """As `of`, but `rows` is [square, bit of the state, y]."""
+        origin = corner(cells.bounds) if cells.bounds else None
+        planes = [cls.of(plane, side, memory, origin) for plane in cells.bit_planes]
+        if len(planes) == 1:
+            return cls(planes[0].origin, planes[0].positions, planes[0].rows[:, None])
+        positions = np.concatenate([plane.positions for plane in planes])
+        keys = Keys(extent_of(positions))
+        unique, squares = np.unique(keys.encode(positions), return_inverse=True)
+        memory.require(4 * side * (len(planes) * len(unique) + len(squares)), "The pattern")
+        rows = np.zeros((len(unique), len(planes), side), np.uint32)
+        for bit, plane in enumerate(planes):
+            own, squares = np.split(squares, [len(plane.rows)])
+            rows[own, bit] = plane.rows
+        return cls(planes[0].origin, keys.decode(unique), rows)
+
+    @classmethod
     def _of_list(cls, cells: Cells, side: int, memory: Memory, origin: Cell) -> "Blocks":
         memory.require(64 * cells.population, "The pattern")
         inside = translated(cells.coordinates(), (-origin[0], -origin[1]))

@@ -37,7 +37,7 @@ class TileEngine:
         with loading():
             self._source = rule_kernels(KERNEL, settings.phases, 2)
         self._planes = planes = self._source.current[0].planes
-        blocks = Blocks.of(cells.occupied, SIDE, settings.memory)
+        blocks = Blocks.of_states(cells, SIDE, settings.memory)
         self._origin = blocks.origin
         state = np.zeros(layout.STATE_FIELDS, np.int64)
         state[COUNT], state[layout.PLANES] = planes * (1 + len(blocks.rows)), planes
@@ -45,13 +45,7 @@ class TileEngine:
         self._store = self._with_room(state)
         tiles = self._tiles()
         tiles[:, 0, :, POSITION] = blocks.positions + layout.MIDDLE
-        if cells.top_state == 1:
-            tiles[:, 0, 0, :SIDE] = blocks.rows
-        else:
-            order = _in_order(blocks)
-            for bit, plane in enumerate(cells.bit_planes):
-                part = Blocks.of(plane, SIDE, settings.memory, self._origin)
-                tiles[np.searchsorted(order, _in_order(part)), bit, 0, :SIDE] = part.rows
+        tiles[:, : blocks.rows.shape[1], 0, :SIDE] = blocks.rows
         self._visits = _FIRST_VISITS
         self._expected = 0
         self._skipped = 0
@@ -161,9 +155,3 @@ class TileEngine:
             np.empty(room * layout.PLACES_A_TILE, np.uint32),
             state,
         )
-
-
-def _in_order(blocks: Blocks) -> NDArray[np.int64]:
-    """A rising number for each square."""
-    x, y = blocks.positions.astype(np.int64).T
-    return y << 31 | x  # type: ignore[no-any-return]
