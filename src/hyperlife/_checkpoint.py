@@ -4,10 +4,10 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from stat import S_ISREG
 from time import monotonic
 
+from ._base.caching import cached_property
 from ._base.errors import BadValueError, HyperlifeError
 from ._base.files import AnyPath, check_writable, replacing
 from ._base.locks import sole_writer

@@ -3,8 +3,8 @@
 import re
 import sys
 from contextlib import suppress
-from functools import cached_property
 
+from .caching import cached_property
 from .clock import loading
 from .containers import control_groups, words_in
 from .errors import BadValueError, MemoryLimitError
