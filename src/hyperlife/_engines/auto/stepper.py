@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple, NoReturn
 
 from ..._base.clock import loading, loading_seconds
 from ..._base.errors import BadValueError, HyperlifeError, KernelError, MemoryLimitError
+from ..._base.processors import default_threads
 from ..._cells import Cells
 from ..._space import lengths
 from ..base import Engine, Job, Settings
@@ -246,11 +248,13 @@ class Stepper:
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
         )
+        # Threads past the cores gain nothing.
+        settings = replace(self._settings, threads=min(self._settings.threads, default_threads()))
         return policy.Situation(
             self._candidates(cells),
             *job,
             loading=self._loading_price,
-            estimate=lambda name: kind_of(name).pace(job, self._settings) or 0.0,
+            estimate=lambda name: kind_of(name).pace(job, settings) or 0.0,
             is_tree=cells.is_tree,
             running=stint.name,
             stint=self._steady_seconds(),
