@@ -108,7 +108,7 @@ def other_rules() -> Iterator[tuple[object, ...]]:
         ("5766", 3, 20_000),
         ("tlife", 2, 300),
         ("B2/S34H", 2, 20_000),
-        ("2345/45/4", 2, 20_000),
+        ("2345/45/4", 2, 150),
     ):
         with always_specialised():  # as a long census leaves it
             census(1, rule=rule, dimensions=dimensions)
