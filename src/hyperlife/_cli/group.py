@@ -30,6 +30,17 @@ class _Commands(click.Group):
         command: click.Command = import_module(f".{cmd_name}", commands.__name__).command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, _summary(name)) for name in self.list_commands(ctx)])
+
+
+def _summary(name: str) -> str:
+    """The first line of a command's help, from its source: importing them all would be slow."""
+    with open(os.path.join(commands.__path__[0], f"{name}.py"), encoding="utf-8") as file:
+        function = file.read().partition("\ndef command(")[2]
+    return function.split('"""')[1].splitlines()[0]
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hyperlife")
