@@ -14,7 +14,7 @@ from hyperlife._base.memory import Memory
 from hyperlife._cells import from_states
 from hyperlife._engines import dense
 from hyperlife._engines.base import Settings
-from hyperlife._engines.dense import board, plane
+from hyperlife._engines.dense import board, plane, volume
 from hyperlife._jit import load_kernels
 from hyperlife._rules import transition_of
 from hyperlife._space import Space
@@ -149,3 +149,22 @@ def test_an_interruption_leaves_a_whole_generation(rule, size, edges):
             timer.join()
             steady.step(stopped.generation - steady.generation)
             assert stopped.pattern == steady.pattern
+
+
+@pytest.mark.parametrize("edges", ["dead", "wrap", "infinite"])
+@pytest.mark.parametrize(("rule", "size"), [("B3/S23", (9, 9, 23)), ("B03/S23", (5, 4, 3, 11))])
+def test_rounds_taken_as_a_wave(rule, size, edges, monkeypatch):
+    options = {"rule": rule, "edges": edges, "size": None if edges == "infinite" else size}
+    soup, waves = Pattern.random(size, 0.2, seed=1), []
+    make = volume.VolumeBoard.__init__
+
+    def with_a_small_cache(board, box, *others):
+        make(board, box, *others)
+        monkeypatch.setattr(volume, "_CACHED_WORDS", 2 * board._buffer_words * 7 // len(box[-1]))
+        make(board, box, *others)
+        waves.extend(board._wave)
+
+    monkeypatch.setattr(volume.VolumeBoard, "__init__", with_a_small_cache)
+    found = soup.after(7, engine="dense", threads=1, **options)
+    assert found == soup.after(7, engine="general", **options)
+    assert max(waves) > 1

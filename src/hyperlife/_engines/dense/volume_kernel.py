@@ -131,8 +131,14 @@ def step(
     dimensions: int,
     slabs_a_ticket: int,
     pitch: int,
+    most_rounds: int,
 ) -> int:
-    """Step the runs of slabs whose tickets this thread draws. `wraps` has a bit an axis."""
+    """Step the runs of slabs whose tickets this thread draws. `wraps` has a bit an axis.
+
+    A lone thread whose tickets are whole rounds takes up to `most_rounds` as one wave, so that
+    slabs are used again while they are in the cache. Each round starts one slab further on, which
+    suits a torus too, and keeps two places behind the round before.
+    """
     row_words = (size[0] + 63) // 64 * LANES
     last_word, last_bit = row_words - LANES, (size[0] - 1) & 63
     inside = (2 << last_bit) - 1
@@ -150,9 +156,20 @@ def step(
         if ticket < 0:
             return 0
         number, part = divmod(ticket, tickets_a_round)
-        boards = (back, front) if number & 1 else (front, back)
-        source, rule = boards[0], (masks, phase + number & phases - 1)
-        for slab in range(part * slabs_a_ticket, min((part + 1) * slabs_a_ticket, slabs)):
+        first_slab = part * slabs_a_ticket
+        count, rounds = (
+            min(slabs_a_ticket, slabs - first_slab),
+            min(most_rounds, last_ticket - ticket),
+        )
+        later, wave = -1, 0
+        for _ in range(rounds * (count + 2 * rounds - 2)):
+            later, wave = (0, wave + 1) if later == rounds - 1 else (later + 1, wave)
+            if not 0 <= wave - 2 * later < count:
+                continue
+            slab = first_slab + wave - later
+            slab -= slabs * (slab >= slabs)
+            boards = (back, front) if number + later & 1 else (front, back)
+            source, rule = boards[0], (masks, phase + number + later & phases - 1)
             here = slab * slab_words
             three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
             walls = (-(slabs_wrap | (slab > 0)), -(slabs_wrap | (slab < slabs - 1)))
@@ -199,6 +216,9 @@ def step(
                         i = last_word + lane
                         apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, inside)
                     low = at
+        for _ in range(1, rounds):
+            finish_ticket(tickets)
+            next_ticket(tickets, last_ticket, tickets_a_round)
         finish_ticket(tickets)
 
 
