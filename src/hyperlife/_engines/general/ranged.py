@@ -15,7 +15,7 @@ from .ranged_layout import LANES, Form
 KERNEL = "_engines.general.ranged_kernel"
 # The seconds in NumPy that are worth a compile in the background, and a wait for one.
 _WORTH_COMPILING, _WORTH_WAITING = 0.3, 5.0
-_FEW_TAPS, _FEW_RUNS = 12, 2
+_FEW_TAPS, _FEW_RUNS = 16, 2
 _TAPS_A_CALL = 2**30  # cells times taps
 _BEFORE, _AFTER, _FIRST, _STOP = 0, 1, 7, 9  # the kernel's arguments
 
@@ -34,7 +34,10 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
         16 if high - low < 2**16 else 32,
         sum(any(step[1:]) for step in steps),
         tuple(step[0] for step in steps if not any(step[1:])),
-        (len(taps) if steps and len(taps) <= _FEW_TAPS else 0, _FEW_RUNS * is_plain),
+        (
+            len(taps) if steps and sum(abs(factor) for _, factor in taps) <= _FEW_TAPS else 0,
+            _FEW_RUNS * is_plain,
+        ),
     )
 
 
@@ -73,7 +76,7 @@ class RangedStep:
         runs = np.array(_runs(rule, len(shape)), np.int64)
         ring = 1 << int(down.max(initial=0) + LANES).bit_length()
         plan = np.array([len(taps), len(runs), ring, centre, rule.states, rule.has_b0], np.int64)
-        counts = 2 * form.down * ring + LANES * len(form.across)
+        counts = form.down * (ring + LANES) + LANES * len(form.across)
         self._rings = aligned_zeros(counts * form.bits // 8, np.uint8)
         line, start = blocks.line.cells, blocks.line.start
         figures = (self._rings, plan, flat_taps, down, runs, 0, start, 0)

@@ -17,8 +17,16 @@ def _count(form: Form, plan: Pointer, like: Bits) -> tuple[Bits, ...]:
 
 
 @traced
-def _zeros(form: Form, like: Bits) -> Bits:
-    return like.like(0).spread(LANES, form.bits)
+def _no_taps(form: Form, like: Bits) -> Bits:
+    """A few taps are added in bytes, from the middle of their range."""
+    return (
+        like.like(128).spread(LANES, 8) if form.counts[0] else like.like(0).spread(LANES, form.bits)
+    )
+
+
+@traced
+def _widened(form: Form, total: Bits) -> Bits:
+    return total.resize(form.bits) - 128 if form.counts[0] else total
 
 
 def _plus(total: Bits, cells: Pointer, at: Bits, factor: Bits) -> Bits:
@@ -41,15 +49,25 @@ def _store(form: Form, rings: Pointer, at: Bits | int, sums: Bits) -> None:
     rings.store(at * (form.bits // 8), sums.view(8))
 
 
+def _ring_start(form: Form, ring: Bits, index: int) -> Bits:
+    return (ring + LANES) * index + LANES * len(form.across)
+
+
 @traced
 def _run_down(form: Form, sums: Bits, rings: Pointer, ring: Bits, steps: Pointer, at: Bits) -> Bits:
-    """The running sums between rows. Each ring is kept twice over, so that no load wraps."""
+    """The running sums between rows."""
     for index in range(form.down):
-        start = ring * (2 * index) + LANES * len(form.across)
+        start = _ring_start(form, ring, index)
         sums += _load(form, rings, start + (at - steps.load_constant(index) & ring - 1))
-        for copy in (start, start + ring):
-            _store(form, rings, copy + (at & ring - 1), sums)
+        _store(form, rings, start + (at & ring - 1), sums)
     return sums
+
+
+@traced
+def _repeat_starts(form: Form, rings: Pointer, ring: Bits) -> None:
+    """Past its end each ring has its first vector again, so that no load wraps."""
+    for start in (_ring_start(form, ring, index) for index in range(form.down)):
+        _store(form, rings, start + ring, _load(form, rings, start))
 
 
 @traced
@@ -127,10 +145,12 @@ def step(
     ring, centre, states, has_b0 = plan[RING], -plan[CENTRE], plan[STATES], plan[HAS_B0]
     tap_count, run_count = _count(form, plan, ring)
     for at in range(first, stop, LANES):
-        counts = _zeros(form, at)
+        total = _no_taps(form, at)
         for tap in range(tap_count):
-            counts = _tap(counts, before, at, taps, tap)
-        counts = _run_down(form, counts, rings, ring, steps, at)
+            total = _tap(total, before, at, taps, tap)
+        counts = _run_down(form, _widened(form, total), rings, ring, steps, at)
+        if not at & ring - 1:
+            _repeat_starts(form, rings, ring)
         if not _is_busy(form, counts, rings, before, at):
             if at >= first_written:
                 _fill(after, at, has_b0)
