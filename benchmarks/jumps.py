@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from .harness import table
-from .plane import best_golly, lifelib, our_figures
+from .plane import best_golly, lead, lifelib, our_figures
 from .workloads import run_once, workloads
 
 
@@ -19,7 +19,7 @@ def rows(folder: Path) -> Iterator[tuple[object, ...]]:
         leads.append(min(peers) / auto.seconds)
         yield (
             *(workload.name, f"{auto.seconds:.4f} s", narrow, share),
-            *(f"{seconds / auto.seconds:.1f}×" for seconds in peers),
+            *(lead(seconds, auto.seconds) for seconds in peers),
             f"{auto.peak_megabytes:.0f} MB / {hashlife.peak_megabytes:.0f} MB",
         )
         if workload.name == "unlimited-novelty":

@@ -1,9 +1,12 @@
 """Chaos on the infinite plane, beside Golly's two algorithms and lifelib, and on two threads."""
 
+import math
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from time import perf_counter
 
 from .harness import agree, process, table
 from .workloads import AVX2, Stepping, Workload, golly, ours, run_once, workloads
@@ -19,6 +22,7 @@ print(time.perf_counter() - started, later.population)
 """
 # A peer whose first try is this many times slower than ours, and takes seconds, gets no other.
 FAR_BEHIND = 20
+HOPELESS = 50  # and one this many times slower is stopped, after ten seconds at least
 
 
 def tries_for(seconds: float) -> int:
@@ -40,12 +44,34 @@ def lifelib(path: Path, workload: Workload, own: float, rule: str = "b3s23") -> 
     return min(times)
 
 
+def patience(own: float) -> float:
+    return max(10, HOPELESS * own)
+
+
+def seconds_within(limit: float, *command: object) -> float:
+    started = perf_counter()
+    try:
+        subprocess.run(list(map(str, command)), capture_output=True, check=True, timeout=limit)
+    except subprocess.TimeoutExpired:
+        return math.inf
+    return perf_counter() - started
+
+
+def lead(seconds: float, own: float) -> str:
+    return f"{seconds / own:.1f}×" if seconds < math.inf else f"over {patience(own) / own:.0f}×"
+
+
 def best_golly(path: Path, algorithm: str, workload: Workload, own: float) -> Stepping:
     """The best of landing on the generation in its own way, and in 16 or 256 equal steps."""
     count = workload.generations
     steps = [(), *(("-i", count // parts) for parts in (16, 256) if count % parts == 0)]
     command = ("bgolly", "-a", algorithm, "-M", 4000, "-m", count, "-q", "-q")
-    seconds, step = min((process(*command, *step, path).seconds, step) for step in steps)
+    seconds, step = math.inf, steps[0]
+    for each in steps:
+        trial = seconds_within(min(seconds, patience(own)), *command, *each, path)
+        seconds, step = min((seconds, step), (trial, each))
+    if seconds == math.inf:
+        return Stepping(seconds, 0)
     tries = 1 if is_far_behind(seconds, own) else tries_for(own)
     stepping, population = golly(path, algorithm, count, *step, tries=tries)
     agree(f"bgolly's {algorithm}", population, workload.population)
@@ -62,7 +88,8 @@ def our_figures(workload: Workload) -> tuple[Stepping, str, str]:
     trials = {name: run_once(workload, engine=name, give_up=3 * first + 0.1) for name in engines}
     close = [name for name in engines if trials[name].seconds < 3 * first + 0.01]
     variants = ({"engine": name} for name in close)
-    run_once(workload, env=AVX2)  # so that `auto` finds its kernels compiled
+    for name in engines:  # so that `auto` finds its kernels compiled
+        run_once(workload, engine=name, env=AVX2, give_up=0)
     auto, narrow, *fixed = ours(workload, {}, {"env": AVX2}, *variants, turns=tries_for(first))
     seconds, best = min((run.seconds, name) for run, name in zip(fixed, close, strict=True))
     return auto, f"{auto.seconds / seconds:.2f} ({best})", f"{narrow.seconds:.4f} s"
@@ -75,7 +102,7 @@ def chaos_rows(folder: Path) -> Iterator[tuple[object, ...]]:
         peers = [
             best_golly(path, name, workload, own).seconds for name in ("QuickLife", "HashLife")
         ]
-        ratios = (f"{seconds / own:.1f}×" for seconds in (*peers, lifelib(path, workload, own)))
+        ratios = (lead(seconds, own) for seconds in (*peers, lifelib(path, workload, own)))
         yield workload.name, f"{own:.4f} s", narrow, share, *ratios
 
 
