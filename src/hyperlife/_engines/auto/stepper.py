@@ -248,8 +248,9 @@ class Stepper:
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
         )
-        # Threads past the cores gain nothing.
-        settings = replace(self._settings, threads=min(self._settings.threads, default_threads()))
+        settings = self._settings
+        if settings.threads > 1:  # those past the cores gain nothing
+            settings = replace(settings, threads=min(settings.threads, default_threads()))
         return policy.Situation(
             self._candidates(cells),
             *job,
