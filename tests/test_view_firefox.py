@@ -117,8 +117,9 @@ def test_drawing_undo_the_exercise_every_view_a_new_rule_and_a_reload(tab):
         tab.drag(*((box["x"] + x + CELL * i, box["y"] + y + CELL * j) for i, j in stroke))
     tab.type("z", held=CONTROL)
     assert seen(tab) == GLIDER
-    tab.type("nnb")
-    assert seen(tab) == naive.step(GLIDER)
+    for key in "nnb":  # a frame each, so that the camera sees the step back and recentres
+        tab.type(key)
+    assert seen(tab) == moved(naive.step(GLIDER), -1, -2)
     tab.click("#reset")
     assert seen(tab) == moved(GLIDER, -1, -1)
 
