@@ -1,5 +1,6 @@
 """What the tests of file formats share."""
 
+import gzip
 import io
 
 import numpy as np
@@ -27,6 +28,11 @@ WRITABLE = {
     "macrocell": (".mc", {"size": (5, 4), "rule": "B36/S23"}),
     "hyperlife": (".hyperlife", {"size": (5, 4, 3), "edges": "wrap", "rule": "B03/S23"}),
 }
+
+
+def gzipped(data):
+    """The same bytes on every run: gzip would stamp them with the time."""
+    return gzip.compress(data, mtime=0)
 
 
 def read(content, name="file", format=None, **options):

@@ -1,13 +1,13 @@
 """`assign` gives each student an input, and `mark` checks what they hand in."""
 
 import csv
-import gzip
 import os
 import re
 import shutil
 
 import naive
 import pytest
+from formats_support import gzipped
 from student_programs import cells_in
 from support import CASES, assert_refused, hyperlife
 
@@ -100,7 +100,7 @@ def test_each_student_gets_one_row_whatever_they_hand_in(tmp_path):
         "program.py": f"open('ran', 'w')\n# {len(cells['program'])} cubes".encode(),
         "far.txt": b"Cycle 999999999: 5",
         "unsure.txt": b"Active: %d\nborn: 3" % len(cells["unsure"]),
-        "ann.lee.txt.gz": gzip.compress(b"%d" % len(cells["ann.lee"])),
+        "ann.lee.txt.gz": gzipped(b"%d" % len(cells["ann.lee"])),
         "zoe.txt": b"Part 1: %d" % len(cells["Zoë"]),
         "stranger.txt": b"5",
     }

@@ -1,6 +1,5 @@
 """Damaged and hostile files give a pattern or a HyperlifeError, and never take much memory."""
 
-import gzip
 import io
 import json
 import random
@@ -10,7 +9,16 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from formats_support import GLIDER, WRITABLE, black_on_white, npy_bytes, png_bytes, read, written
+from formats_support import (
+    GLIDER,
+    WRITABLE,
+    black_on_white,
+    gzipped,
+    npy_bytes,
+    png_bytes,
+    read,
+    written,
+)
 from support import CASES
 
 from hyperlife import HyperlifeError, Pattern, Universe, load
@@ -37,7 +45,7 @@ VALID = {
     "row.csv": b"id,delta,start_0,start_1,start_2,start_3\n7,1,0,1,1,0\n",
     "grid.csv": b"Title;;\n0;1,0;0\n;;\n0;0;1\n1;1;TRUE\n",
     "image.png": png_bytes(black_on_white(GLIDER), "P"),
-    "packed.rle.gz": gzip.compress(b"#CXRLE Pos=1,2 Gen=3\nx = 3, y = 3\nbo$2bo$3o!"),
+    "packed.rle.gz": gzipped(b"#CXRLE Pos=1,2 Gen=3\nx = 3, y = 3\nbo$2bo$3o!"),
     "wide.rle": "x = 3, y = 3, rule = LifeHistory\n.A$2.C$3E!".encode("utf-16"),
 }
 SPLICES = [b"9" * 30, b"-", b"\n", b"0", b"#", b"!", b",", b'"', b"\xff", b"\0", "²٣".encode()]
@@ -124,7 +132,7 @@ def test_our_format_refuses_later_versions_pickles_and_compression():
 def test_a_gzip_bomb_is_refused_without_being_held(monkeypatch):
     monkeypatch.setattr(decoding, "MAX_BYTES", 2**26)
     monkeypatch.setattr(decoding, "_TRUSTED", 2**20)
-    bomb = gzip.compress(b"b" * 2**20) * 100
+    bomb = gzipped(b"b" * 2**20) * 100
     tracemalloc.start()
     try:
         with pytest.raises(HyperlifeError, match="limit of 1 GiB"):
@@ -132,17 +140,15 @@ def test_a_gzip_bomb_is_refused_without_being_held(monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 2**24
     finally:
         tracemalloc.stop()
-    assert set(read(bomb[: len(bomb) // 50] + gzip.compress(b"o!"), "a.rle").pattern) == {
-        (2**21, 0)
-    }
+    assert set(read(bomb[: len(bomb) // 50] + gzipped(b"o!"), "a.rle").pattern) == {(2**21, 0)}
 
 
 def test_text_that_gzip_shrinks_too_well_is_refused_below_the_limit_too(monkeypatch):
     monkeypatch.setattr(decoding, "_TRUSTED", 2**20)
     monkeypatch.setattr(decoding, "_LONGEST_BOMB", 2**21)
     with pytest.raises(HyperlifeError, match="gzip bomb"):
-        read(gzip.compress(b"b" * 2**22 + b"o!"))
-    assert read(gzip.compress(npy_bytes(np.eye(1, 2**22, dtype=bool)))).population == 1
+        read(gzipped(b"b" * 2**22 + b"o!"))
+    assert read(gzipped(npy_bytes(np.eye(1, 2**22, dtype=bool)))).population == 1
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

@@ -1,11 +1,10 @@
 """What each reader takes, and what it refuses."""
 
-import gzip
 import json
 
 import numpy as np
 import pytest
-from formats_support import GLIDER, black_on_white, npy_bytes, png_bytes, read
+from formats_support import GLIDER, black_on_white, gzipped, npy_bytes, png_bytes, read
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cases
@@ -61,7 +60,7 @@ SAVINGS = {
     "a title": lambda text: f"My first glider\n\n{text}".encode(),
     "a title in a Windows code page": lambda text: f"Planeur créé\n\n{text}".encode("cp1252"),
     "in a Markdown fence": lambda text: f"```text\n{text}```\n".encode(),
-    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip": lambda text: gzipped(text.encode()),
 }
 
 
@@ -194,7 +193,7 @@ def test_other_spellings_of_a_glider(name, text):
         ("a.npy", ".#.\n", ".npy"),
         ("a", b"PK\x03\x04" + bytes(99), "zip"),
         ("a", b"\x00\x01\x00\x00\x03", "neither text"),
-        ("a", gzip.compress(b"3o!")[:-5], "gzip"),
+        ("a", gzipped(b"3o!")[:-5], "gzip"),
         ("a", "3o!".encode("utf-16")[:-1], "UTF-16"),
         ("a", npy_bytes(np.array([[0, 2]])), "other than 0 and 1"),
         ("a", npy_bytes(np.array([[np.nan, 1]])), "other than 0 and 1"),
