@@ -152,7 +152,15 @@ def test_an_interruption_leaves_a_whole_generation(rule, size, edges):
 
 
 @pytest.mark.parametrize("edges", ["dead", "wrap", "infinite"])
-@pytest.mark.parametrize(("rule", "size"), [("B3/S23", (9, 9, 23)), ("B03/S23", (5, 4, 3, 11))])
+@pytest.mark.parametrize(
+    ("rule", "size"),
+    [
+        ("B3/S23", (9, 9, 23)),
+        ("B03/S23", (5, 4, 3, 11)),
+        ("0-6/1,3/2/N", (9, 9, 23)),
+        ("B2/S12V", (5, 4, 3, 11)),
+    ],
+)
 def test_rounds_taken_as_a_wave(rule, size, edges, monkeypatch):
     options = {"rule": rule, "edges": edges, "size": None if edges == "infinite" else size}
     soup, waves = Pattern.random(size, 0.2, seed=1), []
@@ -162,7 +170,7 @@ def test_rounds_taken_as_a_wave(rule, size, edges, monkeypatch):
         make(board, box, *others)
         monkeypatch.setattr(volume, "_CACHED_WORDS", 2 * board._buffer_words * 7 // len(box[-1]))
         make(board, box, *others)
-        waves.extend(board._wave)
+        waves.append(board._wave)
 
     monkeypatch.setattr(volume.VolumeBoard, "__init__", with_a_small_cache)
     found = soup.after(7, engine="dense", threads=1, **options)

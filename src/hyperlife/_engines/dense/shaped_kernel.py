@@ -7,22 +7,13 @@ only the cell's own. After them, the scratch holds the way to the next layers al
 """
 
 from ..._jit.buffers import LANES
-from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
-from ..._jit.tickets import finish_ticket, next_ticket
+from ..._jit.language import Uint64s, inline, traced
 from ..._jit.vectors import Bits, Pointer
 from ..._stencils.circuits import Offset
 from ..._stencils.shaped import Shaped
 from ..._stencils.stencil import Stencil
-from .dealt import (
-    WORDS,
-    Vectors,
-    band_masks,
-    borders,
-    load_state,
-    rearrange,
-    rows_of_band,
-    store_state,
-)
+from .dealt import WORDS, Vectors, borders, load_state, rearrange, store_state
+from .slabs import Axes, Boards, Rule, Slab, stepping
 
 # What `ways` holds for each axis: the coordinate, then back and forth the distance and a mask.
 COORDINATE, BACK, FORTH = 0, 1, 3
@@ -117,98 +108,64 @@ def signed(scratch: Pointer, at: Bits) -> Bits:
     return scratch.load(at)
 
 
-@kernel
-def step(
+@inline
+def step_slab(
     stencil: Stencil,
-    front: Uint64s,
-    back: Uint64s,
+    rule: Rule,
+    boards: Boards,
     scratch: Uint64s,
-    tickets: Int64s,
-    last_ticket: int,
-    tickets_a_round: int,
-    masks: Uint64s,
-    phase: int,
-    phases: int,
-    wraps: int,
-    size: Int64s,
-    dimensions: int,
-    slabs_a_ticket: int,
     pitch: int,
-) -> int:
-    """Step the runs of slabs whose tickets this thread draws. `wraps` has a bit an axis."""
-    row_words = (size[0] + 63) // 64 * LANES
-    last_word, last_bit = row_words - LANES, (size[0] - 1) & 63
-    rows = rows_of_band(size[1])
-    bands = band_masks(size[1], rows, wraps >> 1 & 1)
-    layer_words = slab_words = rows * row_words
-    for axis in range(2, dimensions - 1):
-        slab_words *= size[axis]
+    axes: Axes,
+    shape: Slab,
+    slab: int,
+) -> None:
+    (size, dimensions, wraps), (rows, row_words, slab_words, bands) = axes, shape
+    last_word, last_bit, layer_words = row_words - LANES, (size[0] - 1) & 63, rows * row_words
     row, ways = row_words + 2 * LANES, padded_layers(stencil, 0) * pitch
-    last_row, inward = rows * row, row if rows > 1 else 0
+    last_row, inward, strides = rows * row, row if rows > 1 else 0, (row, pitch, ways)
 
-    while True:
-        ticket = next_ticket(tickets, last_ticket, tickets_a_round)
-        if ticket < 0:
-            return 0
-        number, part = divmod(ticket, tickets_a_round)
-        boards = (back, front) if number & 1 else (front, back)
-        rule = (masks, phase + number & phases - 1)
-        first_slab = part * slabs_a_ticket
-        stop = min(first_slab + slabs_a_ticket, size[dimensions - 1]) * slab_words
+    stride = layer_words
+    for axis in range(2, dimensions):
+        coordinate = slab if axis == dimensions - 1 else 0
+        set_ways(scratch, ways + LANES * axis, coordinate, size[axis], stride, wraps >> axis & 1)
+        stride *= size[axis]
+
+    for layer in range(slab * slab_words, (slab + 1) * slab_words, layer_words):
+        for k in range(padded_layers(stencil, 0)):  # its own, the next, and the one before
+            way = ways + 2 * LANES + (FORTH if k == 1 else BACK)
+            at = layer + signed(scratch, way) if k else layer
+            mask = signed(scratch, way + 1) if k else -1
+            top = k * pitch
+            for to in range(top + row + LANES, top + last_row + row, row):
+                for i in range(0, last_word, WORDS):
+                    copy_word(stencil, scratch, to + i, boards[0], at + i, mask)
+                edge = (mask, last_bit, wraps & 1)
+                for i in range(0, LANES, WORDS):
+                    pairs = (to + i, to + i + last_word), (at + i, at + i + last_word)
+                    pad_ends(stencil, scratch, pairs[0], boards[0], pairs[1], edge)
+                at += row_words
+            ends = (row, row + inward, last_row - inward, last_row)
+            for i in range(top, top + row, LANES):
+                pad_borders(scratch, (0, last_row + row), ends, i, bands)
+
+        at = layer
+        for padded in range(row + LANES, last_row + row, row):
+            for i in range(0, row_words, WORDS):
+                inside = -1 if i < last_word else (2 << last_bit) - 1
+                step_word(stencil, rule, boards, at + i, scratch, padded + i, strides, inside)
+            at += row_words
+
         stride = layer_words
-        for axis in range(2, dimensions):
-            coordinate = first_slab if axis == dimensions - 1 else 0
+        for axis in range(2, dimensions - 1):
+            coordinate = signed(scratch, ways + LANES * axis + COORDINATE) + 1
+            coordinate = 0 if coordinate == size[axis] else coordinate
             set_ways(
                 scratch, ways + LANES * axis, coordinate, size[axis], stride, wraps >> axis & 1
             )
+            if coordinate:
+                break
             stride *= size[axis]
-
-        for layer in range(first_slab * slab_words, stop, layer_words):
-            for k in range(padded_layers(stencil, 0)):  # its own, the next, and the one before
-                way = ways + 2 * LANES + (FORTH if k == 1 else BACK)
-                at = layer + signed(scratch, way) if k else layer
-                mask = signed(scratch, way + 1) if k else -1
-                top = k * pitch
-                for to in range(top + row + LANES, top + last_row + row, row):
-                    for i in range(0, last_word, WORDS):
-                        copy_word(stencil, scratch, to + i, boards[0], at + i, mask)
-                    edge = (mask, last_bit, wraps & 1)
-                    for i in range(0, LANES, WORDS):
-                        pairs = (to + i, to + i + last_word), (at + i, at + i + last_word)
-                        pad_ends(stencil, scratch, pairs[0], boards[0], pairs[1], edge)
-                    at += row_words
-                ends = (row, row + inward, last_row - inward, last_row)
-                for i in range(top, top + row, LANES):
-                    pad_borders(scratch, (0, last_row + row), ends, i, bands)
-
-            at = layer
-            for padded in range(row + LANES, last_row + row, row):
-                for i in range(0, row_words, WORDS):
-                    inside = -1 if i < last_word else (2 << last_bit) - 1
-                    step_word(
-                        stencil,
-                        rule,
-                        boards,
-                        at + i,
-                        scratch,
-                        padded + i,
-                        (row, pitch, ways),
-                        inside,
-                    )
-                at += row_words
-
-            stride = layer_words
-            for axis in range(2, dimensions):
-                coordinate = signed(scratch, ways + LANES * axis + COORDINATE) + 1
-                coordinate = 0 if coordinate == size[axis] else coordinate
-                set_ways(
-                    scratch, ways + LANES * axis, coordinate, size[axis], stride, wraps >> axis & 1
-                )
-                if coordinate:
-                    break
-                stride *= size[axis]
-        finish_ticket(tickets)
 
 
 AS_WRITTEN = True
-ENTRIES = (step, rearrange)
+ENTRIES = (stepping(step_slab), rearrange)

@@ -29,17 +29,16 @@ class VolumeBoard(Board):
         _, *outer, height, words = self._shape
         self._layers, rows = math.prod(outer), band_rows(height)
         self._buffer_words = self._planes * self._layers * rows * words * LANES
-        runs = max(4 * self._threads, self._buffer_words // _MOST_WORDS_A_CALL)
-        neighbourhood = settings.phases[0].neighbourhood
-        self._wave: tuple[int, ...] = ()  # how many rounds, for the kernel that takes them so
-        if neighbourhood == MOORE:
-            cached_slabs = _CACHED_WORDS * outer[0] // (2 * self._buffer_words)
-            rounds = min(_LONGEST_WAVE, cached_slabs - 2)
-            fits_a_call = self._buffer_words <= _MOST_WORDS_A_CALL
-            pays = self._threads == 1 and fits_a_call and rounds > 1 and cached_slabs < outer[0]
-            self._wave, runs = ((rounds,), 1) if pays else ((1,), runs)
+        cached_slabs = _CACHED_WORDS * outer[0] // (2 * self._buffer_words)
+        rounds = min(_LONGEST_WAVE, cached_slabs - 2)
+        fits_a_call = self._buffer_words <= _MOST_WORDS_A_CALL
+        if self._threads == 1 and fits_a_call and rounds > 1 and cached_slabs < outer[0]:
+            self._wave, runs = rounds, 1
+        else:
+            self._wave, runs = 1, max(4 * self._threads, self._buffer_words // _MOST_WORDS_A_CALL)
         self._slabs_a_ticket = -(-outer[0] // runs)
         self._tickets_a_round = -(-outer[0] // self._slabs_a_ticket)
+        neighbourhood = settings.phases[0].neighbourhood
         if neighbourhood == MOORE:
             # A slab and a row, as an odd number of vectors, so that planes spread over the cache.
             self._pitch = ((self._layers // outer[0] * rows + 1) * words | 1) * LANES
@@ -68,7 +67,7 @@ class VolumeBoard(Board):
 
     def _arguments(self, generations: int) -> tuple[object, ...]:
         size = np.array(self._size, np.int64)
-        return size, len(size), self._slabs_a_ticket, self._pitch, *self._wave
+        return size, len(size), self._slabs_a_ticket, self._pitch, self._wave
 
     def _plain_buffer(self) -> Words:
         return self._back_buffer()[: self._planes * self._words].reshape(self._shape)

@@ -8,13 +8,13 @@ words apart.
 from collections.abc import Sequence
 
 from ..._jit.buffers import LANES
-from ..._jit.language import Int64s, Uint64s, kernel, traced
-from ..._jit.tickets import finish_ticket, next_ticket
+from ..._jit.language import Uint64s, inline, traced
 from ..._jit.vectors import Bits, Pointer
 from ..._stencils.circuits import add3, add_numbers
 from ..._stencils.moore import Moore
 from ..._stencils.stencil import Stencil
-from .dealt import WORDS, band_masks, borders, load_state, rearrange, rows_of_band, store_state
+from .dealt import WORDS, borders, load_state, rearrange, store_state
+from .slabs import Axes, Boards, Rule, Slab, stepping
 
 Three = tuple[Bits, Bits, Bits]
 Pair = tuple[Bits, Bits]
@@ -114,113 +114,70 @@ def stored_planes(stencil: Stencil, any_integer: Bits) -> Bits:
     return any_integer.like(_stored_planes(stencil))
 
 
-@kernel
-def step(
+@inline
+def step_slab(
     stencil: Stencil,
-    front: Uint64s,
-    back: Uint64s,
+    rule: Rule,
+    boards: Boards,
     sums: Uint64s,
-    tickets: Int64s,
-    last_ticket: int,
-    tickets_a_round: int,
-    masks: Uint64s,
-    phase: int,
-    phases: int,
-    wraps: int,
-    size: Int64s,
-    dimensions: int,
-    slabs_a_ticket: int,
     pitch: int,
-    most_rounds: int,
-) -> int:
-    """Step the runs of slabs whose tickets this thread draws. `wraps` has a bit an axis.
-
-    A lone thread whose tickets are whole rounds takes up to `most_rounds` as one wave, so that
-    slabs are used again while they are in the cache. Each round starts one slab further on, which
-    suits a torus too, and keeps two places behind the round before.
-    """
-    row_words = (size[0] + 63) // 64 * LANES
-    last_word, last_bit = row_words - LANES, (size[0] - 1) & 63
-    inside = (2 << last_bit) - 1
-    rows = rows_of_band(size[1])
-    bands = band_masks(size[1], rows, wraps >> 1 & 1)
-    layer_words = slab_words = rows * row_words
-    for axis in range(2, dimensions - 1):
-        slab_words *= size[axis]
-    slabs = size[dimensions - 1]
+    axes: Axes,
+    shape: Slab,
+    slab: int,
+) -> None:
+    (size, dimensions, wraps), (rows, row_words, slab_words, bands) = axes, shape
+    last_word, last_bit, layer_words = row_words - LANES, (size[0] - 1) & 63, rows * row_words
+    source, slabs, inside = boards[0], size[dimensions - 1], (2 << last_bit) - 1
     planes, x_wraps, slabs_wrap = stored_planes(stencil, 0), wraps & 1, wraps >> dimensions - 1
     zeros = 2 * planes * pitch
 
-    while True:
-        ticket = next_ticket(tickets, last_ticket, tickets_a_round)
-        if ticket < 0:
-            return 0
-        number, part = divmod(ticket, tickets_a_round)
-        first_slab = part * slabs_a_ticket
-        count, rounds = (
-            min(slabs_a_ticket, slabs - first_slab),
-            min(most_rounds, last_ticket - ticket),
-        )
-        later, wave = -1, 0
-        for _ in range(rounds * (count + 2 * rounds - 2)):
-            later, wave = (0, wave + 1) if later == rounds - 1 else (later + 1, wave)
-            if not 0 <= wave - 2 * later < count:
-                continue
-            slab = first_slab + wave - later
-            slab -= slabs * (slab >= slabs)
-            boards = (back, front) if number + later & 1 else (front, back)
-            source, rule = boards[0], (masks, phase + number + later & phases - 1)
-            here = slab * slab_words
-            three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
-            walls = (-(slabs_wrap | (slab > 0)), -(slabs_wrap | (slab < slabs - 1)))
-            for row in range(0, slab_words, row_words):
-                for lane in range(0, LANES, WORDS):
-                    first, last = row + lane, row + lane + last_word
-                    own = start = end = across_slabs(stencil, source, three, walls, first)
-                    if last_word:
-                        end = across_slabs(stencil, source, three, walls, last)
-                    west = as_west_of_row(end, last_bit, x_wraps)
-                    for i in range(first, last, LANES):
-                        following = across_slabs(stencil, source, three, walls, i + LANES)
-                        sum_along_x(stencil, sums, i, pitch, west, own, east_within(own, following))
-                        west, own = own, following
-                    east = east_at_end(own, start, last_bit, x_wraps)
-                    sum_along_x(stencil, sums, last, pitch, west, own, east)
+    here = slab * slab_words
+    three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
+    walls = (-(slabs_wrap | (slab > 0)), -(slabs_wrap | (slab < slabs - 1)))
+    for row in range(0, slab_words, row_words):
+        for lane in range(0, LANES, WORDS):
+            first, last = row + lane, row + lane + last_word
+            own = start = end = across_slabs(stencil, source, three, walls, first)
+            if last_word:
+                end = across_slabs(stencil, source, three, walls, last)
+            west = as_west_of_row(end, last_bit, x_wraps)
+            for i in range(first, last, LANES):
+                following = across_slabs(stencil, source, three, walls, i + LANES)
+                sum_along_x(stencil, sums, i, pitch, west, own, east_within(own, following))
+                west, own = own, following
+            east = east_at_end(own, start, last_bit, x_wraps)
+            sum_along_x(stencil, sums, last, pitch, west, own, east)
 
-            done, spare = 0, planes * pitch
-            stride = layer_words
-            for axis in range(2, dimensions - 1):
-                last = (size[axis] - 1) * stride
-                for group in range(done, done + slab_words, last + stride):
-                    low, high = (group + last, group) if wraps >> axis & 1 else (zeros, zeros)
-                    for at in range(group, group + last + 1, stride):
-                        terms = (low, at, at + stride if at < group + last else high)
-                        for i in range(0, stride, WORDS):
-                            add_sums(stencil, sums, at - done + spare, terms, i, pitch)
-                        low = at
-                done, spare = spare, done
-                stride += last
+    done, spare = 0, planes * pitch
+    stride = layer_words
+    for axis in range(2, dimensions - 1):
+        last = (size[axis] - 1) * stride
+        for group in range(done, done + slab_words, last + stride):
+            low, high = (group + last, group) if wraps >> axis & 1 else (zeros, zeros)
+            for at in range(group, group + last + 1, stride):
+                terms = (low, at, at + stride if at < group + last else high)
+                for i in range(0, stride, WORDS):
+                    add_sums(stencil, sums, at - done + spare, terms, i, pitch)
+                low = at
+        done, spare = spare, done
+        stride += last
 
-            last, inward = layer_words - row_words, row_words if rows > 1 else 0
-            for layer in range(done, done + slab_words, layer_words):
-                low, high = spare, spare + row_words
-                ends = (layer, layer + inward, layer + last - inward, layer + last)
-                for i in range(0, row_words, LANES):
-                    make_borders(stencil, sums, (low, high), ends, i, pitch, bands)
-                for at in range(layer, layer + layer_words, row_words):
-                    terms = (low, at, at + row_words if at < layer + last else high)
-                    to = here + at - done
-                    for i in range(0, last_word, WORDS):
-                        apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, -1)
-                    for lane in range(0, LANES, WORDS):
-                        i = last_word + lane
-                        apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, inside)
-                    low = at
-        for _ in range(1, rounds):
-            finish_ticket(tickets)
-            next_ticket(tickets, last_ticket, tickets_a_round)
-        finish_ticket(tickets)
+    last, inward = layer_words - row_words, row_words if rows > 1 else 0
+    for layer in range(done, done + slab_words, layer_words):
+        low, high = spare, spare + row_words
+        ends = (layer, layer + inward, layer + last - inward, layer + last)
+        for i in range(0, row_words, LANES):
+            make_borders(stencil, sums, (low, high), ends, i, pitch, bands)
+        for at in range(layer, layer + layer_words, row_words):
+            terms = (low, at, at + row_words if at < layer + last else high)
+            to = here + at - done
+            for i in range(0, last_word, WORDS):
+                apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, -1)
+            for lane in range(0, LANES, WORDS):
+                i = last_word + lane
+                apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, inside)
+            low = at
 
 
 AS_WRITTEN = True
-ENTRIES = (step, rearrange)
+ENTRIES = (stepping(step_slab), rearrange)
