@@ -82,6 +82,15 @@ def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
     assert choose(replace(trial, stint=5.0, pace=1e-6)) == "hashlife"
 
 
+def test_a_run_that_far_outlasts_the_settling_of_a_soup_moves_to_hashlife_early():
+    ash = situation(PLANE, 90_000, (3000, 3000), 40_000, running="tiles", stint=0.1, pace=2e-5)
+    assert choose(ash) == "hashlife"
+    assert choose(replace(ash, jump=8000)) == "tiles"
+    assert choose(replace(ash, population=900_000)) == "tiles"
+    assert choose(replace(ash, pace=2e-6, population=900)) == "tiles"
+    assert choose(replace(ash, failed_trial=0.1)) == "tiles"
+
+
 def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():
     def soup(side):
         figures = {"running": "tiles", "stint": 1.0, "pace": 1e-4, "horizon": 2000}

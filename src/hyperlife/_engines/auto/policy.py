@@ -18,6 +18,9 @@ _SHORTEST_JUMP = 16
 # ... and trials may cost this share of the time. Each may last twice as long as the one before.
 _TRIAL_SHARE = 0.2
 _FIRST_TRIAL = 1.0
+# On a soup that settles, its time hardly depends on the length of the run. It is about that of so
+# many more generations at the present pace, and so many seconds for each live cell.
+_SETTLING_GENERATIONS, _SECONDS_A_CELL = 4000, 3e-7
 # Moving costs a copy of the cells, so another engine has to be clearly better.
 _CLEARLY = 1.5
 # Asking what is compiled would take longer than this.
@@ -101,11 +104,18 @@ def _wants_hashlife(now: Situation, rival: str, otherwise: float) -> bool:
     # Even where nothing repeats, its compiled leaves are about as quick as the general engine.
     if rival == "general" or now.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(now.size)):
         return True
-    if now.is_tree:
+    if now.is_tree or _outlasts_settling(now):
         return otherwise > _SECONDS_WORTH_A_TRIAL / 4
     # Only a settled pace shows that a run is slow: most tiles may soon be asleep.
     is_known = now.stint > _SECONDS_WORTH_A_TRIAL / 4
     return is_known and now.jump >= _SHORTEST_JUMP and otherwise > _SECONDS_WORTH_A_TRIAL
+
+
+def _outlasts_settling(now: Situation) -> bool:
+    """Whether HashLife would be far ahead if the pattern settled like a soup."""
+    pace = now.pace or 0.0
+    settling = _SETTLING_GENERATIONS * pace + _SECONDS_A_CELL * finite(now.population)
+    return pace * finite(now.jump) > 2 * _CLEARLY * settling
 
 
 def _cost(now: Situation, engine: str) -> float:
