@@ -142,7 +142,9 @@ def test_the_general_engine_skips_cycles():
 
 
 RANGED = {
-    "boxes": ["R9,C4,S20-90,B30-36", "R9,C0,S,B", "R33,C0,S9-99,B90-99", "R7,C0,S0-200,B0-6"],
+    "small boxes": ["R7,C0,S0-200,B0-6", "R7,C4,S0-224,B60-70", "R5,C0,S,B30-40", "R2,C0,S8,B"],
+    "boxes": ["R9,C4,S20-90,B30-36", "R9,C0,S,B", "R33,C0,S9-99,B90-99", "R8,C0,S0-200,B0-6"],
+    "small diamonds": ["R4,C0,S9-15,17,B11-13,NN", "R3,C3,S4-8,B5-6,NB"],
     "wide boxes": ["R130,C3,S100-900,B180-200"],
     "checkerboards": ["R9,C256,S20-60,62,B15-18,NB", "R11,C0,S20-60,62,B15-18,ND"],
     "taps alone": ["R2,C3,S1-3,5,B2,4,N+", "R1,C0,S0,2,4,B1,3,NW1a3901323"],

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._jit import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels
 from ..._jit.buffers import aligned_zeros
@@ -29,9 +30,9 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
     if (shape.range == 1 and not shape.weights) or high - low >= 2**32:
         return None
     steps, taps, _ = recipe(shape, dimensions)
-    is_plain = all(len(_runs(phase, dimensions)) == _FEW_RUNS for phase in phases)
+    is_plain = all(0 < len(_runs(phase, dimensions)) <= _FEW_RUNS for phase in phases)
     return Form(
-        16 if high - low < 2**16 else 32,
+        next(bits for bits in (8, 16, 32) if high - low < 2**bits),
         sum(any(step[1:]) for step in steps),
         tuple(step[0] for step in steps if not any(step[1:])),
         (
@@ -52,16 +53,22 @@ def kernels_for(form: Form, seconds: float) -> Kernels | None:
 
 
 def _runs(rule: Transition, dimensions: int) -> list[tuple[int, int, int]]:
-    """As the kernel takes them, and never fewer than _FEW_RUNS."""
+    """A first count, how many more follow, and the state that lives at those counts."""
     assert isinstance(rule, Counts)
     low, high = rule.neighbourhood.extremes(dimensions)
     ends = [
-        (max(run[0], low), min(run[-1], high), bit)
-        for bit, runs in zip((1, 2), rule.runs, strict=True)
+        (max(run[0], low), min(run[-1], high), state)
+        for state, runs in enumerate(rule.runs)
         for run in runs
     ]
-    runs = [(first, last - first, bit) for first, last, bit in ends if first <= last]
-    return runs + [(0, 0, 0)] * (_FEW_RUNS - len(runs))
+    return [(first, last - first, state) for first, last, state in ends if first <= last]
+
+
+def _run_vectors(runs: list[tuple[int, int, int]], centre: int, bits: int) -> NDArray[np.uint8]:
+    """As the kernel takes them. Its counts have a live cell `centre` times in them."""
+    rows = [(first + centre * state, span, 0x01010101 * state) for first, span, state in runs]
+    table = np.array(rows, np.int64).astype(f"u{bits // 8}")
+    return np.repeat(table, LANES).view(np.uint8)
 
 
 class RangedStep:
@@ -73,13 +80,15 @@ class RangedStep:
         strides = np.cumprod([1, *shape[:0:-1]])
         down = np.array([np.dot(step, strides) for step in steps if any(step[1:])], np.int64)
         flat_taps = np.array([(np.dot(at, strides), factor) for at, factor in taps], np.int64)
-        runs = np.array(_runs(rule, len(shape)), np.int64)
+        runs = _runs(rule, len(shape))
+        runs += runs[:1] * (form.counts[1] - len(runs))  # to fill an unrolled loop
+        vectors = _run_vectors(runs, centre, form.bits)
         ring = 1 << int(down.max(initial=0) + LANES).bit_length()
-        plan = np.array([len(taps), len(runs), ring, centre, rule.states, rule.has_b0], np.int64)
+        plan = np.array([len(taps), len(runs), ring, rule.states, rule.has_b0], np.int64)
         counts = form.down * (ring + LANES) + LANES * len(form.across)
         self._rings = aligned_zeros(counts * form.bits // 8, np.uint8)
         line, start = blocks.line.cells, blocks.line.start
-        figures = (self._rings, plan, flat_taps, down, runs, 0, start, 0)
+        figures = (self._rings, plan, flat_taps, down, vectors, 0, start, 0)
         self._step = kernels["step"].prepare(line, line, *figures)
         self._link = kernels["copy_cells"].prepare(line, *blocks.links, len(blocks.links[0]))
         self._find = kernels["find_cells"]

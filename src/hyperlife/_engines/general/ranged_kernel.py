@@ -7,7 +7,7 @@ few rows, which it keeps in a ring.
 
 from ..._jit.language import Int64s, Uint8s, kernel, traced
 from ..._jit.vectors import Bits, Pointer
-from .ranged_layout import CENTRE, HAS_B0, LANES, RING, RUNS, STATES, TAPS, Form
+from .ranged_layout import HAS_B0, LANES, RING, RUNS, STATES, TAPS, Form
 
 
 @traced
@@ -16,29 +16,25 @@ def _count(form: Form, plan: Pointer, like: Bits) -> tuple[Bits, ...]:
     return tuple(like.like(known) if known else plan.load(field) for known, field in pairs)
 
 
+def _bias(form: Form) -> int:
+    """A few taps are added in bytes. To be widened, they start from the middle of their range."""
+    return 128 if form.counts[0] and form.bits > 8 else 0
+
+
 @traced
 def _no_taps(form: Form, like: Bits) -> Bits:
-    """A few taps are added in bytes, from the middle of their range."""
-    return (
-        like.like(128).spread(LANES, 8) if form.counts[0] else like.like(0).spread(LANES, form.bits)
-    )
+    return like.like(_bias(form)).spread(LANES, 8 if form.counts[0] else form.bits)
 
 
 @traced
 def _widened(form: Form, total: Bits) -> Bits:
-    return total.resize(form.bits) - 128 if form.counts[0] else total
-
-
-def _plus(total: Bits, cells: Pointer, at: Bits, factor: Bits) -> Bits:
-    return cells.load(at, LANES).compare("==", 1).choose(total + factor, total)
-
-
-_plus_own = traced(_plus)
+    return total.resize(form.bits) - _bias(form)
 
 
 @traced
 def _tap(total: Bits, cells: Pointer, at: Bits, taps: Pointer, tap: Bits) -> Bits:
-    return _plus(total, cells, at + taps.load_constant(tap * 2), taps.load_constant(tap * 2 + 1))
+    offset, factor = (taps.load_constant(tap * 2 + field) for field in range(2))
+    return total + cells.load(at + offset, LANES).compare("==", 1).choose(total.like(factor), 0)
 
 
 def _load(form: Form, rings: Pointer, at: Bits | int) -> Bits:
@@ -75,10 +71,14 @@ def _run_across(form: Form, sums: Bits, rings: Pointer) -> Bits:
     """The running sums along a row. What each carries to the next vector lies before the rings."""
     for index, step in enumerate(form.across):
         for gap in (2**power for power in range(step - 1, LANES.bit_length() - 1)):
-            sums += sums.shuffle([n - gap if n >= gap else LANES for n in range(LANES)])
-        sums += _load(form, rings, LANES * index)
-        ends = sums.shuffle([LANES - step + lane % step for lane in range(LANES)])
-        _store(form, rings, LANES * index, ends)
+            # Each odd group of `gap` lanes adds the end of the group before: few cross a register.
+            sums += sums.shuffle(
+                n - n % gap - step + n % step if n & gap else LANES for n in range(LANES)
+            )
+        carried = _load(form, rings, LANES * index)
+        ends = sums.shuffle(LANES - step + lane % step for lane in range(LANES))
+        _store(form, rings, LANES * index, carried + ends)
+        sums += carried
     return sums
 
 
@@ -99,24 +99,25 @@ def _fill(cells: Pointer, at: Bits, state: Bits) -> None:
 
 
 @traced
-def _also_within(found: Bits, counts: Bits, runs: Pointer, run: Bits) -> Bits:
-    low, span, bit = (runs.load_constant(run * 3 + field) for field in range(3))
-    return (counts - low).compare("<=", span).choose(found | bit, found)
+def _also_living(
+    form: Form, lives: Bits, counts: Bits, cells: Pointer, at: Bits, runs: Pointer, run: Bits
+) -> Bits:
+    low, span, state = (_load(form, runs, (run * 3 + field) * LANES) for field in range(3))
+    in_state = cells.load(at, LANES).compare("==", state.view(8).shuffle(range(LANES)))
+    return lives | ((counts - low).compare("<=", span) & in_state).choose(lives.like(-1), 0)
 
 
 @traced
-def _nothing_found(like: Bits) -> Bits:
+def _none_living(like: Bits) -> Bits:
     return like.like(0).spread(LANES, 8)
 
 
 @traced
-def _finish(after: Pointer, before: Pointer, at: Bits, found: Bits, states: Bits) -> None:
-    """Bit 0 of `found` gives birth, and bit 1 survival."""
+def _finish(after: Pointer, before: Pointer, at: Bits, lives: Bits, states: Bits) -> None:
     cells = before.load(at, LANES)
     older = cells.compare("==", 0).choose(cells, cells + 1)
     older = older.compare("!=", states).choose(older, 0)
-    needed = cells.compare("<=", 1).choose(cells + 1, 0)
-    after.store(at, (found & needed).compare("!=", 0).choose(cells.like(1), older))
+    after.store(at, (older & ~lives) - lives)
 
 
 @traced
@@ -133,16 +134,17 @@ def step(
     plan: Int64s,
     taps: Int64s,
     steps: Int64s,
-    runs: Int64s,
+    runs: Uint8s,
     first: int,
     first_written: int,
     stop: int,
 ) -> int:
     """Go on along the line, from a multiple of LANES. The rings start as zeros, before any cell.
 
-    A tap is an offset and a factor. A run is a count, how many more follow, and a bit of `found`.
+    A tap is an offset and a factor. A run is three vectors: a count, how many more follow, and in
+    each byte the state that lives there.
     """
-    ring, centre, states, has_b0 = plan[RING], -plan[CENTRE], plan[STATES], plan[HAS_B0]
+    ring, states, has_b0 = plan[RING], plan[STATES], plan[HAS_B0]
     tap_count, run_count = _count(form, plan, ring)
     for at in range(first, stop, LANES):
         total = _no_taps(form, at)
@@ -157,10 +159,10 @@ def step(
             continue
         counts = _run_across(form, counts, rings)
         if at >= first_written:
-            counts, found = _plus_own(counts, before, at, centre), _nothing_found(at)
+            lives = _none_living(at)
             for run in range(run_count):
-                found = _also_within(found, counts, runs, run)
-            _finish(after, before, at, found, states)
+                lives = _also_living(form, lives, counts, before, at, runs, run)
+            _finish(after, before, at, lives, states)
     return 0
 
 

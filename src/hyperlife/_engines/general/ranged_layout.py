@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 LANES = 64  # cells at a time; a row is longer
 # The plan: how many taps and runs; the counts in a ring; and the rule's figures.
-TAPS, RUNS, RING, CENTRE, STATES, HAS_B0 = range(6)
+TAPS, RUNS, RING, STATES, HAS_B0 = range(5)
 
 
 class Form(NamedTuple):
