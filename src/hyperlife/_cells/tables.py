@@ -10,7 +10,8 @@ from .._base.memory import Memory
 
 Table = NDArray[np.uint32]
 
-_ROWS_A_SLICE = 2**15
+_ROWS_A_SLICE = 2**8  # so that a slice's copies stay in the cache
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def distinct_rows(rows: NDArray[Any], dtype: Any = np.uint32) -> tuple[NDArray[Any], Table]:
@@ -24,20 +25,23 @@ def distinct_rows(rows: NDArray[Any], dtype: Any = np.uint32) -> tuple[NDArray[A
 
 
 def distinct_within(rows: Table, memory: Memory) -> tuple[Table, Table]:
-    """`distinct_rows` within a limit. It makes five copies, so repeats go first, slice by slice."""
-    if len(rows) <= _ROWS_A_SLICE:
-        return distinct_rows(rows)
-    parts, numbers, kept = [], np.empty(len(rows), np.uint32), 0
-    for start in range(0, len(rows), _ROWS_A_SLICE):
-        part, places = distinct_rows(rows[start : start + _ROWS_A_SLICE])
-        numbers[start : start + _ROWS_A_SLICE] = places + kept
-        parts.append(part)
-        kept += len(part)
-        memory.require(rows.nbytes + 5 * kept * part[0].nbytes, "The pattern")
-    survivors = np.concatenate(parts)
-    parts.clear()
-    table, places = distinct_rows(survivors)
-    return table, places[numbers]
+    """`distinct_rows` within a limit. It is slow and makes five copies, so repeats go first."""
+    slices = [slice(start, start + _ROWS_A_SLICE) for start in range(0, len(rows), _ROWS_A_SLICE)]
+    salt = np.cumprod(np.full(rows.shape[1], _ODD))
+    hashes = np.empty(len(rows), np.uint64)
+    for some in slices:
+        hashes[some] = rows[some] @ salt
+    hashes, groups = np.unique(hashes, return_inverse=True)
+    samples, is_kept = np.empty(len(hashes), np.intp), np.empty(len(rows), np.bool_)
+    samples[groups] = np.arange(len(rows))
+    samples = samples[groups]
+    for some in slices:  # a row that shares only its hash with its sample stands for itself
+        is_kept[some] = (rows[some] != rows[samples[some]]).any(axis=1)
+    samples[is_kept] = np.flatnonzero(is_kept)
+    is_kept[samples] = True
+    memory.require(rows.nbytes + 5 * np.count_nonzero(is_kept) * rows[:1].nbytes, "The pattern")
+    table, places = distinct_rows(rows[is_kept])
+    return table, places[np.cumsum(is_kept)[samples] - 1]
 
 
 def tidy(tables: Sequence[NDArray[Any]], root: int) -> list[NDArray[Any]]:
