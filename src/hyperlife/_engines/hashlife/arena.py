@@ -127,7 +127,7 @@ class Arena:
     def _index(self, group: int, capacity: int, marks: NDArray[np.uint8]) -> None:
         """Make new hash slots for what is marked, and a free list of the rest."""
         self._slots.pop(group, None)
-        self._slots[group] = slots = aligned_zeros(capacity * _SLOTS_EACH, np.uint32)
+        self._slots[group] = slots = aligned_zeros(capacity * _SLOTS_EACH, np.uint32, all_used=True)
         fields = (CAPACITY, layout.FREE, layout.SLOTS, layout.NUMBER_MASK)
         values = (capacity, 0, len(slots), 2 ** (capacity - 1).bit_length() - 1)
         self.state[[group + field for field in fields]] = values
