@@ -51,12 +51,12 @@ def _spell(rows: Coordinates, states: States, state_tags: list[str]) -> bytes:
     digits = spelled(numbers)
     digits[numbers == 1] = 0
     tags = np.array([*BREAKS[: dimensions - 1][::-1], *state_tags], "S2")
-    kinds = used % (dimensions + 1)
-    kinds[kinds == dimensions] += states[at] - 1
-    spelled_tags = tags[kinds].view(np.uint8).reshape(-1, 2)
-    tokens = np.hstack([np.zeros((len(used), 1), np.uint8), digits, spelled_tags])
+    run_tags = np.tile(tags[: dimensions + 1], (len(at), 1))
+    run_tags[:, -1] = tags[dimensions - 1 :][states[at]]
+    columns = [*digits.T, *run_tags.reshape(-1)[used].view(np.uint8).reshape(-1, 2).T]
+    tokens = np.stack([np.zeros(len(used), np.uint8), *columns], axis=1)
     # A token starts a line when it passes a multiple of the width, so that none is split.
-    widths = np.count_nonzero(tokens, axis=1)
+    widths = np.count_nonzero(columns, axis=0)
     lines = (np.cumsum(widths) - widths) // max(1, _LINE - int(widths.max()))
     tokens[1:, 0] = ord("\n") * (np.diff(lines) > 0)
     return joined(tokens)
