@@ -9,12 +9,14 @@ from collections import Counter
 from contextlib import closing
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from census_support import running_census, soups_in, wait_for
 from support import CASES, ROOT, assert_refused, cases, hyperlife
 
-from hyperlife import HyperlifeError, census, identify
+from hyperlife import HyperlifeError, Pattern, census, identify
 from hyperlife._search import workers
+from hyperlife._search.ash.clusters import Cluster
 from hyperlife._search.census import batch, results
 from hyperlife._search.census.tally import Tally
 from hyperlife._search.soup import layout as soup_layout
@@ -113,6 +115,29 @@ def test_the_kernel_finds_what_identify_finds(count, options):
         batch.settle_slowly(soups, soups.universe(number), number, expected, int)
     assert expected.counts
     assert batch.run_batch(soups, 0, count) == expected
+
+
+def test_long_periods_are_proved_without_running_the_soup_again(monkeypatch):
+    soups, expected = settings(rule="tlife", seed=1), Tally(0, 60)
+    for number in range(60):
+        batch.settle_slowly(soups, soups.universe(number), number, expected, int)
+    assert expected.counts["xp160_3v"] > 1
+    monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
+    assert batch.run_batch(soups, 0, 60) == expected
+    assert not slow.called
+    monkeypatch.setattr(searcher, "_LONG_WATCHES", (100,))
+    assert batch.run_batch(soups, 0, 60) == expected
+    assert slow.called
+
+
+def test_a_ship_has_one_shape_in_whichever_phase_it_is_seen():
+    ship, shapes = Pattern("glider"), set()
+    frames = [np.array([(*cell, 1) for cell in ship.after(n)]) for n in range(9)]
+    for start in range(4):
+        cluster = Cluster(frames[start : start + 5], start + 4).from_least_phase()
+        assert [cluster.at(n).tolist() for n in range(9)] == [rows.tolist() for rows in frames]
+        shapes.add((np.concatenate(cluster.frames) - cluster.frames[0][0]).tobytes())
+    assert len(shapes) == 1
 
 
 def test_rare_objects_come_from_their_sample_soups():

@@ -54,6 +54,17 @@ class Cluster:
         laps, phase = divmod(generation - self.generation, self.period)
         return translated(self.frames[phase], (*((laps + 1) * d for d in self.displacement), 0))
 
+    def from_least_phase(self) -> "Cluster":
+        """Begun at one phase, whenever it was seen, so that it is split and named only once."""
+        fewest = min(map(len, self.frames))
+        _, phase = min(
+            ((frame - frame[0]).tolist(), phase)
+            for phase, frame in enumerate(self.frames[:-1])
+            if len(frame) == fewest
+        )
+        later = [translated(frame, (*self.displacement, 0)) for frame in self.frames[1 : phase + 1]]
+        return Cluster(self.frames[phase:] + later, self.generation + phase)
+
     def piece(self, law: Law) -> Piece:
         origin = self.frames[0][0].copy()
         origin[-1] = 0

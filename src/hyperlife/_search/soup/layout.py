@@ -49,9 +49,9 @@ HISTORY = 1024  # samples of the population that are kept; as many again count e
 # period and its number of pairs. Each pair is a key counted from the first, and a bit a generation.
 MET, SAMPLE, LIVES_ALONE, PERIOD, SIZE, PAIRS = range(6)
 
-# Statuses. GROWING leaves the soup under way, with its POPULATION cells listed. The last three are
-# verdicts on the soup before SOUP.
-PAUSED, POOL_FULL, GROWING, EXPLODED, UNSETTLED, TOO_HARD = range(6)
+# Statuses. GROWING leaves the soup under way. The last four are verdicts on the soup before SOUP.
+# After GROWING and LONG_PERIOD, the soup's POPULATION cells are listed.
+PAUSED, POOL_FULL, GROWING, EXPLODED, UNSETTLED, LONG_PERIOD, TOO_HARD = range(7)
 
 # SplitMix64 (Steele, Lea and Flood, 2014): a step, and the shifts and factors that mix it.
 GAMMA = 0x9E3779B97F4A7C15

@@ -22,6 +22,7 @@ from .layout import (
     HISTORY,
     IS_EXACT,
     LIMIT,
+    LONG_PERIOD,
     MAX_POPULATION,
     NEXT_REPORT,
     NEXT_TRY,
@@ -119,7 +120,8 @@ def _judge(
     words = AXES + 3 * settings[DIMENSIONS]
     wait = NO_REPEAT if clusters == NO_REPEAT else next_meeting(ash.boxes, clusters, words, watched)
     if period and wait == NO_REPEAT and (is_last or failures == _MOST_FAILURES):
-        return TOO_HARD
+        size = list_cells(stencil, lists, plane, soups, ash, shapes.cells)
+        return TOO_HARD if size == OVERFLOW else LONG_PERIOD
     if wait and is_last:
         return UNSETTLED
     if wait:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..._rules import LIFE, transition_of
 from ..._stencils.stencil import Stencil
 from ..._stencils.tuning import RuleKernels, first_stencil, rule_kernels
-from ..ash.clusters import Frame
+from ..ash.clusters import Frame, prove
 from ..ash.growth import prove_growth
 from ..ash.law import Law
 from ..ash.objects import Object, Piece, objects_of
@@ -23,7 +23,8 @@ from .tables import Packing, has_fates
 MODULE = "_search.soup.search"
 _WORK_A_CALL = 2**22
 _GLIDER = "xq4_153"
-_MOST_RECORDED = 2**24  # cells
+_MOST_RECORDED, _MOST_WATCHED = 2**24, 2**19  # cells
+_LONG_WATCHES = (256, 1024)
 # Where some of the kernel's arguments are.
 _SITES, _STARTS, _STOP = range(-4, -1)
 
@@ -85,6 +86,9 @@ class Searcher:
                 self._empty_pool()
             elif status == layout.GROWING:
                 self._count_if_growing(count)
+            elif status == layout.LONG_PERIOD:
+                if not self._count_if_repeating(count):
+                    yield int(state[layout.SOUP]) - 1, layout.TOO_HARD
             elif status != layout.PAUSED:
                 yield int(state[layout.SOUP]) - 1, status
         self._harvest(count)
@@ -160,9 +164,27 @@ class Searcher:
             self._prepare()
         return status
 
+    def _listed(self) -> Frame:
+        return self.packing.frame(self.arrays["cells"][: self._state[layout.POPULATION]])
+
+    def _count_if_repeating(self, count: Count) -> bool:
+        """Watch the last soup for longer than the kernel's own proof can."""
+        frame, soup = self._listed(), int(self._state[layout.SOUP]) - 1
+        gliders = int(self._state[layout.ESCAPED])
+        most = self.budget.max_population - layout.GLIDER_CELLS * gliders
+        for watch in (each for each in _LONG_WATCHES if each * len(frame) <= _MOST_WATCHED):
+            frames = self.film(frame, watch)
+            if max(map(len, frames)) <= most and (ash := prove(frames, watch, self.law)):
+                for cluster in ash.clusters:
+                    for part in cluster.from_least_phase().piece(self.law).objects:
+                        count(part.code, 1, soup)
+                if gliders:
+                    count(_GLIDER, gliders, soup)
+                return True
+        return False
+
     def _count_if_growing(self, count: Count) -> None:
-        state = self._state
-        frame = self.packing.frame(self.arrays["cells"][: state[layout.POPULATION]])
+        state, frame = self._state, self._listed()
         watch = int(state[layout.AGE]) // 128
         if sources := prove_growth(frame, int(state[layout.GAIN_PERIOD]), watch, self, self.law):
             for source in sources:
