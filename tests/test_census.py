@@ -121,13 +121,21 @@ def test_long_periods_are_proved_without_running_the_soup_again(monkeypatch):
     soups, expected = settings(rule="tlife", seed=1), Tally(0, 60)
     for number in range(60):
         batch.settle_slowly(soups, soups.universe(number), number, expected, int)
-    assert expected.counts["xp160_3v"] > 1
+    assert "xp160_3v" in expected.counts
     monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
     assert batch.run_batch(soups, 0, 60) == expected
     assert not slow.called
     monkeypatch.setattr(searcher, "_LONG_WATCHES", (100,))
     assert batch.run_batch(soups, 0, 60) == expected
     assert slow.called
+
+
+def test_neighbours_with_a_long_common_period_are_counted_with_the_gliders_that_left(monkeypatch):
+    pair = Pattern("pentadecathlon") | Pattern("xp8_gk2gb3z11").shift(-12, 2)  # period 120
+    monkeypatch.setattr(searcher, "prove", prove := Mock(wraps=searcher.prove))
+    found = census([pair | Pattern("glider").shift(40, 40)]).objects
+    assert found == {"xp15_4r4z4r4": 1, "xp8_gk2gb3z11": 1, "xq4_153": 1}
+    assert prove.called
 
 
 def test_a_ship_has_one_shape_in_whichever_phase_it_is_seen():

@@ -39,7 +39,7 @@ def distinct_within(rows: Table, memory: Memory) -> tuple[Table, Table]:
         is_kept[some] = (rows[some] != rows[samples[some]]).any(axis=1)
     samples[is_kept] = np.flatnonzero(is_kept)
     is_kept[samples] = True
-    memory.require(rows.nbytes + 5 * np.count_nonzero(is_kept) * rows[:1].nbytes, "The pattern")
+    memory.require(rows.nbytes + 5 * int(is_kept.sum()) * rows[:1].nbytes, "The pattern")
     table, places = distinct_rows(rows[is_kept])
     return table, places[np.cumsum(is_kept)[samples] - 1]
 
