@@ -130,11 +130,11 @@ def test_long_periods_are_proved_without_running_the_soup_again(monkeypatch):
     assert slow.called
 
 
-def test_neighbours_with_a_long_common_period_are_counted_with_the_gliders_that_left(monkeypatch):
-    pair = Pattern("pentadecathlon") | Pattern("xp8_gk2gb3z11").shift(-12, 2)  # period 120
+def test_a_long_period_is_counted_with_the_gliders_that_left(monkeypatch):
+    code = "xp120_xsssy375777757z777"  # a figure eight and a pentadecathlon that touch
     monkeypatch.setattr(searcher, "prove", prove := Mock(wraps=searcher.prove))
-    found = census([pair | Pattern("glider").shift(40, 40)]).objects
-    assert found == {"xp15_4r4z4r4": 1, "xp8_gk2gb3z11": 1, "xq4_153": 1}
+    found = census([Pattern(code) | Pattern("glider").shift(40, 40)]).objects
+    assert found == {code: 1, "xq4_153": 1}
     assert prove.called
 
 
