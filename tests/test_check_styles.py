@@ -56,6 +56,9 @@ def printed(dimensions=3, survival=(2, 3), extra=0, **style):
         {"marks": "01", "gap": " "},
         {"marks": "-X"},
         {"marks": "·█"},
+        {"marks": "-+"},
+        {"marks": ("False", "True"), "gap": " "},
+        {"marks": ("dead", "alive"), "gap": ", "},
         {"marks": (".", "\x1b[32m#\x1b[0m")},
         {"gap": "  "},
         {"gap": "\t"},
@@ -87,3 +90,32 @@ def test_rows_in_unknown_marks_are_unreadable_and_not_wrong():
 
 def test_layers_with_no_names_are_told_how_to_get_them():
     assert "a line like 'z=0'" in check("glider", printed(layer=""), dimensions=3).message
+
+
+@pytest.mark.parametrize("rows", ["+++\n---\n+++", "ja nein ja", "True\nFalse"])
+def test_rows_in_unknown_marks_are_not_taken_for_mere_words(rows):
+    verdict = check("glider", f"Cycle 1\n{rows}\nTotal: 5", generations=1)
+    assert verdict and verdict.passed_over
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "11\n21\n38\n58\n101\n{0}\n{0}",
+        "5\n11\n21\n38\n58\n101\n112\n{0}",
+        "Active: 58\nActive: 101\nActive: {0}\n{0}",
+        "Example: {0}\nMine: 289",
+        "Part 1: {0}\nPart 2: {0}",
+        "3D: {0}\n4D: 112",
+        "Advent of Code 2020 Day 17\n{0}",
+        "Student 4711\n{0}",
+    ],
+)
+def test_the_answer_is_found_among_repeats_and_other_numbers(form):
+    assert check("glider", form.format(112), dimensions=3, generations=6)
+    assert not check("glider", form.format(110), dimensions=3, generations=6)
+
+
+def test_a_program_that_is_stuck_repeats_no_answer():
+    assert check("glider", "5 11 21 21", dimensions=3).cycle == 3
+    assert not check("glider", "5 11 21 21", dimensions=3, generations=3)

@@ -135,6 +135,15 @@ def test_each_student_gets_one_row_whatever_they_hand_in(tmp_path):
     assert_refused(hyperlife("mark", "in", "in", cwd=tmp_path), "key.csv")
 
 
+def test_a_copy_of_the_input_costs_no_mark_and_a_stroke_is_an_accent(tmp_path):
+    assign(tmp_path, ["Łukasz Søren"])
+    (row,) = sheet(tmp_path / "class" / "key.csv")
+    shutil.copytree(tmp_path / "class" / "inputs", tmp_path / "in")
+    (tmp_path / "in" / "lukasz_soren.out").write_text(row["answer"])
+    result = hyperlife("mark", "class", "in", cwd=tmp_path)
+    assert result.stdout == "1 correct, 0 wrong, 0 unreadable, 0 missing.\n"
+
+
 def test_a_large_class_keeps_its_order(tmp_path):
     assign(tmp_path, [f"s{number}" for number in range(110)])
     key = sheet(tmp_path / "class" / "key.csv")
@@ -179,6 +188,7 @@ def table(header, row):
         table("id,Student Name,email", "{n},{} {},s{n}@example.org"),
         table("Autumn term;;\n;;\nSurname;First name;ID", "{1};{0};{n}"),
         table("Students\nID\tName\tSurname", "{n}\t{}\t{}") + "\nTotal\t\t",
+        table("Student,Name", "100{n},{} {}"),
         table("sep=;\nUsername;Full name", "u{n};{} {}"),
     ],
 )
@@ -191,6 +201,7 @@ def test_a_name_may_hold_a_comma_and_any_column_may_be_chosen():
     assert read_roster('Name,ID\n"Turing, Alan",7', "roster").names == ["Turing, Alan"]
     assert read_roster("Name,Matrikel\nAda,7", "roster", "matrikel").names == ["7"]
     assert read_roster("7,Ada\n8,Alan", "roster", "2").names == ["Ada", "Alan"]
+    assert read_roster("Nr,Nom\n7,Ada\n8,Alan", "roster", "2").names == ["Ada", "Alan"]
 
 
 @pytest.mark.parametrize(

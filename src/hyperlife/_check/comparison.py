@@ -138,6 +138,10 @@ def _numberings(blocks: list[Block], truth: Timeline, last: int | None) -> Itera
             yield counted_from(first)
         elif plain == 2 and last > first + 1:
             yield [first, last]
+        # A loop prints each total, and then the answer is printed again.
+        *looped, answer = blocks
+        if looped and not answer.has_cells and answer.total == looped[-1].total is not None:
+            yield from ([*cycles, last] for cycles in _numberings(looped, truth, last))
     else:
         shown = [block.population if block.total is None else block.total for block in blocks[:4]]
         true = [truth.population(first + cycle) for cycle in range(len(shown) + 1)]

@@ -119,7 +119,7 @@ class Judge:
             fault = outcome.fault
             if not (fault and fault.block and fault.is_total):
                 return outcome
-            if fault.block.total_line not in guess.trial:
+            if fault.block.total_line > max(guess.trial):
                 return outcome
             failed.append((guess, outcome))
         if answers := [outcome for guess, outcome in failed if guess.is_answer]:

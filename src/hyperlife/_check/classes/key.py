@@ -58,6 +58,10 @@ def read_input(folder: Path, student: Student) -> Document:
     return picture.read(_text(input_path(folder, student)), student.stem + ".txt")
 
 
+def is_input(folder: Path, student: Student, text: str) -> bool:
+    return text.split() == _text(input_path(folder, student)).split()
+
+
 def write_key(folder: Path, key: Key) -> None:
     task, rule = key.task, source_of(key.task.rule)
     if "\n" in rule:

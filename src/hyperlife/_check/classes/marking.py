@@ -18,7 +18,7 @@ from ..._formats.sheets import text_of
 from ..comparison import Outcome, compare
 from ..judge import Judge
 from ..reasons import PARTLY_READ
-from .key import Key, Student, read_input, read_key
+from .key import Key, Student, is_input, read_input, read_key
 from .names import Owners
 
 VERDICTS = ("correct", "wrong", "unreadable", "missing")
@@ -114,7 +114,10 @@ class _Marker:
         origin = printable(path.name)
         try:
             judge = self._judge(student)
-            outcome = judge.outcome(_printout(path, origin), origin)
+            text = _printout(path, origin)
+            if self._task.cycles and is_input(self._folder, student, text):
+                raise BadValueError(f"{origin} is the input itself, not what a program printed.")
+            outcome = judge.outcome(text, origin)
             verdict = judge.explained(outcome)
             owner, note = self._other_owner(student, outcome)
         except HyperlifeError as error:

@@ -53,4 +53,10 @@ class Owners:
 
 
 def _letters(stem: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", stem) if c.isalnum())
+    return "".join(_bare(c) for c in unicodedata.normalize("NFKD", stem) if c.isalnum())
+
+
+def _bare(letter: str) -> str:
+    """Unicode does not take the stroke off ł or ø as it does an accent."""
+    plain = re.match(r"LATIN SMALL LETTER (?:DOTLESS )?(.)\b", unicodedata.name(letter, ""))
+    return plain[1].lower() if plain else letter

@@ -14,14 +14,16 @@ from .names import identity
 MAX_STUDENTS = 10_000
 _MAX_NAME = 200
 _MAX_ROWS_ABOVE = 20
-# Headers with only their letters, the best first. Two make a name together.
+# Headers with only their letters: two that make a name together, and the others, the best first.
+_GIVEN, _FAMILY = r"first(?:name)?|givenname|forename", r"last(?:name)?|surname|familyname"
 _HEADERS = (
-    (r"(?:full|student|pupil)?s?names?|students?|pupils?",),
-    (r"first(?:name)?|givenname|forename", r"last(?:name)?|surname|familyname"),
+    (r"(?:full|student|pupil)?s?names?",),
+    (r"students?|pupils?",),
     (r"user(?:name)?|login(?:id)?",),
 )
 _OTHER_HEADER = re.compile(r"(?:student)?(?:id|no|number)|e?mail(?:address)?|group|class|section")
 _NOT_A_STUDENT = re.compile(r"(?i)(?:grand )?total\b.*|sum|count|points possible|sep=.")
+_CODE = re.compile("[0-9@]")
 _TITLE = re.compile(r"(?i)[0-9:]|\b(?:class|roster|list|export)")
 
 _Rows = list[tuple[int, list[str]]]
@@ -112,8 +114,7 @@ def _name_columns(headers: list[str], column: str | None) -> list[int]:
     if column is not None:
         return [headers.index(_letters(column))] if _letters(column) in headers else []
     # Beside a surname, "name" is the first name; and beside a first name, the surname.
-    given, family = _HEADERS[1]
-    pairs = [_HEADERS[1], ("name", family), (given, "name")]
+    pairs = [(_GIVEN, _FAMILY), ("name", _FAMILY), (_GIVEN, "name")]
     for kinds in [("(?:full|student)name",), *pairs, *_HEADERS]:
         columns = [at for at in map(first, kinds) if at is not None]
         if len(columns) == len(kinds):
@@ -126,7 +127,13 @@ def _numbered_column(text: str, origin: str, number: int) -> tuple[_Rows, list[i
     rows = max(tables, key=lambda rows: min((len(cells) for _, cells in rows), default=0))
     if not rows or not 1 <= number <= max(len(cells) for _, cells in rows):
         raise BadValueError(f"{origin} has no column {number}. The first is 1.")
-    return rows[_is_header(rows[0][1]) :], [number - 1]
+    top, *below = (cells for _, cells in rows)
+    # In any language, a header has words above the columns of numbers and addresses.
+    heads_numbers = len(below) > 1 and any(
+        head.strip() and not _CODE.search(head) and all(map(_CODE.search, column))
+        for head, *column in zip(top, *below, strict=False)
+    )
+    return rows[heads_numbers or _is_header(top) :], [number - 1]
 
 
 def _is_header(cells: list[str]) -> bool:

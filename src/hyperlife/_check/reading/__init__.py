@@ -11,6 +11,7 @@ from ..._formats.text import board
 from .assembly import Assembly
 from .claims import Question, Reading, Style, Way
 from .listed import Order
+from .marks import with_words_as_marks
 from .pasted import is_ours_or_pasted, read_printout
 from .roles import Guess, own_part, settle
 from .scanning import Item, Layers, Listed, scan
@@ -29,6 +30,7 @@ def readers(text: str, question: Question) -> Iterator[tuple[Reader, list[Guess]
     if board.recognises(text) and not re.search(r"(?m)^[.#]*\.[.#]*$", text):
         board.read(text, question.origin)  # for its errors
         text = "\n".join(map(_without_frame, text.split("\n")))
+    text = with_words_as_marks(text)
     totals, may_be_cells = bare_totals(text, question)
     if totals:
         yield (lambda _: totals), []

@@ -11,6 +11,9 @@ from ..._base.text import printable, quoted
 from ..._formats.parsing.rows import line_error
 from ..._space import Cell
 
+LIVE_WORDS = ("true", "alive", "live", "active", "on")
+DEAD_WORDS = ("false", "dead", "inactive", "off")
+
 
 class Question(NamedTuple):
     """What is known before the text is read."""
@@ -170,7 +173,10 @@ def looks_like_cells(text: str) -> bool:
         return True
     if re.search(r"[0-9][ ,;\t]+-?[0-9]+[ ,;\t]+-?[0-9]|(?<![0-9.:,])0[01]{2}", text):
         return not re.search(r"[^\W\d_]{2}", text)
-    return len(set(marks)) <= 2 + (len(marks) > 5) and not re.search("[0-9]", marks)
+    words = re.findall(r"[^\W\d]++", text.lower())
+    is_row_of_words = len(set(words)) <= 2 < len(words) or words in (["true"], ["false"])
+    has_few_marks = len(set(marks)) <= 2 + (len(marks) > 5)
+    return (is_row_of_words or has_few_marks) and not re.search("[0-9]", marks)
 
 
 def _is_aside(block: Block, shown: set[int | None]) -> bool:

@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from ..._formats.parsing.rows import DEAD_MARKS, LIVE_MARKS
 from ..._formats.printout.parser import whole
-from .claims import Question, Style, Way
+from .claims import DEAD_WORDS, LIVE_WORDS, Question, Style, Way
 
 _LIVE, _DEAD = LIVE_MARKS + "▓+", DEAD_MARKS + "░"
 _GAPS = str.maketrans("", "", " \t,|")
 _NUMBERED = r"(?:(?:[yY] ?= ?|[rR]ow )?(?P<y>[-+]?[0-9]{1,100000}+)"
 _PAIRS_SAMPLED = 100
 _LONG_BAR = 20
+_STATE_WORD = f"(?:{'|'.join(LIVE_WORDS + DEAD_WORDS)})\\b"
+_WORD_ROWS = re.compile(rf"(?im)^(?:[ \t]*+{_STATE_WORD}(?:[ \t,]++{_STATE_WORD})++[ \t,]*+$\n?)++")
+_FRAME = re.compile(r"\+(?:-++\+)++")
 
 
 class Marked(NamedTuple):
@@ -26,6 +29,17 @@ class Marked(NamedTuple):
 def lines_of(text: str) -> Iterator[str]:
     """The lines that are not empty, one at a time."""
     return (line[0] for line in re.finditer(".+", text))
+
+
+def with_words_as_marks(text: str) -> str:
+    """Rows like `False True False` in `#` and `.`. Just two such words may head two columns."""
+
+    def drawn(rows: re.Match[str]) -> str:
+        if len(re.findall(r"\w+", rows[0])) == 2:
+            return rows[0]
+        return re.sub(r"(\w+)[ \t,]*", lambda word: ".#"[word[1].lower() in LIVE_WORDS], rows[0])
+
+    return _WORD_ROWS.sub(drawn, text)
 
 
 def has_digit_rows(text: str, question: Question) -> bool:
@@ -105,7 +119,7 @@ def _survey(text: str) -> tuple[Counter[tuple[str, str]], set[int], Counter[str]
     pairs: Counter[tuple[str, str]] = Counter()
     widths: set[int] = set()
     bars: Counter[str] = Counter()
-    sampled = 0
+    sampled, has_walls = 0, "|" in text
     for line in map(str.strip, lines_of(text)):
         if not line.strip("."):
             continue
@@ -116,7 +130,8 @@ def _survey(text: str) -> tuple[Counter[tuple[str, str]], set[int], Counter[str]
         if sampled < _PAIRS_SAMPLED or len(cells) not in widths:
             marks = set(cells)
             live, dead = marks.intersection(_LIVE), marks.intersection(_DEAD)
-            if len(marks) == 2 and live and dead and marks != {"+", "-"}:  # not a frame
+            is_frame = marks == {"+", "-"} and (has_walls or _FRAME.fullmatch(line))
+            if len(marks) == 2 and live and dead and not is_frame:
                 pairs[live.pop(), dead.pop()] += 1
                 widths.add(len(cells))
                 sampled += 1

@@ -5,6 +5,7 @@ the cycle. One that stands over pictures and creeps or goes below 0 is the layer
 the total, which only a comparison with the truth can show.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, pairwise
@@ -48,6 +49,7 @@ class _Series:
 
 def settle(items: list[Item], question: Question) -> list[Guess]:
     """Give every number its role, and return the guesses, the likeliest first."""
+    _set_aside_other_dimensions(items, question)
     _settle_bare_numbers(items)
     found: dict[object, _Series] = defaultdict(_Series)
     for place, item in enumerate(items):
@@ -91,6 +93,20 @@ def _is_cells(items: list[Item], place: int) -> bool:
     return 0 <= place < len(items) and not isinstance(items[place], Phrase)
 
 
+def _set_aside_other_dimensions(items: list[Item], question: Question) -> None:
+    """Of `3D: 112` and `4D: 848`, only the one in these dimensions is an answer."""
+    labelled = [
+        (int(named[0]), item)
+        for item in items
+        if isinstance(item, Phrase) and item.numbers
+        if len(named := re.findall(r"(?i)\b([0-9])-?d\b", item.text)) == 1
+    ]
+    if any(dimensions == question.dimensions for dimensions, _ in labelled):
+        for dimensions, phrase in labelled:
+            for number in phrase.numbers if dimensions != question.dimensions else ():
+                number.role = Role.OTHER
+
+
 def _settle_bare_numbers(items: list[Item]) -> None:
     """A number with no words takes them from the line above, or is the exercise's ruler."""
     bare = [
@@ -109,7 +125,7 @@ def _settle_bare_numbers(items: list[Item]) -> None:
         below = items[place + 1] if place + 1 < len(items) else None
         if phrase.text == "0" and isinstance(below, Picture) and not below.gap:
             number.role = Role.RULER
-        elif isinstance(above, Phrase) and above.names_other_data:
+        elif isinstance(above, Phrase) and above.names_other_data and not above.numbers:
             number.role = Role.OTHER
         elif isinstance(above, Phrase) and (above.having(Role.CYCLE) or above.is_start):
             number.role = Role.OPEN if above.having(*TOTALS) else Role.COUNT
@@ -223,9 +239,9 @@ def _guesses(every: list[_Series], items: list[Item], question: Question) -> lis
     guesses = []
     # The puzzle's first part is in three dimensions, and its second in four.
     direction = -1 if question.dimensions > 3 else 1
-    if len({number.value for number, _ in answers}) > 1 and (
-        question.generations is not None or answers[0][1].having(Role.LABEL)
-    ):
+    differ = len({number.value for number, _ in answers}) > 1
+    are_parts = len(answers) > 1 and answers[0][1].having(Role.LABEL)
+    if are_parts or (differ and question.generations is not None):
         for number, phrase in answers[::direction]:
             number.role = Role.GUESS
             guesses.append(Guess([number], frozenset([phrase.line]), True, True))

@@ -197,10 +197,18 @@ class _Scanner:
         is_placed = phrase and (phrase.having(Role.CYCLE, Role.LAYER) or phrase.is_silent)
         has_row = re.search(r"[.#]#\.|\.#[.#]", word)
         is_like_cells = looks_like_cells(word) or (self._header and self._header.heads(line))
+        is_like_cells = is_like_cells or self._is_under_another_bar(word)
         if phrase is None or (is_like_cells and (has_row or not is_placed)):
             self.items.append(Passed(self._line, word, True))
         else:
             self.items.append(phrase)
+
+    def _is_under_another_bar(self, word: str) -> bool:
+        """One line of dashes or pluses is an ornament, but two unlike ones of a width are rows."""
+        above = self.items[-1] if self.items and not self._gap else None
+        if not isinstance(above, Phrase | Passed) or above.text == word:
+            return False
+        return len(above.text) == len(word) and not (above.text + word).strip("-+=~_/<> ")
 
     def _check_dead_cells_are_drawn(self) -> None:
         """Rows with no dead mark that start or run unevenly have spaces for their dead cells."""

@@ -10,7 +10,7 @@ from ..._cells import Coordinates, States
 from ..._formats.parsing.nested import nested_array
 from ..._formats.parsing.rows import DEAD_MARKS, LIVE_MARKS
 from ..._formats.printout.parser import whole
-from .claims import Question, Style, Way
+from .claims import DEAD_WORDS, LIVE_WORDS, Question, Style, Way
 
 _WRAPPER = r"(?:\b[\w.]{1,30}\((?:<[^>]{0,60}>, ?)?)?"
 # Where a value starts among words: at a bracket in a bracket, or one that is empty or ends a line.
@@ -155,6 +155,6 @@ def _listing(text: str, question: Question, may_be_any_width: bool) -> Listing |
 def state_of(word: str, states: int) -> int | None:
     if re.fullmatch("[0-9]{1,3}", word):
         return int(word) if int(word) < states else None
-    if word.lower() in ("true", "alive", "live", "active", "on", *LIVE_MARKS):
+    if word.lower() in (*LIVE_WORDS, *LIVE_MARKS):
         return 1
-    return 0 if word.lower() in ("false", "dead", "inactive", "off", *DEAD_MARKS) else None
+    return 0 if word.lower() in (*DEAD_WORDS, *DEAD_MARKS) else None
