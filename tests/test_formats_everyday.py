@@ -159,6 +159,8 @@ FLAT = "0,1,0,0,0,1,1,1,1"
         json.dumps(LISTED, indent=2),
         json.dumps({"name": "x = 1, y = 1", "grid": ROWS}, indent=1),
         json.dumps({"width": 3, "height": 3, "cells": LISTED}),
+        json.dumps({"width": 3, "height": 3, "cells": [cell for row in ROWS for cell in row]}),
+        "3\n010\n001\n111\n",
         json.dumps([{"y": y, "x": x} for x, y in LISTED]),
         f"id,delta,{','.join(f'start_{n}' for n in range(9))}\n1,1,{FLAT}\n",
         f"id,delta,{','.join(f'stop.{n + 1}' for n in range(9))}\n77,5,{FLAT}\n78,1,{FLAT}\n",
@@ -176,6 +178,23 @@ FLAT = "0,1,0,0,0,1,1,1,1"
 )
 def test_what_people_write_by_hand_reads_as_a_glider(text, opened):
     assert set(opened("a.txt", text).pattern) == GLIDER
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"cells": [[1, 2]], "birth": [3, 6], "wrap": true, "author": "A"}', "'birth, wrap'"),
+        ('{"cells": [[0, 0], [0, 1], [1, 0], [1, 1]]}', "read as a grid"),
+        ("10 10\n1 0\n2 1\n0 2\n1 2\n2 2\n", "If it is a size"),
+    ],
+)
+def test_what_may_have_been_meant_otherwise_is_remarked_on(text, words):
+    (notice,) = read_text(text, "a.txt").notices
+    assert words in notice
+
+
+def test_coordinates_on_one_line_may_have_semicolons_between_them():
+    assert set(read("1 0; 2 1; 0 2; 1 2; 2 2", format="coordinates").pattern) == GLIDER
 
 
 def test_lists_and_grids_have_any_number_of_dimensions(opened):

@@ -105,11 +105,11 @@ def writable_names() -> list[str]:
     return [format.name for format in FORMATS if format.writes and format.name != "png"]
 
 
-def format_named(name: str) -> Format:
+def format_named(name: str, *, to_write: bool = False) -> Format:
     """The format that a user's word means: its name or its suffix, in any letter case."""
     if found := _BY_WORD.get(str(name).lower().lstrip(".")):
         return found
-    names = ", ".join(format.name for format in FORMATS)
+    names = ", ".join(writable_names() if to_write else (f.name for f in FORMATS if f.reads))
     raise BadValueError(f"{quoted(str(name))} is not a format. Choose from {names}.")
 
 

@@ -25,7 +25,7 @@ def output_format(path: AnyPath | None, format: str | None, document: "Document"
             ".txt, .rle, .csv or .hyperlife for the cells, or .png, .svg or .gif for a drawing."
         )
     by_suffix = format_by_suffix(path) if path else None
-    chosen = format_named(format) if format else by_suffix or format_named("printout")
+    chosen = format_named(format or (by_suffix.name if by_suffix else "printout"), to_write=True)
     if not chosen.writes:
         raise BadValueError(
             f"The {chosen.name} format is read, but not written. Use rle, csv or hyperlife."

@@ -85,10 +85,11 @@ def read(text: str, origin: str) -> Document:
     remarks = filter(
         None, (comment_text(line.strip(' \t,;|"')) for line in text[:start].split("\n"))
     )
-    notice = f"{origin} is read as coordinates in {width} dimensions. --from csv reads a grid."
-    document = Document(
-        CellList.of(rows), comments=tuple(remarks), notices=(notice,) if width > 2 else ()
-    )
+    notices = [f"{origin} is read as coordinates in {width} dimensions. --from csv reads a grid."]
+    notices *= width > 2
+    if count is None and len(rows) > 3 and rows.min() >= 0 and (rows[0] > rows[1:]).all():
+        notices.append(f"{origin}: its first line is read as a cell. If it is a size, remove it.")
+    document = Document(CellList.of(rows), comments=tuple(remarks), notices=tuple(notices))
     return with_stated_rule(document, origin)
 
 
@@ -98,7 +99,9 @@ def _start(text: str) -> int:
 
 
 def _spaced(text: str) -> str:
-    """One cell a line, between spaces, though they came as `(1, 2), (3, 4)`."""
+    """One cell a line, between spaces, though they came as `(1, 2), (3, 4)` or `1 2; 3 4`."""
+    if "\n" not in text.strip() and re.search(r"[0-9][ ,]++[-+]?[0-9]++ *+;", text):
+        text = text.replace(";", "\n")
     if ")" in text or "]" in text:
         text = re.sub(r"[)\]][ ,;]*+[(\[]", "\n", text)
     return text.translate(_TO_SPACES)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ..._base.errors import BadValueError
+from ..._base.text import quoted
 from ..._cells import CellList, from_listed, from_states
 from ..._document import Document
 from ..._space import axis_name, dimension_count
@@ -28,6 +29,8 @@ _OURS = "hyperlife"
 _GRID_KEYS = ("grid", "board", "rows", "matrix", "world", "field")
 _LIST_KEYS = ("coordinates", "coords", "points", "live", "alive", "livecells", "alivecells")
 _EITHER_KEYS = ("cells", "pattern", "data", "state")
+_READ_KEYS = ("width", "height", "rule", "rules", "name")
+_IDLE_KEYS = ("title", "author", "description", "comment", "comments", "version", "id")
 _ASSIGNMENT = re.compile(r"(?:\s|#.*|//.*)*+(?:[\w \[\]]{1,40}[=:])?")
 _SAMPLE = 1000
 
@@ -94,14 +97,27 @@ def _theirs(value: dict[str, Any], origin: str) -> Document:
             f"{origin} needs one list of cells, under a key like 'cells' or 'grid'."
         )
     listed = keys[0] in _LIST_KEYS if keys[0] not in _EITHER_KEYS else None
-    document = _cells_in(fields[keys[0]], origin, listed)
-    size = fields.get("width"), fields.get("height")
+    cells, size = fields[keys[0]], (fields.get("width"), fields.get("height"))
+    document = _cells_in(cells if listed else _in_rows(cells, size, origin), origin, listed)
+    if unread := [key for key in fields if key not in (keys[0], *_READ_KEYS, *_IDLE_KEYS)]:
+        notice = f"{origin} has keys that were not read: {quoted(', '.join(unread))}."
+        document = replace(document, notices=(*document.notices, notice))
     rule, name = fields.get("rule", fields.get("rules")), fields.get("name")
     if not isinstance(rule, str | None):
         raise BadValueError(f"{origin} has a rule that is not text such as 'B3/S23'.")
     if document.cells.dimensions == 2 and all(type(side) is int and side > 0 for side in size):
         document = replace(document, extent=document.extent or size)  # type: ignore[arg-type]
     return replace(document, rule=rule, name=name if isinstance(name, str) else None)
+
+
+def _in_rows(cells: list[Any], size: tuple[Any, Any], origin: str) -> list[Any]:
+    """A flat list beside a width is a board's rows, end to end."""
+    width, height = size
+    if type(width) is not int or not cells or not all(type(n) in (int, bool) for n in cells):
+        return cells
+    if width < 1 or len(cells) % width or height not in (None, len(cells) // width):
+        raise BadValueError(f"{origin}: its {len(cells):,} cells do not fill its width and height.")
+    return [cells[start : start + width] for start in range(0, len(cells), width)]
 
 
 def _cells_in(value: Any, origin: str, listed: bool | None = None) -> Document:
@@ -112,11 +128,12 @@ def _cells_in(value: Any, origin: str, listed: bool | None = None) -> Document:
         return Document(CellList.empty(2))
     if all(isinstance(item, dict) for item in value):
         return _named_coordinates(value, origin)
-    if listed is None:
-        listed = _look_listed(value, origin)
-    if not listed:
+    if not (_look_listed(value, origin) if listed is None else listed):
         states = nested.grid_in(value, origin)
-        return Document(from_states(states), extent=states.shape[::-1])
+        are_pairs = states.shape in ((3, 2), (4, 2)) and len(set(map(bytes, states))) == len(states)
+        doubt = f'{origin} is read as a grid. For a list of cells, use the JSON key "coordinates".'
+        notices = (doubt,) if are_pairs and listed is None else ()
+        return Document(from_states(states), extent=states.shape[::-1], notices=notices)
     rows = nested.whole_numbers(value, origin)
     if rows.ndim != 2:
         raise BadValueError(f"{origin}: each cell must be a list of coordinates, like [4, -2].")

@@ -12,11 +12,14 @@ _SIZE = re.compile(
     r"\s*+([0-9]{1,9})(?:(?:[ \t]*+(?:[x×*,;\n]|by)[ \t]*+|[ \t]++)([0-9]{1,9}))?[ \t,;]*+\n",
     re.IGNORECASE,
 )
+_TWO_ROWS = re.compile(r"[ \t]*+\n([01]++)[ \t]*+\n([01]++)\s")
 
 
 def read_below(text: str, origin: str, read: Callable[[str], Document]) -> Document | None:
     """The rows under a size, which may be height first. None if the text is no such thing."""
     size = _SIZE.match(text) or _SIZE.match(text, split_title(text)[1])
+    if size and (rows := _TWO_ROWS.match(text, size.end(1))) and len(rows[1]) == len(rows[2]):
+        size = _SIZE.match(text, size.start(), rows.start(1))  # no second side, but a row
     if size is None or max(int(side) for side in size.groups("0")) < 2:  # or else it is cells
         return None
     start, stop = size.span()
