@@ -154,3 +154,8 @@ def test_a_file_of_patterns(tmp_path):
 )
 def test_a_bad_file_of_patterns_is_refused(text, words):
     assert_refused(hyperlife("census", "--from-file", "-", stdin=text), words)
+
+
+def test_a_second_rle_on_a_line_is_not_dropped(tmp_path):
+    (tmp_path / "two.rle").write_text("x = 3, y = 1\n3o! 2o$2o!\n")
+    assert_refused(hyperlife("census", "--from-file", tmp_path / "two.rle"), "line 2", "its own")

@@ -209,3 +209,10 @@ def test_the_rules_command():
         assert part in told
     assert json.loads(hyperlife("rules", "445", "--json").stdout)["states"] == 5
     assert_refused(hyperlife("rules", "4-7/6-8/10"), "not clear")
+
+
+@pytest.mark.parametrize(
+    ("text", "dimensions"), [("Life", "any"), ("Clouds", "3 or more"), ("B8/S1V", "4 or more")]
+)
+def test_the_dimensions_that_a_rule_is_said_to_run_in_have_its_counts(text, dimensions):
+    assert f"Dimensions:    {dimensions}\n" in hyperlife("rules", text).stdout

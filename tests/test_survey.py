@@ -217,3 +217,8 @@ def test_the_command_gives_the_same_rows_here_and_on_a_cluster():
     with scheduler() as (_, address), worker(address):
         remote = hyperlife(*flags, "--scheduler", address)
     assert (remote.stdout, remote.stderr) == (here.stdout, "")
+
+
+def test_a_rule_s_suffix_gives_the_size_unless_one_is_given():
+    assert "of 20x12" in hyperlife("survey", "Life:K20*,12").stdout
+    assert_refused(hyperlife("survey", "Life:K20*,12", "--size", 64), "20x12")

@@ -40,7 +40,8 @@ def box_of(bounds: Sequence[range | int], dimensions: int) -> Box:
         raise BadValueError(f"Bounds need one range or integer for each of {dimensions} axes.")
     if any(isinstance(axis, range) and axis.step != 1 for axis in bounds):
         raise BadValueError("The ranges of bounds must have a step of 1.")
-    picks = (axis if isinstance(axis, range) else whole_number(axis, "A slice") for axis in bounds)
+    what = "An axis of the bounds that is no range"
+    picks = (axis if isinstance(axis, range) else whole_number(axis, what) for axis in bounds)
     return tuple(axis if isinstance(axis, range) else range(axis, axis + 1) for axis in picks)
 
 

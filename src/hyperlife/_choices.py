@@ -80,6 +80,8 @@ def choose_start(
     check_rule(chosen, space)
     if cells.top_state >= chosen.states:
         hint = " For a list of coordinates, use Pattern.from_cells." * (document.format == "array")
+        if rule is None and document.rule is None:
+            hint = f" No rule was named: give one with --rule, or rule= in Python.{hint}"
         raise BadValueError(
             f"A cell has state {cells.top_state}, but the rule {quoted(str(chosen))} has no states "
             f"other than {'0 and 1' if chosen.states == 2 else f'0 to {chosen.states - 1}'}.{hint}"

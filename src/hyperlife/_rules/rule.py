@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 from .._base.errors import BadValueError
@@ -150,21 +151,32 @@ def golly_spelling(rule: Rule, surface: Surface) -> str | None:
     return f"{reading.text}{surface}"
 
 
+def fewest_dimensions(rule: Rule) -> int:
+    """Of a rule that is not tied to one number of them."""
+    return next(dimensions for dimensions in count(1) if not _unreachable(rule, dimensions))
+
+
+def _unreachable(rule: Rule, dimensions: int) -> int:
+    """The rule's largest count if a cell has too few neighbours for it, or else 0."""
+    transition = transition_of(rule)
+    if not isinstance(transition, Counts) or transition.state_weights or _is_ranged(rule._reading):
+        return 0
+    largest = max(transition.birth | transition.survival, default=0)
+    # The plane's rules, Life among them, also run on a line.
+    return largest if largest > transition.neighbourhood.extremes(max(dimensions, 2))[1] else 0
+
+
 def check_rule(rule: Rule, space: Space) -> None:
     """Refuse a rule that has no meaning in this space."""
     transition, dimensions = transition_of(rule), space.dimensions
     if transition.dimensions not in (None, dimensions):
         fault = f"runs in {transition.dimensions} dimensions, not in {dimensions}"
         raise refusal(str(rule), f"{fault}: it is {transition.family}")
-    if isinstance(transition, Counts) and not transition.state_weights:
-        # The plane's rules, Life among them, also run on a line.
-        largest = max(transition.birth | transition.survival, default=0)
-        shape = transition.neighbourhood
-        if not _is_ranged(rule._reading) and largest > shape.extremes(max(dimensions, 2))[1]:
-            raise BadValueError(
-                f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "
-                f"{brief(shape.extremes(dimensions)[1])} in {dimensions} dimensions."
-            )
+    if largest := _unreachable(rule, dimensions):
+        raise BadValueError(
+            f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "
+            f"{brief(transition.neighbourhood.extremes(dimensions)[1])} in {dimensions} dimensions."
+        )
     has_background = transition.has_b0 and not space.board
     # Along a strip's walls, the background would differ from place to place for ever.
     if has_background and (space.edges == "dead" or not transition.inverted(0, 0, dimensions)):
@@ -202,7 +214,8 @@ def _parse(text: str) -> tuple[Reading, Surface | None]:
     if reading is None:
         raise UnknownRuleError(
             f"The rule {quoted(text)} is not supported. Write one like B3/S23, or give a name "
-            "that `hyperlife rules` lists, or a rule file's text."
+            "that `hyperlife rules` lists, or a rule file's text. Only `load` and the command look "
+            "for rule files."
         )
     surface = _surface(suffix) if suffix.strip() else None
     if surface and _is_ranged(reading):

@@ -8,7 +8,7 @@ import click
 
 from ..._base.text import printable
 from ..._formats.rule_files import find_rule
-from ..._rules import Rule, is_spatial, surface_of, transition_of
+from ..._rules import Rule, fewest_dimensions, is_spatial, surface_of, transition_of
 from ..._rules.notations.names import NAMED
 from ..._space import Space, spell_size
 
@@ -44,7 +44,8 @@ def command(rule: str | None, as_json: bool) -> None:
 def _facts(rule: Rule) -> dict[str, Any]:
     transition, surface = transition_of(rule), surface_of(rule)
     names = (named.name for named in NAMED if transition_of(Rule(named.name)) == transition)
-    dimensions = transition.dimensions or (3 if is_spatial(rule) else 2)
+    fewest = transition.dimensions or fewest_dimensions(rule)
+    dimensions = transition.dimensions or max(fewest, 3 if is_spatial(rule) else 2)
     shape = transition.neighbourhood
     board = surface and f"{Space(2, *surface).name}, {spell_size(surface.size or ())}"
     background = "With B0, empty space comes alive. On endless space, a pattern is then the cells "
@@ -55,7 +56,7 @@ def _facts(rule: Rule) -> dict[str, Any]:
         "states": rule.states,
         "neighbourhood": f"{shape.shape}, range {shape.range}: "
         f"{shape.size(dimensions):,} neighbours in {dimensions}-D",
-        "dimensions": transition.dimensions or "any",
+        "dimensions": transition.dimensions or ("any" if fewest == 1 else f"{fewest} or more"),
         "board": board,
         "meaning": transition.meaning()
         + [background + "that differ from this background."] * transition.has_b0,

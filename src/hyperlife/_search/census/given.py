@@ -44,6 +44,8 @@ def entries_in(text: str, origin: str) -> Iterator[Entry]:
             entry.origin = f"{origin}, line {start}"
             if "!" not in line and not re.match(r"[^\W_]", line):
                 raise BadValueError(f"{entry.origin}: {quoted(line)} is no RLE, code or name.")
+            if re.search(r"![ ,;]*+(?:x *+=|[0-9bo$]++!)", line):
+                raise BadValueError(f"{origin}, line {number}: give each RLE a line of its own.")
             yield entry
             lines = []
     if lines:

@@ -18,7 +18,7 @@ from ..._batch.evolve import board_space
 from ..._batch.layout import Lanes
 from ..._batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._formats.rule_files import find_rule
-from ..._rules import Rule, is_spatial
+from ..._rules import Rule, is_spatial, surface_of
 from ..._space import Space, board_size, dimension_count
 from ..census.soups import within
 from ..workers import Batch, check_workers, in_order, open_workers
@@ -79,6 +79,9 @@ def trial_of(
     generations: int,
     seed: int,
 ) -> Trial:
+    if size is None:
+        named = (surface.size for surface in map(surface_of, rules) if surface)
+        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
     given = () if size is None else board_size([size] if isinstance(size, Integral) else size)
     if dimensions is None:
         dimensions = len(given) if len(given) > 1 else 2 + any(map(is_spatial, rules))
