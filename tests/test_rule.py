@@ -138,6 +138,7 @@ def test_only_counts_have_birth_and_survival():
         ("R501,C0,M0,S2..3,B3..3,NM", "range of 1 to 500"),
         ("R2,C0,S2,B3,NL", "triangular"),
         ("B2/S3L", "triangular"),
+        ("B2o/S2m34H", "hexagonal letters"),
         ("Nobili32", "JvN"),
         ("../x", "not supported"),
         ("B3_23", "not supported"),

@@ -27,6 +27,8 @@ def read(text: str) -> Reading | None:
     if match is None:
         if re.fullmatch(r"b[0-9]*+/?s[0-9]*+l[evio]?", plain):
             raise refusal(text, "is not supported: it is on a triangular grid")
+        if re.fullmatch(r"b[-0-9omp]*+/?s[-0-9omp]*+(?:/[cg]?[0-9]++)?h", plain):
+            raise refusal(text, "is not supported: it has hexagonal letters (o, m and p)")
         return None
     if match["states"] and None in (match["birth"], match["survival"]):
         return None  # such as B3_23, whose last part might be either
