@@ -31,7 +31,6 @@ class Terminal:
             stdin=self.device if piped is None else subprocess.PIPE,
             stdout=self.device,
             stderr=self.device,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         if piped is not None:
             with self.process.stdin as pipe:
