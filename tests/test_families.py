@@ -1,6 +1,5 @@
 """Every family, on every surface, in every engine that takes it, against the naive model."""
 
-import pickle
 import random
 from dataclasses import replace
 from itertools import product
@@ -9,7 +8,6 @@ import families
 import naive
 import numpy as np
 import pytest
-from support import CASES
 
 from hyperlife import HyperlifeError, Pattern, Universe, formula, load
 from hyperlife._document import Document
@@ -225,9 +223,3 @@ def test_a_history_file_may_not_hold_states_past_its_rule():
 def test_a_count_that_only_the_cell_itself_could_reach_is_saved(tmp_path):
     Universe("glider", rule="R1,C0,M1,S3..4,B3..9,NM").save(tmp_path / "a.hyperlife")
     assert load(tmp_path / "a.hyperlife").rule.birth == {3, 4, 5, 6, 7, 8}
-
-
-def test_a_universe_pickled_by_the_first_release_opens():
-    universe = pickle.loads((CASES / "version-1" / "universe.pickle").read_bytes())
-    assert (str(universe.rule), universe.size, universe.generation) == ("B36/S23", (8, 8), 4)
-    assert universe.pattern == Pattern("glider").shift(1, 1)

@@ -20,7 +20,7 @@ LAYERS = """
     _stencils _bitboard
     _jit
     _cells
-    _rules _rule
+    _rules
     _space
     _base
 """

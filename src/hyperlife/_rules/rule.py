@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
-from typing import Any
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
@@ -82,14 +81,6 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"Rule({str(self)!r})"
-
-    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        slots = state[1]
-        if "_birth" in slots:  # pickled by the first release
-            self._reading = self.from_counts(slots["_birth"], slots["_survival"])._reading
-        else:
-            self._reading = slots["_reading"]
-        self._surface = slots.get("_surface")
 
     def _counts(self) -> Counts:
         if not isinstance(transition := self._reading.transition, Counts):
