@@ -8,8 +8,8 @@ from itertools import starmap
 import numpy as np
 
 from hyperlife import Rule, Universe
+from hyperlife._api.universe import inside
 from hyperlife._stencils.tuning import always_specialised, never_specialised
-from hyperlife._universe import inside
 
 from .baseline import block_sums, numpy_rule, soup, survey_rules, wrap_margin
 from .harness import agree, in_turns, table, timed

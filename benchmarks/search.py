@@ -14,11 +14,11 @@ from time import perf_counter, process_time
 import psutil
 
 from hyperlife import Pattern, Universe, census, identify
-from hyperlife._search.census.batch import run_batch
-from hyperlife._search.census.results import Results
-from hyperlife._search.census.tally import Tally
-from hyperlife._search.dask_workers import DaskWorkers
-from hyperlife._search.workers import in_order
+from hyperlife._analysis.census.batch import run_batch
+from hyperlife._analysis.census.results import Results
+from hyperlife._analysis.census.tally import Tally
+from hyperlife._analysis.dask_workers import DaskWorkers
+from hyperlife._analysis.workers import in_order
 from hyperlife._stencils.tuning import always_specialised
 
 from .harness import HYPERLIFE, Process, agree, in_turns, process, table

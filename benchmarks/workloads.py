@@ -19,11 +19,11 @@ from pathlib import Path
 import numpy as np
 
 from hyperlife import Universe, load
+from hyperlife._api.universe import inside
+from hyperlife._compiler import load_kernels
 from hyperlife._engines.dense.costs import HALO_KERNEL
 from hyperlife._engines.general import ranged
-from hyperlife._jit import load_kernels
 from hyperlife._stencils.tuning import always_specialised, never_specialised
-from hyperlife._universe import inside
 
 from .baseline import soup
 from .harness import Process, agree, fastest_process, in_turns, process

@@ -9,16 +9,17 @@ PACKAGE = ROOT / "src" / "hyperlife"
 LAYERS = """
     __init__ __main__
     _cli
-    _view _check _challenge
-    _search _formula _checkpoint
-    _batch
-    _universe _pattern _choices _saving _arguments
+    _view _teaching _challenge
+    _search
+    _analysis
+    _api
     _formats
     _drawing
     _document
+    _text
     _engines
-    _stencils _bitboard
-    _jit
+    _stencils
+    _compiler
     _cells
     _rules
     _space
@@ -42,7 +43,7 @@ def test_no_import_runs_upward():
 
 
 def test_the_compiler_knows_no_life():
-    assert {other[0] for own, other in imports() if own[0] == "_jit"} == {"_base", "_jit"}
+    assert {other[0] for own, other in imports() if own[0] == "_compiler"} == {"_base", "_compiler"}
 
 
 def test_no_engine_knows_a_notation_or_a_family_but_counts():

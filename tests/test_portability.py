@@ -17,16 +17,16 @@ from support import hyperlife as command
 
 import hyperlife
 from hyperlife import Pattern, Universe, census, evolve
-from hyperlife._batch import plan
+from hyperlife._compiler import load_kernels, loader
+from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged
 from hyperlife._engines.symmetric.moves import Planner
-from hyperlife._jit import load_kernels, loader
 
 PACKAGE = Path(hyperlife.__file__).parent
 SOUP = Pattern.random((150, 70), 0.35, seed=1)
 SOLID = Pattern.random((70, 9, 8), 0.2, seed=1)
 
-CENSUS = "_search.soup.search"
+CENSUS = "_analysis.settler.search"
 # For each kernel's module under `_engines`: the engine that uses it, and a universe.
 STEPPED = {
     "dense.plane_kernel": ("dense", SOUP, {"edges": "wrap", "threads": 2}),

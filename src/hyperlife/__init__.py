@@ -4,18 +4,18 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
+    from ._analysis.census.census import census
+    from ._analysis.identify.identify import identify
+    from ._analysis.survey.survey import survey
+    from ._api.evolve import evolve
+    from ._api.formula import formula
+    from ._api.pattern import Pattern
+    from ._api.universe import Universe, load
     from ._base.errors import HyperlifeError
-    from ._batch.evolve import evolve
     from ._challenge.player import play
     from ._challenge.server import serve
-    from ._check import check
-    from ._formula import formula
-    from ._pattern import Pattern
     from ._rules import Rule
-    from ._search.census.census import census
-    from ._search.identify.identify import identify
-    from ._search.survey.survey import survey
-    from ._universe import Universe, load
+    from ._teaching.check import check
     from ._view.animation import animate
 
 __all__ = [
@@ -38,19 +38,19 @@ __all__ = [
 # Names load on first use, so that a command pays only for what it runs.
 _HOMES = {
     "HyperlifeError": "._base.errors",
-    "Pattern": "._pattern",
+    "Pattern": "._api.pattern",
     "Rule": "._rules",
-    "Universe": "._universe",
+    "Universe": "._api.universe",
     "animate": "._view.animation",
-    "census": "._search.census.census",
-    "check": "._check",
-    "evolve": "._batch.evolve",
-    "formula": "._formula",
-    "identify": "._search.identify.identify",
-    "load": "._universe",
+    "census": "._analysis.census.census",
+    "check": "._teaching.check",
+    "evolve": "._api.evolve",
+    "formula": "._api.formula",
+    "identify": "._analysis.identify.identify",
+    "load": "._api.universe",
     "play": "._challenge.player",
     "serve": "._challenge.server",
-    "survey": "._search.survey.survey",
+    "survey": "._analysis.survey.survey",
 }
 
 if not _TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._bitboard import Board, repeat
+from .._engines.light.bitboard import Board, repeat
 from .._rules import Transition
 
 # A slice of work is about a millisecond. A step costs its cells, plus the interpreter's share.

@@ -7,7 +7,7 @@ from numbers import Real
 
 from .._base.errors import BadValueError
 from .._base.text import brief, digits, quoted, whole_number
-from .._bitboard import Board
+from .._engines.light.bitboard import Board
 from .._space import spell_size
 from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, board_bytes
 from .variant import Variant

@@ -13,7 +13,7 @@ from itertools import product
 
 from .._base.errors import BadValueError
 from .._base.text import quoted
-from .._bitboard import Board
+from .._engines.light.bitboard import Board
 from .._rules import Rule
 from .._space import axis_name, spell_size
 from .variant import Variant

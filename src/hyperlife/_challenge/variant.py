@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
-from .._bitboard import Bitboard, Board
+from .._engines.light.bitboard import Bitboard, Board
 from .._rules import Rule, check_rule, is_life_like, is_spatial, surface_of, transition_of
 from .._space import Space, spell_size
 

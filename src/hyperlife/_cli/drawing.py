@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 
 import click
 
+from .._api.universe import Universe
 from .._base.errors import BadValueError
 from .._base.text import whole_number
 from .._drawing.look import STYLES, THEMES, Look
-from .._universe import Universe
 from .job import Output
 from .outputs import is_drawing
 from .source import count_value

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from .._api.universe import Universe, inside
 from .._document import Document
 from .._rules import transition_of
-from .._universe import Universe, inside
 
 
 def further_facts(universe: Universe, part: Document | None = None) -> dict[str, Any]:

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from .._api.universe import Universe, inside
 from .._base.errors import HyperlifeError, MemoryLimitError
 from .._base.signals import exit_status, uninterrupted
 from .._base.text import digits
-from .._universe import Universe, inside
 from . import streams
 from .group import FAILURES, fail, report
 from .outputs import kept_beside
 from .progress import ProgressBar
 
 if TYPE_CHECKING:
-    from .._checkpoint import Checkpoint
+    from .._api.checkpoint import Checkpoint
 
 
 class Output(NamedTuple):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from .. import _formats
+from .._api.saving import DRAWING_SUFFIXES
+from .._api.universe import Universe, inside
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_writable, is_stream, unused_name
 from .._base.text import digits, printable
 from .._document import Document
 from .._formats.printout import printout
-from .._saving import DRAWING_SUFFIXES
-from .._universe import Universe, inside
 from .facts import further_facts
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 import click
 
 from .. import _formats
+from .._api.universe import Universe
 from .._base.errors import BadValueError, PathError
 from .._base.text import parse_count, printable, quoted
 from .._document import Document
 from .._engines import ENGINE_NAMES
 from .._space import EDGES
-from .._universe import Universe
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -65,7 +65,7 @@ def text_format(text: str, origin: str, by_suffix: Format | None) -> Format:
         return format_named(_by_suffix(head, origin, by_suffix.name))
     if not drawn and (looks := _by_look(text, head, origin)):
         return format_named(looks)
-    from .text import board
+    from .plain import board
 
     return format_named("board" if board.recognises(text) else "picture")
 
@@ -141,6 +141,6 @@ def _is_bracketed(text: str, head: str) -> bool:
 
 
 def _lists_cells(head: str, origin: str) -> bool:
-    from .text import coordinates
+    from .plain import coordinates
 
     return coordinates.recognises(head, origin)

@@ -24,7 +24,7 @@ def read_named(name: str, rule: "Rule | str | None" = None) -> "Document | None"
 
     found = builtins.find(name)
     if found is None and name.lstrip()[:1].isalnum() and "\n" not in name.strip():
-        from .text import apgcode
+        from .plain import apgcode
 
         return apgcode.read(name, rule)
     return found
@@ -78,7 +78,7 @@ def _parse_text(
         chosen = named or detection.text_format(text, origin, by_suffix)
         return _read_as(chosen, text, origin)
     except BadValueError as refusal:
-        from .text import size_line
+        from .plain import size_line
 
         def read_rest(rest: str) -> "Document":
             return _read_as(named or detection.text_format(rest, origin, by_suffix), rest, origin)

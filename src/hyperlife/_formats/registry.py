@@ -59,20 +59,20 @@ _AXES = (
 _UNPLACED = "position generation"
 
 FORMATS = (
-    Format("picture", "text.picture", drops=_UNPLACED),
+    Format("picture", "plain.picture", drops=_UNPLACED),
     Format("printout", "printout.printout", "", "Printout from hyperlife", "table"),
-    Format("board", "text.board"),  # a reply in the challenge, which nobody expects to hold more
+    Format("board", "plain.board"),  # a reply in the challenge, which nobody expects to hold more
     Format("rle", "golly.rle", "rle", _SIZES),
-    Format("cells", "text.plaintext", "cells", drops=_UNPLACED),
+    Format("cells", "plain.plaintext", "cells", drops=_UNPLACED),
     Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "table generation"),
     Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
     Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
     Format("ndrle", "golly.ndrle", "ndrle"),
-    Format("csv", "text.table", "csv tsv", _AXES, "rule board background generation"),
+    Format("csv", "plain.table", "csv tsv", _AXES, "rule board background generation"),
     Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table"),
     Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
-    Format("json", "text.json_file", "json"),
-    Format("coordinates", "text.coordinates", writes=False),
+    Format("json", "plain.json_file", "json"),
+    Format("coordinates", "plain.coordinates", writes=False),
     Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@![ \t]*$", writes=False),
     Format(
         "npy",

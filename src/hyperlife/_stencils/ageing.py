@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import and_
 
-from .._jit.gates import Plane
+from .._compiler.gates import Plane
 from .circuits import Masks, any_of
 
 

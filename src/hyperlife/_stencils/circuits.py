@@ -9,7 +9,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from .._jit.gates import ANY, MAJORITY, XOR, XOR_AND, Plane, gate
+from .._compiler.gates import ANY, MAJORITY, XOR, XOR_AND, Plane, gate
 
 # A rule as data: for an index, a plane that is all ones or all zeros for each board.
 Masks = Callable[[Any], Any]

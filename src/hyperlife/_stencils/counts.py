@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from .._jit.gates import Plane
+from .._compiler.gates import Plane
 from .circuits import Circuit, Masks, add_columns, evaluate, polynomial
 from .synthesis import MOST_SEARCHED_INPUTS, synthesise
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from .._jit.gates import Plane
+from .._compiler.gates import Plane
 from .circuits import Circuit, Offset, any_of, evaluate
 from .synthesis import synthesise
 

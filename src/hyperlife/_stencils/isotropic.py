@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from .._jit.gates import SELECT, XOR_AND, Plane, gate
+from .._compiler.gates import SELECT, XOR_AND, Plane, gate
 from .circuits import Masks
 from .lookup import Lookup
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._jit.gates import XOR_AND, Plane, gate
+from .._compiler.gates import XOR_AND, Plane, gate
 from .circuits import Masks, evaluate, polynomial
 from .diagrams import diagram_circuit
 

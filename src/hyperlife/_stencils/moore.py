@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .._jit.gates import Plane
+from .._compiler.gates import Plane
 from .circuits import Masks, Offset, add3, add_numbers
 from .counts import Counting
 

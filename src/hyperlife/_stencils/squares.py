@@ -1,7 +1,7 @@
 """Steps a small square that is held in registers."""
 
-from .._jit.language import traced
-from .._jit.vectors import Bits, Pointer, register_bits
+from .._compiler.language import traced
+from .._compiler.vectors import Bits, Pointer, register_bits
 from .circuits import Masks
 from .stencil import Stencil
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._jit.gates import Plane
+from .._compiler.gates import Plane
 from .ageing import Ageing
 from .circuits import Masks, Offset
 from .history import History

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._jit.gates import SELECT
+from .._compiler.gates import SELECT
 from .circuits import Circuit
 
 MOST_SEARCHED_INPUTS = 5

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._jit import Kernels, Readiness, kernels_if_ready, load_kernels, readiness
-from .._jit.loader import is_loaded
+from .._compiler import Kernels, Readiness, kernels_if_ready, load_kernels, readiness
+from .._compiler.loader import is_loaded
 from .._rules.transition import Transition
 from .choice import general_stencil, mask_words, special_stencil
 from .scope import effort, is_life

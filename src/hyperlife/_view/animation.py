@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from io import BytesIO
 
+from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
 from .._base.text import brief, generation_count, printable, quoted, whole_number
@@ -11,7 +12,6 @@ from .._drawing.film import Film
 from .._drawing.images import check_animation, image_kind, write_film
 from .._drawing.look import Look
 from .._drawing.notebook import image_html
-from .._universe import Universe, inside
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from contextlib import suppress
 from time import perf_counter
 from typing import NamedTuple
 
+from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.text import brief
 from .._document import Document
-from .._universe import Universe, inside
 from .chart import Chart
 
 # Generations a second. Past the rate of a screen, each frame takes a power of two of them.

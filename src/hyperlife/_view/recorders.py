@@ -1,5 +1,6 @@
 """Pictures and charts, made while somebody else steps the universe."""
 
+from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.files import check_writable, replacing
 from .._base.text import brief
@@ -8,7 +9,6 @@ from .._drawing.film import Film
 from .._drawing.images import check_animation, image_kind, save_image, still_film, write_film
 from .._drawing.look import Look
 from .._drawing.plot import check_plot, save_plot
-from .._universe import Universe, inside
 
 _MOST_POINTS = 10**6
 _POINTS_UNASKED = 10_000

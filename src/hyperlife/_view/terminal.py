@@ -8,13 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
+from .._api.universe import Universe, inside
 from .._base.text import brief, printable
 from .._drawing.captions import surface_in_words
 from .._drawing.sampling import four_axes, home_layer, pixels_of, sample, sample_states
 from .._drawing.scene import Colour
 from .._drawing.states import has_state_colours, state_colours
 from .._space import Box, Space, axis_name
-from .._universe import Universe, inside
 from .camera import Camera
 from .console import Console, write
 from .notices import notices_to

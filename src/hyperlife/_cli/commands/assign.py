@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 
 from ..._base.text import printable
-from ..._check.classes.assigning import Recipe, assign
-from ..._check.classes.key import Task, key_path
-from ..._check.classes.roster import read_roster
-from ..._check.classes.soups import DEFAULT_DENSITY
 from ..._formats import decoding
 from ..._formats.rule_files import find_rule
 from ..._formats.sheets import text_of
 from ..._rules.transition import counted
 from ..._space import EDGES, dimension_count
+from ..._teaching.classes.assigning import Recipe, assign
+from ..._teaching.classes.key import Task, key_path
+from ..._teaching.classes.roster import read_roster
+from ..._teaching.classes.soups import DEFAULT_DENSITY
 from ..source import count_value, size_value
 
 

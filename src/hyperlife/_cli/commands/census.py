@@ -9,17 +9,17 @@ import click
 from click.core import ParameterSource
 
 from ... import _formats
+from ..._analysis.census.census import Census, census
+from ..._analysis.census.given import Entry, entries_in
+from ..._analysis.census.soups import DEFAULT_LIMIT, within
+from ..._analysis.census.symmetry import NONE
+from ..._analysis.census.tally import EXPLODED, UNSETTLED
+from ..._api.universe import Universe, inside
 from ..._base.errors import BadValueError
 from ..._base.text import printable, quoted
 from ..._formats import decoding
 from ..._formats.rule_files import find_rule
-from ..._search.census.census import Census, census
-from ..._search.census.given import Entry, entries_in
-from ..._search.census.soups import DEFAULT_LIMIT, within
-from ..._search.census.symmetry import NONE
-from ..._search.census.tally import EXPLODED, UNSETTLED
 from ..._space import spell_size
-from ..._universe import Universe, inside
 from ..progress import ProgressBar
 from ..searching import budget_options, count_of, counted, object_table, worker_options
 from ..source import size_value

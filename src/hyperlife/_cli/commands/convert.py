@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..._universe import inside
+from ..._api.universe import inside
 from ..outputs import CellWriter, is_drawing, slice_of
 from ..source import open_source, source_options
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import click
 
+from ..._api.formula import TEXT, Formula, formula, spelled
 from ..._base.errors import BadValueError
 from ..._base.text import digits
 from ..._formats.rule_files import find_rule
-from ..._formula import TEXT, Formula, formula, spelled
 from ..._space import MAX_DIMENSIONS
 from ..progress import ProgressBar
 from ..source import count_value, read_source

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from ..._formats.text.object_names import common_name
-from ..._search.identify.identify import DEFAULT_LIMIT, identify
-from ..._search.identify.identity import Identity, Part
+from ..._analysis.identify.identify import DEFAULT_LIMIT, identify
+from ..._analysis.identify.identity import Identity, Part
+from ..._formats.plain.object_names import common_name
 from ..._space import spell_size
 from ..progress import ProgressBar
 from ..searching import budget_options, counted, object_table

@@ -9,9 +9,9 @@ import click
 from ..._base.errors import BadValueError
 from ..._base.files import check_writable
 from ..._base.text import printable
-from ..._check.classes.key import key_path
-from ..._check.classes.marking import VERDICTS, Mark, mark
 from ..._formats.sheets import write_sheet
+from ..._teaching.classes.key import key_path
+from ..._teaching.classes.marking import VERDICTS, Mark, mark
 
 
 @click.command("mark")

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..._api.universe import Universe
 from ..._base.errors import BadValueError, PathError
 from ..._base.text import digits, generation_count
 from ..._rules import UnknownRuleError
-from ..._universe import Universe
 from ..drawing import Drawing, drawing_options, drawn_outputs
 from ..job import Job, Output
 from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
 from ..source import count_value, read_source, source_options, universe_of
 
 if TYPE_CHECKING:
-    from ..._checkpoint import Checkpoint
+    from ..._api.checkpoint import Checkpoint
 
 
 @click.command("run")
@@ -65,7 +65,7 @@ def command(
     with ExitStack() as stack:
         saver = None
         if checkpoint is not None:
-            from ..._checkpoint import Checkpoint
+            from ..._api.checkpoint import Checkpoint
 
             saver = Checkpoint(checkpoint, universe)
             stack.enter_context(saver.claimed())
@@ -90,7 +90,7 @@ def _start(
     try:
         return universe_of(document, source, **options)
     except (UnknownRuleError, PathError):
-        from ..._checkpoint import saved_rule
+        from ..._api.checkpoint import saved_rule
 
         rule = checkpoint and saved_rule(checkpoint, str(options["rule"] or document.rule))
         if not rule:

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from ..._check.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
+from ..._teaching.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
 from ..source import size_value
 
 

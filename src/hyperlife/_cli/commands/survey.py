@@ -8,16 +8,16 @@ from typing import Any
 
 import click
 
+from ..._analysis.survey.results import Survey, heading, with_name
+from ..._analysis.survey.survey import entries_of, run_survey, trial_of
+from ..._analysis.survey.trial import FATES
+from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError
 from ..._base.text import printable
 from ..._formats import decoding
 from ..._formats.parsing.rows import line_error
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
-from ..._search.survey.results import Survey, heading, with_name
-from ..._search.survey.survey import entries_of, run_survey, trial_of
-from ..._search.survey.trial import FATES
-from ..._search.workers import check_workers
 from ..._space import EDGES
 from ..progress import ProgressBar
 from ..searching import count_of, worker_options
@@ -126,7 +126,7 @@ def command(
 
 
 def _read(path: str) -> list[tuple[str, int, Rule]]:
-    from ..._search.survey.listing import read_list
+    from ..._analysis.survey.listing import read_list
 
     if path == "-":
         origin, folder = "standard input", None

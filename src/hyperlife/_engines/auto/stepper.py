@@ -13,9 +13,9 @@ from ..._cells import Cells
 from ..._space import lengths
 from ..base import Engine, Job, Settings
 from ..catalogue import ENGINES, Candidates, check_engine, kind_of
+from ..light.engine import LightEngine, OutgrownError
 from . import policy
 from .background import Background
-from .light import LightEngine, OutgrownError
 
 _FIRST_REVIEW = 0.02  # seconds into a stint
 _WORK_FOR_EACH_REVIEW = 25  # times as long as the review took

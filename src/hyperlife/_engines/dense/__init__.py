@@ -4,7 +4,7 @@ import math
 
 from ..._base.clock import loading as _loading
 from ..._cells import Cells
-from ..._jit import readiness
+from ..._compiler import readiness
 from ..._stencils.scope import general_masks, has_stencil, is_life
 from ..base import Engine, Job, Settings, finite
 from .costs import HALO_KERNEL, halo_depth, kernel_module, seconds_a_word

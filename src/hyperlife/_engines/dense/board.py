@@ -9,8 +9,8 @@ import numpy as np
 
 from ..._cells import Bitmap, Cells, Words, from_planes
 from ..._cells.base import words_shape
-from ..._jit.buffers import aligned_zeros
-from ..._jit.threads import new_tickets, together
+from ..._compiler.buffers import aligned_zeros
+from ..._compiler.threads import new_tickets, together
 from ..._space import Box, corner, lengths
 from ..._stencils.tuning import rule_kernels
 from ..base import Settings

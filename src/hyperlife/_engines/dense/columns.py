@@ -10,9 +10,9 @@ plane of the state. The columns lie in a ring, with one spare at each end. A gen
 column over the one before it, which is in the fastest cache and no longer needed.
 """
 
-from ..._jit.gates import SELECT
-from ..._jit.language import Uint64s, inline, traced
-from ..._jit.vectors import Bits, Pointer, register_bits
+from ..._compiler.gates import SELECT
+from ..._compiler.language import Uint64s, inline, traced
+from ..._compiler.vectors import Bits, Pointer, register_bits
 from ..._stencils.stencil import Stencil
 from .layout import BANDS, ROWS_AT_ONCE
 

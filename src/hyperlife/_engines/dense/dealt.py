@@ -11,10 +11,10 @@ Where registers hold fewer than 8 lanes, most of the work goes WORDS lanes at a 
 
 from collections.abc import Sequence
 
-from ..._jit.buffers import LANES
-from ..._jit.gates import SELECT
-from ..._jit.language import Uint64s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer, register_bits
+from ..._compiler.buffers import LANES
+from ..._compiler.gates import SELECT
+from ..._compiler.language import Uint64s, inline, kernel, traced
+from ..._compiler.vectors import Bits, Pointer, register_bits
 from ..._stencils.stencil import Stencil
 from .layout import band_rows
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._cells import Bitmap, Cells, Words, from_planes
-from ..._jit import load_kernels
+from ..._compiler import load_kernels
 from ..._space import Box, corner
 from ..base import Settings
 from .board import Board

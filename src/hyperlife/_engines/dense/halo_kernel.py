@@ -1,7 +1,7 @@
 """Copies runs of cells within each xy layer of a bitmap, to fill a halo."""
 
-from ..._jit.language import Int64s, Uint64s, kernel, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import Int64s, Uint64s, kernel, traced
+from ..._compiler.vectors import Bits, Pointer
 
 
 @traced

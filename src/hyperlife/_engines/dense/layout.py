@@ -1,6 +1,6 @@
 """Sizes that the dense kernels and their boards agree on."""
 
-from ..._jit.buffers import LANES
+from ..._compiler.buffers import LANES
 
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds
 BANDS = 16  # of a block of the plane kernel

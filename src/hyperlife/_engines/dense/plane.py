@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from ..._cells import Cells, Words
-from ..._jit.buffers import LANES
+from ..._compiler.buffers import LANES
 from ..._space import Box
 from ..base import Settings
 from .board import Board

@@ -6,10 +6,10 @@ one cell a generation, so the own cells stay right for as many generations as th
 Along an axis that it spans exactly, or from wall to wall, a block needs no halo.
 """
 
-from ..._jit.gates import SELECT
-from ..._jit.language import Int64s, Uint64s, inline, kernel, traced
-from ..._jit.tickets import finish_ticket, next_ticket
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.gates import SELECT
+from ..._compiler.language import Int64s, Uint64s, inline, kernel, traced
+from ..._compiler.tickets import finish_ticket, next_ticket
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.stencil import Stencil
 from .columns import (
     WORDS,

@@ -6,9 +6,9 @@ with a row above and below and a word at each end. That is three layers in 3-D, 
 only the cell's own. After them, the scratch holds the way to the next layers along each axis.
 """
 
-from ..._jit.buffers import LANES
-from ..._jit.language import Uint64s, inline, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.buffers import LANES
+from ..._compiler.language import Uint64s, inline, traced
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.circuits import Offset
 from ..._stencils.shaped import Shaped
 from ..._stencils.stencil import Stencil

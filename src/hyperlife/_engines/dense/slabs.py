@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from ..._jit.buffers import LANES
-from ..._jit.language import Int64s, Uint64s, kernel
-from ..._jit.tickets import finish_ticket, next_ticket
+from ..._compiler.buffers import LANES
+from ..._compiler.language import Int64s, Uint64s, kernel
+from ..._compiler.tickets import finish_ticket, next_ticket
 from ..._stencils.stencil import Stencil
 from .dealt import Vectors, band_masks, rows_of_band
 

@@ -7,9 +7,9 @@ words apart.
 
 from collections.abc import Sequence
 
-from ..._jit.buffers import LANES
-from ..._jit.language import Uint64s, inline, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.buffers import LANES
+from ..._compiler.language import Uint64s, inline, traced
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.circuits import add3, add_numbers
 from ..._stencils.moore import Moore
 from ..._stencils.stencil import Stencil

@@ -13,7 +13,7 @@ from ..._cells import CellList, Cells, States, from_listed, from_states
 from ..._cells.base import index_of, narrowed
 from ..._cells.listed import Keys, extent_of
 from ..._cells.tables import distinct_values
-from ..._jit.buffers import aligned_zeros
+from ..._compiler.buffers import aligned_zeros
 from ..._space import Box, box_at, corner, hull, lengths, volume
 from .grid import Grid, Numbers, along
 from .ranged_layout import LANES

@@ -5,9 +5,9 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._jit import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels
-from ..._jit.buffers import aligned_zeros
-from ..._jit.loader import is_loaded
+from ..._compiler import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels
+from ..._compiler.buffers import aligned_zeros
+from ..._compiler.loader import is_loaded
 from ..._rules import Counts, Transition
 from ..._rules.sums import recipe
 from .blocks import Blocks, Line

@@ -5,8 +5,8 @@ linear, so the taps can go first, straight on the cells. Each running sum then n
 few rows, which it keeps in a ring.
 """
 
-from ..._jit.language import Int64s, Uint8s, kernel, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import Int64s, Uint8s, kernel, traced
+from ..._compiler.vectors import Bits, Pointer
 from .ranged_layout import HAS_B0, LANES, RING, RUNS, STATES, TAPS, Form
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._base.errors import MemoryLimitError
 from ..._base.memory import Memory
 from ..._cells.tables import Table
-from ..._jit.buffers import aligned_zeros
+from ..._compiler.buffers import aligned_zeros
 from . import layout
 from .layout import CAPACITY, LEAF, LEAVES, NODES, PINS, USED
 from .leaves import Leaves

@@ -6,7 +6,7 @@ Their results are remembered, so a later call from the root soon gets back to th
 
 from numba import int64
 
-from ..._jit.language import Int64s, Uint32s, Uint64s, inline, kernel
+from ..._compiler.language import Int64s, Uint32s, Uint64s, inline, kernel
 from .layout import (
     FULL,
     LAST_TURN,

@@ -14,7 +14,7 @@ from ..._cells.quadtree import Quadtree
 from ..._cells.state_tree import StateTree
 from ..._cells.tables import Table, distinct_within, overlaid
 from ..._cells.tree_edits import in_one_frame
-from ..._jit import Kernels, Readiness, load_kernels, readiness
+from ..._compiler import Kernels, Readiness, load_kernels, readiness
 from ..._rules.tree import Tree
 from ..._rules.trees import tree_of
 from ..._space import Cell

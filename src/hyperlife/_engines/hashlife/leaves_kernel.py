@@ -7,8 +7,8 @@ four leaves, in whatever form steps fastest.
 from functools import reduce
 from operator import add, or_
 
-from ..._jit.language import traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import traced
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.squares import collect, deal, step_planes
 from ..._stencils.stencil import Stencil
 from .layout import BIT_LEAF_LEVEL, BYTE_LEAF_LEVEL, Walk

@@ -5,8 +5,8 @@ A group is NODES or LEAVES.
 
 from numba import int64
 
-from ..._jit.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
+from ..._compiler.vectors import Bits, Pointer
 from .layout import (
     CAPACITY,
     FREE,

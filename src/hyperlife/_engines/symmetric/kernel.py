@@ -10,10 +10,10 @@ coordinates so far, so the next orbit works them out again only from the first t
 The sum along x is taken with the last added axis, and the sum along y with the rule.
 """
 
-from ..._jit.buffers import LANES
-from ..._jit.language import Int64s, Uint8s, inline, kernel, traced
-from ..._jit.tickets import take_ticket
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.buffers import LANES
+from ..._compiler.language import Int64s, Uint8s, inline, kernel, traced
+from ..._compiler.tickets import take_ticket
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.circuits import add_numbers, no_masks
 from ..._stencils.stencil import Stencil
 

@@ -101,7 +101,7 @@ class Planner:
         if seconds < _WORTH_ASKING:
             return False
         with loading():
-            from ..._jit import readiness
+            from ..._compiler import readiness
 
             return bool(readiness(_KERNEL, self._stencil()).value < seconds)
 
@@ -121,7 +121,7 @@ class Planner:
 
     def _workspace_move(self, cells: OrbitPlanes, elapsed: int) -> Move:
         with loading():
-            from ..._jit import load_kernels
+            from ..._compiler import load_kernels
             from .workspace import Workspace, whole_bytes
         extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
         layout = self._layout(extent)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import Bits
-from ..._jit.buffers import LANES, aligned_zeros
+from ..._compiler.buffers import LANES, aligned_zeros
 from ..._space import Box, corner
 from ..._stencils.scope import sum_planes
 from ..base import Settings

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._jit.buffers import aligned_zeros
-from ..._jit.threads import yield_address
+from ..._compiler.buffers import aligned_zeros
+from ..._compiler.threads import yield_address
 from . import layout
 from .layout import FIRST_BAND, LINE
 

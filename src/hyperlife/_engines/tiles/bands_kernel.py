@@ -5,8 +5,8 @@ tiles and wakes those across the borders, alone, and opens the next round. Any t
 band, so none ever waits for one that has not started.
 """
 
-from ..._jit.language import Int64s, Uint32s, Uint64s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import Int64s, Uint32s, Uint64s, inline, kernel, traced
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.stencil import Stencil
 from .kernel import advance, has_room, turns_now, visit
 from .layout import (

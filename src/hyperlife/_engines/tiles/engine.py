@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..._base.clock import loading
 from ..._cells import Cells, from_planes
 from ..._cells.blocks import Blocks
-from ..._jit.buffers import aligned_zeros
-from ..._jit.threads import together
+from ..._compiler.buffers import aligned_zeros
+from ..._compiler.threads import together
 from ..._stencils.tuning import rule_kernels
 from ..base import SECONDS_A_CALL, Settings, finite
 from . import KERNEL, bands, layout

@@ -9,8 +9,8 @@ from ..._base.caching import cached_property
 from ..._cells import Cells
 from ..._cells.blocks import Blocks
 from ..._cells.word import ROW_BITS, WordCells
-from ..._jit import kernels_if_ready
-from ..._jit.buffers import aligned_zeros
+from ..._compiler import kernels_if_ready
+from ..._compiler.buffers import aligned_zeros
 from ..._rules import Rule, transition_of
 from ..._space import Cell
 from ..._stencils.tuning import first_stencil, rule_kernels

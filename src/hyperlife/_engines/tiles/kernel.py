@@ -4,7 +4,7 @@ Invariant: a tile that is not queued already holds what a visit would write. So 
 nothing wakes nobody, and whatever repeats every 8 generations costs nothing.
 """
 
-from ..._jit.language import Int64s, Uint32s, Uint64s, inline, keep_apart, kernel
+from ..._compiler.language import Int64s, Uint32s, Uint64s, inline, keep_apart, kernel
 from ..._stencils.squares import step_dealt_planes
 from ..._stencils.stencil import Stencil
 from .layout import (

@@ -8,8 +8,8 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from ..._jit.language import traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import traced
+from ..._compiler.vectors import Bits, Pointer
 from ..._stencils.squares import collect, deal
 from ..._stencils.stencil import Stencil
 from .layout import BESIDE, DIAGONAL, HALF, OVER, SIDE, STRIDE, TILE

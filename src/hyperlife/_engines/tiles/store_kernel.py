@@ -1,7 +1,7 @@
 """Makes, finds, links, wakes and drops tiles. `layout` describes the memory."""
 
-from ..._jit.language import Int64s, Uint32s, inline, kernel, traced
-from ..._jit.vectors import Bits, Pointer
+from ..._compiler.language import Int64s, Uint32s, inline, kernel, traced
+from ..._compiler.vectors import Bits, Pointer
 from .layout import (
     BESIDE,
     CAPACITY,

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._arguments import in_dimensions
+from ..._api.arguments import in_dimensions
 from ..._base.errors import BadValueError
 from ..._base.text import parse_count, quoted
 from ..._cells import Bitmap, CellList, Cells, from_listed, place

@@ -1,10 +1,10 @@
 """What a cell sees around it, and what the rule makes of that."""
 
+from ..._api.universe import Universe, inside
 from ..._base.text import brief
 from ..._rules import Counts, Rule, is_life_like, transition_of
 from ..._rules.transition import either
 from ..._space import Cell, axis_name
-from ..._universe import Universe, inside
 
 _MOST_AXES_SAID = 10
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ... import _formats
-from ..._arguments import in_dimensions
+from ..._api.arguments import in_dimensions
 from ..._cells import Bitmap
 from ..._document import Document
 from ..._formats.builtins import CLASSICS, OTHERS

@@ -1,9 +1,9 @@
 """What the page is told of the place under its pointer."""
 
+from ..._api.universe import Universe
 from ..._drawing.hexagons import ROW_PITCH
 from ..._rules import Rule, transition_of
 from ..._space import Cell
-from ..._universe import Universe
 from ..camera import HexagonalCamera
 from .fate import describe
 from .messages import Header, Request

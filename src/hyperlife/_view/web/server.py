@@ -20,9 +20,9 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from ..._api.universe import Universe
 from ..._base.errors import ResourceError
 from ..._base.signals import STOP_SIGNALS, handling
-from ..._universe import Universe
 from .session import MOST_UPLOADED, Session
 from .shelf import Shelf
 

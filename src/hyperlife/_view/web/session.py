@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from time import perf_counter
 
+from ..._api.universe import Universe
 from ..._base.errors import HyperlifeError
 from ..._base.text import printable
-from ..._universe import Universe
 from ..notices import notices_to
 from ..playback import SPEEDS
 from .frames import picture

@@ -5,6 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 
 from ... import _formats
+from ..._api.universe import Universe
 from ..._base.errors import BadValueError
 from ..._base.text import brief, parse_count, printable
 from ..._document import Document
@@ -13,7 +14,6 @@ from ..._drawing.look import Look
 from ..._formats.builtins import BUILT_INS
 from ..._rules import Rule
 from ..._space import EDGES
-from ..._universe import Universe
 from ..playback import SPEEDS
 from . import editing, gallery
 from .messages import Header, Request

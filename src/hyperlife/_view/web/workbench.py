@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ..._api.universe import Universe, inside
 from ..._document import Document
 from ..._space import Cell, Space
-from ..._universe import Universe, inside
 from ..playback import Moment, Playback
 from . import editing
 

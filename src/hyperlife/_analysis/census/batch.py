@@ -1,0 +1,151 @@
+"""Takes the census of one batch of soups or patterns, on the thread that asks."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..._api.universe import Universe
+from ..._cells import Cells
+from ..._compiler import KernelError
+from ..proofs.clusters import Ash
+from ..proofs.settling import Run
+from ..settler import layout
+from ..settler.arrays import Budget
+from ..settler.searcher import Keys, Searcher, fits_kernel, kernels_for
+from ..settler.tables import Packing
+from ..workers import Pause
+from .soups import Soups
+from .symmetry import NONE, most_copies
+from .tally import EXPLODED, UNSETTLED, Tally
+
+_PLACES_AT_ONCE = 2**18
+
+_this_thread = threading.local()
+
+
+def load_kernel(soups: Soups) -> bool:
+    """Get the kernel ready, and say whether there is one for these soups."""
+    if not fits_kernel(soups.law):
+        return False
+    if soups.seed is not None and soups.layout().places.max() >= Packing(soups.law).widest:
+        return False
+    try:
+        kernels_for(soups.law)
+    except KernelError:
+        return False
+    return True
+
+
+def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int) -> Tally:
+    tally = Tally(start, stop)
+    if not load_kernel(soups):
+        for number in range(start, stop):
+            settle_slowly(soups, soups.universe(number), number, tally, pause)
+        return tally
+    places, sources = soups.layout()
+    with _searcher(soups) as searcher:
+        sites = places @ searcher.packing.strides + searcher.packing.centre
+        if isinstance(soups.seed, int) and soups.symmetry == NONE:
+            searcher.sow(sites, soups.stream, soups.threshold)
+            _search(searcher, soups, range(start, stop), soups.universe, tally, pause)
+            return tally
+        sites, firsts = np.unique(sites, return_index=True)
+        step = max(1, _PLACES_AT_ONCE // len(sources))
+        for first in range(start, stop, step):
+            numbers = range(first, min(first + step, stop))
+            alive = soups.boxes(numbers.start, numbers.stop).T[sources]
+            if len(sites) < len(sources):
+                alive = np.logical_or.reduceat(alive, firsts)
+            keys = np.broadcast_to(sites, alive.T.shape)[alive.T]
+            searcher.give(first, keys, _starts(alive.sum(axis=0)))
+            _search(searcher, soups, numbers, soups.universe, tally, pause)
+    return tally
+
+
+def run_patterns(soups: Soups, start: int, patterns: Sequence[Cells], pause: Pause = int) -> Tally:
+    tally = Tally(start, start + len(patterns))
+    left = set(range(len(patterns)))
+
+    def universe(number: int) -> Universe:
+        return soups.universe_of(patterns[number - start])
+
+    if load_kernel(soups):
+        with _searcher(soups) as searcher:
+            keys, sizes = _keys_of(patterns, searcher)
+            searcher.give(start, keys, _starts(sizes))
+            _search(searcher, soups, range(start, tally.stop), universe, tally, pause)
+        left = {
+            index for index in np.flatnonzero(sizes == 0).tolist() if patterns[index].population
+        }
+    for index in left:
+        settle_slowly(soups, universe(start + index), start + index, tally, pause)
+    return tally
+
+
+def settle_slowly(
+    soups: Soups, universe: Universe, number: int, tally: Tally, pause: Pause
+) -> None:
+    """Count one soup as `identify` would. This has no bounds on periods or coordinates."""
+    run = Run(universe, soups.limit, soups.max_population, lambda _: pause())
+    end = None if run.exploded else run.settle(or_grow=soups.counts_growth)
+    if end is None:
+        codes = [EXPLODED if run.exploded else UNSETTLED]
+    elif isinstance(end, Ash):
+        codes = [part.code for cluster in end.clusters for part in cluster.piece(run.law).objects]
+    else:
+        codes = [source.code for source in end]
+    for code in codes:
+        tally.add(code, 1, number)
+
+
+def _search(
+    searcher: Searcher,
+    soups: Soups,
+    numbers: range,
+    universe: Callable[[int], Universe],
+    tally: Tally,
+    pause: Pause,
+) -> None:
+    for number, status in searcher.search(numbers.start, numbers.stop, tally.add, pause):
+        if status == layout.TOO_HARD:
+            settle_slowly(soups, universe(number), number, tally, pause)
+        else:
+            tally.add(EXPLODED if status == layout.EXPLODED else UNSETTLED, 1, number)
+
+
+@contextmanager
+def _searcher(soups: Soups) -> Iterator[Searcher]:
+    most_sown = math.prod(soups.size) * most_copies(soups.symmetry)
+    budget = Budget(soups.limit, soups.max_population, most_sown, soups.counts_growth)
+    # Taken out while in use, so that one that an error has left halfway is not used again.
+    searcher = vars(_this_thread).pop("searcher", None)
+    if searcher is None or (searcher.law, searcher.budget) != (soups.law, budget):
+        searcher = Searcher(soups.law, budget)
+    yield searcher
+    _this_thread.searcher = searcher
+
+
+def _starts(sizes: Keys) -> Keys:
+    return np.concatenate(([0], sizes.cumsum()))
+
+
+def _keys_of(patterns: Sequence[Cells], searcher: Searcher) -> tuple[Keys, Keys]:
+    """The keys of the patterns, each from its own corner, and how many each has: 0 if too large."""
+    packing, most = searcher.packing, searcher.budget.max_population
+    sizes = np.zeros(len(patterns), np.int64)
+    listed = {i: c.coordinates() for i, c in enumerate(patterns) if 0 < c.population <= most}
+    listed = {index: rows for index, rows in listed.items() if rows.dtype != object}
+    if not listed:
+        return np.zeros(1, np.int64), sizes
+    counts = np.array(list(map(len, listed.values())))
+    rows, firsts = np.concatenate(list(listed.values())), counts.cumsum() - counts
+    rows -= np.minimum.reduceat(rows, firsts).repeat(counts, axis=0)
+    fits = np.maximum.reduceat(rows, firsts).max(axis=1) < packing.widest
+    sizes[list(listed)] = counts * fits
+    keys = rows @ packing.strides + packing.centre
+    if packing.state_bits:
+        keys += np.concatenate([patterns[index].listed_states() for index in listed]) - 1
+    return keys[fits.repeat(counts)], sizes

@@ -1,0 +1,143 @@
+"""Counts the objects that random soups leave."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ..._api.pattern import Pattern
+from ..._api.universe import Universe
+from ..._base.errors import BadValueError
+from ..._base.files import AnyPath
+from ..._base.text import whole_number
+from ..._cells import Cells
+from ..._rules import LIFE, Rule
+from ..proofs.codes import commonest_first
+from ..workers import Batch, check_workers, in_order, open_workers
+from .batch import load_kernel, run_batch
+from .given import Given
+from .results import Results
+from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, within
+from .symmetry import NONE
+from .tally import EXPLODED, UNSETTLED, Tally
+
+
+@dataclass(frozen=True)
+class Census:
+    """What so many soups left.
+
+    `objects` counts by code, commonest first. `exploded` and `unsettled` count soups, whose objects
+    are left out. A soup that leaves guns or puffers counts only those. `samples` has the number of
+    the first soup for each code, and for "exploded" and "unsettled".
+    """
+
+    soups: int
+    objects: Mapping[str, int] = field(hash=False)
+    exploded: int
+    unsettled: int
+    samples: Mapping[str, int] = field(hash=False, repr=False)
+    _settings: Soups = field(repr=False)
+    _patterns: Mapping[int, Cells] = field(default_factory=dict, compare=False, repr=False)
+
+    def soup(self, number: int) -> Universe:
+        """A soup of this census at generation 0. Of given patterns, only the samples are kept."""
+        if self._settings.seed is not None:
+            return self._settings.universe(number)
+        if within(number, "A pattern's number", 0, MOST_SOUPS) not in self._patterns:
+            raise BadValueError(f"Pattern {number} is no sample, so the census has not kept it.")
+        return self._settings.universe_of(self._patterns[number])
+
+
+def census(
+    soups: int | Iterable[object],
+    *,
+    seed: int | str = 0,
+    dimensions: int | None = None,
+    rule: Rule | str | None = None,
+    size: Sequence[int] | int | None = None,
+    density: float = 0.5,
+    symmetry: str = NONE,
+    limit: int = DEFAULT_LIMIT,
+    max_population: int | None = None,
+    output: AnyPath | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Census:
+    """Run so many random soups, or the given patterns, until they settle, and count their objects.
+
+    A text `seed` gives apgsearch's soups. Patterns are whatever `Universe` takes, or universes.
+
+    A soup is `exploded` past `max_population` cells (20,000, or twice its volume if that is more)
+    and `unsettled` past `limit` generations. `output` is an SQLite file to resume from and add to.
+    The work runs on `threads` here or on the Dask cluster at `scheduler`, with the same result.
+    `progress` is called with the number of soups done.
+    """
+    given = None
+    if isinstance(soups, Pattern | Universe):
+        raise BadValueError(
+            "A census takes a number of soups, or a list of patterns. For one, use identify."
+        )
+    if (
+        isinstance(soups, Iterable)
+        and not isinstance(soups, str)
+        and getattr(soups, "shape", None) != ()
+    ):
+        if (seed, size, density, symmetry) != (0, None, 0.5, NONE):
+            raise BadValueError("A seed, size, density or symmetry is for soups, not for patterns.")
+        given = Given(soups, rule, dimensions)
+        count, rule, dimensions = MOST_SOUPS, given.rule, given.dimensions
+    else:
+        count = within(soups, "The number of soups", 0, MOST_SOUPS)
+        seed = seed if isinstance(seed, str) else whole_number(seed, "A seed")
+    settings = Soups.checked(
+        seed=None if given else seed,
+        dimensions=dimensions,
+        rule=LIFE if rule is None else rule,
+        size=size,
+        density=density,
+        symmetry=symmetry,
+        limit=limit,
+        max_population=max_population,
+    )
+    check_workers(threads, scheduler)
+
+    with ExitStack() as stack:
+        results, total = None, Tally()
+        if output is not None:
+            results = stack.enter_context(closing(Results(output, settings)))
+            settings, total = replace(settings, counts_growth=results.version > 1), results.read()
+            if given:
+                given.skip(total, results.name)
+            if total.stop > count:
+                raise BadValueError(
+                    f"{results.name} already holds {total.stop:,} soups. "
+                    "Ask for at least that many."
+                )
+
+        def batch_of(start: int, stop: int) -> Batch[Tally] | None:
+            if given:
+                return given.batch(settings, bool(results), start, stop)
+            return partial(run_batch, settings, start, stop)
+
+        if total.stop < count:
+            workers = stack.enter_context(closing(open_workers(threads, scheduler)))
+            if scheduler is None:
+                load_kernel(settings)
+            for tally in in_order(workers, batch_of, total.stop, count):
+                if given:
+                    given.landed(tally, total.samples)
+                if results:
+                    results.add(tally)
+                total.extend(tally)
+                if progress:
+                    progress(total.stop)
+            if results:
+                results.finish()
+
+    counts = commonest_first(total.counts)
+    samples = {kind: total.samples[kind] for kind in counts}
+    exploded, unsettled = counts.pop(EXPLODED, 0), counts.pop(UNSETTLED, 0)
+    return Census(
+        total.stop, counts, exploded, unsettled, samples, settings, given.samples if given else {}
+    )

@@ -1,0 +1,201 @@
+"""The numbered soups of a census, and the budget that each gets."""
+
+import hashlib
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._api.universe import Universe
+from ..._base.errors import BadValueError
+from ..._base.text import brief, digits, quoted, whole_number
+from ..._cells import Cells, from_listed
+from ..._document import Document
+from ..._rules import HEXAGONAL, Rule, bare, check_rule, is_spatial, surface_of, transition_of
+from ..._space import Space, board_size, dimension_count, spell_size
+from ..proofs.law import Law, law_of
+from ..settler.layout import DENSITY_BITS, GAMMA, MIXING
+from ..settler.tables import has_fates
+from .symmetry import FLAT_SIZES, NONE, Layout, checked_symmetry, layout_of, most_copies
+
+DEFAULT_LIMIT = 50_000
+MOST_SOUPS = 10**15
+MOST_CELLS = 2**20
+
+_MOST_DIMENSIONS = 12
+_MOST_GENERATIONS = 10**8
+_MOST_POPULATION = 10**7
+_LEAST_MAX_POPULATION = 20_000
+_DEFAULT_SIDES = {1: 16, 2: 16, 3: 8, 4: 4, 5: 3}
+_HASHED_CELLS = 256
+
+
+@dataclass(frozen=True)
+class Soups:
+    """All that decides a census but the number of soups. Make one with `checked`."""
+
+    seed: int | str | None  # None if the caller gives the patterns
+    rule: Rule
+    size: tuple[int, ...]
+    density: float
+    symmetry: str
+    limit: int
+    max_population: int
+    # Files of version 1 count a soup that leaves a gun or a puffer as unsettled or exploded.
+    counts_growth: bool = field(default=True, compare=False)
+
+    @classmethod
+    def checked(
+        cls,
+        *,
+        seed: int | str | None,
+        dimensions: int | None,
+        rule: Rule | str,
+        size: Sequence[int] | int | None,
+        density: float,
+        symmetry: str,
+        limit: int,
+        max_population: int | None,
+    ) -> "Soups":
+        rule = Rule(rule)
+        if size is None and dimensions in (None, 2):
+            size = FLAT_SIZES.get(str(symmetry).lower())
+        sides = _sides(size, dimensions, 3 if is_spatial(rule) else 2)
+        _check_rule(rule, len(sides))
+        is_hexagonal = transition_of(rule).neighbourhood == HEXAGONAL
+        symmetry = checked_symmetry(symmetry, len(sides), is_hexagonal=is_hexagonal)
+        if FLAT_SIZES.get(symmetry, sides) != sides:
+            raise BadValueError(f"The symmetry {symmetry} is a size. Leave out the other one.")
+        cells = within(
+            math.prod(sides) * most_copies(symmetry), "A soup's number of cells", 1, MOST_CELLS
+        )
+        if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
+            raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
+        if not isinstance(seed, str | None):
+            seed = whole_number(seed, "A seed", least=0)
+        elif seed is not None and (density != 0.5 or sides != FLAT_SIZES.get(symmetry, (16, 16))):
+            raise BadValueError(
+                "A text seed gives apgsearch's soups, which are 16x16 at 50%. "
+                "For other soups, give a whole number."
+            )
+        if max_population is None:
+            max_population = max(_LEAST_MAX_POPULATION, 2 * cells)
+        soups = cls(
+            seed,
+            bare(rule, len(sides)),
+            sides,
+            float(density),
+            symmetry,
+            within(limit, "A soup's number of generations", 1, _MOST_GENERATIONS),
+            within(max_population, "The largest population", 1, _MOST_POPULATION),
+        )
+        if symmetry != NONE:
+            soups.layout()  # it may not fit the size
+        return soups
+
+    @property
+    def law(self) -> Law:
+        return law_of(transition_of(self.rule), len(self.size))
+
+    @property
+    def stream(self) -> int:
+        """A numeric seed, of any length, as 63 bits."""
+        assert isinstance(self.seed, int)
+        return int.from_bytes(hashlib.sha256(digits(self.seed).encode()).digest()[:8]) >> 1
+
+    @property
+    def threshold(self) -> int:
+        return int(self.density * 2**DENSITY_BITS)
+
+    def layout(self) -> Layout:
+        # apgsearch keeps the soups that its early versions made for this symmetry.
+        is_old = isinstance(self.seed, str) and not self.seed.startswith("l_")
+        return layout_of(self.symmetry, self.size, is_transposed=is_old and self.symmetry == "C2_2")
+
+    def boxes(self, start: int, stop: int) -> NDArray[np.bool_]:
+        """For each soup, the cells of its base box in reading order."""
+        if isinstance(self.seed, str):
+            prefix = self.seed.encode(errors="backslashreplace")
+            digests = (hashlib.sha256(b"%b%d" % (prefix, n)).digest() for n in range(start, stop))
+            bits = np.unpackbits(np.frombuffer(b"".join(digests), np.uint8)).view(np.bool_)
+            return bits.reshape(-1, self.size[0])[:, ::-1].reshape(-1, _HASHED_CELLS)
+        seeds = _draws(np.uint64(self.stream), np.arange(start, stop, dtype=np.uint64))
+        draws = _draws(seeds[:, None], np.arange(math.prod(self.size), dtype=np.uint64))
+        return draws & np.uint64(2**DENSITY_BITS - 1) < self.threshold
+
+    def universe(self, number: int) -> Universe:
+        """Soup `number`, cell for cell as the census runs it."""
+        number = within(number, "A soup's number", 0, MOST_SOUPS)
+        (box,) = self.boxes(number, number + 1)
+        if self.symmetry == NONE:
+            return Universe(
+                box.reshape(self.size[::-1]), rule=self.rule, dimensions=len(self.size), threads=1
+            )
+        places, sources = self.layout()
+        places = places[box[sources]]
+        return self.universe_of(from_listed(places, np.ones(len(places))))
+
+    def universe_of(self, cells: Cells) -> Universe:
+        return Universe(Document(cells), rule=self.rule, dimensions=len(self.size), threads=1)
+
+    def described(self) -> dict[str, str]:
+        """Each setting as text, for a results file."""
+        return {
+            "seed": digits(self.seed) if isinstance(self.seed, int) else json.dumps(self.seed),
+            "rule": str(self.rule),
+            "size": spell_size(self.size),
+            "density": repr(self.density),
+            "symmetry": self.symmetry,
+            "limit": str(self.limit),
+            "max-population": str(self.max_population),
+        }
+
+
+def within(value: object, what: str, least: int, most: int) -> int:
+    number = whole_number(value, what, least)
+    if number > most:
+        raise BadValueError(f"{what}, {brief(number)}, is past the limit of {most:,}.")
+    return number
+
+
+def _check_rule(rule: Rule, dimensions: int) -> None:
+    transition = transition_of(rule)
+    if surface_of(rule):
+        raise BadValueError(
+            f"A census runs on infinite space, and {quoted(str(rule))} names a board."
+        )
+    if transition.has_b0:
+        raise BadValueError(f"The rule {quoted(str(rule))} has B0, so no soup would ever settle.")
+    check_rule(rule, Space(dimensions))
+    if not has_fates(transition, dimensions):
+        raise BadValueError(
+            f"A census cannot run {quoted(str(rule))}: it is {transition.family}. It runs Moore, "
+            "von Neumann, hexagonal and non-totalistic rules of range 1, and their Generations."
+        )
+
+
+def _sides(size: Sequence[int] | int | None, dimensions: int | None, usual: int) -> tuple[int, ...]:
+    """A size of one number is the side of a square or cube."""
+    if isinstance(size, list | tuple) and None in size:
+        raise BadValueError("A soup has no endless axis. Give each one a length.")
+    given = () if size is None else board_size([size] if isinstance(size, int) else size)
+    if dimensions is None:
+        dimensions = len(given) if len(given) > 1 else usual
+    within(dimension_count(dimensions), "A census's number of dimensions", 1, _MOST_DIMENSIONS)
+    given = given or (_DEFAULT_SIDES.get(dimensions, 2),)
+    sides = given * dimensions if len(given) == 1 else given
+    Space(dimensions, "dead", sides)
+    return sides
+
+
+def _draws(
+    seeds: NDArray[np.uint64] | np.uint64, indices: NDArray[np.uint64]
+) -> NDArray[np.uint64]:
+    values = (indices + 1) * np.uint64(GAMMA) + seeds
+    for shift, factor in MIXING:
+        values ^= values >> shift
+        values *= np.uint64(factor)
+    return values

@@ -1,0 +1,92 @@
+"""Hands small patterns to the census's kernel, once enough have been identified to repay it.
+
+The answers are the same either way, and none ever waits for a compiler.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from ..._api.universe import Universe, inside
+from ..._base.errors import MemoryLimitError
+from ..._rules import transition_of
+from ..proofs.law import Law
+from ..proofs.objects import Piece
+
+if TYPE_CHECKING:
+    from ..settler.searcher import Searcher
+
+# The time spent without the kernel after which it is loaded, and after which it is compiled.
+_SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.05, 1.0
+# The kernel gives up past these, and does not start on a budget below them.
+_LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
+_LONGEST_WATCH = 60
+_MOST_KEPT = 4
+
+_slow_seconds: defaultdict[Law, float] = defaultdict(float)
+_this_thread = threading.local()
+
+
+def settle_quickly(
+    universe: Universe, law: Law, limit: int, max_population: int
+) -> tuple[list[Piece], int, int] | None:
+    """The pieces, and when and with how many cells they settled, if the kernel can say."""
+    view = inside(universe)
+    if (
+        transition_of(universe.rule).has_b0
+        or universe.size
+        or universe.engine != "auto"
+        or view.settings.memory.given is not None
+    ):
+        return None
+    cells, start = view.stepper.cells(), universe.generation
+    if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
+        return None
+    # Taken out while in use, so that one that an error has left halfway is not used again.
+    searchers: dict[Law, Searcher] = vars(_this_thread).setdefault("searchers", {})
+    searcher = searchers.pop(law, None) or _new_searcher(law)
+    if searcher is None:
+        return None
+    rows = cells.coordinates()
+    states = cells.listed_states().astype(int) if law.transition.states > 2 else 1
+    found = None if rows.dtype == object else searcher.settle(rows, states)
+    searchers[law] = searcher
+    if len(searchers) > _MOST_KEPT:
+        del searchers[next(iter(searchers))]
+    if found is None:
+        return None
+    pieces, age, population = found
+    if (pieces[0].generation if pieces else age) + _LONGEST_WATCH > limit:
+        return None  # without the kernel, the proof might have come too late
+    if start:
+        pieces = [piece._replace(generation=start + piece.generation) for piece in pieces]
+    return pieces, start + age, population
+
+
+@contextmanager
+def timed_as_slow(law: Law) -> Iterator[None]:
+    started = perf_counter()
+    yield
+    if len(_slow_seconds) > 1000:
+        _slow_seconds.clear()
+    _slow_seconds[law] += perf_counter() - started
+
+
+def _new_searcher(law: Law) -> "Searcher | None":
+    if _slow_seconds[law] < _SECONDS_BEFORE_LOADING:
+        return None
+    from ..._compiler import kernels_if_ready
+    from ..settler.arrays import Budget
+    from ..settler.searcher import MODULE, Searcher, fits_kernel, stencil_for
+
+    start = _slow_seconds[law] >= _SECONDS_BEFORE_COMPILING
+    if not fits_kernel(law) or not kernels_if_ready(MODULE, stencil_for(law), start=start):
+        return None
+    budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
+    try:
+        return Searcher(law, budget)
+    except MemoryLimitError:
+        return None

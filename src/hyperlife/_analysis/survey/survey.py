@@ -1,0 +1,207 @@
+"""`survey`: its arguments, and its rules cut into batches."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from numbers import Integral, Real
+from typing import Any
+
+from ..._api.evolve import board_space
+from ..._base.errors import BadValueError
+from ..._base.files import AnyPath, check_writable
+from ..._base.memory import Memory
+from ..._base.signals import uninterrupted
+from ..._base.text import quoted, whole_number
+from ..._engines.batch.layout import Lanes
+from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
+from ..._formats.rule_files import find_rule
+from ..._rules import Rule, is_spatial, surface_of
+from ..._space import Space, board_size, dimension_count
+from ..census.soups import within
+from ..workers import Batch, check_workers, in_order, open_workers
+from .choosing import every_number, numbered_rule, random_numbers
+from .results import MOST_PICTURES, Survey, kind_of_output
+from .trial import Picture, Row, Trial, run_batch
+
+_DEFAULT_SIDES = {1: 128, 2: 64, 3: 32, 4: 10, 5: 6}
+_MOST_DIMENSIONS = 12
+_MOST_RULES = 10**6
+_MOST_SOUPS = 10**5
+_MOST_CELLS = 2**28
+_MOST_GENERATIONS = 10**7
+
+
+def survey(
+    rules: Rule | str | Iterable[Rule | str] = (),
+    *,
+    random: int = 0,
+    all: bool = False,
+    dimensions: int | None = None,
+    size: Sequence[int] | int | None = None,
+    edges: str | None = None,
+    density: float = 0.5,
+    soups: int = 4,
+    generations: int = 200,
+    seed: int = 0,
+    output: AnyPath | Sequence[AnyPath] | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Survey:
+    """Run the same soups under each rule, and give a row for each.
+
+    After `rules` come so many `random` two-state rules without B0, or `all` of those. Boards are
+    tori unless `edges` says otherwise. `output` is one or more `.csv` and `.png` files. The work
+    runs on `threads` here or on the Dask cluster at `scheduler`, with the same result. `progress`
+    is called with the number of rows done.
+
+    If it is interrupted, `output` and the exception's `survey` get the rows that are done.
+    """
+    listed = _listed(rules)
+    trial = trial_of(listed, dimensions, size, edges, density, soups, generations, seed)
+    check_workers(threads, scheduler)
+    if progress is not None and not callable(progress):
+        raise BadValueError("progress must be a function that takes the number of rows done.")
+    entries = entries_of(trial, listed, random, all)
+    return run_survey(trial, entries, _paths(output), threads, scheduler, progress)
+
+
+def trial_of(
+    rules: Sequence[Rule],
+    dimensions: int | None,
+    size: Sequence[int] | int | None,
+    edges: str | None,
+    density: float,
+    soups: int,
+    generations: int,
+    seed: int,
+) -> Trial:
+    if size is None:
+        named = (surface.size for surface in map(surface_of, rules) if surface)
+        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
+    given = () if size is None else board_size([size] if isinstance(size, Integral) else size)
+    if dimensions is None:
+        dimensions = len(given) if len(given) > 1 else 2 + any(map(is_spatial, rules))
+    dimensions = within(
+        dimension_count(dimensions), "The number of dimensions", 1, _MOST_DIMENSIONS
+    )
+    given = given or (_DEFAULT_SIDES.get(dimensions, 3),)
+    sides = given * dimensions if len(given) == 1 else given
+    Space(dimensions, "dead", sides)
+    if not isinstance(density, Real) or not 0 <= float(density) <= 1:
+        raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
+    soups = within(soups, "The number of soups", 1, _MOST_SOUPS)
+    cells = within(math.prod(sides), "A soup's number of cells", 1, _MOST_CELLS)
+    Memory().require((soups + 8) * cells, "The survey")
+    return Trial(
+        board_space(sides, "wrap" if edges is None else edges),
+        edges is not None,
+        soups,
+        float(density),
+        whole_number(seed, "A seed", least=0),
+        within(generations, "The number of generations", 0, _MOST_GENERATIONS),
+    )
+
+
+def entries_of(trial: Trial, rules: Sequence[Rule], random: int, every: bool) -> list[Rule | int]:
+    """The rules, and then the numbers of those that the survey itself chooses."""
+    for rule in rules:
+        trial.space_under(rule)
+    count = within(random, "The number of random rules", 0, _MOST_RULES)
+    if count and every:
+        raise BadValueError("Ask for random rules or for all, not both.")
+    dimensions = trial.space.dimensions
+    numbers = every_number(dimensions) if every else random_numbers(count, dimensions, trial.seed)
+    if not rules and not numbers:
+        raise BadValueError("A survey needs rules. Name some, or ask for random ones or for all.")
+    return [*rules, *numbers]
+
+
+def run_survey(
+    trial: Trial,
+    entries: Sequence[Rule | int],
+    outputs: Sequence[AnyPath],
+    threads: int | None,
+    scheduler: str | None,
+    progress: Callable[[int], object] | None,
+) -> Survey:
+    for path in outputs:
+        kind_of_output(path, len(entries))
+        check_writable(path)
+    found = Survey(trial)
+    try:
+        with closing(open_workers(threads, scheduler)) as workers:
+            starts = _block_starts(trial, entries, loads_kernels=scheduler is None)
+            blocks = len(starts) - 1
+            each = max(1, workers.threads() // blocks) if scheduler is None else 1
+
+            def batch_of(start: int, stop: int) -> Batch[tuple[list[Row], list[Picture]]]:
+                own = entries[starts[start] : starts[stop]]
+                return partial(run_batch, trial, own, len(entries) <= MOST_PICTURES, each)
+
+            for rows, pictures in in_order(workers, batch_of, 0, blocks, first_size=1):
+                with uninterrupted():
+                    found._rows.extend(rows)
+                    found._pictures.extend(pictures)
+                if progress:
+                    progress(len(found))
+    except BaseException as error:
+        error.survey = found  # type: ignore[attr-defined]
+        raise
+    finally:
+        with uninterrupted(unless_repeated=True):
+            for path in outputs if found else ():
+                found.save(path)
+    return found
+
+
+def _block_starts(trial: Trial, entries: Sequence[Rule | int], loads_kernels: bool) -> list[int]:
+    """Cut the rules into blocks that fill a group of lanes. Any other rule is a block alone.
+
+    Kernels are loaded here, where the whole of the work is known and Ctrl-C is seen.
+    """
+    space, generations = trial.space, 2 * trial.generations
+    last = entries[-1]  # stands for all the numbered rules, if there are any
+    numbered = numbered_rule(last, space.dimensions) if isinstance(last, int) else last
+    numbered_lanes = lanes_for(numbered, space)
+    sharing: defaultdict[Lanes | None, list[Rule]] = defaultdict(list)
+    a_block = max(1, WIDEST_GROUP // trial.soups)
+    pays: dict[Lanes | None, bool] = {None: False}
+    starts, room = [], 0
+    for index, entry in enumerate(entries):
+        rule = numbered if isinstance(entry, int) else entry
+        lanes = numbered_lanes if rule is numbered else lanes_for(rule, space)
+        sharing[lanes].append(rule)
+        if lanes and lanes not in pays:
+            pays[lanes] = lanes_pay(lanes, space, WIDEST_GROUP, generations, trial.generations)
+        if not (room and pays[lanes]):
+            starts.append(index)
+            room = a_block if pays[lanes] else 1
+        room -= 1
+    for lanes, rules in sharing.items():
+        boards = len(rules) * trial.soups
+        if (
+            loads_kernels
+            and lanes
+            and lanes_pay(lanes, space, boards, generations, trial.generations)
+        ):
+            kernels_for(shared_lanes(lanes, rules), space, len(rules), boards, generations)
+    return [*starts, len(entries)]
+
+
+def _listed(rules: Any) -> list[Rule]:
+    if isinstance(rules, str | bytes | Mapping) or not isinstance(rules, Iterable):
+        rules = [rules]
+    return [
+        find_rule(os.fspath(rule)) if isinstance(rule, str | os.PathLike) else Rule(rule)
+        for rule in rules
+    ]
+
+
+def _paths(output: AnyPath | Sequence[AnyPath] | None) -> list[AnyPath]:
+    if output is None:
+        return []
+    return list(output) if isinstance(output, list | tuple) else [output]  # type: ignore[list-item]

@@ -1,0 +1,1 @@
+"""What the public names stand for: universes, patterns, and the calls that run them."""

@@ -1,0 +1,89 @@
+"""Checks on the cells, arrays and bounds that a caller passes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._base.errors import BadValueError
+from .._base.text import quoted, whole_number
+from .._cells import CellList, Cells, Coordinates, place
+from .._cells.algebra import MAX_ARRAY_AXES
+from .._space import Box, Cell, dimension_count, lengths
+
+
+def state_array(array: ArrayLike) -> NDArray[Any]:
+    """A caller's array, checked to hold only whole numbers from 0 to 255."""
+    try:
+        values = np.asarray(array)
+    except ValueError:
+        raise BadValueError("The array's rows differ in length.") from None
+    if values.ndim == 0 or values.dtype.kind not in "biuf":
+        raise BadValueError(
+            f"Expected an array of zeros and ones or states, not {quoted(type(array).__name__)}."
+        )
+    if values.size and values.dtype.kind != "b":
+        whole = values.dtype.kind != "f" or np.array_equal(values, np.floor(values))
+        if not whole or values.min() < 0 or values.max() > 255:
+            raise BadValueError(
+                "The array holds values other than states, which are whole numbers from 0 to 255. "
+                "For a list of coordinates, use Pattern.from_cells."
+            )
+    return values
+
+
+def box_of(bounds: Sequence[range | int], dimensions: int) -> Box:
+    """The box that a caller's ranges and integers pick."""
+    if not isinstance(bounds, Sequence) or len(bounds) != dimensions:
+        raise BadValueError(f"Bounds need one range or integer for each of {dimensions} axes.")
+    if any(isinstance(axis, range) and axis.step != 1 for axis in bounds):
+        raise BadValueError("The ranges of bounds must have a step of 1.")
+    what = "An axis of the bounds that is no range"
+    picks = (axis if isinstance(axis, range) else whole_number(axis, what) for axis in bounds)
+    return tuple(axis if isinstance(axis, range) else range(axis, axis + 1) for axis in picks)
+
+
+def window_of(
+    bounds: Sequence[range | int], dimensions: int, outer_axes: int = 0
+) -> tuple[Box, tuple[int, ...]]:
+    """The box that `bounds` picks, and the shape of its array, less any axes to go before."""
+    box = box_of(bounds, dimensions)
+    shape = [n for n, axis in zip(lengths(box), bounds, strict=True) if isinstance(axis, range)]
+    if len(shape) + outer_axes > MAX_ARRAY_AXES:
+        shape[2:] = [length for length in shape[2:] if length != 1]
+    if len(shape) + outer_axes > MAX_ARRAY_AXES or math.prod(n or 1 for n in shape) >= 2**62:
+        raise BadValueError("No array can be that large. Give the bounds of a small window.")
+    return box, tuple(shape[::-1])
+
+
+def from_tuples(cells: Iterable[Sequence[int]], dimensions: int | None) -> Cells:
+    """A caller's cells. With `dimensions`, added axes are 0."""
+    rows: Coordinates
+    if isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.dtype.kind in "iu":
+        rows = np.array(cells)
+    else:
+        try:
+            listed: list[Cell] = [
+                tuple(whole_number(value, "A coordinate") for value in cell) for cell in cells
+            ]
+        except TypeError:
+            raise BadValueError("Cells are tuples of whole numbers, like (x, y).") from None
+        if not listed:
+            return CellList.empty(2 if dimensions is None else dimension_count(dimensions))
+        if len(set(map(len, listed))) > 1:
+            raise BadValueError("The cells do not all have the same number of coordinates.")
+        rows = np.array(listed, object)
+    dimension_count(rows.shape[1])
+    found = CellList.of(rows)
+    return found if dimensions is None else in_dimensions(found, dimension_count(dimensions))
+
+
+def in_dimensions(cells: Cells, dimensions: int) -> Cells:
+    """The cells with added axes at 0."""
+    if dimensions < cells.dimensions:
+        raise BadValueError(
+            f"The pattern has {cells.dimensions} dimensions, so it cannot run in {dimensions}."
+        )
+    return place(cells, (0,) * dimensions)

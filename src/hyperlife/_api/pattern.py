@@ -1,0 +1,330 @@
+"""Patterns: immutable sets of cells."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _formats
+from .._base.errors import BadValueError
+from .._base.files import AnyPath
+from .._base.text import brief, quoted, whole_number
+from .._cells import Bitmap, CellList, Cells, editing, from_states, place
+from .._cells.algebra import MAX_ARRAY_AXES
+from .._cells.turned import Turn
+from .._document import Document
+from .._rules import Rule
+from .._space import Cell, board_size, dimension_count, lengths
+from .arguments import box_of, from_tuples, in_dimensions, state_array, window_of
+from .saving import saved_as_drawing
+
+if TYPE_CHECKING:
+    from .universe import Options
+
+_MAX_HASHED = 10_000
+_MAX_REACH = 1000
+_PRINTED_WIDTH, _PRINTED_ROWS, _PRINTED_AXES = 100, 200, 10
+_ROWS_A_BATCH = 4096
+
+
+class Pattern:
+    """An immutable, hashable set of live cells, each a tuple `(x, y, z, ...)` with a state."""
+
+    __slots__ = ("_cells",)
+
+    def __init__(self, cells: Iterable[Sequence[int]] | str = ()) -> None:
+        """From cells, or from what `Universe` takes as text: a pattern, a name or a code."""
+        self._cells: Cells
+        if isinstance(cells, Pattern):
+            self._cells = cells._cells
+        elif isinstance(cells, str):
+            self._cells = _from_text(cells) if cells else CellList.empty(2)
+        else:
+            self._cells = from_tuples(cells, None)
+
+    @classmethod
+    def _of(cls, cells: Cells) -> "Pattern":
+        pattern = cls.__new__(cls)
+        pattern._cells = cells
+        return pattern
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[Sequence[int]], dimensions: int | None = None) -> "Pattern":
+        """The given cells. With `dimensions`, added axes are 0."""
+        if isinstance(cells, Pattern) and cells:
+            count = cells.dimensions if dimensions is None else dimension_count(dimensions)
+            return cls._of(in_dimensions(cells._cells, count))
+        return cls._of(from_tuples(cells, dimensions))
+
+    @classmethod
+    def from_array(cls, array: ArrayLike) -> "Pattern":
+        """The cells of an array of states from 0 to 255, indexed `[..., z, y, x]`."""
+        return cls._of(from_states(state_array(array)))
+
+    @classmethod
+    def random(
+        cls, size: Sequence[int], density: float = 0.5, seed: int | None = None
+    ) -> "Pattern":
+        """A soup of `size=(W, H, ...)`. A seed gives the same cells on every machine."""
+        size = board_size(size)
+        if not 1 <= len(size) <= MAX_ARRAY_AXES:
+            raise BadValueError(f"A soup has 1 to {MAX_ARRAY_AXES} axes, not {len(size)}.")
+        if not isinstance(density, int | float | np.integer | np.floating) or not 0 <= density <= 1:
+            raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
+        seed = None if seed is None else whole_number(seed, "A seed", least=0)
+        return cls._of(Bitmap.random(size, float(density), seed))
+
+    @property
+    def population(self) -> int:
+        """How many cells are not in state 0."""
+        return self._cells.population
+
+    @property
+    def dimensions(self) -> int:
+        """How many coordinates a cell has."""
+        return self._cells.dimensions
+
+    @property
+    def bounds(self) -> tuple[range, ...] | None:
+        """One range an axis, x first, or None when there are no cells."""
+        return self._cells.bounds
+
+    @property
+    def states(self) -> dict[int, int]:
+        """How many cells are in each state that occurs, other than 0."""
+        return self._cells.state_counts()
+
+    def state(self, cell: Sequence[int]) -> int:
+        """The state of one cell: 0 if it is not in the pattern."""
+        if (checked := self._cell(cell)) is None:
+            raise BadValueError(
+                f"A cell of this pattern is {self.dimensions} whole numbers, like (x, y), "
+                f"not {quoted(repr(cell))}."
+            )
+        return self._cells.state_at(checked)
+
+    def to_array(self, bounds: Sequence[range | int] | None = None) -> NDArray[np.uint8]:
+        """The states, indexed `[..., z, y, x]`, over `bounds` or the pattern's own.
+
+        An integer in place of a range picks one slice, and the array lacks that axis.
+        """
+        if bounds is None:
+            bounds = self.bounds or (range(0),) * self.dimensions
+        box, shape = window_of(bounds, self.dimensions)
+        return self._cells.state_window(box).reshape(shape)
+
+    def shift(self, *offset: int) -> "Pattern":
+        """The pattern moved by `(dx, dy, ...)`. Axes left out stay put."""
+        if len(offset) > self.dimensions:
+            raise BadValueError(
+                f"A pattern in {self.dimensions} dimensions cannot move along {len(offset)} axes."
+            )
+        steps = tuple(whole_number(step, "A shift") for step in offset)
+        return self._of(place(self._cells, steps + (0,) * (self.dimensions - len(steps))))
+
+    def rotate(self, turns: int = 1, axes: tuple[int, int] = (0, 1)) -> "Pattern":
+        """Quarter turns about the origin, clockwise as drawn: `(x, y)` goes to `(-y, x)`."""
+        if not isinstance(axes, Sequence) or len(axes) != 2 or axes[0] == axes[1]:
+            raise BadValueError("A rotation needs two different axes, like (0, 1).")
+        first, second = map(self._axis, axes)
+        order, signs = list(range(self.dimensions)), [1] * self.dimensions
+        for _ in range(whole_number(turns, "The number of turns") % 4):
+            order[first], order[second] = order[second], order[first]
+            signs[first], signs[second] = -signs[second], signs[first]
+        return self._of(editing.turn(self._cells, Turn(tuple(order), tuple(signs))))
+
+    def flip(self, axis: int = 0) -> "Pattern":
+        """The mirror image in which one coordinate, x by default, changes sign."""
+        order, mirrored = range(self.dimensions), self._axis(axis)
+        signs = tuple(-1 if number == mirrored else 1 for number in order)
+        return self._of(editing.turn(self._cells, Turn(tuple(order), signs)))
+
+    def crop(self, bounds: Sequence[range | int]) -> "Pattern":
+        """The cells within one range or integer an axis, where they were."""
+        return self._of(editing.crop(self._cells, box_of(bounds, self.dimensions)))
+
+    def find(self, piece: "Pattern | str", isolated: bool = True) -> "Pattern":
+        """Every shift at which the piece stands, in the same states.
+
+        With `isolated`, no other cell may touch it, even at a corner.
+        """
+        from .._cells.matching import find
+
+        return self._of(find(self._cells, self._sought(piece), isolated))
+
+    def replace(
+        self, old: "Pattern | str", new: "Pattern | str", isolated: bool = True
+    ) -> "Pattern":
+        """The pattern with `old` taken out, and `new` put in, at every shift that `find` gives."""
+        from .._cells.matching import replace
+
+        return self._of(replace(self._cells, self._sought(old), self._piece(new), isolated))
+
+    def components(self, reach: int = 1) -> list["Pattern"]:
+        """The connected parts. Cells join if they are within `reach` on every axis."""
+        from .._cells.connected import components
+
+        steps = whole_number(reach, "The reach", least=1)
+        if steps > _MAX_REACH:
+            raise BadValueError(f"The reach is at most {_MAX_REACH:,}, not {brief(steps)}.")
+        return list(map(self._of, components(self._cells, steps)))
+
+    def after(self, generations: int = 1, **options: "Unpack[Options]") -> "Pattern":
+        """The pattern some generations on. The keywords are those of `Universe`, like `rule`."""
+        from .universe import Universe
+
+        universe = Universe(self, **options)
+        universe.step(generations)
+        return universe.pattern
+
+    def to_text(self, format: str = "rle", *, rule: Rule | str | None = None) -> str:
+        """The pattern in a text format. A pattern has no rule, so one may be given."""
+        return _formats.to_text(self._document(rule), format)
+
+    def save(
+        self, path: AnyPath | IO[Any], format: str | None = None, *, rule: Rule | str | None = None
+    ) -> None:
+        """Write to a path or an open file, in the format that its suffix names unless given."""
+        document = self._document(rule)
+        if not saved_as_drawing(document, path, format):
+            _formats.save(document, path, format)
+
+    def __contains__(self, cell: object) -> bool:
+        checked = self._cell(cell)
+        return checked is not None and self._cells.contains(checked)
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        rows = self._cells.coordinates()
+        return (
+            tuple(row)
+            for start in range(0, len(rows), _ROWS_A_BATCH)
+            for row in rows[start : start + _ROWS_A_BATCH].tolist()
+        )
+
+    def __bool__(self) -> bool:
+        return self.population > 0
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._cells.same_as(other._cells)
+
+    def __hash__(self) -> int:
+        small = self.population * self.dimensions <= _MAX_HASHED
+        return hash((self.population, self.bounds, tuple(self) if small else None))
+
+    def __le__(self, other: "Pattern") -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        self._check_combines(other)
+        return editing.is_subset(self._cells, other._cells)
+
+    def __lt__(self, other: "Pattern") -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self <= other and self.population < other.population
+
+    def __or__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, editing.union)
+
+    def __and__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, editing.intersection)
+
+    def __sub__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, editing.difference)
+
+    def __xor__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, editing.symmetric_difference)
+
+    def __repr__(self) -> str:
+        return f"<Pattern of {brief(self.population)} cells in {self.dimensions} dimensions>"
+
+    def __str__(self) -> str:
+        """The picture, if it fits on a screen."""
+        if self.bounds is None or self.dimensions > _PRINTED_AXES:
+            return repr(self)
+        width, *others = lengths(self.bounds)
+        if width > _PRINTED_WIDTH or math.prod(others) > _PRINTED_ROWS:
+            return repr(self)
+        if self.dimensions == 2 and self._cells.top_state == 1:
+            return self.to_text("picture").rstrip("\n")
+        from .._formats.printout.layout import framed, used_layers
+
+        return "\n".join(framed(self._cells, self.bounds[:2], used_layers(self._cells)))
+
+    def _repr_html_(self) -> str:
+        from .._drawing.notebook import cells_html
+
+        return cells_html(self._cells)
+
+    def _repr_png_(self) -> bytes:
+        from .._drawing.notebook import cells_png
+
+        return cells_png(self._cells)
+
+    def _axis(self, axis: int) -> int:
+        number = whole_number(axis, "An axis")
+        if not 0 <= number < self.dimensions:
+            raise BadValueError(
+                f"The axes are 0 (x) to {self.dimensions - 1}, not {brief(number)}."
+            )
+        return number
+
+    def _document(self, rule: Rule | str | None) -> Document:
+        if rule is None:
+            return Document(self._cells)
+        from .universe import Universe, inside
+
+        return inside(Universe(self, rule=rule)).document()
+
+    def _cell(self, cell: object) -> Cell | None:
+        if isinstance(cell, np.ndarray):
+            cell = cell.tolist()
+        if not isinstance(cell, tuple | list) or len(cell) != self.dimensions:
+            return None
+        whole = all(isinstance(value, int | np.integer) for value in cell)
+        return tuple(map(int, cell)) if whole else None
+
+    def _piece(self, piece: "Pattern | str") -> Cells:
+        """A flat piece stands in any layer, so it is given the axes that it lacks."""
+        cells = Pattern(piece)._cells
+        if cells.dimensions <= self.dimensions:
+            return in_dimensions(cells, self.dimensions)
+        self._check_combines(self._of(cells))
+        return cells
+
+    def _sought(self, piece: "Pattern | str") -> Cells:
+        cells = self._piece(piece)
+        if cells.bounds is None:
+            raise BadValueError("The piece to find has no cells, so it would stand everywhere.")
+        return cells
+
+    def _check_combines(self, other: "Pattern") -> None:
+        if self.dimensions != other.dimensions and self and other:
+            raise BadValueError(
+                f"Patterns in {self.dimensions} and {other.dimensions} dimensions do not combine."
+            )
+
+    def _combine(self, other: object, operation: Callable[[Cells, Cells], Cells]) -> "Pattern":
+        if not isinstance(other, Pattern):
+            return NotImplemented  # type: ignore[no-any-return]
+        self._check_combines(other)
+        if not self and not other:
+            return self
+        dimensions = (self or other).dimensions
+        ours, theirs = (p._cells if p else CellList.empty(dimensions) for p in (self, other))
+        return self._of(operation(ours, theirs))
+
+
+def _from_text(text: str) -> Cells:
+    """Unlike a universe, a pattern needs no rule that has its states."""
+    from .universe import Universe, document_of
+
+    document = document_of(text)
+    if document.marks_optional and document.cells.top_state > 1:
+        with suppress(BadValueError):
+            return Universe(document).pattern._cells
+    return document.cells

@@ -1,0 +1,158 @@
+"""Weighs what a caller asks for against what a source says. The caller wins, then the source."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from .._base.errors import BadValueError
+from .._base.text import quoted
+from .._cells import Cells, from_states
+from .._document import Document
+from .._formats.small import read_small
+from .._rules import LIFE, Rule, bare, base_of, check_rule, is_spatial, surface_of, transition_of
+from .._rules.notations.reading import remark
+from .._space import PLAIN_SEAM, Box, Space, Surface, dimension_count, lengths, space_size
+from .arguments import in_dimensions
+
+_PLANE = Space(2)
+
+
+class Start(NamedTuple):
+    cells: Cells
+    rule: Rule
+    space: Space
+    generation: int = 0
+    background: int = 0
+    name: str | None = None
+    comments: tuple[str, ...] = ()
+
+
+def plain_start(source: object, rule: Rule | str | None) -> Start | None:
+    """The start of a small pattern's text on the plane, found in a few microseconds."""
+    small = read_small(source) if isinstance(source, str) else None
+    if small is None or not (rule is None or isinstance(rule, str | Rule)):
+        return None
+    cells, own_rule = small
+    chosen = _plane_rule((own_rule or "B3/S23") if rule is None else rule)
+    return Start(cells, chosen, _PLANE) if chosen else None
+
+
+@lru_cache(64)
+def _plane_rule_of(text: str) -> Rule | None:
+    return _plane_rule(Rule(text))
+
+
+def _plane_rule(rule: Rule | str) -> Rule | None:
+    """The rule, unless it asks for another space."""
+    if isinstance(rule, str):
+        return _plane_rule_of(rule)
+    if surface_of(rule) or is_spatial(rule):
+        return None
+    check_rule(rule, _PLANE)
+    return rule
+
+
+def choose_start(
+    document: Document,
+    dimensions: int | None,
+    rule: Rule | str | None,
+    size: Sequence[int | None] | None,
+    edges: str | None,
+) -> Start:
+    """Everything that cannot run together is refused here."""
+    cells = document.cells
+    chosen = Rule((document.rule or LIFE) if rule is None else rule)
+    if document.rule_fault and (rule is None or transition_of(chosen).has_b0):
+        raise BadValueError(document.rule_fault)
+    if document.marks_optional and (rule is None or chosen.states == 2):
+        cells, chosen = _without_marks(document, chosen, keeps_rule=rule is not None)
+    surface = surface_of(chosen)
+    if surface and rule is not None:
+        _check_agreement(chosen, surface, size, edges)
+    elif document.size or not surface:
+        surface = Surface(document.edges or "", document.size, document.seam)
+    if dimensions is None and size is None and not surface.size and is_spatial(chosen):
+        dimensions = max(3, cells.dimensions)
+        if rule is None and dimensions > cells.dimensions:
+            remark(f"The pattern is flat, but its rule {chosen} is 3-D, so it runs in 3-D.")
+    space = _choose_space(document, surface, dimensions, size, edges)
+    cells = in_dimensions(cells, space.dimensions)
+    check_rule(chosen, space)
+    if cells.top_state >= chosen.states:
+        hint = " For a list of coordinates, use Pattern.from_cells." * (document.format == "array")
+        if rule is None and document.rule is None:
+            hint = f" No rule was named: give one with --rule, or rule= in Python.{hint}"
+        raise BadValueError(
+            f"A cell has state {cells.top_state}, but the rule {quoted(str(chosen))} has no states "
+            f"other than {'0 and 1' if chosen.states == 2 else f'0 to {chosen.states - 1}'}.{hint}"
+        )
+    if space.size is not None:
+        space.check_inside(cells.bounds)
+    # Under a rule with no B0, the cells that differed from a live background simply live.
+    background = document.background and int(transition_of(chosen).has_b0)
+    if background and space.dimensions != document.cells.dimensions:
+        raise BadValueError("A pattern on a live background cannot be given more dimensions.")
+    if background and space.board:
+        cells, background = _on_live_board(cells, space.board), 0
+    said = (document.generation, background, document.name, document.comments)
+    return Start(cells, bare(chosen, space.dimensions), space, *said)
+
+
+def _without_marks(document: Document, rule: Rule, keeps_rule: bool) -> tuple[Cells, Rule]:
+    """A History or Super file as two states, if its other states change nothing."""
+    from .._rules.marked import Marked
+
+    cells = document.cells
+    try:
+        marked = transition_of(Rule(document.rule or LIFE))
+    except BadValueError:
+        return cells, rule
+    if isinstance(marked, Marked) and marked.only_marks(cells.state_counts()):
+        return cells.bit_planes[0], rule if keeps_rule else base_of(rule)
+    return cells, rule
+
+
+def _check_agreement(rule: Rule, surface: Surface, size: object, edges: str | None) -> None:
+    other_size = size is not None and space_size(size)[:2] != surface.size
+    if other_size or edges not in (None, surface.edges):
+        raise BadValueError(
+            f"The rule {quoted(str(rule))} names a board, and another "
+            f"{'size is' if other_size else 'kind of edges is'} given too. Leave one out."
+        )
+
+
+def _on_live_board(dead: Cells, board: Box) -> Cells:
+    return from_states(~dead.window(board).reshape(lengths(board)[::-1]))
+
+
+def _choose_space(
+    document: Document,
+    stated: Surface,
+    dimensions: int | None,
+    size: Sequence[int | None] | None,
+    edges: str | None,
+) -> Space:
+    """`stated` is what the source or the rule says. Its edges are empty if it says nothing."""
+    own = document.cells.dimensions
+    if size is not None:
+        sides = space_size(size)
+        count = dimension_count(max(own, len(sides)) if dimensions is None else dimensions)
+        edges = edges or (stated.edges if stated.size else "") or "dead"
+        if len(sides) == count and not any(sides) and edges in ("infinite", "dead", "wrap"):
+            return Space(count)
+    else:
+        count = max(own, len(stated.size or ())) if dimensions is None else dimensions
+        in_dimensions(document.cells, count := dimension_count(count))
+        edges = (
+            (stated.edges or ("dead" if stated.size else "infinite")) if edges is None else edges
+        )
+        taken = stated.size or document.extent
+        if edges != "infinite" and taken is None and (bounds := document.cells.bounds):
+            taken = tuple(max(1, axis.stop) for axis in bounds)
+        if edges == "infinite" or not taken:
+            return Space(count, edges)
+        sides = space_size(taken + (1,) * (count - len(taken)))
+    seam = stated.seam if edges == stated.edges else PLAIN_SEAM
+    if sides[:2] != (stated.size or ())[:2]:  # a shift belongs to its board
+        seam = seam._replace(shift=PLAIN_SEAM.shift)
+    return Space(count, edges, sides, seam)

@@ -1,0 +1,300 @@
+"""A universe: cells, the settings that they live under, and a generation number."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import IO, Any, NamedTuple, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from .. import _formats
+from .._base.errors import BadValueError, MemoryLimitError
+from .._base.files import AnyPath, path_text
+from .._base.memory import Memory
+from .._base.processors import default_threads
+from .._base.text import brief, digits, generation_count, quoted, whole_number
+from .._cells import from_states
+from .._document import Document
+from .._engines import Settings, Stepper
+from .._rules import Explanation, Rule, transition_of
+from .._space import Cell, hull, volume
+from .arguments import state_array, window_of
+from .pattern import Pattern
+from .saving import saved_as_drawing
+from .start import choose_start, plain_start
+
+_MAX_THREADS = 1024
+
+
+class Options(TypedDict, total=False):
+    """The keywords that `Universe` and `load` share."""
+
+    dimensions: int | None
+    rule: Rule | str | None
+    size: Sequence[int | None] | None
+    edges: str | None
+    engine: str
+    threads: int | None
+    max_memory: int | str | None
+
+
+class Universe:
+    """Life from pattern text, a built-in name, an array or a `Pattern`; `load` reads files.
+
+    What the caller gives beats what the source says, which beats the default: B3/S23 on infinite
+    space in the pattern's own dimensions.
+    """
+
+    def __init__(
+        self,
+        source: str | Pattern | ArrayLike | Document,
+        *,
+        dimensions: int | None = None,
+        rule: Rule | str | None = None,
+        size: Sequence[int | None] | None = None,
+        edges: str | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
+        max_memory: int | str | None = None,
+    ) -> None:
+        threads = (
+            default_threads()
+            if threads is None
+            else min(whole_number(threads, "Threads", 1), _MAX_THREADS)
+        )
+        is_plain = dimensions is None and size is None and edges is None
+        start = plain_start(source, rule) if is_plain else None
+        start = start or choose_start(document_of(source, rule), dimensions, rule, size, edges)
+        self._settings = settings = Settings(start.rule, start.space, threads, Memory(max_memory))
+        self._stepper = Stepper(start.cells, start.generation, settings, engine, start.background)
+        self._inside = Inside(settings, self._stepper, start.name, start.comments)
+
+    @property
+    def generation(self) -> int:
+        """The number of the present generation."""
+        return self._stepper.generation
+
+    @property
+    def population(self) -> int:
+        """How many cells are not in state 0, or differ from a live background."""
+        return self._stepper.population()
+
+    @property
+    def pattern(self) -> Pattern:
+        """The live cells now. Later steps leave it as it is."""
+        return Pattern._of(self._stepper.cells())
+
+    @property
+    def background(self) -> int:
+        """1 while B0 has filled endless space. The pattern is then the dead cells."""
+        return self._stepper.background
+
+    @property
+    def dimensions(self) -> int:
+        return self._settings.space.dimensions
+
+    @property
+    def rule(self) -> Rule:
+        return self._settings.rule
+
+    @property
+    def size(self) -> tuple[int | None, ...] | None:
+        """The board's `(W, H, ...)`, with None for an endless axis; or None on infinite space."""
+        return self._settings.space.size
+
+    @property
+    def edges(self) -> str:
+        """`infinite`, `dead`, `wrap`, `klein`, `cross` or `sphere`."""
+        return self._settings.space.edges
+
+    @property
+    def engine(self) -> str:
+        """The engine that was asked for."""
+        return self._stepper.requested
+
+    @property
+    def threads(self) -> int:
+        return self._settings.threads
+
+    def step(
+        self, generations: int = 1, *, progress: Callable[[int], object] | None = None
+    ) -> None:
+        """Advance. An interruption or an error leaves a whole, correctly numbered generation.
+
+        `progress` is called about ten times a second with the generation reached. It may look at
+        the universe, and may raise to stop the run.
+        """
+        stepper = self._stepper
+        goal = generation_count(stepper.generation + generation_count(generations))
+        if progress is not None and not callable(progress):
+            raise BadValueError("progress must be a function that takes the generation reached.")
+        while (left := goal - stepper.generation) > 0:
+            try:
+                stepper.advance(left)
+            except (MemoryLimitError, MemoryError) as error:
+                cause = error if isinstance(error, MemoryLimitError) else "Memory ran out."
+                raise MemoryLimitError(
+                    f"Stopped at generation {digits(self.generation)}. {cause}"
+                ) from None
+            if progress is not None:
+                progress(self.generation)
+
+    def populations(self, generations: int) -> list[int]:
+        """Advance, and return the population now and after each generation."""
+        series = [self.population]
+        for left in range(generation_count(generations), 0, -1):
+            self._stepper.expect(left)
+            self.step()
+            series.append(self.population)
+        return series
+
+    def history(
+        self, generations: int, bounds: Sequence[range | int] | None = None
+    ) -> NDArray[np.uint8]:
+        """Advance, and return the cells now and after each generation as `[time, ..., y, x]`.
+
+        All share one frame: `bounds`, or the board, or the smallest box that holds the whole run.
+        """
+        count = generation_count(generations) + 1
+        if bounds is None:
+            space = self._settings.space
+            bounds = space.board or space.frame(self.copy()._frame(count - 1))
+        box, shape = window_of(bounds, self.dimensions, outer_axes=1)
+        self._settings.memory.require(count * max(1, volume(box)), "The history")
+        frames = np.empty((count, *shape), np.uint8)
+        for index in range(count):
+            self._stepper.expect(count - index)
+            self.step(min(index, 1))
+            frames[index] = self._stepper.cells().state_window(box).reshape(shape)
+        return frames
+
+    def to_array(self, bounds: Sequence[range | int] | None = None) -> NDArray[np.uint8]:
+        """The states as `[..., y, x]`: the whole board, or on an endless axis the cells' bounds."""
+        pattern = self.pattern
+        return pattern.to_array(
+            self._settings.space.frame(pattern.bounds) if bounds is None else bounds
+        )
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise BadValueError("A universe's cells cannot be had as an array without a copy.")
+        return self.to_array().astype(dtype or np.uint8, copy=False)
+
+    def to_text(self, format: str = "rle") -> str:
+        """What `save` would write, in any format that is text."""
+        return _formats.to_text(self._inside.document(), format)
+
+    def copy(self) -> "Universe":
+        """An independent universe with the same cells, settings and generation."""
+        return self._inside.again(self._inside.document())
+
+    def save(self, path: AnyPath | IO[Any], format: str | None = None) -> None:
+        """Write to a path or an open file, in the format that its suffix names or the one given."""
+        document = self._inside.document()
+        if not saved_as_drawing(document, path, format):
+            _formats.save(document, path, format)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets `copy` and `multiprocessing` leave the engine's machine code behind."""
+        return self._inside.again, (self._inside.document(),)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Universe {self.rule} in {self.dimensions} dimensions, {self.edges}, "
+            f"generation {brief(self.generation)}, {brief(self.population)} cells>"
+        )
+
+    def _repr_html_(self) -> str:
+        from .._drawing.notebook import document_html
+
+        return document_html(self._inside.document())
+
+    def _repr_png_(self) -> bytes:
+        from .._drawing.notebook import document_png
+
+        return document_png(self._inside.document())
+
+    def _frame(self, generations: int) -> tuple[range, ...]:
+        """Advance, and return the smallest box that holds every generation on the way."""
+        frame = self.pattern.bounds
+        for left in range(generations, 0, -1):
+            needed = (generations + 1) * (volume(frame) if frame else 1)
+            self._settings.memory.require(needed, "The history")
+            self._stepper.expect(left)
+            self.step()
+            if bounds := self.pattern.bounds:
+                frame = hull(frame or bounds, bounds)
+        return frame or (range(0),) * self.dimensions
+
+
+class Inside(NamedTuple):
+    """All that the rest of the package may know of a universe, past its public face."""
+
+    settings: Settings
+    stepper: Stepper
+    name: str | None
+    comments: tuple[str, ...]
+
+    def document(self) -> Document:
+        return Document(
+            self.stepper.cells(),
+            rule=self.settings.rule,
+            edges=self.settings.space.edges,
+            size=self.settings.space.size,
+            generation=self.stepper.generation,
+            name=self.name,
+            comments=self.comments,
+            seam=self.settings.space.seam,
+            background=self.stepper.background,
+        )
+
+    def explain(self, cell: Cell) -> Explanation | None:
+        """What the next step does to a cell, unless there is too much around it to read."""
+        from .._engines.general.around import explain
+
+        stepper, settings = self.stepper, self.settings
+        rule = transition_of(settings.rule)
+        return explain(stepper.cells(), stepper.background, rule, settings.space, cell)
+
+    @property
+    def again(self) -> Callable[[Document], Universe]:
+        """Makes universes with this one's engine, threads and memory limit."""
+        threads, limit = self.settings.threads, self.settings.memory.given
+        return partial(Universe, engine=self.stepper.requested, threads=threads, max_memory=limit)
+
+
+def inside(universe: Universe) -> Inside:
+    return universe._inside
+
+
+def load(path: AnyPath, *, format: str | None = None, **options: Unpack[Options]) -> Universe:
+    """The universe in a file. It takes the keywords of `Universe`, and finds rule files."""
+    from .._formats.rule_files import with_rules
+
+    path = path_text(path)
+    document, options["rule"] = with_rules(
+        _formats.read_file(path, format), options.get("rule"), path
+    )
+    return Universe(document, **options)
+
+
+def document_of(source: object, rule: Rule | str | None = None) -> Document:
+    """What a source of `Universe` says. This never opens a file."""
+    if isinstance(source, Document):
+        return source
+    if isinstance(source, Universe):
+        return source._inside.document()
+    if isinstance(source, Pattern):
+        return Document(source._cells)
+    if isinstance(source, str):
+        if re.search(r"\w\.(rle|txt|csv|cells|lif|mc|gz|npy|hyperlife)$", source[-20:]) and (
+            "\n" not in source
+        ):
+            raise BadValueError(f"{quoted(source)} is not a pattern. Use load() for a file.")
+        return _formats.read_named(source, rule) or _formats.read_text(source)
+    if isinstance(source, os.PathLike):
+        raise BadValueError("Universe() takes a pattern, not a path. Use load() for a file.")
+    array = state_array(source)  # type: ignore[arg-type]
+    return Document(from_states(array), extent=array.shape[::-1], format="array")

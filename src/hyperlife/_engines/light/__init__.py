@@ -1,0 +1,1 @@
+"""Small Life-like patterns, stepped with no set-up."""

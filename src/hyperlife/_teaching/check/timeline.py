@@ -1,0 +1,87 @@
+"""The cells of any cycle, asked for in any order."""
+
+from typing import Protocol
+
+from ..._api.universe import Universe, inside
+from ..._cells import Cells
+from ..._rules import Explanation, transition_of
+from ..._space import Cell, volume
+from .patches import MAX_DIMENSIONS, Patch, Patches, grown
+
+_CYCLES_KEPT = 32
+_MOST_CELLS_KEPT = 10**5
+# An engine is quicker than patches past this many cells in all the cycles together.
+_MOST_CELLS_PATCHED = 2**20
+
+
+class History(Protocol):
+    """What a program should print: the truth, or the work of a mistaken program."""
+
+    def cells(self, cycle: int) -> Cells: ...
+
+    def population(self, cycle: int) -> int: ...
+
+
+class Timeline:
+    """The true history of a universe, which is left as it is."""
+
+    def __init__(self, start: Universe) -> None:
+        self.start = start
+        self._universe: Universe | None = None
+        self._cells: dict[int, Cells] = {}
+        self._populations: dict[int, int] = {}
+        self._rule = transition_of(start.rule)
+        self._patches: Patches | None = None
+
+    def _at(self, cycle: int) -> Universe:
+        """Valid until another cycle is asked for."""
+        if cycle == self.start.generation:
+            return self.start
+        if self._universe is None or self._universe.generation > cycle:
+            self._universe = self.start.copy()
+        self._universe.step(cycle - self._universe.generation)
+        return self._universe
+
+    def cells(self, cycle: int) -> Cells:
+        if cycle in self._cells:
+            return self._cells[cycle]
+        patches = self._patches_to(cycle)
+        cells = patches.cells(cycle) if patches else inside(self._at(cycle)).stepper.cells()
+        if len(self._cells) < _CYCLES_KEPT and self.population(cycle) <= _MOST_CELLS_KEPT:
+            self._cells[cycle] = cells
+        return cells
+
+    def population(self, cycle: int) -> int:
+        if cycle not in self._populations:
+            patches = self._patches_to(cycle)
+            self._populations[cycle] = (
+                patches.population(cycle) if patches else self._at(cycle).population
+            )
+        return self._populations[cycle]
+
+    def background(self, cycle: int) -> int:
+        return self._at(cycle).background if self._rule.has_b0 or self.start.background else 0
+
+    def explain(self, cell: Cell, cycle: int) -> Explanation | None:
+        """What the step after a cycle does to a cell."""
+        from ..._engines.general.around import explain
+
+        space = inside(self.start).settings.space
+        return explain(self.cells(cycle), self.background(cycle), self._rule, space, cell)
+
+    def _patches_to(self, cycle: int) -> Patches | None:
+        """The history as patches, if the way to a cycle is short and the space is open."""
+        start, rule = self.start, self._rule
+        if start.size or start.background or rule.has_b0 or start.engine != "auto":
+            return None
+        steps = cycle - start.generation
+        if start.dimensions > MAX_DIMENSIONS or not 0 < steps <= _CYCLES_KEPT:
+            return None
+        cells = self.cells(start.generation)
+        box = grown(cells.bounds or (), (steps + 1) * rule.neighbourhood.range)
+        if not box or steps * volume(box) > _MOST_CELLS_PATCHED:
+            return None
+        if self._patches is None:
+            first = Patch.of(cells)
+            self._patches = Patches(first, start.generation, lambda now, _: now.stepped(rule))
+        return self._patches

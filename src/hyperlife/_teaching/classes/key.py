@@ -1,0 +1,114 @@
+"""A class's folder: `inputs/`, and `key.csv` with each student's file and answer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..._api.universe import Universe
+from ..._base.errors import BadValueError
+from ..._base.files import replacing
+from ..._base.text import digits, printable, quoted
+from ..._document import Document
+from ..._formats import decoding
+from ..._formats.parsing.rows import line_error
+from ..._formats.plain import picture
+from ..._formats.sheets import SEPARATORS, rows_of, text_of, write_sheet
+from ..._rules import Rule, source_of
+from .names import identity, is_stem
+
+VERSION = 1
+_COLUMNS = ("name", "answer", "file", "dimensions", "cycles", "rule", "edges", "seed", "version")
+_RULE_FILE = "class.rule"
+
+
+class Task(NamedTuple):
+    """What the whole class is asked."""
+
+    dimensions: int
+    cycles: int
+    rule: Rule
+    edges: str
+
+    def universe(self, start: Document) -> Universe:
+        edges = None if self.edges == "infinite" else self.edges
+        return Universe(start, dimensions=self.dimensions, rule=self.rule, edges=edges, threads=1)
+
+
+class Student(NamedTuple):
+    name: str
+    answer: int
+    stem: str  # of the input's file
+
+
+class Key(NamedTuple):
+    task: Task
+    seed: str  # a digest of all that decides the inputs: enough to notice a change
+    students: Sequence[Student]
+
+
+def key_path(folder: Path) -> Path:
+    return folder / "key.csv"
+
+
+def input_path(folder: Path, student: Student) -> Path:
+    return folder / "inputs" / f"{student.stem}.txt"
+
+
+def read_input(folder: Path, student: Student) -> Document:
+    return picture.read(_text(input_path(folder, student)), student.stem + ".txt")
+
+
+def is_input(folder: Path, student: Student, text: str) -> bool:
+    return text.split() == _text(input_path(folder, student)).split()
+
+
+def write_key(folder: Path, key: Key) -> None:
+    task, rule = key.task, source_of(key.task.rule)
+    if "\n" in rule:
+        with replacing(folder / _RULE_FILE) as stream:
+            stream.write(rule.encode())
+        rule = _RULE_FILE
+    shared = (task.dimensions, digits(task.cycles), rule, task.edges, key.seed, VERSION)
+    rows = ((s.name, digits(s.answer), f"{s.stem}.txt", *shared) for s in key.students)
+    write_sheet(key_path(folder), _COLUMNS, rows)
+
+
+def read_key(folder: Path) -> Key:
+    """A spreadsheet may have saved it again, with its rows sorted or columns added."""
+    origin = printable(str(key_path(folder)))
+    text = _text(key_path(folder))
+    for separator in SEPARATORS:
+        rows = rows_of(text, separator, origin)
+        headers = ([name.lower() for name in cells] for _, cells in rows)
+        if header := next((names for names in headers if {"name", "version"} <= set(names)), None):
+            entries = [(line, dict(zip(header, cells, strict=False))) for line, cells in rows]
+            break
+    else:
+        raise BadValueError(f"{origin} is not a key. `hyperlife assign` writes one.")
+    if not entries:
+        raise BadValueError(f"{origin} has no students.")
+
+    first = entries[0][1]
+    students: dict[str, Student] = {}
+    for line, entry in entries:
+        if entry.get("version", "").isdecimal() and entry["version"] != str(VERSION):
+            raise line_error(origin, line, "a key of this version needs a newer hyperlife.")
+        for column in _COLUMNS:
+            value = entry.get(column, "")
+            is_number = column in ("answer", "dimensions", "cycles", "version")
+            if not value or (is_number and not (value.isdecimal() and len(value) < 1100)):
+                raise line_error(origin, line, f"the {column} cannot be {quoted(value)}.")
+            if column in _COLUMNS[3:] and value != first[column]:
+                raise line_error(origin, line, f"the {column} is not that of the first student.")
+        stem = entry["file"].removesuffix(".txt")
+        if not is_stem(stem) or identity(stem) in students:
+            raise line_error(origin, line, f"{quoted(entry['file'])} is not this student's input.")
+        students[identity(stem)] = Student(entry["name"], int(entry["answer"]), stem)
+    rule = Rule(_text(folder / _RULE_FILE) if first["rule"] == _RULE_FILE else first["rule"])
+    task = Task(int(first["dimensions"]), int(first["cycles"]), rule, first["edges"])
+    return Key(task, first["seed"], list(students.values()))
+
+
+def _text(path: Path) -> str:
+    origin = printable(str(path))
+    return text_of(decoding.file_bytes(path, origin), origin)
