@@ -32,7 +32,7 @@ class Universes(Runner):
 
     def read(self, boards: Boards) -> None:
         assert self._space.board
-        boards[0] = self._stepper.cells().state_window(self._space.board)
+        boards[0] = self._stepper.cells().state_window(self._space.board).reshape(boards[0].shape)
 
     def mark(self, boards: Boards) -> None:
         self._cells_then = self._stepper.cells()
