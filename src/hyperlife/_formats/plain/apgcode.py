@@ -1,4 +1,4 @@
-"""Object codes: apgcodes in 2-D, and their extension to other dimensions (see docs/search.md).
+"""Object codes: apgcodes in 2-D, and their extension to other dimensions (see docs/objects.md).
 
 A plane is cut into strips of five rows, joined by `z`. Each column of a strip is one digit of base
 32, top cell lowest. `w`, `x` and `y0` to `yz` stand for 2, 3 and 4 to 39 empty columns. Planes are
