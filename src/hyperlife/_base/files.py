@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from typing import BinaryIO
@@ -69,6 +69,16 @@ def check_writable(path: AnyPath) -> None:
         raise file_error(error, "write", path) from None
 
 
+def check_spares_inputs(output: AnyPath, inputs: Iterable[AnyPath], lost: str = "it") -> None:
+    """Refuse an output that is one of the inputs, under any name. `-` is standard input."""
+    if output == "-" or not os.path.isfile(output) or not any(_is_at(output, p) for p in inputs):
+        return
+    raise BadValueError(
+        f"{printable(os.fspath(output))} is an input of this command, and writing there would "
+        f"lose {lost}. Choose another file."
+    )
+
+
 def is_stream(path: AnyPath) -> bool:
     """Pipes, devices and the files that take this process's output are written in place."""
     is_device = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
@@ -97,6 +107,12 @@ def unused_name(stem: str, suffix: str) -> Iterator[str]:
         with suppress(OSError):
             os.unlink(path)
         raise
+
+
+def _is_at(file: AnyPath, path: AnyPath) -> bool:
+    with suppress(OSError, ValueError):
+        return same_file(os.stat(file), os.fstat(0) if path == "-" else os.stat(path))
+    return False
 
 
 def _replace(draft: str, target: str) -> None:
