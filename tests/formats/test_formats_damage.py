@@ -22,7 +22,7 @@ from formats_support import (
 from support import CASES
 
 from hyperlife import HyperlifeError, Pattern, Universe, load
-from hyperlife._formats import decoding
+from hyperlife._text import decoding
 
 SOUP = Pattern.random((5, 4), seed=3)
 VALID = {

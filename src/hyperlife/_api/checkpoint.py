@@ -13,11 +13,12 @@ from .._base.files import AnyPath, check_writable, replacing
 from .._base.locks import sole_writer
 from .._base.text import printable
 from .._document import Document
-from .._formats import decoding, detection, read_file
+from .._formats import detection, read_file
 from .._formats.binary import forms, native
 from .._formats.holding import rule_of
 from .._rules import Rule, is_life_like, rule_from_file, source_of, transition_of
 from .._space import PLAIN_SEAM
+from .._text import decoding
 from .universe import Universe, inside
 
 _FIRST_WAIT = 1.0

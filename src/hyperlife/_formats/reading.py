@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, BinaryIO
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath
 from .._base.text import printable
-from . import decoding, detection
+from .._text import decoding
+from . import detection
 from .registry import FORMATS, Format, format_by_suffix, format_named
 
 if TYPE_CHECKING:

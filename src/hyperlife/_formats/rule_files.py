@@ -15,7 +15,7 @@ from .._base.errors import BadValueError
 from .._base.text import printable, quoted
 from .._rules import Rule, UnknownRuleError, rule_from_file, source_of, surface_of
 from .._rules.notations.sections import MAX_FILE_BYTES, NAME
-from . import decoding
+from .._text import decoding
 
 if TYPE_CHECKING:  # it needs NumPy, and finding a rule does not
     from .._document import Document

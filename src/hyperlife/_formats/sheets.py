@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
 from .._base.text import printable
-from . import decoding
+from .._text import decoding
 from .parsing.rows import line_error
 
 SEPARATORS = ",;\t|"

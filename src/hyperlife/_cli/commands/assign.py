@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from ..._base.text import printable
-from ..._formats import decoding
 from ..._formats.rule_files import find_rule
 from ..._formats.sheets import text_of
 from ..._rules.transition import counted
@@ -15,6 +14,7 @@ from ..._teaching.classes.assigning import Recipe, assign
 from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
+from ..._text import decoding
 from ..source import count_value, size_value
 
 

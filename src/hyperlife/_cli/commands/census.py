@@ -17,9 +17,9 @@ from ..._analysis.census.tally import EXPLODED, UNSETTLED
 from ..._api.universe import Universe, inside
 from ..._base.errors import BadValueError
 from ..._base.text import printable, quoted
-from ..._formats import decoding
 from ..._formats.rule_files import find_rule
 from ..._space import spell_size
+from ..._text import decoding
 from ..progress import ProgressBar
 from ..searching import budget_options, count_of, counted, object_table, worker_options
 from ..source import size_value

@@ -17,7 +17,7 @@ from ..._cells import from_states
 from ..._cells.base import slices, words_shape
 from ..._document import Document
 from ..._space import lengths, volume
-from ..decoding import MAX_BYTES
+from ..._text.decoding import MAX_BYTES
 from ..holding import cannot_hold, check_dimensions, frame_of
 
 _MAX_AXES = 64

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import chain
 
 from ...._base.errors import BadValueError
-from ...._formats import decoding
 from ...._formats.plain import board
+from ...._text import decoding
 from .assembly import Assembly
 from .claims import Question, Reading, Style, Way
 from .listed import Order
