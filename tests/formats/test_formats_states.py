@@ -17,9 +17,9 @@ from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import from_listed, from_states
 from hyperlife._cells.state_tree import StateTree
 from hyperlife._document import Document
+from hyperlife._formats import numbers
 from hyperlife._formats.binary import forms
 from hyperlife._formats.golly import runs
-from hyperlife._formats.parsing import numbers
 from hyperlife._space import Seam
 
 TABLE = """@RULE Blink

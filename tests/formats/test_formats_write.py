@@ -14,8 +14,8 @@ from support import CASES
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import Bitmap, CellList
 from hyperlife._document import Document
+from hyperlife._formats import numbers
 from hyperlife._formats.binary import forms
-from hyperlife._formats.parsing import numbers
 from hyperlife._formats.registry import format_named
 
 NEAR = st.integers(-3, 6) | st.integers(-70, 70)

@@ -180,7 +180,7 @@ def find(name: str) -> "Document | None":
         return None
     if isinstance(found, Classic):
         from .._document import Document
-        from .parsing.rows import cells_of
+        from .rows import cells_of
 
         rows = found.picture.split()
         document = Document(cells_of(rows, "#"), extent=(max(map(len, rows)), len(rows)))

@@ -8,7 +8,7 @@ from .._cells import MAX_LISTED
 from .._document import Document
 from .._rules import LIFE, Rule, source_of, transition_of
 from .._space import Box, Space, spell_size, volume
-from .parsing.lines import MAX_DIGITS
+from .._text.lines import MAX_DIGITS
 
 _OURS = "hyperlife (suffix .hyperlife)"
 

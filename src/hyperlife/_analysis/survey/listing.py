@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.text import quoted
-from ..._formats.parsing.rows import line_error
 from ..._formats.rule_files import find_rule
-from ..._formats.sheets import SEPARATORS, rows_of, text_of
 from ..._rules import Rule
 from ..._rules.notations.sections import is_rule_file
+from ..._text.lines import line_error
+from ..._text.sheets import SEPARATORS, rows_of, text_of
 
 _HEADER = re.compile(r"(?i)rules?|rule[ _-]?string")
 _MOST_ROWS_ABOVE = 20

@@ -34,7 +34,7 @@ class Survey(Sequence[Row]):
     def save(self, path: AnyPath) -> None:
         """Write the rows as `.csv`, or the final boards as a contact sheet in `.png`."""
         if kind_of_output(path, len(self)) == "csv":
-            from ..._formats.sheets import write_sheet
+            from ..._text.sheets import write_sheet
 
             write_sheet(path, Row._fields, ((_as_text(row.rule), *row[1:]) for row in self._rows))
             return

@@ -7,7 +7,6 @@ import click
 
 from ..._base.text import printable
 from ..._formats.rule_files import find_rule
-from ..._formats.sheets import text_of
 from ..._rules.transition import counted
 from ..._space import EDGES, dimension_count
 from ..._teaching.classes.assigning import Recipe, assign
@@ -15,6 +14,7 @@ from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
 from ..._text import decoding
+from ..._text.sheets import text_of
 from ..source import count_value, size_value
 
 

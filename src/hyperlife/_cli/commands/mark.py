@@ -9,9 +9,9 @@ import click
 from ..._base.errors import BadValueError
 from ..._base.files import check_writable
 from ..._base.text import printable
-from ..._formats.sheets import write_sheet
 from ..._teaching.classes.key import key_path
 from ..._teaching.classes.marking import VERDICTS, Mark, mark
+from ..._text.sheets import write_sheet
 
 
 @click.command("mark")

@@ -14,11 +14,11 @@ from ..._analysis.survey.trial import FATES
 from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError
 from ..._base.text import printable
-from ..._formats.parsing.rows import line_error
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
 from ..._space import EDGES
 from ..._text import decoding
+from ..._text.lines import line_error
 from ..progress import ProgressBar
 from ..searching import count_of, worker_options
 from ..source import count_value, size_value

@@ -8,7 +8,8 @@ import re
 from ..._base.text import quoted
 from ..._cells import place
 from ..._document import Document
-from ..parsing.lines import Source, with_stated_rule
+from ..._text.lines import Source
+from ..comments import with_stated_rule
 from . import runs
 from .tokens import Alphabet, StrayCharacterError
 

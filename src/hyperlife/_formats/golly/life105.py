@@ -12,10 +12,11 @@ from ..._cells.base import narrowed, translated
 from ..._document import Document
 from ..._rules import LIFE
 from ..._space import corner
+from ..._text.lines import Source, lines_from
+from ..comments import encoded, remarks
 from ..holding import check_listable, check_no_board, check_two_states, rule_of
-from ..parsing.lines import Source, encoded, remarks
-from ..parsing.numbers import batches
-from ..parsing.rows import lines_from, live_places, spelled
+from ..numbers import batches
+from ..rows import live_places, spelled
 from . import rule_string
 from .remarks import Remarks
 

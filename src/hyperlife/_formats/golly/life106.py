@@ -4,10 +4,10 @@ from typing import BinaryIO
 
 from ..._cells import CellList
 from ..._document import Document
+from ..._text.columns import Layout, integer_rows
+from ..._text.lines import Source
 from ..holding import check_dimensions, check_listable, check_no_board, check_no_rule
-from ..parsing.columns import Layout, integer_rows
-from ..parsing.lines import Source
-from ..parsing.numbers import batches, spelled_rows
+from ..numbers import batches, spelled_rows
 from .remarks import Remarks
 
 

@@ -17,8 +17,8 @@ from ..._base.text import quoted
 from ..._cells import CellList, Cells, state_tree
 from ..._cells.quadtree import LEAF_LEVEL, Quadtree, Table
 from ..._document import Document
-from ..parsing.columns import Layout, integer_rows
-from ..parsing.lines import Source
+from ..._text.columns import Layout, integer_rows
+from ..._text.lines import Source
 from . import runs
 from .macrocell_writer import DRAWN_LEVEL, MAX_LEVEL, check_settings, root_corner, write
 from .remarks import Remarks

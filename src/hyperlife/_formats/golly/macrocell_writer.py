@@ -14,9 +14,9 @@ from ..._cells.tables import Table, distinct_rows
 from ..._document import Document
 from ..._rules import Rule, UnknownRuleError, transition_of
 from ..._space import Cell
+from ..comments import encoded, remarks
 from ..holding import cannot_hold, is_table, rule_of
-from ..parsing.lines import encoded, remarks
-from ..parsing.numbers import joined, spelled_rows
+from ..numbers import joined, spelled_rows
 from . import rule_string
 
 MAX_LEVEL = 4096

@@ -7,7 +7,7 @@ from ..._base.text import quoted
 from ..._cells import Cells, place
 from ..._document import Document
 from ..._space import Surface, lengths
-from ..parsing.lines import Source
+from ..._text.lines import Source
 from . import runs
 from .rule_string import RuleString, centre, parse_rule
 from .tokens import Alphabet, StrayCharacterError

@@ -4,7 +4,8 @@ import re
 
 from ..._cells import Cells
 from ..._document import Document
-from ..parsing.lines import Source, comment_text
+from ..._text.lines import Source
+from ..comments import comment_text
 from .rule_string import RuleString, parse_rule
 
 

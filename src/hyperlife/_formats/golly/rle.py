@@ -9,8 +9,9 @@ from ..._cells import Cells, place
 from ..._document import Document
 from ..._rules import Rule, source_of
 from ..._space import Cell, corner, lengths
+from ..._text.lines import Source
+from ..comments import encoded, remarks
 from ..holding import check_listable, needs_its_file, rule_of
-from ..parsing.lines import Source, encoded, remarks
 from . import rule_string
 from .rle_parts import AXES, Header, read_body, read_header
 from .run_writer import write_runs

@@ -7,8 +7,9 @@ from ..._cells import place
 from ..._document import Document
 from ..._rules import transition_of
 from ..._space import corner, lengths
+from ..._text.lines import Source
+from ..comments import encoded, remarks
 from ..holding import cannot_hold, check_dimensions, check_two_states, rule_of, space_of
-from ..parsing.lines import Source, encoded, remarks
 from .rle_parts import read_body, read_header
 from .rule_string import parse_rule
 from .run_writer import write_runs

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from ..._base.text import quoted
 from ..._cells import Cells
-from ..parsing.lines import RULE_REMARK, Source, comment_text, numbered_lines
+from ..._text.lines import Source, numbered_lines
+from ..comments import RULE_REMARK, comment_text
 from . import runs
 from .rule_string import RuleString
 from .run_writer import BREAKS, PREFIXES

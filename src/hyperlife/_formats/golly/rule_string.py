@@ -16,8 +16,8 @@ from ..._cells.base import words_shape
 from ..._document import Document
 from ..._rules import Rule, bare, golly_spelling, surface_of, transition_of
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
+from ..._text.lines import Source
 from ..holding import cannot_hold, check_dimensions, is_table, rule_of, space_of
-from ..parsing.lines import Source
 
 
 class RuleString(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from ..._cells import Cells, Coordinates, States
 from ..._cells.base import translated
 from ..._space import corner
-from ..parsing.numbers import batches_with_states, joined, spelled
+from ..numbers import batches_with_states, joined, spelled
 from .tokens import LETTERS
 
 BREAKS = ("$", "/", "%W", "%U", "%V")

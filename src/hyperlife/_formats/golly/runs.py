@@ -11,7 +11,7 @@ from ..._base.text import brief
 from ..._cells import MAX_LISTED, Bitmap, CellList, Cells, from_listed, from_planes
 from ..._cells.base import narrowed, words_shape
 from ..._space import Box, Cell, corner, hull, lengths
-from ..parsing.lines import Source
+from ..._text.lines import Source
 from .tokens import LIVE, Alphabet, Numbers, tokens_in
 
 # Small enough that every array of a chunk stays in the cache.

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..parsing.lines import MAX_DIGITS, Source
+from ..._text.lines import MAX_DIGITS, Source
 
 Numbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
 

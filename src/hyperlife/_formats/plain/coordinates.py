@@ -8,8 +8,9 @@ from ..._base.errors import BadValueError
 from ..._cells import CellList
 from ..._document import Document
 from ..._space import dimension_count
-from ..parsing.columns import Layout, integer_rows
-from ..parsing.lines import Source, comment_text, with_stated_rule
+from ..._text.columns import Layout, integer_rows
+from ..._text.lines import Source
+from ..comments import comment_text, with_stated_rule
 
 _TO_SPACES = str.maketrans(',;|"()[]', " " * 8)
 _NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,3999}+)(?:\.[0-9]++(?:e\+[0-9]{1,2})?)?"

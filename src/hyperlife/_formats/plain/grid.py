@@ -12,8 +12,8 @@ from ..._base.memory import Memory
 from ..._base.text import quoted
 from ..._cells import Cells, from_listed, from_states
 from ..._document import Document
-from ..parsing.lines import Source
-from ..parsing.rows import cells_of
+from ..._text.lines import Source
+from ..rows import cells_of
 
 COMMENT = "# "  # with no space it may be a spreadsheet's error, such as #N/A
 # A row is kept as one character a cell: `_` for a blank, a digit, or this plus a larger state.

@@ -16,12 +16,12 @@ from ..._base.text import quoted
 from ..._cells import CellList, from_listed, from_states
 from ..._document import Document
 from ..._space import axis_name, dimension_count
+from ..._text import literals
+from ..._text.lines import Source, split_title
 from .. import settings
+from ..comments import with_stated_rule
 from ..holding import check_listable, rule_of
-from ..parsing import nested
-from ..parsing.lines import Source, with_stated_rule
-from ..parsing.numbers import batches, spelled_rows
-from ..parsing.rows import split_title
+from ..numbers import batches, spelled_rows
 from .coordinates import are_coordinates
 
 VERSION = 1
@@ -42,7 +42,7 @@ def read(text: str, origin: str) -> Document:
         title, start = (), 0
     if not is_bare and (assignment := _ASSIGNMENT.match(text, start)):
         start = assignment.end()
-    value = nested.parse(Source(text, origin), start)
+    value = literals.parse(Source(text, origin), start)
     if not isinstance(value, dict):
         return with_stated_rule(replace(_cells_in(value, origin), comments=title), origin)
     return _ours(value, origin) if value.get("format") == _OURS else _theirs(value, origin)
@@ -70,9 +70,11 @@ def _ours(value: dict[str, Any], origin: str) -> Document:
         raise BadValueError(f"{origin} was saved by a later version. Upgrade hyperlife.")
     try:
         dimensions = dimension_count(value["dimensions"])
-        rows = nested.whole_numbers(value["cells"], origin).reshape(len(value["cells"]), dimensions)
+        rows = literals.whole_numbers(value["cells"], origin).reshape(
+            len(value["cells"]), dimensions
+        )
         states = (
-            nested.states_in(value["states"], origin) if "states" in value else np.ones(len(rows))
+            literals.states_in(value["states"], origin) if "states" in value else np.ones(len(rows))
         )
         return settings.document(from_listed(rows, states.reshape(len(rows))), value, _integer)
     except BadValueError:
@@ -129,12 +131,12 @@ def _cells_in(value: Any, origin: str, listed: bool | None = None) -> Document:
     if all(isinstance(item, dict) for item in value):
         return _named_coordinates(value, origin)
     if not (_look_listed(value, origin) if listed is None else listed):
-        states = nested.grid_in(value, origin)
+        states = literals.grid_in(value, origin)
         are_pairs = states.shape in ((3, 2), (4, 2)) and len(set(map(bytes, states))) == len(states)
         doubt = f'{origin} is read as a grid. For a list of cells, use the JSON key "coordinates".'
         notices = (doubt,) if are_pairs and listed is None else ()
         return Document(from_states(states), extent=states.shape[::-1], notices=notices)
-    rows = nested.whole_numbers(value, origin)
+    rows = literals.whole_numbers(value, origin)
     if rows.ndim != 2:
         raise BadValueError(f"{origin}: each cell must be a list of coordinates, like [4, -2].")
     width = dimension_count(rows.shape[1])
@@ -151,7 +153,7 @@ def _look_listed(value: list[Any], origin: str) -> bool:
     outer, inner = (getattr(part, "opener", "[") for part in (value, value[0]))
     if inner == "(" and (outer == "{" or len(value[0]) == 2):
         return True
-    rows = nested.whole_numbers(sample, origin).tolist()
+    rows = literals.whole_numbers(sample, origin).tolist()
     return are_coordinates(rows, origin, 'put the rows in JSON under the key "grid"')
 
 
@@ -163,8 +165,8 @@ def _named_coordinates(cells: list[dict[str, Any]], origin: str) -> Document:
     keys = {*axes, *filter(None, [state])}
     if not axes or any(cell.keys() != keys for cell in cells) or axes[0] not in ("x", "col"):
         raise BadValueError(f"{origin}: each cell needs the keys x, y, ..., and at most a state.")
-    rows = nested.whole_numbers([[cell[axis] for axis in axes] for cell in cells], origin)
-    states = nested.states_in([cell[state] if state else 1 for cell in cells], origin)
+    rows = literals.whole_numbers([[cell[axis] for axis in axes] for cell in cells], origin)
+    states = literals.states_in([cell[state] if state else 1 for cell in cells], origin)
     if (rows.ndim, states.ndim) != (2, 1):
         raise BadValueError(f"{origin}: a cell's coordinates and state are single numbers.")
     return Document(from_listed(rows, states))

@@ -9,20 +9,11 @@ from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import printable, quoted
 from ..._document import Document
+from ..._text.lines import is_prose, line_error, lines_from, split_title
+from ..._text.marks import ADVICE, DEAD_MARKS, LIVE_MARKS
+from ..comments import with_stated_rule
 from ..holding import check_dimensions, check_no_board, check_no_rule, frame_of
-from ..parsing.lines import with_stated_rule
-from ..parsing.rows import (
-    ADVICE,
-    DEAD_MARKS,
-    LIVE_MARKS,
-    bands,
-    cells_of,
-    check_area,
-    is_prose,
-    line_error,
-    lines_from,
-    split_title,
-)
+from ..rows import bands, cells_of, check_area
 
 _Refusal = Callable[[int, str], BadValueError]  # a row's index and its problem
 

@@ -8,9 +8,10 @@ from ..._base.text import quoted
 from ..._cells import CellList
 from ..._document import Document
 from ..._rules import LIFE
+from ..._text.lines import Source, is_prose, lines_from
+from ..comments import RULE_REMARK, encoded, remarks, with_stated_rule
 from ..holding import check_dimensions, check_no_board, check_no_rule, drawn_box
-from ..parsing.lines import RULE_REMARK, Source, encoded, remarks, with_stated_rule
-from ..parsing.rows import bands, cells_of, is_prose, lines_from
+from ..rows import bands, cells_of
 from . import picture
 
 # What only the picture reader understands: other marks, and separators between cells.

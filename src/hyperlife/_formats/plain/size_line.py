@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..._base.errors import BadValueError
 from ..._document import Document
-from ..parsing.rows import line_error, split_title
+from ..._text.lines import line_error, split_title
 
 _SIZE = re.compile(
     r"\s*+([0-9]{1,9})(?:(?:[ \t]*+(?:[x×*,;\n]|by)[ \t]*+|[ \t]++)([0-9]{1,9}))?[ \t,;]*+\n",

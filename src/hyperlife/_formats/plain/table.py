@@ -12,10 +12,11 @@ from ..._base.text import brief, quoted
 from ..._cells import CellList, Coordinates, from_listed
 from ..._document import Document
 from ..._space import MAX_DIMENSIONS, axis_name
+from ..._text.columns import Layout, integer_rows, values_of
+from ..._text.lines import Source
+from ..comments import encoded, with_stated_rule
 from ..holding import check_listable, rule_of
-from ..parsing.columns import Layout, integer_rows, values_of
-from ..parsing.lines import Source, encoded, with_stated_rule
-from ..parsing.numbers import batches, batches_with_states, spelled_rows
+from ..numbers import batches, batches_with_states, spelled_rows
 from . import grid
 
 _SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark

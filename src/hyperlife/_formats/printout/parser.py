@@ -14,7 +14,8 @@ from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import quoted
 from ..._space import MAX_DIMENSIONS, PLAIN_SEAM, Cell, Seam, Size, axis_name
-from ..parsing.rows import ADVICE, is_prose, line_error
+from ..._text.lines import is_prose, line_error
+from ..._text.marks import ADVICE
 from .entries import ENTRY, NUMBER, STATES_OR_ENTRY, VERSION
 from .marks import states_in
 

@@ -9,8 +9,9 @@ from ..._cells import CellList, Cells, from_listed
 from ..._cells.base import narrowed
 from ..._document import Document
 from ..._space import MAX_DIMENSIONS
+from ..._text.marks import ADVICE
 from .. import settings
-from ..parsing.rows import ADVICE, live_places
+from ..rows import live_places
 from .parser import Block, Printout
 
 

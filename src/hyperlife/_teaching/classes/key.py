@@ -9,11 +9,11 @@ from ..._base.errors import BadValueError
 from ..._base.files import replacing
 from ..._base.text import digits, printable, quoted
 from ..._document import Document
-from ..._formats.parsing.rows import line_error
 from ..._formats.plain import picture
-from ..._formats.sheets import SEPARATORS, rows_of, text_of, write_sheet
 from ..._rules import Rule, source_of
 from ..._text import decoding
+from ..._text.lines import line_error
+from ..._text.sheets import SEPARATORS, rows_of, text_of, write_sheet
 from .names import identity, is_stem
 
 VERSION = 1

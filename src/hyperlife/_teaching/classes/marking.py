@@ -13,8 +13,8 @@ from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import file_error
 from ..._base.processors import default_threads
 from ..._base.text import digits, printable
-from ..._formats.sheets import text_of
 from ..._text import decoding
+from ..._text.sheets import text_of
 from ..check.comparison import Outcome, compare
 from ..check.judge import Judge
 from ..check.reasons import PARTLY_READ

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
-from ..._formats.parsing.rows import line_error
-from ..._formats.sheets import SEPARATORS, rows_of
+from ..._text.lines import line_error
+from ..._text.sheets import SEPARATORS, rows_of
 from .names import identity
 
 MAX_STUDENTS = 10_000

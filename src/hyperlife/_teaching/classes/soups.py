@@ -9,7 +9,7 @@ import numpy as np
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._cells import Grid
-from ..._formats.parsing.rows import spelled
+from ..._formats.rows import spelled
 from ..._space import board_size
 
 DEFAULT_SIDE = 8

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...._base.errors import BadValueError
 from ...._base.text import printable, quoted
-from ...._formats.parsing.rows import line_error
 from ...._space import Cell
+from ...._text.lines import line_error
 
 LIVE_WORDS = ("true", "alive", "live", "active", "on")
 DEAD_WORDS = ("false", "dead", "inactive", "off")

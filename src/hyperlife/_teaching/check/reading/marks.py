@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...._formats.parsing.rows import DEAD_MARKS, LIVE_MARKS
 from ...._formats.printout.parser import whole
+from ...._text.marks import DEAD_MARKS, LIVE_MARKS
 from .claims import DEAD_WORDS, LIVE_WORDS, Question, Style, Way
 
 _LIVE, _DEAD = LIVE_MARKS + "▓+", DEAD_MARKS + "░"

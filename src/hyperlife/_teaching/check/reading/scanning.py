@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ...._base.memory import Memory
 from ...._base.text import quoted
 from ...._cells import States
-from ...._formats.parsing.rows import ADVICE, is_prose, line_error
+from ...._text.lines import is_prose, line_error
+from ...._text.marks import ADVICE
 from .claims import Passed, Question, Row, Style, looks_like_cells
 from .columns import Header, bare_cell, header_of
 from .marks import Marked, Marks

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 from ...._base.text import quoted
-from ...._formats.parsing.rows import is_prose
 from ...._formats.printout.parser import whole
+from ...._text.lines import is_prose
 from .claims import Block, Passed, Question, Reading, looks_like_cells
 from .columns import header_of
 from .marks import has_digit_rows

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...._base.errors import BadValueError
 from ...._cells import Coordinates, States
-from ...._formats.parsing.nested import nested_array
-from ...._formats.parsing.rows import DEAD_MARKS, LIVE_MARKS
 from ...._formats.printout.parser import whole
+from ...._text.literals import nested_array
+from ...._text.marks import DEAD_MARKS, LIVE_MARKS
 from .claims import DEAD_WORDS, LIVE_WORDS, Question, Style, Way
 
 _WRAPPER = r"(?:\b[\w.]{1,30}\((?:<[^>]{0,60}>, ?)?)?"

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.errors import BadValueError
-from ..._base.memory import Memory
-from ..._base.text import quoted
-from ..._cells.base import narrowed
+from .._base.errors import BadValueError
+from .._base.memory import Memory
+from .._base.text import quoted
+from .._cells.base import narrowed
 from .lines import Source
-from .rows import DEAD_MARKS, LIVE_MARKS
+from .marks import DEAD_MARKS, LIVE_MARKS
 
 _TOKEN = re.compile(
     r"""(?P<skip>[\s,;]++|(?:\#|//).*|(?:dtype|shape)[ ]*+=[ ]*+(?:\([^()]*+\)|[^\s,()]++))

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._cells import Cells, Coordinates, States
-from ..._cells.base import slices, translated
-from ..._space import corner, lengths, volume
+from .._cells import Cells, Coordinates, States
+from .._cells.base import slices, translated
+from .._space import corner, lengths, volume
 
 # Indexed [item, character]. Zero bytes are padding, which `joined` drops.
 Characters = NDArray[np.uint8]

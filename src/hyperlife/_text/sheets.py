@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
 from .._base.text import printable
-from .._text import decoding
-from .parsing.rows import line_error
+from . import decoding
+from .lines import line_error
 
 SEPARATORS = ",;\t|"
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.

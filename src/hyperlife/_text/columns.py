@@ -8,10 +8,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from ..._base.memory import Memory
-from ..._base.text import quoted
-from ..._cells import Coordinates
-from ..._cells.base import narrowed
+from .._base.memory import Memory
+from .._base.text import quoted
+from .._cells import Coordinates
+from .._cells.base import narrowed
 from .lines import MAX_DIGITS, Source
 
 _CHUNK = 2**18
