@@ -81,7 +81,7 @@ def test_a_batch_that_dask_gives_up_is_submitted_again(monkeypatch):
         first = workers.start(fatal_to_one)
         doomed.wait(60)
         with worker(address):
-            assert first()[0] == "done"
+            assert first() == "done"
             monkeypatch.setattr(dask_workers, "_MOST_SUBMISSIONS", 1)
             with pytest.raises(HyperlifeError, match="enough memory"):
                 workers.start(lambda pause: os._exit(1))()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -13,6 +14,7 @@ from support import CASES, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, census, identify
 from hyperlife._analysis.settler import searcher
+from hyperlife._analysis.symmetry import box_symmetry
 from hyperlife._formats.plain.object_names import BLOCK_LAYING, GLIDER_PRODUCING
 
 LIFELIB = cases("lifelib-codes.json")
@@ -159,3 +161,44 @@ def test_a_bad_file_of_patterns_is_refused(text, words):
 def test_a_second_rle_on_a_line_is_not_dropped(tmp_path):
     (tmp_path / "two.rle").write_text("x = 3, y = 1\n3o! 2o$2o!\n")
     assert_refused(hyperlife("census", "--from-file", tmp_path / "two.rle"), "line 2", "its own")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("C2_1", "C2_2", "C2_4", "C4_1", "C4_4", "D2_+1", "D2_+2", "D2_x", "D4_+1", "D4_+2"),
+        *("D4_+4", "D4_x1", "D4_x4", "D8_1", "D8_4", "x:odd,y", "x,y,x=y"),
+        *("D2_xo", "C3_1", "C6", "D6_1o"),
+    ],
+)
+def test_a_box_has_the_symmetry_that_a_soup_of_that_name_has(name):
+    is_hexagonal = name in ("D2_xo", "C3_1", "C6", "D6_1o")
+    soup = census(0, symmetry=name, rule="B2/S34H" if is_hexagonal else "Life").soup(3)
+    cells = soup.pattern.to_array()
+    if name in ("C3_1", "D6_1o"):  # a triangle's centre is not its box's
+        centre = np.argwhere(cells).mean(axis=0).round().astype(int)
+        cells = np.pad(cells, 80)[tuple(slice(at + 40, at + 121) for at in centre)]
+    leaders = box_symmetry(name, cells.shape[::-1], is_hexagonal=is_hexagonal).leaders
+    assert (cells == np.where(leaders < 0, 0, cells.ravel()[leaders])).all()
+    order = int(re.match(r"[CD](\d+)", name)[1]) if name[0] in "CD" else 4 + 4 * ("=" in name)
+    assert np.bincount(leaders[leaders >= 0]).max() == order
+
+
+def test_a_bare_mirror_fits_a_box_of_any_length():
+    assert box_symmetry("y", (1, 3)).leaders.ravel().tolist() == [0, 1, 0]
+    assert box_symmetry("y", (1, 2)).leaders.ravel().tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("y:even", "even length"),
+        ("C2_1", "odd sides"),
+        ("D2_+2", "even height"),
+        ("x=y", "same length"),
+        ("8x32", "kind of soup"),
+    ],
+)
+def test_a_box_that_lacks_the_symmetry_is_refused(name, words):
+    with pytest.raises(ValueError, match=words):
+        box_symmetry(name, (4, 3))

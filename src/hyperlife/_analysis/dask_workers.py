@@ -8,17 +8,18 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from .._base.errors import BadValueError, HyperlifeError, ResourceError
 from .._base.text import printable, quoted
-from .workers import Batch, Result, timed
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_COUNTS = 1
 # Dask gives a batch up at its fourth dead worker. So many times over, blame the batch.
 _MOST_SUBMISSIONS = 10
 _log = logging.getLogger("hyperlife")
+
+Result = TypeVar("Result")
 
 
 class DaskWorkers:
@@ -58,18 +59,18 @@ class DaskWorkers:
                 _log.warning("The scheduler has no workers. Waiting for one.")
         return max(1, self._threads)
 
-    def start(self, batch: Batch[Result]) -> Callable[[], tuple[Result, float]]:
+    def start(self, batch: Callable[[Any], Result]) -> Callable[[], Result]:
         def submit() -> Any:
             with self._explained():
                 return self._client.submit(_run, _version(), batch, pure=False)
 
         first = submit()
 
-        def result() -> tuple[Result, float]:
+        def result() -> Result:
             for submissions in range(_MOST_SUBMISSIONS):
                 future = submit() if submissions else first
                 with self._explained(), suppress(self._killed):
-                    answer: tuple[Result, float] = future.result()
+                    answer: Result = future.result()
                     return answer
             raise ResourceError(
                 "Every worker that takes one of the batches dies. Do they have enough memory?"
@@ -114,9 +115,9 @@ def _version() -> str:
     return metadata.version("hyperlife")
 
 
-def _run(version: str, batch: Batch[Result]) -> tuple[Result, float]:
+def _run(version: str, batch: Callable[[Any], Result]) -> Result:
     if version != _version():
         raise HyperlifeError(
             f"A worker has hyperlife {_version()}, not {version}. Install the same on all."
         )
-    return timed(batch, int)
+    return batch(int)  # a worker cannot be told to stop

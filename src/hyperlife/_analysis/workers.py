@@ -4,22 +4,26 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from time import perf_counter
 from typing import Protocol, TypeVar
 
 from .._base.clock import loading_seconds
-from .._base.errors import BadValueError
+from .._base.errors import BadValueError, ResourceError
 from .._base.processors import default_threads
 from .._base.text import brief, whole_number
+from .worker_process import WorkerDiedError, WorkerProcess
 
 Result = TypeVar("Result")
 # A batch calls this about ten times a second. It raises once the work is no longer wanted.
 Pause = Callable[[], object]
-# A cluster pickles it and its result, so make it a `partial` of a module's function.
+# Processes and clusters pickle it and its result, so make it a `partial` of a module's function.
 Batch = Callable[[Pause], Result]
 
 _BATCHES_A_THREAD = 4
 _MOST_THREADS = 1024
+_MOST_DEATHS = 4  # of the processes that take one batch
 
 
 class Workers(Protocol):
@@ -28,8 +32,8 @@ class Workers(Protocol):
     def threads(self) -> int:
         """How many batches can run at once just now."""
 
-    def start(self, batch: Batch[Result]) -> Callable[[], tuple[Result, float]]:
-        """Begin a batch. The answer waits for its result, and the seconds that it took."""
+    def start(self, batch: Batch[Result]) -> Callable[[], Result]:
+        """Begin a batch. The answer waits for its result."""
 
     def close(self) -> None:
         """Abandon what is left."""
@@ -44,11 +48,14 @@ def check_workers(threads: int | None, scheduler: str | None) -> None:
         )
 
 
-def open_workers(threads: int | None, scheduler: str | None) -> Workers:
-    """Threads on this machine, or the Dask cluster at `scheduler`. The caller closes them."""
+def open_workers(threads: int | None, scheduler: str | None, *, processes: bool = False) -> Workers:
+    """Threads on this machine, or the Dask cluster at `scheduler`. The caller closes them.
+
+    Ask for `processes` where batches hold the interpreter's lock.
+    """
     check_workers(threads, scheduler)
     if scheduler is None:
-        return Threads(int(threads or default_threads()))
+        return (Processes if processes else Threads)(int(threads or default_threads()))
     from .dask_workers import DaskWorkers
 
     return DaskWorkers(scheduler)
@@ -76,7 +83,7 @@ def in_order(
             if (batch := batch_of(start, end)) is None:
                 stop = start
             else:
-                flying.append((workers.start(batch), end - start))
+                flying.append((workers.start(partial(_timed, batch)), end - start))
                 start = end
         if not flying:
             return
@@ -86,7 +93,7 @@ def in_order(
         yield result
 
 
-def timed(batch: Batch[Result], pause: Pause) -> tuple[Result, float]:
+def _timed(batch: Batch[Result], pause: Pause) -> tuple[Result, float]:
     """A batch's result, and its seconds less those spent on loading kernels."""
     started = perf_counter() - loading_seconds()
     result = batch(pause)
@@ -101,13 +108,13 @@ class Threads:
     def __init__(self, threads: int) -> None:
         self._threads = threads
         self._closed = threading.Event()
-        self._pool = ThreadPoolExecutor(threads, "hyperlife-search")
+        self._pool = ThreadPoolExecutor(threads, "hyperlife-worker")
 
     def threads(self) -> int:
         return self._threads
 
-    def start(self, batch: Batch[Result]) -> Callable[[], tuple[Result, float]]:
-        return self._pool.submit(timed, batch, self._pause).result
+    def start(self, batch: Batch[Result]) -> Callable[[], Result]:
+        return self._pool.submit(batch, self._pause).result
 
     def close(self) -> None:
         self._closed.set()
@@ -116,3 +123,42 @@ class Threads:
     def _pause(self) -> None:
         if self._closed.is_set():
             raise CancelledError
+
+
+class Processes(Threads):
+    """Each thread hands its batches to a process of its own, or runs them if it can start none."""
+
+    def __init__(self, threads: int) -> None:
+        super().__init__(threads)
+        self._lock = threading.Lock()
+        self._processes: dict[int, WorkerProcess] = {}  # by thread
+
+    def start(self, batch: Batch[Result]) -> Callable[[], Result]:
+        return super().start(partial(self._run, batch))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+            for process in self._processes.values():
+                process.kill()
+        super().close()
+        for process in self._processes.values():
+            process.close()
+
+    def _run(self, batch: Batch[Result], pause: Pause) -> Result:
+        thread = threading.get_ident()
+        for _ in range(_MOST_DEATHS):
+            with self._lock, suppress(OSError):
+                pause()
+                if thread not in self._processes:
+                    self._processes[thread] = WorkerProcess()
+            if thread not in self._processes:
+                return batch(pause)
+            try:
+                return self._processes[thread].call(partial(batch, int))
+            except WorkerDiedError:
+                with self._lock:
+                    self._processes.pop(thread).close()
+        raise ResourceError(
+            "Every process that takes one of the batches dies. Is there enough memory?"
+        )

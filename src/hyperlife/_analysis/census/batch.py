@@ -16,9 +16,9 @@ from ..settler import layout
 from ..settler.arrays import Budget
 from ..settler.searcher import Keys, Searcher, fits_kernel, kernels_for
 from ..settler.tables import Packing
+from ..symmetry import NONE, most_copies
 from ..workers import Pause
 from .soups import Soups
-from .symmetry import NONE, most_copies
 from .tally import EXPLODED, UNSETTLED, Tally
 
 _PLACES_AT_ONCE = 2**18

@@ -13,12 +13,12 @@ from ..._base.text import whole_number
 from ..._cells import Cells
 from ..._rules import LIFE, Rule
 from ..proofs.codes import commonest_first
+from ..symmetry import NONE
 from ..workers import Batch, check_workers, in_order, open_workers
 from .batch import load_kernel, run_batch
 from .given import Given
 from .results import Results
 from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, within
-from .symmetry import NONE
 from .tally import EXPLODED, UNSETTLED, Tally
 
 

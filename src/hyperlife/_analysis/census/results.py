@@ -18,8 +18,8 @@ from ..._base.errors import BadValueError, HyperlifeError, PathError, ResourceEr
 from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
 from ..._base.text import printable, quoted
+from ..symmetry import NONE
 from .soups import Soups
-from .symmetry import NONE
 from .tally import EXPLODED, UNSETTLED, Tally
 
 # The version covers the tables, and also how soups are sown and objects are split and coded.

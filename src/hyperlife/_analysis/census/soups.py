@@ -19,7 +19,7 @@ from ..._space import Space, board_size, dimension_count, spell_size
 from ..proofs.law import Law, law_of
 from ..settler.layout import DENSITY_BITS, GAMMA, MIXING
 from ..settler.tables import has_fates
-from .symmetry import FLAT_SIZES, NONE, Layout, checked_symmetry, layout_of, most_copies
+from ..symmetry import FLAT_SIZES, NONE, Layout, checked_symmetry, layout_of, most_copies
 
 DEFAULT_LIMIT = 50_000
 MOST_SOUPS = 10**15

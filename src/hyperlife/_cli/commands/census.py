@@ -12,8 +12,8 @@ from ... import _formats
 from ..._analysis.census.census import Census, census
 from ..._analysis.census.given import Entry, entries_in
 from ..._analysis.census.soups import DEFAULT_LIMIT, within
-from ..._analysis.census.symmetry import NONE
 from ..._analysis.census.tally import EXPLODED, UNSETTLED
+from ..._analysis.symmetry import NONE
 from ..._api.universe import Universe, inside
 from ..._base.errors import BadValueError
 from ..._base.text import printable, quoted

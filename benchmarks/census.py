@@ -138,7 +138,7 @@ def batch_costs() -> Iterator[tuple[object, ...]]:
         dask("worker", address, "--nthreads", 1, "--no-nanny", ready="Registered to:"),
         closing(DaskWorkers(address)) as workers,
     ):
-        full, _ = workers.start(partial(run_batch, soups, 0, 40_000))()
+        full = workers.start(partial(run_batch, soups, 0, 40_000))()
         workers.seconds_a_batch = 0.005
         scheduler = psutil.Process(pid)
         before = sum(scheduler.cpu_times()[:2]), process_time()

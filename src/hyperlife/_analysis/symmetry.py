@@ -1,6 +1,6 @@
-"""Lays out a symmetric soup: the random cell of a base box that decides each of its places.
+"""The names of symmetries, and what they make of a soup or of a whole box.
 
-In 2-D, Catagolue's names give apgsearch's layouts. In any dimension, mirrors and swaps are listed.
+In 2-D, Catagolue's names give apgsearch's soups. In any dimension, mirrors and swaps are listed.
 """
 
 import math
@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.errors import BadValueError
-from ..._base.text import quoted
-from ..._space import axis_name
+from .._base.errors import BadValueError
+from .._base.text import quoted
+from .._space import axis_name
 
 Grid = NDArray[np.int64]
 
@@ -28,9 +28,35 @@ _HEXAGONAL = "C1 C2_1 C2_4 C3_1 C6 D2_x D2_xo D4_x1 D4_x4 D6_1 D6_1o D12"
 # Each of these is another soup, turned three ways.
 _THREEFOLD = {"C3_1": "C1", "C6": "C2_1", "D6_1": "D2_x", "D6_1o": "D2_xo", "D12": "D2_x"}
 
+# The turns that generate each of Catagolue's groups. A row gives a new coordinate from x and y.
+_HALF, _QUARTER, _THIRD = ((-1, 0), (0, -1)), ((0, -1), (1, 0)), ((0, -1), (1, -1))
+_MIRROR, _DIAGONAL, _SWAP = ((1, 0), (0, -1)), ((0, -1), (-1, 0)), ((0, 1), (1, 0))
+_GENERATORS = {
+    "C2": [_HALF],
+    "C3": [_THIRD],
+    "C4": [_QUARTER],
+    "C6": [_THIRD, _HALF],
+    "D2+": [_MIRROR],
+    "D2x": [_DIAGONAL],
+    "D2xo": [_SWAP],
+    "D4+": [_MIRROR, _HALF],
+    "D4x": [_DIAGONAL, _HALF],
+    "D6": [_THIRD, _DIAGONAL],
+    "D6o": [_THIRD, _SWAP],
+    "D8": [_QUARTER, _MIRROR],
+    "D12": [_THIRD, _DIAGONAL, _HALF],
+}
+
+
+class BoxSymmetry(NamedTuple):
+    turns: list[Grid]  # matrices about the box's centre, which generate the group
+    # For each cell [..., y, x], the first in reading order that it must equal. It is -1 where a
+    # threefold turn leads out of the box.
+    leaders: Grid
+
 
 class Layout(NamedTuple):
-    """Places in reading order from a corner at 0. One that is listed twice lives if either does."""
+    """A soup's places in reading order, from 0. One that is listed twice lives if either does."""
 
     places: Grid
     sources: Grid  # each place's cell of the base box, numbered in reading order
@@ -56,12 +82,72 @@ def checked_symmetry(text: object, dimensions: int, *, is_hexagonal: bool) -> st
         else:
             known = f"{', '.join(names)}, or " if dimensions == 2 else ""
             raise BadValueError(
-                f"{quoted(str(text))} is no symmetry of this census. Give {known}a list of mirrors "
+                f"{quoted(str(text))} is no symmetry of this grid. Give {known}a list of mirrors "
                 f"and swaps of its {dimensions} axes, like x:even,y:odd or x=y; or all."
             )
     if len({item.partition(":")[0] for item in items}) < len(items):
         raise BadValueError(f"The symmetry {quoted(str(text))} has two mirrors on one axis.")
     return ",".join(sorted(items))
+
+
+def box_symmetry(text: object, size: tuple[int, ...], *, is_hexagonal: bool = False) -> BoxSymmetry:
+    """A symmetry of a whole box. A mirror that is not called odd or even takes any length."""
+    symmetry = checked_symmetry(text, len(size), is_hexagonal=is_hexagonal)
+    if symmetry in FLAT_SIZES or "_g" in symmetry:
+        raise BadValueError(f"{symmetry} is a kind of soup, and no symmetry of a box.")
+    if symmetry == NONE:
+        turns = []
+    elif symmetry[0] in "CD":
+        turns = _named_turns(symmetry, size)
+    else:
+        turns = _listed_turns(symmetry, "".join(str(text).split()).lower(), size)
+    if symmetry not in _THREEFOLD and any((abs(turn) @ size != size).any() for turn in turns):
+        raise BadValueError(f"The symmetry {symmetry} swaps axes, so they need the same length.")
+    return BoxSymmetry(turns, _leaders(turns, size))
+
+
+def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[Grid]:
+    # A name's last number says how many cells meet at the centre, or across the one mirror.
+    group, _, suffix = symmetry.partition("_")
+    meeting = re.sub(r"\D", "", suffix) or "1" * (symmetry in _THREEFOLD)
+    is_one_mirror = symmetry.startswith("D2_+")
+    if meeting and int(meeting) != math.prod(2 - side % 2 for side in size[is_one_mirror:]):
+        sides = {"1": "odd sides", "2": "one odd side and one even", "4": "even sides"}[meeting]
+        height = "an odd height" if meeting == "1" else "an even height"
+        raise BadValueError(f"The symmetry {symmetry} needs {height if is_one_mirror else sides}.")
+    return list(map(np.array, _GENERATORS[group + re.sub(r"\d", "", suffix)]))
+
+
+def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[Grid]:
+    axes = [axis_name(axis) for axis in range(len(size))]
+    turns = []
+    for item in symmetry.split(","):
+        name, join, rest = re.split("([:=])", item)
+        axis, turn = axes.index(name), np.eye(len(size), dtype=np.int64)
+        if join == "=":
+            turn[[axis, axes.index(rest)]] = turn[[axes.index(rest), axis]]
+        elif item in as_given.split(",") and rest != ("even", "odd")[size[axis] % 2]:
+            raise BadValueError(f"The mirror {item} needs an {rest} length, not {size[axis]}.")
+        else:
+            turn[axis, axis] = -1
+        turns.append(turn)
+    return turns
+
+
+def _leaders(turns: list[Grid], size: tuple[int, ...]) -> Grid:
+    numbers = np.arange(math.prod(size))
+    cells, last = _listed(numbers.reshape(size[::-1]))[:, :-1], np.array(size) - 1
+    images = []
+    for turn in turns:
+        turned = ((2 * cells - last) @ turn.T + last) // 2
+        is_inside = ((turned >= 0) & (turned <= last)).all(axis=1)
+        images.append(np.where(is_inside, turned @ np.cumprod([1, *size[:-1]]), -1))
+    while True:
+        before = numbers
+        for image in images:
+            numbers = np.where(image < 0, -1, np.minimum(numbers, numbers[image]))
+        if np.array_equal(numbers, before):
+            return numbers.reshape(size[::-1])
 
 
 def most_copies(symmetry: str) -> int:
