@@ -20,8 +20,8 @@ from ..._base.text import printable, quoted
 from ..._formats.rule_files import find_rule
 from ..._space import spell_size
 from ..._text import decoding
+from ..analysis import budget_options, count_of, counted, object_table, worker_options
 from ..progress import ProgressBar
-from ..searching import budget_options, count_of, counted, object_table, worker_options
 from ..source import size_value
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"

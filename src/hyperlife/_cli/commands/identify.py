@@ -10,8 +10,8 @@ from ..._analysis.identify.identify import DEFAULT_LIMIT, identify
 from ..._analysis.identify.identity import Identity, Part
 from ..._formats.plain.object_names import common_name
 from ..._space import spell_size
+from ..analysis import budget_options, counted, object_table
 from ..progress import ProgressBar
-from ..searching import budget_options, counted, object_table
 from ..source import open_source, source_options
 
 _FIELDS = (

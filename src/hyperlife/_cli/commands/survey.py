@@ -19,8 +19,8 @@ from ..._rules import Rule
 from ..._space import EDGES
 from ..._text import decoding
 from ..._text.lines import line_error
+from ..analysis import count_of, worker_options
 from ..progress import ProgressBar
-from ..searching import count_of, worker_options
 from ..source import count_value, size_value
 
 _MOST_SHOWN = 100  # rows, when a file gets them too

@@ -1,4 +1,4 @@
-"""What the commands that search share."""
+"""What the commands that identify, count and search share."""
 
 import logging
 from collections.abc import Callable, Mapping
