@@ -81,7 +81,7 @@ class Client:
 
 @contextmanager
 def session(url, query="", **options):
-    address = url.replace("http", "ws") + "socket" + query
+    address = url.replace("http", "ws", 1).replace("/?", "/socket?") + query
     with connect(address, proxy=None, max_size=None, **options) as connection:
         yield Client(connection)
 

@@ -115,11 +115,11 @@ def test_a_new_socket_carries_on_from_a_ticket_and_then_goes_its_own_way(url):
     with session(url) as first:
         ticket = first.ask("classic", name="acorn")["hello"]["ticket"]
         before = summary(first.ask("jump", to="9"))
-        with session(url, f"?resume={ticket}") as twin:
+        with session(url, f"&resume={ticket}") as twin:
             assert summary(twin.ask("pause")) == before
             assert twin.ask("undo")["name"] == "glider"
         assert summary(first.ask("pause")) == before
-    with session(url, "?resume=stale") as stranger:
+    with session(url, "&resume=stale") as stranger:
         assert stranger.ask("pause")["name"] == "glider"
 
 

@@ -6,6 +6,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 from itertools import count
+from urllib.parse import urlsplit
 
 import naive
 import pytest
@@ -79,8 +80,8 @@ class Firefox:
 
 
 @contextmanager
-def firefox(profile, url):
-    port = int(url.rstrip("/").rpartition(":")[2])
+def firefox(path, profile, url):
+    port = urlsplit(url).port
     settings = dict(_PREFERENCES)
     for scheme in ("http", "ssl"):
         settings |= {f"network.proxy.{scheme}": "127.0.0.1", f"network.proxy.{scheme}_port": port}
@@ -88,7 +89,7 @@ def firefox(profile, url):
     (profile / "user.js").write_text("".join(lines))
     flags = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
     with subprocess.Popen(
-        [program("firefox-esr"), *flags],
+        [path, *flags],
         env={**os.environ, "HOME": str(profile)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -104,7 +105,8 @@ def firefox(profile, url):
 
 @pytest.fixture
 def tab(tmp_path):
-    with viewer("--engine", "general") as url, firefox(tmp_path, url) as opened:
+    path = program("firefox-esr")
+    with viewer("--engine", "general") as url, firefox(path, tmp_path, url) as opened:
         opened.open(url)
         yield opened
         assert opened.complaints == []

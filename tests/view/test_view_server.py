@@ -1,8 +1,11 @@
 """The server behind `hyperlife view`, spoken to as the page speaks to it."""
 
 import logging
+import os
 import signal
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from urllib.parse import urlsplit
@@ -14,7 +17,7 @@ import pytest
 from browsing import serving, session, viewer
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, assert_refused, hyperlife
+from support import COMMAND, ROOT, assert_refused, hyperlife
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from hyperlife import Pattern, Universe
@@ -58,8 +61,40 @@ def test_a_foreign_host_or_origin_is_refused(url):
         assert get(url, Origin=origin).status_code == 403
         with pytest.raises(InvalidStatus, match="403"), session(url, origin=origin):
             pass
-    with session(url, origin=url.rstrip("/")) as client:
+    with session(url, origin=url.partition("/?")[0]) as client:
         assert client.ask("step")["generation"] == "1"
+
+
+def test_the_page_and_its_socket_need_the_token(url):
+    home, _, token = url.partition("?token=")
+    assert len(token) >= 32
+    for query in ("?", "?token=", "?token=%C3%A9", f"?token={token[:-1]}"):
+        for path in ("", "index.html"):
+            assert get(home + path + query).status_code == 403
+        with pytest.raises(InvalidStatus, match="403"), session(home + query):
+            pass
+
+
+def test_the_browser_is_given_an_address_that_works_once():
+    browser = f"{sys.executable} -c 'import sys; print(sys.argv[1])' %s"
+    with subprocess.Popen(
+        [*COMMAND, "view", "--port", "0"],
+        env={**os.environ, "BROWSER": browser},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as server:
+        try:
+            printed, opened = (server.stdout.readline().strip() for _ in range(2))
+            assert printed.endswith(get(opened).headers["Location"])
+            assert (get(opened).status_code, get(printed).status_code) == (403, 200)
+        finally:
+            server.terminate()
+
+
+def test_a_server_stopped_as_soon_as_it_gives_its_address_ends_cleanly():
+    with serving() as (server, _):
+        pass
+    assert server.returncode == 130
 
 
 def test_the_page_can_name_no_file(url, client, tmp_path):
@@ -74,12 +109,12 @@ def test_the_page_can_name_no_file(url, client, tmp_path):
         assert answer["error"]
         assert answer["population"] == "5"
     for name in ("server.py", "..%2Fserver.py", "static/index.html"):
-        assert get(url + name).status_code == 404
+        assert get(url.replace("/?", f"/{name}?")).status_code == 404
 
 
 def test_the_page_needs_nothing_from_the_network(url):
     for file in (ROOT / "src/hyperlife/_view/web/static").iterdir():
-        response = get(url + file.name)
+        response = get(url.replace("/?", f"/{file.name}?"))
         assert response.content == file.read_bytes()
         assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 

@@ -31,11 +31,11 @@ def command(source: str, port: int | None, no_browser: bool, **options: Any) -> 
 
     from ..._view.web.server import serve_page
 
-    def announce(url: str) -> None:
+    def announce(url: str, single_use_url: str) -> None:
         click.echo(url)
         click.echo("Press Ctrl-C to stop.", err=True)
         if not no_browser:
             # Some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(single_use_url,), daemon=True).start()
 
     serve_page(open_source(source, **options), port, announce)

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import re
+import secrets
 import signal
 import socket
 import threading
@@ -13,9 +14,9 @@ from types import FrameType
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -40,13 +41,20 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
+    "Referrer-Policy": "no-referrer",
 }
+_REFUSAL = "Open the whole address that hyperlife view printed, with its token."
 
 
-def serve_page(universe: Universe, port: int | None, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. Every new tab begins with a copy of the universe."""
+def serve_page(universe: Universe, port: int | None, announce: Callable[[str, str], None]) -> None:
+    """Serve until interrupted. Every new tab begins with a copy of the universe.
+
+    `announce` gets the page's address, and one that leads there only once. That one is for a
+    browser's command line, which other users of the machine can read.
+    """
+    tokens = secrets.token_hex(24), secrets.token_hex(24)
     config = uvicorn.Config(
-        _only_from_here(_application(universe)),
+        _guarded(_application(universe), *tokens),
         log_level="error",
         lifespan="off",
         ws_max_size=MOST_UPLOADED + 4096,
@@ -56,11 +64,19 @@ def serve_page(universe: Universe, port: int | None, announce: Callable[[str], N
     )
     config.load()
     with _listen(port) as listener:
-        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
-        _Server(config).run([listener])
+        home = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
+        _Server(config, lambda: announce(home + tokens[0], home + tokens[1])).run([listener])
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._on_ready = on_ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Close the sockets first, on SIGHUP too, and only then pass a request to stop on."""
@@ -93,19 +109,31 @@ def _listen(port: int | None) -> socket.socket:
     return listener
 
 
-def _only_from_here(application: ASGIApp) -> ASGIApp:
-    """Refuse other sites' pages, and names that have merely been pointed at this machine."""
+def _guarded(application: ASGIApp, token: str, single_use: str) -> ASGIApp:
+    """Refuse other users, other sites' pages, and names merely pointed at this machine.
+
+    The token stays in the address, because a cookie would go to every port of the machine.
+    Scripts, styles and the icon are the same for everyone, and need none.
+    """
+    unused = [single_use]
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         own = f"http://{host}"
-        if _LOOPBACK.fullmatch(host) and headers.get("origin", own) == own:
+        is_local = _LOOPBACK.fullmatch(host) and headers.get("origin", own) == own
+        is_http = scope["type"] == "http"
+        is_public = is_http and scope["path"].endswith((".js", ".css", ".svg"))
+        given = QueryParams(scope["query_string"]).get("token", "").encode()
+        if is_local and (is_public or secrets.compare_digest(given, token.encode())):
             await application(scope, receive, send)
-        elif scope["type"] == "websocket":
+        elif not is_http:
             await WebSocket(scope, receive, send).close()
+        elif is_local and unused and secrets.compare_digest(given, unused[0].encode()):
+            unused.clear()
+            await RedirectResponse(f"/?token={token}")(scope, receive, send)
         else:
-            await PlainTextResponse("This page answers only to itself.", 403)(scope, receive, send)
+            await PlainTextResponse(_REFUSAL, 403)(scope, receive, send)
 
     return guarded
 

@@ -7,8 +7,9 @@ const NEWLINE = 10;
 const UNANSWERED = new Set(["painted", "point"]);
 
 // The server keeps what a tab last showed under its ticket, so a reload carries on from there.
-const resume = new URLSearchParams({ resume: remembered("sessionStorage", "ticket") ?? "" });
-const socket = new WebSocket(`ws://${location.host}/socket?${resume}`);
+const query = new URLSearchParams(location.search);
+query.set("resume", remembered("sessionStorage", "ticket") ?? "");
+const socket = new WebSocket(`ws://${location.host}/socket?${query}`);
 socket.binaryType = "arraybuffer";
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
