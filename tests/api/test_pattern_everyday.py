@@ -3,11 +3,14 @@
 import copy
 import io
 import pickle
+import pickletools
+import warnings
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from hyperlife import HyperlifeError, Pattern, Universe, load
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify, load
 
 GLIDER = Pattern([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])
 COLOURED = Pattern.from_array([[0, 2, 1], [255, 0, 2]])
@@ -35,6 +38,76 @@ def test_a_pattern_steps_under_any_settings():
     assert Pattern("2o!").after(1, rule="Seeds") == Pattern([(0, -1), (1, -1), (0, 1), (1, 1)])
     assert GLIDER.after(6, dimensions=4).population == 848
     assert GLIDER.after(32, size=(8, 8), edges="wrap") == GLIDER
+
+
+def test_a_pattern_keeps_the_rule_that_it_was_read_under():
+    ship = Pattern("glider-4555")
+    assert (ship.rule, Universe(ship).rule) == (Rule("4555"), Rule("4555"))
+    assert ship.after(4).population == ship.population
+    assert identify(ship).kind == "spaceship"
+    assert GLIDER.rule is Pattern("glider").rule is Pattern("bo$2bo$3o!").rule is None
+    assert Pattern("x = 2, y = 1, rule = B2/S\n2o!").after(1).population == 4
+    assert ship.after(0, rule="Life").rule == Rule("Life")
+
+
+@pytest.mark.parametrize("rule", ["Seeds", "Brian's Brain", "B03/S23", "B0123478/S01234678"])
+def test_a_pattern_keeps_the_rule_that_it_was_stepped_under(rule):
+    assert GLIDER.after(1, rule=rule).after(1).after(1) == GLIDER.after(3, rule=rule)
+    assert Universe(GLIDER, rule=rule).pattern.rule == Rule(rule)
+
+
+def test_an_edit_keeps_the_first_rule_and_equality_ignores_it():
+    high, seeds = (GLIDER.after(0, rule=rule) for rule in ("HighLife", "Seeds"))
+    edits = [high.shift(1), high.rotate(), high.flip(), high.crop([0, 0]), *high.components()]
+    edits += [high | seeds, GLIDER & high, Pattern() ^ high, (high - high) - seeds, Pattern(high)]
+    edits += [GLIDER.replace(GLIDER, high), Pattern.from_cells(high, 3)]
+    assert {edit.rule for edit in edits} == {Rule("HighLife")}
+    assert len({high, seeds, GLIDER}) == 1
+
+
+def test_an_unknown_rule_is_never_taken_for_life():
+    pattern = Pattern("x = 3, y = 1, rule = Nonesuch\n3o!")
+    with pytest.raises(HyperlifeError, match="Nonesuch"):
+        pattern.shift(1).after()
+    assert pattern.after(2, rule="Life") == pattern == Pattern(pattern.to_text())
+
+
+def test_a_census_does_not_mix_the_rules_of_its_patterns():
+    with pytest.raises(HyperlifeError, match="Pattern 1 is under B36/S23"):
+        census([GLIDER, GLIDER.after(0, rule="HighLife")])
+
+
+@pytest.mark.parametrize("format", ["rle", "json", "macrocell", "printout"])
+def test_a_file_names_the_patterns_rule(format):
+    high = GLIDER.after(0, rule="HighLife")
+    assert Pattern(high.to_text(format)).rule == Rule("HighLife")
+    assert Pattern(high.to_text(format, rule="Seeds")).rule == Rule("Seeds")
+
+
+@pytest.mark.parametrize("format", ["picture", "cells", "life106", "csv"])
+def test_a_format_that_cannot_hold_the_patterns_rule_takes_its_cells(format):
+    with warnings.catch_warnings(action="error"):
+        assert GLIDER.after(0, rule="HighLife").to_text(format) == GLIDER.to_text(format)
+
+
+def test_numpy_sees_a_pattern_as_its_states():
+    assert np.asarray(COLOURED).tolist() == [[0, 2, 1], [255, 0, 2]]
+    assert np.array(GLIDER.shift(9, 9), dtype=bool).sum() == 5
+    assert np.asarray(Pattern()).shape == (0, 0)
+
+
+def test_a_pickle_names_only_public_classes_and_keeps_everything():
+    universe = Universe("glider", rule="B03/S23", threads=1, max_memory="50MB")
+    universe.step()
+    things = [universe, universe.pattern, Rule("WireWorld:T9,9"), Rule("4555"), COLOURED]
+    data = pickle.dumps(things, protocol=2)
+    names = {name for code, name, _ in pickletools.genops(data) if code.name == "GLOBAL"}
+    ours = {name for name in names if "hyperlife" in name}
+    assert ours == {"hyperlife Universe", "hyperlife Pattern", "hyperlife Rule"}
+    twin, pattern, *others = pickle.loads(data)
+    assert (twin.generation, twin.background, twin.threads) == (1, 1, 1)
+    assert twin.pattern.after() == pattern.after() == GLIDER.after(2, rule="B03/S23")
+    assert (others, others[-1].rule) == (things[2:], None)
 
 
 def test_states_are_counted_read_and_compared():

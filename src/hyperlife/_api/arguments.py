@@ -1,17 +1,36 @@
-"""Checks on the cells, arrays and bounds that a caller passes."""
+"""Checks on the text, cells, arrays and bounds that a caller passes."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .. import _formats
 from .._base.errors import BadValueError
 from .._base.text import quoted, whole_number
 from .._cells import CellList, Cells, Coordinates, place
 from .._cells.algebra import MAX_ARRAY_AXES
+from .._document import Document
+from .._rules import Rule
 from .._space import Box, Cell, dimension_count, lengths
+
+
+def text_document(text: str, rule: Rule | str | None = None) -> Document:
+    """What a pattern's text, name or code says. A code may need the rule. No file is opened."""
+    is_file_name = re.search(r"\w\.(rle|txt|csv|cells|lif|mc|gz|npy|hyperlife)$", text[-20:])
+    if is_file_name and "\n" not in text:
+        raise BadValueError(f"{quoted(text)} is not a pattern. Use load() for a file.")
+    return _formats.read_named(text, rule) or _formats.read_text(text)
+
+
+def converted(states: NDArray[Any], dtype: DTypeLike | None, copy: bool | None) -> NDArray[Any]:
+    """A new array of states as NumPy's `__array__` asks for it."""
+    if copy is False:
+        raise BadValueError("The cells cannot be had as an array without a copy.")
+    return np.asarray(states, dtype)
 
 
 def state_array(array: ArrayLike) -> NDArray[Any]:

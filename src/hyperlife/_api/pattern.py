@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING, Any, Unpack
+from typing import IO, Any, TypeVar, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _formats
 from .._base.errors import BadValueError
@@ -18,45 +18,65 @@ from .._cells.turned import Turn
 from .._document import Document
 from .._rules import Rule
 from .._space import Cell, board_size, dimension_count, lengths
-from .arguments import box_of, from_tuples, in_dimensions, state_array, window_of
-from .saving import saved_as_drawing
-
-if TYPE_CHECKING:
-    from .universe import Options
+from .arguments import (
+    box_of,
+    converted,
+    from_tuples,
+    in_dimensions,
+    state_array,
+    text_document,
+    window_of,
+)
+from .saving import file_bytes, read_file_bytes, saved_as_drawing
+from .simulation import Options, Simulation
+from .start import choose_start
 
 _MAX_HASHED = 10_000
 _MAX_REACH = 1000
 _PRINTED_WIDTH, _PRINTED_ROWS, _PRINTED_AXES = 100, 200, 10
 _ROWS_A_BATCH = 4096
 
+T = TypeVar("T")
+
 
 class Pattern:
     """An immutable, hashable set of live cells, each a tuple `(x, y, z, ...)` with a state."""
 
-    __slots__ = ("_cells",)
+    __module__ = "hyperlife"  # the name that a pickle holds
+    __slots__ = ("_background", "_cells", "_rule")
+
+    _cells: Cells
+    # As in a `Document`: a rule that we do not know stays text, and B0 may have filled all space.
+    _rule: Rule | str | None
+    _background: int
 
     def __init__(self, cells: Iterable[Sequence[int]] | str = ()) -> None:
         """From cells, or from what `Universe` takes as text: a pattern, a name or a code."""
-        self._cells: Cells
         if isinstance(cells, Pattern):
-            self._cells = cells._cells
+            said = cells._document()
         elif isinstance(cells, str):
-            self._cells = _from_text(cells) if cells else CellList.empty(2)
+            said = _from_text(cells) if cells else Document(CellList.empty(2))
         else:
-            self._cells = from_tuples(cells, None)
+            said = Document(from_tuples(cells, None))
+        self._cells, self._rule, self._background = said.cells, said.rule, said.background
 
     @classmethod
-    def _of(cls, cells: Cells) -> "Pattern":
+    def _of(cls, cells: Cells, rule: Rule | str | None = None, background: int = 0) -> "Pattern":
         pattern = cls.__new__(cls)
-        pattern._cells = cells
+        pattern._cells, pattern._rule, pattern._background = cells, rule, background
         return pattern
+
+    @classmethod
+    def _reached_by(cls, simulation: Simulation) -> "Pattern":
+        stepper = simulation.stepper
+        return cls._of(stepper.cells(), simulation.settings.rule, stepper.background)
 
     @classmethod
     def from_cells(cls, cells: Iterable[Sequence[int]], dimensions: int | None = None) -> "Pattern":
         """The given cells. With `dimensions`, added axes are 0."""
         if isinstance(cells, Pattern) and cells:
             count = cells.dimensions if dimensions is None else dimension_count(dimensions)
-            return cls._of(in_dimensions(cells._cells, count))
+            return cells._with(in_dimensions(cells._cells, count))
         return cls._of(from_tuples(cells, dimensions))
 
     @classmethod
@@ -76,6 +96,11 @@ class Pattern:
             raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
         seed = None if seed is None else whole_number(seed, "A seed", least=0)
         return cls._of(Bitmap.random(size, float(density), seed))
+
+    @property
+    def rule(self) -> Rule | None:
+        """The rule that the pattern was read or stepped under, if any."""
+        return None if self._rule is None else Rule(self._rule)
 
     @property
     def population(self) -> int:
@@ -116,6 +141,9 @@ class Pattern:
         box, shape = window_of(bounds, self.dimensions)
         return self._cells.state_window(box).reshape(shape)
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return converted(self.to_array(), dtype, copy)
+
     def shift(self, *offset: int) -> "Pattern":
         """The pattern moved by `(dx, dy, ...)`. Axes left out stay put."""
         if len(offset) > self.dimensions:
@@ -123,7 +151,7 @@ class Pattern:
                 f"A pattern in {self.dimensions} dimensions cannot move along {len(offset)} axes."
             )
         steps = tuple(whole_number(step, "A shift") for step in offset)
-        return self._of(place(self._cells, steps + (0,) * (self.dimensions - len(steps))))
+        return self._with(place(self._cells, steps + (0,) * (self.dimensions - len(steps))))
 
     def rotate(self, turns: int = 1, axes: tuple[int, int] = (0, 1)) -> "Pattern":
         """Quarter turns about the origin, clockwise as drawn: `(x, y)` goes to `(-y, x)`."""
@@ -134,17 +162,17 @@ class Pattern:
         for _ in range(whole_number(turns, "The number of turns") % 4):
             order[first], order[second] = order[second], order[first]
             signs[first], signs[second] = -signs[second], signs[first]
-        return self._of(editing.turn(self._cells, Turn(tuple(order), tuple(signs))))
+        return self._with(editing.turn(self._cells, Turn(tuple(order), tuple(signs))))
 
     def flip(self, axis: int = 0) -> "Pattern":
         """The mirror image in which one coordinate, x by default, changes sign."""
         order, mirrored = range(self.dimensions), self._axis(axis)
         signs = tuple(-1 if number == mirrored else 1 for number in order)
-        return self._of(editing.turn(self._cells, Turn(tuple(order), signs)))
+        return self._with(editing.turn(self._cells, Turn(tuple(order), signs)))
 
     def crop(self, bounds: Sequence[range | int]) -> "Pattern":
         """The cells within one range or integer an axis, where they were."""
-        return self._of(editing.crop(self._cells, box_of(bounds, self.dimensions)))
+        return self._with(editing.crop(self._cells, box_of(bounds, self.dimensions)))
 
     def find(self, piece: "Pattern | str", isolated: bool = True) -> "Pattern":
         """Every shift at which the piece stands, in the same states.
@@ -153,7 +181,7 @@ class Pattern:
         """
         from .._cells.matching import find
 
-        return self._of(find(self._cells, self._sought(piece), isolated))
+        return self._with(find(self._cells, self._sought(piece), isolated))
 
     def replace(
         self, old: "Pattern | str", new: "Pattern | str", isolated: bool = True
@@ -161,7 +189,9 @@ class Pattern:
         """The pattern with `old` taken out, and `new` put in, at every shift that `find` gives."""
         from .._cells.matching import replace
 
-        return self._of(replace(self._cells, self._sought(old), self._piece(new), isolated))
+        old, new = Pattern(old), Pattern(new)
+        cells = replace(self._cells, self._sought(old), self._piece(new), isolated)
+        return (self if self._rule else old if old._rule else new)._with(cells)
 
     def components(self, reach: int = 1) -> list["Pattern"]:
         """The connected parts. Cells join if they are within `reach` on every axis."""
@@ -170,27 +200,38 @@ class Pattern:
         steps = whole_number(reach, "The reach", least=1)
         if steps > _MAX_REACH:
             raise BadValueError(f"The reach is at most {_MAX_REACH:,}, not {brief(steps)}.")
-        return list(map(self._of, components(self._cells, steps)))
+        return list(map(self._with, components(self._cells, steps)))
 
-    def after(self, generations: int = 1, **options: "Unpack[Options]") -> "Pattern":
+    def after(self, generations: int = 1, **options: Unpack[Options]) -> "Pattern":
         """The pattern some generations on. The keywords are those of `Universe`, like `rule`."""
-        from .universe import Universe
-
-        universe = Universe(self, **options)
-        universe.step(generations)
-        return universe.pattern
+        rule, dimensions = options.pop("rule", None), options.pop("dimensions", None)
+        size, edges = options.pop("size", None), options.pop("edges", None)
+        start = choose_start(self._document(), dimensions, rule, size, edges)
+        simulation = Simulation(start, **options)  # type: ignore[misc]
+        simulation.step(generations)
+        return self._reached_by(simulation)
 
     def to_text(self, format: str = "rle", *, rule: Rule | str | None = None) -> str:
-        """The pattern in a text format. A pattern has no rule, so one may be given."""
-        return _formats.to_text(self._document(rule), format)
+        """The pattern in a text format, under the rule given or else its own."""
+        return self._write(lambda document, warns: _formats.to_text(document, format, warns), rule)
 
     def save(
         self, path: AnyPath | IO[Any], format: str | None = None, *, rule: Rule | str | None = None
     ) -> None:
         """Write to a path or an open file, in the format that its suffix names unless given."""
-        document = self._document(rule)
-        if not saved_as_drawing(document, path, format):
-            _formats.save(document, path, format)
+
+        def write(document: Document, warns: bool) -> None:
+            if not saved_as_drawing(document, path, format):
+                _formats.save(document, path, format, warns)
+
+        self._write(write, rule)
+
+    def __getstate__(self) -> tuple[bytes, Rule | str | None, int]:
+        return file_bytes(Document(self._cells)), self._rule, self._background
+
+    def __setstate__(self, state: tuple[bytes, Rule | str | None, int]) -> None:
+        file, self._rule, self._background = state
+        self._cells = read_file_bytes(file).cells
 
     def __contains__(self, cell: object) -> bool:
         checked = self._cell(cell)
@@ -250,7 +291,7 @@ class Pattern:
         if width > _PRINTED_WIDTH or math.prod(others) > _PRINTED_ROWS:
             return repr(self)
         if self.dimensions == 2 and self._cells.top_state == 1:
-            return self.to_text("picture").rstrip("\n")
+            return _formats.to_text(Document(self._cells), "picture").rstrip("\n")
         from .._formats.printout.layout import framed, used_layers
 
         return "\n".join(framed(self._cells, self.bounds[:2], used_layers(self._cells)))
@@ -273,12 +314,23 @@ class Pattern:
             )
         return number
 
-    def _document(self, rule: Rule | str | None) -> Document:
-        if rule is None:
-            return Document(self._cells)
-        from .universe import Universe, inside
+    def _with(self, cells: Cells) -> "Pattern":
+        """Other cells under the same rule."""
+        return self._of(cells, self._rule, self._background)
 
-        return inside(Universe(self, rule=rule)).document()
+    def _document(self) -> Document:
+        return Document(self._cells, self._rule, background=self._background)
+
+    def _write(self, write: Callable[[Document, bool], T], rule: Rule | str | None) -> T:
+        """A rule that the caller gives must be kept. The pattern's own is kept where it can be."""
+        if rule is not None:
+            start = choose_start(self._document(), None, rule, None, None)
+            return write(Simulation(start).document(), True)
+        if self._rule is not None:
+            with suppress(BadValueError):
+                start = choose_start(self._document(), self.dimensions, None, None, None)
+                return write(Simulation(start).document(), False)
+        return write(Document(self._cells), False)
 
     def _cell(self, cell: object) -> Cell | None:
         if isinstance(cell, np.ndarray):
@@ -312,19 +364,15 @@ class Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented  # type: ignore[no-any-return]
         self._check_combines(other)
-        if not self and not other:
-            return self
-        dimensions = (self or other).dimensions
+        dimensions = (self if self or not other else other).dimensions
         ours, theirs = (p._cells if p else CellList.empty(dimensions) for p in (self, other))
-        return self._of(operation(ours, theirs))
+        return (self if self._rule else other)._with(operation(ours, theirs))
 
 
-def _from_text(text: str) -> Cells:
+def _from_text(text: str) -> Document:
     """Unlike a universe, a pattern needs no rule that has its states."""
-    from .universe import Universe, document_of
-
-    document = document_of(text)
+    document = text_document(text)
     if document.marks_optional and document.cells.top_state > 1:
         with suppress(BadValueError):
-            return Universe(document).pattern._cells
-    return document.cells
+            return Simulation(choose_start(document, None, None, None, None)).document()
+    return document

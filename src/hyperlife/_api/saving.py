@@ -1,5 +1,6 @@
-"""Whether a call to `save` asks for a drawing, which `_formats` does not make."""
+"""What `Universe` and `Pattern` share in saving."""
 
+import io
 from typing import IO, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
@@ -7,6 +8,20 @@ from .._base.files import AnyPath, path_text, replacing
 from .._document import Document
 
 DRAWING_SUFFIXES = (".png", ".svg", ".gif")
+
+
+def file_bytes(document: Document) -> bytes:
+    """A `.hyperlife` file. A pickle holds this, so that it depends on no private name."""
+    from .._formats.binary import native
+
+    native.write(document, stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def read_file_bytes(data: bytes) -> Document:
+    from .._formats.binary import native
+
+    return native.read(data, "The pickle")
 
 
 def saved_as_drawing(document: Document, target: AnyPath | IO[Any], format: str | None) -> bool:

@@ -1,43 +1,26 @@
 """A universe: cells, the settings that they live under, and a generation number."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import IO, Any, NamedTuple, TypedDict, Unpack
+from typing import IO, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _formats
-from .._base.errors import BadValueError, MemoryLimitError
+from .._base.errors import BadValueError
 from .._base.files import AnyPath, path_text
-from .._base.memory import Memory
-from .._base.processors import default_threads
-from .._base.text import brief, digits, generation_count, quoted, whole_number
+from .._base.text import brief, generation_count
 from .._cells import from_states
 from .._document import Document
-from .._engines import Settings, Stepper
-from .._rules import Explanation, Rule, transition_of
-from .._space import Cell, hull, volume
-from .arguments import state_array, window_of
+from .._rules import Rule
+from .._space import hull, volume
+from .arguments import converted, state_array, text_document, window_of
 from .pattern import Pattern
-from .saving import saved_as_drawing
+from .saving import file_bytes, read_file_bytes, saved_as_drawing
+from .simulation import Options as Options
+from .simulation import Resources, Simulation
 from .start import choose_start, plain_start
-
-_MAX_THREADS = 1024
-
-
-class Options(TypedDict, total=False):
-    """The keywords that `Universe` and `load` share."""
-
-    dimensions: int | None
-    rule: Rule | str | None
-    size: Sequence[int | None] | None
-    edges: str | None
-    engine: str
-    threads: int | None
-    max_memory: int | str | None
 
 
 class Universe:
@@ -46,6 +29,8 @@ class Universe:
     What the caller gives beats what the source says, which beats the default: B3/S23 on infinite
     space in the pattern's own dimensions.
     """
+
+    __module__ = "hyperlife"  # the name that a pickle holds
 
     def __init__(
         self,
@@ -59,17 +44,11 @@ class Universe:
         threads: int | None = None,
         max_memory: int | str | None = None,
     ) -> None:
-        threads = (
-            default_threads()
-            if threads is None
-            else min(whole_number(threads, "Threads", 1), _MAX_THREADS)
-        )
         is_plain = dimensions is None and size is None and edges is None
         start = plain_start(source, rule) if is_plain else None
         start = start or choose_start(document_of(source, rule), dimensions, rule, size, edges)
-        self._settings = settings = Settings(start.rule, start.space, threads, Memory(max_memory))
-        self._stepper = Stepper(start.cells, start.generation, settings, engine, start.background)
-        self._inside = Inside(settings, self._stepper, start.name, start.comments)
+        self._inside = Inside(start, engine, threads, max_memory)
+        self._settings, self._stepper = self._inside.settings, self._inside.stepper
 
     @property
     def generation(self) -> int:
@@ -83,8 +62,8 @@ class Universe:
 
     @property
     def pattern(self) -> Pattern:
-        """The live cells now. Later steps leave it as it is."""
-        return Pattern._of(self._stepper.cells())
+        """The live cells now, with the rule. Later steps leave it as it is."""
+        return Pattern._reached_by(self._inside)
 
     @property
     def background(self) -> int:
@@ -126,20 +105,7 @@ class Universe:
         `progress` is called about ten times a second with the generation reached. It may look at
         the universe, and may raise to stop the run.
         """
-        stepper = self._stepper
-        goal = generation_count(stepper.generation + generation_count(generations))
-        if progress is not None and not callable(progress):
-            raise BadValueError("progress must be a function that takes the generation reached.")
-        while (left := goal - stepper.generation) > 0:
-            try:
-                stepper.advance(left)
-            except (MemoryLimitError, MemoryError) as error:
-                cause = error if isinstance(error, MemoryLimitError) else "Memory ran out."
-                raise MemoryLimitError(
-                    f"Stopped at generation {digits(self.generation)}. {cause}"
-                ) from None
-            if progress is not None:
-                progress(self.generation)
+        self._inside.step(generations, progress)
 
     def populations(self, generations: int) -> list[int]:
         """Advance, and return the population now and after each generation."""
@@ -178,9 +144,7 @@ class Universe:
         )
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if copy is False:
-            raise BadValueError("A universe's cells cannot be had as an array without a copy.")
-        return self.to_array().astype(dtype or np.uint8, copy=False)
+        return converted(self.to_array(), dtype, copy)
 
     def to_text(self, format: str = "rle") -> str:
         """What `save` would write, in any format that is text."""
@@ -196,9 +160,11 @@ class Universe:
         if not saved_as_drawing(document, path, format):
             _formats.save(document, path, format)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Lets `copy` and `multiprocessing` leave the engine's machine code behind."""
-        return self._inside.again, (self._inside.document(),)
+    def __getstate__(self) -> tuple[bytes, Resources]:
+        return file_bytes(self._inside.document()), self._inside.resources
+
+    def __setstate__(self, state: tuple[bytes, Resources]) -> None:
+        Universe.__init__(self, read_file_bytes(state[0]), **state[1])
 
     def __repr__(self) -> str:
         return (
@@ -229,40 +195,10 @@ class Universe:
         return frame or (range(0),) * self.dimensions
 
 
-class Inside(NamedTuple):
-    """All that the rest of the package may know of a universe, past its public face."""
-
-    settings: Settings
-    stepper: Stepper
-    name: str | None
-    comments: tuple[str, ...]
-
-    def document(self) -> Document:
-        return Document(
-            self.stepper.cells(),
-            rule=self.settings.rule,
-            edges=self.settings.space.edges,
-            size=self.settings.space.size,
-            generation=self.stepper.generation,
-            name=self.name,
-            comments=self.comments,
-            seam=self.settings.space.seam,
-            background=self.stepper.background,
-        )
-
-    def explain(self, cell: Cell) -> Explanation | None:
-        """What the next step does to a cell, unless there is too much around it to read."""
-        from .._engines.general.around import explain
-
-        stepper, settings = self.stepper, self.settings
-        rule = transition_of(settings.rule)
-        return explain(stepper.cells(), stepper.background, rule, settings.space, cell)
-
-    @property
-    def again(self) -> Callable[[Document], Universe]:
-        """Makes universes with this one's engine, threads and memory limit."""
-        threads, limit = self.settings.threads, self.settings.memory.given
-        return partial(Universe, engine=self.stepper.requested, threads=threads, max_memory=limit)
+class Inside(Simulation):
+    def again(self, document: Document) -> Universe:
+        """Another universe with this one's engine, threads and memory limit."""
+        return Universe(document, **self.resources)
 
 
 def inside(universe: Universe) -> Inside:
@@ -287,13 +223,9 @@ def document_of(source: object, rule: Rule | str | None = None) -> Document:
     if isinstance(source, Universe):
         return source._inside.document()
     if isinstance(source, Pattern):
-        return Document(source._cells)
+        return source._document()
     if isinstance(source, str):
-        if re.search(r"\w\.(rle|txt|csv|cells|lif|mc|gz|npy|hyperlife)$", source[-20:]) and (
-            "\n" not in source
-        ):
-            raise BadValueError(f"{quoted(source)} is not a pattern. Use load() for a file.")
-        return _formats.read_named(source, rule) or _formats.read_text(source)
+        return text_document(source, rule)
     if isinstance(source, os.PathLike):
         raise BadValueError("Universe() takes a pattern, not a path. Use load() for a file.")
     array = state_array(source)  # type: ignore[arg-type]

@@ -57,15 +57,18 @@ def write_file(document: "Document", path: AnyPath, format: str | None = None) -
             writer.write(document, cast(BinaryIO, packed))
 
 
-def to_text(document: "Document", format: str) -> str:
+def to_text(document: "Document", format: str, warns: bool = True) -> str:
     """The document in a text format, for a public method to return."""
     name = output_format(None, format, document)
     text = _spelled(document, name)
-    _warn_of_losses(document, name)
+    if warns:
+        _warn_of_losses(document, name)
     return text
 
 
-def save(document: "Document", target: AnyPath | IO[Any], format: str | None = None) -> None:
+def save(
+    document: "Document", target: AnyPath | IO[Any], format: str | None = None, warns: bool = True
+) -> None:
     """Write to a path or an open file, for a public method. An open file is left open."""
     if not hasattr(target, "write"):
         path = path_text(target)
@@ -84,7 +87,8 @@ def save(document: "Document", target: AnyPath | IO[Any], format: str | None = N
             raise BadValueError("The file is not open for writing.") from None
         except OSError as error:
             raise file_error(error, "write", label or "the file") from None
-    _warn_of_losses(document, name)
+    if warns:
+        _warn_of_losses(document, name)
 
 
 def _takes_text(file: IO[Any]) -> bool:

@@ -27,6 +27,7 @@ class Rule:
     Rules are equal when they mean the same, however they were written.
     """
 
+    __module__ = "hyperlife"  # the name that a pickle holds
     __slots__ = ("_reading", "_surface")
 
     def __init__(self, text: "str | Rule" = "B3/S23") -> None:
@@ -81,6 +82,14 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"Rule({str(self)!r})"
+
+    def __getstate__(self) -> tuple[str, str]:
+        return source_of(self), str(self._surface or "").removeprefix(":")
+
+    def __setstate__(self, state: tuple[str, str]) -> None:
+        source, suffix = state
+        self._reading = _parse_again(source)[0]
+        self._surface = _surface(suffix) if suffix else None
 
     def _counts(self) -> Counts:
         if not isinstance(transition := self._reading.transition, Counts):
@@ -220,6 +229,7 @@ def _parse(text: str) -> tuple[Reading, Surface | None]:
 
 
 _parse_short = lru_cache(256)(_parse)
+_parse_again = lru_cache(4)(_parse)  # a worker is sent the same rule file with every batch
 
 
 def _surface(suffix: str) -> Surface | None:

@@ -102,11 +102,12 @@ class Given:
             yield cells
 
     def _cells(self, pattern: object) -> Cells:
+        rule = self._given_rule
         if isinstance(pattern, Pattern):
-            cells = pattern._cells
-            if cells.dimensions == self.dimensions and cells.top_state < self._states:
+            cells, rule = pattern._cells, rule or pattern.rule or self.rule
+            fits = cells.dimensions == self.dimensions and cells.top_state < self._states
+            if fits and rule == self.rule:
                 return cells
-        rule = self.rule if isinstance(pattern, Pattern) else self._given_rule
         universe = self._universe(pattern, rule, None)  # small patterns are quickest to read so
         if universe.dimensions != self.dimensions:
             universe = self._universe(pattern, rule, self.dimensions)
