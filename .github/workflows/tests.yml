@@ -10,12 +10,16 @@ permissions:
 
 jobs:
   linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.15"] # the oldest that is supported, and the newest
     # Debian, because Ubuntu ships its browsers only as snaps.
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
+    container: python:${{ matrix.python }}-bookworm
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: git config --global --add safe.directory '*'
       - run: .ci/run
 
@@ -30,10 +34,10 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: python -m pip install '.[web]' pytest hypothesis
       # These runners lack Golly and the other peers. Without CI set, their tests are skipped.
       - run: CI='' python -m pytest @.ci/portable-tests

@@ -53,7 +53,7 @@ class Results:
             raise PathError(f"Cannot keep results in {self.name}: it is not a file.")
         with self._explained():
             self._database = sqlite3.connect(
-                os.path.abspath(path), _SECONDS_A_TRY, isolation_level=None
+                os.path.abspath(path), timeout=_SECONDS_A_TRY, isolation_level=None
             )
         self._unwritten: Tally | None = None
         self._has_warned = False
