@@ -247,14 +247,14 @@ def test_the_command_exits_3_with_the_last_whole_generation():
 def test_a_run_goes_on_rightly_after_ctrl_c(method, monkeypatch):
     use(method, monkeypatch)
     monkeypatch.setattr(engine, "_QUICK", 0)
-    wait, calls = engine.Task.wait, iter(range(10**6))
+    wait, calls = engine.BackgroundWork.wait, iter(range(10**6))
 
     def interrupted_now_and_then(move, seconds=None):
         if next(calls) % 3 == 2:
             raise KeyboardInterrupt
         return wait(move)
 
-    monkeypatch.setattr(engine.Task, "wait", interrupted_now_and_then)
+    monkeypatch.setattr(engine.BackgroundWork, "wait", interrupted_now_and_then)
     case = support.cases("exercise.json")[-1]
     universe = Universe(case["text"], dimensions=4)
     while universe.generation < 6:

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, identify
+from hyperlife._analysis.proofs.automaton import automaton_of
 from hyperlife._analysis.proofs.codes import encode
-from hyperlife._analysis.proofs.law import law_of
 from hyperlife._formats.plain import apgcode, object_names
 from hyperlife._rules import LIFE, transition_of
 
 
 def still_code(cells):
-    law = law_of(transition_of(LIFE), len(next(iter(cells))))
-    return encode([[(*cell, 1) for cell in cells]], law, moves=False)[0]
+    automaton = automaton_of(transition_of(LIFE), len(next(iter(cells))))
+    return encode([[(*cell, 1) for cell in cells]], automaton, moves=False)[0]
 
 
 def orientations(cells):
@@ -153,7 +153,7 @@ def test_other_families_have_lifelibs_codes(rule):
     ],
 )
 def test_objects_are_equal_only_under_the_symmetries_of_their_rule(rule, dimensions, count):
-    assert len(law_of(transition_of(Rule(rule)), dimensions).turns) == count
+    assert len(automaton_of(transition_of(Rule(rule)), dimensions).turns) == count
 
 
 def test_a_mirror_image_is_another_object_on_a_hexagonal_grid():
@@ -162,7 +162,7 @@ def test_a_mirror_image_is_another_object_on_a_hexagonal_grid():
 
 
 def test_states_in_three_dimensions_have_one_code_in_every_orientation():
-    law = law_of(transition_of(Rule("4/4/5/M")), 3)
+    automaton = automaton_of(transition_of(Rule("4/4/5/M")), 3)
     cells = np.random.default_rng(1).integers(0, 5, (2, 3, 3))
     views = [
         np.flip(cells, axis).transpose(order)
@@ -172,7 +172,7 @@ def test_states_in_three_dimensions_have_one_code_in_every_orientation():
     (code,) = {
         encode(
             [[(*at, int(view[at])) for at in zip(*view.nonzero(), strict=True)]] * 2,
-            law,
+            automaton,
             moves=False,
         )[0]
         for view in views

@@ -16,7 +16,7 @@ from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._space import axis_name
 
-Grid = NDArray[np.int64]
+Indices = NDArray[np.int64]
 
 NONE = "C1"
 FLAT_SIZES = {"8x32": (32, 8), "4x64": (64, 4), "2x128": (128, 2), "1x256": (256, 1)}
@@ -49,17 +49,17 @@ _GENERATORS = {
 
 
 class BoxSymmetry(NamedTuple):
-    turns: list[Grid]  # matrices about the box's centre, which generate the group
+    turns: list[Indices]  # matrices about the box's centre, which generate the group
     # For each cell [..., y, x], the first in reading order that it must equal. It is -1 where a
     # threefold turn leads out of the box.
-    leaders: Grid
+    leaders: Indices
 
 
-class Layout(NamedTuple):
+class SoupMap(NamedTuple):
     """A soup's places in reading order, from 0. One that is listed twice lives if either does."""
 
-    places: Grid
-    sources: Grid  # each place's cell of the base box, numbered in reading order
+    places: Indices
+    sources: Indices  # each place's cell of the base box, numbered in reading order
 
 
 def checked_symmetry(text: object, dimensions: int, *, is_hexagonal: bool) -> str:
@@ -106,7 +106,7 @@ def box_symmetry(text: object, size: tuple[int, ...], *, is_hexagonal: bool = Fa
     return BoxSymmetry(turns, _leaders(turns, size))
 
 
-def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[Grid]:
+def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[Indices]:
     # A name's last number says how many cells meet at the centre, or across the one mirror.
     group, _, suffix = symmetry.partition("_")
     meeting = re.sub(r"\D", "", suffix) or "1" * (symmetry in _THREEFOLD)
@@ -118,7 +118,7 @@ def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[Grid]:
     return list(map(np.array, _GENERATORS[group + re.sub(r"\d", "", suffix)]))
 
 
-def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[Grid]:
+def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[Indices]:
     axes = [axis_name(axis) for axis in range(len(size))]
     turns = []
     for item in symmetry.split(","):
@@ -134,7 +134,7 @@ def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[G
     return turns
 
 
-def _leaders(turns: list[Grid], size: tuple[int, ...]) -> Grid:
+def _leaders(turns: list[Indices], size: tuple[int, ...]) -> Indices:
     numbers = np.arange(math.prod(size))
     cells, last = _listed(numbers.reshape(size[::-1]))[:, :-1], np.array(size) - 1
     images = []
@@ -158,7 +158,7 @@ def most_copies(symmetry: str) -> int:
 
 
 @lru_cache(maxsize=4)
-def layout_of(symmetry: str, size: tuple[int, ...], *, is_transposed: bool = False) -> Layout:
+def soup_map(symmetry: str, size: tuple[int, ...], *, is_transposed: bool = False) -> SoupMap:
     base = np.arange(math.prod(size)).reshape(size[::-1])
     if symmetry in FLAT_SIZES or symmetry == NONE:
         table = _listed(base)
@@ -171,22 +171,22 @@ def layout_of(symmetry: str, size: tuple[int, ...], *, is_transposed: bool = Fal
         if symmetry in _THREEFOLD:
             table = _threefold(table, symmetry, size[0])
     table = table[np.lexsort(table[:, :-1].T)]
-    return Layout(table[:, :-1] - table[:, :-1].min(axis=0), table[:, -1])
+    return SoupMap(table[:, :-1] - table[:, :-1].min(axis=0), table[:, -1])
 
 
-def _listed(grid: Grid) -> Grid:
+def _listed(grid: Indices) -> Indices:
     """A row for each place: its coordinates, and its source."""
     return np.column_stack([*np.indices(grid.shape).reshape(grid.ndim, -1)[::-1], grid.ravel()])
 
 
-def _turned_over(base: Grid, symmetry: str) -> Grid:
+def _turned_over(base: Indices, symmetry: str) -> Indices:
     """Its image in the diagonal from south-west to north-east."""
     if base.shape[0] != base.shape[1]:
         raise BadValueError(f"The symmetry {symmetry} needs a square size.")
     return base[::-1, ::-1].T
 
 
-def _copies(base: Grid, symmetry: str) -> Iterator[tuple[Grid, int, int]]:
+def _copies(base: Indices, symmetry: str) -> Iterator[tuple[Indices, int, int]]:
     """The parts of one of Catagolue's soups, and where each one's corner is."""
     group, _, axes = symmetry.partition("_")
     height, width = base.shape
@@ -217,7 +217,7 @@ def _copies(base: Grid, symmetry: str) -> Iterator[tuple[Grid, int, int]]:
             yield from ((side[::-1], 0, -up), (side[:, ::-1], right, 0))
 
 
-def _threefold(table: Grid, symmetry: str, width: int) -> Grid:
+def _threefold(table: Indices, symmetry: str, width: int) -> Indices:
     x, y, sources = table.T
     x = x - (width - 1)
     turns = [(x, y), (-y, x - y), (y - x, -x)]
@@ -225,7 +225,7 @@ def _threefold(table: Grid, symmetry: str, width: int) -> Grid:
     return np.concatenate([np.column_stack((x, y, sources)) for x, y in turns])
 
 
-def _mirrored(grid: Grid, symmetry: str) -> Grid:
+def _mirrored(grid: Indices, symmetry: str) -> Indices:
     axes = {axis_name(axis): grid.ndim - 1 - axis for axis in range(grid.ndim)}
     mirrors, swaps = [], []
     for item in symmetry.split(","):

@@ -19,7 +19,7 @@ from .._engines.base import SECONDS_A_CALL
 from .._engines.symmetric import is_separable
 from .._engines.symmetric.diagram_step import DiagramStep
 from .._engines.symmetric.seed import is_flat
-from .._engines.symmetric.task import Task, stop_if_cancelled
+from .._engines.symmetric.task import BackgroundWork, stop_if_cancelled
 from .._rules import LIFE, Rule, surface_of, transition_of
 from .._space import MAX_DIMENSIONS, dimension_count, volume
 from .arguments import in_dimensions
@@ -117,7 +117,7 @@ def formula(
 def _next_generation(
     step: DiagramStep, diagram: Diagram, generation: int, progress: Callable[[int], object]
 ) -> Diagram:
-    task = Task(lambda: step(diagram)[0])
+    task = BackgroundWork(lambda: step(diagram)[0])
     try:
         while not (after := task.wait(SECONDS_A_CALL)):
             progress(generation)

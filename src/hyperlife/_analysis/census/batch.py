@@ -28,12 +28,12 @@ _this_thread = threading.local()
 
 def load_kernel(soups: Soups) -> bool:
     """Get the kernel ready, and say whether there is one for these soups."""
-    if not fits_kernel(soups.law):
+    if not fits_kernel(soups.automaton):
         return False
-    if soups.seed is not None and soups.layout().places.max() >= Packing(soups.law).widest:
+    if soups.seed is not None and soups.map().places.max() >= Packing(soups.automaton).widest:
         return False
     try:
-        kernels_for(soups.law)
+        kernels_for(soups.automaton)
     except KernelError:
         return False
     return True
@@ -45,7 +45,7 @@ def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int) -> Tally:
         for number in range(start, stop):
             settle_slowly(soups, soups.universe(number), number, tally, pause)
         return tally
-    places, sources = soups.layout()
+    places, sources = soups.map()
     with _searcher(soups) as searcher:
         sites = places @ searcher.packing.strides + searcher.packing.centre
         if isinstance(soups.seed, int) and soups.symmetry == NONE:
@@ -94,7 +94,9 @@ def settle_slowly(
     if end is None:
         codes = [EXPLODED if run.exploded else UNSETTLED]
     elif isinstance(end, Ash):
-        codes = [part.code for cluster in end.clusters for part in cluster.piece(run.law).objects]
+        codes = [
+            part.code for cluster in end.clusters for part in cluster.piece(run.automaton).objects
+        ]
     else:
         codes = [source.code for source in end]
     for code in codes:
@@ -122,8 +124,8 @@ def _searcher(soups: Soups) -> Iterator[Searcher]:
     budget = Budget(soups.limit, soups.max_population, most_sown, soups.counts_growth)
     # Taken out while in use, so that one that an error has left halfway is not used again.
     searcher = vars(_this_thread).pop("searcher", None)
-    if searcher is None or (searcher.law, searcher.budget) != (soups.law, budget):
-        searcher = Searcher(soups.law, budget)
+    if searcher is None or (searcher.automaton, searcher.budget) != (soups.automaton, budget):
+        searcher = Searcher(soups.automaton, budget)
     yield searcher
     _this_thread.searcher = searcher
 

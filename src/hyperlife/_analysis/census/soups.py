@@ -16,10 +16,10 @@ from ..._cells import Cells, from_listed
 from ..._document import Document
 from ..._rules import HEXAGONAL, Rule, bare, check_rule, is_spatial, surface_of, transition_of
 from ..._space import Space, board_size, dimension_count, spell_size
-from ..proofs.law import Law, law_of
+from ..proofs.automaton import Automaton, automaton_of
 from ..settler.layout import DENSITY_BITS, GAMMA, MIXING
 from ..settler.tables import has_fates
-from ..symmetry import FLAT_SIZES, NONE, Layout, checked_symmetry, layout_of, most_copies
+from ..symmetry import FLAT_SIZES, NONE, SoupMap, checked_symmetry, most_copies, soup_map
 
 DEFAULT_LIMIT = 50_000
 MOST_SOUPS = 10**15
@@ -93,12 +93,12 @@ class Soups:
             within(max_population, "The largest population", 1, _MOST_POPULATION),
         )
         if symmetry != NONE:
-            soups.layout()  # it may not fit the size
+            soups.map()  # it may not fit the size
         return soups
 
     @property
-    def law(self) -> Law:
-        return law_of(transition_of(self.rule), len(self.size))
+    def automaton(self) -> Automaton:
+        return automaton_of(transition_of(self.rule), len(self.size))
 
     @property
     def stream(self) -> int:
@@ -110,10 +110,10 @@ class Soups:
     def threshold(self) -> int:
         return int(self.density * 2**DENSITY_BITS)
 
-    def layout(self) -> Layout:
+    def map(self) -> SoupMap:
         # apgsearch keeps the soups that its early versions made for this symmetry.
         is_old = isinstance(self.seed, str) and not self.seed.startswith("l_")
-        return layout_of(self.symmetry, self.size, is_transposed=is_old and self.symmetry == "C2_2")
+        return soup_map(self.symmetry, self.size, is_transposed=is_old and self.symmetry == "C2_2")
 
     def boxes(self, start: int, stop: int) -> NDArray[np.bool_]:
         """For each soup, the cells of its base box in reading order."""
@@ -134,7 +134,7 @@ class Soups:
             return Universe(
                 box.reshape(self.size[::-1]), rule=self.rule, dimensions=len(self.size), threads=1
             )
-        places, sources = self.layout()
+        places, sources = self.map()
         places = places[box[sources]]
         return self.universe_of(from_listed(places, np.ones(len(places))))
 

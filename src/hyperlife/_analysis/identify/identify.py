@@ -14,12 +14,12 @@ from ..._base.errors import BadValueError
 from ..._base.text import generation_count, whole_number
 from ..._rules import transition_of
 from ..._space import PLAIN_SEAM
+from ..proofs.automaton import Automaton
 from ..proofs.clusters import Ash
 from ..proofs.codes import commonest_first, encode
-from ..proofs.growth import Source
-from ..proofs.law import Law
+from ..proofs.growth import GrowthSource
 from ..proofs.objects import Piece, object_of
-from ..proofs.settling import Run, law_in
+from ..proofs.settling import Run, automaton_in
 from .identity import Identity, cells_at, with_evidence
 from .quick import settle_quickly, timed_as_slow
 
@@ -55,14 +55,14 @@ def identify(
     start = universe.generation
     limit = generation_count(limit)
     max_population = whole_number(max_population, "The largest population", least=1)
-    law = law_in(universe)
-    if quick := settle_quickly(universe, law, limit, max_population):
-        return _settled(*quick, start, law)
+    automaton = automaton_in(universe)
+    if quick := settle_quickly(universe, automaton, limit, max_population):
+        return _settled(*quick, start, automaton)
 
     if universe is source:
         universe = universe.copy()
     run = Run(universe, limit, max_population, progress or (lambda generation: None))
-    with timed_as_slow(law):
+    with timed_as_slow(automaton):
         found = _in_space(run, start) if universe.size is None else _on_board(run, start)
     if found is None or found.generation > start + limit:
         if universe.generation > start + limit and not run.exploded:
@@ -76,15 +76,17 @@ def _in_space(run: Run, start: int) -> Identity | None:
     if not isinstance(end, Ash):
         return _growing(end, run.universe) if end else None
     universe = run.first_settled(end)
-    pieces = [cluster.piece(run.law) for cluster in end.clusters]
-    return _settled(pieces, universe.generation, universe.population, start, run.law)
+    pieces = [cluster.piece(run.automaton) for cluster in end.clusters]
+    return _settled(pieces, universe.generation, universe.population, start, run.automaton)
 
 
 def _settled(
-    pieces: Sequence[Piece], generation: int, population: int, start: int, law: Law
+    pieces: Sequence[Piece], generation: int, population: int, start: int, automaton: Automaton
 ) -> Identity:
     if not pieces:
-        return Identity("extinct", generation, population, code=encode([()], law, moves=False)[0])
+        return Identity(
+            "extinct", generation, population, code=encode([()], automaton, moves=False)[0]
+        )
     objects: dict[str, int] = {}
     paces = set()
     for piece in pieces:
@@ -103,12 +105,12 @@ def _settled(
     elif generation > start:
         kind = "settles"
     elif period * population <= _MOST_CELLS_IN_WHOLE:
-        code = _whole_code(pieces, period, law)
+        code = _whole_code(pieces, period, automaton)
     found = Identity(kind, generation, population, period, move, code, objects)
     return with_evidence(found, pieces)
 
 
-def _growing(sources: list[Source], universe: Universe) -> Identity:
+def _growing(sources: list[GrowthSource], universe: Universe) -> Identity:
     period = math.lcm(*(source.period for source in sources))
     moves = {tuple(period // s.period * step for step in s.displacement) for s in sources}
     made: Counter[str] = Counter()
@@ -161,9 +163,9 @@ def _kind(period: int, displacement: Sequence[int]) -> str:
     return "still life" if period == 1 else "oscillator"
 
 
-def _whole_code(pieces: Sequence[Piece], period: int, law: Law) -> str | None:
+def _whole_code(pieces: Sequence[Piece], period: int, automaton: Automaton) -> str | None:
     first = pieces[0].generation
     frames = tuple(tuple(sorted(cells_at(pieces, first + time))) for time in range(period + 1))
     if any(max(axis) - min(axis) >= _WIDEST_WHOLE for axis in zip(*frames[0], strict=True)):
         return None
-    return object_of(frames, law).code
+    return object_of(frames, automaton).code

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ..._api.universe import Universe, inside
 from ..._base.errors import MemoryLimitError
 from ..._rules import transition_of
-from ..proofs.law import Law
+from ..proofs.automaton import Automaton
 from ..proofs.objects import Piece
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ _LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
 _LONGEST_WATCH = 60
 _MOST_KEPT = 4
 
-_slow_seconds: defaultdict[Law, float] = defaultdict(float)
+_slow_seconds: defaultdict[Automaton, float] = defaultdict(float)
 _this_thread = threading.local()
 
 
 def settle_quickly(
-    universe: Universe, law: Law, limit: int, max_population: int
+    universe: Universe, automaton: Automaton, limit: int, max_population: int
 ) -> tuple[list[Piece], int, int] | None:
     """The pieces, and when and with how many cells they settled, if the kernel can say."""
     view = inside(universe)
@@ -46,14 +46,14 @@ def settle_quickly(
     if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
         return None
     # Taken out while in use, so that one that an error has left halfway is not used again.
-    searchers: dict[Law, Searcher] = vars(_this_thread).setdefault("searchers", {})
-    searcher = searchers.pop(law, None) or _new_searcher(law)
+    searchers: dict[Automaton, Searcher] = vars(_this_thread).setdefault("searchers", {})
+    searcher = searchers.pop(automaton, None) or _new_searcher(automaton)
     if searcher is None:
         return None
     rows = cells.coordinates()
-    states = cells.listed_states().astype(int) if law.transition.states > 2 else 1
+    states = cells.listed_states().astype(int) if automaton.transition.states > 2 else 1
     found = None if rows.dtype == object else searcher.settle(rows, states)
-    searchers[law] = searcher
+    searchers[automaton] = searcher
     if len(searchers) > _MOST_KEPT:
         del searchers[next(iter(searchers))]
     if found is None:
@@ -67,26 +67,28 @@ def settle_quickly(
 
 
 @contextmanager
-def timed_as_slow(law: Law) -> Iterator[None]:
+def timed_as_slow(automaton: Automaton) -> Iterator[None]:
     started = perf_counter()
     yield
     if len(_slow_seconds) > 1000:
         _slow_seconds.clear()
-    _slow_seconds[law] += perf_counter() - started
+    _slow_seconds[automaton] += perf_counter() - started
 
 
-def _new_searcher(law: Law) -> "Searcher | None":
-    if _slow_seconds[law] < _SECONDS_BEFORE_LOADING:
+def _new_searcher(automaton: Automaton) -> "Searcher | None":
+    if _slow_seconds[automaton] < _SECONDS_BEFORE_LOADING:
         return None
     from ..._compiler import kernels_if_ready
     from ..settler.arrays import Budget
     from ..settler.searcher import MODULE, Searcher, fits_kernel, stencil_for
 
-    start = _slow_seconds[law] >= _SECONDS_BEFORE_COMPILING
-    if not fits_kernel(law) or not kernels_if_ready(MODULE, stencil_for(law), start=start):
+    start = _slow_seconds[automaton] >= _SECONDS_BEFORE_COMPILING
+    if not fits_kernel(automaton) or not kernels_if_ready(
+        MODULE, stencil_for(automaton), start=start
+    ):
         return None
     budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
     try:
-        return Searcher(law, budget)
+        return Searcher(automaton, budget)
     except MemoryLimitError:
         return None

@@ -16,20 +16,20 @@ from ..._cells.base import translated
 from ..._cells.connected import labels_of
 from ..._cells.tables import distinct_values
 from ..._space import Cell
-from .law import Law
+from .automaton import Automaton
 from .objects import Piece, objects_of
 
 # One generation: a row for each cell in reading order, with its coordinates and then its state.
-Frame = Coordinates
+CellRows = Coordinates
 
 _FOR_EVER = 2**62
 
 
-def frame_of(cells: Cells) -> Frame:
+def frame_of(cells: Cells) -> CellRows:
     return np.column_stack((cells.coordinates(), cells.listed_states()))
 
 
-def cells_of(frame: Frame) -> Cells:
+def cells_of(frame: CellRows) -> Cells:
     """The rows may be in any order."""
     return from_listed(frame[:, :-1], frame[:, -1])
 
@@ -38,7 +38,7 @@ def cells_of(frame: Frame) -> Cells:
 class Cluster:
     """One period of cells that repeat. The last frame is the first again, at `generation`."""
 
-    frames: list[Frame]
+    frames: list[CellRows]
     generation: int
 
     @property
@@ -49,7 +49,7 @@ class Cluster:
     def displacement(self) -> Cell:
         return tuple((self.frames[-1][0] - self.frames[0][0]).tolist()[:-1])
 
-    def at(self, generation: int) -> Frame:
+    def at(self, generation: int) -> CellRows:
         """Where the cells are, or would have been had the cluster always existed."""
         laps, phase = divmod(generation - self.generation, self.period)
         return translated(self.frames[phase], (*((laps + 1) * d for d in self.displacement), 0))
@@ -65,11 +65,13 @@ class Cluster:
         later = [translated(frame, (*self.displacement, 0)) for frame in self.frames[1 : phase + 1]]
         return Cluster(self.frames[phase:] + later, self.generation + phase)
 
-    def piece(self, law: Law) -> Piece:
+    def piece(self, automaton: Automaton) -> Piece:
         origin = self.frames[0][0].copy()
         origin[-1] = 0
         shape = tuple(tuple(map(tuple, (frame - origin).tolist())) for frame in self.frames)
-        return Piece(objects_of(shape, law), origin.tolist()[:-1], self.generation - self.period)
+        return Piece(
+            objects_of(shape, automaton), origin.tolist()[:-1], self.generation - self.period
+        )
 
 
 @dataclass(frozen=True)
@@ -82,21 +84,23 @@ class Ash:
         return cells_of(np.concatenate([cluster.at(generation) for cluster in self.clusters]))
 
 
-def prove(frames: Sequence[Frame], generation: int, law: Law) -> Ash | None:
+def prove(frames: Sequence[CellRows], generation: int, automaton: Automaton) -> Ash | None:
     """The ash, if these consecutive frames, the last at `generation`, show that it is final."""
     clusters = []
-    for cluster in clusters_in(frames, generation, law):
+    for cluster in clusters_in(frames, generation, automaton):
         if not isinstance(cluster, Cluster):
             return None
         clusters.append(cluster)
-    meeting = last_meeting(clusters, len(frames) - 1, law.reach)
+    meeting = last_meeting(clusters, len(frames) - 1, automaton.reach)
     return Ash(clusters, generation + meeting + 1) if meeting < 0 else None
 
 
-def clusters_in(frames: Sequence[Frame], generation: int, law: Law) -> Iterator[Cluster | Frame]:
+def clusters_in(
+    frames: Sequence[CellRows], generation: int, automaton: Automaton
+) -> Iterator[Cluster | CellRows]:
     """Each cluster that lives at the end. One that was not seen to repeat is its last frame."""
     rows = np.concatenate(frames)
-    labels = labels_of(rows[:, :-1], law.reach)
+    labels = labels_of(rows[:, :-1], automaton.reach)
     places = labels * len(frames) + np.repeat(np.arange(len(frames)), list(map(len, frames)))
     order = places.argsort(kind="stable")
     rows, places = rows[order], places[order]
@@ -105,7 +109,9 @@ def clusters_in(frames: Sequence[Frame], generation: int, law: Law) -> Iterator[
         living[:, None] * len(frames) + np.arange(len(frames) + 1)
     ).tolist():
         last = rows[cuts[-2] : cuts[-1]]
-        for start in range(len(frames) - 1 - law.beat, -1, -law.beat):
+        for start in range(
+            len(frames) - 1 - automaton.background_period, -1, -automaton.background_period
+        ):
             if cuts[start + 1] - cuts[start] == len(last):
                 moves = last - rows[cuts[start] : cuts[start + 1]]
                 if not moves[0, -1] and (moves == moves[0]).all():

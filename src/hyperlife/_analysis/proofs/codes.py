@@ -1,37 +1,41 @@
-"""Writes an object's code. `_formats.text.apgcode` has the notation, and reads it."""
+"""Writes an object's code. `_formats.plain.apgcode` has the notation, and reads it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import mul
 
 from ..._formats.plain.apgcode import DIGITS, LONGEST_GAP, STRIP, layer_values
 from ..._space import Cell
-from .law import Law
+from .automaton import Automaton
 
 # Here a cell is its coordinates, and then its state.
-Shape = tuple[Cell, ...]
+CellTuples = tuple[Cell, ...]
 
 
-def encode(phases: Sequence[Collection[Cell]], law: Law, *, moves: bool) -> tuple[str, list[int]]:
+def encode(
+    phases: Sequence[Collection[Cell]], automaton: Automaton, *, moves: bool
+) -> tuple[str, list[int]]:
     """The code of an object, given each phase of its least period, and those that it spells."""
     if moves or len(phases) > 1:
         prefix = f"x{'q' if moves else 'p'}{len(phases)}"
     else:
         prefix = f"xs{len(phases[0])}"
-    bodies = [_body(phase, law) for phase in phases[:: law.beat]]
+    bodies = [_body(phase, automaton) for phase in phases[:: automaton.background_period]]
     body = min(bodies, key=_shortlex)
-    spelled = [index * law.beat for index, other in enumerate(bodies) if other == body]
-    return f"{prefix}{_dimension_mark(law)}_{body}", spelled
+    spelled = [
+        index * automaton.background_period for index, other in enumerate(bodies) if other == body
+    ]
+    return f"{prefix}{_dimension_mark(automaton)}_{body}", spelled
 
 
-def _body(cells: Collection[Cell], law: Law) -> str:
+def _body(cells: Collection[Cell], automaton: Automaton) -> str:
     """The least spelling of one phase, among the orientations that the rule cannot tell apart."""
     if not cells:
         return "0"
-    values = layer_values(law.transition)
-    return min((_layers(view, values) for view in _views(cells, law)), key=_shortlex)
+    values = layer_values(automaton.transition)
+    return min((_layers(view, values) for view in _views(cells, automaton)), key=_shortlex)
 
 
-def growth_code(populations: Sequence[int], law: Law) -> str:
+def growth_code(populations: Sequence[int], automaton: Automaton) -> str:
     """apgsearch's code for linear growth, from three periods of the population."""
     import hashlib  # few patterns grow
 
@@ -48,7 +52,7 @@ def growth_code(populations: Sequence[int], law: Law) -> str:
     debris_period = next(lag for lag in divisors if repeats(gains(period), lag))
     total, squares, cubes = (sum(g**k for g in gains(debris_period)[:period]) for k in (1, 2, 3))
     digest = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False).hexdigest()
-    return f"yl{period}{_dimension_mark(law)}_{debris_period}_{total}_{digest}"
+    return f"yl{period}{_dimension_mark(automaton)}_{debris_period}_{total}_{digest}"
 
 
 def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
@@ -59,19 +63,19 @@ def _shortlex(text: str) -> tuple[int, str]:
     return len(text), text
 
 
-def _dimension_mark(law: Law) -> str:
-    return "" if law.dimensions == 2 else f"d{law.dimensions}"
+def _dimension_mark(automaton: Automaton) -> str:
+    return "" if automaton.dimensions == 2 else f"d{automaton.dimensions}"
 
 
-def _views(cells: Collection[Cell], law: Law) -> Iterator[Iterable[Cell]]:
+def _views(cells: Collection[Cell], automaton: Automaton) -> Iterator[Iterable[Cell]]:
     """Each orientation, with its corner at 0."""
-    if law.turns is None:
+    if automaton.turns is None:
         yield from _upright(cells)
         return
     states = [cell[-1] for cell in cells]
-    rows = {row for turn in law.turns for row in turn}
+    rows = {row for turn in automaton.turns for row in turn}
     axes = {row: _both_ways([sum(map(mul, row, cell)) for cell in cells])[0] for row in rows}
-    for turn in law.turns:
+    for turn in automaton.turns:
         yield zip(*map(axes.__getitem__, turn), states, strict=True)
 
 
@@ -81,7 +85,7 @@ def _both_ways(values: Sequence[int]) -> tuple[list[int], list[int]]:
     return [value - low for value in values], [high - value for value in values]
 
 
-def _upright(cells: Collection[Cell]) -> Iterator[Shape]:
+def _upright(cells: Collection[Cell]) -> Iterator[CellTuples]:
     """One orientation of the shape, less its flat axes, with each way that its states can lie.
 
     Axes are chosen in turn, x first: the longest, in the direction that makes the sorted list of
@@ -92,7 +96,7 @@ def _upright(cells: Collection[Cell]) -> Iterator[Shape]:
     axes = [axis for axis in axes if min(axis) < max(axis)]
     views = {tuple(sorted(zip(*(_both_ways(axis)[0] for axis in axes), states, strict=True)))}
     for chosen in range(len(axes)):
-        ranked: dict[tuple[int, Shape], set[Shape]] = {}
+        ranked: dict[tuple[int, CellTuples], set[CellTuples]] = {}
         for view in views:
             columns = list(zip(*view, strict=True))
             for pick in range(chosen, len(axes)):

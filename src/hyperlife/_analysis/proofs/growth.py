@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from ..._cells.algebra import among
 from ..._space import Cell
-from .clusters import Cluster, Frame, cells_of, clusters_in, last_meeting, prove
+from .automaton import Automaton
+from .clusters import CellRows, Cluster, cells_of, clusters_in, last_meeting, prove
 from .codes import growth_code
-from .law import Law
 from .paths import Body, keep_apart
 
 _SHORTEST_WATCH = 32
@@ -30,16 +30,16 @@ _MOST_CELLS_MATCHED = 2**12
 _WIDEST = 2**40
 
 
-class Runner(Protocol):
+class CellRunner(Protocol):
     """Runs cells on their own. It takes their rows in any order."""
 
-    def after(self, frame: Frame, generations: int) -> Frame: ...
+    def after(self, frame: CellRows, generations: int) -> CellRows: ...
 
-    def film(self, frame: Frame, generations: int) -> list[Frame]:
+    def film(self, frame: CellRows, generations: int) -> list[CellRows]:
         """This generation and each of the next. There are fewer if the cells explode."""
 
 
-class Source(NamedTuple):
+class GrowthSource(NamedTuple):
     """A gun or puffer, and the objects that it makes in one period."""
 
     code: str
@@ -50,14 +50,14 @@ class Source(NamedTuple):
 
 
 class _Core(NamedTuple):
-    frames: list[Frame]
+    frames: list[CellRows]
     shift: NDArray[Any]  # in a lap; the state's is 0
     output: list[Cluster]  # their generation 0 is the end of the lap
 
 
 def prove_growth(
-    frame: Frame, period: int, watch: int, runner: Runner, law: Law
-) -> list[Source] | None:
+    frame: CellRows, period: int, watch: int, runner: CellRunner, automaton: Automaton
+) -> list[GrowthSource] | None:
     """The guns and puffers, given the period of the population's gains. Ash may take `watch`."""
     if not len(frame) or int((frame.max(axis=0) - frame.min(axis=0)).max()) > _WIDEST:
         return None
@@ -65,7 +65,7 @@ def prove_growth(
     corner[-1] = 0
     watch = max(watch, _SHORTEST_WATCH)
     frames = runner.film((frame - corner).astype(np.int64), watch)
-    found = list(clusters_in(frames, 0, law))
+    found = list(clusters_in(frames, 0, automaton))
     calm = [cluster for cluster in found if isinstance(cluster, Cluster)]
     restless = sorted((rows for rows in found if not isinstance(rows, Cluster)), key=len)[::-1]
     if not restless or len(frames) <= watch:
@@ -75,7 +75,7 @@ def prove_growth(
     end, lap, wanted = frames[-1], 0, least
     while wanted * len(end) <= _MOST_CELLS_A_LAP:
         end, lap = runner.after(end, wanted - lap), wanted
-        proof = _Lap(frames[-1], end, lap, law)
+        proof = _Lap(frames[-1], end, lap, automaton)
         if not (divided := proof.divide(restless, calm)):
             if lap >= _MOST_REPEATS * least:
                 return None
@@ -87,7 +87,7 @@ def prove_growth(
             return None
         wanted = math.lcm(lap, *(cluster.period for core in cores for cluster in core.output))
         if wanted == lap:
-            holds = last_meeting(ash, watch, law.reach) < 0 and proof.goes_on(cores, ash)
+            holds = last_meeting(ash, watch, automaton.reach) < 0 and proof.goes_on(cores, ash)
             return [s for core in cores for s in proof.sources(core)] if holds else None
     return None
 
@@ -95,9 +95,11 @@ def prove_growth(
 class _Lap:
     """A pattern at generation 0, and its `end` so many generations later."""
 
-    def __init__(self, start: Frame, end: Frame, generations: int, law: Law) -> None:
-        self.generations, self.law, self.end = generations, law, end
-        self.furthest = generations * law.reach // 2
+    def __init__(
+        self, start: CellRows, end: CellRows, generations: int, automaton: Automaton
+    ) -> None:
+        self.generations, self.automaton, self.end = generations, automaton, end
+        self.furthest = generations * automaton.reach // 2
         # Keys rise in reading order, and adding one moves a cell. All that a lap reaches has one.
         sides = [int(side) + 4 * self.furthest + 1 for side in np.ptp(start[:, :-1], axis=0)]
         strides = [256 * math.prod(sides[:axis]) for axis in range(len(sides))]
@@ -105,36 +107,40 @@ class _Lap:
         self.strides = np.array([*strides, 1], np.int64 if narrow else object)
         self.end_keys = self.keys(end)
 
-    def keys(self, rows: Frame) -> NDArray[Any]:
+    def keys(self, rows: CellRows) -> NDArray[Any]:
         keys: NDArray[Any] = rows @ self.strides
         return keys
 
     def divide(
-        self, restless: list[Frame], calm: list[Cluster]
-    ) -> tuple[list[tuple[Frame, NDArray[Any]]], list[Cluster]] | None:
+        self, restless: list[CellRows], calm: list[Cluster]
+    ) -> tuple[list[tuple[CellRows, NDArray[Any]]], list[Cluster]] | None:
         """The cells and shift of each core, and the ash. Every restless cell must be in a core."""
-        hearts = []
+        active_parts = []  # each core's restless clusters, and its shift
         while restless:
             if (shift := self._shift_of(restless)) is None:
                 return None
             recurs = [among(self.keys(rows + shift), self.end_keys).all() for rows in restless]
-            hearts.append(([r for r, is_in in zip(restless, recurs, strict=True) if is_in], shift))
+            active_parts.append(
+                ([r for r, is_in in zip(restless, recurs, strict=True) if is_in], shift)
+            )
             restless = [r for r, is_in in zip(restless, recurs, strict=True) if not is_in]
         # Each cell that no calm cluster accounts for is taken to be the nearest core's doing.
         gaps = [
-            np.min([abs(self.end - rows[len(rows) // 2] - shift).sum(axis=1) for rows in heart], 0)
-            for heart, shift in hearts
+            np.min([abs(self.end - rows[len(rows) // 2] - shift).sum(axis=1) for rows in active], 0)
+            for active, shift in active_parts
         ]
         makers = np.argmin(gaps, axis=0)
         groups = []
-        for number, (heart, shift) in enumerate(hearts):
-            joins = self._follow(calm, heart, shift, self.end_keys[makers == number])
+        for number, (active, shift) in enumerate(active_parts):
+            joins = self._follow(calm, active, shift, self.end_keys[makers == number])
             members = [cluster.frames[-1] for cluster, j in zip(calm, joins, strict=True) if j]
             calm = [cluster for cluster, j in zip(calm, joins, strict=True) if not j]
-            groups.append((np.concatenate(heart + members), shift))
+            groups.append((np.concatenate(active + members), shift))
         return groups, calm
 
-    def core(self, rows: Frame, shift: NDArray[Any], watch: int, runner: Runner) -> _Core | None:
+    def core(
+        self, rows: CellRows, shift: NDArray[Any], watch: int, runner: CellRunner
+    ) -> _Core | None:
         frames = runner.film(rows, self.generations)
         again = among(self.keys(frames[-1]), self.keys(frames[0] + shift))
         if len(frames) <= self.generations or again.sum() != len(rows):
@@ -142,7 +148,7 @@ class _Lap:
         if again.all():
             return _Core(frames, shift, [])
         film = runner.film(output := frames[-1][~again], watch)
-        ash = prove(film, len(film) - 1, self.law)
+        ash = prove(film, len(film) - 1, self.automaton)
         is_ash = ash and ash.clusters and ash.at(0).same_as(cells_of(output))
         return _Core(frames, shift, ash.clusters) if ash and is_ash else None
 
@@ -159,15 +165,15 @@ class _Lap:
             growing += [Body.of_core(core.frames[:-1], shift)]
             growing += Body.of_clusters(core.output, 0, lap, born_at=shift)
         return all(
-            keep_apart(body, other, self.law.reach)
+            keep_apart(body, other, self.automaton.reach)
             for index, body in enumerate(growing)
             for other in growing[index:] + settled
         )
 
-    def sources(self, core: _Core) -> Iterator[Source]:
+    def sources(self, core: _Core) -> Iterator[GrowthSource]:
         lap = self.generations
         for frames, output in self._abreast(core):
-            made = Counter(part.code for c in output for part in c.piece(self.law).objects)
+            made = Counter(part.code for c in output for part in c.piece(self.automaton).objects)
             added = sum(
                 np.resize([len(c.at(time)) for time in range(c.period)], lap) for c in output
             )
@@ -183,15 +189,15 @@ class _Lap:
                 if common % n == 0
                 and among(self.keys(works + core.shift // n), self.keys(frames[lap // n])).all()
             )
-            yield Source(
-                growth_code(populations, self.law),
+            yield GrowthSource(
+                growth_code(populations, self.automaton),
                 lap // times,
                 tuple((core.shift[:-1] // times).tolist()),
                 Counter({code: count // times for code, count in made.items()}),
                 Fraction(int(np.sum(added)), lap * lap),
             )
 
-    def _abreast(self, core: _Core) -> Iterator[tuple[list[Frame], list[Cluster]]]:
+    def _abreast(self, core: _Core) -> Iterator[tuple[list[CellRows], list[Cluster]]]:
         """The frames and output of each puffer that keeps to a lane of its own."""
         across = np.array([core.shift[1], -core.shift[0], 0]) if len(core.shift) == 3 else None
         ends: NDArray[Any] = np.empty(0)
@@ -199,7 +205,7 @@ class _Lap:
             across //= math.gcd(*across.tolist())
             lanes = np.concatenate(core.frames) @ across
             lanes = np.flatnonzero(np.bincount(lanes - lanes.min())) + lanes.min()
-            ends = lanes[:-1][np.diff(lanes) > self.law.reach * abs(across).sum()]
+            ends = lanes[:-1][np.diff(lanes) > self.automaton.reach * abs(across).sum()]
         if not len(ends):
             yield from [(core.frames, core.output)] * bool(core.output)
             return
@@ -207,7 +213,7 @@ class _Lap:
             if output := [c for c in core.output if ends.searchsorted(c.at(0)[0] @ across) == lane]:
                 yield [f[ends.searchsorted(f @ across) == lane] for f in core.frames], output
 
-    def _shift_of(self, restless: list[Frame]) -> NDArray[Any] | None:
+    def _shift_of(self, restless: list[CellRows]) -> NDArray[Any] | None:
         """The shift at which the first cluster recurs, and with it the most cells of the others."""
         first = restless[0]
         shifts = self.end - first[0]
@@ -225,9 +231,9 @@ class _Lap:
         return np.array(max(fitting)[-1]) if fitting else None
 
     def _follow(
-        self, calm: list[Cluster], heart: list[Frame], shift: NDArray[Any], near: NDArray[Any]
+        self, calm: list[Cluster], active: list[CellRows], shift: NDArray[Any], near: NDArray[Any]
     ) -> list[bool]:
-        """Which clusters recur at the shift, made by the heart or left by others that recur."""
+        """Which clusters recur at the shift, made by the active cells or left by others that do."""
         if not calm:
             return []
         sizes = np.array([len(cluster.frames[-1]) for cluster in calm])
@@ -240,12 +246,12 @@ class _Lap:
         givers = owners[found]
         is_inherited = (futures[found] == images) & lasts[givers]
         is_there = is_inherited | among(images, near)
-        is_hearts = among(futures, np.sort(self.keys(np.concatenate(heart) + shift)))
+        is_made = among(futures, np.sort(self.keys(np.concatenate(active) + shift)))
         is_ship = np.array([any(cluster.displacement) for cluster in calm])
         joins = np.ones(len(calm), np.bool_)
         while True:
             # A trail may end in a remnant, whose image is only a part of what stays put there.
-            is_image = is_hearts.copy()
+            is_image = is_made.copy()
             is_image[found[is_inherited & joins[owners]]] = True
             gives = joins & (is_ship | np.logical_and.reduceat(is_image, firsts))
             lost = joins[owners] & (~is_there | is_inherited & ~gives[givers])

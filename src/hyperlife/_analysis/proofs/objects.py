@@ -11,8 +11,8 @@ import numpy as np
 
 from ..._rules import MOORE, VON_NEUMANN, Counts
 from ..._space import Cell
+from .automaton import Automaton
 from .codes import encode
-from .law import Law
 
 # The cells of each generation, in one order, and last those of the first again, perhaps moved.
 # A cell is its coordinates and then its state.
@@ -49,30 +49,32 @@ class Piece(NamedTuple):
 
 
 @lru_cache(maxsize=2**13)
-def objects_of(frames: Frames, law: Law) -> tuple[Object, ...]:
+def objects_of(frames: Frames, automaton: Automaton) -> tuple[Object, ...]:
     """The most parts into which a cluster splits."""
-    if law.beat > 1 or law.transition.neighbourhood.range > 1:
-        return (object_of(frames, law),)
-    islands, contests = _islands(frames, law)
-    partitions = list(_partitions(len(islands), contests, _birth_test(law)))
+    if automaton.background_period > 1 or automaton.transition.neighbourhood.range > 1:
+        return (object_of(frames, automaton),)
+    islands, contests = _islands(frames, automaton)
+    partitions = list(_partitions(len(islands), contests, _birth_test(automaton)))
     most = max(map(len, partitions))
     splits = (
-        sorted(object_of(_joined(islands[index] for index in part), law) for part in partition)
+        sorted(
+            object_of(_joined(islands[index] for index in part), automaton) for part in partition
+        )
         for partition in partitions
         if len(partition) == most
     )
     return tuple(min(splits, key=lambda parts: [part.code for part in parts]))
 
 
-def object_of(frames: Frames, law: Law) -> Object:
+def object_of(frames: Frames, automaton: Automaton) -> Object:
     first = _from_first_cell(frames[0])
     period = next(
         period
-        for period in range(law.beat, len(frames), law.beat)
+        for period in range(automaton.background_period, len(frames), automaton.background_period)
         if len(frames[period]) == len(first) and _from_first_cell(frames[period]) == first
     )
     displacement = tuple(map(sub, frames[period][0], frames[0][0]))[:-1]
-    code, spelled = encode(frames[:period], law, moves=any(displacement))
+    code, spelled = encode(frames[:period], automaton, moves=any(displacement))
     return Object(code, period, displacement, frames[: period + 1], spelled)
 
 
@@ -111,35 +113,35 @@ class _Groups:
         return list(groups.values())
 
 
-def _counts_alike(law: Law) -> bool:
+def _counts_alike(automaton: Automaton) -> bool:
     """Whether a share is a count. If not, it is a byte for each neighbour's state."""
-    return isinstance(law.transition, Counts) and law.transition.neighbourhood in (
+    return isinstance(automaton.transition, Counts) and automaton.transition.neighbourhood in (
         MOORE,
         VON_NEUMANN,
     )
 
 
 @lru_cache(maxsize=16)
-def _birth_test(law: Law) -> Callable[[int], bool]:
+def _birth_test(automaton: Automaton) -> Callable[[int], bool]:
     """Whether a dead cell that sees so much comes alive."""
-    if isinstance(law.transition, Counts) and _counts_alike(law):
-        return law.transition.birth.__contains__
-    offsets = law.transition.neighbourhood.offsets(law.dimensions)
+    if isinstance(automaton.transition, Counts) and _counts_alike(automaton):
+        return automaton.transition.birth.__contains__
+    offsets = automaton.transition.neighbourhood.offsets(automaton.dimensions)
 
     @lru_cache(maxsize=2**12)
     def gives_birth(seen: int) -> bool:
-        block = np.zeros((3,) * law.dimensions, np.uint8)
+        block = np.zeros((3,) * automaton.dimensions, np.uint8)
         for offset, state in zip(offsets, seen.to_bytes(len(offsets), "little"), strict=True):
             block[tuple(1 + step for step in offset[::-1])] = state
-        return bool(law.transition.apply(block, law.dimensions).item())
+        return bool(automaton.transition.apply(block, automaton.dimensions).item())
 
     return gives_birth
 
 
-def _islands(frames: Frames, law: Law) -> tuple[list[Frames], list[Contest]]:
+def _islands(frames: Frames, automaton: Automaton) -> tuple[list[Frames], list[Contest]]:
     """Cells joined to their neighbours and their parents. Islands can only prevent births."""
     nodes = [(time, cell) for time, frame in enumerate(frames) for cell in frame]
-    counts = _counts_alike(law)
+    counts = _counts_alike(automaton)
     strides, stride = [], 1
     for axis in zip(*(cell[:-1] for _, cell in nodes), strict=True):
         # Where cells only count, an axis on which all agree adds no contest that their layer lacks.
@@ -147,7 +149,7 @@ def _islands(frames: Frames, law: Law) -> tuple[list[Frames], list[Contest]]:
         strides.append(stride if span or not counts else 0)
         stride *= span + 3 if strides[-1] else 1
     used = list(filter(None, strides))
-    offsets = law.transition.neighbourhood.offsets(len(used)) if used else ()
+    offsets = automaton.transition.neighbourhood.offsets(len(used)) if used else ()
     # From a cell to each that sees it, and last to itself.
     block = [-sum(map(mul, offset, used)) for offset in offsets] + [0]
     live: list[dict[int, int]] = [{} for _ in frames]

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ..._cells import Coordinates
 from ..._cells.algebra import among
 from ..._space import Cell
-from .clusters import Cluster, Frame
+from .clusters import CellRows, Cluster
 
 # For each cell of each generation of a lap: its coordinates, and then the generation.
 Timed = Coordinates
@@ -34,7 +34,7 @@ class Body:
     timed: Callable[[], Timed]
 
     @classmethod
-    def of_core(cls, frames: list[Frame], shift: Cell) -> "Body":
+    def of_core(cls, frames: list[CellRows], shift: Cell) -> "Body":
         """A core in its second lap."""
         timed = np.concatenate(frames)
         timed += (*shift, 0)

@@ -12,9 +12,9 @@ from ..._base.errors import MemoryLimitError
 from ..._cells import place
 from ..._document import Document
 from ..._space import Cell
-from .clusters import Ash, Frame, cells_of, frame_of, prove
-from .growth import Source, prove_growth
-from .law import Law, law_of
+from .automaton import Automaton, automaton_of
+from .clusters import Ash, CellRows, cells_of, frame_of, prove
+from .growth import GrowthSource, prove_growth
 
 Progress = Callable[[int], object]
 
@@ -41,10 +41,10 @@ class Run:
         return self.universe.population > self.max_population
 
     @cached_property
-    def law(self) -> Law:
-        return law_in(self.universe)
+    def automaton(self) -> Automaton:
+        return automaton_in(self.universe)
 
-    def settle(self, *, or_grow: bool = True) -> Ash | list[Source] | None:
+    def settle(self, *, or_grow: bool = True) -> Ash | list[GrowthSource] | None:
         """The ash, or what grows; None past the limit or the largest population. Space is infinite.
 
         Between leaps, the population is watched for ever longer. When it repeats, so may the cells.
@@ -151,33 +151,36 @@ class Run:
                 universe.step()
         return behind
 
-    def after(self, frame: Frame, generations: int) -> Frame:
+    def after(self, frame: CellRows, generations: int) -> CellRows:
         universe = self.again(replace(self.marks[-1], cells=cells_of(frame)))
         universe.step(generations, progress=lambda _: self.progress(self.universe.generation))
         return frame_of(inside(universe).stepper.cells())
 
-    def film(self, frame: Frame, generations: int) -> list[Frame]:
+    def film(self, frame: CellRows, generations: int) -> list[CellRows]:
         universe = self.again(replace(self.marks[-1], cells=cells_of(frame)))
         now = self.universe.generation
         alone = replace(self, universe=universe, progress=lambda _: self.progress(now))
         return alone._frames(generations)
 
     def _prove(self, generations: int) -> Ash | None:
-        if self.law.beat > 1 and (inside(self.universe).document().background + generations) % 2:
+        if (
+            self.automaton.background_period > 1
+            and (inside(self.universe).document().background + generations) % 2
+        ):
             generations += 1  # codes show the phases with a dead background
         frames = self._frames(generations)
-        return None if self.exploded else prove(frames, self.universe.generation, self.law)
+        return None if self.exploded else prove(frames, self.universe.generation, self.automaton)
 
-    def _prove_growth(self, lap: int, watch: int) -> list[Source] | None:
-        if self.law.beat > 1:
+    def _prove_growth(self, lap: int, watch: int) -> list[GrowthSource] | None:
+        if self.automaton.background_period > 1:
             return None
         self.marks.append(inside(self.universe).document())
         try:
-            return prove_growth(frame_of(self.marks[-1].cells), lap, watch, self, self.law)
+            return prove_growth(frame_of(self.marks[-1].cells), lap, watch, self, self.automaton)
         except MemoryLimitError:  # the run itself may still fit
             return None
 
-    def _frames(self, generations: int) -> list[Frame]:
+    def _frames(self, generations: int) -> list[CellRows]:
         universe = self.universe
         each = _BYTES_A_WATCHED_CELL + 24 * universe.dimensions
         inside(universe).settings.memory.require(
@@ -196,9 +199,9 @@ class Run:
                 return
 
 
-def law_in(universe: Universe) -> Law:
+def automaton_in(universe: Universe) -> Automaton:
     phases = inside(universe).settings.phases
-    return law_of(phases[-1], universe.dimensions, len(phases))
+    return automaton_of(phases[-1], universe.dimensions, len(phases))
 
 
 def _shift(before: Document, universe: Universe) -> Cell | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..._base.memory import Memory
 from ..._compiler.buffers import aligned_zeros
 from ..._engines.tiles import layout as tile_layout
-from ..proofs.law import Law
+from ..proofs.automaton import Automaton
 from . import layout
 from .tables import Packing, fates_of, glider_headings
 
@@ -24,13 +24,13 @@ class Budget(NamedTuple):
     is_exact: bool = False
 
 
-def allocate(law: Law, budget: Budget, packing: Packing) -> dict[str, NDArray[Any]]:
+def allocate(automaton: Automaton, budget: Budget, packing: Packing) -> dict[str, NDArray[Any]]:
     """The arrays that `search` takes between its masks and its sites, by its names for them."""
-    dimensions, fates = law.dimensions, fates_of(law)
+    dimensions, fates = automaton.dimensions, fates_of(automaton)
     most = max(budget.max_population, budget.most_sown, 1024)
     room = min(most * 3**dimensions, max(_ROOM_IN_ANY_DIMENSION, 9 * most))
     # A place has an entry for each state that it goes through.
-    trail_room = 3 * most * min(law.transition.states - 1, 4)
+    trail_room = 3 * most * min(automaton.transition.states - 1, 4)
     tile_room = 1 << (most * fates.own_bits).bit_length() if dimensions == 2 else 0
     pool_room = 1 << (2 * trail_room * (layout.PAIRS + 2)).bit_length()
     listed = max(room, trail_room)
@@ -84,6 +84,6 @@ def allocate(law: Law, budget: Budget, packing: Packing) -> dict[str, NDArray[An
     ):
         arrays["settings"][field] = value
     arrays["fates"][:] = fates.table
-    for picture, heading in () if budget.is_exact else glider_headings(law.transition):
+    for picture, heading in () if budget.is_exact else glider_headings(automaton.transition):
         arrays["headings"][picture] = heading
     return arrays

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from ..._rules import LIFE, transition_of
 from ..._stencils.stencil import Stencil
 from ..._stencils.tuning import RuleKernels, first_stencil, rule_kernels
-from ..proofs.clusters import Frame, prove
+from ..proofs.automaton import Automaton
+from ..proofs.clusters import CellRows, prove
 from ..proofs.growth import prove_growth
-from ..proofs.law import Law
 from ..proofs.objects import Object, Piece, objects_of
 from . import layout
 from .arrays import Budget, allocate
@@ -33,32 +33,34 @@ Count = Callable[[str, int, int], object]
 Keys = NDArray[np.int64]
 
 
-def fits_kernel(law: Law) -> bool:
-    return law.dimensions <= layout.MOST_DIMENSIONS and has_fates(law.transition, law.dimensions)
+def fits_kernel(automaton: Automaton) -> bool:
+    return automaton.dimensions <= layout.MOST_DIMENSIONS and has_fates(
+        automaton.transition, automaton.dimensions
+    )
 
 
-def stencil_for(law: Law) -> Stencil:
-    return first_stencil(MODULE, _tiled(law), 2)
+def stencil_for(automaton: Automaton) -> Stencil:
+    return first_stencil(MODULE, _tiled(automaton), 2)
 
 
-def kernels_for(law: Law) -> RuleKernels:
-    return rule_kernels(MODULE, _tiled(law), 2)
+def kernels_for(automaton: Automaton) -> RuleKernels:
+    return rule_kernels(MODULE, _tiled(automaton), 2)
 
 
-def _tiled(law: Law) -> Any:
+def _tiled(automaton: Automaton) -> Any:
     """Only tiles have a stencil. Lists read the rule from a table, so Life's kernel serves them."""
-    return (law.transition if law.dimensions == 2 else transition_of(LIFE),)
+    return (automaton.transition if automaton.dimensions == 2 else transition_of(LIFE),)
 
 
 class Searcher:
-    def __init__(self, law: Law, budget: Budget) -> None:
-        self.law, self.budget, self.packing = law, budget, Packing(law)
-        self.arrays = allocate(law, budget, self.packing)
+    def __init__(self, automaton: Automaton, budget: Budget) -> None:
+        self.automaton, self.budget, self.packing = automaton, budget, Packing(automaton)
+        self.arrays = allocate(automaton, budget, self.packing)
         self._settings, self._state = self.arrays["settings"], self.arrays["state"]
         self._pool = self.arrays["pool"]
         self._objects: dict[int, tuple[Object, ...]] = {}
         self._soups: tuple[Keys, Keys] = (np.zeros(1, np.int64), np.zeros(2, np.int64))
-        self._kernels = kernels_for(law)
+        self._kernels = kernels_for(automaton)
         self._prepare()
         self._state[layout.POOL_USED] = 1
 
@@ -93,7 +95,7 @@ class Searcher:
                 yield int(state[layout.SOUP]) - 1, status
         self._harvest(count)
 
-    def settle(self, rows: Frame, states: Any) -> tuple[list[Piece], int, int] | None:
+    def settle(self, rows: CellRows, states: Any) -> tuple[list[Piece], int, int] | None:
         """One pattern's pieces, and when and with how many cells it settled. It must be exact."""
         state, packing = self._state, self.packing
         columns = rows.T.tolist()  # for so few cells, lists are quicker than NumPy
@@ -123,17 +125,17 @@ class Searcher:
         pieces = map(Piece, objects, zip(*axes, strict=True), words[layout.BORN :: layout.PIECE])
         return list(pieces), figures[layout.AGE], figures[layout.POPULATION]
 
-    def after(self, frame: Frame, generations: int) -> Frame:
+    def after(self, frame: CellRows, generations: int) -> CellRows:
         keys, starts = self._record(frame, generations)
         is_whole = len(starts) > generations + 1
         return self.packing.frame(keys[starts[-2] :] if is_whole else keys[:0])
 
-    def film(self, frame: Frame, generations: int) -> list[Frame]:
+    def film(self, frame: CellRows, generations: int) -> list[CellRows]:
         keys, starts = self._record(frame, generations)
         rows = self.packing.frame(keys)
         return [rows[start:stop] for start, stop in pairwise(starts)] or [frame]
 
-    def _record(self, frame: Frame, generations: int) -> tuple[Keys, list[int]]:
+    def _record(self, frame: CellRows, generations: int) -> tuple[Keys, list[int]]:
         """The keys of each generation that there is room for, and where each starts."""
         arrays, count = self.arrays, len(frame)
         if not count or abs(frame[:, :-1]).max() >= self.packing.widest:
@@ -164,7 +166,7 @@ class Searcher:
             self._prepare()
         return status
 
-    def _listed(self) -> Frame:
+    def _listed(self) -> CellRows:
         return self.packing.frame(self.arrays["cells"][: self._state[layout.POPULATION]])
 
     def _count_if_repeating(self, count: Count) -> bool:
@@ -174,9 +176,9 @@ class Searcher:
         most = self.budget.max_population - layout.GLIDER_CELLS * gliders
         for watch in (each for each in _LONG_WATCHES if each * len(frame) <= _MOST_WATCHED):
             frames = self.film(frame, watch)
-            if max(map(len, frames)) <= most and (ash := prove(frames, watch, self.law)):
+            if max(map(len, frames)) <= most and (ash := prove(frames, watch, self.automaton)):
                 for cluster in ash.clusters:
-                    for part in cluster.from_least_phase().piece(self.law).objects:
+                    for part in cluster.from_least_phase().piece(self.automaton).objects:
                         count(part.code, 1, soup)
                 if gliders:
                     count(_GLIDER, gliders, soup)
@@ -186,7 +188,9 @@ class Searcher:
     def _count_if_growing(self, count: Count) -> None:
         state, frame = self._state, self._listed()
         watch = int(state[layout.AGE]) // 128
-        if sources := prove_growth(frame, int(state[layout.GAIN_PERIOD]), watch, self, self.law):
+        if sources := prove_growth(
+            frame, int(state[layout.GAIN_PERIOD]), watch, self, self.automaton
+        ):
             for source in sources:
                 count(source.code, 1, int(state[layout.SOUP]))
             state[layout.SAMPLES] = 0
@@ -218,5 +222,5 @@ class Searcher:
                 tuple(cell for cell, times in cells if times >> time & 1)
                 for time in range(period + 1)
             )
-            self._objects[place] = objects_of(frames, self.law)
+            self._objects[place] = objects_of(frames, self.automaton)
         return self._objects[place]

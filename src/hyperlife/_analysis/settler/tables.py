@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..._rules import MOORE, VON_NEUMANN, Counts, Transition, is_life_like
 from ..._rules.lookup import Lookup
 from ..._rules.transition import aged
-from ..proofs.clusters import Frame
-from ..proofs.law import Law
+from ..proofs.automaton import Automaton
+from ..proofs.clusters import CellRows
 from . import layout
 
 _SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##.")
@@ -21,21 +21,21 @@ _FACE_BITS = 5  # hold a count of von Neumann neighbours
 class Packing:
     """Turns cells into keys and back. Coordinates count from the keys' centre."""
 
-    def __init__(self, law: Law) -> None:
-        self.state_bits = (law.transition.states - 2).bit_length()
-        self.bits = min(31, (62 - self.state_bits) // law.dimensions)
-        self.shifts = self.state_bits + self.bits * np.arange(law.dimensions)
+    def __init__(self, automaton: Automaton) -> None:
+        self.state_bits = (automaton.transition.states - 2).bit_length()
+        self.bits = min(31, (62 - self.state_bits) // automaton.dimensions)
+        self.shifts = self.state_bits + self.bits * np.arange(automaton.dimensions)
         self.strides = 1 << self.shifts
         self.ones = int(self.strides.sum())
         self.centre = self.ones << max(self.bits - 2, 0)
         # A pattern may start with coordinates from 0 up to below this.
         self.widest = 2 ** max(self.bits - 2, 0) - layout.MARGIN
 
-    def keys(self, frame: Frame) -> NDArray[np.int64]:
+    def keys(self, frame: CellRows) -> NDArray[np.int64]:
         keys: NDArray[np.int64] = frame[:, :-1] @ self.strides + frame[:, -1] + (self.centre - 1)
         return keys
 
-    def frame(self, keys: NDArray[np.int64], origin: int | None = None) -> Frame:
+    def frame(self, keys: NDArray[np.int64], origin: int | None = None) -> CellRows:
         """With an `origin`, the keys are differences that count from it."""
         half = self.ones << self.bits - 1
         keys = keys + (half - (self.centre if origin is None else origin))
@@ -65,15 +65,15 @@ def has_fates(transition: Transition, dimensions: int) -> bool:
     )
 
 
-def fates_of(law: Law) -> Fates:
-    rule, own_bits = law.transition, (law.transition.states - 1).bit_length()
+def fates_of(automaton: Automaton) -> Fates:
+    rule, own_bits = automaton.transition, (automaton.transition.states - 1).bit_length()
     own = np.arange(1 << own_bits).astype(np.uint8)
     if isinstance(rule, Counts) and rule.neighbourhood == MOORE:
-        shifts = [0, 0] * law.dimensions
-        counts = np.arange(1 << (3**law.dimensions).bit_length())[:, None] - (own == 1)
+        shifts = [0, 0] * automaton.dimensions
+        counts = np.arange(1 << (3**automaton.dimensions).bit_length())[:, None] - (own == 1)
         table = rule.next_states(np.broadcast_to(own, counts.shape), counts)
     elif isinstance(rule, Counts) and rule.neighbourhood == VON_NEUMANN:
-        shifts = [_FACE_BITS] * 2 * law.dimensions
+        shifts = [_FACE_BITS] * 2 * automaton.dimensions
         counts = (np.arange(1 << 2 * _FACE_BITS)[:, None] >> _FACE_BITS) + 0 * own
         table = rule.next_states(np.broadcast_to(own, counts.shape), counts)
     else:

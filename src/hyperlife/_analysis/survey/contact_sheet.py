@@ -10,7 +10,7 @@ from ..._base.files import AnyPath, replacing
 from ..._drawing.raster import write_png
 from ..._drawing.scene import PALETTES
 from ..._drawing.states import state_colours
-from .trial import PICTURE_SIDE, Picture, Row, Trial
+from .trial import THUMBNAIL_SIDE, Row, Thumbnail, Trial
 
 _GAP, _LINE, _TEXT, _TITLE = 16, 15, 12, 14
 _MOST_LINES = 4  # of a rule's text
@@ -19,12 +19,12 @@ _STRIP = 32  # the height of a board of one dimension
 
 
 def save_sheet(
-    path: AnyPath, trial: Trial, heading: str, rows: Sequence[Row], pictures: Sequence[Picture]
+    path: AnyPath, trial: Trial, heading: str, rows: Sequence[Row], thumbnails: Sequence[Thumbnail]
 ) -> None:
     theme = PALETTES["light"]
-    room = PICTURE_SIDE * (3 if len(rows) <= _FEW else 2) // 2
-    tiles = [_tile(picture, room) for picture in pictures]
-    width, height = max(PICTURE_SIDE, tiles[0].width), tiles[0].height
+    room = THUMBNAIL_SIDE * (3 if len(rows) <= _FEW else 2) // 2
+    images = [_image(thumbnail, room) for thumbnail in thumbnails]
+    width, height = max(THUMBNAIL_SIDE, images[0].width), images[0].height
     names = [_wrapped(row.rule, width) for row in rows]
     across, down = width + _GAP, height + 4 + _LINE * (1 + max(map(len, names))) + _GAP
     columns = min(len(rows), max(4, round(math.sqrt(1.5 * len(rows) * down / across))))
@@ -37,9 +37,9 @@ def save_sheet(
     sheet = Image.new("RGB", size, theme.paper)
     draw = ImageDraw.Draw(sheet)
     draw.text((_GAP, _GAP), title, theme.ink, _font(_TITLE))
-    for index, (row, tile, name) in enumerate(zip(rows, tiles, names, strict=True)):
+    for index, (row, image, name) in enumerate(zip(rows, images, names, strict=True)):
         x, y = _GAP + index % columns * across, top + index // columns * down
-        sheet.paste(tile, (x, y))
+        sheet.paste(image, (x, y))
         fate = f"period {row.period:,}" if row.period else row.fate
         for line, text in enumerate([*name, f"{fate}, {row.density:.1%}"]):
             colour = theme.ink if line < len(name) else theme.muted
@@ -48,17 +48,17 @@ def save_sheet(
         write_png(sheet, stream, {"Software": "hyperlife"})
 
 
-def _tile(picture: Picture, room: int) -> Image.Image:
-    tile = Image.fromarray(picture.states)
-    tile.putpalette(b"".join(map(bytes, state_colours(picture.rule, picture.rule.states))))
-    scale = room // max(tile.size)
-    height = max(scale, _STRIP) if tile.height == 1 else scale * tile.height
-    return tile.resize((scale * tile.width, height), Image.Resampling.NEAREST).convert("RGB")
+def _image(thumbnail: Thumbnail, room: int) -> Image.Image:
+    image = Image.fromarray(thumbnail.states)
+    image.putpalette(b"".join(map(bytes, state_colours(thumbnail.rule, thumbnail.rule.states))))
+    scale = room // max(image.size)
+    height = max(scale, _STRIP) if image.height == 1 else scale * image.height
+    return image.resize((scale * image.width, height), Image.Resampling.NEAREST).convert("RGB")
 
 
 def _what_is_shown(trial: Trial) -> str:
     part = "the middle plane" if len(trial.shape) > 2 else "the board"
-    if max(trial.shape[-2:]) > PICTURE_SIDE:
+    if max(trial.shape[-2:]) > THUMBNAIL_SIDE:
         return f". Shown: a corner of {part}"
     return f". Shown: {part}" * (len(trial.shape) > 2)
 

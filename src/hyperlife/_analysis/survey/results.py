@@ -13,9 +13,9 @@ from ..._engines.batch.runner import Boards
 from ..._rules import Rule
 from ..._rules.notations.names import NAMED
 from ..._space import spell_size
-from .trial import Picture, Row, Trial, soups_of
+from .trial import Row, Thumbnail, Trial, soups_of
 
-MOST_PICTURES = 1024
+MOST_THUMBNAILS = 1024
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,7 +24,7 @@ class Survey(Sequence[Row]):
 
     _trial: Trial
     _rows: list[Row] = field(default_factory=list, hash=False)
-    _pictures: list[Picture] = field(default_factory=list, compare=False)
+    _thumbnails: list[Thumbnail] = field(default_factory=list, compare=False)
 
     @property
     def soups(self) -> Boards:
@@ -40,12 +40,12 @@ class Survey(Sequence[Row]):
             return
         if not self._rows:
             raise BadValueError("The survey has no rows, so there are no boards to draw.")
-        if len(self._pictures) < len(self):
-            raise BadValueError(f"A survey of over {MOST_PICTURES:,} rules keeps no boards.")
+        if len(self._thumbnails) < len(self):
+            raise BadValueError(f"A survey of over {MOST_THUMBNAILS:,} rules keeps no boards.")
         from .contact_sheet import save_sheet
 
         rows = [row._replace(rule=with_name(row.rule)) for row in self._rows]
-        save_sheet(path, self._trial, heading(self), rows, self._pictures)
+        save_sheet(path, self._trial, heading(self), rows, self._thumbnails)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -95,9 +95,9 @@ def kind_of_output(path: AnyPath, rules: int) -> str:
     kind = name.lower().rpartition(".")[2]
     if kind not in ("csv", "png"):
         raise BadValueError(f"{printable(name)}: a survey is saved as .csv or .png.")
-    if kind == "png" and rules > MOST_PICTURES:
+    if kind == "png" and rules > MOST_THUMBNAILS:
         raise BadValueError(
-            f"{rules:,} rules is past the limit of {MOST_PICTURES:,} for a contact sheet."
+            f"{rules:,} rules is past the limit of {MOST_THUMBNAILS:,} for a contact sheet."
         )
     return kind
 

@@ -23,8 +23,8 @@ from ..._space import Space, board_size, dimension_count
 from ..census.soups import within
 from ..workers import Batch, check_workers, in_order, open_workers
 from .choosing import every_number, numbered_rule, random_numbers
-from .results import MOST_PICTURES, Survey, kind_of_output
-from .trial import Picture, Row, Trial, run_batch
+from .results import MOST_THUMBNAILS, Survey, kind_of_output
+from .trial import Row, Thumbnail, Trial, run_batch
 
 _DEFAULT_SIDES = {1: 128, 2: 64, 3: 32, 4: 10, 5: 6}
 _MOST_DIMENSIONS = 12
@@ -138,14 +138,14 @@ def run_survey(
             blocks = len(starts) - 1
             each = max(1, workers.threads() // blocks) if scheduler is None else 1
 
-            def batch_of(start: int, stop: int) -> Batch[tuple[list[Row], list[Picture]]]:
+            def batch_of(start: int, stop: int) -> Batch[tuple[list[Row], list[Thumbnail]]]:
                 own = entries[starts[start] : starts[stop]]
-                return partial(run_batch, trial, own, len(entries) <= MOST_PICTURES, each)
+                return partial(run_batch, trial, own, len(entries) <= MOST_THUMBNAILS, each)
 
-            for rows, pictures in in_order(workers, batch_of, 0, blocks, first_size=1):
+            for rows, thumbnails in in_order(workers, batch_of, 0, blocks, first_size=1):
                 with uninterrupted():
                     found._rows.extend(rows)
-                    found._pictures.extend(pictures)
+                    found._thumbnails.extend(thumbnails)
                 if progress:
                     progress(len(found))
     except BaseException as error:

@@ -19,7 +19,7 @@ from ..._space import Space
 from .choosing import numbered_rule
 
 FATES = ("dies", "freezes", "repeats", "goes on")  # each livelier than the last
-PICTURE_SIDE = 128
+THUMBNAIL_SIDE = 128
 
 
 class Row(NamedTuple):
@@ -36,7 +36,7 @@ class Row(NamedTuple):
     goes_on: int
 
 
-class Picture(NamedTuple):
+class Thumbnail(NamedTuple):
     """A corner of the middle plane of the final board that gave a rule its fate."""
 
     rule: Rule
@@ -73,15 +73,15 @@ def soups_of(trial: Trial) -> Boards:
 
 
 def run_batch(
-    trial: Trial, entries: Sequence[Rule | int], has_pictures: bool, threads: int, pause: Pause
-) -> tuple[list[Row], list[Picture]]:
+    trial: Trial, entries: Sequence[Rule | int], has_thumbnails: bool, threads: int, pause: Pause
+) -> tuple[list[Row], list[Thumbnail]]:
     """An entry is a rule, or the number of one."""
     dimensions, soups = trial.space.dimensions, soups_of(trial)
     rules = [numbered_rule(e, dimensions) if isinstance(e, int) else e for e in entries]
     spaces = [trial.space if isinstance(e, int) else trial.space_under(e) for e in entries]
     chosen, soup_numbers = np.divmod(np.arange(len(rules) * trial.soups), trial.soups)
     populations, changes, periods = np.zeros((3, len(chosen)), np.int64)
-    views = np.empty((len(chosen) * has_pictures, *_view(soups).shape[1:]), np.uint8)
+    views = np.empty((len(chosen) * has_thumbnails, *_view(soups).shape[1:]), np.uint8)
 
     def work(group: Group) -> None:
         runner, boards = group.runner, group.boards
@@ -95,7 +95,7 @@ def run_batch(
         runner.read(following)
         populations[boards], changes[boards] = _count(final), _count(final ^ following)
         periods[boards] = _periods(group, found, trial.generations)
-        if has_pictures:
+        if has_thumbnails:
             views[boards] = _view(final)
 
     parts = plan(rules, spaces, chosen, 2 * trial.generations, looks=trial.generations)
@@ -118,7 +118,7 @@ def run_batch(
         Row(str(rule), FATES[fate], period if period > 1 else None, *rest)
         for rule, fate, period, *rest in zip(rules, *(c.tolist() for c in columns), strict=True)
     ]
-    return rows, [*map(Picture, rules, views[leaders])] if has_pictures else []
+    return rows, [*map(Thumbnail, rules, views[leaders])] if has_thumbnails else []
 
 
 def _periods(group: Group, found: NDArray[np.int64], most: int) -> NDArray[np.int64]:
@@ -141,4 +141,4 @@ def _count(boards: Boards) -> NDArray[np.int64]:
 def _view(boards: Boards) -> Boards:
     middle = (side // 2 for side in boards.shape[1:-2])
     planes = boards[:, *middle] if boards.ndim > 2 else boards[:, None]
-    return planes[:, :PICTURE_SIDE, :PICTURE_SIDE]
+    return planes[:, :THUMBNAIL_SIDE, :THUMBNAIL_SIDE]

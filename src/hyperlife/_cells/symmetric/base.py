@@ -12,7 +12,7 @@ from ..._space import Box, corner, lengths, overlap, volume
 from ..base import Cells, Coordinates, Grid, index_of
 from ..placed import Placed
 from . import orbits
-from .orbits import Numbers, Orbits
+from .orbits import OrbitNumbers, Orbits
 
 _BYTES_A_BATCH = 2**22
 
@@ -114,7 +114,9 @@ def grown(frame: Box, margin: int) -> Box:
     return tuple(range(axis.start - margin, axis.stop + margin) for axis in frame)
 
 
-def _layers_in(part: Box, whole: Box, numbers: Numbers) -> tuple[NDArray[np.int64], Numbers]:
+def _layers_in(
+    part: Box, whole: Box, numbers: OrbitNumbers
+) -> tuple[NDArray[np.int64], OrbitNumbers]:
     """Some layers of `part`: their added coordinates, and their numbers as layers of `whole`."""
     layers = np.tile(np.array(corner(part), np.int64), (len(numbers), 1))
     places = np.zeros(len(numbers), np.int64)

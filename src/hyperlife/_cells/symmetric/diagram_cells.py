@@ -28,7 +28,7 @@ class DiagramCells(SymmetricCells):
         self.diagram = diagram
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """`header` (see `stored.header`), the `root`, and the `leaves` as `planes.Bits`.
+        """`header` (see `stored.header`), the `root`, and the `leaves` as `planes.PackedPlanes`.
 
         `shapes` gives each level's nodes and width, from bin 0 up. `children` holds their tables,
         one after another.
@@ -43,7 +43,7 @@ class DiagramCells(SymmetricCells):
         }
 
     @classmethod
-    def from_arrays(cls, arrays: stored.Arrays) -> "DiagramCells":
+    def from_arrays(cls, arrays: stored.SavedArrays) -> "DiagramCells":
         axes, origin = stored.read_header(arrays)
         root = stored.array_in(arrays, "root", np.int32, 1)
         shapes = stored.array_in(arrays, "shapes", np.int64, 2)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 # One row an orbit and one column an added axis. A row's values descend.
 Orbits = NDArray[np.int64]
-Numbers = NDArray[np.int64]
+OrbitNumbers = NDArray[np.int64]
 
 
 def count(axes: int, reach: int) -> int:
@@ -20,19 +20,19 @@ def count(axes: int, reach: int) -> int:
     return math.comb(reach + axes, axes)
 
 
-def firsts(axes: int, reach: int) -> Numbers:
+def firsts(axes: int, reach: int) -> OrbitNumbers:
     """For v from 0 to `reach`, the number of (v, 0, 0, ...), the first orbit that starts with v."""
     return np.array([count(axes, value - 1) for value in range(reach + 1)], np.int64)
 
 
-def split(numbers: Numbers, axes: int, reach: int) -> tuple[Numbers, Numbers]:
+def split(numbers: OrbitNumbers, axes: int, reach: int) -> tuple[OrbitNumbers, OrbitNumbers]:
     """Each orbit's first value, and the number that the rest has as an orbit of one axis fewer."""
     starts = firsts(axes, reach)
     first_values = starts.searchsorted(numbers, "right") - 1
     return first_values, numbers - starts[first_values]
 
 
-def numbered(numbers: Numbers, axes: int, reach: int) -> Orbits:
+def numbered(numbers: OrbitNumbers, axes: int, reach: int) -> Orbits:
     """The orbits with these numbers."""
     orbits = np.empty((len(numbers), axes), np.int64)
     for axis in range(axes):
@@ -40,7 +40,7 @@ def numbered(numbers: Numbers, axes: int, reach: int) -> Orbits:
     return orbits
 
 
-def numbers_of(orbits: Orbits) -> Numbers:
+def numbers_of(orbits: Orbits) -> OrbitNumbers:
     """The inverse of `numbered`."""
     axes, reach = orbits.shape[1], int(orbits.max(initial=0))
     numbers = np.zeros(len(orbits), np.int64)

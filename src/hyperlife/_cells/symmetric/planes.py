@@ -14,13 +14,13 @@ from .base import SymmetricCells, batches
 from .orbits import Orbits
 
 # Indexed [orbit's number, y, byte]. Bit i of byte j is the cell 8 j + i from the frame's left edge.
-Bits = NDArray[np.uint8]
+PackedPlanes = NDArray[np.uint8]
 
 
 class OrbitPlanes(SymmetricCells):
     """The planes of all orbits within some reach. Nothing may change them while this lives."""
 
-    def __init__(self, bits: Bits, axes: int, origin: Cell) -> None:
+    def __init__(self, bits: PackedPlanes, axes: int, origin: Cell) -> None:
         super().__init__(axes, box_at(origin, (8 * bits.shape[2], bits.shape[1])))
         self.bits = bits
 
@@ -37,12 +37,12 @@ class OrbitPlanes(SymmetricCells):
         return cls(bits, cells.axes, corner(frame))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """`header` (see `stored.header`) and `bits` (see `Bits`)."""
+        """`header` (see `stored.header`) and `bits` (see `PackedPlanes`)."""
         bits = self.bits[: orbits.count(self.axes, self.reach)].copy()
         return {"header": stored.header(self.axes, corner(self.frame)), "bits": bits}
 
     @classmethod
-    def from_arrays(cls, arrays: stored.Arrays) -> "OrbitPlanes":
+    def from_arrays(cls, arrays: stored.SavedArrays) -> "OrbitPlanes":
         axes, origin = stored.read_header(arrays)
         bits = stored.array_in(arrays, "bits", np.uint8, 3)
         stored.insist(bits.size, "the planes have no size")
@@ -88,7 +88,7 @@ class OrbitPlanes(SymmetricCells):
             for live in self._live_orbits()
         )
 
-    def _starting_with(self, value: int) -> Bits:
+    def _starting_with(self, value: int) -> PackedPlanes:
         return self.bits[orbits.count(self.axes, value - 1) : orbits.count(self.axes, value)]
 
     def _tallies(self) -> Iterator[tuple[Orbits, NDArray[np.int64]]]:
@@ -99,15 +99,15 @@ class OrbitPlanes(SymmetricCells):
             yield orbits.numbered(batch.start + live, self.axes, self.reach), cells[live]
 
 
-def packed(cells: NDArray[Any]) -> Bits:
+def packed(cells: NDArray[Any]) -> PackedPlanes:
     return np.packbits(cells, axis=-1, bitorder="little")
 
 
-def unpacked(bits: Bits) -> Grid:
+def unpacked(bits: PackedPlanes) -> Grid:
     return np.unpackbits(bits, axis=-1, bitorder="little").view(np.bool_)
 
 
-def _bits_set(bits: Bits) -> NDArray[np.int64]:
+def _bits_set(bits: PackedPlanes) -> NDArray[np.int64]:
     """In each plane. Counting whole words is several times faster than counting bytes."""
     size = bits[0].size
     words = np.zeros((len(bits), (size + 7) // 8), np.uint64)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._base.errors import BadValueError
 from ..._space import MAX_DIMENSIONS, Cell
 
-Arrays = Mapping[str, NDArray[Any]]
+SavedArrays = Mapping[str, NDArray[Any]]
 
 _FARTHEST = 2**60
 
@@ -19,7 +19,7 @@ def insist(condition: object, fault: str) -> None:
         raise BadValueError(f"The saved cells are damaged: {fault}.")
 
 
-def array_in(arrays: Arrays, name: str, dtype: type, axes: int) -> NDArray[Any]:
+def array_in(arrays: SavedArrays, name: str, dtype: type, axes: int) -> NDArray[Any]:
     """The array of that name, type and number of axes, in this machine's byte order."""
     insist(name in arrays, f"the array '{name}' is missing")
     array = arrays[name]
@@ -33,7 +33,7 @@ def header(axes: int, origin: Cell) -> NDArray[np.int64]:
     return np.array([axes, *origin], np.int64)
 
 
-def read_header(arrays: Arrays) -> tuple[int, Cell]:
+def read_header(arrays: SavedArrays) -> tuple[int, Cell]:
     numbers = array_in(arrays, "header", np.int64, 1).tolist()
     insist(len(numbers) == 3, "the header is not three numbers")
     axes, *origin = numbers

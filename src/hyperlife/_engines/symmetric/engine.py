@@ -6,7 +6,7 @@ from ..._cells import Cells, place
 from ..base import SECONDS_A_CALL, Settings
 from .moves import Planner, State
 from .seed import centred
-from .task import Task
+from .task import BackgroundWork
 
 _QUICK = SECONDS_A_CALL / 2  # shorter moves need no thread
 
@@ -17,7 +17,7 @@ class SymmetricEngine:
         self._state = State(form, 0)
         self._planner = Planner(settings)
         self._expected_until = 0
-        self._task: Task[State] | None = None  # a long move, which may outlast a call
+        self._task: BackgroundWork[State] | None = None  # a long move, which may outlast a call
 
     @property
     def elapsed(self) -> int:
@@ -54,9 +54,9 @@ class SymmetricEngine:
         if move.seconds < _QUICK:
             self._state = move.make()
         else:
-            self._task = Task(move.make)
+            self._task = BackgroundWork(move.make)
 
-    def _await_move(self, task: Task[State], seconds: float) -> None:
+    def _await_move(self, task: BackgroundWork[State], seconds: float) -> None:
         if state := task.wait(seconds):
             self._state, self._task = state, None
         elif task.is_lost:

@@ -22,7 +22,7 @@ from .planes_step import step_planes
 from .task import stop_if_cancelled
 
 if TYPE_CHECKING:  # a short run never loads what the kernel needs
-    from .workspace import Layout, Workspace
+    from .workspace import Workspace, WorkspaceSize
 
 _KERNEL = "_engines.symmetric.kernel"
 _LOOK_AHEAD = 6  # generations
@@ -105,10 +105,10 @@ class Planner:
 
             return bool(readiness(_KERNEL, self._stencil()).value < seconds)
 
-    def _layout(self, extent: Extent) -> "Layout":
+    def _layout(self, extent: Extent) -> "WorkspaceSize":
         with loading():
-            from .workspace import Layout
-        return Layout(extent, self._settings)
+            from .workspace import WorkspaceSize
+        return WorkspaceSize(extent, self._settings)
 
     def _stencil(self) -> Hashable:
         with loading():

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..._rules import VON_NEUMANN, Rule, saturation, transition_of
 from ..._rules.counts import runs_of
 
-Sums = NDArray[Any]
+SumPlanes = NDArray[Any]
 
 
 class BlockSums:
@@ -27,16 +27,16 @@ class BlockSums:
         # With limits of the array's own type, NumPy clips 20 times as fast.
         self._limits = self.dtype.type(0), self.dtype.type(saturation(rule))
 
-    def add(self, first: Sums, second: Sums, third: Sums) -> Sums:
+    def add(self, first: SumPlanes, second: SumPlanes, third: SumPlanes) -> SumPlanes:
         """From the sums before, at and after a cell along one axis."""
         if self._is_diamond:
-            count: Sums = (second >> 1) + (first & 1) + (third & 1)
+            count: SumPlanes = (second >> 1) + (first & 1) + (third & 1)
             return np.asarray(2 * count.clip(*self._limits, out=count) + (second & 1))
-        total: Sums = first + second
+        total: SumPlanes = first + second
         total += third
         return total.clip(*self._limits, out=total)
 
-    def in_plane(self, alive: NDArray[np.bool_]) -> Sums:
+    def in_plane(self, alive: NDArray[np.bool_]) -> SumPlanes:
         """The 3x3 sums of planes [..., y, x] whose outermost cells are all dead."""
         sums = alive.astype(self.dtype)
         # The planes roll as one long line, but only those dead cells cross an edge.
@@ -44,7 +44,7 @@ class BlockSums:
             sums = self.add(np.roll(sums, stride), sums, np.roll(sums, -stride))
         return sums
 
-    def next_state(self, alive: NDArray[np.bool_], sums: Sums) -> NDArray[np.bool_]:
+    def next_state(self, alive: NDArray[np.bool_], sums: SumPlanes) -> NDArray[np.bool_]:
         """Apply the rule. A live cell's sum counts the cell itself."""
         if self._is_diamond:
             sums = (sums >> 1) + (sums & 1)
@@ -58,7 +58,7 @@ def neighbours(value: Any) -> tuple[Any, Any, Any]:
     return abs(value - 1), value, value + 1
 
 
-def _among(sums: Sums, wanted: frozenset[int]) -> NDArray[np.bool_]:
+def _among(sums: SumPlanes, wanted: frozenset[int]) -> NDArray[np.bool_]:
     found = np.zeros(sums.shape, np.bool_)
     for run in runs_of(wanted):
         found |= (sums >= run[0]) & (sums <= run[-1])

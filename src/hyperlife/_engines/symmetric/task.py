@@ -12,11 +12,11 @@ from typing import Generic, TypeVar
 Result = TypeVar("Result")
 
 
-class Task(Generic[Result]):
+class BackgroundWork(Generic[Result]):
     """Starts `work` at once. Cancelling or dropping the task ends it at `stop_if_cancelled`."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
-        self._worker = _Worker(work)
+        self._worker = _WorkThread(work)
         self.cancel = weakref.finalize(self, self._worker.cancelled.set)
         self._worker.start()
 
@@ -36,11 +36,11 @@ class Task(Generic[Result]):
 def stop_if_cancelled() -> None:
     """For long work to call now and then."""
     worker = threading.current_thread()
-    if isinstance(worker, _Worker) and worker.cancelled.is_set():
+    if isinstance(worker, _WorkThread) and worker.cancelled.is_set():
         raise InterruptedError
 
 
-class _Worker(threading.Thread, Generic[Result]):
+class _WorkThread(threading.Thread, Generic[Result]):
     def __init__(self, work: Callable[[], Result]) -> None:
         super().__init__(name="hyperlife", daemon=True)
         self.cancelled = threading.Event()

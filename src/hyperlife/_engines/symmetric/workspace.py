@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
-from ..._cells.symmetric.planes import Bits
+from ..._cells.symmetric.planes import PackedPlanes
 from ..._compiler.buffers import LANES, aligned_zeros
 from ..._space import Box, corner
 from ..._stencils.scope import sum_planes
 from ..base import Settings
 from .costs import Extent
 from .planes_step import joining_tables
-from .task import Task
+from .task import BackgroundWork
 
 _VECTOR = 8 * LANES  # bytes
 _MOST_GENERATIONS = 8  # so that one byte is margin enough in x
@@ -59,7 +59,7 @@ class SlotPlan(NamedTuple):
         )
 
 
-class Layout:
+class WorkspaceSize:
     """The sizes of a workspace: room for the cells to spread for a few generations."""
 
     def __init__(self, extent: Extent, settings: Settings) -> None:
@@ -88,7 +88,9 @@ class Layout:
 class Workspace:
     """Steps `cells` in two buffers, which take turns as source and target."""
 
-    def __init__(self, cells: OrbitPlanes, layout: Layout, kernel: Callable[..., int]) -> None:
+    def __init__(
+        self, cells: OrbitPlanes, layout: WorkspaceSize, kernel: Callable[..., int]
+    ) -> None:
         self._layout = layout
         self._kernel = kernel
         self._axes, self._reach = cells.axes, cells.reach
@@ -98,7 +100,7 @@ class Workspace:
         _copy(cells, self._bits(self._source), layout.frame)
         self.cells = self._as_cells(self._source)
         # The other buffer, and the generation that lay in it, which a snapshot may still hold.
-        self._spare: tuple[Bits, weakref.ref[OrbitPlanes]] | None = None
+        self._spare: tuple[PackedPlanes, weakref.ref[OrbitPlanes]] | None = None
 
     @property
     def extent(self) -> Extent:
@@ -113,7 +115,7 @@ class Workspace:
         self._reach += 1
         tickets = np.zeros(1, np.int64)
         ours, *others = (partial(self._work, target, sums, tickets) for sums in self._sums)
-        helpers = [Task(work) for work in others]
+        helpers = [BackgroundWork(work) for work in others]
         ours()
         for helper in helpers:
             helper.wait()
@@ -121,22 +123,22 @@ class Workspace:
         self._source, self.cells = target, self._as_cells(target)
         return self.cells
 
-    def _work(self, target: Bits, sums: Bits, tickets: NDArray[np.int64]) -> int:
+    def _work(self, target: PackedPlanes, sums: PackedPlanes, tickets: NDArray[np.int64]) -> int:
         layout = self._layout
         coordinates = aligned_zeros(self._axes, np.int64)
         sizes = (self._reach, self._axes, layout.row, layout.pitch, self._plan.parts.shape[1])
         return self._kernel(self._source, target, sums, coordinates, tickets, *sizes, *self._plan)
 
-    def _new_buffer(self) -> Bits:
+    def _new_buffer(self) -> PackedPlanes:
         return aligned_zeros(self._layout.planes * self._layout.pitch, np.uint8)
 
-    def _bits(self, buffer: Bits) -> Bits:
+    def _bits(self, buffer: PackedPlanes) -> PackedPlanes:
         """The planes within the present reach. The rest of a buffer is still zero."""
         layout = self._layout
         planes = buffer.reshape(-1, layout.pitch)[: orbits.count(self._axes, self._reach)]
         return planes[:, : layout.height * layout.row].reshape(-1, layout.height, layout.row)
 
-    def _as_cells(self, buffer: Bits) -> OrbitPlanes:
+    def _as_cells(self, buffer: PackedPlanes) -> OrbitPlanes:
         return OrbitPlanes(self._bits(buffer), self._axes, corner(self._layout.frame))
 
 
@@ -148,11 +150,11 @@ def whole_bytes(cells: OrbitPlanes) -> Box:
     return range(start, start + _rounded_up(x.stop - start, 8)), y
 
 
-def _copy(cells: OrbitPlanes, bits: Bits, frame: Box) -> None:
+def _copy(cells: OrbitPlanes, bits: PackedPlanes, frame: Box) -> None:
     """Copy the cells into planes over another frame, whose bytes line up with theirs."""
     used = whole_bytes(cells)
 
-    def rows(planes: Bits, planes_frame: Box) -> NDArray[np.void]:
+    def rows(planes: PackedPlanes, planes_frame: Box) -> NDArray[np.void]:
         y, x = index_of(used, planes_frame)
         # NumPy copies rows several times faster when each is one element.
         return planes[: len(bits), y, x.start // 8 : x.stop // 8].view(f"V{len(used[0]) // 8}")

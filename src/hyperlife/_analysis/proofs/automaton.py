@@ -1,4 +1,4 @@
-"""What the search needs to know of a rule: how far it reaches, and which turns it ignores."""
+"""What the proofs need to know of a rule: how far it reaches, and which turns it ignores."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,19 +13,19 @@ from ..._rules.marked import Marked
 from ..._space import Cell
 
 # A rotation or reflection: each row gives a new coordinate from the old ones.
-Turn = tuple[Cell, ...]
+TurnMatrix = tuple[Cell, ...]
 
 _MOST_BLOCKS_TRIED = 2**21
 
 
 @dataclass(frozen=True)
-class Law:
-    """A transition in some number of dimensions. Get one from `law_of`, which remembers."""
+class Automaton:
+    """A transition in some number of dimensions. Get one from `automaton_of`, which remembers."""
 
     transition: Transition
     dimensions: int
     # A background that blinks lets cells repeat only after an even number of generations.
-    beat: int = 1
+    background_period: int = 1
 
     @cached_property
     def reach(self) -> int:
@@ -33,7 +33,7 @@ class Law:
         return 2 * self.transition.neighbourhood.range
 
     @cached_property
-    def turns(self) -> tuple[Turn, ...] | None:
+    def turns(self) -> tuple[TurnMatrix, ...] | None:
         """The rule's symmetries. None stands for all those of a cube, in other than 2-D."""
         if self.dimensions != 2 and self.transition.neighbourhood.shape != "hexahedral":
             return None
@@ -41,7 +41,7 @@ class Law:
         kept = (tuple(turn for turn in turns if self.ignores(turn)) for turns in lattices)
         return max(kept, key=len)
 
-    def ignores(self, turn: Turn) -> bool:
+    def ignores(self, turn: TurnMatrix) -> bool:
         """Whether a pattern that is turned evolves as it would have, turned."""
         transition = self.transition
         while isinstance(transition, Marked):
@@ -63,11 +63,11 @@ class Law:
 
 
 @lru_cache(maxsize=256)
-def law_of(transition: Transition, dimensions: int, beat: int = 1) -> Law:
-    return Law(transition, dimensions, beat)
+def automaton_of(transition: Transition, dimensions: int, background_period: int = 1) -> Automaton:
+    return Automaton(transition, dimensions, background_period)
 
 
-def _cube_turns(dimensions: int) -> list[Turn]:
+def _cube_turns(dimensions: int) -> list[TurnMatrix]:
     return [
         tuple(
             tuple(sign * (i == axis) for i in range(dimensions))
@@ -78,7 +78,7 @@ def _cube_turns(dimensions: int) -> list[Turn]:
     ]
 
 
-def _hexagon_turns() -> list[Turn]:
+def _hexagon_turns() -> list[TurnMatrix]:
     """A hexagon's three axes are x, y and x - y."""
     ring = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
     return [(ring[k], ring[(k + step) % 6]) for k in range(6) for step in (1, -1)]
