@@ -14,6 +14,10 @@ from .listed import CellList
 
 Indices = NDArray[np.intp]
 
+_MOST_REACH_BY_PAIRS = 2
+_COMPARED_AT_ONCE = 2**18  # coordinates
+_SCATTER = 7919  # a stride that spreads the first comparisons over a block
+
 
 def components(cells: Cells, reach: int) -> Iterator[Cells]:
     """The groups that hops within reach join, in the reading order of their first cells."""
@@ -38,17 +42,67 @@ def neighbour_counts(rows: Coordinates) -> Indices:
 
 def labels_of(rows: Coordinates, reach: int) -> Indices:
     """A number for each row, shared by all that a chain of hops within reach leads to."""
+    if reach > _MOST_REACH_BY_PAIRS and len(rows):
+        return _labels_by_blocks(rows, reach)
     places, firsts, seconds = near_pairs(rows, reach)
-    labels = np.arange(places.max(initial=0) + 1)
-    while len(firsts):
-        np.minimum.at(labels, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
-        while not np.array_equal(jumped := labels[labels], labels):
-            labels = jumped
+    return _joined(np.arange(places.max(initial=0) + 1), firsts, seconds)[places]
+
+
+def _labels_by_blocks(rows: Coordinates, reach: int) -> Indices:
+    """`labels_of` in memory that does not grow with the reach.
+
+    The cells of a block of side `reach + 1` are all within reach of each other, and can reach only
+    the blocks that touch it. Two such blocks are compared, a few pairs of cells at a time, until
+    they are joined, directly or through others.
+    """
+    rows = np.stack([_closed(column, reach) for column in rows.T], axis=1)
+    blocks, firsts, seconds = near_pairs(rows // (reach + 1), 1)
+    cells, starts = _row_ends(rows, blocks)
+    counts = np.diff(starts, append=len(cells))
+    for low, high in zip(
+        np.minimum.reduceat(cells, starts).T, np.maximum.reduceat(cells, starts).T, strict=True
+    ):
+        gaps = np.maximum(low[firsts] - high[seconds], low[seconds] - high[firsts])
+        firsts, seconds = firsts[gaps <= reach], seconds[gaps <= reach]
+    labels, done = np.arange(len(starts)), 0
+    while True:
+        is_open = (labels[firsts] != labels[seconds]) & (counts[firsts] * counts[seconds] > done)
+        firsts, seconds = firsts[is_open], seconds[is_open]
+        if not len(firsts):
+            return labels[blocks]
+        batch = max(1, min(done, _COMPARED_AT_ONCE // (len(firsts) * rows.shape[1])))
+        turns, theirs = np.divmod(np.arange(done, done + batch)[:, None], counts[seconds])
+        ours = starts[firsts] + (turns + _SCATTER * theirs) % counts[firsts]
+        meet = np.ones(ours.shape, np.bool_)
+        for column in cells.T:
+            meet &= abs(column[ours] - column[starts[seconds] + theirs]) <= reach
+        met = meet.any(axis=0)
+        labels, done = _joined(labels, firsts[met], seconds[met]), done + batch
+
+
+def _row_ends(rows: Coordinates, blocks: Indices) -> tuple[Coordinates, Indices]:
+    """Block by block, the first and last cell of each row; and where each block's cells start.
+
+    Whatever a cell reaches in another block, an end of its row reaches too.
+    """
+    order = np.lexsort([*rows.T, blocks])
+    rows, blocks = rows[order], blocks[order]
+    cuts = np.diff(blocks).astype(np.bool_) | np.diff(rows[:, 1:], axis=0).any(axis=1)
+    is_end = np.append(True, cuts) | np.append(cuts, True)
+    return rows[is_end], np.flatnonzero(np.diff(blocks[is_end], prepend=-1))
+
+
+def _joined(labels: Indices, firsts: Indices, seconds: Indices) -> Indices:
+    """The labels with each pair's groups merged. A label is the lowest number in its group."""
+    while True:
         firsts, seconds = labels[firsts], labels[seconds]
         differ = firsts != seconds
         firsts, seconds = firsts[differ], seconds[differ]
-    found: Indices = labels[places]
-    return found
+        if not len(firsts):
+            return labels
+        np.minimum.at(labels, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
+        while not np.array_equal(jumped := labels[labels], labels):
+            labels = jumped
 
 
 def near_pairs(rows: Coordinates, reach: int) -> tuple[Indices, Indices, Indices]:
@@ -62,19 +116,24 @@ def near_pairs(rows: Coordinates, reach: int) -> tuple[Indices, Indices, Indices
     places = np.zeros(len(rows), np.intp)
     firsts = seconds = np.zeros(1, np.intp)
     for column in rows.T:
-        values, ranks = np.unique(column, return_inverse=True)
-        if len(values) < 2:
+        if not len(column) or (column == column[0]).all():
             continue
-        # Closing the wide gaps keeps the numbers small, however far apart the cells lie.
-        closed = np.cumsum([reach, *np.minimum(np.diff(values), reach + 1).tolist()])
-        width = closed[-1] + reach + 1
-        keys, places = np.unique(places * width + closed[ranks], return_inverse=True)
+        closed = _closed(column, reach) + reach
+        width = closed.max() + reach + 1
+        keys, places = np.unique(places * width + closed, return_inverse=True)
         pairs, children = _spans(keys, firsts * width, firsts * width + width)
         wanted = seconds[pairs] * width + keys[children] % width
         owners, seconds = _spans(keys, wanted - reach, wanted + reach + 1)
         firsts = children[owners]
         firsts, seconds = firsts[firsts <= seconds], seconds[firsts <= seconds]
     return places, firsts, seconds
+
+
+def _closed(column: Coordinates, reach: int) -> Indices:
+    """Coordinates from 0, with each gap past the reach narrowed, so that they are small numbers."""
+    values, ranks = np.unique(column, return_inverse=True)
+    gaps = np.minimum(np.diff(values), reach + 1).astype(np.intp)
+    return np.append(0, gaps.cumsum())[ranks]
 
 
 def _spans(keys: NDArray[Any], starts: Indices, stops: Indices) -> tuple[Indices, Indices]:
