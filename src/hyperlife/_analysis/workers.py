@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 from .._base.clock import loading_seconds
 from .._base.errors import BadValueError, ResourceError
 from .._base.processors import default_threads
-from .._base.text import brief, whole_number
+from .._base.text import whole_number
 from .worker_process import WorkerDiedError, WorkerProcess
 
 Result = TypeVar("Result")
@@ -42,10 +42,8 @@ class Workers(Protocol):
 def check_workers(threads: int | None, scheduler: str | None) -> None:
     if threads is not None and scheduler is not None:
         raise BadValueError("Give threads or a scheduler, not both: Dask's workers have their own.")
-    if threads is not None and whole_number(threads, "The number of threads", 1) > _MOST_THREADS:
-        raise BadValueError(
-            f"The number of threads, {brief(threads)}, is past the limit of {_MOST_THREADS:,}."
-        )
+    if threads is not None:
+        whole_number(threads, "The number of threads", 1, _MOST_THREADS)
 
 
 def open_workers(threads: int | None, scheduler: str | None, *, processes: bool = False) -> Workers:

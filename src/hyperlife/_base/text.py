@@ -40,7 +40,7 @@ def quoted(text: str) -> str:
     return f"'{printable(text if len(text) <= 60 else text[:57] + '...')}'"
 
 
-def whole_number(value: Any, what: str, least: int | None = None) -> int:
+def whole_number(value: Any, what: str, least: int | None = None, most: int | None = None) -> int:
     """The value as a Python integer, or an error that names `what`."""
     try:
         number = int(operator.index(value))
@@ -48,7 +48,17 @@ def whole_number(value: Any, what: str, least: int | None = None) -> int:
         raise BadValueError(f"{what} must be a whole number, not {quoted(str(value))}.") from None
     if least is not None and number < least:
         raise BadValueError(f"{what} must be at least {least}, not {brief(number)}.")
+    if most is not None and number > most:
+        raise BadValueError(f"{what}, {brief(number)}, is past the limit of {most:,}.")
     return number
+
+
+def checked_density(value: Any) -> float:
+    from numbers import Real
+
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(value))}.")
+    return float(value)
 
 
 def generation_count(value: Any) -> int:

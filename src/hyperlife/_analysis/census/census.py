@@ -18,7 +18,7 @@ from ..workers import Batch, check_workers, in_order, open_workers
 from .batch import load_kernel, run_batch
 from .given import Given
 from .results import Results
-from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, within
+from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, census_sides
 from .tally import EXPLODED, UNSETTLED, Tally
 
 
@@ -43,7 +43,7 @@ class Census:
         """A soup of this census at generation 0. Of given patterns, only the samples are kept."""
         if self._settings.seed is not None:
             return self._settings.universe(number)
-        if within(number, "A pattern's number", 0, MOST_SOUPS) not in self._patterns:
+        if whole_number(number, "A pattern's number", 0, MOST_SOUPS) not in self._patterns:
             raise BadValueError(f"Pattern {number} is no sample, so the census has not kept it.")
         return self._settings.universe_of(self._patterns[number])
 
@@ -83,18 +83,18 @@ def census(
         and not isinstance(soups, str)
         and getattr(soups, "shape", None) != ()
     ):
-        if (seed, size, density, symmetry) != (0, None, 0.5, NONE):
+        if size is not None or (seed, density, symmetry) != (0, 0.5, NONE):
             raise BadValueError("A seed, size, density or symmetry is for soups, not for patterns.")
         given = Given(soups, rule, dimensions)
         count, rule, dimensions = MOST_SOUPS, given.rule, given.dimensions
     else:
-        count = within(soups, "The number of soups", 0, MOST_SOUPS)
+        count = whole_number(soups, "The number of soups", 0, MOST_SOUPS)
         seed = seed if isinstance(seed, str) else whole_number(seed, "A seed")
+    rule = Rule(LIFE if rule is None else rule)
     settings = Soups.checked(
         seed=None if given else seed,
-        dimensions=dimensions,
-        rule=LIFE if rule is None else rule,
-        size=size,
+        rule=rule,
+        sides=census_sides(size, dimensions, rule, symmetry),
         density=density,
         symmetry=symmetry,
         limit=limit,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..._api.universe import Universe
 from ..._base.errors import BadValueError
-from ..._base.text import brief, digits, quoted, whole_number
+from ..._base.text import checked_density, digits, quoted, whole_number
 from ..._cells import Cells, from_listed
 from ..._document import Document
 from ..._rules import HEXAGONAL, Rule, bare, check_rule, is_spatial, surface_of, transition_of
@@ -29,7 +29,7 @@ _MOST_DIMENSIONS = 12
 _MOST_GENERATIONS = 10**8
 _MOST_POPULATION = 10**7
 _LEAST_MAX_POPULATION = 20_000
-_DEFAULT_SIDES = {1: 16, 2: 16, 3: 8, 4: 4, 5: 3}
+_DEFAULT_SIDES = (16, 16, 8, 4, 3, 2)
 _HASHED_CELLS = 256
 
 
@@ -52,28 +52,22 @@ class Soups:
         cls,
         *,
         seed: int | str | None,
-        dimensions: int | None,
-        rule: Rule | str,
-        size: Sequence[int] | int | None,
+        rule: Rule,
+        sides: tuple[int, ...],
         density: float,
         symmetry: str,
         limit: int,
         max_population: int | None,
     ) -> "Soups":
-        rule = Rule(rule)
-        if size is None and dimensions in (None, 2):
-            size = FLAT_SIZES.get(str(symmetry).lower())
-        sides = _sides(size, dimensions, 3 if is_spatial(rule) else 2)
         _check_rule(rule, len(sides))
         is_hexagonal = transition_of(rule).neighbourhood == HEXAGONAL
         symmetry = checked_symmetry(symmetry, len(sides), is_hexagonal=is_hexagonal)
         if FLAT_SIZES.get(symmetry, sides) != sides:
             raise BadValueError(f"The symmetry {symmetry} is a size. Leave out the other one.")
-        cells = within(
+        cells = whole_number(
             math.prod(sides) * most_copies(symmetry), "A soup's number of cells", 1, MOST_CELLS
         )
-        if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
-            raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
+        density = checked_density(density)
         if not isinstance(seed, str | None):
             seed = whole_number(seed, "A seed", least=0)
         elif seed is not None and (density != 0.5 or sides != FLAT_SIZES.get(symmetry, (16, 16))):
@@ -87,10 +81,10 @@ class Soups:
             seed,
             bare(rule, len(sides)),
             sides,
-            float(density),
+            density,
             symmetry,
-            within(limit, "A soup's number of generations", 1, _MOST_GENERATIONS),
-            within(max_population, "The largest population", 1, _MOST_POPULATION),
+            whole_number(limit, "A soup's number of generations", 1, _MOST_GENERATIONS),
+            whole_number(max_population, "The largest population", 1, _MOST_POPULATION),
         )
         if symmetry != NONE:
             soups.map()  # it may not fit the size
@@ -128,7 +122,7 @@ class Soups:
 
     def universe(self, number: int) -> Universe:
         """Soup `number`, cell for cell as the census runs it."""
-        number = within(number, "A soup's number", 0, MOST_SOUPS)
+        number = whole_number(number, "A soup's number", 0, MOST_SOUPS)
         (box,) = self.boxes(number, number + 1)
         if self.symmetry == NONE:
             return Universe(
@@ -154,11 +148,31 @@ class Soups:
         }
 
 
-def within(value: object, what: str, least: int, most: int) -> int:
-    number = whole_number(value, what, least)
-    if number > most:
-        raise BadValueError(f"{what}, {brief(number)}, is past the limit of {most:,}.")
-    return number
+def soup_sides(
+    size: Sequence[int] | int | None, dimensions: int | None, usual: int, defaults: Sequence[int]
+) -> tuple[int, ...]:
+    """A size of one number is the side of a cube. `defaults` has that for 1, 2, ... dimensions."""
+    if isinstance(size, list | tuple) and None in size:
+        raise BadValueError("A soup has no endless axis. Give each one a length.")
+    is_number = isinstance(size, int) or getattr(size, "shape", None) == ()
+    given = () if size is None else board_size([size] if is_number else size)
+    if dimensions is None:
+        dimensions = len(given) if len(given) > 1 else usual
+    count = whole_number(
+        dimension_count(dimensions), "The number of dimensions", 1, _MOST_DIMENSIONS
+    )
+    given = given or (defaults[:count][-1],)
+    sides = given * count if len(given) == 1 else given
+    Space(count, "dead", sides)
+    return sides
+
+
+def census_sides(
+    size: Sequence[int] | int | None, dimensions: int | None, rule: Rule, symmetry: str
+) -> tuple[int, ...]:
+    if size is None and dimensions in (None, 2):
+        size = FLAT_SIZES.get(str(symmetry).lower())
+    return soup_sides(size, dimensions, 3 if is_spatial(rule) else 2, _DEFAULT_SIDES)
 
 
 def _check_rule(rule: Rule, dimensions: int) -> None:
@@ -175,20 +189,6 @@ def _check_rule(rule: Rule, dimensions: int) -> None:
             f"A census cannot run {quoted(str(rule))}: it is {transition.family}. It runs Moore, "
             "von Neumann, hexagonal and non-totalistic rules of range 1, and their Generations."
         )
-
-
-def _sides(size: Sequence[int] | int | None, dimensions: int | None, usual: int) -> tuple[int, ...]:
-    """A size of one number is the side of a square or cube."""
-    if isinstance(size, list | tuple) and None in size:
-        raise BadValueError("A soup has no endless axis. Give each one a length.")
-    given = () if size is None else board_size([size] if isinstance(size, int) else size)
-    if dimensions is None:
-        dimensions = len(given) if len(given) > 1 else usual
-    within(dimension_count(dimensions), "A census's number of dimensions", 1, _MOST_DIMENSIONS)
-    given = given or (_DEFAULT_SIDES.get(dimensions, 2),)
-    sides = given * dimensions if len(given) == 1 else given
-    Space(dimensions, "dead", sides)
-    return sides
 
 
 def _draws(

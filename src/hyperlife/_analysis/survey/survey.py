@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from numbers import Integral, Real
 from typing import Any
 
 from ..._api.evolve import board_space
@@ -14,20 +13,18 @@ from ..._base.errors import BadValueError
 from ..._base.files import AnyPath, check_writable
 from ..._base.memory import Memory
 from ..._base.signals import uninterrupted
-from ..._base.text import quoted, whole_number
+from ..._base.text import checked_density, whole_number
 from ..._engines.batch.layout import Lanes
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, is_spatial, surface_of
-from ..._space import Space, board_size, dimension_count
-from ..census.soups import within
+from ..census.soups import soup_sides
 from ..workers import Batch, check_workers, in_order, open_workers
 from .choosing import every_number, numbered_rule, random_numbers
 from .results import MOST_THUMBNAILS, Survey, kind_of_output
 from .trial import Row, Thumbnail, Trial, run_batch
 
-_DEFAULT_SIDES = {1: 128, 2: 64, 3: 32, 4: 10, 5: 6}
-_MOST_DIMENSIONS = 12
+_DEFAULT_SIDES = (128, 64, 32, 10, 6, 3)
 _MOST_RULES = 10**6
 _MOST_SOUPS = 10**5
 _MOST_CELLS = 2**28
@@ -61,7 +58,9 @@ def survey(
     If it is interrupted, `output` and the exception's `survey` get the rows that are done.
     """
     listed = _listed(rules)
-    trial = trial_of(listed, dimensions, size, edges, density, soups, generations, seed)
+    trial = trial_of(
+        board_sides(listed, dimensions, size), edges, density, soups, generations, seed
+    )
     check_workers(threads, scheduler)
     if progress is not None and not callable(progress):
         raise BadValueError("progress must be a function that takes the number of rows done.")
@@ -69,40 +68,33 @@ def survey(
     return run_survey(trial, entries, _paths(output), threads, scheduler, progress)
 
 
+def board_sides(
+    rules: Sequence[Rule], dimensions: int | None, size: Sequence[int] | int | None
+) -> tuple[int, ...]:
+    if size is None:
+        named = (surface.size for surface in map(surface_of, rules) if surface)
+        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
+    return soup_sides(size, dimensions, 2 + any(map(is_spatial, rules)), _DEFAULT_SIDES)
+
+
 def trial_of(
-    rules: Sequence[Rule],
-    dimensions: int | None,
-    size: Sequence[int] | int | None,
+    sides: tuple[int, ...],
     edges: str | None,
     density: float,
     soups: int,
     generations: int,
     seed: int,
 ) -> Trial:
-    if size is None:
-        named = (surface.size for surface in map(surface_of, rules) if surface)
-        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
-    given = () if size is None else board_size([size] if isinstance(size, Integral) else size)
-    if dimensions is None:
-        dimensions = len(given) if len(given) > 1 else 2 + any(map(is_spatial, rules))
-    dimensions = within(
-        dimension_count(dimensions), "The number of dimensions", 1, _MOST_DIMENSIONS
-    )
-    given = given or (_DEFAULT_SIDES.get(dimensions, 3),)
-    sides = given * dimensions if len(given) == 1 else given
-    Space(dimensions, "dead", sides)
-    if not isinstance(density, Real) or not 0 <= float(density) <= 1:
-        raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
-    soups = within(soups, "The number of soups", 1, _MOST_SOUPS)
-    cells = within(math.prod(sides), "A soup's number of cells", 1, _MOST_CELLS)
+    soups = whole_number(soups, "The number of soups", 1, _MOST_SOUPS)
+    cells = whole_number(math.prod(sides), "A soup's number of cells", 1, _MOST_CELLS)
     Memory().require((soups + 8) * cells, "The survey")
     return Trial(
         board_space(sides, "wrap" if edges is None else edges),
         edges is not None,
         soups,
-        float(density),
+        checked_density(density),
         whole_number(seed, "A seed", least=0),
-        within(generations, "The number of generations", 0, _MOST_GENERATIONS),
+        whole_number(generations, "The number of generations", 0, _MOST_GENERATIONS),
     )
 
 
@@ -110,7 +102,7 @@ def entries_of(trial: Trial, rules: Sequence[Rule], random: int, every: bool) ->
     """The rules, and then the numbers of those that the survey itself chooses."""
     for rule in rules:
         trial.space_under(rule)
-    count = within(random, "The number of random rules", 0, _MOST_RULES)
+    count = whole_number(random, "The number of random rules", 0, _MOST_RULES)
     if count and every:
         raise BadValueError("Ask for random rules or for all, not both.")
     dimensions = trial.space.dimensions

@@ -1,20 +1,24 @@
-"""What both symmetric forms answer alike, given the plane of any orbit."""
+"""What both symmetric forms answer alike, given the plane of any orbit, and how they are saved."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.caching import cached_property
-from ..._space import Box, corner, lengths, overlap, volume
+from ..._base.errors import BadValueError
+from ..._space import MAX_DIMENSIONS, Box, Cell, corner, lengths, overlap, volume
 from ..base import Cells, Coordinates, Grid, index_of
 from ..placed import Placed
 from . import orbits
 from .orbits import OrbitNumbers, Orbits
 
+SavedArrays = Mapping[str, NDArray[Any]]
+
 _BYTES_A_BATCH = 2**22
+_FARTHEST = 2**60
 
 
 class SymmetricCells(Cells):
@@ -128,3 +132,31 @@ def _layers_in(
             places += (layers[:, axis] - whole[axis].start) * stride
             stride *= length
     return layers, places
+
+
+def insist(condition: object, fault: str) -> None:
+    if not condition:
+        raise BadValueError(f"The saved cells are damaged: {fault}.")
+
+
+def array_in(arrays: SavedArrays, name: str, dtype: type, axes: int) -> NDArray[Any]:
+    """The array of that name, type and number of axes, in this machine's byte order."""
+    insist(name in arrays, f"the array '{name}' is missing")
+    array = arrays[name]
+    fits = array.dtype.newbyteorder("=") == dtype and array.ndim == axes
+    insist(fits, f"the array '{name}' has the wrong type or shape")
+    return np.ascontiguousarray(array, dtype)
+
+
+def header(axes: int, origin: Cell) -> NDArray[np.int64]:
+    """The number of added axes, then the x and y at which the planes start."""
+    return np.array([axes, *origin], np.int64)
+
+
+def read_header(arrays: SavedArrays) -> tuple[int, Cell]:
+    numbers = array_in(arrays, "header", np.int64, 1).tolist()
+    insist(len(numbers) == 3, "the header is not three numbers")
+    axes, *origin = numbers
+    insist(0 <= axes <= MAX_DIMENSIONS - 2, "the number of dimensions is out of range")
+    insist(max(map(abs, origin)) < _FARTHEST, "the position is out of range")
+    return axes, tuple(origin)

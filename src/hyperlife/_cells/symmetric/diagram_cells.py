@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from ..._base.memory import Memory
 from ..._space import Cell, box_at, corner
 from ..base import Grid, index_of
-from . import stored
-from .base import SymmetricCells
+from .base import SavedArrays, SymmetricCells, array_in, header, insist, read_header
 from .counting import evaluate, population_terms
 from .diagram import Diagram, children, combine, shifted, with_empty_bin, with_leaves
 from .orbits import Orbits
@@ -28,14 +27,14 @@ class DiagramCells(SymmetricCells):
         self.diagram = diagram
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """`header` (see `stored.header`), the `root`, and the `leaves` as `planes.PackedPlanes`.
+        """`header` (see `base.header`), the `root`, and the `leaves` as `planes.PackedPlanes`.
 
         `shapes` gives each level's nodes and width, from bin 0 up. `children` holds their tables,
         one after another.
         """
         roots, levels, leaves = self.diagram
         return {
-            "header": stored.header(self.axes, corner(self.frame)),
+            "header": header(self.axes, corner(self.frame)),
             "root": roots,
             "shapes": np.array([table.shape for table in levels], np.int64),
             "children": np.concatenate([table.ravel() for table in levels]),
@@ -43,23 +42,23 @@ class DiagramCells(SymmetricCells):
         }
 
     @classmethod
-    def from_arrays(cls, arrays: stored.SavedArrays) -> "DiagramCells":
-        axes, origin = stored.read_header(arrays)
-        root = stored.array_in(arrays, "root", np.int32, 1)
-        shapes = stored.array_in(arrays, "shapes", np.int64, 2)
-        rest = stored.array_in(arrays, "children", np.int32, 1)
-        leaves = stored.array_in(arrays, "leaves", np.uint8, 3)
-        stored.insist(leaves.size, "the planes have no size")
-        stored.insist(shapes.size and shapes.shape[1] == 2, "the diagram has no levels")
+    def from_arrays(cls, arrays: SavedArrays) -> "DiagramCells":
+        axes, origin = read_header(arrays)
+        root = array_in(arrays, "root", np.int32, 1)
+        shapes = array_in(arrays, "shapes", np.int64, 2)
+        rest = array_in(arrays, "children", np.int32, 1)
+        leaves = array_in(arrays, "leaves", np.uint8, 3)
+        insist(leaves.size, "the planes have no size")
+        insist(shapes.size and shapes.shape[1] == 2, "the diagram has no levels")
         levels, below = [], len(leaves)
         for nodes, width in shapes.tolist():
-            stored.insist(nodes > 0 and 0 < nodes * width <= len(rest), "a level is cut off")
+            insist(nodes > 0 and 0 < nodes * width <= len(rest), "a level is cut off")
             table, rest = rest[: nodes * width], rest[nodes * width :]
-            stored.insist(0 <= table.min() <= table.max() < below, "a node's child is missing")
+            insist(0 <= table.min() <= table.max() < below, "a node's child is missing")
             levels.append(table.reshape(nodes, width))
             below = nodes
-        stored.insist(not len(rest), "there are children without a node")
-        stored.insist(len(root) == 1 and 0 <= root[0] < below, "the root is missing")
+        insist(not len(rest), "there are children without a node")
+        insist(len(root) == 1 and 0 <= root[0] < below, "the root is missing")
         _reserve(8 * leaves.size)
         return cls(Diagram(root, tuple(levels), unpacked(leaves)), axes, origin)
 

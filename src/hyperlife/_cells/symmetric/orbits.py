@@ -87,3 +87,24 @@ def _orderings(orbits: Orbits) -> NDArray[np.int64]:
         rows[np.arange(len(rows)), axis + column] = left[row, 0]
         rows[:, axis] = left[row, column]
     return rows
+
+
+def joining_tables(axes: int, reach: int) -> list[NDArray[np.int64]]:
+    """`tables[m][orbit, v]` is the number of an orbit of m axes once the value v has joined it.
+
+    Values go up to reach + 2, which the next generation sees. All orbits out of reach are empty,
+    so the first of them stands for them all, as a result and as each table's last row.
+    """
+    values = np.arange(reach + 3)
+    tables: list[NDArray[np.int64]] = []
+    for m in range(axes):
+        starts = firsts(m + 1, reach + 2)
+        numbers = np.arange(count(m, reach))
+        table = starts + numbers[:, None]  # right wherever v goes in front
+        if m:
+            first_values, rests = split(numbers, m, reach)
+            behind = starts[first_values, None] + tables[-1][rests]
+            table = np.where(values < first_values[:, None], behind, table)
+        empty = count(m + 1, reach)
+        tables.append(np.vstack([np.minimum(table, empty), np.full_like(values, empty)]))
+    return tables

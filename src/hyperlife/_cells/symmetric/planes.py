@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..._space import Cell, box_at, corner, lengths, volume
 from ..base import Grid
-from . import orbits, stored
-from .base import SymmetricCells, batches
+from . import orbits
+from .base import SavedArrays, SymmetricCells, array_in, batches, header, insist, read_header
 from .orbits import Orbits
 
 # Indexed [orbit's number, y, byte]. Bit i of byte j is the cell 8 j + i from the frame's left edge.
@@ -37,17 +37,17 @@ class OrbitPlanes(SymmetricCells):
         return cls(bits, cells.axes, corner(frame))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """`header` (see `stored.header`) and `bits` (see `PackedPlanes`)."""
+        """`header` (see `base.header`) and `bits` (see `PackedPlanes`)."""
         bits = self.bits[: orbits.count(self.axes, self.reach)].copy()
-        return {"header": stored.header(self.axes, corner(self.frame)), "bits": bits}
+        return {"header": header(self.axes, corner(self.frame)), "bits": bits}
 
     @classmethod
-    def from_arrays(cls, arrays: stored.SavedArrays) -> "OrbitPlanes":
-        axes, origin = stored.read_header(arrays)
-        bits = stored.array_in(arrays, "bits", np.uint8, 3)
-        stored.insist(bits.size, "the planes have no size")
+    def from_arrays(cls, arrays: SavedArrays) -> "OrbitPlanes":
+        axes, origin = read_header(arrays)
+        bits = array_in(arrays, "bits", np.uint8, 3)
+        insist(bits.size, "the planes have no size")
         whole = orbits.count(axes, _reach_of(len(bits), axes))
-        stored.insist(len(bits) == whole, "the number of planes does not fit the dimensions")
+        insist(len(bits) == whole, "the number of planes does not fit the dimensions")
         return cls(bits, axes, origin)
 
     def _count(self) -> int:

@@ -11,12 +11,12 @@ from click.core import ParameterSource
 from ... import _formats
 from ..._analysis.census.census import Census, census
 from ..._analysis.census.given import Entry, entries_in
-from ..._analysis.census.soups import DEFAULT_LIMIT, within
+from ..._analysis.census.soups import DEFAULT_LIMIT
 from ..._analysis.census.tally import EXPLODED, UNSETTLED
 from ..._analysis.symmetry import NONE
 from ..._api.universe import Universe, inside
 from ..._base.errors import BadValueError
-from ..._base.text import printable, quoted
+from ..._base.text import printable, quoted, whole_number
 from ..._formats.rule_files import find_rule
 from ..._space import spell_size
 from ..._text import decoding
@@ -114,7 +114,7 @@ def _sample(number: int, patterns: list[Entry] | None, options: dict[str, Any]) 
     options |= {"output": None, "scheduler": None}
     if patterns is None:
         return census(0, **options).soup(number)
-    entry = patterns[within(number, "A pattern's number", 0, len(patterns) - 1)]
+    entry = patterns[whole_number(number, "A pattern's number", 0, len(patterns) - 1)]
     return Universe(entry, rule=options["rule"], dimensions=options["dimensions"])
 
 

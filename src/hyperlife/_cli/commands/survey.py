@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..._analysis.survey.results import Survey, heading, with_name
-from ..._analysis.survey.survey import entries_of, run_survey, trial_of
+from ..._analysis.survey.survey import board_sides, entries_of, run_survey, trial_of
 from ..._analysis.survey.trial import FATES
 from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError
@@ -97,11 +97,9 @@ def command(
 
     Try: hyperlife survey Life HighLife Seeds --random 20 -o rules.png
     """
-    if None in (options["size"] or ()):
-        raise BadValueError("A survey needs a board with no endless axis.")
     listed = [entry for path in lists for entry in _read(path)]
     given = [*map(find_rule, rules), *(rule for *_, rule in listed)]
-    trial = trial_of(given, **options)
+    trial = trial_of(board_sides(given, options.pop("dimensions"), options.pop("size")), **options)
     for origin, line, rule in listed:
         try:
             trial.space_under(rule)

@@ -18,7 +18,7 @@ from ..base import Settings
 from . import costs
 from .costs import Extent
 from .diagram_step import DiagramStep
-from .planes_step import step_planes
+from .sums import step_planes
 from .task import stop_if_cancelled
 
 if TYPE_CHECKING:  # a short run never loads what the kernel needs

@@ -13,8 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._cells.symmetric import OrbitPlanes, orbits
+from ..._cells.symmetric.base import grown
+from ..._cells.symmetric.planes import packed
 from ..._rules import VON_NEUMANN, Rule, saturation, transition_of
 from ..._rules.counts import runs_of
+from ..._space import corner
 
 SumPlanes = NDArray[Any]
 
@@ -51,6 +55,28 @@ class BlockSums:
         born = _among(sums, self._rule.birth)
         survives = _among(sums, frozenset(count + 1 for count in self._rule.survival))
         return (born & ~alive) | (survives & alive)
+
+
+def step_planes(cells: OrbitPlanes, rule: Rule) -> OrbitPlanes:
+    """One generation of orbit planes, in NumPy alone.
+
+    The added axes are summed one at a time. Part way through, a sum depends on the coordinates that
+    are done and on those still pending, but on the order of neither. So there is one plane for each
+    pair of an orbit of done coordinates and an orbit of pending ones.
+    """
+    assert cells.bounds is not None
+    axes, reach, frame = cells.axes, cells.reach, grown(cells.bounds[:2], 1)
+    arithmetic = BlockSums(rule)
+    within_next_reach = np.arange(orbits.count(axes, reach + 1))
+    alive = cells.planes(orbits.numbered(within_next_reach, axes, reach + 1), frame)
+
+    # Indexed [done, pending, y, x]. The last pending orbit is the first out of reach, so is empty.
+    sums = arithmetic.in_plane(alive[: orbits.count(axes, reach) + 1])[None]
+    for done, joined in enumerate(reversed(orbits.joining_tables(axes, reach)), start=1):
+        values, rests = orbits.split(np.arange(orbits.count(done, reach + 1)), done, reach + 1)
+        seen = (sums[rests[:, None], joined.T[value]] for value in neighbours(values))
+        sums = arithmetic.add(*seen)
+    return OrbitPlanes(packed(arithmetic.next_state(alive, sums[:, 0])), axes, corner(frame))
 
 
 def neighbours(value: Any) -> tuple[Any, Any, Any]:

@@ -17,7 +17,6 @@ from ..._space import Box, corner
 from ..._stencils.scope import sum_planes
 from ..base import Settings
 from .costs import Extent
-from .planes_step import joining_tables
 from .task import BackgroundWork
 
 _VECTOR = 8 * LANES  # bytes
@@ -40,7 +39,7 @@ class SlotPlan(NamedTuple):
     @classmethod
     def of(cls, axes: int, reach: int, pitch: int, slot_bytes: int) -> "SlotPlan":
         """The plan for stepping cells up to this reach."""
-        tables = joining_tables(axes, reach)[::-1]
+        tables = orbits.joining_tables(axes, reach)[::-1]
         first_slots = list(accumulate(map(len, tables), initial=1))
         tables[0] *= pitch  # the first axis adds the source's planes, and each other adds slots
         for table, previous_run in zip(tables[1:], first_slots, strict=False):
