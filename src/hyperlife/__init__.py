@@ -16,7 +16,7 @@ if _TYPE_CHECKING:
     from ._challenge.server import serve
     from ._rules import Rule
     from ._teaching.check import check
-    from ._view.animation import animate
+    from ._view.recorders import animate
 
 __all__ = [
     "HyperlifeError",
@@ -41,7 +41,7 @@ _HOMES = {
     "Pattern": "._api.pattern",
     "Rule": "._rules",
     "Universe": "._api.universe",
-    "animate": "._view.animation",
+    "animate": "._view.recorders",
     "census": "._analysis.census.census",
     "check": "._teaching.check",
     "evolve": "._api.evolve",

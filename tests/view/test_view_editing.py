@@ -13,10 +13,9 @@ from hyperlife import Pattern, Rule, Universe
 from hyperlife._drawing.seams import joined_edges
 from hyperlife._space import Space, parse_surface
 from hyperlife._view.camera import HexagonalCamera
-from hyperlife._view.chart import Chart
-from hyperlife._view.playback import Playback
+from hyperlife._view.playback import Chart, Playback
 from hyperlife._view.web import gallery
-from hyperlife._view.web.fate import describe
+from hyperlife._view.web.pointing import describe
 
 FALLING = """@RULE Falling
 @TABLE
@@ -241,7 +240,7 @@ def test_a_live_background_is_told_to_the_page(client):
 
 @pytest.mark.parametrize("name", gallery.NAMES)
 def test_each_start_in_the_gallery_lives_and_changes(name):
-    universe = Universe(gallery.exhibit(name), engine="general")
+    universe = Universe(gallery.start(name), engine="general")
     assert universe.rule == Rule(name)
     universe.step(25)
     before = universe.pattern

@@ -21,8 +21,8 @@ from support import COMMAND, ROOT, assert_refused, hyperlife
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from hyperlife import Pattern, Universe
-from hyperlife._view.notices import notices_to
-from hyperlife._view.web.fate import describe
+from hyperlife._view.playback import notices_to
+from hyperlife._view.web.pointing import describe
 
 
 @pytest.fixture(scope="module")

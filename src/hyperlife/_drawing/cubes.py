@@ -14,12 +14,12 @@ from .scene import (
     WHITE,
     Anchor,
     Colour,
-    Inks,
-    Key,
+    Colouring,
+    Element,
+    Legend,
     Point,
     Polygon,
     Scene,
-    Shape,
     Stamps,
     Text,
     Theme,
@@ -31,12 +31,12 @@ from .scene import (
 )
 
 Faces = tuple[Colour, ...]
-Places = NDArray[np.int64]
+PixelArray = NDArray[np.int64]
 
 _LABEL_SIZE = 12
 _MOST_HUES_IN_A_KEY = 5
 MOST_CUBES_A_SIDE = 64
-# Where a step along x, y and z goes on the page. No two cubes hide each other exactly.
+# Where a step along x, y and z goes on the paper. No two cubes hide each other exactly.
 _AXES = np.array([(0.87, 0.22), (-0.5, 0.39), (0.0, -0.89)])
 # The top, front and right faces of a unit cube.
 _FACES = np.array(
@@ -59,9 +59,9 @@ def cubes_span(size: tuple[int, ...]) -> float:
     return float((np.array(size) @ abs(_AXES)).max()) + 1
 
 
-def cube_scene(voxels: NDArray[np.uint8], box: Box, scale: int, inks: Inks) -> Scene:
+def cube_scene(voxels: NDArray[np.uint8], box: Box, scale: int, colouring: Colouring) -> Scene:
     """Lay out the states `voxels[z, y, x]` above their shadow, `scale` pixels to a cube's edge."""
-    theme, axes = inks.theme, np.rint(_AXES * max(scale, 3)).astype(np.int64)
+    theme, axes = colouring.theme, np.rint(_AXES * max(scale, 3)).astype(np.int64)
     depth = len(voxels)
     size = np.array(voxels.shape[::-1]) + np.array([0, 0, 1])  # the floor is one cube down
     ends = [(brief(axis.start), brief(axis.stop - 1)) for axis in box]
@@ -69,8 +69,8 @@ def cube_scene(voxels: NDArray[np.uint8], box: Box, scale: int, inks: Inks) -> S
     origin = -size @ np.minimum(axes, 0) + (beside, _LABEL_SIZE)
     width, height = (size @ abs(axes)).tolist()
     scene = Scene(width + 2 * beside, height + 4 * _LABEL_SIZE, theme.paper)
-    scene.shapes.append(Polygon(_points(origin + (_FLOOR * size) @ axes), theme.tile))
-    scene.shapes += _rulers(origin, axes, size, ends, theme)
+    scene.elements.append(Polygon(_points(origin + (_FLOOR * size) @ axes), theme.tile))
+    scene.elements += _rulers(origin, axes, size, ends, theme)
 
     def stamp(
         faces: NDArray[np.float64], colours: list[Faces], layer: NDArray[Any], z: int
@@ -80,21 +80,21 @@ def cube_scene(voxels: NDArray[np.uint8], box: Box, scale: int, inks: Inks) -> S
         outlines = list(map(_points, corners - top_left))
         y, x = np.nonzero(layer)
         states, which = np.unique(layer[y, x], return_inverse=True)
-        figures = tuple(tuple(map(Polygon, outlines, colours[state])) for state in states.tolist())
+        glyphs = tuple(tuple(map(Polygon, outlines, colours[state])) for state in states.tolist())
         places = origin + top_left + np.column_stack([x, y, np.full_like(x, z)]) @ axes
-        scene.shapes.append(Stamps(figures, np.column_stack([places, which])))
+        scene.elements.append(Stamps(glyphs, np.column_stack([places, which])))
 
     solid = voxels != 0
     stamp(_FLOOR[None] * 0.9, [(), (shadow_colour(theme),)], np.any(solid, axis=0), 0)
     visible = voxels.copy()
     visible[:-1, :-1, :-1] *= ~(solid[1:, :-1, :-1] & solid[:-1, 1:, :-1] & solid[:-1, :-1, 1:])
     for z, layer in enumerate(visible):
-        colours = inks.states or (theme.tile, theme.hue(distance_out(z, depth)))
+        colours = colouring.states or (theme.tile, theme.hue(distance_out(z, depth)))
         stamp(_FACES * 0.9, list(map(face_colours, colours)), layer, z + 1)
     return scene
 
 
-def layer_key(layers: range, side: int, theme: Theme) -> Key:
+def layer_key(layers: range, side: int, theme: Theme) -> Legend:
     """What the colours say about z, where a cube stands for `side` layers."""
     if (count := -(-len(layers) // side)) == 1:
         return []
@@ -106,8 +106,12 @@ def layer_key(layers: range, side: int, theme: Theme) -> Key:
 
 
 def _rulers(
-    origin: Places, axes: Places, size: Places, ends: list[tuple[str, str]], theme: Theme
-) -> Iterator[Shape]:
+    origin: PixelArray,
+    axes: PixelArray,
+    size: PixelArray,
+    ends: list[tuple[str, str]],
+    theme: Theme,
+) -> Iterator[Element]:
     """An arrow along the near edge of each axis, with its first and last coordinate."""
     across, deep, tall = size.tolist()
     edges = (
@@ -132,5 +136,5 @@ def shadow_colour(theme: Theme) -> Colour:
     return mix(theme.tile, theme.muted, 0.22)
 
 
-def _points(corners: Places) -> tuple[Point, ...]:
+def _points(corners: PixelArray) -> tuple[Point, ...]:
     return tuple((x, y) for x, y in corners.tolist())

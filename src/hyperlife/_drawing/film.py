@@ -30,7 +30,7 @@ from .sampling import (
     sample_states,
     tones,
 )
-from .scene import BLACK, PALETTES, WHITE, Colour, Inks, Key, Scene, evenly
+from .scene import BLACK, PALETTES, WHITE, Colour, Colouring, Legend, Scene, evenly
 from .seams import joined_edges
 from .states import has_state_colours, known_rule, state_colours, state_names
 
@@ -43,14 +43,14 @@ _MOST_LAYERS_A_GRID_SIDE = 64
 
 
 @dataclass(frozen=True)
-class Frame:
+class Panel:
     """A scene, and the words that go above and below it."""
 
     scene: Scene
     heading: str
     population: str
     details: str
-    key: Key
+    key: Legend
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Film:
             )
         )
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[Panel]:
         is_labelled = self.style == "layers"
         ranges = frame_in_words(self.box, self._whole or self.box, is_labelled=is_labelled)
         remarks = [*self._about, ranges]
@@ -171,7 +171,7 @@ class Film:
             remarks.append("no live cell is in this slice")
         details, key = "; ".join(remarks), self._key()
         for shot in self._shots:
-            yield Frame(self._scene(shot), shot.heading, shot.population, details, key)
+            yield Panel(self._scene(shot), shot.heading, shot.population, details, key)
 
     def headlines(self) -> list[tuple[str, str]]:
         """Each frame's heading and population, for finding the room that the longest needs."""
@@ -180,18 +180,18 @@ class Film:
     def _scene(self, shot: _Shot) -> Scene:
         samples, scale, zoom = self._placed(shot), self.scale, self._zoom
         by_state = bool(self.states) and not zoom and not shot.background
-        inks = Inks(self.theme, self.states or None, by_state, shot.background)
+        colouring = Colouring(self.theme, self.states or None, by_state, shot.background)
         if self.style == "cubes":
             voxels, _ = blocks(samples[0], MOST_CUBES_A_SIDE)
-            return cube_scene(voxels, four_axes(self.box)[:3], scale, inks)
+            return cube_scene(voxels, four_axes(self.box)[:3], scale, colouring)
         values = samples if by_state else tones(samples)
         if self.style == "plain":
             colours = self.states or (WHITE, BLACK)
             ground = WHITE if colours[0] == self.theme.tile else colours[0]
-            inks = replace(inks, states=(ground, *colours[1:]))
-            return plane_scene(values[0, 0], scale, inks, [], ruled=False, hexagonal=False)
+            colouring = replace(colouring, states=(ground, *colours[1:]))
+            return plane_scene(values[0, 0], scale, colouring, [], ruled=False, hexagonal=False)
         if self._dimensions > 2:
-            return layer_scene(values, self.box, scale, inks, ruled=not zoom)
+            return layer_scene(values, self.box, scale, colouring, ruled=not zoom)
         is_marked = not self._space.is_plain and not self._chosen
         middle = tuple((axis.start + axis.stop) // 2 for axis in self.box)
         first = corner(pixel_box(self.box, zoom))
@@ -200,10 +200,10 @@ class Film:
             for arrow in (joined_edges(self._space, middle) if is_marked else ())
         ]
         return plane_scene(
-            values[0, 0], scale, inks, arrows, ruled=not zoom, hexagonal=self._is_hexagonal
+            values[0, 0], scale, colouring, arrows, ruled=not zoom, hexagonal=self._is_hexagonal
         )
 
-    def _key(self) -> Key:
+    def _key(self) -> Legend:
         if len(self.states) > 2 and not self._zoom:
             return [
                 (self.states[state], f"{state} {self._state_names.get(state, '')}".strip())

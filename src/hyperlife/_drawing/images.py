@@ -9,10 +9,10 @@ from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
 from .._base.text import brief, digits, quoted
 from .._document import Document
+from .figure import figures
 from .film import Film, has_states
 from .hexagons import is_hexagonal
 from .look import Look
-from .page import pages
 from .raster import gif_colours, paint, write_gif, write_png
 from .svg import svg_text
 
@@ -36,11 +36,11 @@ def write_image(document: Document, stream: BinaryIO, kind: str, look: Look) -> 
     if kind == "gif":
         write_film(film, stream)
     elif kind == "svg":
-        stream.write(svg_text(next(pages(film))).encode())
+        stream.write(svg_text(next(figures(film))).encode())
     else:
         # The reader refuses a PNG of ours unless the second note says where its cells are.
         notes = {"Software": "hyperlife"}
-        image = paint(next(pages(film, named=film.name.isascii())))
+        image = paint(next(figures(film, named=film.name.isascii())))
         if film.style == "plain" and not film.states:
             image = image.convert("L")
             if film.is_exact and document.cells.dimensions == 2 and not document.background:
@@ -65,7 +65,7 @@ def write_film(film: Film, stream: BinaryIO, fps: float | None = None) -> None:
         colours = [(grey, grey, grey) for grey in range(0, 256, 15)]
     # Pillow's own font has little beyond ASCII.
     write_gif(
-        pages(film, named=film.name.isascii()),
+        figures(film, named=film.name.isascii()),
         stream,
         colours,
         fps or min(25, max(2, len(film) / 5)),

@@ -10,7 +10,7 @@ from .sampling import Tones, four_axes
 from .scene import (
     SMALLEST_RULED_CELL,
     Colour,
-    Inks,
+    Colouring,
     Scene,
     Text,
     Tile,
@@ -36,9 +36,9 @@ def grid_of(box: Box) -> tuple[int, int]:
     return -(-across // rows), rows
 
 
-def layer_scene(tones: Tones, box: Box, scale: int, inks: Inks, *, ruled: bool) -> Scene:
+def layer_scene(tones: Tones, box: Box, scale: int, colouring: Colouring, *, ruled: bool) -> Scene:
     """Lay out `tones[w, z, y, x]`, which covers `box`."""
-    theme = inks.theme
+    theme = colouring.theme
     _, _, z, w = four_axes(box)
     columns, rows = grid_of(box)
     width, height = scale * tones.shape[3], scale * tones.shape[2]
@@ -58,33 +58,39 @@ def layer_scene(tones: Tones, box: Box, scale: int, inks: Inks, *, ruled: bool) 
         w_room + (columns - 1) * across + width, top + (rows - 1) * down + height, theme.paper
     )
 
-    ruling = _ruling(inks, scale) if ruled else None
+    ruling = _ruling(colouring, scale) if ruled else None
     for index, (i, j) in enumerate(product(range(len(w)), range(len(z)))):
         row, column = divmod(index, columns)
         x, y = w_room + column * across, top + row * down
         distance = math.hypot(distance_out(i, len(w)), distance_out(j, len(z)))
-        colours = inks.of_layer(distance, is_faint=len(box) > 2 and not tones[i, j].any())
-        scene.shapes.append(Tile((x, y), tones[i, j], scale, colours, ruling))
+        colours = colouring.of_layer(distance, is_faint=len(box) > 2 and not tones[i, j].any())
+        scene.elements.append(Tile((x, y), tones[i, j], scale, colours, ruling))
         if z_labels and i == 0 and _is_labelled(z, j, z_room / across):
             at = (x + width // 2, y - 7)
-            scene.shapes.append(Text(at, z_labels[j], _LABEL_SIZE, theme.muted, "middle"))
+            scene.elements.append(Text(at, z_labels[j], _LABEL_SIZE, theme.muted, "middle"))
         if w_labels and j == 0 and _is_labelled(w, i, _LABEL_ROOM / down):
             at = (x - 8, y + height // 2 + 4)
-            scene.shapes.append(Text(at, w_labels[i], _LABEL_SIZE, theme.muted, "end"))
+            scene.elements.append(Text(at, w_labels[i], _LABEL_SIZE, theme.muted, "end"))
     return scene
 
 
 def plane_scene(
-    tones: Tones, scale: int, inks: Inks, arrows: list[Arrow], *, ruled: bool, hexagonal: bool
+    tones: Tones,
+    scale: int,
+    colouring: Colouring,
+    arrows: list[Arrow],
+    *,
+    ruled: bool,
+    hexagonal: bool,
 ) -> Scene:
     """Lay out `tones[y, x]`, with arrows beside the samples that they name."""
     rows, columns = tones.shape
     margin = _ARROW_ROOM * bool(arrows)
     size = hexagons.span(columns, rows) if hexagonal else (columns, rows)
     width, height = (round(scale * length) + 2 * margin for length in size)
-    ruling = _ruling(inks, scale) if ruled else None
-    tile = Tile((margin, margin), tones, scale, inks.of_layer(0), ruling, hexagonal)
-    scene = Scene(width, height, inks.theme.paper, [tile])
+    ruling = _ruling(colouring, scale) if ruled else None
+    tile = Tile((margin, margin), tones, scale, colouring.of_layer(0), ruling, hexagonal)
+    scene = Scene(width, height, colouring.theme.paper, [tile])
 
     def pixel(x: float, y: float) -> complex:
         at = hexagons.middle(x, y, rows) if hexagonal else (x + 0.5, y + 0.5)
@@ -95,15 +101,18 @@ def plane_scene(
         middle = pixel(*cell) + out / 2 + 10 * out / abs(out)
         start, end = (middle + length * on / abs(on) for length in (-18, 18))
         ends = ((round(at.real), round(at.imag)) for at in (start, end))
-        scene.shapes += arrow(next(ends), next(ends), inks.theme.muted, heads)
+        scene.elements += arrow(next(ends), next(ends), colouring.theme.muted, heads)
     return scene
 
 
-def _ruling(inks: Inks, scale: int) -> Colour | None:
+def _ruling(colouring: Colouring, scale: int) -> Colour | None:
     """Paper, unless that would glare between cells on a rule's own dark ground."""
     if scale < SMALLEST_RULED_CELL:
         return None
-    ground, paper = inks.states[0] if inks.states else inks.theme.tile, inks.theme.paper
+    ground, paper = (
+        colouring.states[0] if colouring.states else colouring.theme.tile,
+        colouring.theme.paper,
+    )
     return paper if abs(sum(paper) - sum(ground)) < 200 else mix(ground, paper, 0.14)
 
 

@@ -5,9 +5,9 @@ from io import BytesIO
 
 from .._cells import Cells
 from .._document import Document
+from .figure import Figure, figures
 from .film import Film
 from .look import Look
-from .page import Page, pages
 from .raster import paint, write_png
 from .svg import data_address, svg_text
 
@@ -34,17 +34,17 @@ def image_html(media_type: str, content: bytes, description: str) -> str:
     return f'<img src="{address}" alt="{escape(description)}" style="max-width:100%;height:auto">'
 
 
-def _still(document: Document, heading: str | None, *, named: bool = True) -> Page:
+def _still(document: Document, heading: str | None, *, named: bool = True) -> Figure:
     film = Film(document, Look())
     film.add(document, heading)
-    return next(pages(film, named=named))
+    return next(figures(film, named=named))
 
 
-def _html(page: Page) -> str:
-    return image_html("image/svg+xml", svg_text(page).encode(), page.description)
+def _html(figure: Figure) -> str:
+    return image_html("image/svg+xml", svg_text(figure).encode(), figure.description)
 
 
-def _png(page: Page) -> bytes:
+def _png(figure: Figure) -> bytes:
     stream = BytesIO()
-    write_png(paint(page), stream, {"Software": "hyperlife"})
+    write_png(paint(figure), stream, {"Software": "hyperlife"})
     return stream.getvalue()

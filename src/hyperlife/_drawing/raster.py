@@ -1,4 +1,4 @@
-"""Pages painted with Pillow, as PNG and GIF."""
+"""Figures painted with Pillow, as PNG and GIF."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,9 +9,9 @@ import numpy as np
 from PIL import GifImagePlugin, Image, ImageDraw, ImageFont, PngImagePlugin
 
 from .cubes import face_colours, shadow_colour
+from .figure import Figure
 from .hexagons import cell_map
-from .page import Page
-from .scene import HUES, Colour, Line, Point, Polygon, Scene, Stamps, Text, Theme, Tile, mix
+from .scene import HUES, Colour, Point, Polygon, Polyline, Scene, Stamps, Text, Theme, Tile, mix
 
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _SMOOTHING = 4
@@ -19,10 +19,10 @@ _CLEAR = 255  # the palette's last entry
 _KEEP_FRAME = 1
 
 
-def paint(page: Page) -> Image.Image:
-    image = Image.new("RGB", (page.words.width, page.words.height), page.words.paper)
-    _paint_scene(image, page.words, (0, 0))
-    _paint_scene(image, page.picture, page.at)
+def paint(figure: Figure) -> Image.Image:
+    image = Image.new("RGB", (figure.words.width, figure.words.height), figure.words.paper)
+    _paint_scene(image, figure.words, (0, 0))
+    _paint_scene(image, figure.picture, figure.at)
     return image
 
 
@@ -33,15 +33,17 @@ def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> No
     image.save(stream, "PNG", pnginfo=chunks)
 
 
-def write_gif(pages: Iterable[Page], stream: BinaryIO, colours: list[Colour], fps: float) -> None:
+def write_gif(
+    figures: Iterable[Figure], stream: BinaryIO, colours: list[Colour], fps: float
+) -> None:
     """Frame by frame: `Image.save` would hold them all in memory, and merge equal ones."""
     palette = Image.new("P", (1, 1))
     channels = b"".join(map(bytes, colours))
     palette.putpalette(channels)
     options: dict[str, Any] = {"duration": 10 * round(100 / fps), "disposal": _KEEP_FRAME}
     before = None
-    for page in pages:
-        frame = paint(page).quantize(palette=palette, dither=Image.Dither.NONE)
+    for figure in figures:
+        frame = paint(figure).quantize(palette=palette, dither=Image.Dither.NONE)
         indices = np.asarray(frame)
         if before is None:
             frame.putpalette(channels.ljust(3 * (_CLEAR + 1), b"\0"))
@@ -93,7 +95,7 @@ def hexagon_image(tile: Tile) -> Image.Image:
 def _paint_scene(image: Image.Image, scene: Scene, origin: Point) -> None:
     draw = ImageDraw.Draw(image)
     left, top = origin
-    for shape in scene.shapes:
+    for shape in scene.elements:
         match shape:
             case Text(at=(x, y)):
                 font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
@@ -112,24 +114,24 @@ def _paint_scene(image: Image.Image, scene: Scene, origin: Point) -> None:
                         draw.line((line, y, line, y + height - 1), shape.ruling)
                     for line in range(y + scale - 1, y + height, scale):
                         draw.line((x, line, x + width - 1, line), shape.ruling)
-            case Line():
+            case Polyline():
                 draw.line([(left + x, top + y) for x, y in shape.points], shape.colour)
             case Polygon():
                 draw.polygon([(left + x, top + y) for x, y in shape.corners], shape.colour)
             case Stamps():
-                sprites = list(map(_sprite, shape.figures))
+                sprites = list(map(_sprite, shape.glyphs))
                 for x, y, which in shape.places.tolist():
                     colour, mask = sprites[which]
                     image.paste(colour, (left + x, top + y), mask)
 
 
 @lru_cache(300)
-def _sprite(figure: tuple[Polygon, ...]) -> tuple[Image.Image, Image.Image]:
+def _sprite(glyph: tuple[Polygon, ...]) -> tuple[Image.Image, Image.Image]:
     """Drawn large and then shrunk, because Pillow does not smooth a polygon's edges."""
-    width, height = np.max([face.corners for face in figure], axis=(0, 1)).tolist()
+    width, height = np.max([face.corners for face in glyph], axis=(0, 1)).tolist()
     smoothing = _SMOOTHING if width < 200 else 1
     large = Image.new("RGBA", (smoothing * (width + 1), smoothing * (height + 1)))
-    for face in figure:
+    for face in glyph:
         corners = [(smoothing * x, smoothing * y) for x, y in face.corners]
         ImageDraw.Draw(large).polygon(corners, face.colour)
     small = large.reduce(smoothing)

@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from .._rules.transition import Colour as Colour
 from .sampling import Tones
 
-Colour = tuple[int, int, int]
 Point = tuple[int, int]
 Anchor = Literal["start", "middle", "end"]
-Key = list[tuple[Colour, str]]  # what each colour stands for
+Legend = list[tuple[Colour, str]]  # what each colour stands for
 
 HUES = 9
 SMALLEST_RULED_CELL = 5
@@ -105,7 +105,7 @@ def gradient(dead: Colour, live: Colour) -> tuple[Colour, ...]:
 
 
 @dataclass(frozen=True)
-class Inks:
+class Colouring:
     """How one frame's samples are coloured."""
 
     theme: Theme
@@ -125,18 +125,18 @@ class Inks:
 
 
 @dataclass(frozen=True)
-class Line:
+class Polyline:
     points: tuple[Point, ...]
     colour: Colour
 
 
-def arrow(start: Point, end: Point, colour: Colour, heads: int = 1) -> list[Line]:
+def arrow(start: Point, end: Point, colour: Colour, heads: int = 1) -> list[Polyline]:
     heading = complex(end[0] - start[0], end[1] - start[1])
     heading /= abs(heading) or 1
-    lines = [Line((start, end), colour)]
+    lines = [Polyline((start, end), colour)]
     for head in range(heads):
         barbs = (complex(*end) + heading * (at - 6 * head) for at in (-6 - 4j, 0, -6 + 4j))
-        lines.append(Line(tuple((round(at.real), round(at.imag)) for at in barbs), colour))
+        lines.append(Polyline(tuple((round(at.real), round(at.imag)) for at in barbs), colour))
     return lines
 
 
@@ -148,13 +148,13 @@ class Polygon:
 
 @dataclass(frozen=True)
 class Stamps:
-    """Small figures, drawn in turn. A row of `places` is a top-left corner, and which figure."""
+    """Small glyphs, drawn in turn. A row of `places` is a top-left corner, and which glyph."""
 
-    figures: tuple[tuple[Polygon, ...], ...]
+    glyphs: tuple[tuple[Polygon, ...], ...]
     places: NDArray[np.int64]
 
 
-Shape = Text | Tile | Line | Polygon | Stamps
+Element = Text | Tile | Polyline | Polygon | Stamps
 
 
 @dataclass
@@ -164,4 +164,4 @@ class Scene:
     width: int
     height: int
     paper: Colour
-    shapes: list[Shape] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Pages as SVG."""
+"""Figures as SVG."""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -8,27 +8,27 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
+from .figure import Figure
 from .hexagons import CORNERS, middle
-from .page import Page
 from .raster import hexagon_image, tile_image, write_png
-from .scene import Colour, Line, Point, Polygon, Scene, Stamps, Text, Tile
+from .scene import Colour, Point, Polygon, Polyline, Scene, Stamps, Text, Tile
 
 # With more live cells than this, layers are embedded as images, which stay small.
 _MOST_OUTLINED = 50_000
 
 
-def svg_text(page: Page) -> str:
-    width, height = page.words.width, page.words.height
+def svg_text(figure: Figure) -> str:
+    width, height = figure.words.width, figure.words.height
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" role="img" '
             'font-family="Helvetica, Arial, sans-serif">',
-            f"<title>{escape(page.description)}</title>",
-            f'<rect width="{width}" height="{height}" fill="{hex_colour(page.words.paper)}"/>',
-            *_elements(page.words),
-            f'<g transform="translate({page.at[0]} {page.at[1]})">',
-            *_elements(page.picture),
+            f"<title>{escape(figure.description)}</title>",
+            f'<rect width="{width}" height="{height}" fill="{hex_colour(figure.words.paper)}"/>',
+            *_elements(figure.words),
+            f'<g transform="translate({figure.at[0]} {figure.at[1]})">',
+            *_elements(figure.picture),
             "</g>",
             "</svg>\n",
         ]
@@ -44,8 +44,8 @@ def data_address(media_type: str, content: bytes) -> str:
 
 
 def _elements(scene: Scene) -> Iterator[str]:
-    live = sum(np.count_nonzero(shape.tones) for shape in scene.shapes if isinstance(shape, Tile))
-    for number, shape in enumerate(scene.shapes):
+    live = sum(np.count_nonzero(shape.tones) for shape in scene.elements if isinstance(shape, Tile))
+    for number, shape in enumerate(scene.elements):
         match shape:
             case Text(at=(x, y)):
                 yield (
@@ -56,7 +56,7 @@ def _elements(scene: Scene) -> Iterator[str]:
                 yield "".join(_hexagons(shape))
             case Tile():
                 yield "".join(_squares(shape, outlined=int(live) <= _MOST_OUTLINED))
-            case Line():
+            case Polyline():
                 yield (
                     f'<polyline points="{_points(shape.points)}" fill="none" '
                     f'stroke="{hex_colour(shape.colour)}"/>'
@@ -64,8 +64,8 @@ def _elements(scene: Scene) -> Iterator[str]:
             case Polygon():
                 yield _polygon(shape)
             case Stamps():
-                for which, figure in enumerate(shape.figures):
-                    faces = "".join(map(_polygon, figure))
+                for which, glyph in enumerate(shape.glyphs):
+                    faces = "".join(map(_polygon, glyph))
                     yield f'<defs><g id="s{number}-{which}">{faces}</g></defs>'
                 for x, y, which in shape.places.tolist():
                     yield f'<use href="#s{number}-{which}" x="{x}" y="{y}"/>'

@@ -12,7 +12,7 @@ _STEPS_AN_OCTAVE = 32
 _HALF = Fraction(1, 2)
 _ROW_PITCH = Fraction(ROW_PITCH)
 
-Point = tuple[Fraction, Fraction]
+ExactPoint = tuple[Fraction, Fraction]
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Camera:
         self.level = min(max(self.level + octaves, min(self.level, _LEVELS[0])), _LEVELS[1])
         self.pan(-right, -down)
 
-    def corner(self, width: int, height: int) -> Point:
+    def corner(self, width: int, height: int) -> ExactPoint:
         """The window's top-left point, moved so that cells begin on whole pixels."""
         scale = self.scale
         return (
@@ -75,7 +75,7 @@ class Camera:
         """Whether all of a box is in the window."""
         return overlap(box, Camera.visible(self, width, height)) == box
 
-    def middle_of(self, cell: Cell, width: int, height: int, zoom: int = 0) -> Point:
+    def middle_of(self, cell: Cell, width: int, height: int, zoom: int = 0) -> ExactPoint:
         """In pixels: the middle of a cell, or of a sample of 2^zoom cells."""
         x, y = self._laid(*((at + _HALF) * 2**zoom for at in cell))
         left, top = self.corner(width, height)
@@ -86,7 +86,7 @@ class Camera:
         left, top = self.corner(width, height)
         return self._cell_under(left + (x + _HALF) / self.scale, top + (y + _HALF) / self.scale)
 
-    def _laid(self, x: Fraction, y: Fraction) -> Point:
+    def _laid(self, x: Fraction, y: Fraction) -> ExactPoint:
         """Where a point of the lattice lies on the page."""
         return x, y
 
@@ -119,7 +119,7 @@ class HexagonalCamera(Camera):
             range(math.floor(y.start * _ROW_PITCH), math.ceil(y.stop * _ROW_PITCH)),
         )
 
-    def _laid(self, x: Fraction, y: Fraction) -> Point:
+    def _laid(self, x: Fraction, y: Fraction) -> ExactPoint:
         return x - (y - _HALF) / 2, y * _ROW_PITCH
 
     def _cell_under(self, x: Fraction, y: Fraction) -> Cell:

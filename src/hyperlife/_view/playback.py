@@ -1,6 +1,11 @@
 """A universe with the controls of a player: play, pause, speed, jump and reset."""
 
-from contextlib import suppress
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from operator import itemgetter
 from time import perf_counter
 from typing import NamedTuple
 
@@ -8,7 +13,6 @@ from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.text import brief
 from .._document import Document
-from .chart import Chart
 
 # Generations a second. Past the rate of a screen, each frame takes a power of two of them.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, *(60 * 4**power for power in range(1, 7)))
@@ -21,6 +25,60 @@ _SECONDS_OF_A_QUICK_JUMP = 0.5
 _SAMPLES_OF_A_QUICK_JUMP, _SAMPLES_OF_A_SLOW_JUMP = 128, 16
 # A replay keeps the generation this far before its goal, so that the next steps back are quick.
 _WAYPOINT_LEAD = 64
+ChartPoint = tuple[int, int]  # a generation and its population
+
+_MOST_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The populations so far: few enough to draw, and honest about what was not seen."""
+
+    points: tuple[ChartPoint, ...]
+    # Up to this generation, no population was greater than the greatest of the points.
+    whole_until: int
+
+    @classmethod
+    def starting(cls, generation: int, population: int) -> "Chart":
+        return cls(((generation, population),), generation)
+
+    @property
+    def last(self) -> int:
+        return self.points[-1][0]
+
+    @property
+    def peak(self) -> int:
+        return max(population for _, population in self.points)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the peak is the run's, and not just the greatest sample."""
+        return self.whole_until >= self.last
+
+    def extended(self, generation: int, population: int) -> "Chart":
+        if generation <= self.last:
+            return self
+        points = (*self.points, (generation, population))
+        whole_until = max(self.whole_until, generation * (generation == self.whole_until + 1))
+        return Chart(_thinned(points) if len(points) > _MOST_POINTS else points, whole_until)
+
+    def until(self, generation: int) -> "Chart":
+        """Without what came after a generation, which is not before the first."""
+        if generation >= self.last:
+            return self
+        kept = Chart(tuple(point for point in self.points if point[0] <= generation), 0)
+        # After thinning, the first point to go may have stood for a peak before the cut.
+        may_hide_peak = kept.last < generation and self.points[len(kept.points)][1] > kept.peak
+        known = kept.last - 1 if may_hide_peak else generation
+        return Chart(kept.points, min(self.whole_until, known))
+
+
+def _thinned(points: tuple[ChartPoint, ...]) -> tuple[ChartPoint, ...]:
+    """Both ends, and the highest point in each of some equal stretches of time."""
+    first, span = points[0][0], points[-1][0] - points[0][0]
+    rising = sorted(points, key=itemgetter(1))
+    highest = {(at - first) * (_MOST_POINTS // 2) // span: (at, count) for at, count in rising}
+    return tuple(sorted({points[0], *highest.values(), points[-1]}))
 
 
 class Moment(NamedTuple):
@@ -146,9 +204,9 @@ class Playback:
         else:
             expected = self.speed * _SECONDS_EXPECTED
             stride = max(1, self.speed // _MOST_FRAMES_A_SECOND)
-            # Keep the beat after a small delay, but never hurry to make up for a long one.
-            now, beat = perf_counter(), stride / self.speed
-            self._due = (self._due if now - self._due < beat else now) + beat
+            # Keep the pace after a small delay, but never hurry to make up for a long one.
+            now, interval = perf_counter(), stride / self.speed
+            self._due = (self._due if now - self._due < interval else now) + interval
         self._present, seconds = None, stepper.seconds
         try:
             stepper.expect(expected)
@@ -193,3 +251,21 @@ class Playback:
 
     def _note(self) -> None:
         self.chart = self.chart.extended(self.universe.generation, self.universe.population)
+
+
+@contextmanager
+def notices_to(show: Callable[[str], None]) -> Iterator[None]:
+    """Pass this thread's warnings to `show`, and keep them off standard error."""
+    thread = threading.get_ident()
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == thread:
+                show(record.getMessage())
+
+    logger, handler = logging.getLogger("hyperlife"), Handler(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)

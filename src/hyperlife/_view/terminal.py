@@ -17,8 +17,7 @@ from .._drawing.states import has_state_colours, state_colours
 from .._space import Box, Space, axis_name
 from .camera import Camera
 from .console import Console, write
-from .notices import notices_to
-from .playback import SPEEDS, Playback
+from .playback import SPEEDS, Playback, notices_to
 
 # Indexed by upper half + 2 * lower half, and after those, what lies past a board's edge.
 _BLOCKS = np.array(list(" ▀▄█░"))

@@ -1,29 +1,36 @@
-"""The picture in a frame: a header and a body, whose size follows the window."""
+"""A frame for the page: a header of words and numbers, and a body that follows the window."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
-from ..._base.text import brief
+from ..._base.text import brief, digits, printable
+from ..._drawing.captions import surface_in_words
 from ..._drawing.cubes import MOST_CUBES_A_SIDE
 from ..._drawing.sampling import blocks, four_axes, pixels_of, sample, sample_states, tones
+from ..._drawing.seams import Arrow, joined_edges
 from ..._drawing.states import has_state_colours, state_colours, state_names
 from ..._drawing.svg import hex_colour
 from ..._rules import Rule
 from ..._space import Box, axis_name, overlap, spell_size, volume
 from ..camera import HexagonalCamera
-from .messages import Header
-from .seams import seam_arrows
-from .stage import VIEWS, Stage
+from ..playback import Chart
+from .editor import Editor
+from .messages import Fields
+from .viewport import VIEWS, Viewport
 
 _MOST_SLIDERS = 6
+_FARTHEST = 10**5  # pixels
 
 
-def picture(stage: Stage, rule: Rule) -> tuple[Header, bytes]:
-    document, depth = stage.document, stage.depth
-    header, body = (_cubes if stage.view == "cubes" else _tiles)(stage, has_state_colours(rule))
-    first_slid = 2 if stage.view == "layers" and header["remark"] else VIEWS[stage.view]
-    if stage.space.dimensions > 2 and document.cells.population and not body.strip(b"\0"):
+def picture(viewport: Viewport, rule: Rule) -> tuple[Fields, bytes]:
+    document, depth = viewport.document, viewport.depth
+    header, body = (_cubes if viewport.view == "cubes" else _tiles)(
+        viewport, has_state_colours(rule)
+    )
+    first_slid = 2 if viewport.view == "layers" and header["remark"] else VIEWS[viewport.view]
+    if viewport.space.dimensions > 2 and document.cells.population and not body.strip(b"\0"):
         header["remark"] = header["remark"] or "The live cells are elsewhere"
     sliders = [
         {
@@ -33,12 +40,12 @@ def picture(stage: Stage, rule: Rule) -> tuple[Header, bytes]:
             "notch": depth.chosen[axis] - depth.offered[axis].start,
             "notches": len(depth.offered[axis]),
         }
-        for axis in range(first_slid, stage.space.dimensions)[:_MOST_SLIDERS]
+        for axis in range(first_slid, viewport.space.dimensions)[:_MOST_SLIDERS]
     ]
     header.update(
-        view=stage.view,
-        following=stage.is_following,
-        canDraw=stage.can_draw,
+        view=viewport.view,
+        following=viewport.is_following,
+        canDraw=viewport.can_draw,
         sliders=sliders,
         background=document.background,
         states=_key(rule) if has_state_colours(rule) else None,
@@ -46,7 +53,7 @@ def picture(stage: Stage, rule: Rule) -> tuple[Header, bytes]:
     return header, body
 
 
-def _key(rule: Rule) -> Header:
+def _key(rule: Rule) -> Fields:
     """The name of each state, and its colour in each theme."""
     themes = {theme: tuple(state_colours(rule, 2, theme)) for theme in ("light", "dark")}
     return {"names": state_names(rule)} | {theme: _spelt(found) for theme, found in themes.items()}
@@ -57,16 +64,16 @@ def _spelt(colours: tuple[tuple[int, int, int], ...]) -> list[str]:
     return list(map(hex_colour, colours))
 
 
-def _tiles(stage: Stage, shows_states: bool) -> tuple[Header, bytes]:
+def _tiles(viewport: Viewport, shows_states: bool) -> tuple[Fields, bytes]:
     """Tones or states indexed [w, z, y, x], for the part of a tile that may hold live cells.
 
     If they are mirrored along w, as from any flat seed, those past the middle are left out.
     """
-    grid, camera, zoom = stage.grid, stage.camera, stage.camera.zoom
-    cells = stage.document.cells
+    grid, camera, zoom = viewport.grid, viewport.camera, viewport.camera.zoom
+    cells = viewport.document.cells
     visible = camera.visible(grid.width, grid.height)
     pixels = tuple(pixels_of(axis, zoom) for axis in visible)
-    by_state = shows_states and not zoom and not stage.document.background
+    by_state = shows_states and not zoom and not viewport.document.background
 
     def within_tile(box: Box) -> list[list[int]]:
         """For x and for y, the first sample of a box and the one after its last."""
@@ -78,7 +85,7 @@ def _tiles(stage: Stage, shows_states: bool) -> tuple[Header, bytes]:
     used = overlap(visible, four_axes(cells.bounds)[:2]) if cells.bounds else (range(0),) * 2
     body, is_mirrored = b"", False
     if volume(used):
-        box = (*used, grid.z, grid.w, *stage.depth.fixed(4))[: cells.dimensions]
+        box = (*used, grid.z, grid.w, *viewport.depth.fixed(4))[: cells.dimensions]
         samples = sample_states(cells, box) if by_state else sample(cells, box, zoom)
         half = samples[: (len(samples) + 1) // 2]
         is_mirrored = len(samples) > 1 and np.array_equal(half, samples[::-1][: len(half)])
@@ -86,8 +93,8 @@ def _tiles(stage: Stage, shows_states: bool) -> tuple[Header, bytes]:
         body = (sent if by_state else tones(sent)).tobytes()
     step, is_hexagonal = camera.scale * 2**zoom, isinstance(camera, HexagonalCamera)
     first = camera.middle_of(tuple(axis.start for axis in pixels), grid.width, grid.height, zoom)
-    room = (range(n) if n else seen for n, seen in zip(stage.sides, visible, strict=True))
-    z, w = stage.depth.z_and_w
+    room = (range(n) if n else seen for n, seen in zip(viewport.sides, visible, strict=True))
+    z, w = viewport.depth.z_and_w
     header = {
         "grid": {**vars(grid), "z": list(map(brief, grid.z)), "w": list(map(brief, grid.w))},
         "chosen": [z - grid.z.start, w - grid.w.start],
@@ -99,31 +106,31 @@ def _tiles(stage: Stage, shows_states: bool) -> tuple[Header, bytes]:
         "byState": by_state,
         "hexagonal": is_hexagonal,
         "room": within_tile(tuple(room)),
-        "seams": seam_arrows(stage) if stage.view == "plane" else [],
+        "seams": seam_arrows(viewport) if viewport.view == "plane" else [],
         "shading": f"Shaded by density: {_side_in_words(zoom)} cells a dot" if zoom else "",
-        "remark": _layers_left_out(stage),
+        "remark": _layers_left_out(viewport),
     }
     return header, body
 
 
-def _layers_left_out(stage: Stage) -> str:
-    tiled_axes = range(2, min(4, stage.space.dimensions)) if stage.view == "layers" else ()
-    grid = stage.grid
+def _layers_left_out(viewport: Viewport) -> str:
+    tiled_axes = range(2, min(4, viewport.space.dimensions)) if viewport.view == "layers" else ()
+    grid = viewport.grid
     cut = [
         f"{axis_name(axis)}={brief(shown.start)}..{brief(shown.stop - 1)}"
         for axis, shown in zip(tiled_axes, (grid.z, grid.w), strict=False)
-        if shown != stage.span(axis)
+        if shown != viewport.span(axis)
     ]
     return f"Only {' and '.join(cut)} fit" if cut else ""
 
 
-def _cubes(stage: Stage, by_state: bool) -> tuple[Header, bytes]:
+def _cubes(viewport: Viewport, by_state: bool) -> tuple[Fields, bytes]:
     """Indexed [z, y, x]: a state a byte, or else a cube a bit, lowest bit first."""
-    box = stage.cube_box
-    voxels, side = blocks(stage.document.cells.state_window(box), MOST_CUBES_A_SIDE)
+    box = viewport.cube_box
+    voxels, side = blocks(viewport.document.cells.state_window(box), MOST_CUBES_A_SIDE)
     remarks = [
-        "Only part of the pattern fits" * (box[:3] != stage.extent[:3]),
-        "The cubes are dead cells, and all else is alive" * stage.document.background,
+        "Only part of the pattern fits" * (box[:3] != viewport.extent[:3]),
+        "The cubes are dead cells, and all else is alive" * viewport.document.background,
     ]
     header = {
         "size": voxels.shape[::-1],
@@ -137,3 +144,67 @@ def _cubes(stage: Stage, by_state: bool) -> tuple[Header, bytes]:
 def _side_in_words(zoom: int) -> str:
     side = f"{2**zoom:,}" if zoom <= 10 else f"2^{zoom}"
     return f"{side}×{side}"
+
+
+def seam_arrows(viewport: Viewport) -> list[Fields]:
+    camera, window = viewport.camera, (viewport.width, viewport.height)
+    if viewport.space.edges in ("infinite", "dead"):
+        return []
+
+    def heading(right: int, down: int) -> tuple[float, float]:
+        (x, y), (to_x, to_y) = (camera.middle_of(at, *window) for at in ((0, 0), (right, down)))
+        across, along = (to_x - x) / camera.scale, (to_y - y) / camera.scale
+        return across / math.hypot(across, along), along / math.hypot(across, along)
+
+    def placed(arrow: Arrow) -> Fields | None:
+        outside = tuple(a + b for a, b in zip(arrow.cell, arrow.outward, strict=True))
+        ends = camera.middle_of(arrow.cell, *window), camera.middle_of(outside, *window)
+        at = [(inner + outer) / 2 for inner, outer in zip(*ends, strict=True)]
+        if max(map(abs, at)) > _FARTHEST:
+            return None
+        headings = {"along": heading(*arrow.along), "outward": heading(*arrow.outward)}
+        return {"at": list(map(float, at)), "heads": arrow.heads, **headings}
+
+    middle = camera.cell_at(viewport.width // 2, viewport.height // 2, *window)
+    return [found for arrow in joined_edges(viewport.space, middle) if (found := placed(arrow))]
+
+
+def status(editor: Editor) -> Fields:
+    playback, space = editor.playback, editor.space
+    universe = playback.universe
+    rule = printable(str(universe.rule))
+    return {
+        "name": printable(playback.start.name or "")[:200],
+        "about": printable(" ".join(playback.start.comments[:2]))[:200],
+        "universe": ", ".join([f"{rule} in {space.dimensions}-D", *surface_in_words(space)]),
+        "pattern": editor.pattern,
+        "edited": editor.is_edited,
+        "canUndo": bool(editor.done),
+        "canRedo": bool(editor.undone),
+        "generation": digits(universe.generation),
+        "population": digits(universe.population),
+        "dimensions": space.dimensions,
+        "rule": rule,
+        "edges": space.edges,
+        "board": "x".join(digits(side) if side else "inf" for side in space.size or ()),
+        "playing": playback.playing,
+        "speed": playback.speed,
+        "goal": None if playback.goal is None else brief(playback.goal),
+        "chart": _drawn(playback.chart),
+    }
+
+
+def _drawn(chart: Chart) -> Fields:
+    """With each point as shares of the width and the height."""
+    first, peak = chart.points[0][0], chart.peak
+    span = max(1, chart.last - first)
+    return {
+        "points": [
+            (round((at - first) / span, 4), round(count / (peak or 1), 3))
+            for at, count in chart.points
+        ],
+        "first": brief(first),
+        "last": brief(chart.last),
+        "peak": brief(peak),
+        "isWhole": chart.is_whole,
+    }

@@ -9,7 +9,7 @@ _SMALLEST_PITCH = 10
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tiling:
     """Tiles in reading order, z fastest, each `width` by `height` pixels."""
 
     z: range
@@ -38,11 +38,11 @@ class Grid:
         return None
 
 
-def one_layer(z: int, w: int, width: int, height: int) -> Grid:
-    return Grid(range(z, z + 1), range(w, w + 1), 1, width, height)
+def one_layer(z: int, w: int, width: int, height: int) -> Tiling:
+    return Tiling(range(z, z + 1), range(w, w + 1), 1, width, height)
 
 
-def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Grid:
+def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Tiling:
     """Labelled tiles, wrapped into the rows that make them largest."""
     label = _label_size(width, height)
     room_x, room_y, heading = max(1, width - 2 * _MARGIN), max(1, height - _MARGIN), 2 * label
@@ -60,10 +60,10 @@ def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Gr
     side, down = _side(pitch), pitch + heading
     left = (width - (columns - 1) * pitch - side) // 2
     top = (height - rows * down + pitch - side) // 2 + heading
-    return Grid(layers, range(w, w + 1), columns, side, side, left, top, pitch, down, label)
+    return Tiling(layers, range(w, w + 1), columns, side, side, left, top, pitch, down, label)
 
 
-def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, height: int) -> Grid:
+def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, height: int) -> Tiling:
     """z across and w down, with labels along the top and the left."""
     label = _label_size(width, height)
     beside, heading = 4 * label + 4, 2 * label
@@ -74,7 +74,7 @@ def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, heigh
     left = max(beside, (width - len(across) * pitch) // 2)
     top = heading + (room_y - len(down) * pitch) // 2
     side = _side(pitch)
-    return Grid(across, down, len(across), side, side, left, top, pitch, pitch, label)
+    return Tiling(across, down, len(across), side, side, left, top, pitch, pitch, label)
 
 
 def _label_size(width: int, height: int) -> int:

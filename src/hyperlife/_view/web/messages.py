@@ -8,13 +8,13 @@ from typing import Any
 
 from ..._base.errors import BadValueError
 
-Header = dict[str, Any]
+Fields = dict[str, Any]
 
 _UNREADABLE = "The server could not read what the page sent."
 _FARTHEST = 10**6
 
 
-def pack(header: Header, body: bytes = b"") -> bytes:
+def pack(header: Fields, body: bytes = b"") -> bytes:
     return json.dumps(header, separators=(",", ":")).encode() + b"\n" + body
 
 

@@ -24,8 +24,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ..._api.universe import Universe
 from ..._base.errors import ResourceError
 from ..._base.signals import STOP_SIGNALS, handling
-from .session import MOST_UPLOADED, Session
-from .shelf import Shelf
+from .session import MOST_UPLOADED, Session, TabStore
 
 _USUAL_PORT = 8323
 _WINDOWS_PORT_IN_USE = 10048
@@ -146,7 +145,7 @@ def _application(universe: Universe) -> Starlette:
         if (suffix := file.name.rpartition(".")[2]) in _MEDIA_TYPES
     }
 
-    shelf = Shelf()
+    store = TabStore()
 
     async def asset(request: Request) -> Response:
         name = request.path_params.get("name", "index.html")
@@ -157,14 +156,14 @@ def _application(universe: Universe) -> Starlette:
 
     async def tab(websocket: WebSocket) -> None:
         await websocket.accept()
-        await _converse(websocket, universe, shelf)
+        await _converse(websocket, universe, store)
 
     return Starlette(
         routes=[Route("/", asset), Route("/{name}", asset), WebSocketRoute("/socket", tab)]
     )
 
 
-async def _converse(websocket: WebSocket, universe: Universe, shelf: Shelf) -> None:
+async def _converse(websocket: WebSocket, universe: Universe, store: TabStore) -> None:
     loop = asyncio.get_running_loop()
     outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
 
@@ -184,7 +183,7 @@ async def _converse(websocket: WebSocket, universe: Universe, shelf: Shelf) -> N
                 await websocket.send_bytes(message)
             await websocket.close()
 
-    session = Session(universe, post, shelf, websocket.query_params.get("resume"))
+    session = Session(universe, post, store, websocket.query_params.get("resume"))
     threading.Thread(target=work, daemon=True).start()
     forwarding = asyncio.create_task(forward())
     try:

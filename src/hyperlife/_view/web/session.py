@@ -1,5 +1,7 @@
 """One tab's thread: reads the page's requests, and sends frames as fast as it paints them."""
 
+import secrets
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
@@ -8,15 +10,12 @@ from time import perf_counter
 from ..._api.universe import Universe
 from ..._base.errors import HyperlifeError
 from ..._base.text import printable
-from ..notices import notices_to
-from ..playback import SPEEDS
-from .frames import picture
+from ..playback import SPEEDS, notices_to
+from .frames import picture, status
 from .gallery import choices
-from .messages import Header, Request, pack
+from .messages import Fields, Request, pack
 from .pointing import pointed
-from .shelf import Shelf
-from .status import status
-from .tab import Tab
+from .tab import SavedTab, Tab
 
 MOST_UPLOADED = 64 * 2**20
 _FRAMES_IN_FLIGHT = 2
@@ -24,18 +23,47 @@ _FRAMES_IN_FLIGHT = 2
 _WORK_TO_DRAWING = 4
 # A step back replays the run, which is not shown unless it takes longer than this.
 _SECONDS_OF_AN_UNSEEN_REPLAY = 0.4
+_MOST_CLOSED_TABS = 8
+
+
+class TabStore:
+    """Shared by all sessions. A tab's ticket lasts as long as its socket, and a while after."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: dict[str, SavedTab] = {}
+        self._closed: list[str] = []
+
+    def exchange(self, ticket: str | None) -> tuple[str, SavedTab | None]:
+        """A new ticket, and what an old one stands for. A duplicated tab brings one still open."""
+        with self._lock:
+            saved = self._kept.get(ticket or "")
+            if ticket in self._closed:
+                self._closed.remove(ticket)
+                del self._kept[ticket]
+        return secrets.token_hex(16), saved
+
+    def put(self, ticket: str, saved: SavedTab) -> None:
+        with self._lock:
+            self._kept[ticket] = saved
+
+    def close(self, ticket: str) -> None:
+        with self._lock:
+            self._closed += [ticket] * (ticket in self._kept)
+            if len(self._closed) > _MOST_CLOSED_TABS:
+                del self._kept[self._closed.pop(0)]
 
 
 class Session:
     """`submit` may be called from any thread; all else happens in the one that calls `run`."""
 
     def __init__(
-        self, universe: Universe, post: Callable[[bytes], None], shelf: Shelf, ticket: str | None
+        self, universe: Universe, post: Callable[[bytes], None], store: TabStore, ticket: str | None
     ) -> None:
         self._first = universe
         self._post = post
-        self._shelf = shelf
-        self._ticket, self._keepsake = shelf.exchange(ticket)
+        self._store = store
+        self._ticket, self._saved = store.exchange(ticket)
         self._inbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._credit = _FRAMES_IN_FLIGHT
         self._handled = 0
@@ -48,24 +76,24 @@ class Session:
         self._inbox.put(message)
 
     def run(self) -> None:
-        self._tab, self._keepsake = Tab(self._first.copy(), self._keepsake, self._say), None
-        self._playback = self._tab.bench.playback
+        self._tab, self._saved = Tab(self._first.copy(), self._saved, self._say), None
+        self._playback = self._tab.editor.playback
         try:
-            self._shelf.put(self._ticket, self._tab.keepsake())
+            self._store.put(self._ticket, self._tab.saved())
             hello = {"ticket": self._ticket, "speeds": SPEEDS, "most": MOST_UPLOADED, **choices()}
             self._say({"is": "hello", **hello})
             with notices_to(lambda text: self._say({"is": "working", "text": text})):
                 self._serve()
         finally:
-            self._shelf.close(self._ticket)
+            self._store.close(self._ticket)
 
-    def _say(self, header: Header, body: bytes = b"") -> None:
+    def _say(self, header: Fields, body: bytes = b"") -> None:
         self._post(pack(header, body))
 
     def _serve(self) -> None:
         while self._read_requests():
             with self._reporting():
-                self._tab.bench.dry()
+                self._tab.editor.flush_stroke()
                 if self._seconds_to_wait() == 0:
                     self._is_stale = True
                     self._playback.advance()
@@ -117,21 +145,21 @@ class Session:
             if self._playback.is_replaying and not was_replaying:
                 self._next_frame = perf_counter() + _SECONDS_OF_AN_UNSEEN_REPLAY
 
-    def _pointed(self) -> Header | None:
+    def _pointed(self) -> Fields | None:
         pointer, self._pointer = self._pointer, None  # until it has been found readable
         if pointer is None:
             return None
-        described = pointed(pointer, self._tab.stage, self._playback.universe)
+        described = pointed(pointer, self._tab.viewport, self._playback.universe)
         self._pointer = pointer
         return described
 
     def _send_frame(self) -> None:
         started = perf_counter()
         self._is_stale = False
-        self._tab.stage.track(self._playback.present)
-        header, body = picture(self._tab.stage, self._playback.universe.rule)
-        header.update(status(self._tab.bench), handled=self._handled, cell=self._pointed())
-        self._shelf.put(self._ticket, self._tab.keepsake())
+        self._tab.viewport.track(self._playback.present)
+        header, body = picture(self._tab.viewport, self._playback.universe.rule)
+        header.update(status(self._tab.editor), handled=self._handled, cell=self._pointed())
+        self._store.put(self._ticket, self._tab.saved())
         self._say({"is": "frame", **header}, body)
         self._credit -= 1
         self._next_frame = perf_counter() + _WORK_TO_DRAWING * (perf_counter() - started)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from io import BytesIO
+from typing import NamedTuple
 
 from ... import _formats
 from ..._api.universe import Universe
@@ -16,43 +17,50 @@ from ..._rules import Rule
 from ..._space import EDGES
 from ..playback import SPEEDS
 from . import editing, gallery
-from .messages import Header, Request
+from .editor import Editor, UndoHistory
+from .messages import Fields, Request
 from .pointing import cube_of, pixel_of
-from .shelf import Keepsake
-from .stage import VIEWS, Stage
-from .workbench import Workbench
+from .viewport import VIEWS, Viewport
 
 _LARGEST_WINDOW = 4096
 _DOWNLOADS = ("rle", "txt", "mc", "hyperlife", "png", "svg")
 
 
+class SavedTab(NamedTuple):
+    """What a reload carries on from. It holds cells but no engine, and nothing changes it."""
+
+    history: UndoHistory
+    viewport: Viewport
+    speed: int
+
+
 class Tab:
     def __init__(
-        self, universe: Universe, keepsake: Keepsake | None, say: Callable[[Header, bytes], None]
+        self, universe: Universe, saved: SavedTab | None, say: Callable[[Fields, bytes], None]
     ) -> None:
-        self.bench = Workbench(universe)
-        self._playback = self.bench.playback
+        self.editor = Editor(universe)
+        self._playback = self.editor.playback
         self._say = say
-        if keepsake:
-            self.bench.resume(keepsake.work)
-            self._playback.speed, self.stage = keepsake.speed, keepsake.stage.copy()
+        if saved:
+            self.editor.resume(saved.history)
+            self._playback.speed, self.viewport = saved.speed, saved.viewport.copy()
         else:
-            self.stage = Stage(self._playback.present, self.bench.space)
+            self.viewport = Viewport(self._playback.present, self.editor.space)
 
-    def keepsake(self) -> Keepsake:
-        return Keepsake(self.bench.work(), self.stage.copy(), self._playback.speed)
+    def saved(self) -> SavedTab:
+        return SavedTab(self.editor.history(), self.viewport.copy(), self._playback.speed)
 
     def handle(self, action: str, request: Request) -> None:
         if action == "draw":
             self._draw(request)
             return
-        self.bench.dry()
-        pattern = self.bench.pattern
+        self.editor.flush_stroke()
+        pattern = self.editor.pattern
         if self._change(action, request):
-            if self.bench.pattern != pattern or action == "reset":
-                self.stage.begin(self._playback.present, self.bench.space)
+            if self.editor.pattern != pattern or action == "reset":
+                self.viewport.begin(self._playback.present, self.editor.space)
         elif not self._run(action, request):
-            self.stage.track(self._playback.present)
+            self.viewport.track(self._playback.present)
             self._look(action, request)
 
     # These two are false for an action that is not of their kind.
@@ -65,9 +73,9 @@ class Tab:
             case "pause":
                 playback.pause()
             case "step" | "back":
-                self.bench.jump(playback.later(1 if action == "step" else -1))
+                self.editor.jump(playback.later(1 if action == "step" else -1))
             case "jump":
-                self.bench.jump(parse_count(request.text("to")))
+                self.editor.jump(parse_count(request.text("to")))
             case "speed":
                 playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
             case _:
@@ -75,26 +83,28 @@ class Tab:
         return True
 
     def _change(self, action: str, request: Request) -> bool:
-        bench, start = self.bench, self._playback.start
+        editor, start = self.editor, self._playback.start
         match action:
             case "undo":
-                bench.undo()
+                editor.undo()
             case "redo":
-                bench.redo()
+                editor.redo()
             case "erase-stroke":
-                bench.erase_stroke()
+                editor.erase_stroke()
             case "reset":
-                bench.reset()
+                editor.reset()
             case "clear":
-                bench.load(editing.cleared(start))
+                editor.load(editing.cleared(start))
             case "soup":
-                density = gallery.soup_density(self._playback.universe.rule, bench.space.dimensions)
-                bench.load(editing.soup(start, density))
+                density = gallery.soup_density(
+                    self._playback.universe.rule, editor.space.dimensions
+                )
+                editor.load(editing.soup(start, density))
             case "classic":
                 name = request.text("name", *(classic.name for classic in BUILT_INS))
-                bench.load(_formats.read_named(name) or start)
+                editor.load(_formats.read_named(name) or start)
             case "exhibit":
-                bench.load(gallery.exhibit(request.text("name", *gallery.NAMES)))
+                editor.load(gallery.start(request.text("name", *gallery.NAMES)))
             case "paste" | "open":
                 self._take(action, request)
             case "rule":
@@ -110,54 +120,56 @@ class Tab:
         return True
 
     def _look(self, action: str, request: Request) -> None:
-        stage, depth = self.stage, self.stage.depth
+        viewport, depth = self.viewport, self.viewport.depth
         match action:
             case "resize":
-                stage.resize(
+                viewport.resize(
                     *(request.whole(side, 1, _LARGEST_WINDOW) for side in ("width", "height"))
                 )
             case "view":
-                stage.choose_view(request.text("value", *VIEWS))
+                viewport.choose_view(request.text("value", *VIEWS))
             case "pan":
-                stage.is_following = False
-                stage.camera.pan(request.whole("x"), request.whole("y"))
+                viewport.is_following = False
+                viewport.camera.pan(request.whole("x"), request.whole("y"))
             case "zoom":
-                stage.is_following = False
-                stage.magnify(request.number("octaves", -64, 64), *pixel_of(request, stage))
+                viewport.is_following = False
+                viewport.magnify(request.number("octaves", -64, 64), *pixel_of(request, viewport))
             case "fit":
-                stage.fit()
+                viewport.fit()
             case "follow":
-                stage.is_following = not stage.is_following
-                if stage.is_following:
-                    stage.fit()
+                viewport.is_following = not viewport.is_following
+                if viewport.is_following:
+                    viewport.fit()
             case "layer":
                 if (axis := request.whole("axis", 2)) < len(depth.chosen):
-                    stage.choose_layer(axis, depth.chosen[axis] + request.whole("steps"))
+                    viewport.choose_layer(axis, depth.chosen[axis] + request.whole("steps"))
             case "slide":
                 if (axis := request.whole("axis", 2)) < len(depth.chosen):
                     offered = depth.offered[axis]
-                    stage.choose_layer(axis, offered[request.whole("notch", 0, len(offered) - 1)])
+                    viewport.choose_layer(
+                        axis, offered[request.whole("notch", 0, len(offered) - 1)]
+                    )
             case "open-layer":
-                stage.open_layer(*pixel_of(request, stage))
+                viewport.open_layer(*pixel_of(request, viewport))
             case "download":
                 self._download(request.text("as", *_DOWNLOADS))
             case _:
                 request.text("do", "")
 
     def _draw(self, request: Request) -> None:
-        stage, bench = self.stage, self.bench
+        viewport, editor = self.viewport, self.editor
         most = self._playback.universe.rule.states - 1
         state = request.whole("state", 0, most) if "state" in request else 1
         if "fromX" not in request:
-            bench.begin_stroke()
-        if stage.view == "cubes":
-            if not (cell := stage.cube_at(cube_of(request, stage))):
+            editor.begin_stroke()
+        if viewport.view == "cubes":
+            if not (cell := viewport.cube_at(cube_of(request, viewport))):
                 raise BadValueError("Each cube stands for several cells. Draw in One layer.")
-            bench.stroke(cell, state)
+            editor.stroke(cell, state)
             return
-        if not stage.can_draw:
+        if not viewport.can_draw:
             raise BadValueError("Zoom in to draw.")
-        from_x, from_y = x, y = pixel_of(request, stage)
+        from_x, from_y = x, y = pixel_of(request, viewport)
         if "fromX" in request:
             from_x, from_y = (
                 request.whole(name, -_LARGEST_WINDOW, _LARGEST_WINDOW)
@@ -166,8 +178,8 @@ class Tab:
         steps = min(_LARGEST_WINDOW, max(abs(x - from_x), abs(y - from_y), 1))
         for step in range(steps + 1):
             along = (from_x + (x - from_x) * step // steps, from_y + (y - from_y) * step // steps)
-            if cell := stage.cell_at(*along):
-                bench.stroke(cell, state)
+            if cell := viewport.cell_at(*along):
+                editor.stroke(cell, state)
 
     def _take(self, action: str, request: Request) -> None:
         """A pattern or a rule file, pasted or opened."""
@@ -184,11 +196,11 @@ class Tab:
             name = printable(request.text("name")[-100:])
             found = _formats.read_stream(BytesIO(request.body), name)
             found = replace(found, name=found.name or name)
-        self.bench.load(editing.pasted(start, found, self._own_rules()))
+        self.editor.load(editing.pasted(start, found, self._own_rules()))
         self._notify(*found.notices)
 
     def _adjust(self, start: Document) -> None:
-        self.bench.adjust(start)
+        self.editor.adjust(start)
         self._notify(*start.notices)
 
     def _notify(self, *notices: str) -> None:
@@ -197,7 +209,7 @@ class Tab:
 
     def _own_rules(self) -> dict[str, Rule]:
         """The rules that this tab has run, by name: pasted rule files are among them."""
-        versions = (*self.bench.undone, *self.bench.done)
+        versions = (*self.editor.undone, *self.editor.done)
         starts = (*(version.moment.starts[0] for version in versions), self._playback.start)
         return {str(start.rule): start.rule for start in starts if isinstance(start.rule, Rule)}
 
@@ -207,8 +219,8 @@ class Tab:
             suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
         name = f"generation-{brief(document.generation).replace(',', '')}.{suffix}"
         if suffix in ("png", "svg"):
-            is_solid = self.stage.view == "cubes"
-            look = Look(style="cubes" if is_solid else None, slice=self.stage.slice())
+            is_solid = self.viewport.view == "cubes"
+            look = Look(style="cubes" if is_solid else None, slice=self.viewport.slice())
             write_image(document, stream, suffix, look)
         else:
             _formats.write_stream(document, stream, _formats.output_format(name, None, document))

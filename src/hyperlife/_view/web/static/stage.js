@@ -2,10 +2,9 @@
 
 import { Orbit } from "./cubes.js";
 import { $ } from "./dom.js";
-import { paintLabels, paintSeams } from "./labels.js";
 import { send } from "./link.js";
 import { css, readPalette } from "./palette.js";
-import { paintTiles } from "./tiles.js";
+import { paintLabels, paintSeams, paintTiles } from "./tiles.js";
 
 const LARGEST_SIDE = 4096;
 const context = $("cells").getContext("2d", { alpha: false });

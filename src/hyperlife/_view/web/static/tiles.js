@@ -1,7 +1,6 @@
-// Paints the plane and the grid of layers, straight into the canvas's pixels.
+// Paints the plane and the grid of layers, straight into the canvas's pixels, and their labels.
 
-import { paintHexagons } from "./hexagons.js";
-import { hueIndex, mix } from "./palette.js";
+import { css, hueIndex, mix } from "./palette.js";
 
 // What a column or row of pixels shows: the paper, a line between cells that is not the paper's
 // colour, dead cells, or one of the frame's samples.
@@ -10,6 +9,7 @@ const RULING = 1;
 const DEAD = 2;
 const FIRST_SAMPLE = 3;
 const SMALLEST_RULED_CELL = 6;
+const ROW_PITCH = 7 / 8; // of hexagons
 // A call of copyWithin or fill costs as much as a loop over some dozens of pixels.
 const SHORTEST_COPIED_ROW = 48;
 
@@ -17,7 +17,7 @@ const pixelOf = (colour) => new Uint32Array(Uint8Array.of(...colour, 255).buffer
 const gradients = new Map();
 let image = null;
 
-export const isRuled = ({ step }) => step >= SMALLEST_RULED_CELL;
+const isRuled = ({ step }) => step >= SMALLEST_RULED_CELL;
 
 export function paintTiles(context, frame, palette, ratio) {
   const { width, height } = context.canvas;
@@ -103,7 +103,7 @@ function isEmpty(tones, first, count) {
   return true;
 }
 
-export function forEachTile(grid, visit) {
+function forEachTile(grid, visit) {
   for (let index = 0; index < grid.z.length * grid.w.length; index++) {
     const x = grid.left + (index % grid.columns) * grid.across;
     const y = grid.top + Math.floor(index / grid.columns) * grid.down;
@@ -152,4 +152,82 @@ function gradient(from, to) {
   const pixel = (_, tone) => pixelOf(mix(from, to, tone / 255));
   if (!gradients.has(key)) gradients.set(key, Uint32Array.from({ length: 256 }, pixel));
   return gradients.get(key);
+}
+
+/** Each row lies half a cell left of the one above, which puts a cell's six neighbours around it.
+ * `colours` has a pixel for each value in the frame's body. */
+function paintHexagons(pixels, width, frame, colours, ratio, gap) {
+  const { used, room, body } = frame;
+  const step = frame.step * ratio;
+  const [left, top] = frame.offset.map((pixel) => pixel * ratio);
+  const stride = used[0][1] - used[0][0];
+
+  /** One line of pixels through a row of hexagons, `away` rows from their middles. */
+  function paintLine(start, row, away) {
+    const half = step * Math.min(0.5, 1 - 1.5 * away - gap / step / 2) - gap / 2;
+    if (half <= 0 || row < room[1][0] || row >= room[1][1]) return;
+    const firstMiddle = left - (row * step) / 2;
+    const first = Math.max(room[0][0], Math.floor(-firstMiddle / step));
+    const stop = Math.min(room[0][1], Math.ceil((width - firstMiddle) / step) + 1);
+    const isUsed = row >= used[1][0] && row < used[1][1];
+    const origin = (row - used[1][0]) * stride - used[0][0];
+    for (let column = first; column < stop; column++) {
+      const isLive = isUsed && column >= used[0][0] && column < used[0][1];
+      const colour = colours[isLive ? body[origin + column] : 0];
+      const middle = firstMiddle + column * step;
+      const end = start + Math.min(width, Math.round(middle + half));
+      for (let i = start + Math.max(0, Math.round(middle - half)); i < end; i++) pixels[i] = colour;
+    }
+  }
+
+  for (let y = 0; y < pixels.length / width; y++) {
+    const rows = (y + 0.5 - top) / (step * ROW_PITCH);
+    const above = Math.floor(rows);
+    paintLine(y * width, above, rows - above);
+    paintLine(y * width, above + 1, above + 1 - rows);
+  }
+}
+
+export function paintLabels(context, frame, palette) {
+  const { grid, dimensions, chosen } = frame;
+  const font = (weight) => `${weight} ${grid.label}px ${palette.font}`;
+  context.font = font(400);
+  context.textBaseline = "middle";
+  const widest = Math.max(
+    ...[grid.z[0], grid.z.at(-1)].map((z) => context.measureText(`z=${z}`).width),
+  );
+  // Where labels would collide, only those at a regular distance from the middle are kept.
+  const isKept = (index, layers, room, pitch) =>
+    (index - (layers.length >> 1)) % Math.ceil(room / pitch) === 0;
+  const write = (axis, value, isChosen, align, ...place) => {
+    context.textAlign = align;
+    context.fillStyle = css(isChosen ? palette.ink : palette.muted);
+    if (isChosen) context.font = font(700);
+    context.fillText(`${axis}=${value.replace("-", "−")}`, ...place);
+    if (isChosen) context.font = font(400);
+  };
+  // The lines between cells look like the gaps between tiles, unless the tiles are framed.
+  const isFramed = isRuled(frame);
+  context.strokeStyle = css(mix(palette.paper, palette.muted, 0.55));
+  forEachTile(grid, (z, w, x, y) => {
+    if (isFramed) context.strokeRect(x - 0.5, y - 0.5, grid.width + 1, grid.height + 1);
+    if (w === 0 && isKept(z, grid.z, widest + 10, grid.across))
+      write("z", grid.z[z], z === chosen[0], "center", x + grid.width / 2, y - 0.8 * grid.label);
+    if (dimensions > 3 && z === 0 && isKept(w, grid.w, 2 * grid.label, grid.down))
+      write("w", grid.w[w], w === chosen[1], "right", x - 5, y + grid.height / 2, x - 6);
+  });
+}
+
+/** Edges with the same number of heads are joined, so that their arrows agree. */
+export function paintSeams(context, { seams }, palette) {
+  context.strokeStyle = css(palette.muted);
+  context.lineWidth = 1.5;
+  context.lineJoin = context.lineCap = "round";
+  for (const { at, along, outward, heads } of seams) {
+    context.save();
+    context.translate(at[0] + 10 * outward[0], at[1] + 10 * outward[1]);
+    context.rotate(Math.atan2(along[1], along[0]));
+    context.stroke(new Path2D(`M-18 0H18${"m-6-5l6 5l-6 5m-1-5".repeat(heads)}`));
+    context.restore();
+  }
 }

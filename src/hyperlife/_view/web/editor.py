@@ -20,7 +20,7 @@ class Version(NamedTuple):
     pattern: int
 
 
-class Work(NamedTuple):
+class UndoHistory(NamedTuple):
     """The present version, and those that Undo and Redo lead to, nearest last."""
 
     present: Version
@@ -28,7 +28,7 @@ class Work(NamedTuple):
     undone: tuple[Version, ...]
 
 
-class Workbench:
+class Editor:
     def __init__(self, universe: Universe) -> None:
         self.playback = Playback(universe)
         self.pattern = 0
@@ -36,9 +36,9 @@ class Workbench:
         self.undone: tuple[Version, ...] = ()
         self._is_start_drawn = False
         # The state that the stroke in hand gives, its cells not yet made, and what came before it.
-        self._ink: int | None = None
-        self._wet: dict[Cell, int] = {}
-        self._before_stroke: Work | None = None
+        self._stroke_state: int | None = None
+        self._pending: dict[Cell, int] = {}
+        self._before_stroke: UndoHistory | None = None
 
     @property
     def space(self) -> Space:
@@ -48,22 +48,26 @@ class Workbench:
     def is_edited(self) -> bool:
         return self._is_start_drawn or len(self.playback.starts) > 1
 
-    def work(self) -> Work:
+    def history(self) -> UndoHistory:
         present = Version(self.playback.moment(), self._is_start_drawn, self.pattern)
-        return Work(present, self.done, self.undone)
+        return UndoHistory(present, self.done, self.undone)
 
-    def resume(self, work: Work) -> None:
-        self.playback.restore(work.present.moment)
-        _, self._is_start_drawn, self.pattern = work.present
-        self.done, self.undone, self._before_stroke = work.done, work.undone, None
+    def resume(self, history: UndoHistory) -> None:
+        self.playback.restore(history.present.moment)
+        _, self._is_start_drawn, self.pattern = history.present
+        self.done, self.undone, self._before_stroke = history.done, history.undone, None
 
     def undo(self) -> None:
         if self.done:
-            self.resume(Work(self.done[-1], self.done[:-1], (*self.undone, self.work().present)))
+            self.resume(
+                UndoHistory(self.done[-1], self.done[:-1], (*self.undone, self.history().present))
+            )
 
     def redo(self) -> None:
         if self.undone:
-            self.resume(Work(self.undone[-1], (*self.done, self.work().present), self.undone[:-1]))
+            self.resume(
+                UndoHistory(self.undone[-1], (*self.done, self.history().present), self.undone[:-1])
+            )
 
     def load(self, start: Document) -> None:
         """Begin another pattern. If it is refused, nothing changes."""
@@ -89,34 +93,34 @@ class Workbench:
     def jump(self, generation: int) -> None:
         """So is a jump back past some drawing."""
         starts = self.playback.starts
-        before = self.work().present if generation < starts[-1].generation else None
+        before = self.history().present if generation < starts[-1].generation else None
         self.playback.jump(generation)
         if before:
             self._keep(before)
 
     def begin_stroke(self) -> None:
-        self.dry()
-        self._ink = self._before_stroke = None
+        self.flush_stroke()
+        self._stroke_state = self._before_stroke = None
 
     def stroke(self, cell: Cell, state: int) -> None:
         """A stroke gives its cells a state, but rubs them out if the first already had it."""
-        if self._ink is None:
-            self._ink = 0 if self.playback.present.cells.state_at(cell) == state else state
-        self._wet[cell] = self._ink
+        if self._stroke_state is None:
+            self._stroke_state = 0 if self.playback.present.cells.state_at(cell) == state else state
+        self._pending[cell] = self._stroke_state
 
     def erase_stroke(self) -> None:
         """As if the last stroke had never begun."""
-        self._wet = {}
+        self._pending = {}
         if self._before_stroke:
             self.resume(self._before_stroke)
 
-    def dry(self) -> None:
+    def flush_stroke(self) -> None:
         """Make the cells of a stroke all at once, because each edit starts a new engine."""
-        wet, self._wet = self._wet, {}
-        present = self.playback.present if wet else None
-        if present is None or (edited := editing.painted(present, wet)) is present:
+        pending, self._pending = self._pending, {}
+        present = self.playback.present if pending else None
+        if present is None or (edited := editing.painted(present, pending)) is present:
             return
-        before = self.work()
+        before = self.history()
         self.playback.edit(edited)
         self._is_start_drawn |= len(self.playback.starts) == 1
         if self._before_stroke is None:
@@ -124,7 +128,7 @@ class Workbench:
             self._before_stroke = before
 
     def _start_from(self, start: Document) -> None:
-        before = self.work().present
+        before = self.history().present
         self.playback.load(start)
         self.pattern = 1 + max(version.pattern for version in (before, *self.done))
         self._keep(before)

@@ -1,11 +1,11 @@
-"""A frame on its page: a margin, the headline above and the details below."""
+"""A scene with a margin, the headline above and the details below."""
 
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .film import Film
-from .scene import Key, Point, Polygon, Scene, Shape, Text, Theme, text_width
+from .scene import Element, Legend, Point, Polygon, Scene, Text, Theme, text_width
 
 _MARGIN = 24
 _HEADING_SIZE = 18
@@ -16,7 +16,7 @@ _SWATCH = 12
 
 
 @dataclass(frozen=True)
-class Page:
+class Figure:
     """`picture` goes at `at`, on top of `words`."""
 
     words: Scene
@@ -25,8 +25,8 @@ class Page:
     description: str
 
 
-def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
-    """Every page has the same size. The plain style has no margin and no words."""
+def figures(film: Film, *, named: bool = True) -> Iterator[Figure]:
+    """Every figure has the same size. The plain style has no margin and no words."""
     theme = film.theme
     headline = max(text_width("   ".join(line), _HEADING_SIZE) for line in film.headlines())
     for frame in film.frames():
@@ -34,7 +34,7 @@ def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
         details = f"{film.name[:200]}; {frame.details}" if named and film.name else frame.details
         description = f"{frame.heading}, {frame.population}. {details}"
         if film.style == "plain":
-            yield Page(
+            yield Figure(
                 Scene(picture.width, picture.height, picture.paper), picture, (0, 0), description
             )
             continue
@@ -47,7 +47,7 @@ def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
         words = Scene(
             width + 2 * _MARGIN, bottom + len(lines) * _DETAIL_LINE + _MARGIN, theme.paper
         )
-        words.shapes += [
+        words.elements += [
             *key,
             Text((_MARGIN, baseline), frame.heading, _HEADING_SIZE, theme.ink),
             Text((_MARGIN + width, baseline), frame.population, _HEADING_SIZE, theme.hue(0), "end"),
@@ -56,12 +56,12 @@ def pages(film: Film, *, named: bool = True) -> Iterator[Page]:
                 for number, line in enumerate(lines, 1)
             ),
         ]
-        yield Page(words, picture, (_MARGIN + (width - picture.width) // 2, top), description)
+        yield Figure(words, picture, (_MARGIN + (width - picture.width) // 2, top), description)
 
 
-def _key(key: Key, width: int, top: int, theme: Theme) -> tuple[list[Shape], int]:
+def _key(key: Legend, width: int, top: int, theme: Theme) -> tuple[list[Element], int]:
     """Swatches with their words, in as many lines as they need, and the height of those."""
-    shapes: list[Shape] = []
+    elements: list[Element] = []
     x, y = 0, top
     for colour, words in key:
         length = _SWATCH + 5 + text_width(words, _DETAIL_SIZE)
@@ -70,6 +70,6 @@ def _key(key: Key, width: int, top: int, theme: Theme) -> tuple[list[Shape], int
         left, right = _MARGIN + x, _MARGIN + x + _SWATCH
         square = ((left, y), (right, y), (right, y + _SWATCH), (left, y + _SWATCH))
         label = Text((right + 5, y + _SWATCH - 1), words, _DETAIL_SIZE, theme.muted)
-        shapes += Polygon(square, colour), label
+        elements += Polygon(square, colour), label
         x += length + 12
-    return shapes, (y - top + _DETAIL_LINE + 4) * bool(key)
+    return elements, (y - top + _DETAIL_LINE + 4) * bool(key)

@@ -9,7 +9,7 @@ from ..._drawing.sampling import four_axes, layers_around
 from ..._space import Box, Cell, Space, axis_name, corner, hull, lengths
 from ..camera import Camera, HexagonalCamera
 from .depth import Depth
-from .grid import Grid, one_layer, rows_of_layers, table_of_layers
+from .grid import Tiling, one_layer, rows_of_layers, table_of_layers
 
 # How many axes each view shows.
 VIEWS = {"plane": 2, "cubes": 3, "layers": 4}
@@ -20,14 +20,14 @@ _FEWEST_CELLS_A_TILE = 7
 _MOST_CELLS_A_SIDE = 256
 
 
-class Stage:
+class Viewport:
     def __init__(self, document: Document, space: Space) -> None:
         self.width, self.height = 800, 600
         self.view = _usual_view(space)
         self.space = space
         self.begin(document, space)
 
-    def copy(self) -> "Stage":
+    def copy(self) -> "Viewport":
         twin = copy(self)
         twin.camera = copy(self.camera)
         return twin
@@ -100,7 +100,7 @@ class Stage:
         self.camera.magnify(octaves, inner_x - grid.width // 2, inner_y - grid.height // 2)
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> Tiling:
         z, w = self.depth.z_and_w
         if self.view != "layers":
             return one_layer(z, w, self.width, self.height)
