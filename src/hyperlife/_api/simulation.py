@@ -1,19 +1,18 @@
 """Cells being stepped. `Universe` is the public face of this, and `Pattern.after` uses it too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypedDict
 
-from .._base.errors import BadValueError, MemoryLimitError
+from .._base.arguments import Progress, generation_count, progress_function
+from .._base.errors import MemoryLimitError
 from .._base.memory import Memory
-from .._base.processors import default_threads
-from .._base.text import digits, generation_count, whole_number
+from .._base.text import digits
+from .._base.threads import thread_count
 from .._document import Document
 from .._engines import Settings, Stepper
 from .._rules import Explanation, Rule, transition_of
 from .._space import Cell
 from .start import Start
-
-_MAX_THREADS = 1024
 
 
 class Resources(TypedDict, total=False):
@@ -43,10 +42,7 @@ class Simulation:
         threads: int | None = None,
         max_memory: int | str | None = None,
     ) -> None:
-        threads = default_threads() if threads is None else whole_number(threads, "Threads", 1)
-        self.settings = Settings(
-            start.rule, start.space, min(threads, _MAX_THREADS), Memory(max_memory)
-        )
+        self.settings = Settings(start.rule, start.space, thread_count(threads), Memory(max_memory))
         self.stepper = Stepper(
             start.cells, start.generation, self.settings, engine, start.background
         )
@@ -57,11 +53,10 @@ class Simulation:
         settings, engine = self.settings, self.stepper.requested
         return Resources(engine=engine, threads=settings.threads, max_memory=settings.memory.given)
 
-    def step(self, generations: int, progress: Callable[[int], object] | None = None) -> None:
+    def step(self, generations: int, progress: Progress | None = None) -> None:
         stepper = self.stepper
         goal = generation_count(stepper.generation + generation_count(generations))
-        if progress is not None and not callable(progress):
-            raise BadValueError("progress must be a function that takes the generation reached.")
+        progress = progress_function(progress)
         while (left := goal - stepper.generation) > 0:
             try:
                 stepper.advance(left)
@@ -70,8 +65,7 @@ class Simulation:
                 raise MemoryLimitError(
                     f"Stopped at generation {digits(stepper.generation)}. {cause}"
                 ) from None
-            if progress is not None:
-                progress(stepper.generation)
+            progress(stepper.generation)
 
     def document(self) -> Document:
         return Document(

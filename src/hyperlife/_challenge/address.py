@@ -3,8 +3,9 @@
 import errno
 from typing import NamedTuple
 
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError, ResourceError
-from .._base.text import brief, printable, whole_number
+from .._base.text import printable
 
 
 class Address(NamedTuple):
@@ -15,11 +16,7 @@ class Address(NamedTuple):
     def checked(cls, host: object, port: object, *, least_port: int) -> "Address":
         if not isinstance(host, str) or not host or not host.isprintable():
             raise BadValueError("The host must be a name or an address, such as 127.0.0.1.")
-        number = whole_number(port, "The port")
-        if not least_port <= number <= 65535:
-            raise BadValueError(
-                f"The port must be from {least_port} to 65535, not {brief(number)}."
-            )
+        number = whole_number(port, "The port", least_port, 65535)
         return cls(host.removeprefix("[").removesuffix("]"), number)
 
     def __str__(self) -> str:

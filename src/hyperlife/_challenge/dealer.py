@@ -3,10 +3,10 @@
 import hashlib
 import os
 from dataclasses import dataclass
-from numbers import Real
 
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError
-from .._base.text import brief, digits, quoted, whole_number
+from .._base.text import brief, digits, quoted
 from .._engines.light.bitboard import Board
 from .._space import spell_size
 from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, board_bytes
@@ -54,12 +54,6 @@ class Ranges:
     @property
     def largest(self) -> tuple[int, ...]:
         return tuple(lengths[-1] for lengths in self.lengths)
-
-
-def checked_density(density: object) -> float:
-    if not isinstance(density, Real) or not 0.001 <= float(density) <= 0.999:
-        raise BadValueError(f"The density must be from 0.001 to 0.999, not {quoted(str(density))}.")
-    return float(density)
 
 
 def _range(span: Span | None, usual: Span, what: str) -> range:

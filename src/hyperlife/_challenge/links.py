@@ -3,13 +3,12 @@
 import asyncio
 import os
 import socket
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from queue import SimpleQueue
 from typing import Protocol
 
+from .._base.threads import BackgroundWork
 from .address import Address
 
 _CHUNK = 1 << 16
@@ -47,8 +46,6 @@ class StandardLink:
     """
 
     def __init__(self) -> None:
-        self._input = _Worker()
-        self._output = _Worker()
         self._reading: asyncio.Future[bytes] | None = None
         self.peer = os.environ.get("SOCAT_PEERADDR") or "stdio"
         with suppress(OSError):
@@ -61,10 +58,10 @@ class StandardLink:
 
     async def send(self, data: bytes) -> None:
         while data:
-            data = await self._output.call(partial(_write_output, data))
+            data = await _on_a_thread(partial(_write_output, data))
 
     async def receive(self) -> bytes:
-        self._reading = self._reading or self._input.call(_read_input)
+        self._reading = self._reading or asyncio.ensure_future(_on_a_thread(_read_input))
         data = await asyncio.shield(self._reading)
         self._reading = None
         return data
@@ -82,33 +79,17 @@ def _read_input() -> bytes:
         return b""
 
 
-class _Worker:
-    """A thread that, unlike an executor's, lets the process end while a call is blocked."""
+async def _on_a_thread(call: Callable[[], bytes]) -> bytes:
+    """Unlike `asyncio.to_thread`, this lets the process end while the call is blocked."""
+    loop, done = asyncio.get_running_loop(), asyncio.Event()
 
-    def __init__(self) -> None:
-        self._calls: SimpleQueue[tuple[Callable[[], bytes], asyncio.Future[bytes]]] = SimpleQueue()
-        threading.Thread(target=self._work, daemon=True).start()
-
-    def call(self, function: Callable[[], bytes]) -> asyncio.Future[bytes]:
-        future = asyncio.get_running_loop().create_future()
-        self._calls.put((function, future))
-        return future
-
-    def _work(self) -> None:
-        while True:
-            function, future = self._calls.get()
-            try:
-                outcome: bytes | OSError = function()
-            except OSError as error:
-                outcome = error
+    def work() -> bytes:
+        try:
+            return call()
+        finally:
             with suppress(RuntimeError):  # the game is over, and its loop closed
-                future.get_loop().call_soon_threadsafe(_settle, future, outcome)
+                loop.call_soon_threadsafe(done.set)
 
-
-def _settle(future: asyncio.Future[bytes], outcome: bytes | OSError) -> None:
-    if future.cancelled():
-        return
-    if isinstance(outcome, OSError):
-        future.set_exception(outcome)
-    else:
-        future.set_result(outcome)
+    background = BackgroundWork(work)
+    await done.wait()
+    return background.wait() or b""

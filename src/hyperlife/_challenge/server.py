@@ -10,18 +10,17 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import closing, contextmanager
-from numbers import Real
 from types import FrameType
 from typing import Any
 
+from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, same_file
 from .._base.signals import STOP_SIGNALS, handling
-from .._base.text import quoted, whole_number
 from .._rules import LIFE, Rule
 from . import protocol
 from .address import Address
-from .dealer import Ranges, Span, checked_density
+from .dealer import Ranges, Span
 from .flag import find_flag, made_up_flag
 from .links import SocketLink, StandardLink
 from .log import Log
@@ -73,12 +72,12 @@ def serve(
     variant = Variant.of(Rule(rule), edges, dimensions)
     terms = Terms(
         rounds=whole_number(rounds, "The number of rounds", least=1),
-        timeout=_seconds(timeout, "The timeout", least=0.001),
-        pause=_seconds(pause, "The pause", least=0),
+        timeout=real_number(timeout, "The timeout in seconds", 0.001, 10**6),
+        pause=real_number(pause, "The pause in seconds", 0, 10**6),
         ranges=Ranges.checked(width, height, generations, depth, variant.dimensions),
         variant=variant,
         seed=None if seed is None else whole_number(seed, "The seed"),
-        density=None if density is None else checked_density(density),
+        density=None if density is None else real_number(density, "The density", 0.001, 0.999),
         banner=protocol.banner(banner) if banner else b"",
         flag=flag or made_up_flag(),
     )
@@ -258,11 +257,3 @@ def _make_room(clients: int) -> int:
         except (OSError, ValueError):  # macOS has a ceiling below its "unlimited" hard limit
             wanted = wanted * 3 // 4
     return max(1, min(clients, soft - _SPARE_FILES))
-
-
-def _seconds(value: object, what: str, least: float) -> float:
-    if not isinstance(value, Real) or not least <= float(value) <= 10**6:
-        raise BadValueError(
-            f"{what} must be from {least} to 1,000,000 seconds, not {quoted(str(value))}."
-        )
-    return float(value)

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
+from .._base.arguments import one_of, whole_number
 from .._base.errors import BadValueError
-from .._base.text import brief, quoted, whole_number
+from .._base.text import brief, quoted
 from .._engines.light.bitboard import Bitboard, Board
 from .._rules import Rule, check_rule, is_life_like, is_spatial, surface_of, transition_of
 from .._space import Space, spell_size
@@ -21,10 +22,7 @@ class Variant:
     dimensions: int = 2
 
     def __post_init__(self) -> None:
-        if self.edges not in EDGES:
-            raise BadValueError(
-                f"A challenge board has dead or wrap edges, not {quoted(str(self.edges))}."
-            )
+        one_of(self.edges, "A challenge board's edges", EDGES)
         if whole_number(self.dimensions, "The number of dimensions") not in DIMENSIONS:
             raise BadValueError(
                 f"A challenge board has 2, 3 or 4 dimensions, not {brief(self.dimensions)}."

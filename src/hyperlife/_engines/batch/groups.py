@@ -1,9 +1,9 @@
 """Cuts parts into groups, and shares those out among threads."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..._base.threads import share_out, stop_if_cancelled
 from .plan import Part
 from .runner import Numbers, Pause, Runner
 
@@ -24,56 +24,21 @@ def each_group(
     tasks = [(part, at) for part in parts for at in range(0, len(part.boards), part.capacity)]
     if sum(part.seconds for part in parts) < _WORTH_THREADS:
         threads = 1
-    waiting, failed = tasks[::-1], threading.Event()
 
     def heed() -> None:
-        if failed.is_set():
-            raise _AbandonedError
+        stop_if_cancelled()
         pause()
 
-    def serve() -> None:
+    def serve(drawn: Iterator[tuple[Part, int]]) -> None:
         served = None
-        try:
-            for part, first in _taken(waiting):
-                heed()
-                if part is not served:
-                    served, runner = part, part.make(max(1, threads // len(tasks)))
-                own = slice(first, first + part.capacity)
-                work(Group(runner, _as_slice(part.boards[own]), part.rules[own], heed))
-        except _AbandonedError:
-            pass
-        except BaseException:
-            failed.set()
-            raise
+        for part, first in drawn:
+            heed()
+            if part is not served:
+                served, runner = part, part.make(max(1, threads // len(tasks)))
+            own = slice(first, first + part.capacity)
+            work(Group(runner, _as_slice(part.boards[own]), part.rules[own], heed))
 
-    helpers = min(threads, len(tasks)) - 1
-    if helpers < 1:
-        serve()
-        return
-    from concurrent.futures import ThreadPoolExecutor, wait
-
-    with ThreadPoolExecutor(helpers, "hyperlife-batch") as pool:
-        try:
-            others = [pool.submit(serve) for _ in range(helpers)]
-            serve()
-            while wait(others, 0.1).not_done:  # on Windows, Ctrl-C cannot end a wait
-                pass
-        finally:
-            failed.set()
-    for other in others:
-        other.result()
-
-
-class _AbandonedError(Exception):
-    """Another thread has failed."""
-
-
-def _taken(waiting: list[tuple[Part, int]]) -> Iterator[tuple[Part, int]]:
-    while True:
-        try:
-            yield waiting.pop()
-        except IndexError:
-            return
+    share_out(tasks, serve, threads)
 
 
 def _as_slice(boards: Numbers) -> slice | Numbers:
