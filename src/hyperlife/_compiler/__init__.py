@@ -1,6 +1,7 @@
 """Compiled loops, and how they are compiled and cached. Nothing here knows about Life.
 
-The modules that import Numba load only when a kernel is compiled.
+A kernel imports `dialect`, and its host `records` and the names here. LLVM is imported only when a
+kernel is compiled or loaded.
 """
 
 from .._base.errors import KernelError

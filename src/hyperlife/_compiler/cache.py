@@ -10,9 +10,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .._base.errors import HyperlifeError
+from .target import choices
 
 MOST_BYTES = 32 * 2**20  # past this, the kernels that were used longest ago go
-_CHOICES = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 _CHECKSUM_BYTES = 32
 _IMPORT = r"from (\.+)([\w.]*) import (\([^)]*|.*)"
 
@@ -83,28 +83,27 @@ def _path(module: str, constant: Hashable) -> Path:
 
 
 def _prefix(module: str, constant: Hashable) -> str:
-    content = getattr(constant, "key", constant), [*map(os.environ.get, _CHOICES)]
+    content = getattr(constant, "key", constant), choices(), os.environ.get("NUMBA_CPU_NAME")
     return f"{module}-{_digest(_sources(module) + repr(content).encode())}-"
 
 
 @cache
 def _sources(module: str) -> bytes:
-    """A digest of all that shapes the code: the kernels, and the compiler's versions."""
-    files = sorted(source_files(module))
-    for library in ("numba", "llvmlite"):
-        # Importing Numba, or even importlib.metadata, would take longer than a short run.
-        spec = find_spec(library)
-        if spec is None or spec.origin is None:
-            raise FileNotFoundError(f"{library} is not installed as files")
-        version = Path(spec.origin).with_name("_version.py")
-        files.append(version if version.exists() else Path(spec.origin))
+    """A digest of all that shapes the code: the kernels, and LLVM's version."""
+    # Importing llvmlite, or even importlib.metadata, would take longer than a short run.
+    spec = find_spec("llvmlite")
+    if spec is None or spec.origin is None:
+        raise FileNotFoundError("llvmlite is not installed as files")
+    version = Path(spec.origin).with_name("_version.py")
+    files = [*sorted(source_files(module)), version if version.exists() else Path(spec.origin)]
     return _sha256(b"\0".join([sys.version.encode(), *map(Path.read_bytes, files)]))
 
 
+@cache
 def source_files(module: str) -> set[Path]:
     """The module's file, the compiler's, and all of ours that they import, wherever they lie."""
     here = Path(__file__).parent
-    waiting = [here.parent.joinpath(*module.split(".")).with_suffix(".py"), here / "compiler.py"]
+    waiting = [here.parent.joinpath(*module.split(".")).with_suffix(".py"), here / "backend.py"]
     found = set()
     while waiting:
         if (file := waiting.pop()) not in found:

@@ -1,8 +1,14 @@
-"""Calling machine code. An entry point takes one array of 64-bit integers and addresses."""
+"""Loading machine code and calling it. `functions.define_entry` says how arguments travel."""
 
 import ctypes
+import sys
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any
+
+from .records import words_of
+from .target import target_machine
 
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
@@ -10,49 +16,39 @@ _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 class Call:
     """A kernel with its arguments, to call many times. `call[i] = value` changes one of them."""
 
-    __slots__ = ("_address", "_arguments", "_entry", "_values")
+    __slots__ = ("_address", "_arguments", "_entry", "_words")
 
-    def __init__(self, entry: Callable[..., int], arguments: Sequence[Any]) -> None:
+    def __init__(self, entry: Callable[[int], int], arguments: Sequence[Any]) -> None:
         self._entry = entry
         self._arguments = list(arguments)  # keeps the arrays alive
-        self._values = (ctypes.c_int64 * len(arguments))(*map(_value, arguments))
-        self._address = ctypes.addressof(self._values)
+        words = chain((0, 0), *map(words_of, arguments))
+        self._words = (ctypes.c_int64 * (2 + 2 * len(arguments)))(*words)
+        self._address = ctypes.addressof(self._words)
 
     def __setitem__(self, index: int, argument: Any) -> None:
-        self._values[index], self._arguments[index] = _value(argument), argument
+        self._words[2 * index + 2], self._words[2 * index + 3] = words_of(argument)
+        self._arguments[index] = argument
 
     def __call__(self) -> int:
-        return self._entry(self._address)
+        result = self._entry(self._address)
+        if fault := self._words[0]:
+            raise IndexError(ctypes.string_at(fault).decode())
+        return result
 
 
 class Kernel:
-    """An entry point. It takes contiguous arrays and integers, and gives an integer."""
+    """An entry point. It takes integers, contiguous arrays and records, and gives an integer."""
 
     def __init__(self, address: int, owner: object) -> None:
         entry: Any = _ENTRY(address)
         entry.owner = owner  # the machine code lives as long as its owner
-        self._entry: Callable[..., int] = entry
+        self._entry: Callable[[int], int] = entry
 
     def __call__(self, *arguments: Any) -> int:
-        return self.prepare(*arguments)()
+        return Call(self._entry, arguments)()
 
     def prepare(self, *arguments: Any) -> Call:
         return Call(self._entry, arguments)
-
-
-class CheckedKernel(Kernel):
-    """An entry point that takes the arrays themselves, and so can check their bounds."""
-
-    def __init__(self, function: Callable[..., int]) -> None:
-        self._entry = function
-
-    def prepare(self, *arguments: Any) -> Call:
-        return _CheckedCall(self._entry, arguments)
-
-
-class _CheckedCall(Call):
-    def __call__(self) -> int:
-        return self._entry(*self._arguments)
 
 
 Kernels = dict[str, Kernel]  # a module's entry points by name
@@ -63,10 +59,8 @@ def link(code: bytes) -> Kernels:
     import llvmlite.binding as llvm
 
     names, _, object_file = code.partition(b"\n")
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    llvm.add_symbol("hyperlife_yield", yield_address())
+    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     linker.add_object_file(llvm.ObjectFileRef.from_data(object_file))
     linker.finalize_object()
     addresses = {
@@ -77,10 +71,11 @@ def link(code: bytes) -> Kernels:
     return {name: Kernel(address, linker) for name, address in addresses.items()}
 
 
-def _value(argument: Any) -> Any:
-    if isinstance(argument, int) or not hasattr(argument, "nbytes") or not argument.ndim:
-        return argument
-    try:  # four times as fast as asking NumPy
-        return ctypes.addressof(ctypes.c_char.from_buffer(argument))
-    except (TypeError, ValueError):  # it is read-only or empty
-        return argument.ctypes.data
+@cache
+def yield_address() -> int:
+    """Of the C function that lets another thread run."""
+    if sys.platform == "win32":
+        function = ctypes.WinDLL("kernel32").SwitchToThread
+    else:
+        function = ctypes.CDLL(None).sched_yield
+    return ctypes.cast(function, ctypes.c_void_p).value or 0

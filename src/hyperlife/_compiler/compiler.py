@@ -11,8 +11,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from .calls import CheckedKernel, Kernel, Kernels
 from .language import ConstantType
+from .numba_calls import CheckedKernel, Kernel, Kernels
 from .symbols import unavailable_symbols
 from .vectors import INT64, target_features
 

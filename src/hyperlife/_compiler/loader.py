@@ -1,51 +1,44 @@
-"""Finds a module's machine code in the cache, or has it compiled.
+"""Finds a module's machine code in the cache, or compiles it.
 
 A module is named from the top of the package, and lists its entry points in `ENTRIES`. They are
-specialised on a constant: any value that can be hashed and pickled, and whose `key`, or else whose
-`repr`, tells its whole content.
-
-Numba's own cache is not used: it can hand one process another's closure, goes stale when a callee
-in another file changes, and needs all of Numba imported. Object code needs llvmlite alone.
+specialised on a constant: any value that can be hashed, and whose `key`, or else whose `repr`,
+tells its whole content.
 """
 
 import math
 import os
 import threading
 from collections.abc import Hashable
+from contextlib import suppress
 from enum import Enum
-from functools import partial
 from typing import TYPE_CHECKING
 
 from .._base.clock import loading
-from .._base.errors import HyperlifeError, KernelError
+from .._base.errors import KernelError
 from . import cache
 from .calls import Kernels, link
 
 if TYPE_CHECKING:
     import logging
 
-    from .child import Compilation
-
 _loaded: dict[tuple[str, Hashable], Kernels] = {}
-_background: dict[tuple[str, Hashable], "Compilation"] = {}
-_failed_in_background: set[tuple[str, Hashable]] = set()
-_failure: str | None = None  # why no kernel can be built
-_lock = threading.Lock()
+_failures: dict[tuple[str, Hashable], str] = {}  # why each cannot be built
+_lock = threading.Lock()  # held while anything is compiled or linked
 
 
 class Readiness(Enum):
-    """The seconds to charge for getting kernels. Compiling takes longer, but serves later runs."""
+    """About how many seconds it takes to get kernels."""
 
     LOADED = 0.0
     CACHED = 0.03
-    UNCOMPILED = 1.0
+    UNCOMPILED = 0.25
     IMPOSSIBLE = math.inf
 
 
 def readiness(module: str, constant: Hashable = None) -> Readiness:
     if (module, constant) in _loaded:
         return Readiness.LOADED
-    if _failure:
+    if (module, constant) in _failures:
         return Readiness.IMPOSSIBLE
     return Readiness.CACHED if cache.holds(module, constant) else Readiness.UNCOMPILED
 
@@ -56,85 +49,74 @@ def is_loaded(module: str, constant: Hashable) -> bool:
 
 def load_kernels(module: str, constant: Hashable = None) -> Kernels:
     """The module's entry points, compiled now if need be."""
-    if (kernels := _loaded.get((module, constant))) is None:
+    key = (module, constant)
+    if key not in _loaded:
         with loading(), _lock:
-            if (module, constant) not in _loaded:
-                _loaded[module, constant] = _load_or_give_up(module, constant)
-        kernels = _loaded[module, constant]
-    return kernels
+            _load(module, constant)
+        if key in _failures:
+            cause = _failures[key]
+            raise KernelError(f"This needs a compiled kernel, which cannot be built ({cause}).")
+    return _loaded[key]
 
 
 def kernels_if_ready(module: str, constant: Hashable, *, start: bool = False) -> Kernels | None:
-    """The entry points if that takes no wait for a compiler. It never raises.
+    """The entry points if that takes no wait for a compiler. It never raises `KernelError`.
 
-    With `start`, it has them compiled in the background, unless another compile is running.
+    With `start`, another thread compiles them, unless a compile is running. The process waits for
+    that thread when it exits, so the next one finds them in the cache.
     """
     key = (module, constant)
-    if key in _loaded or _failure or _checks_bounds() or key in _failed_in_background:
-        return _loaded.get(key)
-    if (key in _background and not _background[key].is_done) or not _lock.acquire(blocking=False):
-        return None
-    try:
-        with loading():
-            if key in _background:
-                _loaded[key] = link(_background.pop(key).result())
-            elif cache.holds(*key) and (code := cache.read(*key)):
-                _loaded[key] = link(code)
-            elif start and all(other.is_done for other in _background.values()):
-                _background[key] = _compilation(*key)
-    except (OSError, RuntimeError, ImportError) as error:
-        _log().debug("Compiling in the background failed: %s", error)
-        _failed_in_background.add(key)
-    finally:
-        _lock.release()
+    if key not in _loaded and key not in _failures and not _lock.locked():
+        if cache.holds(module, constant):
+            _try_to_load(module, constant)
+        elif start:
+            threading.Thread(target=_try_to_load, args=key, daemon=False).start()
+            return None
     return _loaded.get(key)
 
 
-def _load_or_give_up(module: str, constant: Hashable) -> Kernels:
-    global _failure
-    cause = None
-    if not _failure:
-        try:
-            return _load(module, constant)
-        except (MemoryError, HyperlifeError):
-            raise
-        except Exception as error:  # a changed compiler can raise anything
-            cause = error
-            _failure = ": ".join([type(error).__name__, *str(error).splitlines()[:1]])[:200]
-            _log().warning("No kernel can be built here (%s), so only NumPy can run.", _failure)
-    raise KernelError(
-        f"This needs a compiled kernel, and none can be built ({_failure})."
-    ) from cause
+def _try_to_load(module: str, constant: Hashable) -> None:
+    with suppress(KernelError):
+        load_kernels(module, constant)
 
 
-def _load(module: str, constant: Hashable) -> Kernels:
-    if _checks_bounds():
+def _load(module: str, constant: Hashable) -> None:
+    key = (module, constant)
+    if key in _loaded or key in _failures:
+        return
+    try:
+        if any(file.name == "language.py" for file in cache.source_files(module)):
+            _loaded[key] = _with_numba(module, constant)
+            return
+        if (code := cache.read(module, constant)) is None:
+            from .backend import compile_module
+
+            _log().info("Compiling %s.", module)
+            code = compile_module(module, constant)
+            cache.write(module, constant, code)
+        _loaded[key] = link(code)
+    except MemoryError:
+        raise
+    except Exception as error:  # a changed LLVM can raise anything
+        cause = "".join(str(error).splitlines()[:1])[:200].rstrip(".") or type(error).__name__
+        if cause not in _failures.values():
+            _log().warning("A kernel cannot be built (%s), so slower code must do.", cause)
+        _log().debug("Building %s failed.", module, exc_info=True)
+        _failures[key] = cause
+
+
+def _with_numba(module: str, constant: Hashable) -> Kernels:
+    from functools import partial
+
+    from .child import Compilation
+    from .numba_calls import link
+
+    if os.environ.get("NUMBA_BOUNDSCHECK") == "1":
         from .compiler import checked_kernels
 
-        return checked_kernels(module, constant)
-    try:
-        code = cache.read(module, constant)
-        if code is None:
-            owner = module.split(".")[1 if module.count(".") > 1 else 0].lstrip("_")
-            _log().warning("Compiling the %s kernel; it takes a few seconds.", owner)
-            started = _background.pop((module, constant), None)
-            code = (started or _compilation(module, constant)).result()
-        return link(code)
-    except (OSError, RuntimeError) as error:
-        _log().debug("Compiling in this process instead: %s", error)
-        from .compiler import kernels_in_process
-
-        return kernels_in_process(module, constant)
-
-
-def _compilation(module: str, constant: Hashable) -> "Compilation":
-    from .child import Compilation
-
-    return Compilation(module, constant, partial(cache.write, module, constant))
-
-
-def _checks_bounds() -> bool:
-    return os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+        return checked_kernels(module, constant)  # type: ignore[return-value]
+    keep = partial(cache.write, module, constant)
+    return link(cache.read(module, constant) or Compilation(module, constant, keep).result())  # type: ignore[return-value]
 
 
 def _log() -> "logging.Logger":
@@ -143,11 +125,7 @@ def _log() -> "logging.Logger":
     return logging.getLogger("hyperlife")
 
 
-def _forget_other_threads() -> None:
-    global _lock
-    _lock = threading.Lock()
-    _background.clear()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_other_threads)
+if hasattr(os, "register_at_fork"):  # a child must not inherit LLVM in the middle of a compile
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )

@@ -3,9 +3,7 @@
 Numba's `parallel=True` aborts after a fork on one threading layer, and under threads on another.
 """
 
-import ctypes
 import os
-import sys
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
@@ -16,6 +14,7 @@ from numpy.typing import NDArray
 from .._base.clock import loading
 from .._base.processors import default_threads
 from .._base.signals import uninterrupted
+from .calls import yield_address as yield_address
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
@@ -37,16 +36,6 @@ def together(work: Callable[[int], object], threads: int) -> None:
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
-
-
-@cache
-def yield_address() -> int:
-    """Of the C function that lets another thread run, for `Bits.call`."""
-    if sys.platform == "win32":
-        function = ctypes.WinDLL("kernel32").SwitchToThread
-    else:
-        function = ctypes.CDLL(None).sched_yield
-    return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
 @cache

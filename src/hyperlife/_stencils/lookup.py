@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._compiler.dialect import Bits, inline, runtime
 from .._compiler.gates import XOR_AND, Plane, gate
 from .circuits import Masks, evaluate, polynomial
 from .diagrams import diagram_circuit
@@ -39,6 +40,8 @@ class Lookup:
         cells = [*below, *level, *above]
         if self.rule is not None:
             return evaluate(diagram_circuit(self.rule, len(cells)), cells)
+        if isinstance(alive, Bits):
+            return _polynomial_in_a_loop(cells, masks)
         if not hasattr(alive, "repeated"):
             return polynomial(cells, masks, _BLOCKS)
 
@@ -49,3 +52,13 @@ class Lookup:
 
         lives: Plane = (alive ^ alive).repeated(_BLOCKS >> _UNROLLED, add_term)
         return lives
+
+
+@inline
+def _polynomial_in_a_loop(cells: list[Plane], masks: Masks) -> Plane:
+    total: Plane = cells[0] ^ cells[0]
+    for number in range(runtime(_BLOCKS >> _UNROLLED)):
+        a, b, c = (cell | (number >> k & 1) - 1 for k, cell in enumerate(cells[_UNROLLED:]))
+        rest = polynomial(cells, masks, 1 << _UNROLLED, number << _UNROLLED)
+        total = gate(XOR_AND, total, a & b & c, rest)
+    return total

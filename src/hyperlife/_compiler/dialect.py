@@ -1,0 +1,59 @@
+"""All that a kernel is written with. `docs/architecture.md` describes the language."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from .assembly import call, is_compiling
+from .bits import Bits, spread, vector
+from .functions import call_kernel
+from .integers import (
+    count_ones,
+    leading_zeros,
+    mirrored,
+    runtime,
+    select,
+    trailing_zeros,
+    unsigned_shift,
+)
+from .lowering import bound, lower
+from .pointers import on_stack, table, view_as
+from .records import I8, I16, I32, U8, U16, U32, U64, Array, Atomic, Record
+from .target import has_feature, register_bits
+
+__all__ = [
+    "I8", "I16", "I32", "U8", "U16", "U32", "U64", "Array", "Atomic", "Bits", "Record",
+    "count_ones", "give_way", "has_feature", "inline", "kernel", "leading_zeros", "mirrored",
+    "on_stack", "register_bits", "runtime", "select", "spread", "table", "trailing_zeros",
+    "unsigned_shift", "vector", "view_as",
+]  # fmt: skip
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """A function of the machine code. Its integer arguments are known only at run time."""
+    return _compiled_by(call_kernel, function)
+
+
+def inline(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """A function that is written out wherever it is called, so what is known there stays known."""
+    return _compiled_by(lower, function)
+
+
+def give_way() -> None:
+    """Let another thread have this core."""
+    call("hyperlife_yield", "i32")
+
+
+def _compiled_by(
+    emit: Callable[..., Result], function: Callable[Parameters, Result]
+) -> Callable[Parameters, Result]:
+    @wraps(function)
+    def wrapper(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        if is_compiling():
+            return emit(function, bound(function, arguments, keywords))
+        return function(*arguments, **keywords)
+
+    return wrapper
