@@ -1,6 +1,8 @@
-"""Imports run downward only."""
+"""Imports run downward only, and never in a circle."""
 
 import ast
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 from support import ROOT
 
@@ -40,6 +42,24 @@ def imports():
 
 def test_no_import_runs_upward():
     assert {(own, other) for own, other in imports() if DEPTH[other[0]] < DEPTH[own[0]]} == set()
+
+
+def module_of(path):
+    """The file that defines an imported name."""
+    while not PACKAGE.joinpath(*path).is_dir():
+        if PACKAGE.joinpath(*path).with_suffix(".py").is_file():
+            return ".".join(path)
+        path = path[:-1]
+    return ".".join((*path, "__init__"))
+
+
+def test_no_modules_import_each_other_even_lazily():
+    used = defaultdict(set)
+    for own, other in imports():
+        used[".".join(own)].add(module_of(other))
+    for pending in ("_engines.hashlife.__init__", "_engines.tiles.__init__", "_cells.parts"):
+        used.pop(pending, None)
+    TopologicalSorter(used).prepare()  # raises an error that names the cycle
 
 
 def test_the_compiler_knows_no_life():

@@ -17,8 +17,8 @@ from support import COMMAND, assert_refused, hyperlife, program
 
 from hyperlife import HyperlifeError, play, serve
 from hyperlife._challenge import log
-from hyperlife._challenge.flag import find_flag
-from hyperlife._challenge.server import _make_room, origin_of
+from hyperlife._challenge.address import make_room, origin_of
+from hyperlife._challenge.server import find_flag
 
 SMALL = ("--width", 8, "--height", 8, "--generations", "1..4")
 WITH_FLAG = {**os.environ, "FLAG": FLAG}
@@ -162,7 +162,7 @@ def test_a_refused_limit_on_open_files_is_tried_again_smaller(monkeypatch):
 
     monkeypatch.setattr(resource, "getrlimit", lambda kind: (256, resource.RLIM_INFINITY))
     monkeypatch.setattr(resource, "setrlimit", as_on_macos)
-    assert _make_room(1024) == 1024
+    assert make_room(1024) == 1024
 
 
 def test_the_cap_for_an_address_counts_an_ipv6_network_as_one():
@@ -245,7 +245,7 @@ def test_with_no_flag_one_is_made_up_and_kept_out_of_the_log():
         assert server.outcome() == "1/1 won"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_flag_file_is_read_as_editors_save_it_and_beats_the_variable(encoding, tmp_path):
     (tmp_path / "flag").write_bytes("flag{é b}\r\n".encode(encoding))
     with Server("--rounds", 1, "--flag-file", tmp_path / "flag") as server:
@@ -257,7 +257,7 @@ def test_a_flag_file_is_read_as_editors_save_it_and_beats_the_variable(encoding,
     [
         (b"\n", "empty"),
         (b"secret\nb", "one line"),
-        (b"secret\xff", "UTF-8"),
+        (b"secret\x07", "printable"),
         (b"x" * 5000, "limit"),
     ],
 )

@@ -1,11 +1,9 @@
 """The server: its settings, who is let in, the log, and stopping."""
 
 import asyncio
-import ipaddress
 import os
 import signal
 import socket
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
@@ -15,20 +13,20 @@ from typing import Any
 
 from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
-from .._base.files import AnyPath, same_file
+from .._base.files import AnyPath, file_error, same_file
 from .._base.signals import STOP_SIGNALS, handling
+from .._base.text import printable
 from .._rules import LIFE, Rule
+from .._text.decoding import decoded
 from . import protocol
-from .address import Address
+from .address import BACKLOG, Address, listen, make_room, origin_of
 from .dealer import Ranges, Span
-from .flag import find_flag, made_up_flag
 from .links import SocketLink, StandardLink
 from .log import Log
 from .referee import Referee, Terms
 from .variant import Variant
 
-_BACKLOG = 1024
-_SPARE_FILES = 32
+_MAX_FLAG_BYTES = 4096
 _OLD_CLIENTS_READ = 2048
 _STOP_POLL_SECONDS = 0.05
 
@@ -79,7 +77,7 @@ def serve(
         seed=None if seed is None else whole_number(seed, "The seed"),
         density=None if density is None else real_number(density, "The density", 0.001, 0.999),
         banner=protocol.banner(banner) if banner else b"",
-        flag=flag or made_up_flag(),
+        flag=flag or f"flag{{{os.urandom(16).hex()}}}",
     )
     variant.check_size(terms.ranges.largest)
     notices = []
@@ -94,12 +92,43 @@ def serve(
         if stdio:
             asyncio.run(_until(stopping, _play_on_standard_streams(terms, notices, log)))
             return
-        room = _make_room(max_clients)
+        room = make_room(max_clients)
         if room < max_clients:
             notices.append(f"The limit on open files (ulimit -n) leaves room for {room} clients.")
-        with _listen(address) as listener:
+        with listen(address) as listener:
             lobby = _Lobby(terms, room, max_per_address, log)
             asyncio.run(_until(stopping, lobby.run(listener, notices, ready)))
+
+
+def find_flag(flag: str | None, path: AnyPath | None) -> str | None:
+    """The flag that was given, or the file's, or the FLAG variable's. No message may quote it."""
+    if flag is not None and path is not None:
+        raise BadValueError("Give a flag or a flag file, not both.")
+    if flag is not None:
+        return _checked_flag(flag, "The flag")
+    if path is not None:
+        what = f"The flag in {printable(os.fspath(path))}"
+        try:
+            with open(path, "rb") as stream:
+                return _checked_flag(decoded(stream.read(8 * _MAX_FLAG_BYTES), what), what)
+        except OSError as error:
+            raise file_error(error, "read", path) from None
+    if variable := os.environ.get("FLAG", "").strip():
+        return _checked_flag(variable, "The flag in FLAG")
+    return None
+
+
+def _checked_flag(flag: object, what: str) -> str:
+    if not isinstance(flag, str):
+        raise BadValueError(f"{what} must be text.")
+    if len(flag.encode(errors="replace")) > _MAX_FLAG_BYTES:
+        raise BadValueError(f"{what} is past the limit of {_MAX_FLAG_BYTES:,} bytes.")
+    flag = flag.strip()
+    if not flag:
+        raise BadValueError(f"{what} is empty.")
+    if not flag.isprintable():
+        raise BadValueError(f"{what} must be one line of printable text.")
+    return flag
 
 
 class _Lobby:
@@ -120,7 +149,7 @@ class _Lobby:
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(self._log_trouble)
         address = Address(*listener.getsockname()[:2])
-        server = await asyncio.start_server(self._admit, sock=listener, backlog=_BACKLOG)
+        server = await asyncio.start_server(self._admit, sock=listener, backlog=BACKLOG)
         try:
             self._log(f"Listening on {address}", *notices)
             if ready is not None:
@@ -160,14 +189,6 @@ class _Lobby:
 
     def _log_trouble(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self._log(f"{context['message']}: {context.get('exception')!r}")
-
-
-def origin_of(host: str) -> str:
-    """What the cap for an address counts: an IPv4 address, or the /64 that one IPv6 user holds."""
-    address = ipaddress.ip_address(host)
-    if isinstance(address, ipaddress.IPv4Address):
-        return host
-    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
 
 
 async def _play_on_standard_streams(terms: Terms, notices: list[str], log: Log) -> None:
@@ -226,34 +247,3 @@ def _in_event_loop() -> bool:
     except RuntimeError:
         return False
     return True
-
-
-def _listen(address: Address) -> socket.socket:
-    """One socket, so that port 0 picks one port. A name with both kinds of address gets IPv4."""
-    try:
-        choices = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
-        family, *_, where = min(choices, key=lambda choice: choice[0] != socket.AF_INET)
-        both = address.host == "::" and socket.has_dualstack_ipv6()
-        return socket.create_server(where, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
-    except (OSError, UnicodeError) as error:
-        raise address.failure("listen on", error) from None
-
-
-def _make_room(clients: int) -> int:
-    """Raise the limit on open files, often 1,024, and return how many clients then fit."""
-    if sys.platform == "win32":
-        return clients
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY:
-        return clients
-    # A flood is accepted a backlog at a time, some turns of the loop before it is refused.
-    wanted = min(clients + 5 * _BACKLOG, sys.maxsize if hard == resource.RLIM_INFINITY else hard)
-    while soft < wanted:
-        try:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-            soft = wanted
-        except (OSError, ValueError):  # macOS has a ceiling below its "unlimited" hard limit
-            wanted = wanted * 3 // 4
-    return max(1, min(clients, soft - _SPARE_FILES))

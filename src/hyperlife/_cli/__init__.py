@@ -8,10 +8,6 @@ from typing import NoReturn
 from .._base.signals import exit_status, stop_on_signals
 from . import streams
 
-NEGATIVE_ANSWER = 1
-BAD_INPUT = 2
-OUT_OF_RESOURCES = 3
-
 
 def main() -> NoReturn:
     # Start-up is most of a small job. It makes many objects and no garbage, and nothing here

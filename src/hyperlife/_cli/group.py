@@ -10,8 +10,13 @@ import click
 from .._base.errors import HyperlifeError, ResourceError
 from .._base.signals import exit_status
 from .._base.text import printable
-from . import BAD_INPUT, OUT_OF_RESOURCES, commands
+from . import commands
 from .streams import reader_has_left
+
+# Exit statuses
+NEGATIVE_ANSWER = 1
+BAD_INPUT = 2
+OUT_OF_RESOURCES = 3
 
 # What can go wrong through no fault of the program.
 FAILURES = (HyperlifeError, MemoryError, OSError)

@@ -4,7 +4,10 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 from .._space import Cell
 
@@ -101,10 +104,19 @@ class Neighbourhood(NamedTuple):
             return sum(min(w, 0) for w in self.weights), sum(max(w, 0) for w in self.weights)
         if r == 1:
             return 0, sum(map(self.weight, self.offsets(dimensions)))
-        from .sums import weight_block
-
-        block = weight_block(self, dimensions)
+        block = self.weight_block(dimensions)
         return 0, int(block.sum() - block[(r,) * dimensions])
+
+    def weight_block(self, dimensions: int) -> "NDArray[Any]":
+        """The weights as an array. The centre has whatever weight continues the shape."""
+        import numpy as np
+
+        r = self.range
+        if self.weights:
+            return np.array(self.weights, np.int32).reshape(2 * r + 1, -1)
+        axes = np.ogrid[(slice(-r, r + 1),) * dimensions]
+        weights = SHAPES[self.shape].weight(r, *axes[::-1])
+        return np.broadcast_to(weights, (2 * r + 1,) * dimensions).astype(np.int32)
 
     def __str__(self) -> str:
         reach = f" of range {self.range}" * (self.range > 1)

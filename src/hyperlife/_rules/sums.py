@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._space import Cell
-from .neighbourhood import MOORE, SHAPES, Neighbourhood
+from .neighbourhood import MOORE, Neighbourhood
 
 _TAPS_A_RUNNING_SUM = 6  # about what one costs
 
@@ -34,16 +34,6 @@ def interior(blocks: NDArray[Any], dimensions: int, margin: int, offset: Cell = 
     pairs = zip(blocks.shape[-dimensions:], offset[::-1], strict=True)
     index: Any = (..., *(slice(margin + by, length - margin + by) for length, by in pairs))
     return np.asarray(blocks[index])
-
-
-def weight_block(neighbourhood: Neighbourhood, dimensions: int) -> NDArray[np.int32]:
-    """The weights as an array. The centre has whatever weight continues the shape."""
-    r = neighbourhood.range
-    if neighbourhood.weights:
-        return np.array(neighbourhood.weights, np.int32).reshape(2 * r + 1, -1)
-    axes = np.ogrid[(slice(-r, r + 1),) * dimensions]
-    weights = SHAPES[neighbourhood.shape].weight(r, *axes[::-1])
-    return np.broadcast_to(weights, (2 * r + 1,) * dimensions).astype(np.int32)
 
 
 def counts(
@@ -77,7 +67,7 @@ def counts(
 def recipe(neighbourhood: Neighbourhood, dimensions: int) -> Recipe:
     """Take whichever difference saves the most taps, until none pays."""
     r = neighbourhood.range
-    block = weight_block(neighbourhood, dimensions)
+    block = neighbourhood.weight_block(dimensions)
     centre, corner = int(block[(r,) * dimensions]), np.full(dimensions, -r)
     units = [tuple(row) for row in np.eye(dimensions, dtype=int)[::-1].tolist()]
     choices = [[unit] for unit in units]

@@ -11,7 +11,7 @@ from ..._base.errors import BadValueError
 from ..._base.text import printable
 from ..._teaching.check import Judge, Verdict
 from ..._text import decoding
-from .. import BAD_INPUT, NEGATIVE_ANSWER
+from ..group import BAD_INPUT, NEGATIVE_ANSWER
 from ..source import count_value, read_source, source_options, universe_of
 
 

@@ -8,7 +8,7 @@ import click
 from ..._challenge.player import play
 from ..._challenge.variant import EDGES
 from ..._formats.rule_files import find_rule
-from .. import NEGATIVE_ANSWER
+from ..group import NEGATIVE_ANSWER
 
 
 @click.command("play")
