@@ -8,8 +8,10 @@ from io import BytesIO
 from itertools import product
 from xml.etree import ElementTree
 
+import av
 import naive
 import numpy as np
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -315,7 +317,12 @@ def test_a_plot_is_not_mistaken_for_cells(tmp_path):
         (("-o", "a.png", "--slice", "z=1"), "no axis 'z'"),
         (("-o", "a.png", "--slice", "x=3..1"), "not a slice"),
         (("-o", "a.png", "-d", 5, "--slice", "x5=0..1"), "at most 1 value of x5"),
-        (("-o", "a.png", "--every", 2), "--every is for a GIF"),
+        (("-o", "a.png", "--every", 2), "--every is for a plot, an animation or a strip"),
+        (("-o", "a.png", "--follow"), "--follow is for an animation"),
+        (("-o", "a.png", "--each", "-n", 500), "Set every to at least 6"),
+        (("-o", "a.png", "--angle", "10,91"), "not an angle"),
+        (("-o", "a.png", "--angle", "nan"), "not an angle"),
+        (("-o", "a.png", "--angle", 0, "--style", "plain"), "for the cubes style"),
         (("-o", "a.rle", "--scale", 2), "--scale is for a picture"),
         (("-n", "1e900", "-o", "nowhere/a.png"), "Cannot write"),
         (("--plot", "a.txt"), ".png, .svg or .pdf"),
@@ -331,6 +338,7 @@ def test_a_drawing_that_cannot_be_made_is_refused_before_the_run(tmp_path, argum
     ("absent", "arguments", "words"),
     [
         ("matplotlib", ("run", "glider", "--plot", "a.png"), "[plot]"),
+        ("av", ("run", "glider", "-o", "a.mp4"), "[video]"),
         ("uvicorn", ("view",), "[web]"),
     ],
 )
@@ -338,3 +346,115 @@ def test_a_missing_extra_is_named(tmp_path, absent, arguments, words):
     script = f"import sys; sys.modules[{absent!r}] = None; from hyperlife._cli import main; main()"
     command = [sys.executable, "-c", script, *arguments]
     assert_refused(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True), words)
+
+
+def test_a_webp_holds_every_frame_exactly(tmp_path):
+    arguments = ("glider", "-n", 5, "--style", "plain", "--scale", 3, "--fps", 10)
+    path = drawn(tmp_path, *arguments, suffix="webp")
+    assert [black_cells(frame, 3) for frame in frames_of(path)] == [
+        naive.step(GLIDER_CELLS, generations=generation) for generation in range(6)
+    ]
+    image = Image.open(path)
+    image.load()
+    assert (image.info["loop"], image.info["duration"]) == (0, 100)
+
+
+def test_an_mp4_with_odd_sides_holds_every_frame(tmp_path):
+    animate(Universe(GLIDER), 8, style="plain", scale=9, fps=4).save(tmp_path / "run.mp4")
+    with av.open(tmp_path / "run.mp4") as video:
+        frames = [frame.to_ndarray(format="gray")[4::9, 4::9] for frame in video.decode()]
+        assert (video.duration, video.streams[0].format.name) == (2_250_000, "yuv420p")
+    assert [{(x, y) for y, x in np.argwhere(frame < 128)} for frame in frames] == [
+        naive.step(GLIDER_CELLS, generations=generation) for generation in range(9)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("universe", "options"),
+    [
+        (Universe(GLIDER, dimensions=4), {}),
+        (Universe(GLIDER, dimensions=3), {"angle": 100}),
+        (Universe(GLIDER, rule="B2/S34H"), {}),
+        (Universe(GLIDER, rule="345/2/4", size=(8, 6), edges="klein"), {"theme": "dark"}),
+        (Universe(Pattern.random((1500, 300), seed=1).rotate(), engine="general"), {}),
+    ],
+)
+def test_a_pdf_looks_like_its_png(tmp_path, universe, options):
+    animation = animate(universe, 1, **options)
+    for name in ("a.pdf", "a.png"):
+        animation.save(tmp_path / name)
+    [page] = pypdfium2.PdfDocument(tmp_path / "a.pdf")
+    images = page.render().to_pil(), Image.open(tmp_path / "a.png")
+    pdf, png = (np.array(image.convert("RGB").reduce(8), int) for image in images)
+    assert abs(pdf - png).max() < 70
+    assert "Generation 1" in page.get_textpage().get_text_bounded()
+
+
+@pytest.mark.parametrize("options", [{}, {"size": (9, 7), "edges": "wrap"}])
+def test_follow_keeps_a_ship_whole_and_in_one_place(options):
+    animation = animate(Universe(GLIDER, **options), 40, every=4, follow=True, style="plain")
+    for frame in frames_of(BytesIO(animation.gif)):
+        assert (frame.size, black_cells(frame, 24, (-2, -2))) == ((168, 168), GLIDER_CELLS)
+
+
+def test_an_angle_turns_the_cubes_and_their_axes(tmp_path):
+    def picture(pattern, **options):
+        animate(Universe(pattern), 0, style="cubes", **options).save(tmp_path / "cubes.svg")
+        return (tmp_path / "cubes.svg").read_text()
+
+    cubes = Pattern([(0, 0, 0), (3, 0, 0), (3, 1, 0), (0, 0, 2)])
+    assert picture(cubes, angle=360) == picture(cubes) != picture(cubes, angle=20)
+    for turns in (1, 2, 3):
+        turned = picture(cubes, angle=90 * turns, bare=True).partition("</title>")[2]
+        assert turned == picture(cubes.rotate(turns), bare=True).partition("</title>")[2]
+
+    def places(svg):
+        return {t.text: int(t.get("x")) for t in ElementTree.fromstring(svg).iter(f"{SVG}text")}
+
+    front, back = (places(picture(cubes.shift(10), angle=angle)) for angle in (0, 180))
+    assert front["10"] < front["x=13"] and back["10"] > back["x=13"]
+    assert "z=2" not in places(picture(cubes, angle=(0, 90)))
+
+
+@pytest.mark.parametrize("arguments", [("-d", 4), ("-d", 3, "--style", "cubes"), ("--each",)])
+def test_a_bare_picture_has_cells_and_no_words(tmp_path, arguments):
+    svg = drawn(tmp_path, "glider", "--bare", *arguments).read_text()
+    assert "<text" not in svg and "<polyline" not in svg
+    assert 'class="live"' in svg or "<use" in svg
+
+
+def test_each_gives_a_strip_of_generations(tmp_path):
+    path = drawn(tmp_path, "glider", "-n", 5, "--every", 2, "--each")
+    words = words_of(svg := path.read_text())
+    assert words[:8:2] == [f"Generation {generation}" for generation in (0, 2, 4, 5)]
+    paths = ElementTree.fromstring(svg).iterfind(f".//{SVG}path[@class='live']")
+    assert [
+        {(int(x), int(y)) for x, y in re.findall(r"M(\d+) (\d+)", each.get("d"))} for each in paths
+    ] == [naive.step(GLIDER_CELLS, generations=generation) for generation in (0, 2, 4, 5)]
+    inline = animate(Universe("glider"), 5, every=2, each=True)._repr_html_()
+    assert base64.b64encode(svg.encode()).decode() in inline
+
+
+def test_a_strip_is_not_read_back_as_one_pattern(tmp_path):
+    with pytest.raises(HyperlifeError):
+        load(drawn(tmp_path, "glider", "--each", "--style", "plain", suffix="png"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "step"),
+    [
+        ("B1/S1", lambda left, own, right: left ^ right),
+        ("B0/S2", lambda left, own, right: left == own == right),  # the background flashes
+    ],
+)
+def test_a_picture_of_a_run_in_one_dimension_is_its_space_time_diagram(tmp_path, rule, step):
+    (tmp_path / "line.csv").write_text("x\n0\n")
+    arguments = (tmp_path / "line.csv", "--rule", rule, "-n", 9, "--style", "plain", "--scale", 1)
+    diagram = np.array(Image.open(drawn(tmp_path, *arguments, suffix="png"))) == 0
+    row = [x == 0 for x in range(-40, 41)]
+    for drawn_row in diagram.tolist():
+        assert drawn_row == row[40 - len(drawn_row) // 2 :][: len(drawn_row)]
+        row = [bool(step(row[x - 1], row[x], row[(x + 1) % 81])) for x in range(81)]
+    assert len(diagram) == 10 and diagram.shape[1] >= 19
+    last = frames_of(drawn(tmp_path, *arguments, suffix="gif"))[-1]
+    assert np.array_equal(np.array(last.convert("L")) == 0, diagram)

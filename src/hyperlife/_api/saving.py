@@ -7,7 +7,7 @@ from .._base.errors import BadValueError
 from .._base.files import AnyPath, path_text, replacing
 from .._document import Document
 
-DRAWING_SUFFIXES = (".png", ".svg", ".gif")
+DRAWING_SUFFIXES = (".png", ".svg", ".pdf", ".gif", ".webp", ".mp4")
 
 
 def file_bytes(document: Document) -> bytes:
@@ -28,8 +28,8 @@ def saved_as_drawing(document: Document, target: AnyPath | IO[Any], format: str 
     """Draw to a path or an open file if the format, or else the name, is a picture's."""
     is_open = hasattr(target, "write")
     name = getattr(target, "name", "") if is_open else path_text(cast(AnyPath, target))
-    suffix = (f".{str(format).lstrip('.')}" if format else str(name)[-4:]).lower()
-    if suffix not in DRAWING_SUFFIXES:
+    suffix = "." + str(format or name).rpartition(".")[2].lower()
+    if suffix not in DRAWING_SUFFIXES or not (format or "." in str(name)):
         return False
     from .._drawing.images import write_image
     from .._drawing.look import Look

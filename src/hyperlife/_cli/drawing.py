@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 
 import click
 
-from .._api.universe import Universe
+from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.text import whole_number
-from .._drawing.look import STYLES, THEMES, Look
+from .._drawing.look import ANIMATIONS, STYLES, THEMES, Look, image_kind, parse_angle
 from .job import Output
 from .outputs import is_drawing
 from .source import count_value
@@ -33,7 +33,11 @@ class Drawing(NamedTuple):
     style: str | None
     theme: str | None
     slice: str | None
+    follow: bool
+    angle: str | None
+    bare: bool
     plot: str | None
+    each: bool
 
 
 _OPTIONS = (
@@ -41,13 +45,16 @@ _OPTIONS = (
         "--every",
         metavar="N",
         callback=count_value,
-        help="Generations between a GIF's frames or a plot's points.  [default: 1]",
+        help="Generations between frames, pictures, rows or points.  [default: 1]",
     ),
-    click.option("--fps", type=float, metavar="N", help="A GIF's frames a second."),
+    click.option("--fps", type=float, metavar="N", help="An animation's frames a second."),
     click.option("--scale", type=int, metavar="N", help="A picture's pixels to a cell."),
     click.option("--style", type=click.Choice(STYLES, False), help="How a picture shows cells."),
     click.option("--theme", type=click.Choice(THEMES, False), help="A picture's colours."),
     click.option("--slice", metavar="z=-2..2,w=0", help="The part to print, save or draw."),
+    click.option("--follow", is_flag=True, help="Keep a ship in the middle of the frame."),
+    click.option("--angle", metavar="TURN[,UP]", help="Turn the cubes, by degrees."),
+    click.option("--bare", is_flag=True, help="Draw no words and no axes."),
     click.option("--plot", metavar="FILE", help="Chart the population as .png, .svg or .pdf."),
 )
 
@@ -57,7 +64,8 @@ def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(*arguments: Any, **options: Any) -> None:
-        drawing = Drawing(*map(options.pop, Drawing._fields))
+        own = {name: options.pop(name) for name in Drawing._fields if name != "each"}
+        drawing = Drawing(**own, each=options["each"])
         command(*arguments, drawing=drawing, **options)
 
     for option in reversed(_OPTIONS):
@@ -70,26 +78,35 @@ def drawn_outputs(
 ) -> list[Output]:
     """What the run must feed. All that can be refused before the run is refused here."""
     picture = output if is_drawing(output) else None
-    is_gif = picture is not None and picture.lower().endswith(".gif")
+    is_animated = picture is not None and image_kind(picture) in ANIMATIONS
+    is_diagram = universe.dimensions == 1 and drawing.style != "cubes" and drawing.angle is None
+    is_film = is_animated or (picture is not None and (drawing.each or is_diagram))
+    film = "an animation or a strip: add -o with a .gif, .webp or .mp4 file, or --each and -o"
     for names, is_used, needs in (
-        (("scale", "style"), picture, "a picture: add -o with a .png, .svg or .gif file"),
+        (("scale", "style", "angle", "bare"), picture, "a picture: add -o with a file like a.png"),
         (("theme",), picture or drawing.plot, "a picture or a plot: add -o or --plot"),
-        (("every",), is_gif or drawing.plot, "a GIF or a plot: add -o with a .gif file, or --plot"),
-        (("fps",), is_gif, "a GIF: add -o with a .gif file"),
+        (("every",), is_film or drawing.plot, f"a plot, {film}"),
+        (("follow",), is_film, film),
+        (("fps",), is_animated, "an animation: add -o with a .gif, .webp or .mp4 file"),
     ):
         for name in names:
-            if getattr(drawing, name) is not None and not is_used:
+            if (value := getattr(drawing, name)) is not None and value is not False and not is_used:
                 raise BadValueError(f"--{name} is for {needs}.")
     if picture is None and drawing.plot is None:
         return []
 
-    from .._view.recorders import GifRecorder, PlotRecorder, StillRecorder
+    from .._drawing.images import film_for
+    from .._view.recorders import FilmRecorder, PlotRecorder, StillRecorder
 
-    look = Look(drawing.style, drawing.theme, drawing.scale, drawing.slice if picture else None)
+    part, angle = drawing.slice if picture else None, parse_angle(drawing.angle)
+    look = Look(
+        drawing.style, drawing.theme, drawing.scale, part, drawing.follow, angle, drawing.bare
+    )
     every = None if drawing.every is None else whole_number(drawing.every, "--every", least=1)
     found = []
-    if picture and is_gif:
-        found.append(_fed(GifRecorder(picture, universe, look, generations, every, drawing.fps)))
+    if picture and is_film:
+        empty = film_for(inside(universe).document(), image_kind(picture), look, generations, every)
+        found.append(_fed(FilmRecorder(picture, empty, drawing.fps)))
     elif picture:
         found.append(_fed(StillRecorder(picture, universe, look), spare_beside=picture))
     if drawing.plot is not None:

@@ -1,4 +1,5 @@
 """Pictures of cells.
 
-A `Film` samples generations and lays each out as a `Scene`, which `raster` or `svg` then paints.
+A `Film` samples generations and lays each out as a `Scene`, `Figures` adds the words, and
+`raster`, `svg` or `pdf` paints it.
 """

@@ -2,14 +2,15 @@
 
 import math
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import sub
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base.errors import BadValueError
 from .._base.text import brief, printable
+from .._cells import Cells, from_listed, place
 from .._cells.base import index_of
 from .._document import Document
 from .._space import Box, Space, axis_name, corner, hull, lengths, overlap, spell_size, volume
@@ -20,6 +21,7 @@ from .layers import grid_of, layer_scene, plane_scene
 from .look import Look, parse_slice
 from .sampling import (
     Samples,
+    Tones,
     blocks,
     coarsened,
     four_axes,
@@ -36,21 +38,27 @@ from .states import has_state_colours, known_rule, state_colours, state_names
 
 MOST_PIXELS = 2**26
 LONGEST_SIDE = 32_000
-_COMFORTABLE_SIDE = 1024
+_COMFORTABLE_SIDE, _COMFORTABLE_HEIGHT = 1024, 720
+# A still picture draws its cells one by one up to this many a side, and shades them beyond.
+_EXACT_SIDE = 4096
+_FEWEST_MERGED_ROWS = 256
+_ROOM_AROUND = 2  # cells
 _MOST_STATES_IN_A_KEY = 32
 _MOST_LAYERS = 256
 _MOST_LAYERS_A_GRID_SIDE = 64
 
 
-@dataclass(frozen=True)
-class Panel:
-    """A scene, and the words that go above and below it."""
+class Schedule(NamedTuple):
+    """Which generations a film gets: the first, each `every` after it, and the last."""
 
-    scene: Scene
-    heading: str
-    population: str
-    details: str
-    key: Legend
+    generations: int = 0
+    every: int = 1
+    # Otherwise they share one picture: as a strip, or in 1-D as the rows of a diagram.
+    is_animated: bool = False
+
+    @property
+    def shots(self) -> int:
+        return -(-self.generations // self.every) + 1
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ class _Shot:
     compressed: bytes
     dtype: np.dtype[np.generic]
     shape: tuple[int, ...]
-    heading: str
+    generation: int
     population: str
     background: int
 
@@ -71,17 +79,24 @@ class _Shot:
 
 
 class Film:
-    """Cells are drawn one by one up to `exact_side` pixels, and shaded by density beyond."""
-
-    def __init__(self, first: Document, look: Look, exact_side: int = _COMFORTABLE_SIDE) -> None:
+    def __init__(self, first: Document, look: Look, schedule: Schedule) -> None:
+        self.look, self.schedule = look, schedule
         self.style = look.style or "layers"
         self.theme = PALETTES[look.theme or "light"]
         self.name = printable(first.name or "")
+        self.is_diagram = is_diagram(first, look) and schedule.shots > 1
+        self.is_strip = schedule.shots > 1 and not (schedule.is_animated or self.is_diagram)
         self._scale = look.scale
-        self._exact_side = exact_side
+        # The pictures of a strip share the room of one.
+        self._shrink = math.sqrt(schedule.shots) if self.is_strip else 1
+        self._side = int(_COMFORTABLE_SIDE / self._shrink)
+        self._exact_side = self._side if schedule.is_animated or self.is_strip else _EXACT_SIDE
+        self._diagram: Tones | None = None
         self._dimensions = first.cells.dimensions
         self._space = _space_of(first)
         self._about = settings_in_words(first, self._space)
+        if look.follow:
+            first, self._space = _centred(first), Space(self._dimensions)
         self._is_hexagonal = self.style == "layers" and is_hexagonal(first)
         rule = known_rule(first.rule)
         # Each state's colour, unless cells are coloured by their layer.
@@ -117,17 +132,23 @@ class Film:
             return self._scale
         if self.style == "cubes":
             size, side = lengths(four_axes(self.box))[:3], self._cube_side
-            return min(48, int(720 / cubes_span(tuple(-(-length // side) for length in size))))
+            span = cubes_span(tuple(-(-length // side) for length in size), self.look)
+            return min(48, int(_COMFORTABLE_HEIGHT / self._shrink / (1 + self.is_strip / 2) / span))
         width, height = self._sheet_size(self.box, self._zoom)
-        return max(1, min(24, _COMFORTABLE_SIDE // width, 720 // height))
+        return max(
+            1, min(24, self._side // width, int(_COMFORTABLE_HEIGHT / self._shrink) // height)
+        )
 
     @property
     def is_exact(self) -> bool:
-        """Whether every cell is in the frame, and drawn by itself."""
+        """Whether it is one generation on a dead ground, each cell in its place and by itself."""
         whole = self._whole is None or overlap(self._whole, self.box) == self._whole
-        return whole and self._zoom == 0
+        is_one = self.schedule.shots == 1 and not self._shots[0].background
+        return whole and is_one and not (self._zoom or self.look.follow)
 
-    def add(self, document: Document, heading: str | None = None) -> None:
+    def add(self, document: Document) -> None:
+        if self.look.follow:
+            document = _centred(document)
         extent = self._extent(document)
         shown = self._shown(extent)
         if shown is not None:
@@ -151,16 +172,19 @@ class Film:
                 zlib.compress(samples.tobytes(), 1),
                 samples.dtype,
                 samples.shape,
-                heading or f"Generation {brief(document.generation)}",
+                document.generation,
                 population_in_words(document),
                 document.background,
             )
         )
 
-    def frames(self) -> Iterator[Panel]:
+    def details(self) -> str:
         is_labelled = self.style == "layers"
         ranges = frame_in_words(self.box, self._whole or self.box, is_labelled=is_labelled)
-        remarks = [*self._about, ranges]
+        remarks = [*self._about, ranges + " from the pattern's middle" * self.look.follow]
+        if self.is_diagram:
+            every = self.schedule.every
+            remarks.append("time runs down" + f", {brief(every)} generations a row" * (every > 1))
         if self.style == "cubes" and self._cube_side > 1:
             remarks.append(f"{spell_size([self._cube_side] * 3)} cells a cube")
         if self.style == "cubes" and any(shot.background for shot in self._shots):
@@ -169,30 +193,41 @@ class Film:
             remarks.append(f"shaded by density in squares of 2^{self._zoom} cells a side")
         if self._has_cells and not self._shows_cells:
             remarks.append("no live cell is in this slice")
-        details, key = "; ".join(remarks), self._key()
-        for shot in self._shots:
-            yield Panel(self._scene(shot), shot.heading, shot.population, details, key)
+        return "; ".join(remarks)
 
-    def headlines(self) -> list[tuple[str, str]]:
-        """Each frame's heading and population, for finding the room that the longest needs."""
-        return [(shot.heading, shot.population) for shot in self._shots]
+    def headline(self, index: int) -> tuple[str, str]:
+        """A shot's heading, and its population."""
+        first, shot = self._shots[0], self._shots[index]
+        if self.is_diagram and shot is not first:
+            heading = f"Generations {brief(first.generation)} to {brief(shot.generation)}"
+            return heading, f"{shot.population} in the last"
+        return f"Generation {brief(shot.generation)}", shot.population
 
-    def _scene(self, shot: _Shot) -> Scene:
-        samples, scale, zoom = self._placed(shot), self.scale, self._zoom
-        by_state = bool(self.states) and not zoom and not shot.background
-        colouring = Colouring(self.theme, self.states or None, by_state, shot.background)
+    def scene(self, index: int) -> Scene:
+        """A shot's picture, with no caption. A diagram has the rows up to that shot's."""
+        shot, scale, zoom = self._shots[index], self.scale, self._zoom
+        background = 0 if self.is_diagram else shot.background
+        by_state = bool(self.states) and not zoom and not background
+        colouring = Colouring(self.theme, self.states or None, by_state, background)
         if self.style == "cubes":
-            voxels, _ = blocks(samples[0], MOST_CUBES_A_SIDE)
-            return cube_scene(voxels, four_axes(self.box)[:3], scale, colouring)
-        values = samples if by_state else tones(samples)
+            voxels, _ = blocks(self._placed(shot)[0], MOST_CUBES_A_SIDE)
+            return cube_scene(voxels, four_axes(self.box)[:3], scale, colouring, self.look)
+        if self.is_diagram:
+            values = self._space_time(by_state).copy()
+            values[:, :, index // self._rows_merged(zoom) + 1 :] = 0
+        else:
+            values = self._placed(shot) if by_state else tones(self._placed(shot))
         if self.style == "plain":
             colours = self.states or (WHITE, BLACK)
             ground = WHITE if colours[0] == self.theme.tile else colours[0]
             colouring = replace(colouring, states=(ground, *colours[1:]))
             return plane_scene(values[0, 0], scale, colouring, [], ruled=False, hexagonal=False)
         if self._dimensions > 2:
-            return layer_scene(values, self.box, scale, colouring, ruled=not zoom)
-        is_marked = not self._space.is_plain and not self._chosen
+            is_labelled = not self.look.bare
+            return layer_scene(
+                values, self.box, scale, colouring, ruled=not zoom, labelled=is_labelled
+            )
+        is_marked = not (self._space.is_plain or self._chosen or self.look.bare)
         middle = tuple((axis.start + axis.stop) // 2 for axis in self.box)
         first = corner(pixel_box(self.box, zoom))
         arrows = [
@@ -203,7 +238,22 @@ class Film:
             values[0, 0], scale, colouring, arrows, ruled=not zoom, hexagonal=self._is_hexagonal
         )
 
-    def _key(self) -> Legend:
+    def _space_time(self, by_state: bool) -> Tones:
+        """Every shot as a row of true cells, whatever its background."""
+        if self._diagram is None:
+            rows = np.concatenate([self._placed(shot) for shot in self._shots], axis=2)
+            is_inverted = np.array([shot.background for shot in self._shots], bool)
+            if self._zoom:
+                rows[:, :, is_inverted] = rows.max() - rows[:, :, is_inverted]
+                cuts = np.arange(0, len(self), self._rows_merged(self._zoom))
+                heights = np.diff(cuts, append=len(self))[:, None]
+                rows = np.add.reduceat(rows, cuts, axis=2) / heights
+            else:
+                rows[:, :, is_inverted] ^= 1
+            self._diagram = rows if by_state else tones(rows)
+        return self._diagram
+
+    def legend(self) -> Legend:
         if len(self.states) > 2 and not self._zoom:
             return [
                 (self.states[state], f"{state} {self._state_names.get(state, '')}".strip())
@@ -220,9 +270,10 @@ class Film:
 
     def _extent(self, document: Document) -> Box | None:
         bounds = self._space.board or document.cells.bounds
-        if document.background and self.style != "cubes":  # leave room to see it
+        if (document.background or self.look.follow) and self.style != "cubes":
             used = bounds or (range(1),) * self._dimensions
-            bounds = (*(range(axis.start - 2, axis.stop + 2) for axis in used[:2]), *used[2:])
+            wider = (range(a.start - _ROOM_AROUND, a.stop + _ROOM_AROUND) for a in used[:2])
+            bounds = (*wider, *used[2:])
         return bounds and self._space.frame(bounds)
 
     def _choose_layers(self, start: Box) -> dict[int, range]:
@@ -264,19 +315,36 @@ class Film:
         if self.style == "cubes":
             if self._scale is not None:
                 size = (min(length, MOST_CUBES_A_SIDE) for length in lengths(four_axes(box))[:3])
-                side = math.ceil(cubes_span(tuple(size)))
-                _check_size(side * self._scale, side * self._scale, self._scale)
+                side = math.ceil(cubes_span(tuple(size), self.look))
+                self._check_size(side, side, self._scale)
             return 0
         width, height = self._sheet_size(box, 0)
         if self._scale is not None:
-            _check_size(width * self._scale, height * self._scale, self._scale)
+            self._check_size(width, height, self._scale)
             return 0
-        if max(width, height) <= self._exact_side:
-            return 0
-        return (max(width, height) // _COMFORTABLE_SIDE).bit_length()
+        longest = width if self.is_diagram else max(width, height)
+        return 0 if longest <= self._exact_side else (longest // self._side).bit_length()
+
+    def _check_size(self, width: int, height: int, scale: int) -> None:
+        width, height = (
+            width * scale,
+            height * scale * (self.schedule.shots if self.is_strip else 1),
+        )
+        if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+            raise BadValueError(
+                f"At scale {brief(scale)} the picture would be {spell_size((width, height))} "
+                f"pixels, past the limit of {MOST_PIXELS:,} in all or {LONGEST_SIDE:,} a side. "
+                "Leave the scale out, or choose a slice."
+            )
+
+    def _rows_merged(self, zoom: int) -> int:
+        """A diagram that is shaded shrinks in time as in space, while it has rows to spare."""
+        return max(1, min(1 << zoom, self.schedule.shots // _FEWEST_MERGED_ROWS))
 
     def _sheet_size(self, box: Box, zoom: int) -> tuple[int, int]:
         width, height = lengths(pixel_box(box, zoom)[:2])
+        if self.is_diagram:
+            return width, -(-self.schedule.shots // self._rows_merged(zoom))
         width += height // 2 * self._is_hexagonal
         columns, rows = grid_of(box)
         return columns * width, rows * height
@@ -304,10 +372,26 @@ def _space_of(document: Document) -> Space:
     return Space(document.cells.dimensions, document.edges or "dead", document.size, document.seam)
 
 
-def _check_size(width: int, height: int, scale: int) -> None:
-    if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
-        raise BadValueError(
-            f"At scale {brief(scale)} the picture would be {spell_size((width, height))} pixels, "
-            f"past the limit of {MOST_PIXELS:,} in all or {LONGEST_SIDE:,} a side. "
-            "Leave the scale out, or choose a slice."
-        )
+def is_diagram(document: Document, look: Look) -> bool:
+    """Whether a run from here is drawn as a space-time diagram."""
+    return document.cells.dimensions == 1 and look.style != "cubes"
+
+
+def _centred(document: Document) -> Document:
+    """With its cells around the origin, and in one piece if they straddle a torus's edges."""
+    cells = document.cells
+    if cells.bounds and document.edges == "wrap":
+        cells = _unwrapped(cells, _space_of(document))
+    offset = tuple(-((axis.start + axis.stop) // 2) for axis in cells.bounds or ())
+    return replace(document, cells=place(cells, offset) if offset else cells)
+
+
+def _unwrapped(cells: Cells, space: Space) -> Cells:
+    """Cut along the widest empty band of each wrapped axis, in place of the edge."""
+    places = cells.coordinates().copy()
+    for axis in reversed(range(space.dimensions)):
+        if side := space.sides[axis]:
+            used = np.unique(places[:, axis])
+            first = used[np.diff(used, prepend=used[-1] - side).argmax()]
+            places[places[:, axis] < first, axis] += side
+    return from_listed(places, cells.listed_states())

@@ -36,14 +36,16 @@ def grid_of(box: Box) -> tuple[int, int]:
     return -(-across // rows), rows
 
 
-def layer_scene(tones: Tones, box: Box, scale: int, colouring: Colouring, *, ruled: bool) -> Scene:
+def layer_scene(
+    tones: Tones, box: Box, scale: int, colouring: Colouring, *, ruled: bool, labelled: bool
+) -> Scene:
     """Lay out `tones[w, z, y, x]`, which covers `box`."""
     theme = colouring.theme
     _, _, z, w = four_axes(box)
     columns, rows = grid_of(box)
     width, height = scale * tones.shape[3], scale * tones.shape[2]
-    z_labels = [f"z={brief(at)}" for at in z] if len(box) > 2 else []
-    w_labels = [f"w={brief(at)}" for at in w] if len(w) > 1 else []
+    z_labels = [f"z={brief(at)}" for at in z] if labelled and len(box) > 2 else []
+    w_labels = [f"w={brief(at)}" for at in w] if labelled and len(w) > 1 else []
     z_room, w_room = (
         max((text_width(label, _LABEL_SIZE) + 8 for label in labels), default=0)
         for labels in (z_labels, w_labels)

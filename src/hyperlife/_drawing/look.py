@@ -1,14 +1,25 @@
 """What a user may choose about a drawing. The command reads this at start-up, so it stays light."""
 
+import math
+import os
 import re
 from dataclasses import dataclass
 
 from .._base.errors import BadValueError
+from .._base.files import AnyPath
 from .._base.text import quoted, whole_number
 from .._space import axis_name
 
 STYLES = ("layers", "cubes", "plain")
 THEMES = ("light", "dark")
+STILLS = ("png", "svg", "pdf")
+ANIMATIONS = ("gif", "webp", "mp4")
+USUAL_ELEVATION = 27.0
+
+
+def image_kind(path: AnyPath) -> str:
+    """The suffix, in lower case and with no dot."""
+    return os.fspath(path).lower().rpartition(".")[2]
 
 
 @dataclass(frozen=True)
@@ -19,8 +30,16 @@ class Look:
     theme: str | None = None
     scale: int | None = None
     slice: str | None = None
+    follow: bool = False
+    # In degrees: the cubes' turn from the usual view, and the eye's height above the floor.
+    angle: tuple[float, float] | None = None
+    bare: bool = False
 
     def __post_init__(self) -> None:
+        if self.angle is not None:
+            if self.style not in (None, "cubes"):
+                raise BadValueError("An angle is for the cubes style.")
+            object.__setattr__(self, "style", "cubes")
         if self.style not in (None, *STYLES):
             raise BadValueError(
                 f"The styles are layers, cubes and plain, not {quoted(str(self.style))}."
@@ -31,6 +50,23 @@ class Look:
             raise BadValueError("The plain style is black on white, and takes no theme.")
         if self.scale is not None:
             object.__setattr__(self, "scale", whole_number(self.scale, "The scale", least=1))
+
+
+def parse_angle(given: object) -> tuple[float, float] | None:
+    """Read a turn, or a turn and an elevation: `40`, `(40, 15)` or `"40,15"`."""
+    if given is None:
+        return None
+    parts = given if isinstance(given, tuple | list) else str(given).split(",")
+    try:
+        turn, elevation = map(float, (*parts, USUAL_ELEVATION) if len(parts) == 1 else parts)
+        if math.isfinite(turn) and 0 <= elevation <= 90:
+            return turn, elevation
+    except (TypeError, ValueError):
+        pass
+    raise BadValueError(
+        f"{quoted(str(given))} is not an angle. Give a turn in degrees, like 40, "
+        "or a turn and an elevation from 0 to 90, like 40,15."
+    )
 
 
 def parse_slice(text: str | None, dimensions: int) -> dict[int, range]:

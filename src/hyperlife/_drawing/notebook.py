@@ -5,15 +5,16 @@ from io import BytesIO
 
 from .._cells import Cells
 from .._document import Document
-from .figure import Figure, figures
-from .film import Film
+from .figure import Figures
+from .film import Film, Schedule
 from .look import Look
 from .raster import paint, write_png
+from .scene import Scene
 from .svg import data_address, svg_text
 
 
 def cells_html(cells: Cells) -> str:
-    return _html(_still(Document(cells), "Pattern"))
+    return scene_html(_still(Document(cells), "Pattern"))
 
 
 def cells_png(cells: Cells) -> bytes:
@@ -21,12 +22,11 @@ def cells_png(cells: Cells) -> bytes:
 
 
 def document_html(document: Document) -> str:
-    return _html(_still(document, None))
+    return scene_html(_still(document, None))
 
 
 def document_png(document: Document) -> bytes:
-    # Pillow's own font has little beyond ASCII.
-    return _png(_still(document, None, named=(document.name or "").isascii()))
+    return _png(_still(document, None, only_ascii=True))
 
 
 def image_html(media_type: str, content: bytes, description: str) -> str:
@@ -34,17 +34,17 @@ def image_html(media_type: str, content: bytes, description: str) -> str:
     return f'<img src="{address}" alt="{escape(description)}" style="max-width:100%;height:auto">'
 
 
-def _still(document: Document, heading: str | None, *, named: bool = True) -> Figure:
-    film = Film(document, Look())
-    film.add(document, heading)
-    return next(figures(film, named=named))
+def scene_html(scene: Scene) -> str:
+    return image_html("image/svg+xml", svg_text(scene).encode(), scene.description)
 
 
-def _html(figure: Figure) -> str:
-    return image_html("image/svg+xml", svg_text(figure).encode(), figure.description)
+def _still(document: Document, heading: str | None, *, only_ascii: bool = False) -> Scene:
+    film = Film(document, Look(), Schedule(is_animated=True))  # whose frames are kept small
+    film.add(document)
+    return Figures(film, only_ascii=only_ascii).frame(0, heading)
 
 
-def _png(figure: Figure) -> bytes:
+def _png(scene: Scene) -> bytes:
     stream = BytesIO()
-    write_png(paint(figure), stream, {"Software": "hyperlife"})
+    write_png(paint(scene), stream, {"Software": "hyperlife"})
     return stream.getvalue()

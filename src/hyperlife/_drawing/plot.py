@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, check_writable, replacing
 from .._base.text import brief, digits, printable
-from .images import image_kind
+from .look import image_kind
 from .scene import PALETTES
 from .svg import hex_colour
 

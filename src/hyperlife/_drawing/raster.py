@@ -1,28 +1,22 @@
-"""Figures painted with Pillow, as PNG and GIF."""
+"""Scenes painted with Pillow."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image, ImageDraw, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
-from .cubes import face_colours, shadow_colour
-from .figure import Figure
 from .hexagons import cell_map
-from .scene import HUES, Colour, Point, Polygon, Polyline, Scene, Stamps, Text, Theme, Tile, mix
+from .scene import Colour, Element, Group, Point, Polygon, Polyline, Scene, Stamps, Text, Tile
 
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _SMOOTHING = 4
-_CLEAR = 255  # the palette's last entry
-_KEEP_FRAME = 1
 
 
-def paint(figure: Figure) -> Image.Image:
-    image = Image.new("RGB", (figure.words.width, figure.words.height), figure.words.paper)
-    _paint_scene(image, figure.words, (0, 0))
-    _paint_scene(image, figure.picture, figure.at)
+def paint(scene: Scene) -> Image.Image:
+    image = Image.new("RGB", (scene.width, scene.height), scene.paper)
+    _paint_elements(image, scene.elements, (0, 0))
     return image
 
 
@@ -31,49 +25,6 @@ def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> No
     for key, text in notes.items():
         chunks.add_text(key, text)
     image.save(stream, "PNG", pnginfo=chunks)
-
-
-def write_gif(
-    figures: Iterable[Figure], stream: BinaryIO, colours: list[Colour], fps: float
-) -> None:
-    """Frame by frame: `Image.save` would hold them all in memory, and merge equal ones."""
-    palette = Image.new("P", (1, 1))
-    channels = b"".join(map(bytes, colours))
-    palette.putpalette(channels)
-    options: dict[str, Any] = {"duration": 10 * round(100 / fps), "disposal": _KEEP_FRAME}
-    before = None
-    for figure in figures:
-        frame = paint(figure).quantize(palette=palette, dither=Image.Dither.NONE)
-        indices = np.asarray(frame)
-        if before is None:
-            frame.putpalette(channels.ljust(3 * (_CLEAR + 1), b"\0"))
-            header, _ = GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})
-            stream.writelines([*header, *GifImagePlugin.getdata(frame, **options)])
-        else:
-            # What has not changed shows through from the frame before, and packs into little.
-            changes = Image.fromarray(np.where(indices == before, np.uint8(_CLEAR), indices))
-            stream.writelines(GifImagePlugin.getdata(changes, transparency=_CLEAR, **options))
-        before = indices
-    stream.write(b";")
-
-
-def gif_colours(theme: Theme, states: Sequence[Colour], *, are_cubes: bool) -> list[Colour]:
-    """One palette for every frame, so that nothing flickers. `states` are those in use, from 0."""
-    colours = [theme.paper, mix(theme.paper, theme.tile, 0.45), theme.tile, shadow_colour(theme)]
-    for text in (theme.ink, theme.muted):
-        colours += [mix(theme.paper, text, step / 10) for step in range(3, 11)]
-    if states:
-        dead, live, *_ = states
-        colours += [theme.hue(0), dead, mix(theme.paper, dead, 0.45), mix(dead, theme.paper, 0.14)]
-        colours += [mix(dead, live, step / 12) for step in range(3, 12)]
-        faces = [face_colours(state) if are_cubes else (state,) for state in states[1:]]
-        room = (_CLEAR - len(colours)) // len(faces[0])
-        return colours + [face for kept in faces[:: -(-len(faces) // room)] for face in kept]
-    for hue in (theme.hue(step / (HUES - 1)) for step in range(HUES)):
-        top, front, side = face_colours(hue)
-        colours += [top, side, mix(top, front, 0.5), mix(front, side, 0.5)]
-        colours += [mix(theme.tile, hue, step / 16) for step in range(3, 17)]
-    return colours
 
 
 def tile_image(tile: Tile) -> Image.Image:
@@ -92,11 +43,13 @@ def hexagon_image(tile: Tile) -> Image.Image:
     return image
 
 
-def _paint_scene(image: Image.Image, scene: Scene, origin: Point) -> None:
+def _paint_elements(image: Image.Image, elements: list[Element], origin: Point) -> None:
     draw = ImageDraw.Draw(image)
     left, top = origin
-    for shape in scene.elements:
+    for shape in elements:
         match shape:
+            case Group(at=(x, y)):
+                _paint_elements(image, shape.elements, (left + x, top + y))
             case Text(at=(x, y)):
                 font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
                 draw.text((left + x, top + y), shape.text, shape.colour, font, anchor)

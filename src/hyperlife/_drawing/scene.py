@@ -1,4 +1,4 @@
-"""A picture as a few kinds of shape, so that PNG, GIF and SVG share one layout."""
+"""A picture as a few kinds of shape, so that every kind of file shares one layout."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ Legend = list[tuple[Colour, str]]  # what each colour stands for
 
 HUES = 9
 SMALLEST_RULED_CELL = 5
+_MOST_OUTLINED = 50_000
 
 
 def mix(first: Colour, second: Colour, share: float) -> Colour:
@@ -154,14 +155,31 @@ class Stamps:
     places: NDArray[np.int64]
 
 
-Element = Text | Tile | Polyline | Polygon | Stamps
+@dataclass(frozen=True)
+class Group:
+    """Elements whose origin is at `at`."""
+
+    at: Point
+    elements: "list[Element]"
+
+
+Element = Text | Tile | Polyline | Polygon | Stamps | Group
 
 
 @dataclass
 class Scene:
-    """Shapes, back to front."""
+    """Elements, back to front."""
 
     width: int
     height: int
     paper: Colour
     elements: list[Element] = field(default_factory=list)
+    description: str = ""
+
+
+def are_outlined(elements: list[Element]) -> bool:
+    """Whether a vector file gives these tiles' cells as shapes. Many, or shaded, are an image."""
+    tiles = [element for element in elements if isinstance(element, Tile)]
+    shapes = sum(5 * t.tones.size if t.is_hexagonal else np.count_nonzero(t.tones) for t in tiles)
+    is_shaded = any(len(t.colours) == 256 and (t.tones % 255).any() for t in tiles)
+    return bool(shapes <= _MOST_OUTLINED) and not is_shaded

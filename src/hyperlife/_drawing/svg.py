@@ -1,35 +1,41 @@
-"""Figures as SVG."""
+"""Scenes as SVG."""
 
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
 from io import BytesIO
+from itertools import count
 
 import numpy as np
 from PIL import Image
 
-from .figure import Figure
 from .hexagons import CORNERS, middle
 from .raster import hexagon_image, tile_image, write_png
-from .scene import Colour, Point, Polygon, Polyline, Scene, Stamps, Text, Tile
+from .scene import (
+    Colour,
+    Element,
+    Group,
+    Point,
+    Polygon,
+    Polyline,
+    Scene,
+    Stamps,
+    Text,
+    Tile,
+    are_outlined,
+)
 
-# With more live cells than this, layers are embedded as images, which stay small.
-_MOST_OUTLINED = 50_000
 
-
-def svg_text(figure: Figure) -> str:
-    width, height = figure.words.width, figure.words.height
+def svg_text(scene: Scene) -> str:
+    width, height = scene.width, scene.height
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" role="img" '
             'font-family="Helvetica, Arial, sans-serif">',
-            f"<title>{escape(figure.description)}</title>",
-            f'<rect width="{width}" height="{height}" fill="{hex_colour(figure.words.paper)}"/>',
-            *_elements(figure.words),
-            f'<g transform="translate({figure.at[0]} {figure.at[1]})">',
-            *_elements(figure.picture),
-            "</g>",
+            f"<title>{escape(scene.description)}</title>",
+            f'<rect width="{width}" height="{height}" fill="{hex_colour(scene.paper)}"/>',
+            *_elements(scene.elements, count()),
             "</svg>\n",
         ]
     )
@@ -43,19 +49,23 @@ def data_address(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
-def _elements(scene: Scene) -> Iterator[str]:
-    live = sum(np.count_nonzero(shape.tones) for shape in scene.elements if isinstance(shape, Tile))
-    for number, shape in enumerate(scene.elements):
+def _elements(elements: list[Element], ids: Iterator[int]) -> Iterator[str]:
+    outlined = are_outlined(elements)
+    for shape in elements:
         match shape:
+            case Group(at=(x, y)):
+                yield f'<g transform="translate({x} {y})">'
+                yield from _elements(shape.elements, ids)
+                yield "</g>"
             case Text(at=(x, y)):
                 yield (
                     f'<text x="{x}" y="{y}" font-size="{shape.size}" text-anchor="{shape.anchor}" '
                     f'fill="{hex_colour(shape.colour)}">{escape(shape.text)}</text>'
                 )
             case Tile(is_hexagonal=True):
-                yield "".join(_hexagons(shape))
+                yield "".join(_hexagons(shape, outlined=outlined))
             case Tile():
-                yield "".join(_squares(shape, outlined=int(live) <= _MOST_OUTLINED))
+                yield "".join(_squares(shape, outlined=outlined))
             case Polyline():
                 yield (
                     f'<polyline points="{_points(shape.points)}" fill="none" '
@@ -64,6 +74,7 @@ def _elements(scene: Scene) -> Iterator[str]:
             case Polygon():
                 yield _polygon(shape)
             case Stamps():
+                number = next(ids)
                 for which, glyph in enumerate(shape.glyphs):
                     faces = "".join(map(_polygon, glyph))
                     yield f'<defs><g id="s{number}-{which}">{faces}</g></defs>'
@@ -86,7 +97,7 @@ def _squares(tile: Tile, *, outlined: bool) -> Iterator[str]:
     yield f'<g transform="translate({tile.at[0]} {tile.at[1]}) scale({tile.scale})">'
     yield f'<rect {size} fill="{hex_colour(tile.colours[0])}"/>'
     live = [tone for tone in np.unique(tile.tones).tolist() if tone]
-    if outlined and (len(tile.colours) < 256 or live == [255]):
+    if outlined:
         for tone in live:
             squares = "".join(f"M{x} {y}h1v1h-1z" for y, x in np.argwhere(tile.tones == tone))
             yield f'<path class="live" d="{squares}" fill="{hex_colour(tile.colours[tone])}"/>'
@@ -102,9 +113,9 @@ def _squares(tile: Tile, *, outlined: bool) -> Iterator[str]:
     yield "</g>"
 
 
-def _hexagons(tile: Tile) -> Iterator[str]:
+def _hexagons(tile: Tile, *, outlined: bool) -> Iterator[str]:
     yield f'<g transform="translate({tile.at[0]} {tile.at[1]})">'
-    if tile.tones.size > _MOST_OUTLINED // 5:
+    if not outlined:
         image = hexagon_image(tile)
         yield _embedded(image, f'width="{image.width}" height="{image.height}"')
     else:

@@ -1,18 +1,19 @@
 """Runs recorded as pictures, animations and charts."""
 
 import os
-from dataclasses import dataclass, field
 from io import BytesIO
+from typing import NamedTuple
 
 from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, replacing
 from .._base.text import brief, generation_count, printable, quoted, whole_number
 from .._document import Document
+from .._drawing.figure import Figures
 from .._drawing.film import Film
-from .._drawing.images import check_animation, image_kind, save_image, still_film, write_film
-from .._drawing.look import Look
-from .._drawing.notebook import image_html
+from .._drawing.images import check_fps, check_kind, film_for, save_image, write_film
+from .._drawing.look import ANIMATIONS, STILLS, Look, image_kind, parse_angle
+from .._drawing.notebook import image_html, scene_html
 from .._drawing.plot import check_plot, save_plot
 
 _MOST_POINTS = 10**6
@@ -25,7 +26,7 @@ class StillRecorder:
 
     def __init__(self, path: str, universe: Universe, look: Look) -> None:
         check_writable(path)
-        still_film(inside(universe).document(), image_kind(path), look)  # refuses a bad look now
+        film_for(inside(universe).document(), image_kind(path), look)  # refuses a bad look now
         self._path = path
         self._look = look
         self._last: Document | None = None
@@ -38,22 +39,16 @@ class StillRecorder:
             save_image(self._last, self._path, self._look)
 
 
-class GifRecorder:
-    def __init__(
-        self,
-        path: str,
-        universe: Universe,
-        look: Look,
-        generations: int,
-        every: int | None,
-        fps: float | None,
-    ) -> None:
-        check_animation(generations, every or 1, fps)
+class FilmRecorder:
+    """An animation, a strip or a space-time diagram."""
+
+    def __init__(self, path: str, film: Film, fps: float | None) -> None:
+        check_fps(fps)
         check_writable(path)
-        self.every: int | None = every or 1
+        self.every: int | None = film.schedule.every
         self._path = path
+        self._film = film
         self._fps = fps
-        self._film = Film(inside(universe).document(), look)
 
     def record(self, universe: Universe) -> None:
         self._film.add(inside(universe).document())
@@ -61,7 +56,7 @@ class GifRecorder:
     def finish(self) -> None:
         if len(self._film):
             with replacing(self._path) as stream:
-                write_film(self._film, stream, self._fps)
+                write_film(self._film, stream, image_kind(self._path), self._fps)
 
 
 class PlotRecorder:
@@ -93,22 +88,63 @@ class PlotRecorder:
             save_plot(self._points, self._title, self._theme, self._path)
 
 
-@dataclass(frozen=True)
-class Animation:
-    """A looping GIF, which plays inline in a notebook."""
+class _Run(NamedTuple):
+    start: Universe
+    look: Look
+    generations: int
+    every: int
 
-    frames: int
-    gif: bytes = field(repr=False)
+    def filmed(self, kind: str) -> Film:
+        universe = self.start.copy()
+        film = film_for(inside(universe).document(), kind, self.look, self.generations, self.every)
+        film.add(inside(universe).document())
+        for left in range(self.generations, 0, -self.every):
+            inside(universe).stepper.expect(left)
+            universe.step(min(self.every, left))
+            film.add(inside(universe).document())
+        return film
+
+
+class Animation:
+    """A run that shows inline in a notebook, and can be saved."""
+
+    def __init__(self, run: _Run, fps: float | None, is_still: bool) -> None:
+        self._run = run
+        self._fps = fps
+        self._film = run.filmed("svg" if is_still else "gif")
+        self._gif: bytes | None = None
+        self.frames = len(self._film)
+
+    @property
+    def gif(self) -> bytes:
+        if self._gif is None:
+            write_film(self._film_for("gif"), stream := BytesIO(), "gif", self._fps)
+            self._gif = stream.getvalue()
+        return self._gif
 
     def save(self, path: AnyPath) -> None:
-        """Write a `.gif` file."""
-        if image_kind(path) != "gif":
-            raise BadValueError(f"{printable(os.fspath(path))}: an animation is a .gif file.")
+        """Write a `.gif`, `.webp` or `.mp4`; or as a strip, a `.png`, `.svg` or `.pdf`."""
+        if (kind := image_kind(path)) not in (*ANIMATIONS, *STILLS):
+            raise BadValueError(
+                f"{printable(os.fspath(path))}: an animation is a .gif, .webp or .mp4 file, "
+                "or as a strip, a .png, .svg or .pdf."
+            )
+        check_kind(kind)
         with replacing(path) as stream:
-            stream.write(self.gif)
+            write_film(self._film_for(kind), stream, kind, self._fps)
+
+    def __repr__(self) -> str:
+        return f"Animation(frames={self.frames})"
 
     def _repr_html_(self) -> str:
+        if not self._film.schedule.is_animated:
+            return scene_html(Figures(self._film).still())
         return image_html("image/gif", self.gif, f"Life, in {brief(self.frames)} frames")
+
+    def _film_for(self, kind: str) -> Film:
+        """A still is sampled at another size, so it takes a run of its own."""
+        is_same = (kind in ANIMATIONS) == self._film.schedule.is_animated
+        return self._film if is_same else self._run.filmed(kind)
 
 
 def animate(
@@ -121,24 +157,22 @@ def animate(
     style: str | None = None,
     theme: str | None = None,
     slice: str | None = None,
+    follow: bool = False,
+    angle: float | tuple[float, float] | None = None,
+    bare: bool = False,
+    each: bool = False,
 ) -> Animation:
     """Draw the universe now, and then every `every` of its next `generations`.
 
     The universe itself stays where it is. `scale` is pixels to a cell; `style` is `layers`,
     `cubes` or `plain`; `theme` is `light` or `dark`; `slice` is text such as `"z=-2..2,w=0"`.
+    `follow` keeps a ship in the middle, `angle` turns the cubes by degrees, and `bare` leaves out
+    words and axes. With `each`, a notebook shows the generations side by side.
     """
     if not isinstance(universe, Universe):
         raise BadValueError(f"animate() takes a Universe, not {quoted(type(universe).__name__)}.")
     generations = generation_count(generations)
     every = whole_number(every, "The step between frames", least=1)
-    check_animation(generations, every, fps)
-    universe = universe.copy()
-    film = Film(inside(universe).document(), Look(style, theme, scale, slice))
-    film.add(inside(universe).document())
-    for left in range(generations, 0, -every):
-        inside(universe).stepper.expect(left)
-        universe.step(min(every, left))
-        film.add(inside(universe).document())
-    stream = BytesIO()
-    write_film(film, stream, fps)
-    return Animation(len(film), stream.getvalue())
+    check_fps(fps)
+    look = Look(style, theme, scale, slice, bool(follow), parse_angle(angle), bool(bare))
+    return Animation(_Run(universe.copy(), look, generations, every), fps, each)
