@@ -21,7 +21,7 @@ WRITABLE = {
     "life105": (".lif", {"rule": "B36/S23"}),
     "life106": (".lif", {}),
     "rle3": (".rle3", {"size": (5, 5, 5), "edges": "wrap", "rule": "B6/S5,6,17"}),
-    "ndrle": (".rle", {"dimensions": 5, "rule": "B26,/S23"}),
+    "ndrle": (".rle", {"dimensions": 5, "rule": "B26,/S2,3"}),
     "csv": (".csv", {"dimensions": 7}),
     "json": (".json", {"size": (5, 4, 3), "edges": "wrap", "rule": "B03/S23"}),
     "npy": (".npy", {"dimensions": 3}),

@@ -16,8 +16,6 @@ FILES = ("misreads.json",)
 # The starts of the names of cases that do not hold yet.
 PENDING = ("check-", "assign-", "printout-")
 
-PENDING_FILES = ("rule-", "mcell-", "size-", "history-", "flat-", "bits-")
-
 
 def outcome(case, capsys):
     if "env" in case:
@@ -30,7 +28,7 @@ def outcome(case, capsys):
     "case", [case for name in FILES for case in cases(name)], ids=lambda case: case["name"]
 )
 def test_a_recorded_case_has_its_outcome(case, tmp_path, monkeypatch, capsys):
-    if case["name"].startswith(PENDING + PENDING_FILES):
+    if case["name"].startswith(PENDING):
         pytest.skip("pending")
     if "Golly's own" in case.get("note", ""):
         program("bgolly")

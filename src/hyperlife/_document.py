@@ -1,10 +1,18 @@
 """What a file or a piece of text says, before the caller's settings are applied."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ._cells import Cells
 from ._rules import Rule
 from ._space import PLAIN_SEAM, Seam, Size
+
+
+class Doubt(NamedTuple):
+    """A second reading of a source. It is refused, unless the caller names the format."""
+
+    message: str
+    states: int = 2  # the fewest that a rule needs for the second reading to run
 
 
 @dataclass(frozen=True)
@@ -27,8 +35,9 @@ class Document:
     seam: Seam = PLAIN_SEAM
     # On endless space under B0, the state of all the cells that are not listed.
     background: int = 0
-    # Golly's History and Super files open as their base rule, unless that would change the outcome.
-    marks_optional: bool = False
+    doubt: Doubt | None = None
+    # What the source holds besides all this, such as "its other patterns".
+    left_out: tuple[str, ...] = ()
     # Why its own rule cannot run. A caller who gives another rule never hears of it.
     rule_fault: str | None = None
     # The part that was asked for, with None for a whole axis. The cells are cropped to it.

@@ -24,7 +24,7 @@ def test_a_pattern_is_read_from_text(text):
 def test_text_may_hold_states_with_no_rule_for_them():
     assert Pattern("x = 3, y = 1\nA.C!").states == {1: 1, 3: 1}
     assert Pattern("x = 3, y = 1, rule = WireWorld\nABC!").states == {1: 1, 2: 1, 3: 1}
-    assert Pattern("x = 3, y = 1, rule = LifeHistory\nABC!") == Pattern("obo!")
+    assert Pattern("x = 3, y = 1, rule = LifeHistory\nABC!").states == {1: 1, 2: 1, 3: 1}
     assert Pattern(COLOURED.to_text()) == COLOURED
 
 

@@ -51,9 +51,8 @@ def test_a_stated_rule_is_never_dropped(name, text, opened):
     assert (set(universe.pattern), universe.rule) == (GLIDER, Rule("B36/S23"))
 
 
-def test_a_rule_in_a_comment_may_be_a_name_and_an_unknown_one_is_remarked_on():
+def test_a_rule_in_a_comment_may_be_a_name():
     assert Universe(f"!Rule: Seeds\n{CELLS}").rule == Rule("B2/S")
-    assert "not a known rule" in read_text(f"!Rule: as in class\n{CELLS}").notices[0]
 
 
 @pytest.mark.parametrize(
@@ -98,10 +97,6 @@ def test_it_reads_as_a_glider(name, text, opened):
 def test_what_would_be_misread_is_refused(name, text, words, opened):
     with pytest.raises(HyperlifeError, match=words):
         opened(name, text)
-
-
-def test_a_grid_that_looks_like_layers_is_remarked_on():
-    assert "not layers" in read_text(f"{GRID}\n{GRID}").notices[0]
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.PDF", "a.xlsx", "a.tsv", "a.svg.gz"])
@@ -180,17 +175,9 @@ def test_what_people_write_by_hand_reads_as_a_glider(text, opened):
     assert set(opened("a.txt", text).pattern) == GLIDER
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ('{"cells": [[1, 2]], "birth": [3, 6], "wrap": true, "author": "A"}', "'birth, wrap'"),
-        ('{"cells": [[0, 0], [0, 1], [1, 0], [1, 1]]}', "read as a grid"),
-        ("10 10\n1 0\n2 1\n0 2\n1 2\n2 2\n", "If it is a size"),
-    ],
-)
-def test_what_may_have_been_meant_otherwise_is_remarked_on(text, words):
-    (notice,) = read_text(text, "a.txt").notices
-    assert words in notice
+def test_json_keys_that_are_not_read_are_named():
+    (notice,) = read_text('{"cells": [[1, 2]], "colour": "red", "author": "A"}').notices
+    assert "'colour'" in notice
 
 
 def test_coordinates_on_one_line_may_have_semicolons_between_them():
@@ -243,13 +230,6 @@ def test_a_doubtful_file_is_refused_with_its_cause_or_its_flag(name, text, words
     with pytest.raises(HyperlifeError) as refusal:
         opened(name, text)
     assert words in str(refusal.value)
-
-
-def test_a_macrocell_that_looks_cut_is_remarked_on():
-    whole = "[M2]\n*$\n**$\n4 0 0 1 2\n"
-    assert not read_text(whole).notices
-    for cut in (whole[:-1], whole[:8], whole.replace("0 1 2", "0 0 1")):
-        assert "may be cut off" in read_text(cut).notices[0]
 
 
 def test_a_png_may_have_long_notes_but_no_transparency_at_any_depth():

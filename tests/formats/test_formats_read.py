@@ -122,8 +122,8 @@ def test_an_empty_row_is_a_row_in_a_grid_whose_dead_cells_are_blank():
         ("a.rle", ".#.\n..#\n###\n"),
         ("a.lif", "1 0\n2 1\n0 2\n1 2\n2 2\n"),
         ("a.lif", "#P\n.*\n..*\n***\n"),
-        ("a", "[M2]\n1 0 0 0 1\n1 0 0 1 1\n1 1 0 1 0\n1 0 0 0 0\n2 0 0 1 4\n1 0 0 1 1\n"
-         "1 1 0 1 0\n2 6 7 0 0\n3 0 5 0 8\n"),
+        ("a", "[M2]\n1 0 0 0 1\n1 0 0 0 0\n2 0 0 1 2\n1 0 0 1 1\n1 1 0 1 0\n"
+         "2 4 5 0 0\n3 0 3 0 6\n"),
     ],
 )  # fmt: skip
 def test_other_spellings_of_a_glider(name, text):

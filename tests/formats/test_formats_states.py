@@ -177,18 +177,11 @@ def test_rle3_keeps_its_neighbourhood(rule):
     assert read(written(universe, "rle3")).rule == Rule(rule)
 
 
-@pytest.mark.parametrize("rule", ["B5/S4,10", "B26,/S23", "9-26/5-7,12-13,15/5/M"])
+@pytest.mark.parametrize("rule", ["B5/S4,10", "B26,/S2,3", "9-26/5-7,12-13,15/5/M"])
 def test_ndcell_finds_no_comma_in_a_rule(rule):
     text = written(Universe(GLIDER, rule=rule, dimensions=3), "ndrle").decode()
     assert all("=" in field for field in text.splitlines()[0].split(","))
     assert read(text).rule == Rule(rule)
-
-
-def test_a_history_file_runs_its_marks_only_when_they_matter_or_are_asked_for():
-    text = "x = 4, y = 1, rule = LifeHistory\nABC{}!"
-    assert (read(text.format("")).rule, read(text.format("")).population) == (Rule(), 2)
-    assert read(text.format(""), rule="LifeHistory").pattern.states == {1: 1, 2: 1, 3: 1}
-    assert read(text.format("F")).rule == Rule("LifeHistory")
 
 
 def test_a_rule_file_after_the_pattern_is_the_rule_if_the_header_names_it():
@@ -196,7 +189,7 @@ def test_a_rule_file_after_the_pattern_is_the_rule_if_the_header_names_it():
     document = _formats.read_text(text.format("Blink:T4,4"))
     assert (document.rule, document.size) == (Rule(TABLE), (4, 4))
     assert document.comments == ("a comment",)
-    assert "ignored" in _formats.read_text(text.format("WireWorld")).notices[0]
+    assert "not the rule" in _formats.read_text(text.format("WireWorld")).notices[0]
     with pytest.raises(HyperlifeError, match="line 9"):
         read(text.format("Blink").replace("0,1,0,0,0,1", "0,1,0"))
     assert read(text.format("Blink").replace("0,1,0,0,0,1", "0,1,0"), rule="/2/3").population == 1

@@ -15,7 +15,7 @@ from hyperlife._document import Document
 from hyperlife._drawing.states import state_colours
 from hyperlife._formats import write_file
 
-MESHES = ["glb", "obj", "ply", "stl"]
+MESHES = ["glb", "gltf", "obj", "ply", "stl"]
 SOUP = scatter(np.random.default_rng(1), (9, 8, 7), 0.45, 4, [-3, 20, 5])
 
 
@@ -32,9 +32,10 @@ def written(folder, suffix, states, **settings):
     return path
 
 
-def from_corner(states):
-    low = np.min(list(states), axis=0)
-    return {tuple(np.subtract(cell, low).tolist()): state for cell, state in states.items()}
+def upright(states):
+    """From the corner, with y reversed: seen from above, a layer looks as it is printed."""
+    (left, _, floor), (_, bottom, _) = np.min(list(states), axis=0), np.max(list(states), axis=0)
+    return {(x - left, bottom - y, z - floor): state for (x, y, z), state in states.items()}
 
 
 def entries(array, origin=(0, 0, 0)):
@@ -57,20 +58,23 @@ def read_vti(path):
 
 def read_mesh(path):
     """Points, triangles, and the points' colours if the format has any."""
-    if path.suffix == ".glb":
+    if path.suffix in (".glb", ".gltf"):
         gltf = library("pygltflib").GLTF2().load(path)
         (primitive,) = gltf.meshes[0].primitives
 
         def array(index, dtype, width):
             view = gltf.bufferViews[gltf.accessors[index].bufferView]
-            content = gltf.binary_blob()[view.byteOffset :][: view.byteLength]
+            content = (
+                gltf.binary_blob() or gltf.get_data_from_buffer_uri(gltf.buffers[view.buffer].uri)
+            )[view.byteOffset :][: view.byteLength]
             return np.frombuffer(content, dtype).reshape(-1, width)
 
         attributes = primitive.attributes
         light = array(attributes.COLOR_0, "u1", 4)[:, :3] / 255
         shares = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        right, up, near = array(attributes.POSITION, "<f4", 3).T  # glTF's axes
         return (
-            array(attributes.POSITION, "<f4", 3),
+            np.column_stack([right, near.max() - near, up]),
             array(primitive.indices, "<u4", 3),
             255 * shares,
         )
@@ -97,7 +101,7 @@ def cells_inside(corners):
 def test_vox_holds_the_voxels_and_their_colours(tmp_path):
     vox = read_vox(written(tmp_path, "vox", SOUP))
     assert vox.sizes == [(9, 8, 7)]
-    assert entries(vox.full_vox[0]) == from_corner(SOUP)
+    assert entries(vox.full_vox[0]) == upright(SOUP)
     assert [colour[:3] for colour in vox.palettes[0][:4]] == state_colours(None, 5)[1:5]
 
 
@@ -105,7 +109,7 @@ def test_vox_cuts_a_large_frame_into_models(tmp_path):
     states = {(0, 0, 0): 1, (255, 2, 1): 2, (256, 2, 1): 3, (600, 299, 2): 255}
     vox = read_vox(written(tmp_path, "vox", states))
     assert len(vox.voxels) == 3
-    assert entries(vox.full_vox[-1]) == states
+    assert entries(vox.full_vox[-1]) == upright(states)
 
 
 def test_vti_holds_the_voxels_where_they_are(tmp_path):
@@ -129,7 +133,7 @@ def test_a_mesh_is_a_closed_surface_around_just_the_cells(tmp_path, suffix):
     welded = np.unique(points, axis=0, return_inverse=True)[1].reshape(-1)[triangles].tolist()
     edges = Counter(edge for a, b, c in welded for edge in ((a, b), (b, c), (c, a)))
     assert all(count == edges[b, a] == 1 for (a, b), count in edges.items())
-    corners, states = points[triangles].astype(float), from_corner(SOUP)
+    corners, states = points[triangles].astype(float), upright(SOUP)
     assert cells_inside(corners) == dict.fromkeys(states, 1)
     if suffix != "stl":
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -142,7 +146,7 @@ def test_a_mesh_is_a_closed_surface_around_just_the_cells(tmp_path, suffix):
 def test_a_flat_pattern_is_one_layer_thick(tmp_path):
     Universe("glider").save(tmp_path / "glider.vox")
     cells = entries(read_vox(tmp_path / "glider.vox").full_vox[0])
-    assert set(cells) == {(x, y, 0) for x, y in Pattern("glider")}
+    assert set(cells) == {(x, 2 - y, 0) for x, y in Pattern("glider")}
 
 
 def test_no_cells_make_an_empty_image_but_no_mesh(tmp_path):

@@ -88,6 +88,8 @@ OURS_ALONE = {
     "B2/S/G3": "/2/3",
     "g3b2s": "/2/3",
     "4/4/5/M": "4/4/5/M",
+    "HighLifeHistory": "B36/S23History",
+    "B2/S013N": None,  # its N may be meant as von Neumann
 }
 
 
@@ -148,13 +150,6 @@ def test_only_counts_have_birth_and_survival():
 def test_refusals_name_their_cause(text, cause):
     with pytest.raises(HyperlifeError, match=cause):
         Rule(text)
-
-
-def test_digits_beside_a_list_are_single_counts_and_the_command_says_so():
-    result = hyperlife("run", "glider", "-d", 3, "--rule", "B14/S13..26", "--json")
-    assert "birth on 1 and 4" in result.stderr
-    assert json.loads(result.stdout)["rule"] == "B14/S13..26"
-    assert not hyperlife("run", "glider", "-d", 3, "--rule", "B14,/S13..26").stderr
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from stat import S_ISREG
@@ -130,7 +131,10 @@ def _settings_of(start: Document) -> str:
     """The rule by its content, and the edges. What version 1 could hold reads as it did there."""
     transition = transition_of(rule_of(start))
     if is_life_like(transition):
-        words = [str(Rule.from_counts(transition.birth, transition.survival)), str(start.edges)]
+        sides = str(Rule.from_counts(transition.birth, transition.survival)).split("/")
+        # There, counts below ten had no commas, even beside a list.
+        sides = [side if re.search("[0-9]{2}", side) else side.replace(",", "") for side in sides]
+        words = ["/".join(sides), str(start.edges)]
     else:
         words = [transition.key.hex(), str(start.edges)]
     if start.seam != PLAIN_SEAM or start.background:

@@ -24,7 +24,7 @@ from .._rules import LIFE, Rule, surface_of, transition_of
 from .._space import MAX_DIMENSIONS, dimension_count, volume
 from .arguments import in_dimensions
 from .pattern import Pattern
-from .start import Start, choose_start
+from .start import Start, choose_start, without_marks
 from .universe import Universe, document_of
 
 
@@ -131,6 +131,7 @@ def _next_generation(
 
 def _flat_start(document: Document, rule: Rule | str | None) -> Start:
     """The source, checked to be a flat seed on infinite space under a rule that has a formula."""
+    document = without_marks(document) if rule is None else document
     named = Rule((document.rule or LIFE) if rule is None else rule)
     if document.size is not None or document.edges not in (None, "infinite") or surface_of(named):
         raise BadValueError(
@@ -139,8 +140,7 @@ def _flat_start(document: Document, rule: Rule | str | None) -> Start:
         )
     if (bounds := document.cells.bounds) and not is_flat(bounds):
         raise BadValueError("A formula needs a flat seed, but this pattern has several layers.")
-    transition = transition_of(named)
-    if not (is_separable(transition) or (document.marks_optional and named.states > 2)):
+    if not is_separable(transition_of(named)):
         _refuse_rule(named)
     start = choose_start(document, MAX_DIMENSIONS, rule, None, None)  # where all counts are reached
     if start.background or not is_separable(transition_of(start.rule)):

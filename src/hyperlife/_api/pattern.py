@@ -55,7 +55,7 @@ class Pattern:
         if isinstance(cells, Pattern):
             said = cells._document()
         elif isinstance(cells, str):
-            said = _from_text(cells) if cells else Document(CellList.empty(2))
+            said = text_document(cells) if cells else Document(CellList.empty(2))
         else:
             said = Document(from_tuples(cells, None))
         self._cells, self._rule, self._background = said.cells, said.rule, said.background
@@ -367,12 +367,3 @@ class Pattern:
         dimensions = (self if self or not other else other).dimensions
         ours, theirs = (p._cells if p else CellList.empty(dimensions) for p in (self, other))
         return (self if self._rule else other)._with(operation(ours, theirs))
-
-
-def _from_text(text: str) -> Document:
-    """Unlike a universe, a pattern needs no rule that has its states."""
-    document = text_document(text)
-    if document.marks_optional and document.cells.top_state > 1:
-        with suppress(BadValueError):
-            return Simulation(choose_start(document, None, None, None, None)).document()
-    return document

@@ -1,6 +1,8 @@
 """Weighs what a caller asks for against what a source says. The caller wins, then the source."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from .._cells import Cells, from_states
 from .._document import Document
 from .._formats.small import read_small
 from .._rules import LIFE, Rule, bare, base_of, check_rule, is_spatial, surface_of, transition_of
+from .._rules.notations.names import named, split_marks
 from .._rules.notations.reading import remark
 from .._space import PLAIN_SEAM, Box, Space, Surface, dimension_count, lengths, space_size
 from .arguments import in_dimensions
@@ -64,8 +67,16 @@ def choose_start(
     chosen = Rule((document.rule or LIFE) if rule is None else rule)
     if document.rule_fault and (rule is None or transition_of(chosen).has_b0):
         raise BadValueError(document.rule_fault)
-    if document.marks_optional and (rule is None or chosen.states == 2):
-        cells, chosen = _without_marks(document, chosen, keeps_rule=rule is not None)
+    if document.doubt and chosen.states >= document.doubt.states:
+        raise BadValueError(document.doubt.message)
+    if (
+        rule is None
+        and isinstance(document.rule, str)
+        and max(dimensions or 0, cells.dimensions) < 3
+    ):
+        _check_one_meaning(document.rule)
+    if chosen.states == 2 and cells.top_state > 1 and _marked_rule(document):
+        cells = cells.bit_planes[0]
     surface = surface_of(chosen)
     if surface and rule is not None:
         _check_agreement(chosen, surface, size, edges)
@@ -98,18 +109,33 @@ def choose_start(
     return Start(cells, bare(chosen, space.dimensions), space, *said)
 
 
-def _without_marks(document: Document, rule: Rule, keeps_rule: bool) -> tuple[Cells, Rule]:
-    """A History or Super file as two states, if its other states change nothing."""
-    from .._rules.marked import Marked
+def without_marks(document: Document) -> Document:
+    """A History or Super pattern as its live cells under its base rule, unless it has walls."""
+    from .._rules.marked import WALL
 
-    cells = document.cells
-    try:
-        marked = transition_of(Rule(document.rule or LIFE))
-    except BadValueError:
-        return cells, rule
-    if isinstance(marked, Marked) and marked.only_marks(cells.state_counts()):
-        return cells.bit_planes[0], rule if keeps_rule else base_of(rule)
-    return cells, rule
+    rule = _marked_rule(document)
+    if rule is None or WALL in document.cells.state_counts():
+        return document
+    return replace(document, cells=document.cells.bit_planes[0], rule=base_of(rule))
+
+
+def _marked_rule(document: Document) -> Rule | None:
+    """The source's own rule, if its live cells are those in the odd states."""
+    with suppress(BadValueError):
+        rule = Rule(document.rule or LIFE)
+        if transition_of(rule).under_marks and document.cells.top_state < rule.states:
+            return rule
+    return None
+
+
+def _check_one_meaning(text: str) -> None:
+    """A flat file may come from LifeViewer, where a few of our names are other rules."""
+    name, marks = split_marks(text.partition(":")[0])
+    if (found := named(name)) and found.lifeviewer:
+        raise BadValueError(
+            f"The rule {quoted(name + marks)} is {found.lifeviewer}{marks} in LifeViewer, and "
+            f"{found.text}{marks} here. Choose one with --rule, or rule= in Python."
+        )
 
 
 def _check_agreement(rule: Rule, surface: Surface, size: object, edges: str | None) -> None:

@@ -14,7 +14,7 @@ from itertools import product
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._engines.light.bitboard import Board
-from .._rules import Rule
+from .._rules import Rule, with_commas
 from .._space import axis_name, spell_size
 from .variant import Variant
 
@@ -115,7 +115,7 @@ class _Round:
         self.variant = None
         if size:
             self.size = tuple(int(length or 0) for length in size.split(b"x"))
-            self.variant = Variant(Rule(rule.decode()), edges.decode(), len(self.size))
+            self.variant = Variant(Rule(with_commas(rule.decode())), edges.decode(), len(self.size))
             if 0 in self.size:
                 raise BadValueError(f"The header's size, {size.decode()}, is not a board's.")
             if board_bytes(self.size) > MAX_FRAME_BYTES:

@@ -12,7 +12,7 @@ from .. import _formats
 from .._api.saving import DRAWING_SUFFIXES
 from .._api.universe import Universe, inside
 from .._base.errors import BadValueError, HyperlifeError
-from .._base.files import check_writable, is_stream, unused_name
+from .._base.files import check_spares_inputs, check_writable, is_stream, unused_name
 from .._base.text import digits, printable
 from .._document import Document
 from .._formats.printout import printout
@@ -65,6 +65,13 @@ class CellWriter:
         if self._path is not None:
             check_writable(self._path)
         self.is_file = self._path is not None and not is_stream(self._path)
+
+    def check_spares(self, source: str, original: Document, universe: Universe) -> None:
+        """Refuse to write over the source, unless all that it holds is kept."""
+        if self._path is not None and os.path.exists(self._path):
+            lost = _formats.lost_in_place(original, inside(universe).document(), self._format)
+            if lost := lost + ["all but the slice"] * bool(self._part):
+                check_spares_inputs(self._path, [source], lost[0])
 
     def write(self, universe: Universe) -> None:
         document = self._document(universe)

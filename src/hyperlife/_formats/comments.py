@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from .._base.errors import BadValueError
-from .._base.text import quoted
 from .._document import Document
 from .._rules import Rule
 
@@ -27,14 +26,13 @@ def with_stated_rule(document: Document, origin: str) -> Document:
     if not stated:
         return document
     line, words = stated[-1][0], stated[-1][1]
+    # It stays text, so that a rule file or the caller's rule can stand in for a name.
     first = words.split()[0]
-    rule: Rule | str | None = first if re.search(r"[0-9/]|life$", first, re.IGNORECASE) else None
+    rule = first if re.search(r"[0-9/]", first) else words.partition("(")[0].strip(" .,;") or words
     for text in (first, words.partition("(")[0], words):
         with suppress(BadValueError):
-            rule = Rule(text.strip(" .,;"))
-    if rule is None:
-        notice = f"{origin}: {quoted(words)} is not a known rule, and is ignored."
-        return replace(document, notices=(*document.notices, notice))
+            Rule(text := text.strip(" .,;"))
+            rule = text
     return replace(
         document,
         rule=rule,

@@ -66,14 +66,28 @@ def _parse(data: bytes, origin: str, named: Format | None) -> "Document":
         advice = f" --from {found.name} would read it." if found else ""
         raise BadValueError(f"{origin} is not in the {named.name} format.{advice}")
     if found:
-        return _read_as(found, data, origin)
+        return _settled(_read_as(found, data, origin), named)
     return _parse_text(decoding.decoded(data, origin), origin, named, format_by_suffix(origin))
 
 
 def _parse_text(
     text: str, origin: str, named: Format | None, by_suffix: Format | None
 ) -> "Document":
-    text = decoding.clean(text)
+    return _settled(_read_clean(decoding.clean(text), origin, named, by_suffix), named)
+
+
+def _settled(document: "Document", named: Format | None) -> "Document":
+    """A doubt that only some rules raise is left for whoever knows the rule."""
+    if document.doubt and named:
+        return replace(document, doubt=None)
+    if document.doubt and document.doubt.states == 2:
+        raise BadValueError(document.doubt.message)
+    return document
+
+
+def _read_clean(
+    text: str, origin: str, named: Format | None, by_suffix: Format | None
+) -> "Document":
     chosen = named
     try:
         chosen = named or detection.text_format(text, origin, by_suffix)

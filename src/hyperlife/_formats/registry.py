@@ -36,6 +36,7 @@ class Format(NamedTuple):
     is_binary: bool = False
     reads: bool = True
     writes: bool = True
+    has_comments: bool = False
 
     @property
     def codec(self) -> Codec:
@@ -62,16 +63,23 @@ FORMATS = (
     Format("picture", "plain.picture", drops=_UNPLACED),
     Format("printout", "printout.printout", "", "Printout from hyperlife", "table"),
     Format("board", "plain.board"),  # a reply in the challenge, which nobody expects to hold more
-    Format("rle", "golly.rle", "rle", _SIZES),
-    Format("cells", "plain.plaintext", "cells", drops=_UNPLACED),
-    Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "table generation"),
+    Format("rle", "golly.rle", "rle", _SIZES, has_comments=True),
+    Format("cells", "plain.plaintext", "cells", drops=_UNPLACED, has_comments=True),
+    Format(
+        "life105",
+        "golly.life105",
+        "lif life",
+        r"# ?Life +1\.05",
+        "table generation",
+        has_comments=True,
+    ),
     Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
-    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
-    Format("ndrle", "golly.ndrle", "ndrle"),
+    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *=", has_comments=True),
+    Format("ndrle", "golly.ndrle", "ndrle", has_comments=True),
     Format("csv", "plain.table", "csv tsv", _AXES, "rule board background generation"),
-    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table"),
+    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table", has_comments=True),
     Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
-    Format("json", "plain.json_file", "json"),
+    Format("json", "plain.json_file", "json", has_comments=True),
     Format("coordinates", "plain.coordinates", writes=False),
     Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@![ \t]*$", writes=False),
     Format(
@@ -83,10 +91,18 @@ FORMATS = (
         is_binary=True,
     ),
     Format("png", "binary.png", "png", r"\x89PNG", is_binary=True),
-    Format(NATIVE, "binary.native", NATIVE, rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}", is_binary=True),
+    Format(
+        NATIVE,
+        "binary.native",
+        NATIVE,
+        rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}",
+        is_binary=True,
+        has_comments=True,
+    ),
     _solid("vox", "vox"),
     _solid("vti", "vti", drops="", is_binary=False),
     _solid("glb", "mesh:GLB"),
+    _solid("gltf", "mesh:GLTF", is_binary=False),
     _solid("obj", "mesh:OBJ", is_binary=False),
     _solid("ply", "mesh:PLY"),
     _solid("stl", "mesh:STL"),
@@ -97,6 +113,10 @@ _BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}
 FOREIGN_SUFFIXES = (
     *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),
     *("xls", "xlsx", "ods", "doc", "docx", "tsv", "html", "npz", "zip", "bz2", "xz"),
+    *("fbx", "dae", "3mf", "3ds", "blend", "usd", "usdz", "x3d", "off", "vtk", "vtu", "binvox"),
+    *("mov", "avi", "mkv", "avif", "eps", "pbm", "pgm", "ppm", "htm", "xml", "yaml", "yml"),
+    *("h5", "hdf5", "mat", "nc", "pkl", "pickle", "pt", "parquet", "sqlite", "db", "tar", "7z"),
+    *("rule", "table", "tree", "py", "ipynb"),
 )
 
 

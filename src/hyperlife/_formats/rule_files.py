@@ -5,15 +5,25 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._base.errors import BadValueError
 from .._base.text import printable, quoted
-from .._rules import Rule, UnknownRuleError, rule_from_file, source_of, surface_of
+from .._rules import (
+    Rule,
+    UnknownRuleError,
+    has_table,
+    is_name,
+    rule_from_file,
+    source_of,
+    surface_of,
+    transition_of,
+)
 from .._rules.notations.sections import MAX_FILE_BYTES, NAME
 from .._text import decoding
 
@@ -26,14 +36,19 @@ _INSTALLED = ("/usr/share/golly", "/usr/local/share/golly", "/Applications/Golly
 def with_rules(
     document: Document, rule: Rule | str | None, pattern: str | None
 ) -> tuple[Document, Rule | None]:
-    """The document and the caller's rule, with whichever will run made a `Rule`.
+    """The document and the caller's rule, with the rule file found for whichever will run.
 
     `pattern` is the document's file. Only the caller's rule may be a path.
     """
     folder = None if pattern is None else Path(pattern).parent
     if rule is None:
-        if isinstance(document.rule, str):
-            document = replace(document, rule=_named(document.rule, folder))
+        if isinstance(document.rule, str) and (found := _from_file(document.rule, folder)):
+            if document.size and is_name(document.rule) and _has_b0(document.rule):
+                raise BadValueError(
+                    f"{printable(document.rule)} may be the built-in rule, whose board Golly "
+                    "inverts, or the rule file. Rename the file, or write out the rule."
+                )
+            document = replace(document, rule=found)
         return document, None
     if not isinstance(rule, str):
         return document, Rule(rule)
@@ -45,7 +60,7 @@ def with_rules(
 def find_rule(text: str, folder: Path | None = None) -> Rule:
     """A caller's rule: any notation or name, or a rule file's path."""
     try:
-        return _named(text, folder)
+        return _from_file(text, folder) or Rule(text)
     except BadValueError:
         if os.path.isfile(text):
             return _read(Path(text), "")
@@ -68,15 +83,25 @@ def _source(rule: Rule | str) -> str:
     return rule if isinstance(rule, str) else source_of(rule)
 
 
-def _named(text: str, folder: Path | None) -> Rule:
+def _has_b0(name: str) -> bool:
+    return transition_of(Rule(name)).has_b0
+
+
+def _from_file(text: str, beside: Path | None) -> Rule | None:
+    """The rule file that a name stands for, or None for a notation or a name that is built in."""
+    name, _, suffix = (part.strip() for part in text.partition(":"))
+    if is_name(name):
+        # As in Golly, no file replaces Life itself.
+        is_free = name.lower() != "life" and re.fullmatch(NAME, name)
+        return _look_for(name, suffix, _own_folders(beside)) if is_free else None
     try:
-        return Rule(text)
+        Rule(text)
+        return None
     except UnknownRuleError:
-        name, _, suffix = (part.strip() for part in text.partition(":"))
         if not re.fullmatch(NAME, name):  # a name is never a path
             raise
-    if found := _look_for(name, folder):
-        return _read(found, suffix)
+    if found := _look_for(name, suffix, chain(_own_folders(beside), _installed_folders())):
+        return found
     raise UnknownRuleError(
         f"The rule {quoted(name)} is not supported without its rule file. Put {printable(name)}"
         ".rule beside the pattern or in a folder of HYPERLIFE_RULES. Or write a rule like B3/S23, "
@@ -84,21 +109,27 @@ def _named(text: str, folder: Path | None) -> Rule:
     )
 
 
-def _look_for(name: str, folder: Path | None) -> Path | None:
-    paths = (Path(each, f"{name}.rule") for each in _folders(folder))
-    return next(filter(os.path.isfile, paths), None)
+def _look_for(name: str, suffix: str, folders: Iterable[Path | str]) -> Rule | None:
+    """As in Golly, a file with only colours or icons is passed by."""
+    for path in (Path(folder, f"{name}.rule") for folder in folders):
+        if os.path.isfile(path) and (has_table(text := _text(path)) or "@RULE" not in text):
+            return _read(path, suffix)
+    return None
 
 
-def _folders(beside: Path | None) -> Iterator[Path | str]:
+def _own_folders(beside: Path | None) -> Iterator[Path | str]:
     if beside is not None:
         yield beside
     yield from filter(None, os.environ.get("HYPERLIFE_RULES", "").split(os.pathsep))
     from platformdirs import user_data_path
 
-    # Golly's folders for the user's rules, and then its own.
+    # Golly's folders for the user's rules.
     with suppress(RuntimeError):  # there is no home
         yield Path.home() / ".golly" / "Rules"
         yield user_data_path("Golly", appauthor=False, roaming=True) / "Rules"
+
+
+def _installed_folders() -> Iterator[Path]:
     for program in filter(None, map(shutil.which, ("golly", "bgolly"))):
         yield Path(program).resolve().parent / "Rules"
     yield from (Path(home, "Rules") for home in _INSTALLED)

@@ -7,7 +7,7 @@ from .._base.errors import BadValueError
 from .._base.text import generation_count
 from .._cells import Cells
 from .._document import Document
-from .._rules import Rule, is_life_like, source_of, transition_of
+from .._rules import Rule, is_life_like, source_of, transition_of, with_commas
 from .._space import PLAIN_SEAM, Seam, Size, Space, parse_surface, space_size
 from .holding import rule_of, space_of
 
@@ -51,7 +51,7 @@ def document(cells: Cells, settings: dict[str, Any], number: Callable[[Any], int
     space = checked_space(cells.dimensions, settings["edges"], space_size(size) or None, seam)
     return Document(
         cells,
-        rule=Rule(field(settings, "rule", str)),
+        rule=Rule(with_commas(field(settings, "rule", str))),
         edges=space.edges,
         size=space.size,
         seam=seam,

@@ -3,6 +3,8 @@
 import io
 import os
 import warnings
+from contextlib import suppress
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
@@ -37,6 +39,25 @@ def output_format(path: AnyPath | None, format: str | None, document: "Document"
 def loss_notice(document: "Document", format: str) -> str | None:
     """A remark for the command to show, if writing drops anything."""
     return _notice(format, _losses(document, format))
+
+
+def lost_in_place(original: "Document", start: "Document", format: str) -> list[str]:
+    """What a file that was read as `original`, and opened as `start`, would lose if rewritten."""
+    from .holding import needs_its_file, rule_of
+
+    written = format_named(format)
+    if not written.reads:
+        return ["it"]
+    held = replace(start, rule=original.rule and start.rule, size=original.size)
+    lost = [*original.left_out, *(f"its {_spoken(part)}" for part in _losses(held, format))]
+    if (original.name or original.comments) and not written.has_comments:
+        lost.append("its title and comments")
+    if original.cells.top_state > start.cells.top_state:
+        lost.append("its states")
+    with suppress(BadValueError):
+        if needs_its_file(own := rule_of(original)) and own != rule_of(start):
+            lost.append("its rule file")
+    return lost
 
 
 def write_stream(document: "Document", stream: BinaryIO, format: str) -> None:
@@ -118,10 +139,14 @@ def _losses(document: "Document", format: str) -> list[str]:
     return losses(document, format_named(format).drops.split())
 
 
+def _spoken(part: str) -> str:
+    return part.replace("table", "rule file")
+
+
 def _notice(format: str, lost: list[str]) -> str | None:
     if not lost:
         return None
-    *others, last = (f"the {part.replace('table', 'rule file')}" for part in lost)
+    *others, last = (f"the {_spoken(part)}" for part in lost)
     listed = f"{', '.join(others)} or {last}" if others else last
     return f"The {format} format does not keep {listed}."
 

@@ -5,6 +5,9 @@
 
 from .counts import Counts, is_life_like
 from .neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
+from .notations.birth_survival import with_commas
+from .notations.names import is_name
+from .notations.sections import has_table
 from .rule import (
     LIFE,
     Rule,
@@ -40,7 +43,9 @@ __all__ = [
     "check_rule",
     "fewest_dimensions",
     "golly_spelling",
+    "has_table",
     "is_life_like",
+    "is_name",
     "is_spatial",
     "life_like",
     "rule_from_file",
@@ -48,4 +53,5 @@ __all__ = [
     "source_of",
     "surface_of",
     "transition_of",
+    "with_commas",
 ]

@@ -76,10 +76,9 @@ class Marked(Transition):
     def has_b0(self) -> bool:
         return False
 
-    def only_marks(self, states: Iterable[int]) -> bool:
-        """Whether cells of these states live and die, by their lowest bit, as under `base`."""
-        is_plain = all(state != WALL and state < self.states for state in states)
-        return is_plain and self.kind != "Investigator"
+    @property
+    def under_marks(self) -> Transition | None:
+        return None if self.kind == "Investigator" else self.base
 
     def apply(self, blocks: States, dimensions: int) -> States:
         import numpy as np

@@ -61,6 +61,11 @@ class Transition(ABC):
         """The only number of dimensions that it runs in, or None for any."""
         return 2
 
+    @property
+    def under_marks(self) -> Transition | None:
+        """The two-state rule that the odd states follow, if the others are trails and marks."""
+        return None
+
     @cached_property
     def key(self) -> bytes:
         """A digest of the content, the same in every process."""

@@ -18,6 +18,7 @@ from ..._base.errors import BadValueError, HyperlifeError, PathError, ResourceEr
 from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
 from ..._base.text import printable, quoted
+from ..._rules import with_commas
 from ..symmetry import NONE
 from .soups import Soups
 from .tally import EXPLODED, UNSETTLED, Tally
@@ -153,6 +154,7 @@ class Results:
                 f"version {_VERSION}. Upgrade hyperlife."
             )
         kept = {"symmetry": NONE} | dict(self._database.execute("SELECT name, value FROM settings"))
+        kept["rule"] = with_commas(kept.get("rule", ""))
         for name, value in soups.described().items():
             if kept.get(name) != value:
                 raise BadValueError(

@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from ..._api.universe import inside
+from ..._base.files import check_spares_inputs
 from ..outputs import CellWriter, is_drawing, slice_of
-from ..source import open_source, source_options
+from ..source import read_source, source_options, universe_of
 
 
 @click.command("convert")
@@ -16,7 +17,12 @@ from ..source import open_source, source_options
 @click.option("--to", "to_format", metavar="FORMAT", help="[default: found by OUT's suffix]")
 @click.option("--slice", metavar="z=-2..2,w=0", help="The part to save or draw.")
 def command(
-    source: str, target: str, to_format: str | None, slice: str | None, **options: Any
+    source: str,
+    target: str,
+    to_format: str | None,
+    slice: str | None,
+    from_format: str | None,
+    **options: Any,
 ) -> None:
     """Write a pattern in another format.
 
@@ -27,15 +33,19 @@ def command(
     \b
     Formats: rle, cells, life105 (.lif), life106, macrocell (.mc), rle3, ndrle,
     csv, json, npy, picture, board, printout (.txt) and hyperlife, which holds
-    anything. For 3-D programs: vox, vti, glb, stl, obj and ply.
+    anything. For 3-D programs: vox, vti, glb, gltf, stl, obj and ply.
 
     Try: hyperlife convert glider - --to rle
     """
-    universe = open_source(source, **options)
+    document = read_source(source, from_format, options["rule"])
+    universe = universe_of(document, source, **options)
     if to_format is None and is_drawing(target):
         from ..._drawing.images import save_image
         from ..._drawing.look import Look
 
+        check_spares_inputs(target, [source])
         save_image(inside(universe).document(), target, Look(slice=slice))
     else:
-        CellWriter(target, to_format, universe, slice_of(slice, universe)).write(universe)
+        writer = CellWriter(target, to_format, universe, slice_of(slice, universe))
+        writer.check_spares(source, document, universe)
+        writer.write(universe)

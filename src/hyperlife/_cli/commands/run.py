@@ -7,7 +7,9 @@ import click
 
 from ..._api.universe import Universe
 from ..._base.errors import BadValueError, PathError
+from ..._base.files import check_spares_inputs
 from ..._base.text import digits, generation_count
+from ..._document import Document
 from ..._rules import UnknownRuleError
 from ..drawing import Drawing, drawing_options, drawn_outputs
 from ..job import Job, Output
@@ -46,6 +48,7 @@ def command(
     to_format: str | None,
     checkpoint: str | None,
     drawing: Drawing,
+    from_format: str | None,
     **options: Any,
 ) -> None:
     """Advance a pattern and print the result.
@@ -58,7 +61,10 @@ def command(
         raise BadValueError("--each, --count and --json need standard output. Add -o FILE.")
     if to_format and is_drawing(target):
         raise BadValueError("--to is not for drawings: the file's suffix says it all.")
-    universe = _start(source, checkpoint, **options)
+    for path in filter(None, (drawing.plot, target if is_drawing(target) else None)):
+        check_spares_inputs(path, [source])
+    document = read_source(source, from_format)
+    universe = start = _start(document, source, checkpoint, **options)
     goal = generation_count(universe.generation + generations)
     part = slice_of(None if is_drawing(target) else drawing.slice, universe)
 
@@ -76,17 +82,15 @@ def command(
             outputs.append(Output(report.show, report.show, every=1 if each else None))
         if target is not None and not is_drawing(target):
             writer = CellWriter(target, to_format, universe, part)
+            writer.check_spares(source, document, start)
             spare = target if writer.is_file else None
             outputs.append(Output(writer.write, is_file=writer.is_file, spare_beside=spare))
         outputs += drawn_outputs(drawing, target, universe, goal - universe.generation)
         raise click.exceptions.Exit(Job(universe, outputs, saver).run(goal))
 
 
-def _start(
-    source: str, checkpoint: str | None, from_format: str | None, **options: Any
-) -> Universe:
+def _start(document: Document, source: str, checkpoint: str | None, **options: Any) -> Universe:
     """The source's universe. If its rule file has gone, a checkpoint has a copy."""
-    document = read_source(source, from_format)
     try:
         return universe_of(document, source, **options)
     except (UnknownRuleError, PathError):

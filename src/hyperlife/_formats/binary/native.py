@@ -9,6 +9,7 @@ import io
 import json
 import struct
 import zipfile
+from dataclasses import replace
 from typing import BinaryIO, cast
 
 from numpy.lib.format import write_array
@@ -38,7 +39,8 @@ class _LaterVersionError(Exception):
 
 
 def read(data: bytes, origin: str) -> Document:
-    return read_checkpoint(data, origin)[0]
+    document, start = read_checkpoint(data, origin)
+    return replace(document, left_out=("its place in a run",)) if start else document
 
 
 def read_checkpoint(data: bytes, origin: str) -> tuple[Document, str | None]:

@@ -16,7 +16,7 @@ from PIL.PngImagePlugin import PngImageFile
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.memory import Memory
 from ..._cells import MAX_LISTED, Bitmap
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._space import Cell
 
 _BYTES_A_PIXEL = 5  # Pillow's four, and our one
@@ -50,11 +50,15 @@ def read(data: bytes, origin: str) -> Document:
     ):
         raise BadValueError(f"{origin} was edited: its cells are not squares of {scale} pixels.")
     cells = Bitmap.of(grid, corner)
-    mostly_black = f"{origin} is mostly black. Black pixels are read as live cells."
+    inverted = Doubt(
+        f"{origin} is mostly black, so its live cells may be the black pixels or the white ones. "
+        "Take the black with --from png, or invert the image."
+    )
+    is_sure = 4 * cells.population <= 3 * grid.size or "hyperlife" in image.text
     return Document(
         cells,
         extent=None if any(corner) else grid.shape[::-1],
-        notices=(mostly_black,) if 4 * cells.population > 3 * grid.size else (),
+        doubt=None if is_sure else inverted,
     )
 
 

@@ -16,7 +16,7 @@ from ..._base.memory import Memory
 from ..._base.text import quoted
 from ..._cells import CellList, Cells, state_tree
 from ..._cells.quadtree import LEAF_LEVEL, Quadtree, Table
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
 from . import runs
@@ -61,7 +61,7 @@ def read(text: str, origin: str) -> Document:
     if len(nodes.levels) == 1:
         return found.document(CellList.empty(2))
     _check_links(nodes)
-    return replace(found.document(_tree(nodes)), notices=_cut_notice(nodes))
+    return replace(found.document(_tree(nodes)), doubt=_doubt_of_cut(nodes))
 
 
 def _read_nodes(source: Source, start: int) -> _Nodes:
@@ -137,19 +137,19 @@ def _check_links(nodes: _Nodes) -> None:
         )
 
 
-def _cut_notice(nodes: _Nodes) -> tuple[str, ...]:
+def _doubt_of_cut(nodes: _Nodes) -> Doubt | None:
     """The format has no end mark, and a file cut just after a whole branch is that branch."""
     is_child = np.zeros(len(nodes.levels), np.bool_)
     is_child[nodes.children[nodes.levels > 1]] = True
-    if not nodes.source.text.rstrip(" \t").endswith("\n"):
-        sign = "its last line has no line end"
-    elif (~is_child & (nodes.levels < nodes.levels[-1]))[1:].any():
+    if (~is_child & (nodes.levels < nodes.levels[-1]))[1:].any():
         sign = "some nodes are not under the last one"
     elif nodes.drawn[-1].any():
         sign = "it ends with a leaf"
     else:
-        return ()
-    return (f"{nodes.source.origin} may be cut off: {sign}.",)
+        return None
+    return Doubt(
+        f"{nodes.source.origin} may be cut off: {sign}. If it is whole, use --from macrocell."
+    )
 
 
 def _tree(nodes: _Nodes) -> Cells:

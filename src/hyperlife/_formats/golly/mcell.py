@@ -1,4 +1,4 @@
-"""Mirek Wojtowicz's MCell, read as Golly reads it: `#KEY value` lines, with runs in `#L`."""
+"""Mirek Wojtowicz's MCell, placed as Golly places it: `#KEY value` lines, with runs in `#L`."""
 
 import re
 from dataclasses import replace
@@ -15,6 +15,7 @@ from .tokens import Alphabet, StrayCharacterError
 _ALPHABET = Alphabet(".", "", "$", prefixes="abcdefghij")
 _FIELD = re.compile(r"^[ \t]*+#(?!L\b)([A-Z]++)[ \t]?(.*)", re.IGNORECASE | re.MULTILINE)
 _RUNS = re.compile(r"^([ \t]*+#L\b)|^.+", re.IGNORECASE | re.MULTILINE)
+_READ_KEYS = {"MCELL", "GAME", "RULE", "GOLLY", "BOARD", "WRAP"}
 # In the other games a rule may look like one of ours, and mean something else.
 _GAMES = ("life", "generations", "larger than life")
 # The "Rules table" that became LifeHistory, and what the states of its longer form are there.
@@ -40,7 +41,7 @@ def read(text: str, origin: str) -> Document:
     if "DIV" in fields:
         raise source.error(fields["DIV"][1], "MCell's diversities are not supported.")
 
-    rule, line = _rule(source, fields)
+    rule = _rule(source, fields)
     is_longer = fields.get("RULE", ("",))[0].startswith(f"{_HISTORY},")
     cells, notices = _cells(source, rule, _LONGER_HISTORY if is_longer else {})
     if rule.surface.size and cells.bounds:
@@ -52,11 +53,15 @@ def read(text: str, origin: str) -> Document:
         )
     if not text.rstrip(" \t").endswith("\n"):
         notices += (f"{origin} may be cut off: its last line has no line end.",)
-    return rule.applied(Document(cells, comments=tuple(comments), notices=notices), source, line)
+    # Under B0 too these are the true cells, though Golly inverts them.
+    left_out = ("MCell's colours and settings",) if notices or fields.keys() - _READ_KEYS else ()
+    return rule.placed(
+        Document(cells, comments=tuple(comments), notices=notices, left_out=left_out)
+    )
 
 
-def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> tuple[RuleString, int]:
-    """The rule with its board, and its line."""
+def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> RuleString:
+    """The rule with its board."""
     key = min({"RULE", "GOLLY"} & set(fields), key=lambda key: fields[key][1], default="RULE")
     name, at = fields.get(key, ("", 0))
     game = fields.get("GAME", ("Life",))[0]
@@ -66,7 +71,7 @@ def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> tuple[RuleStrin
         name = f"MCell's {game.replace(':', ' ')}"
     line = source.text.count("\n", 0, at)
     if "BOARD" not in fields:
-        return parse_rule(name, source, line), line
+        return parse_rule(name, source, line)
     size, size_at = fields["BOARD"]
     sides = re.fullmatch(r"([1-9][0-9]{0,9}) *x *([1-9][0-9]{0,9})", size.lower())
     if not sides:
@@ -75,7 +80,7 @@ def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> tuple[RuleStrin
     if wrap not in ("0", "1"):
         raise source.error(wrap_at, f"'#WRAP' is 0 or 1, not {quoted(wrap)}.")
     surface = Surface("wrap" if wrap == "1" else "dead", (int(sides[1]), int(sides[2])))
-    return parse_rule(f"{name.partition(':')[0]}{surface}", source, line), line
+    return parse_rule(f"{name.partition(':')[0]}{surface}", source, line)
 
 
 def _cells(

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._cells import Cells, place
 from ..._document import Document
-from ..._rules import Rule, source_of
+from ..._rules import Rule, has_table, source_of, with_commas
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
@@ -22,19 +22,25 @@ def read(text: str, origin: str) -> Document:
     # `#R` with a pair of numbers is XLife's position, which Golly takes for a comment.
     header = read_header(source, marked=r"#CXRLE|#r[ \t]+(?:[bs][0-9/]|[0-9]*/|[a-z]+$)")
     position, generation = _read_marked(source, header)
-    rule = rule_string.parse_rule(header.rule, source, header.line)
     dimensions = max(2, len(position), 1 + max(header.sizes, default=0))
+    # NDCell has no lists of counts, so such a file is one of ours.
+    stated_rule = with_commas(header.rule) if dimensions > 2 else header.rule
+    rule = rule_string.parse_rule(stated_rule, source, header.line)
     size = rule.surface.size
     if size and dimensions > 2:
         raise source.line_error(
             header.line, "a board after the rule has two dimensions, and no more."
         )
-    cells, notices = read_body(source, header, dimensions, rule)
+    cells = read_body(source, header, dimensions, rule)
     if header.rule_file is not None:
         if found := _rule_below(source, header.rule_file, header.rule.partition(":")[0].strip()):
-            rule = rule._replace(rule=found)
+            rule = rule._replace(rule=found, is_named=False)
+        elif not header.rule and has_table(text[header.rule_file :]):
+            fault = "the pattern may be under Life or under this rule. Name one in the header."
+            raise source.error(header.rule_file, fault)
         else:
-            notices += (f"{origin}: the rule file after the '!' is not the rule, and is ignored.",)
+            header.notices.append(f"{origin}: the rule file after the '!' is not the rule.")
+            header.left_out.append("its rule file")
 
     stated = tuple(header.sizes.get(axis, int(axis > 1)) for axis in range(dimensions))
     extent = None
@@ -53,7 +59,8 @@ def read(text: str, origin: str) -> Document:
         name=header.name,
         comments=tuple(header.comments),
         format="rle" if dimensions == 2 else "ndrle",
-        notices=notices,
+        notices=tuple(header.notices),
+        left_out=tuple(header.left_out),
     )
     return rule.applied(document, source, header.line)
 
@@ -90,7 +97,7 @@ def write_extended(document: Document, cells: Cells, rule: str, stream: BinaryIO
 def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:
     """The rule file from `start` on, if it has the header's name. A faulty one stays text."""
     text = source.text[start:]
-    if text.partition("\n")[0].partition("#")[0].split()[1:2] != [name]:
+    if text.partition("\n")[0].partition("#")[0].split()[1:2] != [name] or not has_table(text):
         return None
     try:
         return Rule(text)

@@ -40,16 +40,17 @@ def read(text: str, origin: str) -> Document:
     rule = parse_rule(header.rule or _DEFAULT_RULE, source, header.line)
     if rule.surface.size:
         raise source.line_error(header.line, "an RLE3 rule cannot have a board after it.")
-    cells, notices = read_body(source, header, 3, rule)
+    cells = read_body(source, header, 3, rule)
     return Document(
         place(cells, tuple(position)),
-        rule=rule.rule,
+        rule=rule.stated,
         edges="wrap",
         size=(side,) * 3,
         generation=source.generation(fields.get("gen", "0"), at),
         name=header.name,
         comments=tuple(header.comments),
-        notices=notices,
+        notices=tuple(header.notices),
+        left_out=tuple(header.left_out),
     )
 
 

@@ -42,6 +42,8 @@ class Header:
     line: int = 0  # of the sizes
     body: int = 0  # its position in the text
     rule_file: int | None = None  # where one starts, after the body
+    notices: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
 
 
 def read_header(source: Source, marked: str) -> Header:
@@ -69,15 +71,14 @@ def read_header(source: Source, marked: str) -> Header:
     return header
 
 
-def read_body(
-    source: Source, header: Header, dimensions: int, rule: RuleString
-) -> tuple[Cells, tuple[str, ...]]:
-    """The cells, counted from the corner, and notices. Later comments join the header's."""
+def read_body(source: Source, header: Header, dimensions: int, rule: RuleString) -> Cells:
+    """The cells, counted from the corner. What follows them is added to the header."""
     text, start = source.text, header.body
     stop = text.find("!", start)
     if text.find("#", start, None if stop < 0 else stop) >= 0:
         text = text[:start] + _COMMENT.sub(lambda line: " " * len(line[0]), text[start:])
         stop = text.find("!", start)
+        header.left_out.append("the comments among its cells")
     closed = stop >= 0
     stop = stop if closed else len(text)
     for tag, mark in zip(_TAGS[2 : dimensions - 1], BREAKS[2:], strict=False):
@@ -93,14 +94,18 @@ def read_body(
     except StrayCharacterError as stray:
         raise source.error(stray.position, _stray_fault(source, stray.position)) from None
 
-    notices = []
     if closed:
         rule_file = _RULE_FILE.search(source.text, stop)
         header.rule_file = rule_file.start() if rule_file else None
         after = source.text[stop + 1 : header.rule_file]
         header.comments += [comment_text(line.lstrip()) for line in _COMMENT.findall(after)]
         if _SIZE_LINE.search(after):
-            notices.append(f"{source.origin} holds more than one pattern. This is the first.")
+            header.notices.append(
+                f"{source.origin} holds more than one pattern. This is the first."
+            )
+            header.left_out.append("its other patterns")
+        elif _COMMENT.sub("", after).strip():
+            header.left_out.append("the text after its '!'")
     elif not (header.sizes or any(cursor[1:])):
         raise source.error(start, "there is no RLE here: no line 'x = ...', no '$' and no '!'.")
     elif not any(cursor):
@@ -108,9 +113,14 @@ def read_body(
     elif cursor[-1] + (any(cursor[:-1])) < header.sizes.get(dimensions - 1, 0):
         last = len(source.text.rstrip())
         raise source.error(last, "the pattern is cut off: it lacks its last rows and its '!'.")
+    elif not source.text.rstrip(" \t").endswith("\n") and cursor[0] < header.sizes.get(0, 0):
+        fault = (
+            "the last row may be cut off, or may lack only its '!'. If it is whole, add the '!'."
+        )
+        raise source.error(len(source.text), fault)
     else:
-        notices.append(f"{source.origin} has no closing '!', so its last row may be cut off.")
-    return cells, tuple(notices)
+        header.notices.append(f"{source.origin} has no closing '!'.")
+    return cells
 
 
 def _read_sizes(source: Source, header: Header, at: int) -> int:
@@ -139,6 +149,8 @@ def _read_sizes(source: Source, header: Header, at: int) -> int:
                 )
         elif "rule" in key or sorted(key) == sorted("rule") or not _EXTRA_VALUE.fullmatch(plain):
             raise source.error(at, f"{quoted(key)} is not part of an RLE header.")
+        else:
+            header.left_out.append(f"its key {quoted(key)}")
     return at + len(line)
 
 

@@ -14,7 +14,7 @@ from ..._base.text import quoted
 from ..._cells import Bitmap, Cells, place
 from ..._cells.base import words_shape
 from ..._document import Document
-from ..._rules import Rule, bare, golly_spelling, surface_of, transition_of
+from ..._rules import Rule, bare, golly_spelling, is_name, surface_of, transition_of
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
 from ..._text.lines import Source
 from ..holding import cannot_hold, check_dimensions, is_table, rule_of, space_of
@@ -25,19 +25,28 @@ class RuleString(NamedTuple):
     # What is not a rule yet stays text: the caller may replace it, or find its rule file.
     rule: Rule | str | None = None
     surface: Surface = Surface()
+    is_named: bool = False  # so a rule file of that name would beat it
 
     @property
     def states(self) -> int | None:
         """None until the rule is known."""
         return None if isinstance(self.rule, str) else self.rule.states if self.rule else 2
 
-    def applied(self, document: Document, source: Source, line: int) -> Document:
-        """The document, whose cells are as Golly stores them, with this rule and board."""
+    def placed(self, document: Document) -> Document:
+        """The document, whose cells are in Golly's coordinates, with this rule and board."""
         edges, size, seam = self.surface
         if size:
             cells = place(document.cells, centre(size))
             document = replace(document, cells=cells, edges=edges, size=size, seam=seam)
-        document = replace(document, rule=self.rule, marks_optional=True)
+        return replace(document, rule=self.stated)
+
+    @property
+    def stated(self) -> Rule | str | None:
+        return self.text.partition(":")[0].strip() if self.is_named else self.rule
+
+    def applied(self, document: Document, source: Source, line: int) -> Document:
+        """`placed`, for cells that are stored as Golly stores them under B0."""
+        document, size = self.placed(document), self.surface.size
         if not isinstance(self.rule, Rule) or document.cells.dimensions != 2:
             return document
         if size and (fault := _b0_fault(self.rule, self.surface)):
@@ -63,9 +72,10 @@ def parse_rule(text: str, source: Source, line: int) -> RuleString:
     with suppress(BadValueError):
         # Golly widens a board that is too small for the rule's range.
         rule = Rule(text if name else "B3/S23")
-        return RuleString(text, bare(rule, 3) if name else None, surface_of(rule) or surface)
+        surface = surface_of(rule) or surface
+        return RuleString(text, bare(rule, 3) if name else None, surface, is_name(name))
     with suppress(BadValueError):
-        return RuleString(text, Rule(name), surface)
+        return RuleString(text, Rule(name), surface, is_name(name))
     return RuleString(text, name, surface)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from ..._base.errors import BadValueError
-from ..._cells import CellList
-from ..._document import Document
+from ..._cells import CellList, Coordinates
+from ..._document import Document, Doubt
 from ..._space import dimension_count
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
@@ -55,6 +55,11 @@ def are_coordinates(rows: Sequence[Sequence[int]], origin: str, as_grid: str) ->
     """Tell cells from a grid of states, given rows of one length. Refuse what may be either."""
     values = [value for row in rows for value in row]
     if not values or (min(values) >= 0 and max(values) <= 1):
+        if values and len(rows[0]) == 2 and 2 < len(rows) == len(set(map(tuple, rows))):
+            raise BadValueError(
+                f"{origin} may be the coordinates of {len(rows)} cells, or a grid two cells wide. "
+                f"Choose with --from coordinates or {as_grid}."
+            )
         return False
     if min(values) < 0 or max(values) > 255 or len(rows[0]) == 2:
         return True
@@ -62,8 +67,19 @@ def are_coordinates(rows: Sequence[Sequence[int]], origin: str, as_grid: str) ->
         return False
     if 2 * sum(value <= 1 for value in values) < len(values):
         return True
-    raise BadValueError(
-        f"{origin} may be coordinates in {len(rows[0])} dimensions, or a grid with states above 1. "
+    raise BadValueError(_either(origin, len(rows[0]), as_grid))
+
+
+def grid_doubt(rows: Coordinates, origin: str, as_grid: str) -> Doubt | None:
+    """Under a rule with enough states, small coordinates are a grid too."""
+    if not 2 < rows.shape[1] <= _WIDEST_GUESSED or rows.min() < 0 or rows.max() > 255:
+        return None
+    return Doubt(_either(origin, rows.shape[1], as_grid), max(3, int(rows.max()) + 1))
+
+
+def _either(origin: str, dimensions: int, as_grid: str) -> str:
+    return (
+        f"{origin} may be coordinates in {dimensions} dimensions, or a grid with states above 1. "
         f"Choose with --from coordinates or {as_grid}."
     )
 
@@ -86,12 +102,22 @@ def read(text: str, origin: str) -> Document:
     remarks = filter(
         None, (comment_text(line.strip(' \t,;|"')) for line in text[:start].split("\n"))
     )
-    notices = [f"{origin} is read as coordinates in {width} dimensions. --from csv reads a grid."]
-    notices *= width > 2
-    if count is None and len(rows) > 3 and rows.min() >= 0 and (rows[0] > rows[1:]).all():
-        notices.append(f"{origin}: its first line is read as a cell. If it is a size, remove it.")
-    document = Document(CellList.of(rows), comments=tuple(remarks), notices=tuple(notices))
+    doubt = grid_doubt(rows, origin, "--from csv") if count is None else None
+    if count is None and _starts_with_size(rows):
+        doubt = Doubt(
+            f"{origin}: its first line may be a size or a cell. Remove a size and give it with "
+            "--size, or keep a cell with --from coordinates."
+        )
+    document = Document(CellList.of(rows), comments=tuple(remarks), doubt=doubt)
     return with_stated_rule(document, origin)
+
+
+def _starts_with_size(rows: Coordinates) -> bool:
+    """Whether the first row would hold all the others as a board, given either way round."""
+    first, others = rows[0], rows[1:]
+    if len(others) < 3 or rows.min() < 0:
+        return False
+    return any((sides > others).all() for sides in (first, first[::-1]))
 
 
 def _start(text: str) -> int:

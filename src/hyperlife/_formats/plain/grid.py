@@ -11,7 +11,7 @@ import numpy as np
 from ..._base.memory import Memory
 from ..._base.text import quoted
 from ..._cells import Cells, from_listed, from_states
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._text.lines import Source
 from ..rows import cells_of
 
@@ -19,6 +19,7 @@ COMMENT = "# "  # with no space it may be a spreadsheet's error, such as #N/A
 # A row is kept as one character a cell: `_` for a blank, a digit, or this plus a larger state.
 _LARGE = 0x100
 _MARKS = {"": "_"} | {str(n): str(n) if n < 10 else chr(_LARGE + n) for n in range(256)}
+_OTHER_COLUMNS = ("its other rows and columns",)
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})")
 
 
@@ -67,14 +68,16 @@ def read_columns(
     if not (is_flat and filled):
         document = _document(source, lines, first)
         notice = f"{source.origin}: {span} are read as the grid."
-        return replace(document, notices=(notice, *document.notices))
+        return replace(document, notices=(notice,), left_out=_OTHER_COLUMNS)
     line = _document(source, [lines[filled[0]]], first + filled[0])
     if line.extent != (side * side, 1):
         raise source.line_error(first + filled[0], "a value is empty. Write 0 for a dead cell.")
     board = line.cells.state_window((range(side * side), range(1))).reshape(side, side)
     which = f" This is the first of its {len(filled):,} boards." * (len(filled) > 1)
     notice = f"{source.origin}: {span} are read row by row, as a {side}x{side} board.{which}"
-    return Document(from_states(board), extent=(side, side), notices=(notice,))
+    return Document(
+        from_states(board), extent=(side, side), notices=(notice,), left_out=_OTHER_COLUMNS
+    )
 
 
 def _lines(source: Source, start: int, separator: str | None) -> tuple[list[str], int]:
@@ -110,11 +113,14 @@ def _document(source: Source, lines: list[str], first: int) -> Document:
     marks = list(rows.values())
     heights = [len(list(run)) for _, run in groupby(enumerate(rows), lambda at: at[1] - at[0])]
     are_layers = len(heights) > 1 and len(set(heights)) == 1 and heights[0] > 1
-    notice = f"{source.origin}: empty rows are skipped, so its blocks are one grid, not layers."
+    layers = Doubt(
+        f"{source.origin}: the blocks between its empty rows may be layers, or one grid. Put z=0, "
+        "z=1, ... above layers, or read one grid with --from csv."
+    )
     return Document(
         _cells(marks),
         extent=(max(map(len, marks)), len(marks)),
-        notices=(notice,) if are_layers else (),
+        doubt=layers if are_layers else None,
     )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._cells import CellList, from_listed, from_states
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._space import axis_name, dimension_count
 from ..._text import literals
 from ..._text.lines import Source, split_title
@@ -22,7 +22,7 @@ from .. import settings
 from ..comments import with_stated_rule
 from ..holding import check_listable, rule_of
 from ..numbers import batches, spelled_rows
-from .coordinates import are_coordinates
+from .coordinates import are_coordinates, grid_doubt
 
 VERSION = 1
 _OURS = "hyperlife"
@@ -32,6 +32,9 @@ _EITHER_KEYS = ("cells", "pattern", "data", "state")
 _READ_KEYS = ("width", "height", "rule", "rules", "name")
 _IDLE_KEYS = ("title", "author", "description", "comment", "comments", "version", "id")
 _ASSIGNMENT = re.compile(r"(?:\s|#.*|//.*)*+(?:[\w \[\]]{1,40}[=:])?")
+_AS_GRID = 'put the rows in JSON under the key "grid"'
+# Keys that would change what the cells are, or what becomes of them.
+_SETTING = re.compile(r"birth|born|surviv|rule|neighbo|wrap|toroid|torus|periodic|edge|boundar")
 _SAMPLE = 1000
 
 
@@ -101,9 +104,17 @@ def _theirs(value: dict[str, Any], origin: str) -> Document:
     listed = keys[0] in _LIST_KEYS if keys[0] not in _EITHER_KEYS else None
     cells, size = fields[keys[0]], (fields.get("width"), fields.get("height"))
     document = _cells_in(cells if listed else _in_rows(cells, size, origin), origin, listed)
-    if unread := [key for key in fields if key not in (keys[0], *_READ_KEYS, *_IDLE_KEYS)]:
-        notice = f"{origin} has keys that were not read: {quoted(', '.join(unread))}."
-        document = replace(document, notices=(*document.notices, notice))
+    unread = [key for key in fields if key not in (keys[0], *_READ_KEYS)]
+    document = replace(document, left_out=("its other keys",) if unread else ())
+    if setting := next(filter(_SETTING.search, unread), None):
+        message = (
+            f"{origin} has the key {quoted(setting)}, which is not read and may change the run. "
+            "Pass over it with --from json, and say it with --rule or --edges."
+        )
+        document = replace(document, doubt=Doubt(message))
+    elif unknown := [key for key in unread if key not in _IDLE_KEYS]:
+        notice = f"{origin} has keys that were not read: {quoted(', '.join(unknown))}."
+        document = replace(document, notices=(notice,))
     rule, name = fields.get("rule", fields.get("rules")), fields.get("name")
     if not isinstance(rule, str | None):
         raise BadValueError(f"{origin} has a rule that is not text such as 'B3/S23'.")
@@ -132,16 +143,13 @@ def _cells_in(value: Any, origin: str, listed: bool | None = None) -> Document:
         return _named_coordinates(value, origin)
     if not (_look_listed(value, origin) if listed is None else listed):
         states = literals.grid_in(value, origin)
-        are_pairs = states.shape in ((3, 2), (4, 2)) and len(set(map(bytes, states))) == len(states)
-        doubt = f'{origin} is read as a grid. For a list of cells, use the JSON key "coordinates".'
-        notices = (doubt,) if are_pairs and listed is None else ()
-        return Document(from_states(states), extent=states.shape[::-1], notices=notices)
+        return Document(from_states(states), extent=states.shape[::-1])
     rows = literals.whole_numbers(value, origin)
     if rows.ndim != 2:
         raise BadValueError(f"{origin}: each cell must be a list of coordinates, like [4, -2].")
-    width = dimension_count(rows.shape[1])
-    notice = f"{origin} is read as coordinates in {width} dimensions, not as a grid."
-    return Document(CellList.of(rows), notices=(notice,) if width > 2 else ())
+    dimension_count(rows.shape[1])
+    doubt = None if listed or _are_tuples(value) else grid_doubt(rows, origin, _AS_GRID)
+    return Document(CellList.of(rows), doubt=doubt)
 
 
 def _look_listed(value: list[Any], origin: str) -> bool:
@@ -150,11 +158,16 @@ def _look_listed(value: list[Any], origin: str) -> bool:
         isinstance(row, list) and all(type(n) in (int, float) for n in row) for row in sample
     ):
         return False
-    outer, inner = (getattr(part, "opener", "[") for part in (value, value[0]))
-    if inner == "(" and (outer == "{" or len(value[0]) == 2):
+    if _are_tuples(value):
         return True
     rows = literals.whole_numbers(sample, origin).tolist()
-    return are_coordinates(rows, origin, 'put the rows in JSON under the key "grid"')
+    return are_coordinates(rows, origin, _AS_GRID)
+
+
+def _are_tuples(value: list[Any]) -> bool:
+    """A set of tuples, or tuples of two."""
+    outer, inner = (getattr(part, "opener", "[") for part in (value, value[0]))
+    return inner == "(" and (outer == "{" or len(value[0]) == 2)
 
 
 def _named_coordinates(cells: list[dict[str, Any]], origin: str) -> Document:

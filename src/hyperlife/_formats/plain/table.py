@@ -137,9 +137,10 @@ def _coordinates(
     wanted = [columns[axis] for axis in range(len(columns))]
     wanted += [names.index("state")] if "state" in names else []
     rows = integer_rows(source, header.end() + 1, Layout(width, wanted, separator, grid.COMMENT))
+    left_out = ("its other columns",) * (sum(map(bool, names)) > len(wanted))
     if "state" not in names:
-        return Document(CellList.of(rows))
+        return Document(CellList.of(rows), left_out=left_out)
     states = rows[:, -1]
     if len(odd := states[(states < 0) | (states > 255)]):
         raise source.error(header.start(), f"the state {brief(int(odd[0]))} is not from 0 to 255.")
-    return Document(from_listed(rows[:, :-1], states))
+    return Document(from_listed(rows[:, :-1], states), left_out=left_out)

@@ -8,6 +8,7 @@ from ..._base.text import MAX_GENERATIONS, brief, printable, quoted
 from ..._cells import CellList, Cells, from_listed
 from ..._cells.base import narrowed
 from ..._document import Document
+from ..._rules import with_commas
 from ..._space import MAX_DIMENSIONS
 from ..._text.marks import ADVICE
 from .. import settings
@@ -34,7 +35,7 @@ def read(text: str, origin: str) -> Document:
         settings.checked_space(cells.dimensions, block.edges or "dead", block.size, block.seam)
     return Document(
         cells,
-        rule=block.rule,
+        rule=block.rule and with_commas(block.rule),
         edges=block.edges,
         size=block.size,
         seam=block.seam,
@@ -42,6 +43,8 @@ def read(text: str, origin: str) -> Document:
         extent=_extent(block),
         generation=block.cycle or 0,
         format="printout",
+        left_out=("all but its last generation",) * (len(printout.blocks) > 1)
+        + ("its other lines",) * bool(printout.unread),
     )
 
 

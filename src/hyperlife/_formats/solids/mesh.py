@@ -17,7 +17,7 @@ from .voxels import check_one_slice, palette, voxels_of
 class Mesh:
     name: str
     options: dict[str, Any] = field(default_factory=dict)
-    linear_colours: bool = False
+    is_gltf: bool = False  # which has y upward, and colours in linear light
 
     def check_settings(self, document: Document) -> None:
         if find_spec("trimesh") is None:
@@ -30,9 +30,11 @@ class Mesh:
     def write(self, document: Document, stream: BinaryIO) -> None:
         if document.cells.bounds is None:
             raise BadValueError(f"There are no live cells to make a {self.name} mesh of.")
-        surface = surface_of(*voxels_of(self.name, document))
-        colours = palette(document)
-        if self.linear_colours:
+        places, states, size = voxels_of(self.name, document)
+        surface = surface_of(places, states, size)
+        points, colours = surface.points, palette(document)
+        if self.is_gltf:
+            points = points[:, [0, 2, 1]] * (1, 1, -1) + (0, 0, size[1])
             shares = colours / 255
             light = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
             colours = np.rint(255 * light).astype(np.uint8)
@@ -40,9 +42,11 @@ class Mesh:
             from trimesh import Trimesh
 
         mesh = Trimesh(
-            surface.points, surface.triangles, vertex_colors=colours[surface.states], process=False
+            points, surface.triangles, vertex_colors=colours[surface.states], process=False
         )
         content: Any = mesh.export(file_type=self.name, **self.options)
+        if isinstance(content, dict):  # files by name, of which embedding leaves one
+            (content,) = content.values()
         stream.write(content.encode() if isinstance(content, str) else content)
 
 
@@ -53,7 +57,9 @@ def _make_matt(tree: dict[str, Any]) -> None:
 
 
 # Without normals, viewers shade each face flat.
-GLB = Mesh("glb", {"include_normals": False, "tree_postprocessor": _make_matt}, linear_colours=True)
+_GLTF_OPTIONS = {"include_normals": False, "tree_postprocessor": _make_matt}
+GLB = Mesh("glb", _GLTF_OPTIONS, is_gltf=True)
+GLTF = Mesh("gltf", _GLTF_OPTIONS | {"embed_buffers": True, "merge_buffers": True}, is_gltf=True)
 OBJ = Mesh("obj", {"include_normals": False})
 PLY = Mesh("ply")
 STL = Mesh("stl")

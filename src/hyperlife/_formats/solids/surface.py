@@ -27,7 +27,7 @@ class Surface(NamedTuple):
 
 
 def surface_of(rows: NDArray[np.int64], states: States, size: tuple[int, ...]) -> Surface:
-    """`rows` are in reading order, from 0 up to `size`."""
+    """`rows` are sorted by z, y and x, from 0 up to `size`."""
     # A point is one number: z, y and x in half cells from -1, how it is drawn in, and its state.
     shape = (*(2 * length + 3 for length in size[::-1]), 27, 256)
     strides = np.cumprod(shape[:0:-1])

@@ -43,7 +43,10 @@ def solid_of(name: str, document: Document) -> tuple[Cells, Box]:
 
 
 def voxels_of(name: str, document: Document) -> tuple[NDArray[np.int64], States, tuple[int, ...]]:
-    """Each cell's x, y and z from the frame's corner, in reading order; its state; and the size."""
+    """Each cell's place in the frame, sorted by z, y and x; its state; and the frame's size.
+
+    Our y runs down a layer, and that of 3-D programs runs up it, so it is reversed here.
+    """
     cells, frame = solid_of(name, document)
     size = tuple(max(1, length) for length in lengths(frame[:3]))
     if max(size) > LONGEST_SIDE:
@@ -52,7 +55,9 @@ def voxels_of(name: str, document: Document) -> tuple[NDArray[np.int64], States,
             f"{LONGEST_SIDE:,}. Choose a part with --slice, or crop the pattern."
         )
     rows = translated(cells.coordinates()[:, :3], tuple(-start for start in corner(frame[:3])))
-    return rows.astype(np.int64, copy=False), cells.listed_states(), size
+    places = rows.astype(np.int64) * (1, -1, 1) + (0, size[1] - 1, 0)
+    order = np.lexsort(places.T)
+    return places[order], cells.listed_states()[order], size
 
 
 def palette(document: Document) -> NDArray[np.uint8]:

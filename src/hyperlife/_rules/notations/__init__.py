@@ -5,12 +5,11 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from .names import named
+from .names import named, split_marks
 from .reading import Reading, refusal
 
 # Tried in this order, and imported when reached.
 _NOTATIONS = ("spatial", "birth_survival", "ranged", "bit_tables")
-_MARKED = re.compile(r"(.+?)(history|super|investigator)", re.IGNORECASE)
 _PROGRAMS = ("jvn29", "nobili32", "hutton32")
 
 
@@ -19,13 +18,14 @@ def read(text: str) -> Reading | None:
     if re.search(r"[0-9]\s+[0-9]", text):
         raise refusal(text, "is not clear. Write a list like 4,10 and a range like 4..6")
     if found := named(text):
-        return read_file(found, text) if found[0] == "@" else _read_plain(found)
+        return (
+            read_file(source, text) if (source := found.source)[0] == "@" else _read_plain(source)
+        )
     plain = "".join(text.split())
     if plain.lower() in _PROGRAMS:
         raise refusal(text, "is not supported: it is a JvN rule, which is a program in Golly")
-    if match := _MARKED.fullmatch(plain):
-        return _read_marked(text, match[1], match[2].capitalize())
-    return _read_plain(text)
+    base, kind = split_marks(plain)
+    return _read_marked(text, base, kind) if kind else _read_plain(text)
 
 
 def read_file(text: str, origin: str) -> Reading:
@@ -43,7 +43,7 @@ def _read_marked(text: str, base_text: str, kind: str) -> Reading | None:
     from ..marked import marked
 
     base = _notation("bit_tables").read(base_text, is_base=True)
-    base = base or _read_plain("B3/S23" if base_text.lower() == "life" else base_text)
+    base = base or _read_plain(found.text if (found := named(base_text)) else base_text)
     if base is None:
         return None
     rule = base.transition

@@ -2,11 +2,10 @@
 
 import re
 
-from ..._base.text import quoted
 from ..counts import Counts
 from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN
 from ..transition import Transition
-from .reading import Reading, checked, listed, refusal, remark, spell_list, state_count
+from .reading import Reading, checked, listed, refusal, spell_list, state_count
 
 _PART = r"(?:[0-9,.][-0-9,.aceijknqrtwyz]*+)?+"
 _B, _S = rf"(?P<birth>{_PART})", rf"(?P<survival>{_PART})"
@@ -19,6 +18,7 @@ _ORDERS = (
     rf"g(?P<states>[0-9]++)b{_B}s{_S}{_SHAPE}",
 )
 _SHAPES = {"": MOORE, "h": HEXAGONAL, "v": VON_NEUMANN}
+_NEIGHBOURS_IN_3D = 26
 
 
 def read(text: str) -> Reading | None:
@@ -52,8 +52,8 @@ def read(text: str) -> Reading | None:
         transition = Counts(
             birth=birth, survival=survival, states=states, neighbourhood=neighbourhood
         )
-        spelled = _spell(birth), _spell(survival)
-        _remark_on_mixed_styles(parts, spelled, text)
+        _refuse_mixed_styles(parts, max(birth | survival, default=0), text)
+        spelled = _spell(birth, survival)
     canonical = _joined(*spelled, states if match["states"] else None)
     return checked(Reading(transition, canonical + shape.upper()), text)
 
@@ -62,7 +62,15 @@ def spell(counts: Counts) -> str:
     """The text of counts on the Moore, hexagonal or von Neumann neighbourhood."""
     shape = next(letter for letter, shape in _SHAPES.items() if shape == counts.neighbourhood)
     states = counts.states if counts.states > 2 else None
-    return _joined(_spell(counts.birth), _spell(counts.survival), states) + shape.upper()
+    return _joined(*_spell(counts.birth, counts.survival), states) + shape.upper()
+
+
+def with_commas(text: str) -> str:
+    """`B14/S13..26` as `B1,4/S13..26`. In files that we saved, digits are single counts."""
+    found = re.fullmatch(r"(B?)([0-9,.]*)(/S?)([0-9,.]*)((?:/[0-9]+)?V?)", text)
+    if not (found and re.search(r"[,.]", text)):
+        return text
+    return "".join(",".join(part) if part.isdigit() else part for part in found.groups())
 
 
 def _joined(birth: str, survival: str, states: int | None) -> str:
@@ -73,20 +81,28 @@ def _counts(part: str, text: str) -> frozenset[int]:
     return frozenset(map(int, part)) if part.isdigit() else listed(part, text)
 
 
-def _spell(counts: frozenset[int]) -> str:
-    if max(counts, default=0) <= 9:
-        return "".join(map(str, sorted(counts)))
-    # A lone number needs its comma, or it would read as digits.
-    return spell_list(counts) + "," * (len(counts) == 1)
+def _spell(birth: frozenset[int], survival: frozenset[int]) -> tuple[str, str]:
+    """Both as digits, or both as lists."""
+    separator = "," * (max(birth | survival, default=0) > 9)
+
+    def spelled(counts: frozenset[int]) -> str:
+        if max(counts, default=0) <= 9:
+            return separator.join(map(str, sorted(counts)))
+        # A lone number needs its comma, or it would read as digits.
+        return spell_list(counts) + "," * (len(counts) == 1)
+
+    return spelled(birth), spelled(survival)
 
 
-def _remark_on_mixed_styles(parts: tuple[str, str], spelled: tuple[str, str], text: str) -> None:
-    """Beside a list of numbers past 9, two bare digits were probably meant as one number too."""
-    for event, part, other in zip(("birth", "survival"), parts, spelled[::-1], strict=True):
-        if len(part) == 2 and part.isdigit() and part[0] != "0" and not other.isdigit() and other:
-            remark(
-                f"The rule {quoted(text)} is read with {event} on {part[0]} and {part[1]}, because "
-                f"bare digits are single counts. For the one count {part}, write '{part},'."
+def _refuse_mixed_styles(parts: tuple[str, str], largest: int, text: str) -> None:
+    """Beside a list, bare digits may have been meant as one number too."""
+    for part, other in (parts, parts[::-1]):
+        is_mixed = re.fullmatch(r"[1-9][0-9]{1,5}", part) and re.search(r"[,.]", other)
+        if is_mixed and (largest > 9 or int(part) <= _NEIGHBOURS_IN_3D):
+            raise refusal(
+                text,
+                f"is not clear: beside a list, {part} may be single counts or one number. "
+                f"Write '{','.join(part)}' or '{part},'",
             )
 
 
@@ -95,7 +111,8 @@ def _lettered(parts: tuple[str, str], states: int, text: str) -> tuple[Transitio
 
     birth, survival = (_classes(part, text) for part in parts)
     if re.search(r"[0-9]N\s*$", text) and not re.search(r"[ACEIJKQRTWYZ]", text):
-        remark(f"The rule {quoted(text)} is read with the letter n. For von Neumann, end it in V.")
+        fault = "its last N may be Hensel's letter or von Neumann's shape. Write n or V"
+        raise refusal(text, f"is not clear: {fault}")
     rule = from_blocks(lambda at: class_of(at) in (survival if at & CENTRE else birth), states)
     return rule, ("".join(spell_classes(birth)), "".join(spell_classes(survival)))
 

@@ -30,6 +30,11 @@ def is_rule_file(text: str) -> bool:
     return "@RULE" in text and re.search(r"(?:^|[\r\n])\ufeff?[ \t]*@RULE\b", text) is not None
 
 
+def has_table(text: str) -> bool:
+    """Whether a rule file holds a rule, and not only colours or icons for one."""
+    return re.search(r"(?i)[\r\n][ \t]*@(?:TABLE|TREE)\b", text) is not None
+
+
 def sections(text: str, origin: str) -> list[Section]:
     if len(text) > MAX_FILE_BYTES:
         raise BadValueError(f"{origin} is past the limit of 16 MiB for a rule file.")

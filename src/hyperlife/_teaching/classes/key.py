@@ -10,7 +10,7 @@ from ..._base.files import replacing
 from ..._base.text import digits, printable, quoted
 from ..._document import Document
 from ..._formats.plain import picture
-from ..._rules import Rule, source_of
+from ..._rules import Rule, source_of, with_commas
 from ..._text import decoding
 from ..._text.lines import line_error
 from ..._text.sheets import SEPARATORS, rows_of, text_of, write_sheet
@@ -104,7 +104,8 @@ def read_key(folder: Path) -> Key:
         if not is_stem(stem) or identity(stem) in students:
             raise line_error(origin, line, f"{quoted(entry['file'])} is not this student's input.")
         students[identity(stem)] = Student(entry["name"], int(entry["answer"]), stem)
-    rule = Rule(_text(folder / _RULE_FILE) if first["rule"] == _RULE_FILE else first["rule"])
+    named = with_commas(first["rule"])
+    rule = Rule(_text(folder / _RULE_FILE) if named == _RULE_FILE else named)
     task = Task(int(first["dimensions"]), int(first["cycles"]), rule, first["edges"])
     return Key(task, first["seed"], list(students.values()))
 
