@@ -11,7 +11,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from census_support import running_census, soups_in, wait_for
+from census_support import running, running_census, soups_in, wait_for
 from support import CASES, ROOT, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, census, identify
@@ -358,3 +358,31 @@ def test_two_runs_on_one_file_count_nothing_twice(tmp_path):
 )
 def test_bad_settings_are_refused(flags, words):
     assert_refused(hyperlife("census", *flags), words)
+
+
+def test_numpy_integers_are_numbers():
+    options = {"seed": 3, "dimensions": 2, "size": 9, "limit": 900, "max_population": 700}
+    options |= {"threads": 1, "density": 1}
+    found = census(np.int64(20), **{name: np.int32(value) for name, value in options.items()})
+    assert found == census(20, **options)
+    assert found.soup(np.uint8(3)).pattern == found.soup(3).pattern
+    assert census(20, size=np.array([5, 6])) == census(20, size=(np.int8(5), 6))
+
+
+INTERRUPTED = """
+import signal
+from hyperlife._cli import main, progress
+progress.ProgressBar.update = lambda *_: signal.raise_signal(signal.SIGINT)
+main()
+"""
+
+
+def test_ctrl_c_prints_the_counts_so_far():
+    with running(
+        sys.executable, "-c", INTERRUPTED, "census", "--soups", "1e9", "--json"
+    ) as process:
+        printed, remarks = process.communicate()
+    figures = json.loads(printed)
+    assert (process.returncode, figures["complete"]) == (128 + signal.SIGINT, False)
+    assert figures["objects"] == census(figures["soups"]).objects != {}
+    assert f"Only {figures['soups']} of 1,000,000,000 soups are done." in remarks

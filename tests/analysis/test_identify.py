@@ -2,7 +2,8 @@ import json
 import math
 import pickle
 import random
-from dataclasses import asdict
+import sys
+from dataclasses import asdict, replace
 from unittest.mock import create_autospec
 
 import naive
@@ -11,10 +12,13 @@ import pytest
 from families import FAMILIES, SURFACES, surface
 from support import assert_refused, hyperlife
 
-from hyperlife import HyperlifeError, Pattern, Universe, census, identify
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify
 from hyperlife._analysis.identify import quick
 from hyperlife._analysis.identify.identity import Identity
 from hyperlife._analysis.proofs.settling import Run
+from hyperlife._cli.group import dispatch
+from hyperlife._rules import transition_of
+from hyperlife._rules.notations.birth_survival import spell
 
 GLIDER, BLOCK, BLINKER = (Universe(name).pattern for name in ("glider", "block", "blinker"))
 PULSAR = "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"
@@ -314,3 +318,91 @@ def test_every_family_on_every_surface_repeats_as_it_is_said_to(family):
             before = universe.pattern
             universe.step(found.period)
             assert universe.pattern == before.shift(*found.displacement)
+
+
+@pytest.mark.parametrize("on_terminal", [True, False])
+def test_a_long_code_is_cut_short_only_on_a_terminal(on_terminal, capsys, monkeypatch):
+    blocks = Pattern([(x + 4 * n, y) for x, y in BLOCK for n in range(700)])
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: on_terminal)
+    assert dispatch(["identify", Universe(blocks).to_text()]) == 0
+    printed, code = capsys.readouterr().out, identify(blocks).code
+    assert (code in printed) != on_terminal
+    assert (f"... ({len(code):,} characters" in printed) == on_terminal
+
+
+def test_a_pattern_is_identified_under_its_own_rule():
+    found = identify(Pattern("glider-4555"))
+    assert (found.kind, found.code) == ("spaceship", "xq4d3_3443-033")
+    assert identify(found.parts[0].pattern).code == found.code
+    assert identify(Pattern("glider-4555"), rule="B/S").kind == "extinct"
+
+
+def behaves_alike(pattern, rule, other, period):
+    ours, theirs = (Universe(pattern, rule=each, engine="general") for each in (rule, other))
+    for _ in range(period):
+        ours.step()
+        theirs.step()
+        if (ours.pattern, ours.background) != (theirs.pattern, theirs.background):
+            return False
+    return True
+
+
+@pytest.mark.parametrize(
+    ("source", "rule", "dimensions"),
+    [
+        ("lwss", "Life", 2),
+        (GLIDER | GLIDER.shift(10**30, 0), "Life", 2),
+        ("glider-4555", "4555", 3),
+        ("##", "B/S1", 3),
+        ("## ##", "B3/S2V", 3),
+        ("BA$BA!", "/2/3", 2),
+        ("x = 3, y = 3, rule = B0123478/S01234678\nbo$2bo$3o!", "B0123478/S01234678", 2),
+        ("#", "B0/S", 2),
+    ],
+)
+def test_the_rule_range_allows_just_the_counts_that_change_nothing(source, rule, dimensions):
+    universe = Universe(source, rule=rule, dimensions=dimensions)
+    found = identify(universe)
+    universe.step(found.generation)
+    least, greatest = found.rule_range
+    own, free = transition_of(universe.rule), {"birth": set(), "survival": set()}
+    for count in range(own.neighbourhood.extremes(dimensions)[1] + 1):
+        for event in ("birth", "survival") if count else ("survival",):
+            other = spell(replace(own, **{event: getattr(own, event) ^ {count}}))
+            if behaves_alike(universe.pattern, rule, other, found.period):
+                free[event].add(count)
+    assert (least.birth, least.survival) == tuple(getattr(own, e) - free[e] for e in free)
+    assert (greatest.birth, greatest.survival) == tuple(getattr(own, e) | free[e] for e in free)
+
+
+@pytest.mark.parametrize(
+    ("source", "rule", "dimensions", "expected"),
+    [
+        ("glider", "tlife", 2, ("B3aijn/S2ae3jnr", "B2ikn34-r5-n678/S0234-k5678")),
+        ("block", "B/S3-c", 2, ("B/S3a", "B1e2-a345678/S012345678")),
+        ("##", "B/S1V", 30, ("B/S1V", "B2..60/S0..60V")),
+        ("##", "R2,C0,M1,S2..3,B5..5,NN", 2, ("R2,C2,S1,B,NN", "R2,C2,S0-12,B3-12,NN")),
+        ("#", "3D0/5C", 3, ("3D0/C", "3D0..8/2..8C")),
+        ("#", "MAPCAAAAA", 2, None),
+        ("#", "MAPAIAAAAAAAAAAAAAAAAAAAA", 2, None),
+    ],
+)
+def test_the_rule_range_in_other_families(source, rule, dimensions, expected):
+    found = identify(source, rule=rule, dimensions=dimensions)
+    least, greatest = found.rule_range
+    assert least != greatest
+    assert expected is None or (least, greatest) == tuple(map(Rule, expected))
+    for other in (least, greatest):
+        again = identify(source, rule=other, dimensions=dimensions)
+        assert (again.kind, again.generation, again.period) == (found.kind, 0, found.period)
+
+
+def test_the_rule_range_as_a_command():
+    found = json.loads(hyperlife("identify", "glider", "--rule-range", "--json").stdout)
+    assert found["rule_range"] == ["B3/S23", "B3678/S0235678"]
+    assert (
+        identify("### .#.").rule_range is identify("glider", size=(8, 8), edges="wrap").rule_range
+    )
+    assert identify("diehard").rule_range is None
+    with pytest.raises(HyperlifeError, match="rule table"):
+        _ = identify(np.array([[3]]), rule="WireWorld").rule_range

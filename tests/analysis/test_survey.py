@@ -222,3 +222,26 @@ def test_the_command_gives_the_same_rows_here_and_on_a_cluster():
 def test_a_rule_s_suffix_gives_the_size_unless_one_is_given():
     assert "of 20x12" in hyperlife("survey", "Life:K20*,12").stdout
     assert_refused(hyperlife("survey", "Life:K20*,12", "--size", 64), "20x12")
+
+
+def test_an_unfinished_survey_goes_beside_a_file_that_exists(tmp_path, caplog):
+    def interrupt(done):
+        raise KeyboardInterrupt
+
+    path = tmp_path / "a.csv"
+    options = {"random": 900, "size": 8, "generations": 9, "output": path}
+    survey(**options)
+    whole = path.read_text()
+    for name in ("a.partial.csv", "a.partial-2.csv"):
+        with pytest.raises(KeyboardInterrupt):
+            survey(**options, progress=interrupt)
+        assert path.read_text() == whole
+        assert whole.startswith((tmp_path / name).read_text())
+        assert name in caplog.text
+
+
+def test_a_list_is_not_replaced_by_its_survey(tmp_path):
+    path = tmp_path / "l.csv"
+    path.write_text("rule,note\nLife,mine\n")
+    assert_refused(hyperlife("survey", "--list", "l.csv", "-o", path, cwd=tmp_path), "an input")
+    assert path.read_text() == "rule,note\nLife,mine\n"

@@ -1,6 +1,7 @@
 """What the commands that identify, count and search share."""
 
 import logging
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
@@ -10,6 +11,8 @@ import click
 from .._base.text import parse_count
 from .._formats.plain.object_names import common_name
 from .source import Command, count_value
+
+_LONGEST_SHOWN = 200  # characters of a code
 
 
 def count_of(what: str) -> Callable[[click.Context, click.Parameter, str | None], int | None]:
@@ -63,13 +66,22 @@ def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None =
     rows = [["Count", "Share", "Sample", "Name", "Code"]]
     for code, count in objects.items():
         sample = str(samples[code]) if samples else ""
-        rows.append([f"{count:,}", f"{count / total:.2%}", sample, common_name(code) or "", code])
+        rows.append(
+            [f"{count:,}", f"{count / total:.2%}", sample, common_name(code) or "", shown(code)]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for *numbers, name, code in rows:
         cells = [text.rjust(width) for text, width in zip(numbers, widths, strict=False)]
         lines.append("  ".join([*(cells if samples else cells[:1]), name.ljust(widths[3]), code]))
     return "\n".join(lines)
+
+
+def shown(code: str) -> str:
+    """A code, cut short if it would fill a terminal. A pipe or a file gets all of it."""
+    if len(code) <= _LONGEST_SHOWN or not sys.stdout.isatty():
+        return code
+    return f"{code[:24]}... ({len(code):,} characters; --json has all)"
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from ..._api.pattern import Pattern
 from ..._api.universe import Universe
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath
+from ..._base.signals import uninterrupted
 from ..._base.text import whole_number
 from ..._cells import Cells
 from ..._rules import LIFE, Rule
@@ -71,7 +72,8 @@ def census(
     A soup is `exploded` past `max_population` cells (20,000, or twice its volume if that is more)
     and `unsettled` past `limit` generations. `output` is an SQLite file to resume from and add to.
     The work runs on `threads` here or on the Dask cluster at `scheduler`, with the same result.
-    `progress` is called with the number of soups done.
+    `progress` is called with the number of soups done. If it is interrupted, the exception's
+    `census` has the counts so far.
     """
     given = None
     if isinstance(soups, Pattern | Universe):
@@ -120,21 +122,29 @@ def census(
                 return given.batch(settings, bool(results), start, stop)
             return partial(run_batch, settings, start, stop)
 
-        if total.stop < count:
-            workers = stack.enter_context(closing(open_workers(threads, scheduler)))
-            if scheduler is None:
-                load_kernel(settings)
-            for tally in in_order(workers, batch_of, total.stop, count):
-                if given:
-                    given.landed(tally, total.samples)
-                if results:
-                    results.add(tally)
-                total.extend(tally)
-                if progress:
-                    progress(total.stop)
+        try:
+            if total.stop < count:
+                workers = stack.enter_context(closing(open_workers(threads, scheduler)))
+                if scheduler is None:
+                    load_kernel(settings)
+                for tally in in_order(workers, batch_of, total.stop, count):
+                    with uninterrupted():
+                        if given:
+                            given.landed(tally, total.samples)
+                        total.extend(tally)
+                    if results:
+                        results.add(tally)
+                    if progress:
+                        progress(total.stop)
             if results:
                 results.finish()
+        except BaseException as error:
+            error.census = _census_of(total, settings, given)  # type: ignore[attr-defined]
+            raise
+    return _census_of(total, settings, given)
 
+
+def _census_of(total: Tally, settings: Soups, given: Given | None) -> Census:
     counts = commonest_first(total.counts)
     samples = {kind: total.samples[kind] for kind in counts}
     exploded, unsettled = counts.pop(EXPLODED, 0), counts.pop(UNSETTLED, 0)

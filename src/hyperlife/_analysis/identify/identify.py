@@ -20,7 +20,7 @@ from ..proofs.codes import commonest_first, encode
 from ..proofs.growth import GrowthSource
 from ..proofs.objects import Piece, object_of
 from ..proofs.settling import Run, automaton_in
-from .identity import Identity, cells_at, with_evidence
+from .identity import Evidence, Identity, cells_at, with_evidence
 from .quick import settle_quickly, timed_as_slow
 
 DEFAULT_LIMIT = 100_000
@@ -57,7 +57,10 @@ def identify(
     max_population = whole_number(max_population, "The largest population", least=1)
     automaton = automaton_in(universe)
     if quick := settle_quickly(universe, automaton, limit, max_population):
-        return _settled(*quick, start, automaton)
+        pieces, generation, population = quick
+        return _settled(
+            Evidence(universe.rule, 0, pieces), generation, population, start, automaton
+        )
 
     if universe is source:
         universe = universe.copy()
@@ -77,12 +80,14 @@ def _in_space(run: Run, start: int) -> Identity | None:
         return _growing(end, run.universe) if end else None
     universe = run.first_settled(end)
     pieces = [cluster.piece(run.automaton) for cluster in end.clusters]
-    return _settled(pieces, universe.generation, universe.population, start, run.automaton)
+    evidence = Evidence(universe.rule, universe.background, pieces)
+    return _settled(evidence, universe.generation, universe.population, start, run.automaton)
 
 
 def _settled(
-    pieces: Sequence[Piece], generation: int, population: int, start: int, automaton: Automaton
+    evidence: Evidence, generation: int, population: int, start: int, automaton: Automaton
 ) -> Identity:
+    pieces = evidence.pieces
     if not pieces:
         return Identity(
             "extinct", generation, population, code=encode([()], automaton, moves=False)[0]
@@ -97,7 +102,7 @@ def _settled(
     period = math.lcm(*(own for own, _ in paces))
     moves = {tuple(period // own * step for step in steps) for own, steps in paces}
     if len(moves) > 1:
-        return with_evidence(Identity("settles", generation, population, objects=objects), pieces)
+        return with_evidence(Identity("settles", generation, population, objects=objects), evidence)
     move = moves.pop()
     kind, code = _kind(period, move), None
     if sum(objects.values()) == 1:
@@ -107,7 +112,7 @@ def _settled(
     elif period * population <= _MOST_CELLS_IN_WHOLE:
         code = _whole_code(pieces, period, automaton)
     found = Identity(kind, generation, population, period, move, code, objects)
-    return with_evidence(found, pieces)
+    return with_evidence(found, evidence)
 
 
 def _growing(sources: list[GrowthSource], universe: Universe) -> Identity:
@@ -145,7 +150,7 @@ def _on_board(run: Run, start: int) -> Identity | None:
         ):
             return found
     found = Identity(_kind(period, move), universe.generation, universe.population, period, move)
-    return with_evidence(found, universe)
+    return with_evidence(found, Evidence(universe.rule, universe=universe))
 
 
 def _alike(first: Universe, second: Universe, generations: int) -> bool:

@@ -13,6 +13,7 @@ from ..._api.pattern import Pattern
 from ..._api.universe import Universe, inside
 from ..._base.caching import cached_property
 from ..._formats.plain.object_names import common_name
+from ..._rules import LIFE, Rule
 from ..._space import Cell, axis_name
 from ..proofs.clusters import cells_of, frame_of
 from ..proofs.objects import Piece
@@ -47,6 +48,15 @@ class Part(NamedTuple):
             return "-".join(filter(None, words)) or None
         steps = enumerate(self.displacement)
         return " ".join("+-"[step < 0] + axis_name(axis) for axis, step in steps if step) or None
+
+
+class Evidence(NamedTuple):
+    """The settled cells: the objects in infinite space, or else the universe that repeats."""
+
+    rule: Rule
+    background: int = 0
+    pieces: Sequence[Piece] = ()
+    universe: Universe | None = None
 
 
 class _Figures(NamedTuple):
@@ -120,23 +130,44 @@ class Identity:
     def parts(self) -> tuple[Part, ...]:
         """Each object of a settled pattern, in reading order."""
         parts = []
-        for piece in self._pieces():
+        rule, background, pieces, _ = self._evidence
+        for piece in pieces:
             for part in piece.objects:
                 cells = piece.cells(part, self.generation)
                 age = self.generation - piece.generation
                 phase = min((age - spelled) % part.period for spelled in part.spelled)
                 corner = tuple(map(min, zip(*cells, strict=True)))[:-1]
-                pattern = Pattern._of(cells_of(np.array(cells, object)))
+                pattern = Pattern._of(cells_of(np.array(cells, object)), rule, background)
                 parts.append(
                     Part(part.code, corner, phase, part.period, part.displacement, pattern)
                 )
         return tuple(sorted(parts, key=lambda part: (part.position[::-1], part.code)))
 
     @cached_property
+    def rule_range(self) -> tuple[Rule, Rule] | None:
+        """The least and the greatest rule of the family under which the object behaves the same.
+
+        It is None but for a still life, an oscillator or a spaceship that needs no edges.
+        """
+        from .rule_range import rule_range
+
+        rule, background, pieces, _ = self._evidence
+        if self.kind == "settles" or not self.period or not pieces:
+            return None
+        phases = (np.array(sorted(cells), object) for cells in self._phases(self.period))
+        return rule_range(rule, phases, background)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        """It is no field, so that `asdict` and `==` leave it out. `with_evidence` sets it."""
+        return Evidence(LIFE)
+
+    @cached_property
     def _figures(self) -> _Figures:
         if self.kind not in ("oscillator", "spaceship") or not self.period:
             return _Figures()
-        if self.period * self.population > _MOST_CELLS_MEASURED or "_evidence" not in vars(self):
+        has_cells = self._evidence.pieces or self._evidence.universe
+        if not has_cells or self.period * self.population > _MOST_CELLS_MEASURED:
             return _Figures()
         changes, rotor, populations, boxes = 0, set(), set(), set()
         for now, after in pairwise(self._phases(self.period + 1)):
@@ -155,24 +186,18 @@ class Identity:
             (ranked[0], ranked[-1]),
         )
 
-    def _pieces(self) -> Sequence[Piece]:
-        evidence = vars(self).get("_evidence", ())
-        return () if isinstance(evidence, Universe) else evidence
-
     def _phases(self, count: int) -> Iterator[set[Cell]]:
-        evidence = vars(self)["_evidence"]
-        if isinstance(evidence, Universe):
-            universe = evidence.copy()
+        if self._evidence.universe:
+            universe = self._evidence.universe.copy()
             for _ in range(count):
                 yield set(map(tuple, frame_of(inside(universe).stepper.cells()).tolist()))
                 universe.step()
         else:
             for generation in range(self.generation, self.generation + count):
-                yield set(cells_at(evidence, generation))
+                yield set(cells_at(self._evidence.pieces, generation))
 
 
-def with_evidence(found: Identity, evidence: Sequence[Piece] | Universe) -> Identity:
-    """Keep the settled cells. They are no field, so that `asdict` and `==` leave them out."""
+def with_evidence(found: Identity, evidence: Evidence) -> Identity:
     vars(found)["_evidence"] = evidence
     return found
 

@@ -1,5 +1,7 @@
 """`survey`: its arguments, and its rules cut into batches."""
 
+import itertools
+import logging
 import math
 import os
 from collections import defaultdict
@@ -10,10 +12,10 @@ from typing import Any
 
 from ..._api.evolve import board_space
 from ..._base.errors import BadValueError
-from ..._base.files import AnyPath, check_writable
+from ..._base.files import AnyPath, check_writable, is_stream, path_text
 from ..._base.memory import Memory
 from ..._base.signals import uninterrupted
-from ..._base.text import checked_density, whole_number
+from ..._base.text import checked_density, printable, whole_number
 from ..._engines.batch.layout import Lanes
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._formats.rule_files import find_rule
@@ -55,7 +57,8 @@ def survey(
     runs on `threads` here or on the Dask cluster at `scheduler`, with the same result. `progress`
     is called with the number of rows done.
 
-    If it is interrupted, `output` and the exception's `survey` get the rows that are done.
+    If it is interrupted, `output` and the exception's `survey` get the rows that are done. A file
+    that exists is then left as it is, and the rows go beside it, as `NAME.partial.csv`.
     """
     listed = _listed(rules)
     trial = trial_of(
@@ -146,8 +149,23 @@ def run_survey(
     finally:
         with uninterrupted(unless_repeated=True):
             for path in outputs if found else ():
-                found.save(path)
+                found.save(path if len(found) == len(entries) else _beside_any_file(path))
     return found
+
+
+def _beside_any_file(path: AnyPath) -> AnyPath:
+    """Where an unfinished survey replaces nothing."""
+    if is_stream(path) or not os.path.exists(path):
+        return path
+    stem, _, suffix = path_text(path).rpartition(".")
+    names = (f"{stem}.partial{f'-{n}' * (n > 1)}.{suffix}" for n in itertools.count(1))
+    free = next(name for name in names if not os.path.lexists(name))
+    logging.getLogger("hyperlife").warning(
+        "%s is left as it was. The unfinished survey is in %s.",
+        printable(path_text(path)),
+        printable(free),
+    )
+    return free
 
 
 def _block_starts(trial: Trial, entries: Sequence[Rule | int], loads_kernels: bool) -> list[int]:

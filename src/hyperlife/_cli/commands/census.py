@@ -89,11 +89,21 @@ def command(
         format = "rle" if soup.dimensions == 2 else "printout"
         _formats.write_stream(inside(soup).document(), sys.stdout.buffer, format)
         return
-    with ProgressBar(
-        "Pattern" if patterns else "Soup", len(patterns) if patterns else soups
-    ) as bar:
-        found = census(patterns or soups, progress=bar.update, **options)
-    click.echo(_as_json(found) if as_json else _as_table(found))
+    asked, noun = (len(patterns), "pattern") if patterns else (soups, "soup")
+
+    def show(found: Census) -> None:
+        click.echo(_as_json(found, asked) if as_json else _as_table(found))
+
+    try:
+        with ProgressBar(noun.capitalize(), asked) as bar:
+            found = census(patterns or soups, progress=bar.update, **options)
+    except BaseException as error:
+        done = getattr(error, "census", None)
+        if done and done.soups and options["output"] is None:  # or else the file has them
+            show(done)
+            click.echo(f"Only {done.soups:,} of {counted(asked, noun)} are done.", err=True)
+        raise
+    show(found)
 
 
 def _patterns_in(path: str) -> list[Entry]:
@@ -118,11 +128,12 @@ def _sample(number: int, patterns: list[Entry] | None, options: dict[str, Any]) 
     return Universe(entry, rule=options["rule"], dimensions=options["dimensions"])
 
 
-def _as_json(found: Census) -> str:
+def _as_json(found: Census, asked: int) -> str:
     settings = found._settings
     is_random = settings.seed is not None
     figures = {
         "soups": found.soups,
+        "complete": found.soups == asked,
         "seed": settings.seed,
         "rule": str(settings.rule),
         "dimensions": len(settings.size),

@@ -10,7 +10,7 @@ from ..._analysis.identify.identify import DEFAULT_LIMIT, identify
 from ..._analysis.identify.identity import Identity, Part
 from ..._formats.plain.object_names import common_name
 from ..._space import spell_size
-from ..analysis import budget_options, counted, object_table
+from ..analysis import budget_options, counted, object_table, shown
 from ..progress import ProgressBar
 from ..source import open_source, source_options
 
@@ -19,6 +19,7 @@ _FIELDS = (
     *("generation", "population", "objects"),
     *("heat", "volatility", "populations", "boxes", "growth", "emits", "leaves"),
 )
+_NO_RANGE = "none: it takes a still life, an oscillator or a spaceship that needs no edges"
 _PART_FIELDS = ("code", "name", "position", "phase", "displacement", "direction")
 
 
@@ -33,9 +34,20 @@ _PART_FIELDS = ("code", "name", "position", "phase", "displacement", "direction"
 @click.option(
     "--parts", is_flag=True, help="List each object, with its position, phase and direction."
 )
+@click.option(
+    "--rule-range",
+    is_flag=True,
+    help="Give the least and the greatest rule that the object runs in.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 def command(
-    source: str, limit: int, max_population: int | None, parts: bool, as_json: bool, **options: Any
+    source: str,
+    limit: int,
+    max_population: int | None,
+    parts: bool,
+    rule_range: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Say what a pattern becomes.
 
@@ -51,14 +63,18 @@ def command(
             max_population=max_population,
             progress=lambda generation: bar.update(min(generation, goal)),
         )
+    rules = found.rule_range if rule_range else None
     if as_json:
         facts = {name: getattr(found, name) for name in _FIELDS}
         facts["parts"] = [{name: getattr(p, name) for name in _PART_FIELDS} for p in found.parts]
+        if rule_range:
+            facts["rule_range"] = rules and list(map(str, rules))
         click.echo(json.dumps(facts))
         return
-    click.echo(
-        "\n".join(f"{label + ':':14}{value}" for label, value in _facts(found, goal) if value)
-    )
+    lines = _facts(found, goal)
+    if rule_range:
+        lines.append(("Rule range", " to ".join(map(str, rules)) if rules else _NO_RANGE))
+    click.echo("\n".join(f"{label + ':':14}{value}" for label, value in lines if value))
     if parts and found.parts:
         click.echo("\n" + _part_table(found.parts))
     elif sum(found.objects.values()) > 1:
@@ -78,7 +94,7 @@ def _facts(found: Identity, goal: int) -> list[tuple[str, object]]:
     return [
         ("Kind", found.kind + (f" into {counted(objects, 'object')}" * (found.kind == "settles"))),
         ("Name", found.name),
-        ("Code", found.code),
+        ("Code", found.code and shown(found.code)),
         ("Period", found.period),
         ("Displacement", found.speed and _tuple(found.displacement or ())),
         ("Speed", found.speed),
@@ -98,7 +114,7 @@ def _tuple(numbers: Iterable[int]) -> str:
 
 
 def _listed(objects: Mapping[str, int]) -> str:
-    items = [f"{count:,} x {common_name(code) or code}" for code, count in objects.items()]
+    items = [f"{count:,} x {common_name(code) or shown(code)}" for code, count in objects.items()]
     return f"{', '.join(items)} each period" if items else ""
 
 
@@ -110,7 +126,8 @@ def _extremes(found: Identity) -> str:
 def _part_table(parts: Iterable[Part]) -> str:
     rows = [("Position", "Phase", "Direction", "Name", "Code")]
     rows += [
-        (_tuple(p.position), str(p.phase), p.direction or "", p.name or "", p.code) for p in parts
+        (_tuple(p.position), str(p.phase), p.direction or "", p.name or "", shown(p.code))
+        for p in parts
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

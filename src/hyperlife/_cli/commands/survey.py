@@ -13,6 +13,7 @@ from ..._analysis.survey.survey import board_sides, entries_of, run_survey, tria
 from ..._analysis.survey.trial import FATES
 from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError
+from ..._base.files import check_spares_inputs
 from ..._base.text import printable
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
@@ -97,6 +98,8 @@ def command(
 
     Try: hyperlife survey Life HighLife Seeds --random 20 -o rules.png
     """
+    for output in outputs:
+        check_spares_inputs(output, (*lists, *rules))
     listed = [entry for path in lists for entry in _read(path)]
     given = [*map(find_rule, rules), *(rule for *_, rule in listed)]
     trial = trial_of(board_sides(given, options.pop("dimensions"), options.pop("size")), **options)
