@@ -213,6 +213,7 @@ def test_what_the_kernel_cannot_hold_or_prove_is_still_counted(options):
 CHECKED = """
 from hyperlife import census, identify
 from hyperlife._analysis.identify import quick
+from hyperlife._compiler.demand import Demand
 for options in (
     {"soups": 300},
     {"soups": 3, "size": (150, 100)},
@@ -224,7 +225,7 @@ for options in (
     {"soups": 5, "dimensions": 1, "rule": "B1/S1", "limit": 500},
 ):
     print(census(threads=1, **options))
-quick._SECONDS_BEFORE_LOADING = 0
+Demand.price = lambda *_: 0.0
 print(identify("r-pentomino").parts, len(quick._this_thread.searchers))
 """
 

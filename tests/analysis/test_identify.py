@@ -17,6 +17,7 @@ from hyperlife._analysis.identify import quick
 from hyperlife._analysis.identify.identity import Identity
 from hyperlife._analysis.proofs.settling import Run
 from hyperlife._cli.group import dispatch
+from hyperlife._compiler.demand import Demand
 from hyperlife._rules import transition_of
 from hyperlife._rules.notations.birth_survival import spell
 
@@ -239,7 +240,7 @@ def described(found):
 )
 def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
     census(1)  # it is ready, as after many patterns
-    monkeypatch.setattr(quick, "_SECONDS_BEFORE_LOADING", 0)
+    monkeypatch.setattr(Demand, "price", lambda *_: 0.0)
     monkeypatch.setattr(quick, "_this_thread", type(quick._this_thread)())
     monkeypatch.setattr(
         Run, "settle", slow_runs := create_autospec(Run.settle, side_effect=Run.settle)
@@ -256,7 +257,7 @@ def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
 
 def test_the_kernel_proves_nothing_past_the_limit(monkeypatch):
     census(1)
-    monkeypatch.setattr(quick, "_SECONDS_BEFORE_LOADING", 0)
+    monkeypatch.setattr(Demand, "price", lambda *_: 0.0)
     grazing = GLIDER | BLOCK.shift(307, 300)
     answers = [identify(grazing, limit=limit).kind for limit in (100, 5000)]
     monkeypatch.setattr(quick, "_MOST_CELLS", 0)

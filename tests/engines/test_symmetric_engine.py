@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, formula, load
+from hyperlife._base import threads
 from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
-from hyperlife._engines.symmetric import engine, task, workspace
+from hyperlife._engines.symmetric import engine, workspace
 from hyperlife._engines.symmetric.moves import Planner
 from hyperlife._engines.symmetric.seed import applies
 from hyperlife._space import Space
@@ -265,8 +266,8 @@ def test_a_run_goes_on_rightly_after_ctrl_c(method, monkeypatch):
 
 def test_a_move_whose_thread_has_vanished_as_in_a_fork_is_made_again(monkeypatch):
     monkeypatch.setattr(engine, "_QUICK", 0)
-    run, calls = task._Worker.run, iter(range(10**6))
-    monkeypatch.setattr(task._Worker, "run", lambda worker: next(calls) % 2 and run(worker))
+    run, calls = threads._WorkThread.run, iter(range(10**6))
+    monkeypatch.setattr(threads._WorkThread, "run", lambda worker: next(calls) % 2 and run(worker))
     assert stepped("diagram", "glider", 6, dimensions=4).population == 848
 
 

@@ -9,10 +9,10 @@ from functools import partial
 from time import perf_counter
 from typing import Protocol, TypeVar
 
+from .._base.arguments import whole_number
 from .._base.clock import loading_seconds
 from .._base.errors import BadValueError, ResourceError
-from .._base.processors import default_threads
-from .._base.text import whole_number
+from .._base.threads import thread_count
 from .worker_process import WorkerDiedError, WorkerProcess
 
 Result = TypeVar("Result")
@@ -53,7 +53,7 @@ def open_workers(threads: int | None, scheduler: str | None, *, processes: bool 
     """
     check_workers(threads, scheduler)
     if scheduler is None:
-        return (Processes if processes else Threads)(int(threads or default_threads()))
+        return (Processes if processes else Threads)(thread_count(threads))
     from .dask_workers import DaskWorkers
 
     return DaskWorkers(scheduler)

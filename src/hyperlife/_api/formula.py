@@ -1,6 +1,6 @@
 """The population of a flat seed's descendants, as a closed formula in the dimension."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn
@@ -8,9 +8,11 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base.arguments import Progress, generation_count, progress_function
 from .._base.errors import BadValueError, MemoryLimitError
 from .._base.memory import Memory
-from .._base.text import digits, generation_count, quoted
+from .._base.text import digits, quoted
+from .._base.threads import BackgroundWork, stop_if_cancelled
 from .._cells import CellList, Cells
 from .._cells.symmetric.counting import Term, evaluate, population_terms
 from .._cells.symmetric.diagram import Diagram, constant
@@ -19,7 +21,6 @@ from .._engines.base import SECONDS_A_CALL
 from .._engines.symmetric import is_separable
 from .._engines.symmetric.diagram_step import DiagramStep
 from .._engines.symmetric.seed import is_flat
-from .._engines.symmetric.task import BackgroundWork, stop_if_cancelled
 from .._rules import LIFE, Rule, surface_of, transition_of
 from .._space import MAX_DIMENSIONS, dimension_count, volume
 from .arguments import in_dimensions
@@ -88,7 +89,7 @@ def formula(
     *,
     rule: Rule | str | None = None,
     max_memory: int | str | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Formula:
     """The exact population so many generations after a flat seed, in every dimension at once.
 
@@ -109,13 +110,13 @@ def formula(
     for generation in range(start.generation, start.generation + generations):
         if not diagram.leaves.any():
             break
-        diagram = _next_generation(step, diagram, generation, progress or (lambda _: None))
+        diagram = _next_generation(step, diagram, generation, progress_function(progress))
     terms = population_terms(diagram, partial(memory.require, what="The formula"))
     return Formula(start.generation + generations, rule, terms)
 
 
 def _next_generation(
-    step: DiagramStep, diagram: Diagram, generation: int, progress: Callable[[int], object]
+    step: DiagramStep, diagram: Diagram, generation: int, progress: Progress
 ) -> Diagram:
     task = BackgroundWork(lambda: step(diagram)[0])
     try:

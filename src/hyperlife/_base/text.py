@@ -53,14 +53,6 @@ def whole_number(value: Any, what: str, least: int | None = None, most: int | No
     return number
 
 
-def checked_density(value: Any) -> float:
-    from numbers import Real
-
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(value))}.")
-    return float(value)
-
-
 def generation_count(value: Any) -> int:
     """A number of generations, checked against the limit."""
     count = whole_number(value, "The number of generations", least=0)

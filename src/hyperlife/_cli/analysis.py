@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from .._base.text import parse_count
+from .._base.arguments import parse_count
 from .._formats.plain.object_names import common_name
 from .source import Command, count_value
 

@@ -1,16 +1,16 @@
 """Counts the objects that random soups leave."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Universe
+from ..._base.arguments import Progress, progress_function, whole_number
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
-from ..._base.text import whole_number
 from ..._cells import Cells
 from ..._rules import LIFE, Rule
 from ..proofs.codes import commonest_first
@@ -63,7 +63,7 @@ def census(
     output: AnyPath | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Census:
     """Run so many random soups, or the given patterns, until they settle, and count their objects.
 
@@ -103,6 +103,7 @@ def census(
         max_population=max_population,
     )
     check_workers(threads, scheduler)
+    progress = progress_function(progress)
 
     with ExitStack() as stack:
         results, total = None, Tally()
@@ -134,8 +135,7 @@ def census(
                         total.extend(tally)
                     if results:
                         results.add(tally)
-                    if progress:
-                        progress(total.stop)
+                    progress(total.stop)
             if results:
                 results.finish()
         except BaseException as error:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._api.universe import Universe
+from ..._base.arguments import real_number, whole_number
 from ..._base.errors import BadValueError
-from ..._base.text import checked_density, digits, quoted, whole_number
+from ..._base.text import digits, quoted
 from ..._cells import Cells, from_listed
 from ..._document import Document
 from ..._rules import HEXAGONAL, Rule, bare, check_rule, is_spatial, surface_of, transition_of
@@ -67,7 +68,7 @@ class Soups:
         cells = whole_number(
             math.prod(sides) * most_copies(symmetry), "A soup's number of cells", 1, MOST_CELLS
         )
-        density = checked_density(density)
+        density = real_number(density, "A density", 0, 1)
         if not isinstance(seed, str | None):
             seed = whole_number(seed, "A seed", least=0)
         elif seed is not None and (density != 0.5 or sides != FLAT_SIZES.get(symmetry, (16, 16))):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Options, Universe, inside
+from ..._base.arguments import Progress, generation_count, progress_function, whole_number
 from ..._base.errors import BadValueError
-from ..._base.text import generation_count, whole_number
 from ..._rules import transition_of
 from ..._space import PLAIN_SEAM
 from ..proofs.automaton import Automaton
@@ -35,7 +35,7 @@ def identify(
     *,
     limit: int = DEFAULT_LIMIT,
     max_population: int | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Identity:
     """Run a pattern until it dies, repeats or grows for ever. A `Universe` is left as it is.
@@ -64,7 +64,7 @@ def identify(
 
     if universe is source:
         universe = universe.copy()
-    run = Run(universe, limit, max_population, progress or (lambda generation: None))
+    run = Run(universe, limit, max_population, progress_function(progress))
     with timed_as_slow(automaton):
         found = _in_space(run, start) if universe.size is None else _on_board(run, start)
     if found is None or found.generation > start + limit:

@@ -1,17 +1,18 @@
-"""Hands small patterns to the census's kernel, once enough have been identified to repay it.
+"""Gives small patterns to the census's kernel, once enough have been identified to repay it.
 
-The answers are the same either way, and none ever waits for a compiler.
+The answers are the same either way.
 """
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from time import perf_counter
 from typing import TYPE_CHECKING
 
 from ..._api.universe import Universe, inside
 from ..._base.errors import MemoryLimitError
+from ..._compiler.demand import Demand, demand_for
 from ..._rules import transition_of
 from ..proofs.automaton import Automaton
 from ..proofs.objects import Piece
@@ -19,14 +20,11 @@ from ..proofs.objects import Piece
 if TYPE_CHECKING:
     from ..settler.searcher import Searcher
 
-# The time spent without the kernel after which it is loaded, and after which it is compiled.
-_SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.05, 1.0
 # The kernel gives up past these, and does not start on a budget below them.
 _LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
 _LONGEST_WATCH = 60
 _MOST_KEPT = 4
 
-_slow_seconds: defaultdict[Automaton, float] = defaultdict(float)
 _this_thread = threading.local()
 
 
@@ -70,22 +68,23 @@ def settle_quickly(
 def timed_as_slow(automaton: Automaton) -> Iterator[None]:
     started = perf_counter()
     yield
-    if len(_slow_seconds) > 1000:
-        _slow_seconds.clear()
-    _slow_seconds[automaton] += perf_counter() - started
+    _demand(automaton).lose(perf_counter() - started)
+
+
+@lru_cache(64)
+def _demand(automaton: Automaton) -> Demand:
+    return demand_for("identify", automaton.transition.key, automaton.dimensions)
 
 
 def _new_searcher(automaton: Automaton) -> "Searcher | None":
-    if _slow_seconds[automaton] < _SECONDS_BEFORE_LOADING:
+    if not _demand(automaton).may_pay():
         return None
-    from ..._compiler import kernels_if_ready
     from ..settler.arrays import Budget
     from ..settler.searcher import MODULE, Searcher, fits_kernel, stencil_for
 
-    start = _slow_seconds[automaton] >= _SECONDS_BEFORE_COMPILING
-    if not fits_kernel(automaton) or not kernels_if_ready(
-        MODULE, stencil_for(automaton), start=start
-    ):
+    if not fits_kernel(automaton):
+        return None
+    if not _demand(automaton).kernels(MODULE, stencil_for(automaton), wait=False):
         return None
     budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
     try:

@@ -1,12 +1,13 @@
 """Runs a universe until it settles, and finds the generation at which it did."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
 
 from ..._api.universe import Universe, inside
+from ..._base.arguments import Progress
 from ..._base.caching import cached_property
 from ..._base.errors import MemoryLimitError
 from ..._cells import place
@@ -15,8 +16,6 @@ from ..._space import Cell
 from .automaton import Automaton, automaton_of
 from .clusters import Ash, CellRows, cells_of, frame_of, prove
 from .growth import GrowthSource, prove_growth
-
-Progress = Callable[[int], object]
 
 _SHORTEST_WATCH = 32
 _LONGEST_LAST_WATCH = 4096

@@ -5,17 +5,18 @@ import logging
 import math
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 from ..._api.evolve import board_space
+from ..._base.arguments import Progress, progress_function, real_number, whole_number
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath, check_writable, is_stream, path_text
 from ..._base.memory import Memory
 from ..._base.signals import uninterrupted
-from ..._base.text import checked_density, printable, whole_number
+from ..._base.text import printable
 from ..._engines.batch.layout import Lanes
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._formats.rule_files import find_rule
@@ -48,7 +49,7 @@ def survey(
     output: AnyPath | Sequence[AnyPath] | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Survey:
     """Run the same soups under each rule, and give a row for each.
 
@@ -65,10 +66,10 @@ def survey(
         board_sides(listed, dimensions, size), edges, density, soups, generations, seed
     )
     check_workers(threads, scheduler)
-    if progress is not None and not callable(progress):
-        raise BadValueError("progress must be a function that takes the number of rows done.")
     entries = entries_of(trial, listed, random, all)
-    return run_survey(trial, entries, _paths(output), threads, scheduler, progress)
+    return run_survey(
+        trial, entries, _paths(output), threads, scheduler, progress_function(progress)
+    )
 
 
 def board_sides(
@@ -95,7 +96,7 @@ def trial_of(
         board_space(sides, "wrap" if edges is None else edges),
         edges is not None,
         soups,
-        checked_density(density),
+        real_number(density, "A density", 0, 1),
         whole_number(seed, "A seed", least=0),
         whole_number(generations, "The number of generations", 0, _MOST_GENERATIONS),
     )
@@ -121,7 +122,7 @@ def run_survey(
     outputs: Sequence[AnyPath],
     threads: int | None,
     scheduler: str | None,
-    progress: Callable[[int], object] | None,
+    progress: Progress,
 ) -> Survey:
     for path in outputs:
         kind_of_output(path, len(entries))
@@ -141,8 +142,7 @@ def run_survey(
                 with uninterrupted():
                     found._rows.extend(rows)
                     found._thumbnails.extend(thumbnails)
-                if progress:
-                    progress(len(found))
+                progress(len(found))
     except BaseException as error:
         error.survey = found  # type: ignore[attr-defined]
         raise

@@ -15,8 +15,9 @@ from ..._analysis.census.soups import DEFAULT_LIMIT
 from ..._analysis.census.tally import EXPLODED, UNSETTLED
 from ..._analysis.symmetry import NONE
 from ..._api.universe import Universe, inside
+from ..._base.arguments import whole_number
 from ..._base.errors import BadValueError
-from ..._base.text import printable, quoted, whole_number
+from ..._base.text import printable, quoted
 from ..._formats.rule_files import find_rule
 from ..._space import spell_size
 from ..._text import decoding

@@ -2,11 +2,11 @@
 
 from time import perf_counter
 
+from ..._base.threads import BackgroundWork
 from ..._cells import Cells, place
 from ..base import SECONDS_A_CALL, Settings
 from .moves import Planner, State
 from .seed import centred
-from .task import BackgroundWork
 
 _QUICK = SECONDS_A_CALL / 2  # shorter moves need no thread
 

@@ -5,21 +5,22 @@ generation. Once orbit planes are cheaper it moves to them for good: in NumPy at
 compiled kernel when that is worth loading.
 """
 
-import math
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..._base.clock import loading
 from ..._base.errors import MemoryLimitError
+from ..._base.threads import stop_if_cancelled
 from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells
+from ..._compiler import load_kernels, readiness
+from ..._compiler.demand import demand_for
 from ..._rules import is_life_like
 from ..base import Settings
 from . import costs
 from .costs import Extent
 from .diagram_step import DiagramStep
 from .sums import step_planes
-from .task import stop_if_cancelled
 
 if TYPE_CHECKING:  # a short run never loads what the kernel needs
     from .workspace import Workspace, WorkspaceSize
@@ -27,8 +28,6 @@ if TYPE_CHECKING:  # a short run never loads what the kernel needs
 _KERNEL = "_engines.symmetric.kernel"
 _LOOK_AHEAD = 6  # generations
 _SLOW_TO_COUNT = 2**16  # bytes of a diagram
-# Asking the cache and the memory limit first takes about as long again as loading a cached kernel.
-_WORTH_ASKING = 0.06
 
 
 class State(NamedTuple):
@@ -47,7 +46,8 @@ class Move(NamedTuple):
 class Planner:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._numpy_seconds = 0.0  # spent so far
+        self._demand = demand_for("symmetric", str(settings.rule), settings.space.dimensions)
+        self._uses_kernel = False
 
     def next_move(self, state: State, coming: int) -> Move:
         """What to do with live cells, when at least so many generations are still to come."""
@@ -62,11 +62,11 @@ class Planner:
             seconds = costs.diagram_seconds(cells, self._settings.rule)
             return Move(partial(self._diagram_step, cells, elapsed), seconds)
         assert isinstance(cells, OrbitPlanes)
-        if self._has_kernel(extent) and self._kernel_pays(extent, coming):
+        if self._has_kernel(extent) and (self._uses_kernel or self._kernel_pays(extent, coming)):
             return self._workspace_move(cells, elapsed)
         self._reserve(costs.numpy_bytes(extent, self._settings.rule))
         seconds = costs.numpy_seconds(extent)
-        self._numpy_seconds += seconds
+        self._demand.lose(seconds)
         return Move(lambda: State(step_planes(cells, self._settings.rule), elapsed + 1), seconds)
 
     def _planes_beat(self, cells: DiagramCells) -> bool:
@@ -80,7 +80,9 @@ class Planner:
         if costs.numpy_seconds(extent) < to_beat:
             return True
         spare = to_beat - costs.kernel_seconds(extent)
-        return self._has_kernel(extent) and self._kernel_loads_within(spare)
+        if not self._has_kernel(extent) or not self._demand.may_pay(spare):
+            return False
+        return self._demand.price(readiness(_KERNEL, self._stencil())) < spare
 
     def _planes_fit(self, extent: Extent) -> bool:
         if self._numpy_fits(extent):
@@ -92,18 +94,13 @@ class Planner:
         return extent.axes > 0 and is_life_like(self._settings.phases[0])
 
     def _kernel_pays(self, extent: Extent, coming: int) -> bool:
-        """Whether NumPy's time, spent and to come, would pay for the kernel, or it has no room."""
+        """Whether NumPy's time, spent and to come, pays for the kernel, or it has no room."""
         to_come = costs.numpy_seconds(extent) * min(coming, 10**9)
-        pays = self._kernel_loads_within(self._numpy_seconds + to_come)
-        return pays or not self._numpy_fits(extent)
-
-    def _kernel_loads_within(self, seconds: float) -> bool:
-        if seconds < _WORTH_ASKING:
-            return False
-        with loading():
-            from ..._compiler import readiness
-
-            return bool(readiness(_KERNEL, self._stencil()).value < seconds)
+        if self._demand.may_pay(to_come) and self._demand.kernels(
+            _KERNEL, self._stencil(), to_come
+        ):
+            return True
+        return not self._numpy_fits(extent)
 
     def _layout(self, extent: Extent) -> "WorkspaceSize":
         with loading():
@@ -121,13 +118,12 @@ class Planner:
 
     def _workspace_move(self, cells: OrbitPlanes, elapsed: int) -> Move:
         with loading():
-            from ..._compiler import load_kernels
             from .workspace import Workspace, whole_bytes
         extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
         layout = self._layout(extent)
         self._reserve(layout.nbytes)
         kernel = load_kernels(_KERNEL, self._stencil())["step"]
-        self._numpy_seconds = math.inf  # from now on, the kernel always pays
+        self._uses_kernel = True
 
         def make() -> State:
             workspace = Workspace(cells, layout, kernel)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._base.threads import BackgroundWork
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import PackedPlanes
@@ -17,7 +18,6 @@ from ..._space import Box, corner
 from ..._stencils.scope import sum_planes
 from ..base import Settings
 from .costs import Extent
-from .task import BackgroundWork
 
 _VECTOR = 8 * LANES  # bytes
 _MOST_GENERATIONS = 8  # so that one byte is margin enough in x
