@@ -3,9 +3,8 @@
 import numpy as np
 
 from hyperlife._cells import from_listed, from_planes, from_states, place
-from hyperlife._cells.parts import Parts
-from hyperlife._cells.quadtree import Quadtree
-from hyperlife._cells.state_tree import StateTree
+from hyperlife._cells.algebra import Parts
+from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
 
 
 def listed(states, dimensions):
@@ -44,9 +43,34 @@ def flat(convert):
     return make
 
 
+def state_tree(cells):
+    return CellTree.of(cells, LeafLayout(cells.dimensions, 3, BYTES))
+
+
+def repeated(leaf, levels, origin=None):
+    """A cube of states, side by side with itself until it is 2^levels times as wide."""
+    layout = LeafLayout(leaf.ndim, len(leaf).bit_length() - 1, BYTES)
+    leaves = np.array([0 * leaf, leaf], np.uint8).reshape(2, -1)
+    nodes = np.array([[0], [1]], np.uint32).repeat(2**leaf.ndim, axis=1)
+    return CellTree([leaves, *[nodes] * levels], origin or (0,) * leaf.ndim, layout)
+
+
+def whole_tree(level, planes):
+    """A tree of all the axes, as an engine with those leaves gives."""
+
+    def make(states, dimensions):
+        cells = listed(states, dimensions)
+        if dimensions > 4:
+            return cells
+        wanted = planes and max(planes, len(cells.bit_planes))
+        return CellTree.of(cells, LeafLayout(dimensions, max(level, 4 - dimensions), wanted))
+
+    return make
+
+
 def mixed(cells):
     planes = enumerate(cells.bit_planes)
-    return from_planes(plane if bit % 2 else Quadtree.of(plane) for bit, plane in planes)
+    return from_planes(plane if bit % 2 else CellTree.of(plane) for bit, plane in planes)
 
 
 def in_parts(states, dimensions):
@@ -62,18 +86,20 @@ def in_parts(states, dimensions):
     return from_planes(map(split, listed(states, dimensions).bit_planes))
 
 
-trees = flat(lambda cells: from_planes(map(Quadtree.of, cells.bit_planes)))
+trees = flat(lambda cells: from_planes(map(CellTree.of, cells.bit_planes)))
 FORMS = {
     "list": listed,
     "bitmap": bitmap,
     "trees": trees,
-    "state tree": flat(StateTree.of),
+    "tree of small leaves": whole_tree(2, 1),
+    "moved tree of planes": moved(whole_tree(4, 3)),
+    "tree of bytes": whole_tree(1, BYTES),
     "mixed": flat(mixed),
     "moved parts": moved(in_parts),
     "moved list": moved(listed),
     "moved bitmap": moved(bitmap),
     "moved trees": moved(trees),
-    "moved state tree": moved(flat(StateTree.of)),
+    "moved state tree": moved(flat(state_tree)),
 }
 
 

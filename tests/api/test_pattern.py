@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Universe
 from hyperlife._cells import Bitmap, CellList, place
-from hyperlife._cells.quadtree import Quadtree
+from hyperlife._cells.tree import CellTree
 
 near = st.integers(-100, 100)
 cell_sets = st.sets(st.tuples(near, near), min_size=1, max_size=40)
@@ -21,8 +21,8 @@ far_sets = st.sets(st.tuples(anywhere, anywhere, anywhere), max_size=8)
 def forms(cells):
     listed = Pattern.from_cells(cells)
     bitmap = Bitmap.of(listed.to_array(), tuple(axis.start for axis in listed.bounds))
-    tree = Quadtree.of(listed._cells)
-    moved = Quadtree.of(Pattern.from_cells((x + 37, y - 5) for x, y in cells)._cells)
+    tree = CellTree.of(listed._cells)
+    moved = CellTree.of(Pattern.from_cells((x + 37, y - 5) for x, y in cells)._cells)
     others = bitmap, tree, tree.reframed((-333, -1001), 12), place(moved, (-37, 5))
     return [listed, *map(Pattern._of, others)]
 
@@ -86,7 +86,7 @@ def test_moves_at_any_distance(cells, step):
 
 @given(st.sets(st.tuples(anywhere, anywhere), min_size=1, max_size=6))
 def test_a_tree_holds_cells_at_any_distance(cells):
-    tree = Pattern._of(Quadtree.of(CellList.of(np.array(list(cells), object))))
+    tree = Pattern._of(CellTree.of(CellList.of(np.array(list(cells), object))))
     assert set(tree) == cells
     assert all(cell in tree for cell in cells)
 

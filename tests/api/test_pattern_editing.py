@@ -10,7 +10,7 @@ from hyperlife import HyperlifeError, Pattern, Universe
 from hyperlife._base.memory import Memory
 from hyperlife._cells import algebra, base
 from hyperlife._cells.editing import recoloured
-from hyperlife._cells.quadtree import Quadtree
+from hyperlife._cells.tree import CellTree
 
 SIZES = [(700,), (5, 4), (75, 41), (45, 30, 1), (70, 5, 4), (7, 5, 5, 4)]
 every_form = pytest.mark.parametrize("form", FORMS)
@@ -286,6 +286,6 @@ def test_the_empty_pattern_is_edited_like_a_set():
 
 def test_a_large_bitmap_becomes_a_tree_within_the_memory_limit():
     stripes = Pattern.from_array(np.tile(np.eye(96, 64, dtype=bool), (70, 100)))._cells
-    assert Quadtree.of(stripes, Memory("30MB")).same_as(stripes)
+    assert CellTree.of(stripes, memory=Memory("30MB")).same_as(stripes)
     with pytest.raises(HyperlifeError, match="memory limit"):
-        Quadtree.of(Pattern.random((6400, 6400), seed=1)._cells, Memory("25MB"))
+        CellTree.of(Pattern.random((6400, 6400), seed=1)._cells, memory=Memory("25MB"))

@@ -2,11 +2,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from cells_support import FORMS, listed, scatter, states_of
+from cells_support import FORMS, listed, repeated, scatter, state_tree, states_of
 
 from hyperlife._cells import Field, from_listed, from_planes, from_states, place
-from hyperlife._cells.quadtree import Quadtree
-from hyperlife._cells.state_tree import StateTree
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -41,7 +39,7 @@ def test_two_states_give_a_plain_form():
     ones = from_states(np.eye(3))
     assert not isinstance(ones, Field)
     assert from_planes([ones, from_states(np.zeros((2, 2)))]) is ones
-    assert isinstance(StateTree.of(ones).simplest(), Quadtree)
+    assert len(state_tree(ones).bit_planes) == 1
 
 
 def test_the_last_state_listed_for_a_cell_holds():
@@ -57,7 +55,7 @@ def test_states_of_a_large_bitmap_are_counted():
 def test_a_vast_state_tree_answers_without_expanding():
     leaves = np.zeros((2, 64), np.uint8)
     leaves[1, [0, 9, 63]] = 1, 6, 6
-    tree = StateTree.tidied([leaves, *[np.array([[0] * 4, [1] * 4])] * 80], 1, (-8, 0))
+    tree = repeated(leaves[1].reshape(8, 8), 80, (-8, 0))
     assert tree.population == 3 * 4**80
     assert tree.state_counts() == {1: 4**80, 6: 2 * 4**80}
     assert tree.bounds == (range(-8, 2**83 - 8), range(2**83))
@@ -65,4 +63,4 @@ def test_a_vast_state_tree_answers_without_expanding():
     assert tree.state_window((range(2**70, 2**70 + 2), range(2))).tolist() == [[[1, 0], [0, 6]]]
     planes = from_planes(tree.bit_planes)
     assert planes.state_counts() == tree.state_counts()
-    assert all(map(np.array_equal, StateTree.of(planes).tables, tree.tables))
+    assert state_tree(planes).same_as(tree)

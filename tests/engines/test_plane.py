@@ -8,6 +8,7 @@ import threading
 
 import numpy as np
 import pytest
+from cells_support import repeated, state_tree
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plane_support import assert_follows_the_rule, engine_for, run, soup
@@ -15,7 +16,6 @@ from support import ROOT
 
 from hyperlife._base.errors import MemoryLimitError
 from hyperlife._cells import from_listed
-from hyperlife._cells.state_tree import StateTree
 from hyperlife._engines.tiles import bands
 from hyperlife._engines.tiles import engine as tile_engine
 
@@ -175,7 +175,7 @@ def test_hashlife_never_expands_a_tree_of_states(rule, state):
     """4^40 blocks of one state, and as many lone cells in state 2, which are gone or wire soon."""
     leaves = np.zeros((2, 8, 8), np.uint8)
     leaves[1, 1:3, 1:3], leaves[1, 5, 5] = state, 2
-    tree = StateTree.tidied([leaves, *[np.array([[0] * 4, [1] * 4], np.uint32)] * 40], 1, (0, 0))
+    tree = repeated(leaves[1], 40)
     small = run(engine_for("hashlife", rule, leaves[1]), 1000)
     after = run(engine_for("hashlife", rule, tree), 1000)
     assert after.state_counts() == {s: count * 4**40 for s, count in small.state_counts().items()}
@@ -184,7 +184,7 @@ def test_hashlife_never_expands_a_tree_of_states(rule, state):
 
 @pytest.mark.parametrize("rule", ["WireWorld", "2345/2/5H"])
 @pytest.mark.parametrize("gap", [0, 1, 40, 10**6, 10**30])
-@pytest.mark.parametrize("form", [lambda cells: cells, StateTree.of, lambda cells: cells.occupied])
+@pytest.mark.parametrize("form", [lambda cells: cells, state_tree, lambda cells: cells.occupied])
 def test_states_go_in_and_out_of_every_form(rule, gap, form):
     """One bit of the state starts far from the other, or nothing is there at all."""
     places = np.array([[0, 0], [1, 0], [gap + 2, gap], [gap + 3, gap + 1]], object)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from cells_support import state_tree
 from formats_support import GLIDER, read, written
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +16,6 @@ from support import CASES, cases
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import from_listed, from_states
-from hyperlife._cells.state_tree import StateTree
 from hyperlife._document import Document
 from hyperlife._formats import numbers
 from hyperlife._formats.binary import forms
@@ -238,7 +238,7 @@ VERSION_2 = {
     ),
     "planes": lambda: Document(from_states(ARRAY, (-1, 0, 2**70)), rule=Rule("4/4/5/M")),
     "state-tree": lambda: Document(
-        StateTree.of(from_states(ARRAY[1])),
+        state_tree(from_states(ARRAY[1])),
         rule=Rule("345/2/4"),
         edges="klein",
         size=(6, 5),

@@ -3,22 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import and_
+from operator import and_, or_
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base.memory import Memory
-from .._space import Box, corner, hull, lengths, overlap, volume
-from .base import MAX_LISTED, Cells, Coordinates, words_shape
+from .._space import Box, Cell, corner, hull, lengths, overlap, volume
+from . import tree_edits
+from .base import MAX_LISTED, Cells, Coordinates, Grid, Shades, words_shape
 from .bitmap import Bitmap
 from .listed import CellList, Keys
-from .parts import Parts, parts_of
 from .placed import Placed, place
-from .quadtree import Quadtree
-from .tables import overlaid
-from .tree_edits import in_one_frame, solid
+from .tree import MAX_TREE_DIMENSIONS, CellTree
 
 # Works bit by bit, on arrays of booleans or of words, and gives 0 for two zeros.
 Operation = Callable[[Any, Any], Any]
@@ -31,6 +29,48 @@ _WORDS_A_CELL = 8
 _SPARSE_BEYOND = 64 * _WORDS_A_CELL
 # More cells than this are worth some trouble to leave unlisted.
 _MANY = 2**20
+
+
+class Parts(Cells):
+    """Cells kept as several two-state forms, such as a large 3-D bitmap and a glider far from it.
+
+    There are two or more. None is empty, and no two have a cell in common.
+    """
+
+    def __init__(self, parts: Sequence[Cells]) -> None:
+        self.dimensions = parts[0].dimensions
+        self.parts = tuple(parts)
+
+    def contains(self, cell: Cell) -> bool:
+        return any(part.contains(cell) for part in self.parts)
+
+    def _count(self) -> int:
+        return sum(part.population for part in self.parts)
+
+    def _measure(self) -> Box:
+        return reduce(hull, (part.bounds for part in self.parts if part.bounds))
+
+    def _list(self) -> Coordinates:
+        rows = np.concatenate([part.coordinates() for part in self.parts])
+        return CellList.of(rows).coordinates()
+
+    def _paint(self, grid: Grid, box: Box) -> None:
+        for part in self.parts:
+            if part._meets(box):
+                grid |= part.window(box)
+
+    def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
+        for part in self.parts:
+            shades += part.shades(corner(box), shades.shape[1], shades.shape[0], zoom)
+
+    def _matches(self, other: Cells) -> bool:
+        return combine(self, other, without).bounds is None
+
+
+def parts_of(cells: Cells) -> Sequence[Cells]:
+    if isinstance(cells, Placed) and isinstance(cells.base, Parts):
+        return [place(part, cells.offset) for part in cells.base.parts]
+    return cells.parts if isinstance(cells, Parts) else (cells,)
 
 
 def without(ours: Any, theirs: Any) -> Any:
@@ -53,9 +93,10 @@ def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     population = first.population + second.population
     if population > FEW and not (is_listed(first) and is_listed(second)):
         has_tree, dense = first.is_tree or second.is_tree, suits_bitmap(box, population)
-        if is_flat(whole) and (has_tree or not dense):
-            tree = _combine_trees(plane_tree(first), plane_tree(second), operation)
-            return place(tree, (0, 0, *corner(whole[2:])))
+        axes = tree_axes(whole, first, second)
+        if (has_tree and axes) or (axes == 2 and not dense):
+            tree = tree_edits.combined(tree_in(first, axes), tree_in(second, axes), operation)
+            return put_back(tree, whole)
         if population > _MANY and (has_tree or not dense):
             split = _combine_by_parts(first, second, operation, shared)
             if split is not None:
@@ -73,9 +114,9 @@ def inside(cells: Cells, box: Box) -> Cells:
         return cells
     if len(parts := parts_of(cells)) > 1:
         return joined([inside(part, box) for part in parts])
-    if cells.is_tree and is_flat(cells.bounds):
-        tree = plane_tree(cells)
-        return place(_combine_trees(tree, solid(box[:2], tree), and_), (0, 0, *corner(box[2:])))
+    if cells.is_tree and (axes := tree_axes(cells.bounds, cells)):
+        tree = tree_in(cells, axes)
+        return put_back(tree_edits.combined(tree, tree_edits.solid(box[:axes], tree), and_), box)
     if is_listed(cells) or (
         volume(box) > _MANY and cells.population < min(MAX_LISTED, volume(box) // _SPARSE_BEYOND)
     ):
@@ -98,9 +139,15 @@ def is_listed(cells: Cells) -> bool:
     return isinstance(cells.base if isinstance(cells, Placed) else cells, CellList)
 
 
-def is_flat(box: Box) -> bool:
-    """Whether the box is one xy layer, as a tree needs."""
-    return len(box) > 1 and all(length == 1 for length in lengths(box[2:]))
+def tree_axes(box: Box, *operands: Cells) -> int:
+    """The dimensions of a tree that can hold a box and the operands in it, or 0 if none can."""
+    trees = [cells.base if isinstance(cells, Placed) else cells for cells in operands]
+    axes = max(
+        [min(2, len(box))]
+        + [tree.dimensions for tree in trees if tree.is_tree]
+        + [axis + 1 for axis, length in enumerate(lengths(box)) if length > 1]
+    )
+    return axes if axes <= MAX_TREE_DIMENSIONS else 0
 
 
 def suits_bitmap(box: Box, population: int) -> bool:
@@ -117,17 +164,25 @@ def packed_in(cells: Cells, box: Box) -> NDArray[np.uint64]:
     return words
 
 
-def plane_tree(cells: Cells) -> Quadtree:
-    """Cells that lie in one xy layer, as a 2-D tree."""
-    if cells.dimensions == 2:
-        return Quadtree.of(cells)
-    if isinstance(cells, Placed) and cells.base.dimensions == 2:
-        return Quadtree.of(place(cells.base, cells.offset[:2]))
+def tree_in(cells: Cells, axes: int) -> CellTree:
+    """A plain tree of the first few axes, for cells that lie at one place along the others."""
+    if len(parts := parts_of(cells)) > 1:
+        trees = (tree_in(part, axes) for part in parts)
+        return reduce(lambda first, second: tree_edits.combined(first, second, or_), trees)
+    if cells.dimensions == axes:
+        return CellTree.of(cells)
+    if isinstance(cells, Placed) and cells.base.dimensions <= axes:
+        return CellTree.of(place(cells.base, cells.offset[:axes]))
     assert cells.bounds is not None
     if not suits_bitmap(cells.bounds, cells.population):
-        return Quadtree.of(CellList(cells.coordinates()[:, :2]))
+        return CellTree.of(CellList(cells.coordinates()[:, :axes]))
     words = packed_in(cells, cells.bounds)
-    return Quadtree.of(Bitmap(words.reshape(words.shape[-2:]), corner(cells.bounds)[:2]))
+    return CellTree.of(Bitmap(words.reshape(words.shape[-axes:]), corner(cells.bounds)[:axes]))
+
+
+def put_back(tree: CellTree, box: Box) -> Cells:
+    """The reverse of `tree_in`, for a tree made of cells in that box."""
+    return place(tree, (0,) * tree.dimensions + corner(box[tree.dimensions :]))
 
 
 def among(keys: Coordinates, ordered: Coordinates) -> NDArray[np.bool_]:
@@ -136,13 +191,6 @@ def among(keys: Coordinates, ordered: Coordinates) -> NDArray[np.bool_]:
         return np.zeros(len(keys), np.bool_)
     found: NDArray[np.bool_] = ordered.take(ordered.searchsorted(keys), mode="clip") == keys
     return found
-
-
-def _combine_trees(first: Quadtree, second: Quadtree, operation: Operation) -> Quadtree:
-    first, second = in_one_frame([first, second])
-    pairs, above = overlaid([first.tables, second.tables])
-    leaves = operation(first.tables[0][pairs[:, 0]], second.tables[0][pairs[:, 1]])
-    return Quadtree.tidied([leaves, *above], 0, first.origin)
 
 
 def _combine_by_parts(

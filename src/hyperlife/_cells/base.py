@@ -34,7 +34,7 @@ _CELLS_A_SLICE = 2**22
 class Cells(ABC):
     """An immutable set of live cells. Subclasses fill in the underscored methods.
 
-    The answers about states are those of a two-state form; `Field` gives its own.
+    The answers about states are those of a two-state form; a form with states gives its own.
     """
 
     dimensions: int
@@ -102,10 +102,16 @@ class Cells(ABC):
 
     def state_window(self, box: Box) -> States:
         """The states inside a box, as a new array shaped like `window`."""
-        return self.window(box).view(np.uint8)
+        first, *others = self.bit_planes
+        states = first.window(box).view(np.uint8)
+        for bit, plane in enumerate(others, 1):
+            bits = plane.window(box).view(np.uint8)
+            bits *= 1 << bit
+            states |= bits
+        return states
 
     def state_at(self, cell: Cell) -> int:
-        return int(self.contains(cell))
+        return sum(plane.contains(cell) << bit for bit, plane in enumerate(self.bit_planes))
 
     def state_counts(self) -> dict[int, int]:
         """How many cells are in each state that occurs, in rising order and without state 0."""
@@ -170,10 +176,6 @@ class Cells(ABC):
 
     def _matches(self, other: "Cells") -> bool | None:
         """Compare without listing, given equal populations and bounds; None if it cannot."""
-        return None
-
-    def _moved(self, offset: Cell) -> "Cells | None":
-        """The cells moved, for a form that `Placed` cannot wrap."""
         return None
 
     def _require_listable(self, bytes_a_cell: int) -> None:

@@ -12,7 +12,7 @@ from .algebra import combine, inside, without
 from .base import Cells
 from .field import by_state, from_planes
 from .listed import CellList
-from .state_tree import StateTree
+from .tree import BYTES, CellTree
 from .turned import Turn, turned
 
 
@@ -68,9 +68,9 @@ def recoloured(cells: Cells, states: ArrayLike) -> Cells:
     table = np.zeros(256, np.uint8)
     given = np.asarray(states)
     table[1 : len(given)] = given[1:]
-    if isinstance(cells, StateTree):
+    if isinstance(cells, CellTree) and cells.layout.planes == BYTES:
         tables = [table[cells.tables[0]], *cells.tables[1:]]
-        return StateTree.tidied(tables, len(tables[-1]) - 1, cells.origin).simplest()
+        return CellTree.tidied(tables, len(tables[-1]) - 1, cells.origin, cells.layout)
     parts = ((int(table[state]), part) for state, part in by_state(cells))
     return from_parts(parts, cells.dimensions)
 

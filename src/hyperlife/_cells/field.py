@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from .._base.caching import cached_property
 from .._space import Box, Cell
-from .algebra import among, combine, is_listed, without
+from .algebra import combine, is_listed, without
 from .base import Cells, Coordinates, Grid, Shades, States, Words, narrowed
 from .bitmap import Bitmap
-from .listed import CellList, Keys, extent_of
-from .placed import place
+from .listed import CellList, Keys, extent_of, states_listed
 
 _COUNTED_BY_LIST = 2**16
 
@@ -50,30 +49,11 @@ class Field(Cells):
             state, highest = (2 * state + 1, both) if both.population else (2 * state, highest)
         return state
 
-    def state_window(self, box: Box) -> States:
-        first, *others = self.bit_planes
-        states = first.state_window(box)
-        for bit, plane in enumerate(others, 1):
-            bits = plane.state_window(box)
-            bits *= 1 << bit
-            states |= bits
-        return states
-
-    def state_at(self, cell: Cell) -> int:
-        return sum(plane.contains(cell) << bit for bit, plane in enumerate(self.bit_planes))
-
     def state_counts(self) -> dict[int, int]:
         return dict(self._state_counts)
 
     def listed_states(self) -> States:
-        assert self.bounds is not None
-        keys = Keys(self.bounds)
-        wanted = keys.encode(self.coordinates())
-        states = np.zeros(len(wanted), np.uint8)
-        for bit, plane in enumerate(self.bit_planes):
-            if plane.population:
-                states |= among(wanted, keys.encode(plane.coordinates())).view(np.uint8) << bit
-        return states
+        return states_listed(self)
 
     def contains(self, cell: Cell) -> bool:
         return any(plane.contains(cell) for plane in self.bit_planes)
@@ -103,10 +83,6 @@ class Field(Cells):
 
     def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
         self.occupied._shade(shades, box, zoom)
-
-    def _moved(self, offset: Cell) -> Cells:
-        planes = [place(plane, offset) for plane in self.bit_planes]
-        return from_planes(planes, self._occupied and place(self._occupied, offset))
 
 
 def by_state(cells: Cells) -> Iterator[tuple[int, Cells]]:

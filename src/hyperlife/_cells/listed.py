@@ -6,7 +6,17 @@ from bisect import bisect_left
 import numpy as np
 
 from .._space import Box, Cell, corner, lengths
-from .base import Cells, Coordinates, Grid, Shades, Words, narrowed, share_of_pixel, translated
+from .base import (
+    Cells,
+    Coordinates,
+    Grid,
+    Shades,
+    States,
+    Words,
+    narrowed,
+    share_of_pixel,
+    translated,
+)
 
 
 class CellList(Cells):
@@ -76,6 +86,18 @@ class CellList(Cells):
             if wanted.start > used.start or wanted.stop < used.stop:
                 rows = rows[(rows[:, axis] >= wanted.start) & (rows[:, axis] < wanted.stop)]
         return translated(rows, tuple(-start for start in corner(box)))
+
+
+def states_listed(cells: Cells) -> States:
+    """`listed_states`, for any form that has states."""
+    assert cells.bounds is not None
+    keys = Keys(cells.bounds)
+    wanted = keys.encode(cells.coordinates())
+    states = np.zeros(len(wanted), np.uint8)
+    for bit, plane in enumerate(cells.bit_planes):
+        if plane.population:
+            states[wanted.searchsorted(keys.encode(plane.coordinates()))] |= 1 << bit
+    return states
 
 
 def extent_of(rows: Coordinates) -> Box:

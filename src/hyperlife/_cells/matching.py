@@ -13,11 +13,13 @@ from . import tree_edits
 from .algebra import (
     FEW,
     combine,
-    is_flat,
     is_listed,
     packed_in,
-    plane_tree,
+    parts_of,
+    put_back,
     suits_bitmap,
+    tree_axes,
+    tree_in,
     without,
 )
 from .base import Cells, Coordinates, index_of, narrowed, translated
@@ -25,10 +27,9 @@ from .bitmap import Bitmap
 from .connected import neighbour_counts
 from .editing import crop, difference, from_parts, intersection, union
 from .field import by_state
+from .leaves import LeafLayout
 from .listed import CellList, Keys, extent_of
-from .parts import parts_of
 from .placed import place
-from .quadtree import LEAF_SIDE
 
 # With more long axes than this, a cell has too many neighbours to try each on a bitmap.
 _MOST_AXES = 6
@@ -126,20 +127,22 @@ def _shifts_that_fit(piece: Box, whole: Box) -> Box:
 
 
 def _form_for(cells: Cells, bounds: Box) -> str:
-    if cells.is_tree and is_flat(bounds):
+    axes = tree_axes(bounds, cells)
+    if cells.is_tree and axes:
         return "tree"
     if len(parts_of(cells)) > 1:
         return "parts"
     if cells.population > FEW and suits_bitmap(bounds, cells.population):
         return "bitmap"
-    return "tree" if is_flat(bounds) and cells.population > FEW and not is_listed(cells) else "list"
+    return "tree" if axes == 2 and cells.population > FEW and not is_listed(cells) else "list"
 
 
 def _clumps(offsets: Coordinates, cells: Cells) -> Iterator[Coordinates]:
     """The offsets in groups, the largest first: no wider than a leaf, nor deeper than the cells."""
     if len(offsets):
-        size = lengths(cells.bounds) if cells.bounds else (LEAF_SIDE,)
-        sides = np.array([min(length, LEAF_SIDE) for length in size])
+        box = cells.bounds or extent_of(offsets)
+        side = LeafLayout.plain(tree_axes(box, cells) if cells.is_tree else 2).side
+        sides = np.array([min(length, side) for length in lengths(box)])
         squares = narrowed(translated(offsets, _back(corner(extent_of(offsets)))) // sides)
         keys = Keys(extent_of(squares)).encode(squares)
         order = keys.argsort(kind="stable")
@@ -155,8 +158,9 @@ def _gathered(cells: Cells, offsets: Coordinates, merge: np.ufunc) -> Cells:
     steps = translated(offsets, back).astype(np.int64)
     form = _form_for(cells, cells.bounds)
     if form == "tree":
-        tree = tree_edits.gathered(plane_tree(cells), steps[:, :2].tolist(), merge)
-        return place(place(tree, (0, 0, *corner(cells.bounds[2:]))), back)
+        axes = tree_axes(cells.bounds, cells)
+        tree = tree_edits.gathered(tree_in(cells, axes), steps[:, :axes].tolist(), merge)
+        return place(put_back(tree, cells.bounds), back)
     if form == "bitmap":
         return place(_gathered_bitmap(cells, cells.bounds, steps.tolist(), merge), back)
     gathered = place(cells, _back(offsets[0].tolist()))

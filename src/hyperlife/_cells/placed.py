@@ -3,17 +3,38 @@
 import numpy as np
 
 from .._space import Box, Cell, corner, lengths
-from .base import Cells, Coordinates, Grid, Shades, Words, translated
+from .base import Cells, Coordinates, Grid, Shades, States, Words, translated
 
 
 class Placed(Cells):
-    """A two-state `base` moved by `offset`, with added axes from 0. Make one with `place`."""
+    """A `base` moved by `offset`, with added axes from 0. Make one with `place`."""
 
     def __init__(self, base: Cells, offset: Cell) -> None:
         self.dimensions = len(offset)
         self.is_tree = base.is_tree
         self.base = base
         self.offset = offset
+
+    @property
+    def occupied(self) -> Cells:
+        occupied = self.base.occupied
+        return self if occupied is self.base else place(occupied, self.offset)
+
+    @property
+    def bit_planes(self) -> tuple[Cells, ...]:
+        if self.top_state == 1:
+            return (self.occupied,)
+        return tuple(place(plane, self.offset) for plane in self.base.bit_planes)
+
+    @property
+    def top_state(self) -> int:
+        return self.base.top_state
+
+    def state_counts(self) -> dict[int, int]:
+        return self.base.state_counts()
+
+    def listed_states(self) -> States:
+        return self.base.listed_states()
 
     def contains(self, cell: Cell) -> bool:
         inner = tuple(value - shift for value, shift in zip(cell, self.offset, strict=True))
@@ -77,7 +98,7 @@ def place(cells: Cells, offset: Cell) -> Cells:
         cells, offset = cells.base, tuple(a + b for a, b in zip(earlier, offset, strict=True))
     if len(offset) == cells.dimensions and not any(offset):
         return cells
-    return cells._moved(offset) or Placed(cells, offset)
+    return Placed(cells, offset)
 
 
 def _moved(box: Box, offset: Cell) -> Box:

@@ -6,13 +6,12 @@ import numpy as np
 
 from .._space import Box, Cell, corner, lengths
 from . import tree_edits
-from .algebra import FEW, is_listed, joined, packed_in, suits_bitmap
+from .algebra import FEW, is_listed, joined, packed_in, parts_of, suits_bitmap
 from .base import Cells, Coordinates, Grid
 from .bitmap import Bitmap
 from .listed import CellList
-from .parts import parts_of
 from .placed import Placed, place
-from .quadtree import Quadtree
+from .tree import MAX_TREE_DIMENSIONS, CellTree
 
 
 class Turn(NamedTuple):
@@ -83,16 +82,21 @@ def turned(cells: Cells, turn: Turn) -> Cells:
     if len(parts := parts_of(cells)) > 1:
         return joined([turned(part, turn) for part in parts])
     if isinstance(cells, Placed):
-        own = cells.base.dimensions
-        if max(turn.axes[:own]) < own:
-            inner = turned(cells.base, Turn(turn.axes[:own], turn.signs[:own]))
+        # The fewest first axes that hold the base and are turned among themselves.
+        counts = range(cells.base.dimensions, cells.dimensions + 1)
+        own = next(count for count in counts if max(turn.axes[:count]) < count)
+        inner_turn = Turn(turn.axes[:own], turn.signs[:own])
+        if own == cells.base.dimensions:
+            inner = turned(cells.base, inner_turn)
+        elif cells.is_tree and own <= MAX_TREE_DIMENSIONS:
+            inner = turned(CellTree.of(place(cells.base, (0,) * own)), inner_turn)
         else:
             inner = Turned(place(cells.base, (0,) * cells.dimensions), turn)
         return place(inner, turn.of_cell(cells.offset))
     if isinstance(cells, Turned):
         return turned(cells.base, turn.after(cells.turn))
-    if isinstance(cells, Quadtree):
-        return tree_edits.turned(cells, turn.axes[0] == 1, turn.signs)
+    if isinstance(cells, CellTree):
+        return tree_edits.turned(cells.occupied, *turn)
     view = Turned(cells, turn)
     box = turn.of_box(cells.bounds)
     if isinstance(cells, Bitmap) and suits_bitmap(box, cells.population):

@@ -11,9 +11,9 @@ from ..._base.memory import Memory
 from ..._cells import Bitmap, CellList, Cells, Placed, from_listed, from_planes, place
 from ..._cells.algebra import is_listed
 from ..._cells.base import translated
-from ..._cells.quadtree import LEAF_SIDE, Quadtree
-from ..._cells.state_tree import StateTree
 from ..._cells.symmetric import DiagramCells, OrbitPlanes
+from ..._cells.tables import Tables
+from ..._cells.tree import BYTES, MAX_TREE_DIMENSIONS, CellTree, LeafLayout
 from ..._space import Cell, corner, dimension_count, lengths
 
 Arrays = dict[str, NDArray[Any]]
@@ -22,7 +22,8 @@ _SYMMETRIC: dict[str, type[DiagramCells | OrbitPlanes]] = {
     "diagram": DiagramCells,
     "orbits": OrbitPlanes,
 }
-NAMES = ("list", "bitmap", "quadtree", "state-tree", "planes", *_SYMMETRIC)
+NAMES = ("list", "bitmap", "quadtree", "state-tree", "tree", "planes", *_SYMMETRIC)
+_STATE_LEAVES = LeafLayout(2, 3, BYTES)
 _MAX_TABLES = 2**14
 
 
@@ -30,20 +31,14 @@ def pack(cells: Cells) -> tuple[str, Cell, Arrays]:
     """The name of a form, where its origin lies, and its arrays."""
     if cells.top_state == 1:
         cells = cells.occupied
-    if isinstance(cells, Placed):
+    if isinstance(cells, Placed) and (cells.top_state == 1 or _is_state_tree(cells)):
         form, inner, arrays = pack(cells.base)
         inner += (0,) * (cells.dimensions - len(inner))
         return form, tuple(a + b for a, b in zip(inner, cells.offset, strict=True)), arrays
     if isinstance(cells, Bitmap):
         return "bitmap", corner(cells.box), {"words": cells.words}
-    if isinstance(cells, Quadtree | StateTree) and len(cells.tables) <= _MAX_TABLES:
-        leaves, *inner_tables = cells.tables
-        arrays = {
-            "leaves": leaves,
-            "nodes": np.concatenate([np.empty((0, 4), np.uint32), *inner_tables]),
-            "counts": np.array([len(table) for table in inner_tables], np.uint32),
-        }
-        return "quadtree" if isinstance(cells, Quadtree) else "state-tree", cells.origin, arrays
+    if isinstance(cells, CellTree) and _is_kept_as_tree(cells):
+        return _packed_tree(cells)
     if cells.top_state > 1 and not all(map(is_listed, cells.bit_planes)):
         return "planes", (0,) * cells.dimensions, _packed_planes(cells)
     for form, kind in _SYMMETRIC.items():
@@ -67,15 +62,42 @@ def unpack(form: str, arrays: Arrays) -> Cells:
         return _listed(arrays["cells"], arrays.get("states"))
     if form == "bitmap":
         return _bitmap(arrays["words"])
-    if form == "quadtree":
-        tables = _tables(arrays, "u4", LEAF_SIDE)
-        return Quadtree.tidied(tables, len(tables[-1]) - 1, (0, 0))
-    if form == "state-tree":
-        tables = _tables(arrays, "u1", 64)
-        return StateTree.tidied(tables, len(tables[-1]) - 1, (0, 0)).simplest()
+    if form in ("quadtree", "state-tree", "tree"):
+        return _tree(form, arrays)
     if form == "planes":
         return _planes(arrays)
     return _SYMMETRIC[form].from_arrays(arrays)
+
+
+def needs_version_3(form: str, arrays: Arrays) -> bool:
+    return form == "tree" or any(".tree." in name for name in arrays)
+
+
+def _is_state_tree(cells: Cells) -> bool:
+    tree = cells.base if isinstance(cells, Placed) else cells
+    return isinstance(tree, CellTree) and cells.dimensions == 2 and tree.layout.planes == BYTES
+
+
+def _is_kept_as_tree(tree: CellTree) -> bool:
+    if len(tree.tables) > _MAX_TABLES or tree.top_state > 1:
+        return len(tree.tables) <= _MAX_TABLES and _is_state_tree(tree)
+    # Every version reads a list, so one is written where it is no larger.
+    as_list = 8 * tree.dimensions * tree.population
+    return tree.dimensions == 2 or as_list > sum(table.nbytes for table in tree.tables)
+
+
+def _packed_tree(tree: CellTree) -> tuple[str, Cell, Arrays]:
+    if tree.top_state > 1:
+        form, (leaves, *nodes) = "state-tree", tree.recut(_STATE_LEAVES).tables
+    else:
+        form = "quadtree" if tree.dimensions == 2 else "tree"
+        leaves, nodes = tree.layout.rows(tree.tables[0]), tree.tables[1:]
+    arrays = {
+        "leaves": leaves,
+        "nodes": np.concatenate([np.empty((0, 2**tree.dimensions), np.uint32), *nodes]),
+        "counts": np.array(list(map(len, nodes)), np.uint32),
+    }
+    return form, tree.origin, arrays
 
 
 def _packed_planes(cells: Cells) -> Arrays:
@@ -139,10 +161,20 @@ def _bitmap(words: NDArray[Any]) -> Cells:
     return Bitmap(np.require(words, np.uint64, ["C", "A"]), (0,) * words.ndim)
 
 
-def _tables(arrays: Arrays, leaf_type: str, leaf_length: int) -> list[NDArray[Any]]:
+def _tree(form: str, arrays: Arrays) -> CellTree:
     """`nodes` is the tables above the leaves, end to end, and `counts` is their lengths."""
     leaves, nodes, counts = arrays["leaves"], arrays["nodes"], arrays["counts"]
-    kinds = ((leaves, leaf_type, (leaf_length,)), (nodes, "u4", (4,)), (counts, "u4", ()))
+    layout = LeafLayout.plain(
+        min(max(1, leaves.ndim), MAX_TREE_DIMENSIONS) if form == "tree" else 2
+    )
+    sample = layout.rows(np.zeros((1, layout.size), np.uint8))
+    if form == "state-tree":
+        layout, sample = _STATE_LEAVES, np.zeros((1, _STATE_LEAVES.size), np.uint8)
+    kinds = (
+        (leaves, sample.dtype.str[1:], sample.shape[1:]),
+        (nodes, "u4", (2**layout.dimensions,)),
+        (counts, "u4", ()),
+    )
     if any(a.dtype.str[1:] != kind or not a.ndim or a.shape[1:] != rest for a, kind, rest in kinds):
         raise BadValueError("Its tree is not made of tables of the right shapes and types.")
     if (
@@ -151,7 +183,8 @@ def _tables(arrays: Arrays, leaf_type: str, leaf_length: int) -> list[NDArray[An
         or not (len(leaves) and all(counts))
     ):
         raise BadValueError("The levels of its tree do not add up.")
-    tables = [leaves.astype(leaf_type), *np.split(nodes.astype(np.uint32), counts.cumsum())[:-1]]
+    leaves = layout.of_rows(leaves.astype(sample.dtype))
+    tables: Tables = [leaves, *np.split(nodes.astype(np.uint32), counts.cumsum())[:-1]]
     if any(table.max() >= len(below) for below, table in pairwise(tables)):
         raise BadValueError("A node of its tree names a child that is not there.")
-    return tables
+    return CellTree.tidied(tables, len(tables[-1]) - 1, (0,) * layout.dimensions, layout)

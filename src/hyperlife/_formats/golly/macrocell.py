@@ -6,7 +6,6 @@ top-left cell of its south-east quarter is (0, 1).
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +13,21 @@ from numpy.typing import NDArray
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import quoted
-from ..._cells import CellList, Cells, state_tree
-from ..._cells.quadtree import LEAF_LEVEL, Quadtree, Table
+from ..._cells import CellList, Cells
+from ..._cells.tables import Tables, pruned
+from ..._cells.tree import BYTES, CellTree, LeafLayout
 from ..._document import Document, Doubt
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
 from . import runs
-from .macrocell_writer import DRAWN_LEVEL, MAX_LEVEL, check_settings, root_corner, write
+from .macrocell_writer import (
+    DRAWN_LEAVES,
+    DRAWN_LEVEL,
+    MAX_LEVEL,
+    check_settings,
+    root_corner,
+    write,
+)
 from .remarks import Remarks
 from .tokens import Alphabet, StrayCharacterError
 
@@ -40,7 +47,7 @@ class _Nodes:
     lines: Indices
     levels: Indices
     children: Indices  # [node, quarter]
-    drawn: Table  # [node, y]: the rows of a leaf, with x as the bit
+    drawn: NDArray[np.uint8]  # [node, y]: the rows of a leaf, with x as the bit
 
     def check(self, faulty: NDArray[np.bool_] | np.bool_, message: str) -> None:
         if faulty.any():
@@ -75,7 +82,7 @@ def _read_nodes(source: Source, start: int) -> _Nodes:
         lines=used + (first - 1),
         levels=np.where(is_leaf[used], DRAWN_LEVEL, 0),
         children=np.zeros((len(used), 4), np.int64),
-        drawn=np.zeros((len(used), 8), np.uint32),
+        drawn=np.zeros((len(used), 8), np.uint8),
     )
     drawings = Source("\n".join([lines[at] for at in used[leaves].tolist()]), source.origin)
     nodes.drawn[leaves] = _read_leaves(drawings, source, nodes.lines[leaves])
@@ -158,40 +165,22 @@ def _tree(nodes: _Nodes) -> Cells:
     if top_state > 255:
         is_past = (nodes.levels == 1) & (nodes.children > 255).any(axis=1)
         nodes.check(is_past, "a state is past the last one, which is 255.")
-    has_states = top_state > 1
-    leaf_level = state_tree.LEAF_LEVEL if has_states else LEAF_LEVEL
     order = np.argsort(nodes.levels, kind="stable")
     by_level = np.split(order, nodes.levels[order].searchsorted(np.arange(1, top + 1)))
     rows = np.zeros(len(order), np.uint32)  # where each node is in the table of its level
-    # As [node, y, x] with states, and otherwise as [node, y] with x as the bit.
-    squares: NDArray[Any] = np.arange(256, dtype=np.uint8).reshape(-1, 1, 1)
-    if not has_states:
-        squares = np.array([[0], [1]], np.uint32)
-    tables: list[NDArray[Any]] = []
+    layout = LeafLayout(2, 0, BYTES)
+    tables: Tables = [np.arange(256, dtype=np.uint8)[:, None]]
     for level, members in enumerate(by_level[1:], 1):
         members = np.concatenate([[0], members])
         rows[members] = np.arange(len(members))
         children = nodes.children[members] if level == 1 else rows[nodes.children[members]]
-        if level > leaf_level:
+        if level > DRAWN_LEVEL:
             tables.append(children)
             continue
-        squares = _side_by_side(squares[children])
+        layout = layout.at(level)
+        tables = [layout.joined(tables[0][children])]
         if level == DRAWN_LEVEL:
-            drawn: NDArray[Any] = nodes.drawn[members]
-            if has_states:
-                drawn = np.unpackbits(drawn.astype(np.uint8)[..., None], axis=2, bitorder="little")
-            squares |= drawn
-    leaves = np.pad(
-        squares, [(0, 0)] + [(0, 2**leaf_level - squares.shape[1])] * (squares.ndim - 1)
-    )
-    kind = state_tree.StateTree if has_states else Quadtree
-    return kind.tidied([leaves, *tables], int(rows[-1]), root_corner(top))
-
-
-def _side_by_side(quarters: NDArray[Any]) -> NDArray[Any]:
-    """Squares from their quarters, which are indexed by `[node, quarter]` first."""
-    side = quarters.shape[-1]
-    if quarters.ndim == 4:
-        return quarters.reshape(-1, 2, 2, side, side).swapaxes(2, 3).reshape(-1, 2 * side, 2 * side)
-    halves: Table = quarters[:, ::2] | quarters[:, 1::2] << side
-    return halves.reshape(-1, 2 * side)
+            tables[0] |= DRAWN_LEAVES.converted(nodes.drawn[members], BYTES)
+    tree = CellTree(pruned(tables), root_corner(top), layout)
+    tree = tree.recut(layout.at(DRAWN_LEVEL) if top_state > 1 else LeafLayout.plain(2))
+    return CellTree.tidied(tree.tables, len(tree.tables[-1]) - 1, tree.origin, tree.layout)

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._cells import Cells
-from ..._cells.quadtree import LEAF_LEVEL, Quadtree
-from ..._cells.state_tree import StateTree
-from ..._cells.tables import Table, distinct_rows
+from ..._cells import Cells, from_planes
+from ..._cells.leaves import Leaves
+from ..._cells.tables import tidy
+from ..._cells.tree import BYTES, CellTree, LeafLayout
 from ..._document import Document
 from ..._rules import Rule, UnknownRuleError, transition_of
 from ..._space import Cell
@@ -21,6 +21,8 @@ from . import rule_string
 
 MAX_LEVEL = 4096
 DRAWN_LEVEL = 3
+DRAWN_LEAVES = LeafLayout(2, DRAWN_LEVEL, 1)
+_LOWEST_ROOT = LeafLayout.plain(2).level
 _LINES_A_BATCH = 2**15
 
 
@@ -48,50 +50,30 @@ def write(document: Document, stream: BinaryIO) -> None:
     stream.write(encoded(lines + remarks(document, "#N ", "#C ")))
     if not cells.population:
         return
-    planes = [Quadtree.of(plane).reframed(root_corner(level), level) for plane in cells.bit_planes]
+    planes = [CellTree.of(plane).reframed(root_corner(level), level) for plane in cells.bit_planes]
     # The rule's algorithm in Golly takes one kind of leaf, whatever states there are.
     has_states = rule.states > 2 or is_table(rule) or len(planes) > 1
-    for part in _spell_states(StateTree.of_planes(planes)) if has_states else _spell(planes[0]):
-        stream.write(part)
+    tree = CellTree.of(from_planes(planes), LeafLayout(2, 1, BYTES) if has_states else DRAWN_LEAVES)
+    tables = tidy(tree.tables, len(tree.tables[-1]) - 1)
+    if has_states:  # the four states of a leaf are spelled as a node's children are
+        stream.writelines(_spell_nodes(tables, 1, 0))
+        return
+    for start in range(1, len(tables[0]), _LINES_A_BATCH):
+        stream.write(_spell_leaves(tables[0][start : start + _LINES_A_BATCH]))
+    stream.writelines(_spell_nodes(tables[1:], DRAWN_LEVEL + 1, len(tables[0]) - 1))
 
 
 def root_corner(level: int) -> Cell:
     return -(2 ** (level - 1)), 1 - 2 ** (level - 1)
 
 
-def _quartered(squares: Table) -> tuple[Table, NDArray[Any]]:
-    """The distinct quarters of squares, the empty one first, and which four make each square."""
-    side = squares.shape[1] // 2
-    halves = squares.reshape(-1, 2, 1, side)
-    quarters = np.concatenate([halves & (2**side - 1), halves >> side], axis=2).reshape(-1, side)
-    distinct, which = np.unique(quarters.view(f"V{4 * side}").reshape(-1), return_inverse=True)
-    return distinct.view(np.uint32).reshape(-1, side), which.reshape(-1, 4)
-
-
 def _level_around(cells: Cells) -> int:
     """The level of the smallest root that holds the cells."""
     if cells.bounds is None:
-        return LEAF_LEVEL
+        return _LOWEST_ROOT
     x, y = cells.bounds
     reach = max(-x.start, x.stop, 1 - y.start, y.stop - 1)
-    return max(LEAF_LEVEL, 1 + (reach - 1).bit_length())
-
-
-def _spell(tree: Quadtree) -> Iterator[bytes]:
-    sixteens, fifth = _quartered(tree.tables[0])
-    eights, fourth = _quartered(sixteens)
-    for start in range(1, len(eights), _LINES_A_BATCH):
-        yield _spell_leaves(eights[start : start + _LINES_A_BATCH])
-    yield from _spell_nodes([fourth, fifth, *tree.tables[1:]], DRAWN_LEVEL + 1, len(eights) - 1)
-
-
-def _spell_states(tree: StateTree) -> Iterator[bytes]:
-    squares, tables = tree.tables[0], tree.tables[1:]
-    for side in (4, 2):
-        quarters = squares.reshape(-1, 2, side, 2, side).swapaxes(2, 3).reshape(-1, side * side)
-        squares, children = distinct_rows(quarters, np.uint8)
-        tables = [children.reshape(-1, 4), *tables]
-    return _spell_nodes([squares, *tables], 1, 0)
+    return max(_LOWEST_ROOT, 1 + (reach - 1).bit_length())
 
 
 def _spell_nodes(tables: Sequence[NDArray[Any]], lowest: int, count: int) -> Iterator[bytes]:
@@ -105,9 +87,9 @@ def _spell_nodes(tables: Sequence[NDArray[Any]], lowest: int, count: int) -> Ite
         before, count = before + count, len(table) - 1
 
 
-def _spell_leaves(leaves: Table) -> bytes:
+def _spell_leaves(leaves: Leaves) -> bytes:
     """Dead cells at the end of a row, and empty rows at the end of a leaf, are left out."""
-    rest = leaves.astype(np.uint8)[..., None] >> np.arange(8, dtype=np.uint8)
+    rest = leaves[..., None] >> np.arange(8, dtype=np.uint8)
     characters = np.zeros((len(leaves), 8, 10), np.uint8)
     characters[..., :8] = np.where(rest & 1, ord("*"), ord(".")) * (rest > 0)
     characters[..., 8] = ord("$") * (np.cumsum(leaves[:, ::-1], axis=1)[:, ::-1] > 0)
