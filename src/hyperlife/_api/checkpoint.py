@@ -3,15 +3,16 @@
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from stat import S_ISREG
 from time import monotonic
 
 from .._base.caching import cached_property
 from .._base.errors import BadValueError, HyperlifeError
-from .._base.files import AnyPath, check_writable, replacing
-from .._base.locks import sole_writer
+from .._base.files import AnyPath, check_writable, is_stream, replacing
 from .._base.text import printable
 from .._document import Document
 from .._formats import detection, read_file
@@ -45,7 +46,7 @@ class Checkpoint:
     def claimed(self) -> Iterator[None]:
         """Keep other runs off the file."""
         check_writable(self._path)
-        with sole_writer(self._path) as is_ours:
+        with _sole_writer(self._path) as is_ours:
             if not is_ours:
                 raise BadValueError(
                     f"{self._origin} is the checkpoint of a run that is still going. "
@@ -162,3 +163,52 @@ def _difference(saved: Document, wanted: Document) -> str:
     if saved.size != wanted.size:
         return "another board size"
     return "another twist or shift" if saved.seam != wanted.seam else "another starting pattern"
+
+
+@contextmanager
+def _sole_writer(path: AnyPath) -> Iterator[bool]:
+    """False if another process is the writer. Where there are no locks, it is always true.
+
+    The lock is on a hidden file beside `path`, because each write replaces the file itself.
+    The system drops it however its holder ends.
+    """
+    target = Path(os.path.realpath(path))
+    with ExitStack() as undo:
+        is_ours = True
+        with suppress(OSError):
+            is_ours = is_stream(path) or _lock(target.with_name(f".{target.name}.lock"), undo)
+        yield is_ours
+
+
+def _lock(path: Path, undo: ExitStack) -> bool:
+    if sys.platform == "win32":
+        import msvcrt
+
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TEMPORARY)
+        undo.callback(os.close, descriptor)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
+
+    import fcntl
+
+    while True:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        undo.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        except OSError:
+            break  # a file system without locks
+        if os.fstat(descriptor).st_nlink:  # else its last holder has just removed it
+            break
+    undo.callback(_remove, path)
+    return True
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

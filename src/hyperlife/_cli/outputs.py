@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,7 +16,7 @@ from .._base.files import check_spares_inputs, check_writable, is_stream, unused
 from .._base.text import digits, printable
 from .._document import Document
 from .._formats.printout import printout
-from .facts import further_facts
+from .._rules import transition_of
 
 if TYPE_CHECKING:
     from .slicing import Slice
@@ -140,3 +140,16 @@ class Report:
             "seconds": round(stepper.seconds, 6),
         }
         return json.dumps(figures)
+
+
+def further_facts(universe: Universe, part: Document | None = None) -> dict[str, Any]:
+    """What `run --json` and `info` say only where it applies. States are counted in any `part`."""
+    space, transition = inside(universe).settings.space, transition_of(universe.rule)
+    facts: dict[str, Any] = {}
+    if space.is_twisted or (space.dimensions == 2 and not space.is_plain):
+        facts["surface"] = str(space.surface).removeprefix(":")
+    if transition.has_b0 and space.board is None:
+        facts["background"] = universe.background
+    if transition.states > 2:
+        facts["states"] = (part or inside(universe).document()).cells.state_counts()
+    return facts

@@ -6,7 +6,7 @@ import click
 
 from ..._base.text import printable
 from ..._space import axis_name, corner, lengths
-from ..facts import further_facts
+from ..outputs import further_facts
 from ..source import read_source, source_options, universe_of
 
 _AXES_SHOWN = 8
