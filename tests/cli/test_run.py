@@ -11,7 +11,7 @@ import time
 import pytest
 from support import COMMAND, assert_refused, hyperlife
 
-from hyperlife import Universe, load
+from hyperlife import Pattern, Universe, load
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and pseudo-terminals")
 
@@ -20,6 +20,30 @@ def test_the_main_job():
     result = hyperlife("run", ".#. ..# ###", "-d", 4, "-n", 10)
     assert result.stdout.splitlines()[-1] == "Total active: 6328"
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_table_has_each_cycles_number_total_and_time():
+    result = hyperlife("run", "glider", "-d", 4, "--cycles", 2, "--each", "--count", "--times")
+    header, *rows = result.stdout.splitlines()
+    assert header == "Cycle  Total active  Time (s)"
+    assert [row.split()[:2] for row in rows] == [["0", "5"], ["1", "29"], ["2", "60"]]
+    assert [float(row.split()[2]) > 0 for row in rows] == [False, True, True]
+
+
+@pytest.mark.parametrize("left", [[".#.", "..#"], ["'.#.", "..#", "###'", "-n", "4"], []])
+def test_what_a_shell_leaves_of_an_unquoted_picture_gets_a_hint(left):
+    assert_refused(hyperlife("run", *left), "in quotes")
+
+
+def test_one_row_at_the_end_of_the_line_runs_with_a_hint():
+    result = hyperlife("run", ".###.")
+    assert result.stdout.endswith("Total active: 3\n")
+    assert "in quotes" in result.stderr
+
+
+def test_a_soup_has_any_dimensions():
+    flat, solid = (hyperlife("soup", "--size", s, "--seed", "a").stdout for s in ("8x64", "8x8x8"))
+    assert (Pattern(solid).to_array() == Pattern(flat).to_array().reshape(8, 8, 8)).all()
 
 
 def test_each_shows_every_cycle_with_its_time():

@@ -225,4 +225,4 @@ def test_a_soup_depends_only_on_its_seed():
     assert re.fullmatch(r"([.#]{9}\n){4}", first)
     assert first != other
     assert hyperlife("soup", "--size", "9x4", "--seed", "a").stdout == first
-    assert_refused(hyperlife("soup", "--size", "4x4x4"), "8x8")
+    assert_refused(hyperlife("soup", "--size", "4xinf"), "8x8")

@@ -2,12 +2,14 @@
 
 import errno
 import os
+import re
 import sys
 from importlib import import_module
+from itertools import pairwise
 
 import click
 
-from .._base.errors import HyperlifeError, ResourceError
+from .._base.errors import BadValueError, HyperlifeError, ResourceError
 from .._base.signals import exit_status
 from .._base.text import printable
 from . import commands
@@ -20,6 +22,11 @@ OUT_OF_RESOURCES = 3
 
 # What can go wrong through no fault of the program.
 FAILURES = (HyperlifeError, MemoryError, OSError)
+
+_QUOTE_IT = (
+    'Put a picture in quotes, like ".#. ..# ###": '
+    "a shell splits it at the spaces, and drops the line from a # that starts a word."
+)
 
 
 class _Commands(click.Group):
@@ -59,6 +66,7 @@ def hyperlife() -> None:
 def dispatch(arguments: list[str]) -> int:
     """Run a command line, and turn whatever goes wrong into one line and an exit status."""
     try:
+        _check_quoting(arguments)
         with hyperlife.make_context("hyperlife", arguments) as context:
             hyperlife.invoke(context)
         sys.stdout.flush()
@@ -68,12 +76,23 @@ def dispatch(arguments: list[str]) -> int:
         click.echo(error.format_message(), err=True)
         return BAD_INPUT
     except click.ClickException as error:
-        return fail(error.format_message(), BAD_INPUT)
+        hint = f" {_QUOTE_IT}" * (error.format_message() == "Missing argument 'SOURCE'.")
+        return fail(error.format_message() + hint, BAD_INPUT)
     except KeyboardInterrupt as interruption:
         return fail("Interrupted.", exit_status(interruption))
     except FAILURES as error:
         return report(error)
     return 0
+
+
+def _check_quoting(arguments: list[str]) -> None:
+    """Notice the rows of a picture that a shell has taken apart. `cmd.exe` keeps single quotes."""
+    rows = [re.fullmatch(r"'?[.#O]+'?", word) and not os.path.exists(word) for word in arguments]
+    if any(map(all, pairwise(rows))):
+        raise BadValueError(_QUOTE_IT)
+    # One row that ends the line may be all that a comment has left of it.
+    if rows and rows[-1] and arguments[-1][0] == "." and "--rule" not in arguments:
+        click.echo(f"The picture has one row. {_QUOTE_IT}", err=True)
 
 
 def report(error: Exception) -> int:

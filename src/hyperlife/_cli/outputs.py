@@ -104,9 +104,10 @@ def kept_beside(target: str, document: Document, error: HyperlifeError) -> Hyper
 class Report:
     """Prints generations, each once, in the style `printout`, `count` or `json`."""
 
-    def __init__(self, style: str, part: "Slice | None") -> None:
+    def __init__(self, style: str, part: "Slice | None", times: bool) -> None:
         self._part = part
         self._style = style
+        self._times = times
         self._shown: int | None = None
         self._seconds = 0.0
 
@@ -118,12 +119,16 @@ class Report:
     def _text(self, universe: Universe) -> str:
         stepper = inside(universe).stepper
         part = self._part.of(inside(universe).document()) if self._part else None
+        is_first, seconds = self._shown is None, stepper.seconds - self._seconds
         if self._style == "printout":
             document = part or inside(universe).document()
-            if self._shown is None:
-                return printout.render(document)
-            return "\n" + printout.render(document, seconds=stepper.seconds - self._seconds)
+            if is_first:
+                return printout.render(document, seconds=seconds if self._times else None)
+            return "\n" + printout.render(document, seconds=seconds)
         population = part.cells.population if part else universe.population
+        if self._style == "count" and self._times:
+            row = f"{digits(universe.generation):>5}  {digits(population):>12}  {seconds:8.6f}"
+            return "Cycle  Total active  Time (s)\n" * is_first + row
         if self._style == "count":
             return f"Total active: {digits(population)}"
         import json

@@ -24,7 +24,13 @@ from ..source import count_value, size_value
 @click.option("--seed", required=True, metavar="TEXT", help="Any text. Keep it from the class.")
 @click.option("-d", "--dimensions", default=3, show_default=True, metavar="D")
 @click.option(
-    "-n", "--generations", default="6", show_default=True, metavar="N", callback=count_value
+    "-n",
+    "--generations",
+    "--cycles",
+    default="6",
+    show_default=True,
+    metavar="N",
+    callback=count_value,
 )
 @click.option("--rule", default="B3/S23", show_default=True, metavar="RULE")
 @click.option(

@@ -21,6 +21,7 @@ from ..source import count_value, read_source, source_options, universe_of
 @click.option(
     "-n",
     "--generations",
+    "--cycles",
     metavar="N",
     callback=count_value,
     help="The cycle that PRINTOUT must reach. Needed for one picture or total with no heading.",

@@ -17,7 +17,13 @@ from ..source import count_value, read_source
 @click.command("formula")
 @click.argument("source")
 @click.option(
-    "-n", "--generations", default="1", metavar="N", callback=count_value, help="[default: 1]"
+    "-n",
+    "--generations",
+    "--cycles",
+    default="1",
+    metavar="N",
+    callback=count_value,
+    help="[default: 1]",
 )
 @click.option(
     "-d",

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 @click.option(
     "-n",
     "--generations",
+    "--cycles",
     default="1",
     metavar="N",
     callback=count_value,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 @source_options
 @click.option("--each", is_flag=True, help="Show every cycle, with its time.")
 @click.option("--count", is_flag=True, help="Print only the totals.")
+@click.option("--times", is_flag=True, help="Add the time. With --count, print a table.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a generation.")
 @click.option("-o", "--output", metavar="FILE", help="Write the result, or draw it.")
 @click.option("--to", "to_format", metavar="FORMAT", help="The format of -o, or of the output.")
@@ -41,29 +43,28 @@ if TYPE_CHECKING:
 def command(
     source: str,
     generations: int,
-    each: bool,
-    count: bool,
-    as_json: bool,
     output: str | None,
     to_format: str | None,
     checkpoint: str | None,
     drawing: Drawing,
-    from_format: str | None,
     **options: Any,
 ) -> None:
     """Advance a pattern and print the result.
 
     SOURCE is a file, - for standard input, a built-in name (glider) or a picture ('.#. ..# ###').
     """
+    each, count, times, as_json = map(options.pop, ("each", "count", "times", "as_json"))
     target = "-" if output is None and to_format else output
     check_distinct({"-o": target, "--checkpoint": checkpoint, "--plot": drawing.plot})
-    if target == "-" and (each or count or as_json):
-        raise BadValueError("--each, --count and --json need standard output. Add -o FILE.")
+    if target == "-" and (each or count or times or as_json):
+        raise BadValueError(
+            "--each, --count, --times and --json need standard output. Add -o FILE."
+        )
     if to_format and is_drawing(target):
         raise BadValueError("--to is not for drawings: the file's suffix says it all.")
     for path in filter(None, (drawing.plot, target if is_drawing(target) else None)):
         check_spares_inputs(path, [source])
-    document = read_source(source, from_format)
+    document = read_source(source, options.pop("from_format"))
     universe = start = _start(document, source, checkpoint, **options)
     goal = generation_count(universe.generation + generations)
     part = slice_of(None if is_drawing(target) else drawing.slice, universe)
@@ -78,7 +79,7 @@ def command(
             universe = _resume(saver, universe, goal)
         outputs = []
         if target != "-":
-            report = Report("json" if as_json else "count" if count else "printout", part)
+            report = Report("json" if as_json else "count" if count else "printout", part, times)
             outputs.append(Output(report.show, report.show, every=1 if each else None))
         if target is not None and not is_drawing(target):
             writer = CellWriter(target, to_format, universe, part)

@@ -1,9 +1,13 @@
 """`hyperlife soup`: print a random input."""
 
 import os
+import sys
 
 import click
 
+from ..._cells import from_states
+from ..._document import Document
+from ..._formats import write_stream
 from ..._teaching.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
 from ..source import size_value
 
@@ -11,7 +15,7 @@ from ..source import size_value
 @click.command("soup")
 @click.option(
     "--size",
-    metavar="WxH",
+    metavar="WxH[xD...]",
     callback=size_value,
     default=f"{DEFAULT_SIDE}x{DEFAULT_SIDE}",
     show_default=True,
@@ -21,11 +25,16 @@ from ..source import size_value
     "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."
 )
 def command(size: list[int | None], seed: str | None, density: float) -> None:
-    """Print a random picture.
+    """Print a random picture, in layers past two dimensions.
 
     A seed gives the same picture on every machine.
 
     Try: hyperlife soup --seed monday | hyperlife run - -d 3 -n 6 --count
     """
     seed = os.urandom(16).hex() if seed is None else seed
-    click.echo(picture(soup(seed, size, density)), nl=False)
+    grid = soup(seed, size, density)
+    if grid.ndim <= 2:
+        click.echo(picture(grid.reshape(-1, grid.shape[-1])), nl=False)
+    else:
+        whole = tuple(map(range, grid.shape[::-1]))
+        write_stream(Document(from_states(grid), window=whole), sys.stdout.buffer, "printout")

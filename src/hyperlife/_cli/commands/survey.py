@@ -64,6 +64,7 @@ _MOST_SHOWN = 100  # rows, when a file gets them too
 @click.option(
     "-n",
     "--generations",
+    "--cycles",
     default="200",
     show_default=True,
     metavar="N",

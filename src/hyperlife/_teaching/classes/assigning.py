@@ -27,6 +27,8 @@ class Recipe(NamedTuple):
     density: float
 
     def draw(self, name: str, attempt: int) -> Grid:
+        if self.size and (len(self.size) != 2 or None in self.size):
+            raise BadValueError("An input is a flat picture. Write its size like 8x8.")
         side = min(_MAX_SIDE, DEFAULT_SIDE + attempt * (attempt + 1) // 2)
         seed = f"{self.seed}\n{identity(name)}\n{attempt}"
         return soup(seed, self.size or (side, side), self.density)
