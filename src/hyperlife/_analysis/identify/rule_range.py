@@ -57,7 +57,7 @@ def _grids(
             grid[*(places + reach).T[::-1]] = cluster[:, -1] ^ background
             yield grid, dimensions
         if transition.has_b0:
-            background = transition.apply(grid, grid.ndim).flat[-1]
+            background = int(transition.apply(grid, grid.ndim).flat[-1])
 
 
 def _counts_range(
