@@ -1,10 +1,13 @@
 """Trees in one to four dimensions, against sets of cells and at sizes that cannot be listed."""
 
 import itertools
+import json
+import zipfile
 
 import numpy as np
 import pytest
 from cells_support import listed, repeated, scatter, states_of
+from support import CASES
 
 from hyperlife import Pattern, Universe, load
 from hyperlife._base.memory import Memory
@@ -134,6 +137,25 @@ def test_a_vast_tree_is_saved_without_listing(d, top, tmp_path):
     cells = Pattern._of(lattice(d, top)).shift(FAR)
     Universe(cells, rule="B2/S/C3" if top > 1 else "B2/S").save(tmp_path / "vast.hyperlife")
     assert load(tmp_path / "vast.hyperlife").pattern == cells
+    assert version_of(tmp_path / "vast.hyperlife") == 3
+
+
+@pytest.mark.parametrize(("name", "d", "top"), [("tree", 3, 1), ("planes", 4, 2)])
+def test_trees_saved_in_version_3_open(name, d, top):
+    saved = load(CASES / "version-3" / f"{name}.hyperlife").pattern
+    assert saved == Pattern._of(lattice(d, top)).shift(FAR)
+
+
+def test_a_small_tree_is_saved_as_the_first_version_could_read_it(tmp_path):
+    cells = Pattern._of(tree_of({(0, 0, 0): 1, (FAR, 5, -3): 1}, 3))
+    Universe(cells).save(tmp_path / "small.hyperlife")
+    assert version_of(tmp_path / "small.hyperlife") == 1
+    assert load(tmp_path / "small.hyperlife").pattern == cells
+
+
+def version_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("hyperlife.json"))["version"]
 
 
 @pytest.mark.parametrize("count", [0, 1, 700])

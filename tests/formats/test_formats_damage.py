@@ -120,7 +120,7 @@ def test_our_format_is_checked_beyond_its_checksums(path):
 def test_our_format_refuses_later_versions_pickles_and_compression():
     members = members_of(CASES / "version-1" / "list.hyperlife")
     for data, words in (
-        (archive_of({**members, "hyperlife.json": '{"version": 3}'}), "later version"),
+        (archive_of({**members, "hyperlife.json": '{"version": 4}'}), "later version"),
         (archive_of({**members, "hyperlife.json": '{"version": 2}'}), "later version"),
         (archive_of({**members, "cells.npy": npy_bytes(np.array([None]))}), "pickled"),
         (archive_of(members, zipfile.ZIP_DEFLATED), "damaged"),

@@ -27,7 +27,7 @@ from ..settings import field
 from . import forms
 from .npy import array_in
 
-VERSION = 2
+VERSION = 3
 _DAMAGE = (
     *(zipfile.BadZipFile, NotImplementedError, RuntimeError, EOFError, struct.error),
     *(ValueError, TypeError, LookupError, OverflowError),
@@ -64,8 +64,9 @@ def check_settings(document: Document) -> None:
 def write(document: Document, stream: BinaryIO, start: str | None = None) -> None:
     """`start`, the fingerprint of the start of a run, makes the file a checkpoint."""
     form, offset, arrays = forms.pack(document.cells)
+    version = 1 if settings.fit_version_1(document) else 2
     stated = {
-        "version": 1 if settings.fit_version_1(document) else VERSION,
+        "version": 3 if forms.needs_version_3(form, arrays) else version,
         **settings.of(document, hex),
         "form": form,
         "offset": [hex(shift) for shift in offset],
