@@ -15,6 +15,8 @@ if _TYPE_CHECKING:
     from ._challenge.player import play
     from ._challenge.server import serve
     from ._rules import Rule
+    from ._search.periodic import search
+    from ._search.predecessors import predecessors
     from ._teaching.check import check
     from ._view.recorders import animate
 
@@ -31,6 +33,8 @@ __all__ = [
     "identify",
     "load",
     "play",
+    "predecessors",
+    "search",
     "serve",
     "survey",
 ]
@@ -49,6 +53,8 @@ _HOMES = {
     "identify": "._analysis.identify.identify",
     "load": "._api.universe",
     "play": "._challenge.player",
+    "predecessors": "._search.predecessors",
+    "search": "._search.periodic",
     "serve": "._challenge.server",
     "survey": "._analysis.survey.survey",
 }

@@ -37,7 +37,7 @@ def count_value(context: click.Context, option: click.Parameter, text: str | Non
     return None if text is None else parse_count(text)
 
 
-_OPTIONS = (
+_SPACE_OPTIONS = (
     click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
     click.option(
         "--rule",
@@ -51,6 +51,9 @@ _OPTIONS = (
         help="Run on a board. inf is an endless axis.",
     ),
     click.option("--edges", type=click.Choice(EDGES, False), help="What lies past the board."),
+    click.option("--from", "from_format", metavar="FORMAT", help="[default: found by content]"),
+)
+_ENGINE_OPTIONS = (
     click.option(
         "--engine",
         type=click.Choice(ENGINE_NAMES, False),
@@ -59,13 +62,19 @@ _OPTIONS = (
     ),
     click.option("--threads", type=int, metavar="N", help="[default: every core]"),
     click.option("--max-memory", metavar="500MB", help="[default: half of what is available]"),
-    click.option("--from", "from_format", metavar="FORMAT", help="[default: found by content]"),
 )
 
 
 def source_options(command: Command) -> Command:
     """Add the options that `open_source` takes. A command passes them on as `**options`."""
-    for option in reversed(_OPTIONS):
+    for option in reversed(_ENGINE_OPTIONS):
+        command = option(command)
+    return space_options(command)
+
+
+def space_options(command: Command) -> Command:
+    """Only those that say what the pattern is and where it lives, for a command with no engine."""
+    for option in reversed(_SPACE_OPTIONS):
         command = option(command)
     return command
 

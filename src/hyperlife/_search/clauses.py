@@ -1,0 +1,184 @@
+"""A problem as clauses in CaDiCaL. It runs in a process of its own, which never imports NumPy.
+
+A literal here is a variable's number, or its negative. Variable 1 is true, so false is -1.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from .turns import Outcome, Turn
+
+# A count in unary: literal i says that it is above i.
+Unary = tuple[int, ...]
+
+_PROPAGATIONS_A_SECOND = 8e6
+_SECONDS_A_VARIABLE = 1e-7  # to read one solution
+_FIRST_CONFLICTS = 1000
+_LARGEST_TOTALIZER = 500_000  # inputs times outputs
+
+
+class Description(NamedTuple):
+    """A `Problem` in plain lists of literals."""
+
+    size: int
+    tables: list[tuple[list[list[int]], list[list[tuple[int, int]]]]]  # rows, (column, sign) lists
+    counts: list[tuple[list[list[int]], tuple[int, ...], tuple[int, ...]]]
+    answer: list[int]
+    occupied: list[int]
+
+
+class Formula:
+    """It keeps what it learns from turn to turn, and never finds an answer twice."""
+
+    def __init__(self, problem: Description) -> None:
+        from pysat.solvers import Cadical195
+
+        self._problem, self._last = problem, problem.size
+        self._solver: Any = Cadical195()
+        self._add = self._solver.add_clause
+        self._sums: dict[tuple[Unary, Unary, int], Unary] = {}
+        self._blocked: set[bytes] = set()
+        self._unreported: dict[bytes, bytes] = {}  # until a turn shows that its caller has heard
+        self._population: Unary = ()
+        self._max_population = len(problem.occupied)
+        self._add([1])
+        self._add([1, self._last])  # so that a solution has a value for every variable
+        for rows, clauses in problem.tables:
+            for row in rows:
+                for clause in clauses:
+                    self._add([sign * row[column] for column, sign in clause])
+        for rows, birth, survival in problem.counts:
+            self._add_counts(rows, birth, survival)
+        self._sums.clear()
+
+    def take(self, turn: Turn) -> Outcome:
+        for answer in turn.known - self._blocked:
+            self._block(answer)
+        found = self._unreported = {
+            a: v for a, v in self._unreported.items() if a not in turn.known
+        }
+        if turn.max_population is not None and turn.max_population < self._max_population:
+            self._limit_population(turn.max_population)
+        assumptions = [each >> 1 if each & 1 else -(each >> 1) for each in turn.piece.path]
+        start, reading, spent = self._work()[0], 0.0, 0.0
+        while spent < turn.effort and len(found) < turn.wanted:
+            effort, conflicts = self._work()
+            left = int((turn.effort - spent) * conflicts / effort) if effort else 0
+            self._solver.conf_budget(max(_FIRST_CONFLICTS, min(left, 4 * conflicts)))
+            status = self._solver.solve_limited(assumptions)
+            if status:
+                self._keep(self._solver.get_model())
+                reading += _SECONDS_A_VARIABLE * self._last
+            spent = self._work()[0] - start + reading
+            if status is False:
+                return Outcome(None, spent, list(found.values()))
+        return Outcome(turn.piece, spent, list(found.values()))
+
+    def _work(self) -> tuple[float, int]:
+        figures = self._solver.accum_stats()
+        return figures["propagations"] / _PROPAGATIONS_A_SECOND, figures["conflicts"]
+
+    def _keep(self, model: list[int]) -> None:
+        values = bytes([0, *(literal > 0 for literal in model[: self._problem.size - 1])])
+        answer = bytes(values[max(0, literal)] for literal in self._problem.answer)
+        self._unreported[answer] = values
+        self._block(answer)
+
+    def _block(self, answer: bytes) -> None:
+        self._blocked.add(answer)
+        self._add(
+            [-v if value else v for v, value in zip(self._problem.answer, answer, strict=True)]
+        )
+
+    def _add_counts(
+        self, rows: list[list[int]], birth: tuple[int, ...], survival: tuple[int, ...]
+    ) -> None:
+        """Moore's count takes in the cell itself, so that cells share their sums axis by axis."""
+        neighbours = len(rows[0]) - 2
+        itself = int(neighbours + 1 in (3, 9, 27, 81))
+        most = min(neighbours + itself, 1 + max([0, *birth, *(n + itself for n in survival)]))
+        fates = [
+            (None if n > neighbours else n in birth, None if n < itself else n - itself in survival)
+            for n in range(most + 1)
+        ]
+        implications = list(_implications(fates))
+        for cell, lives, *around in rows:
+            around[neighbours // 2 : neighbours // 2] = [cell] * itself
+            total = self._total(around, most)
+            at_least = [1, *total, *[-1] * (most + 1 - len(total))]
+            for low, high, state, fate in implications:
+                clause = [-at_least[low], at_least[high], -state * cell or -1, fate * lives]
+                if 1 not in clause:
+                    self._add(clause)
+
+    def _total(self, literals: Sequence[int], most: int) -> Unary:
+        """A totalizer, which counts up to `most`."""
+        if len(literals) == 1:
+            return () if literals[0] == -1 else (literals[0],)
+        cut = len(literals) // (2 if len(literals) % 3 else 3)
+        first, second = sorted(
+            (self._total(literals[:cut], most), self._total(literals[cut:], most))
+        )
+        if not first:
+            return second
+        if (first, second, most) not in self._sums:
+            self._sums[first, second, most] = self._sum(first, second, most)
+        return self._sums[first, second, most]
+
+    def _sum(self, first: Unary, second: Unary, most: int) -> Unary:
+        length = min(most, len(first) + len(second))
+        total = tuple(range(self._last + 1, self._last + 1 + length))
+        self._last += length
+        a, b, add = (1, *first, -1), (1, *second, -1), self._add
+        for i in range(len(first) + 1):
+            for j in range(min(len(second), length - i) + 1):
+                if i + j:
+                    add((-a[i], -b[j], total[i + j - 1]))
+                if i + j < length:
+                    add((a[i + 1], b[j + 1], -total[i + j]))
+        return total
+
+    def _limit_population(self, most: int) -> None:
+        """A search only ever lowers the limit, so the first totalizer serves to the end."""
+        cells = [literal for literal in self._problem.occupied if literal != -1]
+        self._max_population = most
+        if most < 0:
+            self._add([-1])
+        elif most >= len(cells):
+            return
+        elif self._population or len(cells) * most <= _LARGEST_TOTALIZER:
+            self._population = self._population or self._total(cells, most + 1)
+            self._add([-self._population[most]])
+        else:
+            from pysat.card import CardEnc, EncType
+
+            limit = CardEnc.atmost(cells, most, self._last, encoding=EncType.kmtotalizer)
+            self._last = max(self._last, limit.nv)
+            self._solver.append_formula(limit.clauses)
+
+
+def _implications(
+    fates: list[tuple[bool | None, bool | None]],
+) -> Iterator[tuple[int, int, int, int]]:
+    """Counts from `low` to below `high`, in a state, give a fate. Dead is -1, and either is 0."""
+    for fate in (False, True):
+        either = set()
+        for state, states in ((0, (0, 1)), (-1, (0,)), (1, (1,))):
+            gives = [all(each[s] in (fate, None) for s in states) for each in fates]
+            for is_given, run in groupby(range(len(fates)), gives.__getitem__):
+                counts = list(run)
+                if is_given and (bounds := (counts[0], counts[-1] + 1)) not in either:
+                    yield *bounds, state, 1 if fate else -1
+                    if not state:
+                        either.add(bounds)
+
+
+_formula: list[Formula] = []  # of this process
+
+
+def take_here(problem: Description | None, turn: Turn) -> Outcome:
+    """For a worker process, whose first turn brings the problem."""
+    if problem is not None:
+        _formula.append(Formula(problem))
+    return _formula[0].take(turn)

@@ -1,0 +1,99 @@
+"""The SAT method. CaDiCaL holds the interpreter's lock and ignores Ctrl-C, so it gets a process."""
+
+from functools import partial
+
+import numpy as np
+
+from .._analysis.worker_process import WorkerDiedError, WorkerProcess
+from .._base.errors import ResourceError
+from .clauses import Description, Formula, take_here
+from .problem import FALSE, Count, Problem, Table, Truths, Variables, completable
+from .turns import Outcome, Piece, Turn
+
+_MOST_DEATHS = 3  # of the processes that take one turn
+_BYTES_A_PROCESS, _BYTES_A_NEIGHBOUR = 50_000_000, 2500
+
+
+class SatSolver:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._process: WorkerProcess | None = None
+        self._here: Formula | None = None  # where no process can be started
+        self._is_closed = False
+
+    def take(self, turn: Turn) -> Outcome:
+        for _ in range(_MOST_DEATHS):
+            description = None
+            if self._process is None and self._here is None:
+                try:
+                    self._process = WorkerProcess()
+                    description = _described(self._problem)
+                except OSError:
+                    self._here = Formula(_described(self._problem))
+            if self._here:
+                return self._here.take(turn._replace(effort=min(turn.effort, 0.1)))
+            assert self._process
+            try:
+                if not self._is_closed:
+                    return self._process.call(partial(take_here, description, turn))
+            except WorkerDiedError:
+                pass
+            self.close()
+            if self._is_closed:
+                break
+        raise ResourceError("The SAT solver's process keeps dying. Is there enough memory?")
+
+    def interrupt(self) -> None:
+        """From any thread."""
+        self._is_closed = True
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.close()
+
+
+def halves(problem: Problem, piece: Piece) -> tuple[Piece, Piece] | None:
+    """Split on the cells in the middle of the sweep, which bear on the most others."""
+    cells, depth = np.setdiff1d(problem.occupied, FALSE), len(piece.path)
+    if depth >= len(cells):
+        return None
+    variable = int(
+        cells[np.argsort(abs(np.arange(len(cells)) - len(cells) // 2), stable=True)[depth]]
+    )
+    return Piece((*piece.path, 2 * variable), depth + 1), Piece(
+        (*piece.path, 2 * variable + 1), depth + 1
+    )
+
+
+def memory_for(problem: Problem) -> int:
+    """About how many bytes one solver takes."""
+    neighbours = sum(constraint.variables.size for constraint in problem.constraints)
+    return _BYTES_A_PROCESS + _BYTES_A_NEIGHBOUR * neighbours
+
+
+def _described(problem: Problem) -> Description:
+    def literals(variables: Variables) -> list:  # type: ignore[type-arg]
+        return list(np.where(variables == FALSE, -1, variables).tolist())
+
+    parts = problem.constraints
+    tables = [(literals(t.variables), _clauses(t.allowed)) for t in parts if isinstance(t, Table)]
+    counts = [(literals(c.variables), c.birth, c.survival) for c in parts if isinstance(c, Count)]
+    return Description(
+        problem.size, tables, counts, literals(problem.answer), literals(problem.occupied)
+    )
+
+
+def _clauses(allowed: Truths) -> list[list[tuple[int, int]]]:
+    """One against each least set of values that is ruled out, so that all that is forced shows."""
+    possible = completable(allowed)
+    is_least = ~possible
+    for axis in range(allowed.ndim):
+        known, unknown = ((slice(None),) * axis + (part,) for part in (slice(1, 3), slice(1)))
+        is_least[known] &= possible[unknown]
+    return [
+        [(column, 1 if digit == 1 else -1) for column, digit in enumerate(digits) if digit]
+        for digits in np.argwhere(is_least).tolist()
+    ]

@@ -1,0 +1,142 @@
+"""The answer to a question, which is searched for only when it is asked."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing
+from time import monotonic
+from typing import TypedDict
+
+import numpy as np
+
+from .._analysis.workers import check_workers, open_workers
+from .._api.pattern import Pattern
+from .._base.arguments import progress_function, real_number, whole_number
+from .._base.errors import ResourceError
+from .._base.files import AnyPath, path_text
+from .._cells import CellList, States, from_states
+from .._document import Document
+from .checkpoint import SearchCheckpoint
+from .question import Question
+from .race import BACKTRACKING, SAT, Goal, Race, Standing, Values
+
+
+class Options(TypedDict, total=False):
+    """The keywords that `search` and `predecessors` share."""
+
+    max_population: int | None
+    threads: int | None
+    scheduler: str | None
+    progress: Callable[[float], object] | None
+    time_limit: float | None
+    checkpoint: AnyPath | None
+
+
+class Solutions:
+    """Each method, and each loop over it, is a search of its own. None and 0 are proofs."""
+
+    def __init__(
+        self,
+        question: Question,
+        *,
+        max_population: int | None = None,
+        threads: int | None = None,
+        scheduler: str | None = None,
+        progress: Callable[[float], object] | None = None,
+        time_limit: float | None = None,
+        checkpoint: AnyPath | None = None,
+    ) -> None:
+        check_workers(threads, scheduler)
+        if max_population is not None:
+            max_population = whole_number(max_population, "The greatest population", least=0)
+        if time_limit is not None:
+            time_limit = real_number(time_limit, "The time limit", 0, float("inf"))
+        self._question, self._max_population = question, max_population
+        self._workers, self._time_limit = (threads, scheduler), time_limit
+        self._progress: Callable[..., object] = progress_function(progress)
+        self._checkpoint = None if checkpoint is None else path_text(checkpoint)
+
+    def __iter__(self) -> Iterator[Pattern]:
+        """Every solution once, as it is found."""
+        return self._patterns("all")
+
+    def __bool__(self) -> bool:
+        """Whether there is any."""
+        return self.first() is not None
+
+    def first(self) -> Pattern | None:
+        """Any solution, or None if there is none."""
+        return _last(self._patterns("first"))
+
+    def smallest(self) -> Pattern | None:
+        """A solution with the fewest cells, or None if there is none."""
+        return _last(self._patterns("smallest"))
+
+    def count(self) -> int:
+        """How many solutions there are, in every place, orientation and phase."""
+        search = self._search("count")
+        while True:
+            try:
+                next(search)
+            except StopIteration as end:
+                return int(end.value)
+
+    def __repr__(self) -> str:
+        return f"<Solutions under {self._question.rule} in {self._question.space.name}>"
+
+    def _document(self, pattern: Pattern | None = None) -> Document:
+        """A solution, or no cells, with the rule and the board that it runs under."""
+        space = self._question.space
+        cells = CellList.empty(space.dimensions) if pattern is None else pattern._cells
+        return Document(cells, self._question.rule, space.edges, space.size, seam=space.seam)
+
+    def _patterns(self, goal: Goal) -> Generator[Pattern, None, None]:
+        """For the smallest, these are ever smaller."""
+        question = self._question
+        with closing(self._search(goal)) as search:
+            for found in search:
+                for states in found:
+                    cells = from_states(np.ascontiguousarray(states.T), question.origin)
+                    yield Pattern._of(cells, question.rule)
+
+    def _search(self, goal: Goal) -> Generator[States, None, int]:
+        """Solutions as they come, and at the end their number."""
+        started, question = monotonic(), self._question
+        problem = question.problem(
+            any_place=goal in ("first", "smallest"),
+            any_phase=goal == "first" and self._max_population is None,
+        )
+        with ExitStack() as undo:
+            standing, checkpoint = Standing(max_population=self._max_population), None
+            if self._checkpoint is not None:
+                checkpoint = SearchCheckpoint(self._checkpoint, problem, goal, self._max_population)
+                standing = undo.enter_context(checkpoint.resumed())
+            if standing.given:
+                given = np.frombuffer(b"".join(standing.given), np.uint8)
+                yield self._checked(given.reshape(len(standing.given), -1))
+            if standing.is_finished:
+                return standing.count
+            favoured = SAT if question.favours_sat(is_counting=goal == "count") else BACKTRACKING
+            race = Race(problem, goal, standing, favoured, keeps_answers=checkpoint is not None)
+            for answers in undo.enter_context(closing(race.run(open_workers(*self._workers)))):
+                if len(answers) and goal != "count":
+                    started -= monotonic()  # the caller's time is not the search's
+                    yield self._checked(answers)
+                    started += monotonic()
+                if checkpoint:
+                    checkpoint.tick()
+                self._progress(standing.share_searched)
+                limit = self._time_limit
+                if limit is not None and monotonic() - started > limit and not standing.is_finished:
+                    raise ResourceError(
+                        f"The search was still open at its time limit of {limit:g} s."
+                    )
+            return standing.count
+
+    def _checked(self, answers: Values) -> States:
+        states = self._question.states_of(answers)
+        if not self._question.holds(states):
+            raise RuntimeError("A pattern that was found fails when it is run. This is a bug.")
+        return states
+
+
+def _last(patterns: Iterator[Pattern]) -> Pattern | None:
+    return [None, *patterns][-1]

@@ -1,0 +1,49 @@
+"""What a method is asked to do in one turn, and what it gives back. None of this needs NumPy."""
+
+from typing import NamedTuple
+
+
+class Piece(NamedTuple):
+    """A part of a problem. A literal is twice a variable, plus its value.
+
+    The part is all that agrees with `path`, and all that first leaves it at a false variable from
+    `floor` on: what remains of a backtracking search that tries false before true.
+    """
+
+    path: tuple[int, ...] = ()
+    floor: int = 0
+
+    def holds(self, values: bytes) -> bool:
+        for depth, literal in enumerate(self.path):
+            if values[literal >> 1] != literal & 1:
+                return depth >= self.floor and not literal & 1
+        return True
+
+    def halves(self) -> tuple["Piece", "Piece"] | None:
+        """The branch nearest the root that is still to be tried, and the rest."""
+        for depth in range(self.floor, len(self.path)):
+            if not self.path[depth] & 1:
+                branch = (*self.path[:depth], self.path[depth] + 1)
+                return Piece(branch, depth + 1), Piece(self.path, depth + 1)
+        return None
+
+    @property
+    def share(self) -> float:
+        """Of all assignments, if each decision halves them."""
+        branches = enumerate(self.path[self.floor :], self.floor + 1)
+        return 0.5 ** len(self.path) + sum(0.5**depth for depth, each in branches if not each & 1)
+
+
+class Turn(NamedTuple):
+    piece: Piece
+    effort: float  # about seconds, but counted in steps of work, so that a run can be repeated
+    wanted: int  # end at so many solutions. With 0, only count them
+    max_population: int | None
+    known: frozenset[bytes] = frozenset()  # answers that SAT need not find again
+
+
+class Outcome(NamedTuple):
+    rest: Piece | None
+    effort: float
+    solutions: list[bytes]  # a byte for each variable
+    counted: int = 0

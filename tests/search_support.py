@@ -1,0 +1,34 @@
+"""What the tests of searches share."""
+
+from contextlib import contextmanager
+
+from hyperlife._search import race, sat
+from hyperlife._search.periodic import Periodic
+from hyperlife._search.predecessors import Predecessors
+
+METHODS = ("backtracking", "sat", "both")
+
+
+def no_process():
+    raise OSError
+
+
+@contextmanager
+def using(method, monkeypatch):
+    """Gives the threads to ask for. Both methods take the shortest turns, on pieces of their own.
+
+    SAT stays in this process, since starting one would take longer than these searches.
+    """
+    with monkeypatch.context() as patch:
+        patch.setattr(sat, "WorkerProcess", no_process)
+        for question in (Periodic, Predecessors):
+            patch.setattr(question, "favours_sat", lambda *_, **__: method == "sat")
+        patch.setattr(race, "_HEAD_START", 0 if method == "both" else 1e9)
+        if method == "both":
+            patch.setattr(race, "_FIRST_TURN", dict.fromkeys(race.METHODS, 1e-7))
+            patch.setattr(race, "_SHARE_OF_OTHER", 10)
+        yield 2 if method == "both" else 1
+
+
+def as_sets(patterns):
+    return [frozenset((cell, pattern.state(cell)) for cell in pattern) for pattern in patterns]
