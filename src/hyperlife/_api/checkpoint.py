@@ -46,7 +46,7 @@ class Checkpoint:
     def claimed(self) -> Iterator[None]:
         """Keep other runs off the file."""
         check_writable(self._path)
-        with _sole_writer(self._path) as is_ours:
+        with sole_writer(self._path) as is_ours:
             if not is_ours:
                 raise BadValueError(
                     f"{self._origin} is the checkpoint of a run that is still going. "
@@ -166,7 +166,7 @@ def _difference(saved: Document, wanted: Document) -> str:
 
 
 @contextmanager
-def _sole_writer(path: AnyPath) -> Iterator[bool]:
+def sole_writer(path: AnyPath) -> Iterator[bool]:
     """False if another process is the writer. Where there are no locks, it is always true.
 
     The lock is on a hidden file beside `path`, because each write replaces the file itself.

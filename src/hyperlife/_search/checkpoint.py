@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from .._api.checkpoint import sole_writer
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, file_error, replacing
-from .._base.locks import sole_writer
 from .._base.text import printable
 from .problem import Problem
 from .race import METHODS, Goal, Standing
