@@ -17,10 +17,9 @@ from support import CASES, ROOT, assert_refused, cases, hyperlife
 from hyperlife import HyperlifeError, Pattern, census, identify
 from hyperlife._analysis import workers
 from hyperlife._analysis.census import batch, results
-from hyperlife._analysis.census.tally import Tally
 from hyperlife._analysis.proofs.clusters import Cluster
-from hyperlife._analysis.settler import layout as soup_layout
-from hyperlife._analysis.settler import searcher
+from hyperlife._analysis.settler import settler
+from hyperlife._analysis.settler.tally import Tally
 
 APGSEARCH_SHARES = {
     "xs4_33": 30.8,
@@ -52,41 +51,41 @@ def test_life_has_the_shares_that_apgsearch_finds(life):
 
 def test_threads_and_batches_change_nothing(life, monkeypatch):
     monkeypatch.setattr(workers.Threads, "seconds_a_batch", 0.01)
-    monkeypatch.setattr(searcher, "_WORK_A_CALL", 20_000)
+    monkeypatch.setattr(settler, "_WORK_A_CALL", 20_000)
     assert census(20_000, seed=7, threads=2) == life
 
 
-def cramped(soups, count, setting, room):
-    """A batch's tally with one setting cut, and how many shapes the pool then holds."""
+def cramped(soups, count, part, room):
+    """A batch's tally with the room of one part cut, and how many shapes the pool then holds."""
     batch.run_batch(soups, 0, 0)
-    used = batch._this_thread.searcher
+    used = batch._this_thread.settler
     used._empty_pool()
-    used.arrays["settings"][setting] = room
+    getattr(used.job, part).room = room
     tally = batch.run_batch(soups, 0, count)
-    del batch._this_thread.searcher
+    del batch._this_thread.settler
     return tally, len(used._objects)
 
 
 def test_a_full_pool_of_shapes_changes_nothing():
     soups = settings(rule="5766", dimensions=3)
-    tally, shapes = cramped(soups, 2000, soup_layout.POOL_ROOM, 1500)
+    tally, shapes = cramped(soups, 2000, "pool", 600)
     assert tally == batch.run_batch(soups, 0, 2000)
-    assert shapes < len(batch._this_thread.searcher._objects)
+    assert shapes < len(batch._this_thread.settler._objects)
 
 
 @pytest.mark.parametrize(
-    ("size", "rule", "setting", "room"),
+    ("size", "rule", "part", "room"),
     [
-        ((16, 16), "Life", soup_layout.TRAIL_ROOM, 100),
-        ((32, 32), "Life", soup_layout.TILE_ROOM, 256),
-        ((8, 8, 8), "5766", soup_layout.ROOM, 970),
+        ((16, 16), "Life", "trail", 100),
+        ((32, 32), "Life", "tiling", 256),
+        ((8, 8, 8), "5766", "lists", 970),
     ],
 )
-def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, setting, room, monkeypatch):
+def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, part, room, monkeypatch):
     soups = settings(rule=rule, size=size)
     expected = batch.run_batch(soups, 0, 30)
     monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
-    assert cramped(soups, 30, setting, room)[0] == expected
+    assert cramped(soups, 30, part, room)[0] == expected
     assert slow.called
 
 
@@ -125,14 +124,14 @@ def test_long_periods_are_proved_without_running_the_soup_again(monkeypatch):
     monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
     assert batch.run_batch(soups, 0, 60) == expected
     assert not slow.called
-    monkeypatch.setattr(searcher, "_LONG_WATCHES", (100,))
+    monkeypatch.setattr(settler, "_LONG_WATCHES", (100,))
     assert batch.run_batch(soups, 0, 60) == expected
     assert slow.called
 
 
 def test_a_long_period_is_counted_with_the_gliders_that_left(monkeypatch):
     code = "xp120_xsssy375777757z777"  # a figure eight and a pentadecathlon that touch
-    monkeypatch.setattr(searcher, "prove", prove := Mock(wraps=searcher.prove))
+    monkeypatch.setattr(settler, "prove", prove := Mock(wraps=settler.prove))
     found = census([Pattern(code) | Pattern("glider").shift(40, 40)]).objects
     assert found == {code: 1, "xq4_153": 1}
     assert prove.called
@@ -226,14 +225,14 @@ for options in (
 ):
     print(census(threads=1, **options))
 Demand.price = lambda *_: 0.0
-print(identify("r-pentomino").parts, len(quick._this_thread.searchers))
+print(identify("r-pentomino").parts, len(quick._this_thread.settlers))
 """
 
 
 def test_the_kernel_stays_in_bounds():
     plain, checked = (
         subprocess.check_output([sys.executable, "-c", CHECKED], env=os.environ | env, cwd=ROOT)
-        for env in ({}, {"NUMBA_BOUNDSCHECK": "1"})
+        for env in ({}, {"HYPERLIFE_BOUNDSCHECK": "1"})
     )
     assert checked == plain
 
@@ -387,3 +386,40 @@ def test_ctrl_c_prints_the_counts_so_far():
     assert (process.returncode, figures["complete"]) == (128 + signal.SIGINT, False)
     assert figures["objects"] == census(figures["soups"]).objects != {}
     assert f"Only {figures['soups']} of 1,000,000,000 soups are done." in remarks
+
+
+@pytest.mark.parametrize(
+    ("count", "options"),
+    [(150, {"size": 6}), (150, {"rule": "5766", "dimensions": 3}), (99, {"density": 0})],
+)
+def test_the_longest_lived_soups_are_those_that_identify_finds(count, options, tmp_path):
+    census(count // 2, output=tmp_path / "results", **options)
+    found = census(count, output=tmp_path / "results", threads=2, **options)
+    lifespans = [(number, identify(found.soup(number)).generation) for number in range(count)]
+    assert list(found.lifespans.items()) == sorted(lifespans, key=lambda s: -s[1])[:5]
+    assert census(count, output=tmp_path / "results", **options).lifespans == found.lifespans
+
+
+def test_long_lived_patterns_are_timed_and_kept():
+    slow = Pattern("xp120_xsssy375777757z777")  # past the kernel's own proof
+    far = Pattern("block").shift(10**12, 0)  # past its keys
+    patterns = ["block", "acorn", slow | Pattern("diehard").shift(-60, 0), "diehard", "### #.# #.#"]
+    patterns += [slow | Pattern("r-pentomino").shift(-200, 0), far | Pattern("#.## ###. .#..")]
+    found = census(patterns)
+    assert found.lifespans == {1: 5206, 5: 1103, 4: 173, 6: 148, 2: 130}
+    assert found.soup(4).pattern == Pattern("### #.# #.#")
+    printed = hyperlife("census", "--from-file", "-", stdin="block\nacorn\n").stdout
+    assert printed.endswith("Lifespan  Longest-lived patterns\n   5,206  1\n       0  0\n")
+
+
+def test_soups_that_an_earlier_release_counted_are_not_timed(tmp_path):
+    path = shutil.copy(CASES / "census-version-1.sqlite", tmp_path)
+    found = census(1100, seed=1, output=path)
+    assert (found.timed_from, len(found.lifespans)) == (1000, 5)
+    assert min(found.lifespans) >= 1000
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.execute("UPDATE progress SET soups = 1200")  # as that release would go on
+    assert census(1200, seed=1, output=path).lifespans == {}
+    census(1250, seed=1, output=path)
+    found = census(1250, seed=1, output=path)
+    assert (found.timed_from, min(found.lifespans) >= 1200) == (1200, True)

@@ -13,7 +13,7 @@ import pytest
 from support import CASES, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, census, identify
-from hyperlife._analysis.settler import searcher
+from hyperlife._analysis.settler import settler
 from hyperlife._analysis.symmetry import box_symmetry
 from hyperlife._formats.plain.object_names import BLOCK_LAYING, GLIDER_PRODUCING
 
@@ -80,8 +80,8 @@ def test_a_results_file_of_version_2_still_resumes(tmp_path):
 
 def test_a_new_rule_needs_no_kernel_of_its_own():
     stencils = {
-        searcher.first_stencil(
-            searcher.MODULE, (census(0, rule=rule)._settings.automaton.transition,), 2
+        settler.first_stencil(
+            settler.MODULE, (census(0, rule=rule)._settings.automaton.transition,), 2
         )
         for rule in ("B356/S238", "B37/S2358")
     }

@@ -128,10 +128,9 @@ class Record:
                 raise AttributeError(name)
             if field.role == "integer":
                 return self.memory[name].item()
-            if field.role == "record":
-                return object.__new__(field.kind)._bind(
-                    field.kind, self.memory[name], self._constant
-                )
+            if field.role == "record":  # kept, since it keeps its own arrays alive
+                part = self.__dict__[name] = object.__new__(field.kind)
+                return part._bind(field.kind, self.memory[name], self._constant)
             if field.role in ("pointer", "constant"):
                 return self._held[name]
             return Atomic(self.memory[name]) if field.role == "atomic" else self.memory[name]

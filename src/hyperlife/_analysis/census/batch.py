@@ -1,9 +1,11 @@
 """Takes the census of one batch of soups or patterns, on the thread that asks."""
 
 import math
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,14 +14,13 @@ from ..._cells import Cells
 from ..._compiler import KernelError
 from ..proofs.clusters import Ash
 from ..proofs.settling import Run
-from ..settler import layout
-from ..settler.arrays import Budget
-from ..settler.searcher import Keys, Searcher, fits_kernel, kernels_for
+from ..settler.allocation import Budget
+from ..settler.settler import KeyList, Settler, fits_kernel, kernels_for
 from ..settler.tables import Packing
+from ..settler.tally import EXPLODED, UNSETTLED, Tally
 from ..symmetry import NONE, most_copies
 from ..workers import Pause
 from .soups import Soups
-from .tally import EXPLODED, UNSETTLED, Tally
 
 _PLACES_AT_ONCE = 2**18
 
@@ -39,18 +40,20 @@ def load_kernel(soups: Soups) -> bool:
     return True
 
 
-def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int) -> Tally:
-    tally = Tally(start, stop)
+def run_batch(
+    soups: Soups, start: int, stop: int, pause: Pause = int, shortest_life: int = 0
+) -> Tally:
+    tally = Tally(start, stop, shortest_life=shortest_life)
     if not load_kernel(soups):
         for number in range(start, stop):
             settle_slowly(soups, soups.universe(number), number, tally, pause)
         return tally
     places, sources = soups.map()
-    with _searcher(soups) as searcher:
-        sites = places @ searcher.packing.strides + searcher.packing.centre
+    with _settler(soups) as settler:
+        sites = places @ settler.packing.strides + settler.packing.centre
         if isinstance(soups.seed, int) and soups.symmetry == NONE:
-            searcher.sow(sites, soups.stream, soups.threshold)
-            _search(searcher, soups, range(start, stop), soups.universe, tally, pause)
+            settler.sow(sites, soups.stream, soups.threshold)
+            _count(settler, soups, range(start, stop), soups.universe, tally, pause)
             return tally
         sites, firsts = np.unique(sites, return_index=True)
         step = max(1, _PLACES_AT_ONCE // len(sources))
@@ -60,26 +63,28 @@ def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int) -> Tally:
             if len(sites) < len(sources):
                 alive = np.logical_or.reduceat(alive, firsts)
             keys = np.broadcast_to(sites, alive.T.shape)[alive.T]
-            searcher.give(first, keys, _starts(alive.sum(axis=0)))
-            _search(searcher, soups, numbers, soups.universe, tally, pause)
+            settler.give(first, keys, _starts(alive.sum(axis=0)))
+            _count(settler, soups, numbers, soups.universe, tally, pause)
     return tally
 
 
-def run_patterns(soups: Soups, start: int, patterns: Sequence[Cells], pause: Pause = int) -> Tally:
-    tally = Tally(start, start + len(patterns))
-    left = set(range(len(patterns)))
+def run_patterns(
+    soups: Soups, start: int, patterns: Sequence[Cells], pause: Pause = int, shortest_life: int = 0
+) -> Tally:
+    tally = Tally(start, start + len(patterns), shortest_life=shortest_life)
+    left = list(range(len(patterns)))  # for want of a kernel, or too large for it
 
     def universe(number: int) -> Universe:
         return soups.universe_of(patterns[number - start])
 
     if load_kernel(soups):
-        with _searcher(soups) as searcher:
-            keys, sizes = _keys_of(patterns, searcher)
-            searcher.give(start, keys, _starts(sizes))
-            _search(searcher, soups, range(start, tally.stop), universe, tally, pause)
-        left = {
-            index for index in np.flatnonzero(sizes == 0).tolist() if patterns[index].population
-        }
+        with _settler(soups) as settler:
+            keys, sizes = _keys_of(patterns, settler)
+            settler.give(start, keys, _starts(sizes))
+            left = [at for at in np.flatnonzero(sizes == 0).tolist() if patterns[at].population]
+            for before, after in pairwise([-1, *left, len(patterns)]):
+                numbers = range(start + before + 1, start + after)
+                _count(settler, soups, numbers, universe, tally, pause)
     for index in left:
         settle_slowly(soups, universe(start + index), start + index, tally, pause)
     return tally
@@ -94,49 +99,53 @@ def settle_slowly(
     if end is None:
         codes = [EXPLODED if run.exploded else UNSETTLED]
     elif isinstance(end, Ash):
-        codes = [
-            part.code for cluster in end.clusters for part in cluster.piece(run.automaton).objects
-        ]
+        pieces = (cluster.piece(run.automaton) for cluster in end.clusters)
+        codes = [part.code for piece in pieces for part in piece.objects]
+        if universe.generation >= tally.long_life:
+            tally.add_lifespan(run.first_settled(end).generation, number)
     else:
         codes = [source.code for source in end]
     for code in codes:
         tally.add(code, 1, number)
 
 
-def _search(
-    searcher: Searcher,
+def _count(
+    settler: Settler,
     soups: Soups,
     numbers: range,
     universe: Callable[[int], Universe],
     tally: Tally,
     pause: Pause,
 ) -> None:
-    for number, status in searcher.search(numbers.start, numbers.stop, tally.add, pause):
-        if status == layout.TOO_HARD:
+    for number, is_counted in settler.count(numbers, tally, pause):
+        if not is_counted:
             settle_slowly(soups, universe(number), number, tally, pause)
-        else:
-            tally.add(EXPLODED if status == layout.EXPLODED else UNSETTLED, 1, number)
+            continue
+        # It is known to settle, though this proof may take longer and see higher peaks.
+        run = Run(universe(number), 4 * soups.limit + 10_000, sys.maxsize, lambda _: pause())
+        if isinstance(ash := run.settle(or_grow=False), Ash):
+            tally.add_lifespan(run.first_settled(ash).generation, number)
 
 
 @contextmanager
-def _searcher(soups: Soups) -> Iterator[Searcher]:
+def _settler(soups: Soups) -> Iterator[Settler]:
     most_sown = math.prod(soups.size) * most_copies(soups.symmetry)
     budget = Budget(soups.limit, soups.max_population, most_sown, soups.counts_growth)
     # Taken out while in use, so that one that an error has left halfway is not used again.
-    searcher = vars(_this_thread).pop("searcher", None)
-    if searcher is None or (searcher.automaton, searcher.budget) != (soups.automaton, budget):
-        searcher = Searcher(soups.automaton, budget)
-    yield searcher
-    _this_thread.searcher = searcher
+    settler = vars(_this_thread).pop("settler", None)
+    if settler is None or (settler.automaton, settler.budget) != (soups.automaton, budget):
+        settler = Settler(soups.automaton, budget)
+    yield settler
+    _this_thread.settler = settler
 
 
-def _starts(sizes: Keys) -> Keys:
+def _starts(sizes: KeyList) -> KeyList:
     return np.concatenate(([0], sizes.cumsum()))
 
 
-def _keys_of(patterns: Sequence[Cells], searcher: Searcher) -> tuple[Keys, Keys]:
+def _keys_of(patterns: Sequence[Cells], settler: Settler) -> tuple[KeyList, KeyList]:
     """The keys of the patterns, each from its own corner, and how many each has: 0 if too large."""
-    packing, most = searcher.packing, searcher.budget.max_population
+    packing, most = settler.packing, settler.budget.max_population
     sizes = np.zeros(len(patterns), np.int64)
     listed = {i: c.coordinates() for i, c in enumerate(patterns) if 0 < c.population <= most}
     listed = {index: rows for index, rows in listed.items() if rows.dtype != object}

@@ -14,13 +14,13 @@ from ..._base.signals import uninterrupted
 from ..._cells import Cells
 from ..._rules import LIFE, Rule
 from ..proofs.codes import commonest_first
+from ..settler.tally import EXPLODED, RANKED, UNSETTLED, Tally
 from ..symmetry import NONE
 from ..workers import Batch, check_workers, in_order, open_workers
-from .batch import load_kernel, run_batch
+from .batch import load_kernel, run_batch, run_patterns
 from .given import Given
 from .results import Results
 from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, census_sides
-from .tally import EXPLODED, UNSETTLED, Tally
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,9 @@ class Census:
     `objects` counts by code, commonest first. `exploded` and `unsettled` count soups, whose objects
     are left out. A soup that leaves guns or puffers counts only those. `samples` has the number of
     the first soup for each code, and for "exploded" and "unsettled".
+
+    `lifespans` gives the five longest-lived soups by number, with the generation at which each
+    settled. It leaves out those before `timed_from`, which an earlier release has counted.
     """
 
     soups: int
@@ -37,6 +40,8 @@ class Census:
     exploded: int
     unsettled: int
     samples: Mapping[str, int] = field(hash=False, repr=False)
+    lifespans: Mapping[int, int] = field(compare=False, repr=False)
+    timed_from: int = field(compare=False, repr=False)
     _settings: Soups = field(repr=False)
     _patterns: Mapping[int, Cells] = field(default_factory=dict, compare=False, repr=False)
 
@@ -119,9 +124,12 @@ def census(
                 )
 
         def batch_of(start: int, stop: int) -> Batch[Tally] | None:
-            if given:
-                return given.batch(settings, bool(results), start, stop)
-            return partial(run_batch, settings, start, stop)
+            shortest = total.long_life + (len(total.lifespans) == RANKED)  # later soups lose ties
+            if not given:
+                return partial(run_batch, settings, start, stop, shortest_life=shortest)
+            if patterns := given.batch(bool(results), start, stop):
+                return partial(run_patterns, settings, start, patterns, shortest_life=shortest)
+            return None
 
         try:
             if total.stop < count:
@@ -148,6 +156,5 @@ def _census_of(total: Tally, settings: Soups, given: Given | None) -> Census:
     counts = commonest_first(total.counts)
     samples = {kind: total.samples[kind] for kind in counts}
     exploded, unsettled = counts.pop(EXPLODED, 0), counts.pop(UNSETTLED, 0)
-    return Census(
-        total.stop, counts, exploded, unsettled, samples, settings, given.samples if given else {}
-    )
+    lives, patterns = (total.lifespans, total.timed_from), given.samples if given else {}
+    return Census(total.stop, counts, exploded, unsettled, samples, *lives, settings, patterns)

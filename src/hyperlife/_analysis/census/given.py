@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -14,10 +13,7 @@ from ..._base.text import quoted
 from ..._cells import Cells
 from ..._rules import Rule, transition_of
 from ..proofs.clusters import frame_of
-from ..workers import Batch
-from .batch import run_patterns
-from .soups import Soups
-from .tally import Tally
+from ..settler.tally import Tally
 
 
 class Entry(str):
@@ -53,7 +49,7 @@ def entries_in(text: str, origin: str) -> Iterator[Entry]:
 
 
 class Given:
-    """Draws patterns only as batches need them, and keeps just those that become samples."""
+    """Draws patterns only as batches need them, and keeps just the samples and the long-lived."""
 
     def __init__(
         self, patterns: Iterable[object], rule: Rule | str | None, dimensions: int | None
@@ -72,7 +68,7 @@ class Given:
 
     def skip(self, done: Tally, name: str) -> None:
         """Pass over the patterns that a results file has counted, which must be the same ones."""
-        wanted = set(done.samples.values())
+        wanted = {*done.samples.values(), *done.lifespans}
         for number, cells in enumerate(self._draw(done.stop, with_digest=True)):
             if number in wanted:
                 self.samples[number] = cells
@@ -82,16 +78,16 @@ class Given:
                 "Choose another file."
             )
 
-    def batch(self, soups: Soups, with_digest: bool, start: int, stop: int) -> Batch[Tally] | None:
+    def batch(self, with_digest: bool, start: int, stop: int) -> list[Cells]:
         patterns = list(self._draw(stop - start, with_digest))
         self._flying[start] = patterns, self._digest.hexdigest()
-        return partial(run_patterns, soups, start, patterns) if patterns else None
+        return patterns
 
     def landed(self, tally: Tally, known: Mapping[str, int]) -> None:
         patterns, tally.digest = self._flying.pop(tally.start)
-        for kind, number in tally.samples.items():
-            if kind not in known:
-                self.samples[number] = patterns[number - tally.start]
+        firsts = (number for kind, number in tally.samples.items() if kind not in known)
+        for number in (*firsts, *tally.lifespans):
+            self.samples[number] = patterns[number - tally.start]
 
     def _draw(self, count: int, with_digest: bool) -> Iterator[Cells]:
         for pattern in islice(self._patterns, count):

@@ -19,9 +19,9 @@ from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
 from ..._base.text import printable, quoted
 from ..._rules import with_commas
+from ..settler.tally import EXPLODED, RANKED, UNSETTLED, Tally
 from ..symmetry import NONE
 from .soups import Soups
-from .tally import EXPLODED, UNSETTLED, Tally
 
 # The version covers the tables, and also how soups are sown and objects are split and coded.
 # Version 1 has no symmetry and no digest, and counts no guns or puffers.
@@ -34,6 +34,11 @@ _SCHEMA = (
     "CREATE TABLE progress (soups INTEGER NOT NULL, digest TEXT NOT NULL)",
     "CREATE TABLE counts (kind TEXT PRIMARY KEY, count INTEGER NOT NULL, sample INTEGER NOT NULL)",
     "INSERT INTO progress VALUES (0, '')",
+)
+# These are added to a file of any version. A release without them leaves `timed` out of date.
+_LIFESPAN_TABLES = (
+    "CREATE TABLE IF NOT EXISTS timed (start INTEGER NOT NULL, stop INTEGER NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS lifespans (soup INTEGER PRIMARY KEY, lifespan INTEGER NOT NULL)",
 )
 _KIND = re.compile(rf"(x[spq]|yl)[0-9d]+_[-0-9a-z_]+|{EXPLODED}|{UNSETTLED}")
 _SECONDS_A_TRY = 0.05
@@ -69,8 +74,9 @@ class Results:
             raise
 
     def read(self) -> Tally:
-        done, rows = self._patiently(self._rows)
+        done, rows, timed, lifespans = self._patiently(self._rows)
         numbers = [*(row[0] for row in done), *(number for row in rows for number in row[1:])]
+        numbers += [number for row in (*timed, *lifespans) for number in row]
         if (
             len(done) != 1
             or not all(isinstance(number, int) and number >= 0 for number in numbers)
@@ -80,6 +86,9 @@ class Results:
         tally = Tally(0, done[0][0], digest=done[0][-1] if self.version > 1 else "")
         for row in rows:
             tally.add(*row)
+        tally.timed_from = next((start for start, stop in timed if stop == tally.stop), tally.stop)
+        for soup, lifespan in lifespans if tally.timed_from < tally.stop else ():
+            tally.add_lifespan(lifespan, soup)
         return tally
 
     def add(self, batch: Tally) -> None:
@@ -119,10 +128,17 @@ class Results:
                 )
             self._check(soups)
 
-    def _rows(self) -> tuple[list[Any], list[tuple[str, int, int]]]:
+    def _rows(self) -> list[list[Any]]:
         with self._transaction("DEFERRED") as database:
-            done = database.execute("SELECT * FROM progress").fetchall()
-            return done, database.execute("SELECT kind, count, sample FROM counts").fetchall()
+            is_timed = database.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'timed'"
+            ).fetchone()
+            queries = ["* FROM progress", "kind, count, sample FROM counts"]
+            queries += (
+                ["start, stop FROM timed", "soup, lifespan FROM lifespans"] if is_timed else []
+            )
+            tables = [database.execute(f"SELECT {query}").fetchall() for query in queries]
+            return tables if is_timed else [*tables, [], []]
 
     def _write(self) -> None:
         if (batch := self._unwritten) is None:
@@ -138,6 +154,7 @@ class Results:
                 "ON CONFLICT (kind) DO UPDATE SET count = count + excluded.count",
                 ((kind, count, batch.samples[kind]) for kind, count in batch.counts.items()),
             )
+            _add_lifespans(database, batch)
         self._unwritten = None
 
     def _check(self, soups: Soups) -> None:
@@ -184,3 +201,16 @@ class Results:
 
     def _foreign(self) -> BadValueError:
         return BadValueError(f"{self.name} is not a hyperlife census, or is damaged.")
+
+
+def _add_lifespans(database: sqlite3.Connection, batch: Tally) -> None:
+    for statement in _LIFESPAN_TABLES:
+        database.execute(statement)
+    span = (batch.start, batch.stop)
+    if not database.execute("UPDATE timed SET stop = ? WHERE stop = ?", span[::-1]).rowcount:
+        database.execute("DELETE FROM timed")
+        database.execute("DELETE FROM lifespans")
+        database.execute("INSERT INTO timed VALUES (?, ?)", span)
+    database.executemany("INSERT INTO lifespans VALUES (?, ?)", batch.lifespans.items())
+    ranked = f"SELECT soup FROM lifespans ORDER BY lifespan DESC, soup LIMIT {RANKED}"
+    database.execute(f"DELETE FROM lifespans WHERE soup NOT IN ({ranked})")

@@ -18,7 +18,7 @@ from ..._document import Document
 from ..._rules import HEXAGONAL, Rule, bare, check_rule, is_spatial, surface_of, transition_of
 from ..._space import Space, board_size, dimension_count, spell_size
 from ..proofs.automaton import Automaton, automaton_of
-from ..settler.layout import DENSITY_BITS, GAMMA, MIXING
+from ..settler.records import DENSITY_BITS, GAMMA, MIXING
 from ..settler.tables import has_fates
 from ..symmetry import FLAT_SIZES, NONE, SoupMap, checked_symmetry, most_copies, soup_map
 

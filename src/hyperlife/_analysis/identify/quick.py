@@ -18,7 +18,7 @@ from ..proofs.automaton import Automaton
 from ..proofs.objects import Piece
 
 if TYPE_CHECKING:
-    from ..settler.searcher import Searcher
+    from ..settler.settler import Settler
 
 # The kernel gives up past these, and does not start on a budget below them.
 _LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
@@ -44,16 +44,16 @@ def settle_quickly(
     if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
         return None
     # Taken out while in use, so that one that an error has left halfway is not used again.
-    searchers: dict[Automaton, Searcher] = vars(_this_thread).setdefault("searchers", {})
-    searcher = searchers.pop(automaton, None) or _new_searcher(automaton)
-    if searcher is None:
+    settlers: dict[Automaton, Settler] = vars(_this_thread).setdefault("settlers", {})
+    settler = settlers.pop(automaton, None) or _new_settler(automaton)
+    if settler is None:
         return None
     rows = cells.coordinates()
     states = cells.listed_states().astype(int) if automaton.transition.states > 2 else 1
-    found = None if rows.dtype == object else searcher.settle(rows, states)
-    searchers[automaton] = searcher
-    if len(searchers) > _MOST_KEPT:
-        del searchers[next(iter(searchers))]
+    found = None if rows.dtype == object else settler.settle(rows, states)
+    settlers[automaton] = settler
+    if len(settlers) > _MOST_KEPT:
+        del settlers[next(iter(settlers))]
     if found is None:
         return None
     pieces, age, population = found
@@ -76,11 +76,11 @@ def _demand(automaton: Automaton) -> Demand:
     return demand_for("identify", automaton.transition.key, automaton.dimensions)
 
 
-def _new_searcher(automaton: Automaton) -> "Searcher | None":
+def _new_settler(automaton: Automaton) -> "Settler | None":
     if not _demand(automaton).may_pay():
         return None
-    from ..settler.arrays import Budget
-    from ..settler.searcher import MODULE, Searcher, fits_kernel, stencil_for
+    from ..settler.allocation import Budget
+    from ..settler.settler import MODULE, Settler, fits_kernel, stencil_for
 
     if not fits_kernel(automaton):
         return None
@@ -88,6 +88,6 @@ def _new_searcher(automaton: Automaton) -> "Searcher | None":
         return None
     budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
     try:
-        return Searcher(automaton, budget)
+        return Settler(automaton, budget)
     except MemoryLimitError:
         return None

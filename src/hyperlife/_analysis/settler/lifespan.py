@@ -1,86 +1,65 @@
 """Finds the first generation from which a settled soup is just its pieces, run backwards."""
 
-from ..._compiler.language import Int64s, inline, kernel
-from ..._stencils.stencil import Stencil
-from .ash import Ash
-from .layout import (
-    AGE,
-    BORN,
-    HISTORY,
-    MOVE,
-    ORIGIN,
-    PAIRS,
-    PERIOD,
-    PIECE,
-    PIECES,
-    PLACE,
-    POPULATION,
-    SAMPLES,
-    SIZE,
-)
-from .lists import OVERFLOW, Lists, step_list
-from .running import Soups, list_cells, run, sample_stride, sow
-from .shapes import Shapes
-from .tiles import Plane
+from ..._compiler.dialect import Array, inline, kernel
+from .lists import OVERFLOW, step_list
+from .records import HISTORY, Settling, SoupInHand
+from .running import replay
 
 
 @inline
-def _holds(cells: Int64s, count: int, key: int) -> bool:
+def _holds(cells: Array[int], count: int, key: int) -> bool:
     low = 0
     while count > 1:
         half = count >> 1
         low += half * (cells[low + half] <= key)
         count -= half
-    return cells[low] == key  # type: ignore[no-any-return]
+    return cells[low] == key
 
 
 @kernel
-def _missing(state: Int64s, shapes: Shapes, generation: int, cells: Int64s, count: int) -> int:
-    """How many of the pieces' cells at a generation are not in the list."""
-    pool, pieces, missing = shapes.pool, shapes.pieces, 0
-    for at in range(0, PIECE * state[PIECES], PIECE):
-        place = pieces[at + PLACE]
-        laps, phase = divmod(generation - pieces[at + BORN], pool[place + PERIOD])
-        origin = pieces[at + ORIGIN] + laps * pieces[at + MOVE]
-        for pair in range(place + PAIRS, place + PAIRS + 2 * pool[place + SIZE], 2):
-            if pool[pair + 1] >> phase & 1:
-                missing += not count or not _holds(cells, count, origin + pool[pair])
+def _missing(job: Settling, generation: int, count: int) -> int:
+    """How many of the pieces' cells at a generation are not among the first so many listed."""
+    missing = 0
+    for index in range(job.soup.piece_count):
+        piece = job.soup.pieces[index]
+        shape = job.pool.shapes[piece.shape]
+        laps, phase = divmod(generation - piece.born, shape.period)
+        origin, cells = piece.origin + laps * piece.move, job.pool.cells[shape.start :]
+        for at in range(shape.size):
+            if cells[at].value >> phase & 1:
+                missing += not count or not _holds(job.listed, count, origin + cells[at].key)
     return missing
 
 
+@inline
+def proved_at(soup: SoupInHand) -> int:
+    """A generation by which a soup had surely settled."""
+    generation = soup.age
+    for index in range(soup.piece_count):
+        generation = max(generation, soup.pieces[index].born)
+    return generation
+
+
 @kernel
-def rewind(
-    stencil: Stencil, lists: Lists, plane: Plane, soups: Soups, ash: Ash, shapes: Shapes
-) -> bool:
-    """Set AGE and POPULATION to those at which the soup settled, unless room runs out."""
-    state, cells, stride = lists.state, shapes.cells, sample_stride(lists.settings)
-    proved, moves = state[AGE], False
-    for at in range(0, PIECE * state[PIECES], PIECE):
-        proved = max(proved, shapes.pieces[at + BORN])
-        moves |= shapes.pieces[at + MOVE] != 0
+def rewind(job: Settling, proved: int) -> bool:
+    """Give a soup that kept its gliders the age and population at which it settled, given room."""
+    soup, moves = job.soup, False
+    for index in range(soup.piece_count):
+        moves |= soup.pieces[index].move != 0
     # Run again up to the last sample whose population shows that it came too early.
-    sample = state[SAMPLES] - 1
-    while sample > 0 and soups.history[sample & HISTORY - 1] == _missing(
-        state, shapes, sample * stride, cells, 0
-    ):
-        sample = sample - 1 if sample > state[SAMPLES] - HISTORY else 0
-    sample = max(sample, 0)
-    if not sow(stencil, lists, plane, soups) or not run(
-        stencil, lists, plane, soups, sample * stride
-    ):
-        return False
-    count, settled = list_cells(stencil, lists, plane, soups, ash, cells), -1
-    for generation in range(sample * stride, proved + 1):
+    sample = max(soup.samples - 1, 0)
+    while sample and soup.populations[sample % HISTORY] == _missing(job, sample * job.stride, 0):
+        sample = sample - 1 if sample > soup.samples - HISTORY else 0
+    count, settled = replay(job, sample * job.stride), -1
+    for generation in range(sample * job.stride, proved + 1):
         if count == OVERFLOW:
             return False
-        if count != _missing(state, shapes, generation, cells, 0) or _missing(
-            state, shapes, generation, cells, count
-        ):
+        if count != _missing(job, generation, 0) or _missing(job, generation, count):
             settled = -1
         elif settled < 0:
-            settled, state[POPULATION] = generation, count
+            settled, soup.population = generation, count
             if not moves:  # ships might yet have met, had they existed
                 break
-        count = step_list(lists, cells, count)
-    state[AGE] = settled
+        count = step_list(job.lists, job.listed, count)
+    soup.age = settled
     return settled >= 0

@@ -1,116 +1,79 @@
 """Sows a soup, and runs and watches it: on tiles in 2-D, and otherwise as a list."""
 
-from typing import NamedTuple
-
-from ..._compiler.language import Int64s, inline, kernel, traced
-from ..._compiler.vectors import Bits
-from ..._engines.tiles.layout import COUNT, PLANES, STRIDE, WAITING
-from ..._stencils.stencil import Stencil
-from .ash import Ash, watch
-from .layout import (
-    AGE,
-    DENSITY_BITS,
-    DIMENSIONS,
-    ESCAPED,
-    FIRST_GIVEN,
-    GAMMA,
-    MAX_POPULATION,
-    MIXING,
-    POPULATION,
-    SEED,
-    SITES,
-    SOUP,
-    THRESHOLD,
-    WORK,
-)
-from .lists import OVERFLOW, Lists, copy, first_generation, step_list
-from .tiles import Plane, plant, run_tiles, survey, watch_tiles
-
-# Generations between samples. On tiles, settled ash costs next to nothing to run.
-_TILE_STRIDE, _LIST_STRIDE = 24, 4
+from ..._compiler.dialect import inline, kernel, unsigned_shift
+from ..._engines.tiles.records import STRIDE
+from ..._engines.tiles.visit_kernel import advance
+from .clusters import watch
+from .lists import OVERFLOW, first_generation, step_list
+from .records import DENSITY_BITS, GAMMA, MIXING, Settling
+from .tiles import count_cells, plant, watch_tiles
 
 
-class Soups(NamedTuple):
-    sites: Int64s  # where a random soup may have cells, or the cells of all the given ones
-    starts: Int64s  # where each given soup starts, and where the last one ends
-    cells: Int64s  # of the soup in hand, unless it is on tiles
-    history: Int64s
-
-
-@traced
-def _draw(seed: Bits, index: Bits) -> Bits:
+def _draw(seed: int, index: int) -> int:
     value = seed + (index + 1) * GAMMA
     for shift, factor in MIXING:
-        value = (value ^ value >> shift) * factor
+        value = (value ^ unsigned_shift(value, shift)) * factor
     return value
 
 
-@inline
-def sample_stride(settings: Int64s) -> int:
-    return _TILE_STRIDE if settings[DIMENSIONS] == 2 else _LIST_STRIDE
-
-
 @kernel
-def sow(stencil: Stencil, lists: Lists, plane: Plane, soups: Soups) -> bool:
-    """Go to generation 0 of soup number SOUP, unless there is no room for it."""
-    settings, state, cells = lists.settings, lists.state, soups.cells
-    seed, count = _draw(settings[SEED], state[SOUP]), 0
-    for site in range(settings[SITES]):
-        cells[count] = soups.sites[site]
-        count += _draw(seed, site) & (1 << DENSITY_BITS) - 1 < settings[THRESHOLD]
-    if not settings[SITES]:
-        given = state[SOUP] - settings[FIRST_GIVEN]
-        for site in range(soups.starts[given], soups.starts[given + 1]):
-            cells[count] = soups.sites[site]
+def sow(job: Settling) -> bool:
+    """Go to generation 0 of the soup in hand, unless there is no room for it."""
+    supply, soup, cells = job.supply, job.soup, job.soup.cells
+    seed, count = _draw(supply.seed, soup.number), 0
+    for site in range(supply.site_count):
+        cells[count] = supply.sites[site]
+        count += _draw(seed, site) & (1 << DENSITY_BITS) - 1 < supply.threshold
+    if not supply.site_count:
+        given = soup.number - supply.first
+        for site in range(supply.starts[given], supply.starts[given + 1]):
+            cells[count] = supply.sites[site]
             count += 1
-    state[POPULATION] = count
-    state[AGE] = state[ESCAPED] = 0
-    state[WORK] += settings[SITES] + count
-    return settings[DIMENSIONS] != 2 or plant(stencil, plane, cells, count)
+    soup.population, soup.age, soup.escaped = count, 0, 0
+    job.lists.work += supply.site_count + count
+    return job.lists.dimensions != 2 or plant(job, cells, count)
 
 
 @kernel
-def run(stencil: Stencil, lists: Lists, plane: Plane, soups: Soups, generations: int) -> bool:
-    """Go on by a multiple of `sample_stride`, unless room runs out."""
-    settings, state = lists.settings, lists.state
-    state[AGE] += generations
-    if settings[DIMENSIONS] == 2:
-        if not run_tiles(stencil, plane, generations):
+def run(job: Settling, generations: int, releases_gliders: bool) -> bool:
+    """Go on by a multiple of `job.stride`, unless room runs out."""
+    soup, tiling = job.soup, job.tiling
+    soup.age += generations
+    if job.lists.dimensions == 2:
+        if not advance(tiling, generations, 1 << 60):
             return False
-        state[POPULATION], escaped = survey(stencil, plane)
-        state[ESCAPED] += escaped
-        state[WORK] += 8 * plane.state[WAITING] + (plane.state[COUNT] >> 2)
+        soup.population = count_cells(job, releases_gliders)
+        job.lists.work += 8 * tiling.now.waiting + (tiling.now.count >> 2)
         return True
     for _ in range(generations):
-        if 0 <= state[POPULATION] <= settings[MAX_POPULATION]:
-            state[POPULATION] = step_list(lists, soups.cells, state[POPULATION])
-    return state[POPULATION] != OVERFLOW  # type: ignore[no-any-return]
+        if 0 <= soup.population <= job.max_population:
+            soup.population = step_list(job.lists, soup.cells, soup.population)
+    return soup.population != OVERFLOW
 
 
 @kernel
-def list_cells(
-    stencil: Stencil, lists: Lists, plane: Plane, soups: Soups, ash: Ash, cells: Int64s
-) -> int:
-    """List the soup as it is now, and give its count or OVERFLOW."""
-    if lists.settings[DIMENSIONS] != 2:
-        copy(soups.cells, cells, lists.state[POPULATION])
-        return lists.state[POPULATION]  # type: ignore[no-any-return]
-    size = watch_tiles(stencil, plane, ash.trail, lists.sums)
-    return OVERFLOW if size == OVERFLOW else first_generation(ash.trail, size, cells)
+def list_cells(job: Settling) -> int:
+    """Put the soup as it is now in `listed`, and give its count or OVERFLOW."""
+    if job.lists.dimensions != 2:
+        for index in range(job.soup.population):
+            job.listed[index] = job.soup.cells[index]
+        return job.soup.population
+    if not watch_tiles(job):
+        return OVERFLOW
+    return first_generation(job.trail.cells, job.trail.size, job.listed)
+
+
+@kernel
+def replay(job: Settling, generation: int) -> int:
+    """List the soup in hand at a multiple of `job.stride`, with all its gliders."""
+    return list_cells(job) if sow(job) and run(job, generation, False) else OVERFLOW
 
 
 @inline
-def watch_soup(
-    stencil: Stencil,
-    lists: Lists,
-    plane: Plane,
-    soups: Soups,
-    ash: Ash,
-    cells: Int64s,
-    generations: int,
-) -> int:
-    """Record the trail of the next generations, and leave the soup where it is."""
-    if lists.settings[DIMENSIONS] == 2 and generations == STRIDE and plane.state[PLANES] == 1:
-        return watch_tiles(stencil, plane, ash.trail, lists.sums)
-    count = list_cells(stencil, lists, plane, soups, ash, cells)
-    return OVERFLOW if count == OVERFLOW else watch(lists, ash, cells, count, generations)
+def watch_soup(job: Settling, generations: int) -> bool:
+    """Record the trail of the next generations, if there is room. The soup stays where it is."""
+    job.trail.watched = generations
+    if job.stencil.planes == 1 and job.lists.dimensions == 2 and generations == STRIDE:
+        return watch_tiles(job)
+    count = list_cells(job)
+    return count != OVERFLOW and watch(job.lists, job.trail, job.listed, count)

@@ -1,49 +1,21 @@
-"""Counts the pieces of proven ash by shape, so that each shape is named only once."""
+"""Cuts proven ash into pieces, and finds each one's shape in the pool."""
 
-from typing import NamedTuple
-
-from ..._compiler.language import Int64s, Uint32s, inline, kernel
-from .ash import CLUSTER, CLUSTER_PERIOD, FIRST_CELL, ISLAND, Ash, gather, moves, next_alive
-from .layout import (
-    AGE,
-    BORN,
-    COUNTED,
-    INDEX_MASK,
-    LINKS,
-    LIVES_ALONE,
-    MET,
-    MOVE,
-    ORIGIN,
-    PAIRS,
-    PERIOD,
-    PIECE,
-    PIECES,
-    PLACE,
-    POOL_USED,
-    SAMPLE,
-    SIZE,
-    SOUP,
-)
-from .lists import Lists, first_generation, state_mask, step_list
+from ..._compiler.dialect import inline, kernel
+from .clusters import gather, next_alive
+from .lists import first_generation, step_list
+from .records import CLUSTER, ISLAND, Settling
 
 
-class Shapes(NamedTuple):
-    pool: Int64s
-    slots: Uint32s  # a hash table of places in the pool; 0 is no place
-    counted: Int64s  # the places whose MET is not 0
-    pieces: Int64s  # those of the last settled soup
-    cells: Int64s  # scratch
-
-
-@kernel
-def _lives_alone(lists: Lists, piece: Int64s, size: int, period: int, cells: Int64s) -> bool:
-    count = first_generation(piece, size, cells)
+@inline
+def _lives_alone(job: Settling, size: int, period: int) -> bool:
+    expected, cells = job.trail.gathered, job.listed
+    count = first_generation(expected, size, cells)
     for time in range(1, period + 1):
-        count = step_list(lists, cells, count)
+        count = step_list(job.lists, cells, count)
         matched = 0
         for at in range(size):
-            if piece[2 * at + 1] >> time & 1:
-                if matched >= count or cells[matched] != piece[2 * at]:
+            if expected[at].value >> time & 1:
+                if matched >= count or cells[matched] != expected[at].key:
                     return False
                 matched += 1
         if matched != count:
@@ -51,83 +23,82 @@ def _lives_alone(lists: Lists, piece: Int64s, size: int, period: int, cells: Int
     return True
 
 
-@kernel
-def _place_of(lists: Lists, shapes: Shapes, piece: Int64s, size: int, period: int) -> int:
-    """Where the pool has this shape. It is added if it is new."""
-    pool, mask = shapes.pool, lists.settings[INDEX_MASK]
-    digest, origin = period, piece[0] & ~state_mask(lists.settings)
+@inline
+def _shape_of(job: Settling, size: int, period: int, origin: int) -> int:
+    """The number of the gathered cells' shape. It is added to the pool if it is new."""
+    pool, cells, digest = job.pool, job.trail.gathered, period
     for at in range(size):
-        digest = (digest + piece[2 * at] - origin) * 0x2545F4914F6CDD1D + piece[2 * at + 1]
+        digest = (digest + cells[at].key - origin) * 0x2545F4914F6CDD1D + cells[at].value
         digest ^= digest >> 29
-    slot = digest * 0x5851F42D4C957F2D >> 24 & mask
-    while shapes.slots[slot]:
-        place = int(shapes.slots[slot])
-        if pool[place + SIZE] == size and pool[place + PERIOD] == period:
-            difference = 0
-            for at in range(0, 2 * size, 2):
-                difference |= pool[place + PAIRS + at] ^ (piece[at] - origin)
-                difference |= pool[place + PAIRS + at + 1] ^ piece[at + 1]
+    slot = digest * 0x5851F42D4C957F2D >> 24 & pool.slot_mask
+    while number := pool.slots[slot]:
+        shape = pool.shapes[number]
+        if shape.size == size and shape.period == period:
+            difference, kept = 0, pool.cells[shape.start :]
+            for at in range(size):
+                difference |= kept[at].key ^ cells[at].key - origin
+                difference |= kept[at].value ^ cells[at].value
             if not difference:
-                return place
-        slot = (slot + 1) & mask
+                return number
+        slot = slot + 1 & pool.slot_mask
 
-    place = shapes.slots[slot] = lists.state[POOL_USED]
-    lists.state[POOL_USED] += PAIRS + 2 * size
-    pool[place + MET], pool[place + PERIOD], pool[place + SIZE] = 0, period, size
-    pool[place + LIVES_ALONE] = _lives_alone(lists, piece, size, period, shapes.cells)
-    for at in range(0, 2 * size, 2):
-        pool[place + PAIRS + at], pool[place + PAIRS + at + 1] = piece[at] - origin, piece[at + 1]
-    return place  # type: ignore[no-any-return]
+    number = pool.slots[slot] = pool.shape_count
+    shape, kept = pool.shapes[number], pool.cells[pool.cell_count :]
+    shape.met, shape.start, shape.size, shape.period = 0, pool.cell_count, size, period
+    shape.lives_alone = _lives_alone(job, size, period)
+    for at in range(size):
+        kept[at].key, kept[at].value = cells[at].key - origin, cells[at].value
+    pool.shape_count += 1
+    pool.cell_count += size
+    return number
+
+
+@kernel
+def _add_piece(job: Settling, first: int, kind: int, period: int) -> bool:
+    """Add an island or a cluster to the soup's pieces, and say whether it can live alone."""
+    soup, cells, since = job.soup, job.trail.gathered, job.trail.watched - period
+    if not (size := gather(job.trail, first, kind, since)):
+        return True
+    piece = soup.pieces[soup.piece_count]
+    soup.piece_count += 1
+    piece.origin, piece.born = cells[0].key & ~job.lists.state_mask, soup.age + since
+    piece.shape = _shape_of(job, size, period, piece.origin)
+    then, again = next_alive(cells, size, 0, 0), next_alive(cells, size, 0, period)
+    piece.move = cells[again].key - cells[then].key
+    return job.pool.shapes[piece.shape].lives_alone != 0
 
 
 @inline
-def _count(state: Int64s, shapes: Shapes, place: int) -> None:
-    if not shapes.pool[place + MET]:
-        shapes.pool[place + SAMPLE] = state[SOUP]
-        shapes.counted[state[COUNTED]] = place
-        state[COUNTED] += 1
-    shapes.pool[place + MET] += 1
+def find_pieces(job: Settling) -> None:
+    """A cluster's pieces are its islands if all can live alone, or else it is one itself.
 
-
-@kernel
-def _note(lists: Lists, shapes: Shapes, piece: Int64s, size: int, period: int, watched: int) -> int:
-    """Add a piece to the soup's, and give its place in the pool."""
-    state, pieces = lists.state, shapes.pieces
-    at = PIECE * state[PIECES]
-    state[PIECES] += 1
-    place = pieces[at + PLACE] = _place_of(lists, shapes, piece, size, period)
-    pieces[at + ORIGIN] = piece[0] & ~state_mask(lists.settings)
-    pieces[at + BORN] = state[AGE] + watched - period
-    first, again = next_alive(piece, size, 0, 0), next_alive(piece, size, 0, period)
-    pieces[at + MOVE] = piece[2 * again] - piece[2 * first]
-    return place
-
-
-@kernel
-def count_shapes(
-    lists: Lists, ash: Ash, shapes: Shapes, clusters: int, words: int, watched: int
-) -> None:
-    """Count each cluster's islands if all can live alone, else the cluster.
-
-    Either way the caller finds the same objects, but islands come in far fewer shapes.
+    Either way the host finds the same objects, but islands come in far fewer shapes.
     """
-    state = lists.state
-    for box in range(0, clusters * words, words):
-        first, period = ash.boxes[box + FIRST_CELL], ash.boxes[box + CLUSTER_PERIOD]
-        splits = not moves(ash.boxes, box, words)
-        cell, before = first, state[PIECES]
+    trail, soup = job.trail, job.soup
+    for index in range(trail.repeat_count):
+        repeat, before = trail.repeats[index], soup.piece_count
+        cell, splits = repeat.first, not repeat.moves
         while splits:
-            starts_island = ash.links[LINKS * cell + ISLAND] == cell
-            size = gather(ash, cell, ISLAND, watched - period) if starts_island else 0
-            if size:
-                place = _note(lists, shapes, ash.piece, size, period, watched)
-                splits = shapes.pool[place + LIVES_ALONE] != 0
-            cell = ash.links[LINKS * cell + CLUSTER + 1]
-            if not cell:
+            if trail.links[cell].first[ISLAND] == cell:
+                splits = _add_piece(job, cell, ISLAND, repeat.period)
+            if not (cell := trail.links[cell].following[CLUSTER]):
                 break
         if not splits:
-            state[PIECES] = before
-            size = gather(ash, first, CLUSTER, watched - period)
-            _note(lists, shapes, ash.piece, size, period, watched)
-    for piece in range(state[PIECES]):
-        _count(state, shapes, shapes.pieces[PIECE * piece + PLACE])
+            soup.piece_count = before
+            _add_piece(job, repeat.first, CLUSTER, repeat.period)
+
+
+@inline
+def count_pieces(job: Settling) -> None:
+    pool, soup = job.pool, job.soup
+    for index in range(soup.piece_count):
+        number = soup.pieces[index].shape
+        shape = pool.shapes[number]
+        if not shape.met:
+            shape.sample = soup.number
+            pool.counted[pool.counted_count] = number
+            pool.counted_count += 1
+        shape.met += 1
+    if not pool.gliders:
+        pool.glider_sample = soup.number
+    pool.gliders += soup.escaped

@@ -12,7 +12,7 @@ from ..._rules.lookup import Lookup
 from ..._rules.transition import aged
 from ..proofs.automaton import Automaton
 from ..proofs.clusters import CellRows
-from . import layout
+from .records import EAST, FLIES, MARGIN, SOUTH
 
 _SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##.")
 _FACE_BITS = 5  # hold a count of von Neumann neighbours
@@ -29,7 +29,7 @@ class Packing:
         self.ones = int(self.strides.sum())
         self.centre = self.ones << max(self.bits - 2, 0)
         # A pattern may start with coordinates from 0 up to below this.
-        self.widest = 2 ** max(self.bits - 2, 0) - layout.MARGIN
+        self.widest = 2 ** max(self.bits - 2, 0) - MARGIN
 
     def keys(self, frame: CellRows) -> NDArray[np.int64]:
         keys: NDArray[np.int64] = frame[:, :-1] @ self.strides + frame[:, -1] + (self.centre - 1)
@@ -46,7 +46,7 @@ class Packing:
 
 
 class Fates(NamedTuple):
-    """See OWN_BITS in `layout`."""
+    """See `Lists`."""
 
     own_bits: int
     shifts: list[int]
@@ -95,7 +95,7 @@ def glider_headings(rule: Transition) -> Iterator[tuple[int, int]]:
         return
     if not ({3} <= rule.birth <= {3, 6, 7, 8} and {2, 3} <= rule.survival <= {0, 2, 3, 6, 7, 8}):
         return
-    for phase, east, south in product(_SOUTH_EAST_GLIDER, (0, layout.EAST), (0, layout.SOUTH)):
+    for phase, east, south in product(_SOUTH_EAST_GLIDER, (0, EAST), (0, SOUTH)):
         rows = [row if east else row[::-1] for row in phase.split()[:: 1 if south else -1]]
         picture = sum(1 << place for place, cell in enumerate("".join(rows)) if cell == "#")
-        yield picture, layout.FLIES | east | south
+        yield picture, FLIES | east | south

@@ -12,7 +12,7 @@ from ... import _formats
 from ..._analysis.census.census import Census, census
 from ..._analysis.census.given import Entry, entries_in
 from ..._analysis.census.soups import DEFAULT_LIMIT
-from ..._analysis.census.tally import EXPLODED, UNSETTLED
+from ..._analysis.settler.tally import EXPLODED, UNSETTLED
 from ..._analysis.symmetry import NONE
 from ..._api.universe import Universe, inside
 from ..._base.arguments import whole_number
@@ -145,6 +145,8 @@ def _as_json(found: Census, asked: int) -> str:
         UNSETTLED: found.unsettled,
         "objects": found.objects,
         "samples": found.samples,
+        "lifespans": [{"soup": soup, "lifespan": n} for soup, n in found.lifespans.items()],
+        "timed_from": found.timed_from,
     }
     return json.dumps(figures)
 
@@ -174,4 +176,8 @@ def _as_table(found: Census) -> str:
             lines.append(f"{counted(count, noun)} {kind} {past} (sample {found.samples[kind]})")
     if objects:
         lines += ["", object_table(found.objects, found.samples)]
+    if found.lifespans:
+        since = f", from {noun} {found.timed_from} on" * (found.timed_from > 0)
+        lines += ["", f"Lifespan  Longest-lived {noun}s{since}"]
+        lines += [f"{lifespan:8,}  {soup}" for soup, lifespan in found.lifespans.items()]
     return "\n".join(lines)

@@ -1,0 +1,266 @@
+"""Feeds the kernel, and names the shapes that it finds. A settler serves one thread at a time."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from operator import sub
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._compiler.records import on_host
+from ..._rules import LIFE, transition_of
+from ..._stencils.stencil import Stencil
+from ..._stencils.tuning import RuleKernels, first_stencil, rule_kernels
+from ..proofs.automaton import Automaton
+from ..proofs.clusters import Ash, CellRows, frame_of, prove
+from ..proofs.growth import prove_growth
+from ..proofs.objects import Object, Piece, objects_of
+from . import records
+from .allocation import Budget, allocate
+from .tables import Packing, has_fates
+from .tally import EXPLODED, UNSETTLED, Tally
+
+MODULE = "_analysis.settler.kernel"
+_WORK_A_CALL = 2**22
+_GLIDER = "xq4_153"
+_MOST_RECORDED, _MOST_WATCHED = 2**24, 2**19  # cells
+_LONG_WATCHES = (256, 1024)
+
+KeyList = NDArray[np.int64]
+
+
+def fits_kernel(automaton: Automaton) -> bool:
+    transition, dimensions = automaton.transition, automaton.dimensions
+    return dimensions <= records.MOST_DIMENSIONS and has_fates(transition, dimensions)
+
+
+def stencil_for(automaton: Automaton) -> Stencil:
+    return first_stencil(MODULE, _tiled(automaton), 2)
+
+
+def kernels_for(automaton: Automaton) -> RuleKernels:
+    return rule_kernels(MODULE, _tiled(automaton), 2)
+
+
+def _tiled(automaton: Automaton) -> Any:
+    """Only tiles have a stencil. Lists read the rule from a table, so Life's kernel serves them."""
+    return (automaton.transition if automaton.dimensions == 2 else transition_of(LIFE),)
+
+
+class Settler:
+    def __init__(self, automaton: Automaton, budget: Budget) -> None:
+        self.automaton, self.budget, self.packing = automaton, budget, Packing(automaton)
+        self._kernels = kernels_for(automaton)
+        self.job = job = allocate(automaton, budget, self._kernels.current.stencil)
+        self._supply, self._soup, self._pool = job.supply, job.soup, job.pool
+        self._objects: dict[int, tuple[Object, ...]] = {}
+        self._prepare()
+        self._empty_pool()
+
+    def sow(self, sites: KeyList, seed: int, threshold: int) -> None:
+        """Make the soups random."""
+        supply = self._supply
+        supply.sites, supply.site_count = sites, len(sites)
+        supply.seed, supply.threshold = seed, threshold
+
+    def give(self, first: int, keys: KeyList, starts: KeyList) -> None:
+        """Make soup `first + n` the keys from `starts[n]` up to `starts[n + 1]`."""
+        supply = self._supply
+        supply.sites, supply.site_count, supply.first, supply.starts = keys, 0, first, starts
+
+    def count(
+        self, numbers: range, tally: Tally, pause: Callable[[], object]
+    ) -> Iterator[tuple[int, bool]]:
+        """Count and time soups. Yield each that the caller must time, and whether it is counted."""
+        soup = self._soup
+        soup.number = numbers.start
+        while soup.number < numbers.stop:
+            pause()
+            self.job.long_life = tally.long_life
+            status = self._call(numbers.stop)
+            last = soup.number - 1
+            if status == records.POOL_FULL:
+                self._harvest(tally)
+                self._empty_pool()
+            elif status == records.GROWING:
+                self._count_if_growing(tally)
+            elif status in (records.EXPLODED, records.UNSETTLED):
+                tally.add(EXPLODED if status == records.EXPLODED else UNSETTLED, 1, last)
+            elif status == records.LONG_LIVED:
+                if soup.is_timed or self._time_again(last, pause):
+                    tally.add_lifespan(soup.age, last)
+                else:
+                    yield last, True
+            elif status == records.LONG_PERIOD and (ash := self._count_if_repeating(tally)):
+                if not self._time_by_ash(ash, last, tally):
+                    yield last, True
+            elif status != records.PAUSED:
+                yield last, False
+        self._harvest(tally)
+
+    def settle(self, rows: CellRows, states: Any) -> tuple[list[Piece], int, int] | None:
+        """One pattern's pieces, and when and with how many cells it settled. It must be exact."""
+        soup, packing = self._soup, self.packing
+        columns = rows.T.tolist()  # for so few cells, lists are quicker than NumPy
+        corner = list(map(min, columns))
+        if max(map(sub, map(max, columns), corner)) >= packing.widest:
+            return None
+        keys = (rows - np.array(corner)).dot(packing.strides)
+        keys += states + (packing.centre - 1)
+        self._supply.sites, self._supply.starts[1] = keys, len(keys)
+        soup.number = soup.samples = 0
+        while (status := self._call(1)) in (records.PAUSED, records.POOL_FULL):
+            if status == records.POOL_FULL:
+                self._empty_pool()
+        if status != records.LONG_LIVED or not soup.is_timed:
+            return None
+        found = on_host(soup.pieces)[: soup.piece_count]
+        origins, mask = found["origin"].tolist(), (1 << packing.bits) - 1
+        axes = [
+            [(key >> shift & mask) + low - (1 << packing.bits - 2) for key in origins]
+            for shift, low in zip(packing.shifts.tolist(), corner, strict=True)
+        ]
+        objects = map(self._objects_of, found["shape"].tolist())
+        pieces = map(Piece, objects, zip(*axes, strict=True), found["born"].tolist())
+        return list(pieces), soup.age, soup.population
+
+    def after(self, frame: CellRows, generations: int) -> CellRows:
+        keys, starts = self._record(frame, generations)
+        is_whole = len(starts) > generations + 1
+        return self.packing.frame(keys[starts[-2] :] if is_whole else keys[:0])
+
+    def film(self, frame: CellRows, generations: int) -> list[CellRows]:
+        keys, starts = self._record(frame, generations)
+        rows = self.packing.frame(keys)
+        return [rows[start:stop] for start, stop in pairwise(starts)] or [frame]
+
+    def _record(self, frame: CellRows, generations: int) -> tuple[KeyList, list[int]]:
+        """The keys of each generation that there is room for, and where each starts."""
+        count = len(frame)
+        if not count or abs(frame[:, :-1]).max() >= self.packing.widest:
+            return np.empty(0, np.int64), [0]
+        on_host(self.job.listed)[:count] = np.sort(self.packing.keys(frame))
+        keys = np.empty(min((generations + 1) * (2 * count + 1024), _MOST_RECORDED), np.int64)
+        starts = np.zeros(generations + 2, np.int64)
+        starts[1] = count
+        done = self._ready.kernels["record"](self.job, keys, len(keys), starts, generations)
+        return keys[: starts[done]], starts[: done + 1].tolist()
+
+    def _prepare(self) -> None:
+        self._ready = self._kernels.current
+        self.job.tiling.masks = self._ready.masks
+        self._settle = self._ready.kernels["settle"].prepare(self.job, 0, _WORK_A_CALL)
+
+    def _call(self, stop: int) -> int:
+        started = perf_counter()
+        self._settle[1] = stop
+        status = self._settle()
+        # Between soups, the rule's own kernel may take over. It gives the same results.
+        self._kernels.review(perf_counter() - started)
+        if self._kernels.current is not self._ready and not self._soup.samples:
+            self._prepare()
+        return status
+
+    def _listed(self, count: int) -> CellRows:
+        return self.packing.frame(on_host(self.job.listed)[:count])
+
+    def _time_again(self, number: int, pause: Callable[[], object]) -> bool:
+        """Run a soup that is counted once more, with all its gliders, to find when it settled."""
+        job, soup = self.job, self._soup
+        job.is_exact, job.long_life, soup.number = True, 0, number
+        while (status := self._call(number + 1)) in (records.PAUSED, records.GROWING):
+            pause()
+        job.is_exact, soup.number = False, number + 1
+        return status == records.LONG_LIVED and soup.is_timed
+
+    def _time_by_ash(self, ash: Ash, number: int, tally: Tally) -> bool:
+        """Give a soup of a long period its lifespan, if that may rank and no glider has escaped."""
+        if not ash.clusters:
+            return False
+        stride, last = self.job.stride, ash.clusters[0].generation
+        if last < tally.long_life or self._soup.escaped:
+            return last < tally.long_life
+
+        def replayed(generation: int) -> CellRows:
+            self._soup.number = number
+            count = self._ready.kernels["replay"](self.job, generation)
+            self._soup.number = number + 1
+            return self._listed(max(count, 0))
+
+        def is_ash(frame: CellRows, generation: int) -> bool:
+            return np.array_equal(frame, frame_of(ash.at(generation)))
+
+        # Once the clusters keep apart, a soup that is its ash stays so.
+        start = min(tally.long_life - 1, last) // stride * stride
+        if start >= max(ash.apart_from, 0) and is_ash(replayed(start), start):
+            return True
+        samples = range(0, last + stride, stride)
+        first = bisect_left(samples, True, key=lambda at: is_ash(replayed(at), at))
+        start, stop = max(first - 1, 0) * stride, max(first * stride, ash.apart_from)
+        frames = self.film(replayed(start), stop - start)
+        wrong = (at for at in range(stop, start - 1, -1) if not is_ash(frames[at - start], at))
+        if len(frames) <= stop - start or (lifespan := next(wrong, -1) + 1) > stop:
+            return False
+        tally.add_lifespan(lifespan, number)
+        return True
+
+    def _count_if_repeating(self, tally: Tally) -> Ash | None:
+        """Watch the last soup for longer than the kernel's own proof can."""
+        soup = self._soup
+        frame, number = self._listed(soup.population), soup.number - 1
+        most = self.budget.max_population - records.GLIDER_CELLS * soup.escaped
+        for watch in (each for each in _LONG_WATCHES if each * len(frame) <= _MOST_WATCHED):
+            frames = self.film(frame, watch)
+            if max(map(len, frames)) > most:
+                continue
+            if ash := prove(frames, soup.age + watch, self.automaton):
+                for cluster in ash.clusters:
+                    for part in cluster.from_least_phase().piece(self.automaton).objects:
+                        tally.add(part.code, 1, number)
+                if soup.escaped:
+                    tally.add(_GLIDER, soup.escaped, number)
+                return ash
+        return None
+
+    def _count_if_growing(self, tally: Tally) -> None:
+        soup = self._soup
+        frame, watch = self._listed(soup.population), soup.age // 128
+        if sources := prove_growth(frame, soup.gain_period, watch, self, self.automaton):
+            for source in sources:
+                tally.add(source.code, 1, soup.number)
+            soup.samples = 0
+            soup.number += 1
+
+    def _harvest(self, tally: Tally) -> None:
+        pool = self._pool
+        shapes, numbers = on_host(pool.shapes), on_host(pool.counted)[: pool.counted_count]
+        figures = shapes[numbers][["met", "sample"]].tolist()
+        for number, (times, sample) in zip(numbers.tolist(), figures, strict=True):
+            for part in self._objects_of(number):
+                tally.add(part.code, times, sample)
+        if pool.gliders:
+            tally.add(_GLIDER, pool.gliders, pool.glider_sample)
+        shapes["met"][numbers] = pool.counted_count = pool.gliders = 0
+
+    def _empty_pool(self) -> None:
+        pool = self._pool
+        if pool.cell_count:
+            on_host(pool.slots)[:] = 0
+        pool.cell_count, pool.shape_count = 0, 1
+        self._objects.clear()
+
+    def _objects_of(self, number: int) -> tuple[Object, ...]:
+        if number not in self._objects:
+            shape = on_host(self._pool.shapes)[number]
+            pairs = on_host(self._pool.cells)[shape["start"] :][: shape["size"]]
+            rows = map(tuple, self.packing.frame(pairs["key"], origin=0).tolist())
+            cells = list(zip(rows, pairs["value"].tolist(), strict=True))
+            frames = tuple(
+                tuple(cell for cell, times in cells if times >> time & 1)
+                for time in range(int(shape["period"]) + 1)
+            )
+            self._objects[number] = objects_of(frames, self.automaton)
+        return self._objects[number]
