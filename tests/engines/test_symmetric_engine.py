@@ -110,7 +110,7 @@ for dimensions, generations in ((3, 20), (4, 20), (7, 6)):
     print(universe.population)
 """
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NUMBA_BOUNDSCHECK", "1")
+        patch.setenv("HYPERLIFE_BOUNDSCHECK", "1")
         output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert output.split() == ["2224", "115192", "178720"]
 

@@ -64,7 +64,7 @@ def allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settling
         (pool, {"slots": pool.slot_mask + 1}),
     ]
     arrays: list[tuple[Any, str, int, np.dtype[Any]]] = [
-        (record, name, length, dtype_of(item_of(kinds_of(type(record))[name]), stencil))
+        (record, name, length, dtype_of(item_of(kinds_of(record.__class__)[name]), stencil))
         for record, fields in lengths
         for name, length in fields.items()
     ]

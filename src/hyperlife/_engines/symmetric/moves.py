@@ -88,7 +88,7 @@ class Planner:
         if self._numpy_fits(extent):
             return True
         has_kernel = self._has_kernel(extent)
-        return has_kernel and self._settings.memory.fits(self._layout(extent).nbytes)
+        return has_kernel and self._settings.memory.fits(self._size(extent).nbytes)
 
     def _has_kernel(self, extent: Extent) -> bool:
         return extent.axes > 0 and is_life_like(self._settings.phases[0])
@@ -102,7 +102,7 @@ class Planner:
             return True
         return not self._numpy_fits(extent)
 
-    def _layout(self, extent: Extent) -> "WorkspaceSize":
+    def _size(self, extent: Extent) -> "WorkspaceSize":
         with loading():
             from .workspace import WorkspaceSize
         return WorkspaceSize(extent, self._settings)
@@ -120,13 +120,13 @@ class Planner:
         with loading():
             from .workspace import Workspace, whole_bytes
         extent = Extent(cells.axes, cells.reach, whole_bytes(cells))
-        layout = self._layout(extent)
-        self._reserve(layout.nbytes)
+        size = self._size(extent)
+        self._reserve(size.nbytes)
         kernel = load_kernels(_KERNEL, self._stencil())["step"]
         self._uses_kernel = True
 
         def make() -> State:
-            workspace = Workspace(cells, layout, kernel)
+            workspace = Workspace(cells, size, kernel)
             return State(workspace.cells, elapsed, workspace)
 
         return Move(make, costs.kernel_seconds(extent))

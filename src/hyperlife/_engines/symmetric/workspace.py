@@ -4,7 +4,6 @@ import weakref
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,49 +12,15 @@ from ..._base.threads import BackgroundWork
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import PackedPlanes
-from ..._compiler.buffers import LANES, aligned_zeros
+from ..._compiler.buffers import aligned_zeros
 from ..._space import Box, corner
 from ..._stencils.scope import sum_planes
 from ..base import Settings
 from .costs import Extent
+from .records import VECTOR, OrbitStep
 
-_VECTOR = 8 * LANES  # bytes
 _MOST_GENERATIONS = 8  # so that one byte is margin enough in x
 _LEAST_SHARED = 2**20  # bytes of planes that are worth a thread
-
-
-class SlotPlan(NamedTuple):
-    """Where the kernel keeps its partial sums, and what each is made of.
-
-    Each added axis has a run of slots, one for each orbit of the later axes and then one that stays
-    empty. A blank slot before them all takes reads that start a row early.
-    """
-
-    first_orbits: NDArray[np.int64]  # [v]: the first orbit that starts with v
-    first_slots: NDArray[np.int64]  # [axis]: where its run begins
-    slot_counts: NDArray[np.int64]  # [axis, v]: how many of them are needed when its value is v
-    parts: NDArray[np.int64]  # [slot, v]: the byte offset of the slot or plane with v joined
-
-    @classmethod
-    def of(cls, axes: int, reach: int, pitch: int, slot_bytes: int) -> "SlotPlan":
-        """The plan for stepping cells up to this reach."""
-        tables = orbits.joining_tables(axes, reach)[::-1]
-        first_slots = list(accumulate(map(len, tables), initial=1))
-        tables[0] *= pitch  # the first axis adds the source's planes, and each other adds slots
-        for table, previous_run in zip(tables[1:], first_slots, strict=False):
-            table += previous_run
-            table *= slot_bytes
-        # Later coordinates are no larger than this one, so they see at most one further.
-        slot_counts = [
-            [orbits.count(later, min(value + 1, reach)) for value in range(reach + 3)]
-            for later in reversed(range(axes))
-        ]
-        return cls(
-            orbits.firsts(axes, reach + 2),
-            np.array(first_slots, np.int64),
-            np.array(slot_counts, np.int64),
-            np.vstack([tables[0][:1], *tables]),
-        )
 
 
 class WorkspaceSize:
@@ -70,7 +35,7 @@ class WorkspaceSize:
             range(y.start - generations, y.stop + generations),
         )
         self.row, self.height = len(self.frame[0]) // 8, len(self.frame[1])
-        self.pitch = _rounded_up(self.row * self.height, _VECTOR)
+        self.pitch = _rounded_up(self.row * self.height, VECTOR)
         self.planes = orbits.count(axes, self.reach)
         # The orbits of 0, 1, ..., axes - 1 axes add up to those of axes - 1 with one more reach.
         self.slots = 1 + axes + orbits.count(axes - 1, self.reach)
@@ -87,33 +52,36 @@ class WorkspaceSize:
 class Workspace:
     """Steps `cells` in two buffers, which take turns as source and target."""
 
-    def __init__(
-        self, cells: OrbitPlanes, layout: WorkspaceSize, kernel: Callable[..., int]
-    ) -> None:
-        self._layout = layout
+    def __init__(self, cells: OrbitPlanes, size: WorkspaceSize, kernel: Callable[..., int]) -> None:
+        self._size = size
         self._kernel = kernel
         self._axes, self._reach = cells.axes, cells.reach
-        self._plan = SlotPlan.of(cells.axes, layout.reach - 1, layout.pitch, layout.slot_bytes)
-        self._sums = [aligned_zeros(layout.sum_bytes, np.uint8) for _ in range(layout.threads)]
+        self._job = _plan(cells.axes, size)
+        self._sums = [aligned_zeros(size.sum_bytes, np.uint8) for _ in range(size.threads)]
         self._source = self._new_buffer()
-        _copy(cells, self._bits(self._source), layout.frame)
+        _copy(cells, self._bits(self._source), size.frame)
         self.cells = self._as_cells(self._source)
         # The other buffer, and the generation that lay in it, which a snapshot may still hold.
         self._spare: tuple[PackedPlanes, weakref.ref[OrbitPlanes]] | None = None
 
     @property
     def extent(self) -> Extent:
-        return Extent(self._axes, self._reach, self._layout.frame)
+        return Extent(self._axes, self._reach, self._size.frame)
 
     @property
     def has_room(self) -> bool:
-        return self._reach < self._layout.reach
+        return self._reach < self._size.reach
 
     def step(self) -> OrbitPlanes:
         target = self._spare[0] if self._spare and not self._spare[1]() else self._new_buffer()
         self._reach += 1
-        tickets = np.zeros(1, np.int64)
-        ours, *others = (partial(self._work, target, sums, tickets) for sums in self._sums)
+        job = self._job
+        job.source, job.target, job.reach = self._source, target, self._reach
+        job.taken.set(0)
+        ours, *others = (
+            partial(self._kernel, job, sums, aligned_zeros(self._axes, np.int64))
+            for sums in self._sums
+        )
         helpers = [BackgroundWork(work) for work in others]
         ours()
         for helper in helpers:
@@ -122,23 +90,43 @@ class Workspace:
         self._source, self.cells = target, self._as_cells(target)
         return self.cells
 
-    def _work(self, target: PackedPlanes, sums: PackedPlanes, tickets: NDArray[np.int64]) -> int:
-        layout = self._layout
-        coordinates = aligned_zeros(self._axes, np.int64)
-        sizes = (self._reach, self._axes, layout.row, layout.pitch, self._plan.parts.shape[1])
-        return self._kernel(self._source, target, sums, coordinates, tickets, *sizes, *self._plan)
-
     def _new_buffer(self) -> PackedPlanes:
-        return aligned_zeros(self._layout.planes * self._layout.pitch, np.uint8)
+        return aligned_zeros(self._size.planes * self._size.pitch, np.uint8)
 
     def _bits(self, buffer: PackedPlanes) -> PackedPlanes:
         """The planes within the present reach. The rest of a buffer is still zero."""
-        layout = self._layout
-        planes = buffer.reshape(-1, layout.pitch)[: orbits.count(self._axes, self._reach)]
-        return planes[:, : layout.height * layout.row].reshape(-1, layout.height, layout.row)
+        size = self._size
+        planes = buffer.reshape(-1, size.pitch)[: orbits.count(self._axes, self._reach)]
+        return planes[:, : size.height * size.row].reshape(-1, size.height, size.row)
 
     def _as_cells(self, buffer: PackedPlanes) -> OrbitPlanes:
-        return OrbitPlanes(self._bits(buffer), self._axes, corner(self._layout.frame))
+        return OrbitPlanes(self._bits(buffer), self._axes, corner(self._size.frame))
+
+
+def _plan(axes: int, size: WorkspaceSize) -> OrbitStep:
+    """With the tables for every step that there is room for."""
+    reach = size.reach - 1
+    tables = orbits.joining_tables(axes, reach)[::-1]
+    first_slots = list(accumulate(map(len, tables), initial=1))
+    tables[0] *= size.pitch  # the first axis adds the source's planes, and each other adds slots
+    for table, previous_run in zip(tables[1:], first_slots, strict=False):
+        table += previous_run
+        table *= size.slot_bytes
+    # Later coordinates are no larger than this one, so they see at most one further.
+    slot_counts = [
+        [orbits.count(later, min(value + 1, reach)) for value in range(reach + 3)]
+        for later in reversed(range(axes))
+    ]
+    return OrbitStep(
+        axes=axes,
+        row=size.row,
+        pitch=size.pitch,
+        values=reach + 3,
+        first_orbits=orbits.firsts(axes, reach + 2),
+        first_slots=np.array(first_slots, np.int64),
+        slot_counts=np.array(slot_counts, np.int64),
+        parts=np.vstack([tables[0][:1], *tables]),
+    )
 
 
 def whole_bytes(cells: OrbitPlanes) -> Box:
