@@ -4,9 +4,9 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
-    from ._analysis.census.census import census
-    from ._analysis.identify.identify import identify
-    from ._analysis.survey.survey import survey
+    from ._analysis.census import census
+    from ._analysis.identify import identify
+    from ._analysis.survey import survey
     from ._api.evolve import evolve
     from ._api.formula import formula
     from ._api.pattern import Pattern
@@ -46,17 +46,17 @@ _HOMES = {
     "Rule": "._rules",
     "Universe": "._api.universe",
     "animate": "._view.recorders",
-    "census": "._analysis.census.census",
+    "census": "._analysis.census",
     "check": "._teaching.check",
     "evolve": "._api.evolve",
     "formula": "._api.formula",
-    "identify": "._analysis.identify.identify",
+    "identify": "._analysis.identify",
     "load": "._api.universe",
     "play": "._challenge.player",
     "predecessors": "._search.predecessors",
     "search": "._search.periodic",
     "serve": "._challenge.server",
-    "survey": "._analysis.survey.survey",
+    "survey": "._analysis.survey",
 }
 
 if not _TYPE_CHECKING:

@@ -1,1 +1,217 @@
-"""Runs the same soups under many rules, and says what becomes of them."""
+"""`survey`: its arguments, and its rules cut into batches."""
+
+import itertools
+import logging
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from ..._api.evolve import board_space
+from ..._base.arguments import Progress, progress_function, real_number, whole_number
+from ..._base.errors import BadValueError
+from ..._base.files import AnyPath, check_writable, is_stream, path_text
+from ..._base.memory import Memory
+from ..._base.signals import uninterrupted
+from ..._base.text import printable
+from ..._engines.batch.layout import Lanes
+from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
+from ..._formats.rule_files import find_rule
+from ..._rules import Rule, is_spatial, surface_of
+from ..census.soups import soup_sides
+from ..workers import Batch, check_workers, in_order, open_workers
+from .choosing import every_number, numbered_rule, random_numbers
+from .results import MOST_THUMBNAILS, Survey, kind_of_output
+from .trial import Row, Thumbnail, Trial, run_batch
+
+_DEFAULT_SIDES = (128, 64, 32, 10, 6, 3)
+_MOST_RULES = 10**6
+_MOST_SOUPS = 10**5
+_MOST_CELLS = 2**28
+_MOST_GENERATIONS = 10**7
+
+
+def survey(
+    rules: Rule | str | Iterable[Rule | str] = (),
+    *,
+    random: int = 0,
+    all: bool = False,
+    dimensions: int | None = None,
+    size: Sequence[int] | int | None = None,
+    edges: str | None = None,
+    density: float = 0.5,
+    soups: int = 4,
+    generations: int = 200,
+    seed: int = 0,
+    output: AnyPath | Sequence[AnyPath] | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Survey:
+    """Run the same soups under each rule, and give a row for each.
+
+    After `rules` come so many `random` two-state rules without B0, or `all` of those. Boards are
+    tori unless `edges` says otherwise. `output` is one or more `.csv` and `.png` files. The work
+    runs on `threads` here or on the Dask cluster at `scheduler`, with the same result. `progress`
+    is called with the number of rows done.
+
+    If it is interrupted, `output` and the exception's `survey` get the rows that are done. A file
+    that exists is then left as it is, and the rows go beside it, as `NAME.partial.csv`.
+    """
+    listed = _listed(rules)
+    trial = trial_of(
+        board_sides(listed, dimensions, size), edges, density, soups, generations, seed
+    )
+    check_workers(threads, scheduler)
+    entries = entries_of(trial, listed, random, all)
+    return run_survey(
+        trial, entries, _paths(output), threads, scheduler, progress_function(progress)
+    )
+
+
+def board_sides(
+    rules: Sequence[Rule], dimensions: int | None, size: Sequence[int] | int | None
+) -> tuple[int, ...]:
+    if size is None:
+        named = (surface.size for surface in map(surface_of, rules) if surface)
+        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
+    return soup_sides(size, dimensions, 2 + any(map(is_spatial, rules)), _DEFAULT_SIDES)
+
+
+def trial_of(
+    sides: tuple[int, ...],
+    edges: str | None,
+    density: float,
+    soups: int,
+    generations: int,
+    seed: int,
+) -> Trial:
+    soups = whole_number(soups, "The number of soups", 1, _MOST_SOUPS)
+    cells = whole_number(math.prod(sides), "A soup's number of cells", 1, _MOST_CELLS)
+    Memory().require((soups + 8) * cells, "The survey")
+    return Trial(
+        board_space(sides, "wrap" if edges is None else edges),
+        edges is not None,
+        soups,
+        real_number(density, "A density", 0, 1),
+        whole_number(seed, "A seed", least=0),
+        whole_number(generations, "The number of generations", 0, _MOST_GENERATIONS),
+    )
+
+
+def entries_of(trial: Trial, rules: Sequence[Rule], random: int, every: bool) -> list[Rule | int]:
+    """The rules, and then the numbers of those that the survey itself chooses."""
+    for rule in rules:
+        trial.space_under(rule)
+    count = whole_number(random, "The number of random rules", 0, _MOST_RULES)
+    if count and every:
+        raise BadValueError("Ask for random rules or for all, not both.")
+    dimensions = trial.space.dimensions
+    numbers = every_number(dimensions) if every else random_numbers(count, dimensions, trial.seed)
+    if not rules and not numbers:
+        raise BadValueError("A survey needs rules. Name some, or ask for random ones or for all.")
+    return [*rules, *numbers]
+
+
+def run_survey(
+    trial: Trial,
+    entries: Sequence[Rule | int],
+    outputs: Sequence[AnyPath],
+    threads: int | None,
+    scheduler: str | None,
+    progress: Progress,
+) -> Survey:
+    for path in outputs:
+        kind_of_output(path, len(entries))
+        check_writable(path)
+    found = Survey(trial)
+    try:
+        with closing(open_workers(threads, scheduler)) as workers:
+            starts = _block_starts(trial, entries, loads_kernels=scheduler is None)
+            blocks = len(starts) - 1
+            each = max(1, workers.threads() // blocks) if scheduler is None else 1
+
+            def batch_of(start: int, stop: int) -> Batch[tuple[list[Row], list[Thumbnail]]]:
+                own = entries[starts[start] : starts[stop]]
+                return partial(run_batch, trial, own, len(entries) <= MOST_THUMBNAILS, each)
+
+            for rows, thumbnails in in_order(workers, batch_of, 0, blocks, first_size=1):
+                with uninterrupted():
+                    found._rows.extend(rows)
+                    found._thumbnails.extend(thumbnails)
+                progress(len(found))
+    except BaseException as error:
+        error.survey = found  # type: ignore[attr-defined]
+        raise
+    finally:
+        with uninterrupted(unless_repeated=True):
+            for path in outputs if found else ():
+                found.save(path if len(found) == len(entries) else _beside_any_file(path))
+    return found
+
+
+def _beside_any_file(path: AnyPath) -> AnyPath:
+    """Where an unfinished survey replaces nothing."""
+    if is_stream(path) or not os.path.exists(path):
+        return path
+    stem, _, suffix = path_text(path).rpartition(".")
+    names = (f"{stem}.partial{f'-{n}' * (n > 1)}.{suffix}" for n in itertools.count(1))
+    free = next(name for name in names if not os.path.lexists(name))
+    logging.getLogger("hyperlife").warning(
+        "%s is left as it was. The unfinished survey is in %s.",
+        printable(path_text(path)),
+        printable(free),
+    )
+    return free
+
+
+def _block_starts(trial: Trial, entries: Sequence[Rule | int], loads_kernels: bool) -> list[int]:
+    """Cut the rules into blocks that fill a group of lanes. Any other rule is a block alone.
+
+    Kernels are loaded here, where the whole of the work is known and Ctrl-C is seen.
+    """
+    space, generations = trial.space, 2 * trial.generations
+    last = entries[-1]  # stands for all the numbered rules, if there are any
+    numbered = numbered_rule(last, space.dimensions) if isinstance(last, int) else last
+    numbered_lanes = lanes_for(numbered, space)
+    sharing: defaultdict[Lanes | None, list[Rule]] = defaultdict(list)
+    a_block = max(1, WIDEST_GROUP // trial.soups)
+    pays: dict[Lanes | None, bool] = {None: False}
+    starts, room = [], 0
+    for index, entry in enumerate(entries):
+        rule = numbered if isinstance(entry, int) else entry
+        lanes = numbered_lanes if rule is numbered else lanes_for(rule, space)
+        sharing[lanes].append(rule)
+        if lanes and lanes not in pays:
+            pays[lanes] = lanes_pay(lanes, space, WIDEST_GROUP, generations, trial.generations)
+        if not (room and pays[lanes]):
+            starts.append(index)
+            room = a_block if pays[lanes] else 1
+        room -= 1
+    for lanes, rules in sharing.items():
+        boards = len(rules) * trial.soups
+        if (
+            loads_kernels
+            and lanes
+            and lanes_pay(lanes, space, boards, generations, trial.generations)
+        ):
+            kernels_for(shared_lanes(lanes, rules), space, len(rules), boards, generations)
+    return [*starts, len(entries)]
+
+
+def _listed(rules: Any) -> list[Rule]:
+    if isinstance(rules, str | bytes | Mapping) or not isinstance(rules, Iterable):
+        rules = [rules]
+    return [
+        find_rule(os.fspath(rule)) if isinstance(rule, str | os.PathLike) else Rule(rule)
+        for rule in rules
+    ]
+
+
+def _paths(output: AnyPath | Sequence[AnyPath] | None) -> list[AnyPath]:
+    if output is None:
+        return []
+    return list(output) if isinstance(output, list | tuple) else [output]  # type: ignore[list-item]

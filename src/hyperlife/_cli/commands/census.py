@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from ... import _formats
-from ..._analysis.census.census import Census, census
+from ..._analysis.census import Census, census
 from ..._analysis.census.given import Entry, entries_in
 from ..._analysis.census.soups import DEFAULT_LIMIT
 from ..._analysis.settler.tally import EXPLODED, UNSETTLED

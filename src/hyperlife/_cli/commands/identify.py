@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..._analysis.identify.identify import DEFAULT_LIMIT, identify
+from ..._analysis.identify import DEFAULT_LIMIT, identify
 from ..._analysis.identify.identity import Identity, Part
 from ..._formats.plain.object_names import common_name
 from ..._space import spell_size

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from ..._analysis.survey import board_sides, entries_of, run_survey, trial_of
 from ..._analysis.survey.results import Survey, heading, with_name
-from ..._analysis.survey.survey import board_sides, entries_of, run_survey, trial_of
 from ..._analysis.survey.trial import FATES
 from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError
