@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 from cells_support import listed, repeated, scatter, states_of
+from PIL import Image
 from support import CASES
 
 from hyperlife import Pattern, Universe, load
@@ -14,6 +15,7 @@ from hyperlife._base.memory import Memory
 from hyperlife._cells import editing, matching, place, tables
 from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
 from hyperlife._cells.turned import Turn
+from hyperlife._cli.group import dispatch
 
 SIZES = [(700,), (70, 41), (21, 18, 11), (13, 10, 9, 11)]
 FAR = 2**70 + 3
@@ -101,7 +103,8 @@ def test_a_tree_is_searched_as_a_list_is(size, isolated):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("zoom", [0, 2, 6])
-def test_a_layer_is_shaded_as_a_list_shades_it(size, zoom):
+def test_a_layer_is_shaded_as_a_list_shades_it(size, zoom, monkeypatch):
+    monkeypatch.setattr("hyperlife._cells.tree._SHADED_AS_A_LIST", 0)
     states = sparse_states(5, size, 3, (0,) * len(size))
     for origin in [(0, 0, 0, 0), (-3, -5, 9, 8), (1, 2, 3, 4)]:
         view = (origin[: len(size)], 20, 1 if len(size) == 1 else 15, zoom)
@@ -121,6 +124,14 @@ def test_a_vast_tree_is_edited_and_searched_without_listing(d):
     turned = editing.turn(cells._cells, turn)
     assert turned.contains(turn.of_cell((2**42 + 2, *[1] * (d - 1))))
     assert editing.turn(turned, turn).same_as(cells._cells)
+
+
+@pytest.mark.parametrize("style", ["layers", "cubes"])
+def test_a_vast_solid_is_drawn_without_listing(style, tmp_path):
+    saved, picture = tmp_path / "vast.hyperlife", tmp_path / "vast.png"
+    Universe(Pattern._of(lattice(3))).save(saved)
+    assert dispatch(["run", str(saved), "-n", "0", "-o", str(picture), "--style", style]) == 0
+    assert len(Image.open(picture).convert("RGB").getcolors(2**16)) > 3
 
 
 def test_a_vast_plane_meets_a_vast_solid():

@@ -13,6 +13,7 @@ Leaves = NDArray[np.uint8]
 BYTES = 0
 # From this level up, a row of bits is whole bytes.
 BYTE_ROW_LEVEL = 3
+_BYTES_A_SLICE = 2**17  # of leaves, so that what is made of them stays in the cache
 
 
 class LeafLayout(NamedTuple):
@@ -100,6 +101,14 @@ class LeafLayout(NamedTuple):
         """The reverse of `split`."""
         return self._regrouped(children.reshape(-1, self.size), is_split=False)
 
+    def gathered(
+        self, leaves: Leaves, groups: NDArray[Any], offsets: list[list[int]], merge: np.ufunc
+    ) -> Leaves:
+        """For each group of 2^d leaves of one plane, the AND or OR of its cubes at the offsets."""
+        rows, most = self.rows(leaves), _BYTES_A_SLICE // self.size
+        slices = (groups[start : start + most] for start in range(0, len(groups), most))
+        return np.concatenate([_gathered(rows[some.T], self, offsets, merge) for some in slices])
+
     def _regrouped(self, leaves: Leaves, is_split: bool) -> Leaves:
         """Leaves from reading order to child after child, or back."""
         if self.planes != BYTES and self.level <= BYTE_ROW_LEVEL:  # a half row is part of a byte
@@ -116,6 +125,26 @@ def as_words(leaves: Leaves) -> NDArray[Any]:
     """The same bytes in the widest integers that they fill, which NumPy is quicker with."""
     width = leaves.shape[1]
     return np.ascontiguousarray(leaves).view(f"u{min(8, width & -width)}")
+
+
+def _gathered(
+    groups: NDArray[Any], layout: LeafLayout, offsets: list[list[int]], merge: np.ufunc
+) -> Leaves:
+    """The rows of the groups are indexed [member, group, ..., y]."""
+    side, others = layout.side, layout.dimensions - 1
+    wide = groups.astype(f"u{side // 4}")
+    wide = (wide[::2] | wide[1::2] << side).reshape(*[2] * others, *groups.shape[1:])
+    # As [..., y, group], so that NumPy's inner loop is the long one.
+    order = [axis + part for axis in range(others) for part in (0, others + 1)]
+    wide = wide.transpose(*order, others).reshape(*[2 * side] * others, -1)
+    rows = None
+    for x in sorted({offset[0] for offset in offsets}):
+        moved = (wide >> x).astype(groups.dtype)
+        for offset in (offset for offset in offsets if offset[0] == x):
+            part = moved[tuple(slice(start, start + side) for start in offset[:0:-1])]
+            rows = part.copy() if rows is None else merge(rows, part, out=rows)
+    assert rows is not None
+    return layout.of_rows(np.moveaxis(rows, -1, 0))
 
 
 def _regrouped(leaves: Leaves, layout: LeafLayout, half_row: int, is_split: bool) -> Leaves:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from operator import add, sub
+from operator import add, neg, sub
 from typing import Any
 
 import numpy as np
@@ -12,17 +12,28 @@ from .._base.caching import cached_property
 from .._base.memory import Memory
 from .._space import Box, Cell, corner, hull, lengths, overlap
 from . import tables as walks
-from .base import FAINTEST, Cells, Coordinates, Grid, Shades, States, Words, share_of_pixel
+from .base import (
+    FAINTEST,
+    Cells,
+    Coordinates,
+    Grid,
+    Shades,
+    States,
+    Words,
+    share_of_pixel,
+    translated,
+)
 from .blocks import Blocks
-from .leaves import BYTE_ROW_LEVEL, BYTES, LeafLayout, Leaves
-from .listed import states_listed
+from .leaves import BYTE_ROW_LEVEL, BYTES, LeafLayout
+from .listed import CellList, extent_of, states_listed
 from .placed import Placed
-from .tables import Table, Tables, distinct_within, overlaid, pruned, root_over, tidy
+from .tables import Tables, distinct_within, overlaid, pruned, root_over, tidy
 
 __all__ = ["BYTES", "MAX_TREE_DIMENSIONS", "CellTree", "LeafLayout", "in_one_frame"]
 
 MAX_TREE_DIMENSIONS = 4
-_BYTES_A_SLICE = 2**17  # of leaves, so that what is made of them stays in the cache
+# Cutting a layer out of a high tree takes milliseconds, and a picture may have a thousand layers.
+_SHADED_AS_A_LIST = 2**16
 
 
 class CellTree(Cells):
@@ -68,17 +79,39 @@ class CellTree(Cells):
         if isinstance(cells, Placed) and isinstance(cells.base, CellTree):
             tree = cells.base._lifted(cells.dimensions, memory).recut(layout, memory)
             return cls(tree.tables, tuple(map(add, tree.origin, cells.offset)), layout)
+        if not cells.is_tree:
+            blocks = Blocks.of_states(cells, plain.side, memory)
+            return cls.of_blocks(blocks, memory).recut(layout, memory)
         stacked = plain._replace(planes=len(cells.bit_planes))
-        if cells.is_tree:
-            planes = in_one_frame([cls.of(plane, plain, memory) for plane in cells.bit_planes])
-            groups, above = overlaid([plane.tables for plane in planes])
-            memory.require(3 * stacked.size * len(groups), "The pattern")
-            leaves = np.hstack([p.tables[0][n] for p, n in zip(planes, groups.T, strict=True)])
-            return cls(pruned([leaves, *above]), planes[0].origin, stacked).recut(layout, memory)
-        blocks = Blocks.of_states(cells, plain.side, memory)
-        rows, numbers = distinct_within(stacked.of_rows(blocks.rows).view(np.uint32), memory)
-        tables = [rows.view(np.uint8), *walks.built_over(blocks.positions, numbers)]
-        return cls(tables, blocks.origin, stacked).recut(layout, memory)
+        planes = in_one_frame([cls.of(plane, plain, memory) for plane in cells.bit_planes])
+        groups, above = overlaid([plane.tables for plane in planes])
+        memory.require(3 * stacked.size * len(groups), "The pattern")
+        leaves = np.hstack([p.tables[0][n] for p, n in zip(planes, groups.T, strict=True)])
+        return cls(pruned([leaves, *above]), planes[0].origin, stacked).recut(layout, memory)
+
+    @classmethod
+    def of_blocks(cls, blocks: Blocks, memory: Memory | None = None) -> "CellTree":
+        """From occupied blocks of the plain side, with their planes as in `Blocks.of_states`."""
+        layout = LeafLayout.plain(len(blocks.origin))._replace(planes=blocks.rows.shape[1])
+        words = layout.of_rows(blocks.rows).view(np.uint32)
+        leaves, numbers = distinct_within(words, memory or Memory())
+        first = corner(extent_of(blocks.positions)) if len(words) else (0,) * layout.dimensions
+        nodes = walks.built_over(translated(blocks.positions, tuple(map(neg, first))), numbers)
+        origin = tuple(o + layout.side * at for o, at in zip(blocks.origin, first, strict=True))
+        return cls([leaves.view(np.uint8), *nodes], origin, layout)
+
+    @classmethod
+    def blocks_of(cls, cells: Cells, memory: Memory) -> Blocks:
+        """`Blocks.of_states` with the plain side, for a tree, whose cells it does not list."""
+        plain = LeafLayout.plain(cells.dimensions)
+        if cells.bounds is None:
+            return Blocks.of_states(cells, plain.side, memory)
+        tree = cls.of(cells, plain._replace(planes=cells.top_state.bit_length()), memory)
+        count = walks.totals(tree.tables, np.arange(len(tree.tables[0])).clip(max=1))[-1][-1]
+        memory.require(int(count) * (tree.layout.size + 32 * tree.dimensions), "The pattern")
+        origin, places, leaves = tree._nodes_in(cells.bounds, plain.level)
+        rows = plain.rows(tree.tables[0][leaves])
+        return Blocks(origin, places, rows.reshape(len(leaves), -1, *rows.shape[1:]))
 
     def recut(self, layout: LeafLayout, memory: Memory | None = None) -> "CellTree":
         """The same cells with leaves of another side or kind."""
@@ -130,11 +163,8 @@ class CellTree(Cells):
             spills=list(map(any, zip(*offsets, strict=True))),
         )
         Memory().require(5 * layout.size * len(groups), "Editing the pattern")
-        rows = layout.rows(self.tables[0])
-        leaves = [
-            _gathered(rows[some.T], layout, offsets, merge) for some in _slices(groups, layout)
-        ]
-        return self.tidied([np.concatenate(leaves), *above], 0, origin, layout)
+        leaves = layout.gathered(self.tables[0], groups, offsets, merge)
+        return self.tidied([leaves, *above], 0, origin, layout)
 
     @property
     def occupied(self) -> "CellTree":
@@ -220,6 +250,10 @@ class CellTree(Cells):
         return self.recut(LeafLayout.plain(self.dimensions))
 
     @cached_property
+    def _listed(self) -> CellList:
+        return CellList(self.coordinates())
+
+    @cached_property
     def _bit_planes(self) -> tuple["CellTree", ...]:
         tree = self._cut_at(max(BYTE_ROW_LEVEL, self.layout.level), Memory())
         (leaves, *above), layout = tree.tables, tree.layout._replace(planes=1)
@@ -280,6 +314,9 @@ class CellTree(Cells):
         return origin, *walks.nodes_in(self.tables[level - self.layout.level :], wanted)
 
     def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
+        if self.dimensions > 2 and self.population <= _SHADED_AS_A_LIST:
+            self._listed._shade(shades, box, zoom)
+            return
         layer = self.occupied._layer(corner(box))
         box = (*box, range(1 << zoom))[:2]
         if not layer._meets(box):
@@ -333,31 +370,6 @@ def in_one_frame(trees: Sequence[CellTree]) -> list[CellTree]:
         return frame if tree is largest else tree.reframed(frame.origin, frame.level)
 
     return list(map(framed, trees))
-
-
-def _gathered(
-    groups: NDArray[Any], layout: LeafLayout, offsets: list[list[int]], merge: np.ufunc
-) -> Leaves:
-    """One leaf from each group of 2^d, whose rows are indexed [member, group, ..., y]."""
-    side, others = layout.side, layout.dimensions - 1
-    wide = groups.astype(f"u{side // 4}")
-    wide = (wide[::2] | wide[1::2] << side).reshape(*[2] * others, *groups.shape[1:])
-    # As [..., y, group], so that NumPy's inner loop is the long one.
-    order = [axis + part for axis in range(others) for part in (0, others + 1)]
-    wide = wide.transpose(*order, others).reshape(*[2 * side] * others, -1)
-    rows = None
-    for x in sorted({offset[0] for offset in offsets}):
-        moved = (wide >> x).astype(groups.dtype)
-        for offset in (offset for offset in offsets if offset[0] == x):
-            part = moved[tuple(slice(start, start + side) for start in offset[:0:-1])]
-            rows = part.copy() if rows is None else merge(rows, part, out=rows)
-    assert rows is not None
-    return layout.of_rows(np.moveaxis(rows, -1, 0))
-
-
-def _slices(groups: Table, layout: LeafLayout) -> list[Table]:
-    most = _BYTES_A_SLICE // layout.size
-    return [groups[start : start + most] for start in range(0, len(groups), most)]
 
 
 def _widened(array: NDArray[Any], doublings: int) -> NDArray[Any]:

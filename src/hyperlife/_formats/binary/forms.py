@@ -16,7 +16,7 @@ from ..._cells.tables import Tables
 from ..._cells.tree import BYTES, MAX_TREE_DIMENSIONS, CellTree, LeafLayout
 from ..._space import Cell, corner, dimension_count, lengths
 
-Arrays = dict[str, NDArray[Any]]
+NamedArrays = dict[str, NDArray[Any]]
 
 _SYMMETRIC: dict[str, type[DiagramCells | OrbitPlanes]] = {
     "diagram": DiagramCells,
@@ -25,9 +25,10 @@ _SYMMETRIC: dict[str, type[DiagramCells | OrbitPlanes]] = {
 NAMES = ("list", "bitmap", "quadtree", "state-tree", "tree", "planes", *_SYMMETRIC)
 _STATE_LEAVES = LeafLayout(2, 3, BYTES)
 _MAX_TABLES = 2**14
+_MOST_LISTED_FROM_A_TREE = 2**20  # every version reads a list, but only the third a "tree"
 
 
-def pack(cells: Cells) -> tuple[str, Cell, Arrays]:
+def pack(cells: Cells) -> tuple[str, Cell, NamedArrays]:
     """The name of a form, where its origin lies, and its arrays."""
     if cells.top_state == 1:
         cells = cells.occupied
@@ -47,7 +48,7 @@ def pack(cells: Cells) -> tuple[str, Cell, Arrays]:
     return pack_listed(cells)
 
 
-def pack_listed(cells: Cells) -> tuple[str, Cell, Arrays]:
+def pack_listed(cells: Cells) -> tuple[str, Cell, NamedArrays]:
     """The same as a list, which depends only on the cells and their states."""
     bounds = cells.bounds or (range(1),) * cells.dimensions
     rows = translated(cells.coordinates(), tuple(-start for start in corner(bounds)))
@@ -57,7 +58,7 @@ def pack_listed(cells: Cells) -> tuple[str, Cell, Arrays]:
     return "list", corner(bounds), arrays
 
 
-def unpack(form: str, arrays: Arrays) -> Cells:
+def unpack(form: str, arrays: NamedArrays) -> Cells:
     if form == "list":
         return _listed(arrays["cells"], arrays.get("states"))
     if form == "bitmap":
@@ -69,7 +70,7 @@ def unpack(form: str, arrays: Arrays) -> Cells:
     return _SYMMETRIC[form].from_arrays(arrays)
 
 
-def needs_version_3(form: str, arrays: Arrays) -> bool:
+def needs_version_3(form: str, arrays: NamedArrays) -> bool:
     return form == "tree" or any(".tree." in name for name in arrays)
 
 
@@ -81,12 +82,10 @@ def _is_state_tree(cells: Cells) -> bool:
 def _is_kept_as_tree(tree: CellTree) -> bool:
     if len(tree.tables) > _MAX_TABLES or tree.top_state > 1:
         return len(tree.tables) <= _MAX_TABLES and _is_state_tree(tree)
-    # Every version reads a list, so one is written where it is no larger.
-    as_list = 8 * tree.dimensions * tree.population
-    return tree.dimensions == 2 or as_list > sum(table.nbytes for table in tree.tables)
+    return tree.dimensions == 2 or tree.population > _MOST_LISTED_FROM_A_TREE
 
 
-def _packed_tree(tree: CellTree) -> tuple[str, Cell, Arrays]:
+def _packed_tree(tree: CellTree) -> tuple[str, Cell, NamedArrays]:
     if tree.top_state > 1:
         form, (leaves, *nodes) = "state-tree", tree.recut(_STATE_LEAVES).tables
     else:
@@ -100,9 +99,9 @@ def _packed_tree(tree: CellTree) -> tuple[str, Cell, Arrays]:
     return form, tree.origin, arrays
 
 
-def _packed_planes(cells: Cells) -> Arrays:
+def _packed_planes(cells: Cells) -> NamedArrays:
     """Each bit's arrays are named `bit.form.name`. Its offset is hexadecimal text, as bytes."""
-    packed: Arrays = {}
+    packed: NamedArrays = {}
     for bit, plane in enumerate(cells.bit_planes):
         form, offset, arrays = pack(plane) if plane.population else pack_listed(plane)
         arrays = {**arrays, "offset": np.frombuffer(" ".join(map(hex, offset)).encode(), np.uint8)}
@@ -110,8 +109,8 @@ def _packed_planes(cells: Cells) -> Arrays:
     return packed
 
 
-def _planes(packed: Arrays) -> Cells:
-    by_plane: dict[tuple[int, str], Arrays] = {}
+def _planes(packed: NamedArrays) -> Cells:
+    by_plane: dict[tuple[int, str], NamedArrays] = {}
     for member, array in packed.items():
         bit, form, name = member.split(".")
         by_plane.setdefault((int(bit), form), {})[name] = array
@@ -161,7 +160,7 @@ def _bitmap(words: NDArray[Any]) -> Cells:
     return Bitmap(np.require(words, np.uint64, ["C", "A"]), (0,) * words.ndim)
 
 
-def _tree(form: str, arrays: Arrays) -> CellTree:
+def _tree(form: str, arrays: NamedArrays) -> CellTree:
     """`nodes` is the tables above the leaves, end to end, and `counts` is their lengths."""
     leaves, nodes, counts = arrays["leaves"], arrays["nodes"], arrays["counts"]
     layout = LeafLayout.plain(

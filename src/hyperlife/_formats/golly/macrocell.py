@@ -36,17 +36,15 @@ __all__ = ["check_settings", "read", "write"]
 _LEAF_ALPHABET = Alphabet(".", "*", "$\n", ignored=" \t", counts=False)
 _BYTES_A_LINE = 400
 
-Indices = NDArray[np.int64]
-
 
 @dataclass(frozen=True)
-class _Nodes:
+class _NodeLines:
     """Indexed by node number, with the empty node at 0."""
 
     source: Source
-    lines: Indices
-    levels: Indices
-    children: Indices  # [node, quarter]
+    lines: NDArray[np.int64]
+    levels: NDArray[np.int64]
+    children: NDArray[np.int64]  # [node, quarter]
     drawn: NDArray[np.uint8]  # [node, y]: the rows of a leaf, with x as the bit
 
     def check(self, faulty: NDArray[np.bool_] | np.bool_, message: str) -> None:
@@ -71,13 +69,13 @@ def read(text: str, origin: str) -> Document:
     return replace(found.document(_tree(nodes)), doubt=_doubt_of_cut(nodes))
 
 
-def _read_nodes(source: Source, start: int) -> _Nodes:
+def _read_nodes(source: Source, start: int) -> _NodeLines:
     first = source.text.count("\n", 0, start)
     lines = ["", *map(str.strip, source.text[start:].split("\n"))]
     used = np.array([0, *(at for at, line in enumerate(lines) if line and line[0] != "#")])
     is_leaf = np.array([line.startswith((".", "*", "$")) for line in lines])
     leaves, inner = np.flatnonzero(is_leaf[used]), np.flatnonzero(~is_leaf[used])[1:]
-    nodes = _Nodes(
+    nodes = _NodeLines(
         source,
         lines=used + (first - 1),
         levels=np.where(is_leaf[used], DRAWN_LEVEL, 0),
@@ -105,7 +103,7 @@ def _read_nodes(source: Source, start: int) -> _Nodes:
     return nodes
 
 
-def _read_leaves(drawings: Source, source: Source, lines: Indices) -> NDArray[np.uint64]:
+def _read_leaves(drawings: Source, source: Source, lines: NDArray[np.int64]) -> NDArray[np.uint64]:
     """Leaves are run-length text with no counts, in which a line end starts the next plane."""
     try:
         cells, _ = runs.parse(drawings, 0, len(drawings.text), _LEAF_ALPHABET)
@@ -123,7 +121,7 @@ def _read_leaves(drawings: Source, source: Source, lines: Indices) -> NDArray[np
     return words[..., 0]
 
 
-def _check_links(nodes: _Nodes) -> None:
+def _check_links(nodes: _NodeLines) -> None:
     levels = nodes.levels
     links = np.where(levels[:, None] > 1, nodes.children, 0)
     nodes.check(
@@ -144,7 +142,7 @@ def _check_links(nodes: _Nodes) -> None:
         )
 
 
-def _doubt_of_cut(nodes: _Nodes) -> Doubt | None:
+def _doubt_of_cut(nodes: _NodeLines) -> Doubt | None:
     """The format has no end mark, and a file cut just after a whole branch is that branch."""
     is_child = np.zeros(len(nodes.levels), np.bool_)
     is_child[nodes.children[nodes.levels > 1]] = True
@@ -159,7 +157,7 @@ def _doubt_of_cut(nodes: _Nodes) -> Doubt | None:
     )
 
 
-def _tree(nodes: _Nodes) -> Cells:
+def _tree(nodes: _NodeLines) -> Cells:
     top = int(nodes.levels[-1])
     top_state = nodes.children[nodes.levels == 1].max(initial=0)
     if top_state > 255:
