@@ -12,7 +12,7 @@ from support import cases, hyperlife, program
 
 from hyperlife._cli.group import dispatch
 
-FILES = ("misreads.json",)
+FILES = ("misreads.json", "notations.json")
 # The starts of the names of cases that do not hold yet.
 PENDING = ("check-", "assign-", "printout-")
 

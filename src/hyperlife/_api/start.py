@@ -10,8 +10,21 @@ from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import Cells, from_states
 from .._document import Document
+from .._formats.holding import as_line
 from .._formats.small import read_small
-from .._rules import LIFE, Rule, bare, base_of, check_rule, is_spatial, surface_of, transition_of
+from .._rules import (
+    LIFE,
+    Rule,
+    bare,
+    base_of,
+    check_rule,
+    in_form,
+    is_linear,
+    is_spatial,
+    surface_of,
+    transition_of,
+    usual_dimensions,
+)
 from .._rules.notations.names import named, split_marks
 from .._rules.notations.reading import remark
 from .._space import PLAIN_SEAM, Box, Space, Surface, dimension_count, lengths, space_size
@@ -49,7 +62,7 @@ def _plane_rule(rule: Rule | str) -> Rule | None:
     """The rule, unless it asks for another space."""
     if isinstance(rule, str):
         return _plane_rule_of(rule)
-    if surface_of(rule) or is_spatial(rule):
+    if surface_of(rule) or usual_dimensions(rule) != 2:
         return None
     check_rule(rule, _PLANE)
     return rule
@@ -63,8 +76,10 @@ def choose_start(
     edges: str | None,
 ) -> Start:
     """Everything that cannot run together is refused here."""
-    cells = document.cells
     chosen = Rule((document.rule or LIFE) if rule is None else rule)
+    if document.cells.dimensions > 1 and _wants_a_line(document, chosen, dimensions, size):
+        document = as_line(document)
+    cells = document.cells
     if document.rule_fault and (rule is None or transition_of(chosen).has_b0):
         raise BadValueError(document.rule_fault)
     if document.doubt and chosen.states >= document.doubt.states:
@@ -88,7 +103,7 @@ def choose_start(
             remark(f"The pattern is flat, but its rule {chosen} is 3-D, so it runs in 3-D.")
     space = _choose_space(document, surface, dimensions, size, edges)
     cells = in_dimensions(cells, space.dimensions)
-    check_rule(chosen, space)
+    check_rule(chosen := in_form(chosen, space.dimensions), space)
     if cells.top_state >= chosen.states:
         hint = " For a list of coordinates, use Pattern.from_cells." * (document.format == "array")
         if rule is None and document.rule is None:
@@ -119,11 +134,24 @@ def without_marks(document: Document) -> Document:
     return replace(document, cells=document.cells.bit_planes[0], rule=base_of(rule))
 
 
+def _wants_a_line(
+    document: Document, rule: Rule, dimensions: int | None, size: Sequence[int | None] | None
+) -> bool:
+    if dimensions is not None or size is not None:
+        return (len(space_size(size)) if dimensions is None else dimensions) == 1
+    if not is_linear(rule) or surface_of(rule):
+        return False
+    # An RLE or a `Pattern` is flat, even with one row, so long as the rule has a meaning there.
+    is_drawn = document.extent is not None and document.format not in ("rle", "built-in")
+    is_one_row = is_drawn and set((document.extent or ())[1:]) == {1}
+    return is_one_row or transition_of(in_form(rule, 2)).dimensions == 1
+
+
 def _marked_rule(document: Document) -> Rule | None:
     """The source's own rule, if its live cells are those in the odd states."""
     with suppress(BadValueError):
         rule = Rule(document.rule or LIFE)
-        if transition_of(rule).under_marks and document.cells.top_state < rule.states:
+        if transition_of(rule).has_trails and document.cells.top_state < rule.states:
             return rule
     return None
 

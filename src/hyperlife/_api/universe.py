@@ -205,7 +205,7 @@ def inside(universe: Universe) -> Inside:
     return universe._inside
 
 
-def load(path: AnyPath, *, format: str | None = None, **options: Unpack[Options]) -> Universe:
+def load(path: AnyPath, format: str | None = None, **options: Unpack[Options]) -> Universe:
     """The universe in a file. It takes the keywords of `Universe`, and finds rule files."""
     from .._formats.rule_files import with_rules
 

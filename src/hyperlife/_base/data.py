@@ -20,3 +20,11 @@ def data_rows(module_file: str, name: str) -> list[list[str]]:
 def loosely(name: str) -> str:
     """What is left of a name when letter case, spaces and punctuation do not count."""
     return name.strip().lower().translate(_PUNCTUATION)
+
+
+def nearest(name: str, names: dict[str, str]) -> str | None:
+    """What `names` holds for the key that is most like the name, `loosely`, if one is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(loosely(name[:60]), names, n=1, cutoff=0.75)
+    return names[close[0]] if close else None

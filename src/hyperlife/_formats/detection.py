@@ -3,6 +3,7 @@
 import re
 
 from .._base.errors import BadValueError
+from .._text.marks import DEAD_MARKS, LIVE_MARKS
 from .registry import FORMATS, NATIVE, Format, format_named
 
 _FOREIGN = (
@@ -59,15 +60,27 @@ def text_format(text: str, origin: str, by_suffix: Format | None) -> Format:
         raise BadValueError(f"{origin}: the {by_suffix.name} format is written, but not read.")
     if "\0" in head:
         raise BadValueError(f"{origin} is neither text nor a pattern in a known format.")
+    if by_suffix and _is_plain_picture(head, by_suffix.name):
+        by_suffix = None
     if by_suffix and by_suffix.is_binary:
         raise BadValueError(f"{origin} does not start as a .{by_suffix.name} file does.")
-    if by_suffix and not (drawn and "#" in head and "." in head):
+    if by_suffix:
         return format_named(_by_suffix(head, origin, by_suffix.name))
     if not drawn and (looks := _by_look(text, head, origin)):
         return format_named(looks)
     from .plain import board
 
     return format_named("board" if board.recognises(text) else "picture")
+
+
+def _is_plain_picture(head: str, by_suffix: str) -> bool:
+    """Rows of one live mark and one dead, unless the suffix's own format has such rows."""
+    marks = set(head) - set(" \n")
+    if marks == set("#."):
+        return True
+    if by_suffix in ("cells", "life105", "csv") or len(head.split()) < 2:
+        return False
+    return len(marks) == 2 and len(marks & set(LIVE_MARKS)) == len(marks & set(DEAD_MARKS)) == 1
 
 
 def _starts_as(format: Format, data: bytes) -> bool:

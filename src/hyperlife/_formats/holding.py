@@ -1,13 +1,14 @@
 """Refusals to write what a format cannot hold. Each names a format that can."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted
-from .._cells import MAX_LISTED
+from .._cells import MAX_LISTED, CellList, Cells, from_listed
 from .._document import Document
 from .._rules import LIFE, Rule, source_of, transition_of
-from .._space import Box, Space, spell_size, volume
+from .._space import Box, Space, lengths, spell_size, volume
 from .._text.lines import MAX_DIGITS
 
 _OURS = "hyperlife (suffix .hyperlife)"
@@ -20,6 +21,25 @@ def rule_of(document: Document) -> Rule:
 def space_of(document: Document) -> Space:
     edges = (document.edges or "dead") if document.size else "infinite"
     return Space(document.cells.dimensions, edges, document.size, document.seam)
+
+
+def as_line(document: Document) -> Document:
+    """The document in one dimension, if it has just one row. If not, it stays as it is."""
+    cells = document.cells
+    sides = (*lengths(cells.bounds or ())[1:], *(document.size or ())[1:])
+    if any(side not in (1, None) for side in sides):
+        return document
+    line: Cells = CellList.empty(1)
+    if cells.population:
+        line = from_listed(cells.coordinates()[:, :1], cells.listed_states())
+    size = document.size[:1] if document.size and document.size[0] else None
+    return replace(
+        document,
+        cells=line,
+        size=size,
+        edges=document.edges if size else None,
+        extent=document.extent and document.extent[:1],
+    )
 
 
 def is_table(rule: Rule) -> bool:

@@ -24,12 +24,15 @@ from .._rules import (
     surface_of,
     transition_of,
 )
+from .._rules.notations.names import did_you_mean, may_name_a_file
 from .._rules.notations.sections import MAX_FILE_BYTES, NAME
 from .._text import decoding
 
 if TYPE_CHECKING:  # it needs NumPy, and finding a rule does not
     from .._document import Document
 
+# Before version 2.5, Golly kept a table or a tree alone in a file.
+_SUFFIXES = (".rule", ".table", ".tree")
 _INSTALLED = ("/usr/share/golly", "/usr/local/share/golly", "/Applications/Golly")
 
 
@@ -64,7 +67,7 @@ def find_rule(text: str, folder: Path | None = None) -> Rule:
     except BadValueError:
         if os.path.isfile(text):
             return _read(Path(text), "")
-        if path := re.fullmatch(r"(.*\.rule)(?::([^:]*))?", text, re.IGNORECASE):
+        if path := re.fullmatch(r"(.*\.(?:rule|table|tree))(?::([^:]*))?", text, re.IGNORECASE):
             return _read(Path(path[1]), path[2] or "")
         raise
 
@@ -98,20 +101,23 @@ def _from_file(text: str, beside: Path | None) -> Rule | None:
         Rule(text)
         return None
     except UnknownRuleError:
-        if not re.fullmatch(NAME, name):  # a name is never a path
+        # A name is never a path.
+        if not re.fullmatch(NAME, name) or name.lower().endswith(_SUFFIXES):
             raise
     if found := _look_for(name, suffix, chain(_own_folders(beside), _installed_folders())):
         return found
+    if not may_name_a_file(name):
+        return Rule(text)  # which refuses it
     raise UnknownRuleError(
-        f"The rule {quoted(name)} is not supported without its rule file. Put {printable(name)}"
-        ".rule beside the pattern or in a folder of HYPERLIFE_RULES. Or write a rule like B3/S23, "
-        "or one that `hyperlife rules` lists."
+        f"The rule {quoted(name)} is not supported without its rule file.{did_you_mean(name)} Put "
+        f"{printable(name)}.rule beside the pattern or in a folder of HYPERLIFE_RULES. Or write a "
+        "rule like B3/S23, or one that `hyperlife rules` lists."
     )
 
 
 def _look_for(name: str, suffix: str, folders: Iterable[Path | str]) -> Rule | None:
     """As in Golly, a file with only colours or icons is passed by."""
-    for path in (Path(folder, f"{name}.rule") for folder in folders):
+    for path in (Path(folder, name + ending) for folder in folders for ending in _SUFFIXES):
         if os.path.isfile(path) and (has_table(text := _text(path)) or "@RULE" not in text):
             return _read(path, suffix)
     return None
@@ -137,6 +143,10 @@ def _installed_folders() -> Iterator[Path]:
 
 def _read(path: Path, suffix: str) -> Rule:
     text = _text(path)
+    if path.suffix.lower() in _SUFFIXES[1:] and "@RULE" not in text:
+        name = re.sub(r"[^-\w.+]", "_", path.stem)
+        text = f"@RULE {name}\n@{path.suffix[1:].upper()}\n{text}"
+        return rule_from_file(text, printable(str(path)), suffix, first_line=-1)
     if "@COLORS" not in text and "-" in path.stem:  # a family of rules may share its colours
         shared = path.with_name(f"{path.stem.rpartition('-')[0]}-shared.rule")
         if os.path.isfile(shared) and (colours := re.search(r"@COLORS[^@]*", _text(shared))):

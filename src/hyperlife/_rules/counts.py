@@ -55,6 +55,10 @@ class Counts(Transition):
     def dimensions(self) -> int | None:
         return self.neighbourhood.dimensions
 
+    @property
+    def counts(self) -> Counts:
+        return self
+
     @cached_property
     def runs(self) -> tuple[list[range], list[range]]:
         """Birth and survival, as runs of consecutive counts."""

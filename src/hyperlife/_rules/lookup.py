@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from .._space import Cell
 from .counts import Counts
-from .neighbourhood import MOORE, Neighbourhood
+from .neighbourhood import HEXAGONAL, MOORE, Neighbourhood
 from .transition import (
     Explanation,
     Transition,
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 BLOCKS = range(512)
 CENTRE = 16
 _RING = 511 - CENTRE
+_HEXAGON = _RING - 0o104  # without north-east and south-west
 # Alan Hensel's letters: one block of each, for counts 1 to 4. Counts 5 to 7 are their complements.
 _LETTERS = {
     1: {"c": 0o400, "e": 0o200},
@@ -35,6 +36,11 @@ _LETTERS = {
     | {"k": 0o412, "n": 0o604, "q": 0o601, "r": 0o602, "y": 0o502},
     4: {"a": 0o740, "c": 0o505, "e": 0o252, "i": 0o606, "j": 0o612, "k": 0o614, "n": 0o704}
     | {"q": 0o641, "r": 0o650, "t": 0o702, "w": 0o611, "y": 0o605, "z": 0o603},
+}
+# Paul Callahan's, for hexagons: ortho, meta and para. Count 4 is the complement of count 2.
+_HEXAGONAL_LETTERS = {
+    2: {"m": 0o410, "o": 0o600, "p": 0o401},
+    3: {"m": 0o601, "o": 0o610, "p": 0o412},
 }
 
 
@@ -54,6 +60,10 @@ class Lookup(Transition):
     def has_b0(self) -> bool:
         return bool(self.table[0])
 
+    @property
+    def block_table(self) -> bytes:
+        return self.table
+
     def apply(self, blocks: States, dimensions: int) -> States:
         import numpy as np
 
@@ -72,8 +82,9 @@ class Lookup(Transition):
         around = counted(len(live), "live neighbour")
         needs = ("", "")
         if classes := self.classes():
-            around += f", arranged as {class_of(sum(map(bit_of, live)))}" * (0 < len(live) < 8)
-            birth, survival = (spell_classes(each) for each in classes)
+            name = class_of(sum(map(bit_of, live)), self.neighbourhood)
+            around += f", arranged as {name}" * (len(name) > 1)
+            birth, survival = (spell_classes(each, self.neighbourhood) for each in classes)
             needs = (
                 f"birth needs {either(birth)}" if birth else "",
                 f"survival needs {either(survival)}" if survival else "",
@@ -86,7 +97,7 @@ class Lookup(Transition):
 
     def meaning(self) -> list[str]:
         if classes := self.classes():
-            birth, survival = (spell_classes(each) for each in classes)
+            birth, survival = (spell_classes(each, self.neighbourhood) for each in classes)
             told = [
                 f"A dead cell is born with {either(birth)}." if birth else "No cell is born.",
                 f"A live cell survives with {either(survival)}."
@@ -107,14 +118,60 @@ class Lookup(Transition):
 
     def classes(self) -> tuple[set[str], set[str]] | None:
         """The arrangements, such as "2a", for birth and survival, if the rule is isotropic."""
-        outcomes = {(block & CENTRE, class_of(block), self.table[block]) for block in BLOCKS}
-        if len(outcomes) > 2 * len(set(_classes().values())):
+        shape = self.neighbourhood
+        outcomes = {(block & CENTRE, class_of(block, shape), self.table[block]) for block in BLOCKS}
+        if len(outcomes) > 2 * len(set(_classes(shape == HEXAGONAL).values())):
             return None
         birth, survival = (
             {name for own, name, lives in outcomes if lives and own == wanted}
             for wanted in (0, CENTRE)
         )
         return birth, survival
+
+
+@dataclass(frozen=True, kw_only=True)
+class Elementary(Lookup):
+    """One of Wolfram's rules on a line, whose table reads only the middle row of a block."""
+
+    effort = 1
+
+    @classmethod
+    def numbered(cls, number: int) -> Elementary:
+        return cls(table=bytes(number >> (block >> 3 & 7) & 1 for block in BLOCKS))
+
+    @property
+    def fates(self) -> bytes:
+        """By the number that the left cell, the cell and the right cell spell."""
+        return self.table[:64:8]
+
+    @property
+    def family(self) -> str:
+        return "an elementary rule"
+
+    @property
+    def dimensions(self) -> int:
+        return 1
+
+    def apply(self, blocks: States, dimensions: int) -> States:
+        import numpy as np
+
+        if dimensions == 2:
+            return super().apply(blocks, dimensions)
+        number = np.uint8(sum(lives << place for place, lives in enumerate(self.fates)))
+        places = blocks[..., :-2] * 4 + blocks[..., 1:-1] * 2 + blocks[..., 2:]
+        return np.asarray(number >> places & 1, np.uint8)
+
+    def explain(self, block: States) -> Explanation:
+        left, _, right = (("dead", "live")[state] for state in block.tolist())
+        around = f"a {left} cell on its left and a {right} one on its right"
+        found = life_or_age(*self._next_of_middle(block), around, ("", ""))
+        return found._replace(neighbours=int(block[0] + block[2]))
+
+    def meaning(self) -> list[str]:
+        rows = [f"{n:03b}" for n in reversed(range(8)) if self.fates[n]]
+        if not rows:
+            return ["On a line, every cell dies."]
+        return [f"On a line, a cell is alive next if it is the middle of {either(rows)}."]
 
 
 def from_blocks(
@@ -141,36 +198,39 @@ def compass(offset: Cell) -> str:
     return "N S"[offset[1] + 1].strip() + "W E"[offset[0] + 1].strip()
 
 
-def class_of(block: int) -> str:
-    """The neighbours' count and letter, such as "2a". Counts 0 and 8 have no letter."""
-    return _classes()[block & _RING]
+def class_of(block: int, shape: Neighbourhood = MOORE) -> str:
+    """The neighbours' count and letter, such as "2a". A count of one arrangement has none."""
+    return _classes(shape == HEXAGONAL)[block & (_HEXAGON if shape == HEXAGONAL else _RING)]
 
 
-def letters_of(count: int) -> str:
-    return "".join(_LETTERS.get(min(count, 8 - count), ()))
+def letters_of(count: int, shape: Neighbourhood = MOORE) -> str:
+    letters, most = (_HEXAGONAL_LETTERS, 6) if shape == HEXAGONAL else (_LETTERS, 8)
+    return "".join(letters.get(min(count, most - count), ()))
 
 
-def spell_classes(classes: set[str]) -> list[str]:
+def spell_classes(classes: set[str], shape: Neighbourhood = MOORE) -> list[str]:
     """Each count that has any, with the shorter of its plain and minus forms."""
     spelled = []
     for count in range(9):
         if any(name[0] == str(count) for name in classes):
-            present = "".join(c for c in letters_of(count) if f"{count}{c}" in classes)
-            absent = "".join(c for c in letters_of(count) if c not in present)
+            present = "".join(c for c in letters_of(count, shape) if f"{count}{c}" in classes)
+            absent = "".join(c for c in letters_of(count, shape) if c not in present)
             spelled.append(f"{count}{min(present, '-' + absent, key=len) if absent else ''}")
     return spelled
 
 
 @cache
-def _classes() -> dict[int, str]:
-    names = {0: "0", _RING: "8"}
-    for count, letters in _LETTERS.items():
+def _classes(is_hexagonal: bool) -> dict[int, str]:
+    table, ring = (_HEXAGONAL_LETTERS, _HEXAGON) if is_hexagonal else (_LETTERS, _RING)
+    names = {block: str(block.bit_count()) for block in BLOCKS if not block & ~ring}
+    most = ring.bit_count()
+    for count, letters in table.items():
         for letter, block in letters.items():
             cells = [at for at in MOORE.offsets(2) if block & bit_of(at)]
-            for turn in range(8):
-                cells = [(y, x) if turn % 2 else (-x, y) for x, y in cells]
+            for turn in range(2 * most):  # two mirrors in turn give every turn and reflection
+                cells = [(y, x) if turn % 2 else (y * is_hexagonal - x, y) for x, y in cells]
                 turned = sum(map(bit_of, cells))
                 names[turned] = f"{count}{letter}"
-                if count < 4:
-                    names[_RING - turned] = f"{8 - count}{letter}"
+                if 2 * count < most:
+                    names[ring - turned] = f"{most - count}{letter}"
     return names

@@ -77,8 +77,12 @@ class Marked(Transition):
         return False
 
     @property
-    def under_marks(self) -> Transition | None:
-        return None if self.kind == "Investigator" else self.base
+    def marks(self) -> str:
+        return self.kind
+
+    @property
+    def unmarked(self) -> Transition:
+        return self.base
 
     def apply(self, blocks: States, dimensions: int) -> States:
         import numpy as np

@@ -1,18 +1,22 @@
 """The public face of a rule, and what the rest of the package asks about one."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import count
+from typing import SupportsIndex
 
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
 from .._space import Space, Surface, parse_surface
 from . import notations
 from .counts import MAX_COUNT, Counts, is_life_like
+from .neighbourhood import MOORE
 from .notations import birth_survival
+from .notations.names import did_you_mean, may_name_a_file
 from .notations.reading import Reading, refusal, remark
 from .notations.sections import is_rule_file
-from .transition import Transition
+from .transition import Transition, either
 
 _LONGEST_REMEMBERED = 200  # characters
 
@@ -54,6 +58,28 @@ class Rule:
         counts = Counts(birth=_checked(birth), survival=_checked(survival))
         return cls._of(Reading(counts, birth_survival.spell(counts)))
 
+    @classmethod
+    def from_function(
+        cls,
+        function: Callable[[int, tuple[int, ...]], SupportsIndex],
+        states: int = 2,
+        neighbourhood: str = "moore",
+        *,
+        dimensions: int = 2,
+    ) -> "Rule":
+        """The rule whose next state is `function(cell, around)`, which is tabulated once.
+
+        `around` holds the neighbours' states in reading order. `neighbourhood` is "moore",
+        "von neumann" or "hexagonal". With `dimensions=1` the neighbours are left and right.
+        """
+        from .functions import spell_function
+
+        return cls(spell_function(function, states, neighbourhood, dimensions))
+
+    def to_text(self) -> str:
+        """What `Rule` reads back: its notation, or the whole text of its rule file."""
+        return source_of(self)
+
     @property
     def states(self) -> int:
         """How many states a cell can have, the dead one included."""
@@ -72,10 +98,10 @@ class Rule:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rule):
             return NotImplemented
-        return (transition_of(self), self._surface) == (transition_of(other), other._surface)
+        return (self._meaning, self._surface) == (other._meaning, other._surface)
 
     def __hash__(self) -> int:
-        return hash(self._reading.transition)
+        return hash(self._meaning)
 
     def __str__(self) -> str:
         return f"{self._reading.text}{self._surface or ''}"
@@ -83,13 +109,19 @@ class Rule:
     def __repr__(self) -> str:
         return f"Rule({str(self)!r})"
 
-    def __getstate__(self) -> tuple[str, str]:
-        return source_of(self), str(self._surface or "").removeprefix(":")
+    def __getstate__(self) -> tuple[str, str, int | None]:
+        suffix = str(self._surface or "").removeprefix(":")
+        return source_of(self), suffix, transition_of(self).dimensions
 
-    def __setstate__(self, state: tuple[str, str]) -> None:
-        source, suffix = state
-        self._reading = _parse_again(source)[0]
+    def __setstate__(self, state: tuple[str, str, int | None]) -> None:
+        source, suffix, dimensions = state
+        self._reading = _in_form(_parse_again(source)[0], dimensions)
         self._surface = _surface(suffix) if suffix else None
+
+    @property
+    def _meaning(self) -> Transition:
+        """The same, whichever form has been chosen."""
+        return self._reading.forms[0] if self._reading.forms else self._reading.transition
 
     def _counts(self) -> Counts:
         if not isinstance(transition := self._reading.transition, Counts):
@@ -116,15 +148,60 @@ def is_spatial(rule: Rule) -> bool:
     return rule._reading.is_spatial
 
 
-def rule_from_file(text: str, origin: str, suffix: str = "") -> Rule:
+def is_linear(rule: Rule) -> bool:
+    """Whether it is a rule of one dimension, though Golly may run it on the plane."""
+    return any(form.dimensions == 1 for form in rule._reading.forms)
+
+
+def usual_dimensions(rule: Rule) -> int:
+    """Where the rule runs when nothing else has a say."""
+    return 1 if is_linear(rule) else 3 if is_spatial(rule) else 2
+
+
+def in_form(rule: Rule, dimensions: int) -> Rule:
+    """The rule as it is meant in so many dimensions. `W30` is not the same in 1-D and 2-D."""
+    reading = _in_form(rule._reading, dimensions)
+    return rule if reading is rule._reading else Rule._of(reading, rule._surface)
+
+
+def _in_form(reading: Reading, dimensions: int | None) -> Reading:
+    form = next((each for each in reading.forms if each.dimensions == dimensions), None)
+    return reading._replace(transition=form) if form else reading
+
+
+def along_rows(rule: Rule) -> Rule:
+    """A rule of one dimension, as the rule of the plane under which each row runs on its own."""
+    from .notations import bit_tables
+
+    table = transition_of(in_form(rule, 1)).block_table
+    return Rule(bit_tables.spell(table)) if table else in_form(rule, 2)
+
+
+def from_rows(rule: Rule) -> Rule:
+    """The reverse of `along_rows`. Any other rule stays as it is."""
+    import numpy as np
+
+    transition = transition_of(rule)
+    if not transition.ages or transition.neighbourhood != MOORE or transition.dimensions == 1:
+        return rule
+    blocks = np.zeros((8, 3, 3), np.uint8)
+    blocks[:, 1] = np.arange(8)[:, None] >> (2, 1, 0) & 1
+    line = Rule(f"W{(transition.apply(blocks, 2).ravel() == 1) @ 2 ** np.arange(8)}")
+    return line if along_rows(line) == rule else rule
+
+
+def rule_from_file(text: str, origin: str, suffix: str = "", first_line: int = 1) -> Rule:
     """`origin` starts every message. `suffix` is a board, without its colon."""
     if not is_rule_file(text):
         raise BadValueError(f"{origin} is not a rule file: it has no @RULE line.")
-    return Rule._of(notations.read_file(text, origin), _surface(suffix) if suffix else None)
+    return Rule._of(
+        notations.read_file(text, origin, first_line), _surface(suffix) if suffix else None
+    )
 
 
 def bare(rule: Rule, dimensions: int) -> Rule:
     """The rule with no suffix, and in a notation that does not ask for other dimensions."""
+    rule = in_form(rule, dimensions)
     reading = rule._reading
     if reading.is_spatial and dimensions < 3 and reading.transition.dimensions is None:
         return Rule._of(Reading(reading.transition, birth_survival.spell(rule._counts())))
@@ -133,12 +210,9 @@ def bare(rule: Rule, dimensions: int) -> Rule:
 
 def base_of(rule: Rule) -> Rule:
     """The two-state rule under a History, Super or Investigator one."""
-    from .marked import Marked
-
     transition = transition_of(rule)
-    assert isinstance(transition, Marked)
-    text = rule._reading.text.removesuffix(transition.kind)
-    if transition_of(Rule(text)) != transition.base:
+    text = rule._reading.text.removesuffix(transition.marks)
+    if transition_of(Rule(text)) != transition.unmarked:
         text += "/2"  # a hexagonal MAP's order depends on what follows it
     return Rule._of(Rule(text)._reading, rule._surface)
 
@@ -146,6 +220,10 @@ def base_of(rule: Rule) -> Rule:
 def golly_spelling(rule: Rule, surface: Surface) -> str | None:
     """What Golly runs as this 2-D rule on this surface, if anything."""
     reading = bare(rule, 2)._reading
+    if reading.transition.dimensions == 1:
+        return None
+    if _has_hexagonal_letters(reading):
+        return f"{_as_map(reading.transition)}{surface}"
     if _is_ranged(reading) and _ranged_surface(reading, surface) != surface:
         return None
     return f"{reading.text}{surface}"
@@ -167,10 +245,13 @@ def _unreachable(rule: Rule, dimensions: int) -> int:
 
 
 def check_rule(rule: Rule, space: Space) -> None:
-    """Refuse a rule that has no meaning in this space."""
+    """Refuse a rule that has no meaning in this space. It must be `in_form` for it."""
     transition, dimensions = transition_of(rule), space.dimensions
     if transition.dimensions not in (None, dimensions):
-        fault = f"runs in {transition.dimensions} dimensions, not in {dimensions}"
+        own = sorted({form.dimensions or 0 for form in (transition, *rule._reading.forms)})
+        fault = (
+            f"runs in {either(map(str, own))} dimension{'s' * (own != [1])}, not in {dimensions}"
+        )
         raise refusal(str(rule), f"{fault}: it is {transition.family}")
     if largest := _unreachable(rule, dimensions):
         raise BadValueError(
@@ -213,9 +294,10 @@ def _parse(text: str) -> tuple[Reading, Surface | None]:
     reading = notations.read(name)
     if reading is None:
         raise UnknownRuleError(
-            f"The rule {quoted(text)} is not supported. Write one like B3/S23, or give a name "
-            "that `hyperlife rules` lists, or a rule file's text. Only `load` and the command look "
-            "for rule files."
+            f"The rule {quoted(text)} is not supported.{did_you_mean(name)} Write one like B3/S23, "
+            "or give a name that `hyperlife rules` lists, or a rule file's text."
+            + " Only `load` and the command look for rule files."
+            * may_name_a_file(name)
         )
     surface = _surface(suffix) if suffix.strip() else None
     if surface and _is_ranged(reading):
@@ -235,6 +317,18 @@ _parse_again = lru_cache(4)(_parse)  # a worker is sent the same rule file with 
 def _surface(suffix: str) -> Surface | None:
     surface = parse_surface(suffix)
     return surface if surface.size else None
+
+
+def _has_hexagonal_letters(reading: Reading) -> bool:
+    return reading.source is None and bool(re.match(r"B?[-0-9/S]*[omp]", reading.text))
+
+
+def _as_map(transition: Transition) -> str:
+    """Golly has no hexagonal letters. They are symmetric, so either of its orders will do."""
+    from .notations import bit_tables
+
+    base = transition.unmarked
+    return bit_tables.spell(base.block_table, base.neighbourhood, base.states) + transition.marks
 
 
 def _is_ranged(reading: Reading) -> bool:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from .counts import Counts
+
     States = NDArray[np.uint8]
 
 MAX_STATES = 256
@@ -62,9 +64,34 @@ class Transition(ABC):
         return 2
 
     @property
-    def under_marks(self) -> Transition | None:
-        """The two-state rule that the odd states follow, if the others are trails and marks."""
+    def marks(self) -> str:
+        """History, Super or Investigator, if it is one of those."""
+        return ""
+
+    @property
+    def unmarked(self) -> Transition:
+        """The rule without its `marks`."""
+        return self
+
+    @property
+    def has_trails(self) -> bool:
+        """Whether the odd states are the live cells, and the others their trails and marks."""
+        return self.marks in ("History", "Super")
+
+    @property
+    def ages(self) -> bool:
+        """Whether cells are born and survive, and any further states only age."""
+        return self.counts is not None or bool(self.block_table)
+
+    @property
+    def counts(self) -> Counts | None:
+        """The rule itself, if all that it does is count neighbours."""
         return None
+
+    @property
+    def block_table(self) -> bytes:
+        """Whether the centre of each 3x3 block lives, if the rule is such a table. Else empty."""
+        return b""
 
     @cached_property
     def key(self) -> bytes:

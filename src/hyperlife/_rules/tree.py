@@ -43,6 +43,10 @@ class Tree(Transition):
         return node != 0
 
     @property
+    def dimensions(self) -> int:
+        return len(self.inputs[0])
+
+    @property
     def entries(self) -> NDArray[np.uint32]:
         import numpy as np
 
@@ -54,19 +58,19 @@ class Tree(Transition):
         from .sums import interior
 
         entries = self.entries
-        nodes = entries[-1].take(interior(blocks, 2, 1, self.inputs[0]))
+        nodes = entries[-1].take(interior(blocks, dimensions, 1, self.inputs[0]))
         for offset in self.inputs[1:]:
             nodes *= self.states
-            nodes += interior(blocks, 2, 1, offset)
+            nodes += interior(blocks, dimensions, 1, offset)
             nodes = entries.take(nodes)
         return np.asarray(nodes, np.uint8)
 
     def explain(self, block: States) -> Explanation:
         state, after = self._next_of_middle(block)
         around = ", ".join(
-            f"{compass((x, y))} {block[1 + y, 1 + x]}"
-            for x, y in self.neighbourhood.offsets(2)
-            if (x, y) in self.inputs
+            f"{compass((*offset, 0))} {block[tuple(1 + step for step in offset[::-1])]}"
+            for offset in self.neighbourhood.offsets(self.dimensions)
+            if offset in self.inputs
         )
         fate = "stays as it is" if after == state else f"goes to state {after}"
         return Explanation(after, f"in state {state} with {around}", fate, "its table says so")

@@ -30,10 +30,10 @@ _NODE_SHIFT = 26
 @lru_cache(8)
 def tree_of(transition: Transition) -> Tree | None:
     """None if the rule reaches further than one cell, is not 2-D, or would need a huge tree."""
-    if isinstance(transition, Tree):
-        return transition
     if transition.neighbourhood.range > 1 or transition.dimensions not in (None, 2):
         return None
+    if isinstance(transition, Tree):
+        return transition
     remember, states = _remembering(transition), np.arange(transition.states)
     offsets = transition.neighbourhood.offsets(2)
     blocks = np.zeros((len(states), 3, 3), np.uint8)

@@ -14,7 +14,7 @@ from .._rules.transition import Transition
 from .ageing import Ageing
 from .history import History
 from .isotropic import CENTRE, Isotropic, standard_blocks
-from .lookup import Lookup
+from .lookup import Lookup, Row
 from .moore import Moore
 from .scope import ISOTROPIC_MASKS, base_of, general_masks, offsets_of, sum_planes
 from .scope import has_stencil as has_stencil
@@ -44,7 +44,9 @@ def general_stencil(transition: Transition, dimensions: int) -> Stencil | None:
     fate: Moore | Shaped | Lookup
     if not sums:
         return None
-    if isinstance(base, LookupRule):
+    if base.dimensions == 1:
+        fate = Row(None)
+    elif isinstance(base, LookupRule):
         fate = (Isotropic if 2 * sums == ISOTROPIC_MASKS else Lookup)(None)
     elif base.neighbourhood == MOORE:
         fate = Moore(sums, None)
@@ -71,7 +73,7 @@ def mask_bits(stencil: Stencil, transitions: Sequence[Transition]) -> NDArray[np
                 birth, survival = base.table[block], base.table[block | 1 << CENTRE]
                 row[2 * n : 2 * n + 2] = birth, birth ^ survival
         elif isinstance(base, LookupRule):
-            row[:count] = base.table
+            row[:count] = base.table[:64:8] if isinstance(stencil.fate, Row) else base.table
         else:
             itself = base.neighbourhood == MOORE
             places = [2 * n for n in base.birth] + [2 * (n + itself) + 1 for n in base.survival]

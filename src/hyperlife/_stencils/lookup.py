@@ -54,6 +54,25 @@ class Lookup:
         return lives
 
 
+@dataclass(frozen=True)
+class Row(Lookup):
+    """An elementary rule as data: the polynomial of the block's middle row alone."""
+
+    @property
+    def mask_count(self) -> int:
+        return 8
+
+    def down(
+        self,
+        alive: Plane,
+        above: Sequence[Plane],
+        level: Sequence[Plane],
+        below: Sequence[Plane],
+        masks: Masks,
+    ) -> Plane:
+        return polynomial(level, masks, self.mask_count)
+
+
 @inline
 def _polynomial_in_a_loop(cells: list[Plane], masks: Masks) -> Plane:
     total: Plane = cells[0] ^ cells[0]

@@ -37,6 +37,8 @@ def general_masks(transition: Transition, dimensions: int) -> int:
     It is 0 for Moore counts past 250 or so, whose masks would take too long to go through.
     """
     base = base_of(transition)
+    if base.dimensions == 1:
+        return 8
     if isinstance(base, Lookup):
         return ISOTROPIC_MASKS if _is_isotropic(base.table) else len(base.table)
     if base.neighbourhood != MOORE:

@@ -15,7 +15,16 @@ from ..._base.errors import BadValueError
 from ..._base.text import digits, quoted
 from ..._cells import Cells, from_listed
 from ..._document import Document
-from ..._rules import HEXAGONAL, Rule, bare, check_rule, is_spatial, surface_of, transition_of
+from ..._rules import (
+    HEXAGONAL,
+    Rule,
+    bare,
+    check_rule,
+    in_form,
+    surface_of,
+    transition_of,
+    usual_dimensions,
+)
 from ..._space import Space, board_size, dimension_count, spell_size
 from ..proofs.automaton import Automaton, automaton_of
 from ..settler.records import DENSITY_BITS, GAMMA, MIXING
@@ -60,7 +69,7 @@ class Soups:
         limit: int,
         max_population: int | None,
     ) -> "Soups":
-        _check_rule(rule, len(sides))
+        _check_rule(in_form(rule, len(sides)), len(sides))
         is_hexagonal = transition_of(rule).neighbourhood == HEXAGONAL
         symmetry = checked_symmetry(symmetry, len(sides), is_hexagonal=is_hexagonal)
         if FLAT_SIZES.get(symmetry, sides) != sides:
@@ -173,7 +182,7 @@ def census_sides(
 ) -> tuple[int, ...]:
     if size is None and dimensions in (None, 2):
         size = FLAT_SIZES.get(str(symmetry).lower())
-    return soup_sides(size, dimensions, 3 if is_spatial(rule) else 2, _DEFAULT_SIDES)
+    return soup_sides(size, dimensions, usual_dimensions(rule), _DEFAULT_SIDES)
 
 
 def _check_rule(rule: Rule, dimensions: int) -> None:

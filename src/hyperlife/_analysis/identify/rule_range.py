@@ -30,7 +30,7 @@ def rule_range(rule: Rule, phases: Iterable[CellRows], background: int) -> tuple
     """For one period of an object on infinite space, and the background of its first phase."""
     transition = transition_of(rule)
     grids = _grids(transition, phases, background)
-    if isinstance(transition, Lookup):
+    if isinstance(transition, Lookup) and transition.dimensions == 2:
         return _lookup_range(transition, grids)
     if isinstance(transition, Counts) and not any(mark in str(rule) for mark in (",NW", ",NG")):
         return _counts_range(str(rule), transition, grids)

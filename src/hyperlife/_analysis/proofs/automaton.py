@@ -35,7 +35,8 @@ class Automaton:
     @cached_property
     def turns(self) -> tuple[TurnMatrix, ...] | None:
         """The rule's symmetries. None stands for all those of a cube, in other than 2-D."""
-        if self.dimensions != 2 and self.transition.neighbourhood.shape != "hexahedral":
+        shape, is_linear = self.transition.neighbourhood.shape, self.transition.dimensions == 1
+        if self.dimensions != 2 and shape != "hexahedral" and not is_linear:
             return None
         lattices = [_cube_turns(self.dimensions)] + [_hexagon_turns()] * (self.dimensions == 2)
         kept = (tuple(turn for turn in turns if self.ignores(turn)) for turns in lattices)
@@ -57,7 +58,7 @@ class Automaton:
             return False
         if isinstance(transition, Counts):
             return True
-        fates = _fates(transition)
+        fates = _fates(transition, self.dimensions)
         order = [0, *(1 + offsets.index(offset) for offset in turned)]
         return fates is not None and np.array_equal(fates, fates.transpose(order))
 
@@ -85,15 +86,15 @@ def _hexagon_turns() -> list[TurnMatrix]:
 
 
 @lru_cache(maxsize=1)
-def _fates(transition: Transition) -> np.ndarray | None:
+def _fates(transition: Transition, dimensions: int) -> np.ndarray | None:
     """The next state, by a cell's own and each neighbour's, unless there are too many to try."""
-    offsets = ((0, 0), *transition.neighbourhood.offsets(2))
+    offsets = ((0,) * dimensions, *transition.neighbourhood.offsets(dimensions))
     # Ageing cells are no neighbours, so two states show all that a turn could change.
     states = 2 if isinstance(transition, Lookup) else transition.states
     if states ** len(offsets) > _MOST_BLOCKS_TRIED:
         return None
     shape = (states,) * len(offsets)
-    blocks = np.zeros((*shape, 3, 3), np.uint8)
-    for (x, y), values in zip(offsets, np.indices(shape, np.uint8, sparse=True), strict=True):
-        blocks[..., 1 + y, 1 + x] = values
-    return transition.apply(blocks, 2).reshape(shape)
+    blocks = np.zeros((*shape, *[3] * dimensions), np.uint8)
+    for offset, values in zip(offsets, np.indices(shape, np.uint8, sparse=True), strict=True):
+        blocks.T[tuple(1 + step for step in offset)] = values.T
+    return transition.apply(blocks, dimensions).reshape(shape)

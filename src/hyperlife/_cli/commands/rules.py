@@ -7,13 +7,18 @@ from typing import Any
 import click
 
 from ..._base.text import printable
+from ..._formats.holding import is_table
 from ..._formats.rule_files import find_rule
-from ..._rules import Rule, fewest_dimensions, is_spatial, surface_of, transition_of
+from ..._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
 from ..._rules.notations.names import NAMED
 from ..._space import Space, spell_size
 
 _LABEL = 15
 _WIDTH = 96
+_ON_THE_PLANE = (
+    "A flat pattern keeps its cells, and draws each next generation in the row below.",
+    "In a flat pattern, each row runs on its own.",
+)
 
 
 @click.command("rules")
@@ -42,10 +47,12 @@ def command(rule: str | None, as_json: bool) -> None:
 
 
 def _facts(rule: Rule) -> dict[str, Any]:
+    flat = transition_of(rule)
+    rule = in_form(rule, usual_dimensions(rule))
     transition, surface = transition_of(rule), surface_of(rule)
     names = (named.name for named in NAMED if transition_of(Rule(named.name)) == transition)
     fewest = transition.dimensions or fewest_dimensions(rule)
-    dimensions = transition.dimensions or max(fewest, 3 if is_spatial(rule) else 2)
+    dimensions = transition.dimensions or max(fewest, usual_dimensions(rule))
     shape = transition.neighbourhood
     board = surface and f"{Space(2, *surface).name}, {spell_size(surface.size or ())}"
     background = "With B0, empty space comes alive. On endless space, a pattern is then the cells "
@@ -59,5 +66,6 @@ def _facts(rule: Rule) -> dict[str, Any]:
         "dimensions": transition.dimensions or ("any" if fewest == 1 else f"{fewest} or more"),
         "board": board,
         "meaning": transition.meaning()
-        + [background + "that differ from this background."] * transition.has_b0,
+        + [background + "that differ from this background."] * transition.has_b0
+        + [_ON_THE_PLANE[is_table(rule)]] * (flat != transition),
     }

@@ -68,7 +68,7 @@ def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> RuleString:
     if name.startswith(_HISTORY):
         name = "LifeHistory"
     elif key == "RULE" and game.lower() not in _GAMES:
-        name = f"MCell's {game.replace(':', ' ')}"
+        name = _as_counts(game.lower(), name) or f"MCell's {game.replace(':', ' ')}"
     line = source.text.count("\n", 0, at)
     if "BOARD" not in fields:
         return parse_rule(name, source, line)
@@ -81,6 +81,24 @@ def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> RuleString:
         raise source.error(wrap_at, f"'#WRAP' is 0 or 1, not {quoted(wrap)}.")
     surface = Surface("wrap" if wrap == "1" else "dead", (int(sides[1]), int(sides[2])))
     return parse_rule(f"{name.partition(':')[0]}{surface}", source, line)
+
+
+def _as_counts(game: str, rule: str) -> str | None:
+    """The rules of two more games, where they are counts of neighbours in two states."""
+    if game == "vote for life" and re.fullmatch(r"[0-9]*", rule):
+        rule = ",".join(["1,1,0", *(str(int(str(total) in rule)) for total in [*range(10)] * 2)])
+    elif game != "rules table":
+        return None
+    # The shape, whether a cell counts itself, a flag for further states, and ten fates a state.
+    table = re.fullmatch(r"([12]),([01]),[01]((?:,[01]){0,20})(?:,0)*", rule)
+    if not table:
+        return None
+    fates, most = table[3][1::2].ljust(20, "0"), 8 // int(table[1])
+    birth, survival = (
+        "".join(str(count) for count in range(most + 1) if fates[first + count] == "1")
+        for first in (0, 10 + int(table[2]))
+    )
+    return f"B{birth}/S{survival}{'V' * (most == 4)}"
 
 
 def _cells(

@@ -7,11 +7,11 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._cells import Cells, place
 from ..._document import Document
-from ..._rules import Rule, has_table, source_of, with_commas
+from ..._rules import Rule, along_rows, from_rows, has_table, is_linear, source_of, with_commas
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
-from ..holding import check_listable, needs_its_file, rule_of
+from ..holding import as_line, check_listable, needs_its_file, rule_of
 from . import rule_string
 from .rle_parts import AXES, Header, read_body, read_header
 from .run_writer import write_runs
@@ -21,7 +21,7 @@ def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
     # `#R` with a pair of numbers is XLife's position, which Golly takes for a comment.
     header = read_header(source, marked=r"#CXRLE|#r[ \t]+(?:[bs][0-9/]|[0-9]*/|[a-z]+$)")
-    position, generation = _read_marked(source, header)
+    position, generation, is_line = _read_marked(source, header)
     dimensions = max(2, len(position), 1 + max(header.sizes, default=0))
     # NDCell has no lists of counts, so such a file is one of ours.
     stated_rule = with_commas(header.rule) if dimensions > 2 else header.rule
@@ -62,29 +62,37 @@ def read(text: str, origin: str) -> Document:
         notices=tuple(header.notices),
         left_out=tuple(header.left_out),
     )
-    return rule.applied(document, source, header.line)
+    document = rule.applied(document, source, header.line)
+    if is_line and (line := as_line(document)).cells.dimensions == 1:
+        return replace(line, rule=from_rows(rule.rule)) if isinstance(rule.rule, Rule) else line
+    return document
 
 
 def check_settings(document: Document) -> None:
-    rule_string.check_settings("rle", document)
+    rule_string.check_settings("rle", _as_row(document))
 
 
 def write(document: Document, stream: BinaryIO) -> None:
+    is_line, document = document.cells.dimensions == 1, _as_row(document)
     cells = rule_string.stored("rle", document)
     check_listable("rle", replace(document, cells=cells))
-    write_extended(document, cells, rule_string.spell(document), stream)
+    write_extended(document, cells, rule_string.spell(document), stream, is_line)
     if needs_its_file(rule := rule_of(document)):
         stream.write(encoded(["", source_of(rule).strip("\ufeff \r\n")]))
 
 
-def write_extended(document: Document, cells: Cells, rule: str, stream: BinaryIO) -> None:
+def write_extended(
+    document: Document, cells: Cells, rule: str, stream: BinaryIO, is_line: bool = False
+) -> None:
     """Write two to six dimensions. Golly heeds `#CXRLE` only as the first line."""
     bounds = cells.bounds or (range(0),) * cells.dimensions
     position = corner(bounds)
     lines = []
-    if document.size or document.generation or any(position):
+    if document.size or document.generation or any(position) or is_line:
         generation = f" Gen={document.generation}" if document.generation else ""
-        lines.append(f"#CXRLE Pos={','.join(map(str, position))}{generation}")
+        lines.append(
+            f"#CXRLE Pos={','.join(map(str, position))}{generation}{' Dimensions=1' * is_line}"
+        )
     lines += remarks(document, "#N ", "#C ")
     fields = [f"{axis} = {size}" for axis, size in zip(AXES, lengths(bounds), strict=False)]
     has_states = cells.top_state > 1
@@ -92,6 +100,14 @@ def write_extended(document: Document, cells: Cells, rule: str, stream: BinaryIO
     lines.append(", ".join(fields + [f"rule = {rule}"] * bool(document.rule or not has_states)))
     stream.write(encoded(lines))
     write_runs(cells, stream, has_states or rule_of(document).states > 2)
+
+
+def _as_row(document: Document) -> Document:
+    """A line under a rule of one dimension, as one row of a plane on which Golly runs it alike."""
+    if document.cells.dimensions > 1 or not is_linear(rule := rule_of(document)):
+        return document
+    size = document.size and (*document.size, 1)
+    return replace(document, cells=place(document.cells, (0, 0)), size=size, rule=along_rows(rule))
 
 
 def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:
@@ -105,10 +121,10 @@ def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:
         return "\n" * source.text.count("\n", 0, start) + text  # for the message's line number
 
 
-def _read_marked(source: Source, header: Header) -> tuple[Cell, int]:
-    """The position, if there is one, and the generation. A `#r` line may supply the rule."""
+def _read_marked(source: Source, header: Header) -> tuple[Cell, int, bool]:
+    """Any position, the generation, and whether it is a line. A `#r` line may supply the rule."""
     position: Cell = ()
-    generation = 0
+    generation, is_line = 0, False
     for at, line in header.marked:
         if line[1] in "rR":
             header.rule = header.rule or line[2:].strip()
@@ -118,9 +134,11 @@ def _read_marked(source: Source, header: Header) -> tuple[Cell, int]:
             value = value.strip(",; \t")
             if key.lower() == "gen":
                 generation = source.generation(value, at)
+            elif key.lower() == "dimensions":
+                is_line = value == "1"
             elif key.lower() == "pos":
                 words = re.split("[,;]", value)
                 if len(words) > len(AXES):
                     raise source.line_error(at, f"a position has at most {len(AXES)} numbers.")
                 position = tuple(source.integer(word.strip(), at, "a position") for word in words)
-    return position, generation
+    return position, generation, is_line

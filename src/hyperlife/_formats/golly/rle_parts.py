@@ -23,7 +23,7 @@ _WHOLE_BODY = re.compile(r"^[0-9bo$.A \t]*[bo$A]!", re.MULTILINE)
 # A MAP rule may end in `==`, which makes no key of the letters before it.
 _KEY = re.compile(r"(?<![A-Za-z])([A-Za-z]++)[ \t]*+=(?!=)")
 # Keys such as `fps` are passed over, unless the value may be a rule under a misspelled key.
-_EXTRA_VALUE = re.compile(r"(?i)(?!.*life)(?!b[0-9])[-+.#\w ]*")
+_EXTRA_VALUE = re.compile(r"(?i)(?!.*life)(?!b[0-9])(?:[-+.#\w ]|[\[({][-+.#\w ,;]*[\])}])*")
 _ONLY_STATES = re.compile(r"[AC-NP-X.]")
 _RULE_FILE = re.compile(r"^[ \t]*@RULE\b", re.MULTILINE)
 _HEAD = 2**16

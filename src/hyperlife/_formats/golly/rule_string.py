@@ -125,7 +125,7 @@ def spell(document: Document) -> str:
 def background_at(rule: Rule, generation: int) -> int:
     """Golly's: always alive if a full neighbourhood survives, and else at odd generations."""
     transition = transition_of(rule)
-    if not transition.has_b0 or is_table(rule) or transition.dimensions == 3:
+    if not transition.has_b0 or is_table(rule) or transition.dimensions in (1, 3):
         return 0
     side = 2 * transition.neighbourhood.range + 1
     return int(transition.apply(np.ones((side, side), np.uint8), 2).item()) or generation % 2

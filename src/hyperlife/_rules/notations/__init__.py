@@ -28,10 +28,10 @@ def read(text: str) -> Reading | None:
     return _read_marked(text, base, kind) if kind else _read_plain(text)
 
 
-def read_file(text: str, origin: str) -> Reading:
+def read_file(text: str, origin: str, first_line: int = 1) -> Reading:
     from . import rule_file
 
-    return rule_file.read(text, origin)
+    return rule_file.read(text, origin, first_line)
 
 
 def _read_plain(text: str) -> Reading | None:

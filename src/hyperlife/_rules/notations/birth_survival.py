@@ -3,11 +3,11 @@
 import re
 
 from ..counts import Counts
-from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN
+from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from ..transition import Transition
 from .reading import Reading, checked, listed, refusal, spell_list, state_count
 
-_PART = r"(?:[0-9,.][-0-9,.aceijknqrtwyz]*+)?+"
+_PART = r"(?:[0-9,.][-0-9,.aceijkmnopqrtwyz]*+)?+"
 _B, _S = rf"(?P<birth>{_PART})", rf"(?P<survival>{_PART})"
 _STATES, _SHAPE = r"(?:[/_][cg]?(?P<states>[0-9]++))?", r"(?P<shape>[hv]?)"
 # The commonest come first, because each is compiled only when it is tried.
@@ -27,8 +27,6 @@ def read(text: str) -> Reading | None:
     if match is None:
         if re.fullmatch(r"b[0-9]*+/?s[0-9]*+l[evio]?", plain):
             raise refusal(text, "is not supported: it is on a triangular grid")
-        if re.fullmatch(r"b[-0-9omp]*+/?s[-0-9omp]*+(?:/[cg]?[0-9]++)?h", plain):
-            raise refusal(text, "is not supported: it has hexagonal letters (o, m and p)")
         return None
     if match["states"] and None in (match["birth"], match["survival"]):
         return None  # such as B3_23, whose last part might be either
@@ -41,9 +39,9 @@ def read(text: str) -> Reading | None:
         )
     states, shape = state_count(match["states"], text), match["shape"]
     if re.search(r"[-a-z]", "".join(parts)):
-        if shape:
-            raise refusal(text, "is not supported: letters go with all eight neighbours only")
-        transition, spelled = _lettered(parts, states, text)
+        if shape == "v":
+            raise refusal(text, "is not supported: letters go with eight neighbours or with six")
+        transition, spelled = _lettered(parts, states, _SHAPES[shape], text)
     else:
         birth, survival = (_counts(part, text) for part in parts)
         if shape == "h" and max(birth | survival, default=0) > 6:
@@ -58,11 +56,18 @@ def read(text: str) -> Reading | None:
     return checked(Reading(transition, canonical + shape.upper()), text)
 
 
-def spell(counts: Counts) -> str:
-    """The text of counts on the Moore, hexagonal or von Neumann neighbourhood."""
-    shape = next(letter for letter, shape in _SHAPES.items() if shape == counts.neighbourhood)
-    states = counts.states if counts.states > 2 else None
-    return _joined(*_spell(counts.birth, counts.survival), states) + shape.upper()
+def spell(rule: Transition) -> str:
+    """Its text on the Moore, hexagonal or von Neumann neighbourhood. Empty if it is lopsided."""
+    shape = next(letter for letter, shape in _SHAPES.items() if shape == rule.neighbourhood)
+    states = rule.states if rule.states > 2 else None
+    if counts := rule.counts:
+        return _joined(*_spell(counts.birth, counts.survival), states) + shape.upper()
+    from ..lookup import Lookup, spell_classes
+
+    if not (isinstance(rule, Lookup) and (classes := rule.classes())):
+        return ""
+    birth, survival = ("".join(spell_classes(each, rule.neighbourhood)) for each in classes)
+    return _joined(birth, survival, states) + shape.upper()
 
 
 def with_commas(text: str) -> str:
@@ -106,27 +111,32 @@ def _refuse_mixed_styles(parts: tuple[str, str], largest: int, text: str) -> Non
             )
 
 
-def _lettered(parts: tuple[str, str], states: int, text: str) -> tuple[Transition, tuple[str, str]]:
+def _lettered(
+    parts: tuple[str, str], states: int, shape: Neighbourhood, text: str
+) -> tuple[Transition, tuple[str, str]]:
     from ..lookup import CENTRE, class_of, from_blocks, spell_classes
 
-    birth, survival = (_classes(part, text) for part in parts)
+    birth, survival = (_classes(part, shape, text) for part in parts)
     if re.search(r"[0-9]N\s*$", text) and not re.search(r"[ACEIJKQRTWYZ]", text):
         fault = "its last N may be Hensel's letter or von Neumann's shape. Write n or V"
         raise refusal(text, f"is not clear: {fault}")
-    rule = from_blocks(lambda at: class_of(at) in (survival if at & CENTRE else birth), states)
-    return rule, ("".join(spell_classes(birth)), "".join(spell_classes(survival)))
+    rule = from_blocks(
+        lambda at: class_of(at, shape) in (survival if at & CENTRE else birth), states, shape
+    )
+    return rule, ("".join(spell_classes(birth, shape)), "".join(spell_classes(survival, shape)))
 
 
-def _classes(part: str, text: str) -> set[str]:
+def _classes(part: str, shape: Neighbourhood, text: str) -> set[str]:
     from ..lookup import letters_of
 
-    if not re.fullmatch(r"(?:[0-8](?:-?[a-z]++)?+)*+", part):
+    most = shape.size(2)
+    if not re.fullmatch(rf"(?:[0-{most}](?:-?[a-z]++)?+)*+", part):
         raise refusal(
-            text, "is not supported: letters, or a minus and letters, follow a digit to 8"
+            text, f"is not supported: letters, or a minus and letters, follow a digit to {most}"
         )
     given: dict[str, tuple[str, str]] = {}
     for count, minus, letters in re.findall(r"([0-8])(-?)([a-z]*)", part):
-        if stray := set(letters) - set(letters_of(int(count))):
+        if stray := set(letters) - set(letters_of(int(count), shape)):
             raise refusal(text, f"has {count}{min(stray)}, which is no arrangement of neighbours")
         sign, earlier = given.get(count, (minus, letters))
         if sign != minus or bool(earlier) != bool(letters):
@@ -135,6 +145,6 @@ def _classes(part: str, text: str) -> set[str]:
     return {
         count + letter
         for count, (minus, letters) in given.items()
-        for letter in letters_of(int(count)) or [""]
+        for letter in letters_of(int(count), shape) or [""]
         if not letters or (letter in letters) != bool(minus)
     }

@@ -4,7 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from ..._base.data import data_rows, data_text, loosely
+from ..._base.data import data_rows, data_text, loosely, nearest
+from .sections import NAME
 
 _MARKED = re.compile(r"(.+?)[-_ ]?(history|super|investigator)\s*", re.IGNORECASE)
 
@@ -22,7 +23,7 @@ class Named(NamedTuple):
 
 def named(text: str) -> Named | None:
     """The rule of this name, in any letter case and with any punctuation."""
-    return None if "/" in text else _by_name().get(loosely(text))
+    return _by_name().get(loosely(text))
 
 
 def split_marks(text: str) -> tuple[str, str]:
@@ -32,7 +33,27 @@ def split_marks(text: str) -> tuple[str, str]:
 
 
 def is_name(text: str) -> bool:
-    return named(split_marks(text)[0]) is not None
+    """Whether it is built in as a name, and not as a notation. `Rule 30` is one, unlike `W30`."""
+    is_numbered = wolfram_number(text) is not None and not re.match(r"[wW][0-9]", text)
+    return is_numbered or named(split_marks(text)[0]) is not None
+
+
+def wolfram_number(text: str) -> int | None:
+    found = re.fullmatch(r"(?:w|rule|wolfram|wolframrule)([0-9]{1,30})", loosely(text))
+    return int(found[1]) if found else None
+
+
+def did_you_mean(text: str) -> str:
+    """A sentence with the nearest name, and a space before it; or nothing."""
+    base, marks = split_marks(text)
+    found = nearest(base, {name: rule.name for name, rule in _by_name().items()})
+    return f" Did you mean {found}{marks}?" if found and not named(base) else ""
+
+
+def may_name_a_file(text: str) -> bool:
+    """Not so for what starts as a notation, or for one of MCell's games."""
+    is_other = re.match(r"(?i)(?:g\d+|r\d+)*b[-\d]+[-\da-z]*s|bs\d|r\d+b|MCell's ", text)
+    return not is_other and re.fullmatch(NAME, text.strip()) is not None
 
 
 def all_named() -> list[Named]:

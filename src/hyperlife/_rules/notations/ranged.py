@@ -1,4 +1,4 @@
-"""Larger than Life, as Golly and Evans write it, and HROT."""
+"""Larger than Life, as Golly, Evans and Catagolue write it, and HROT."""
 
 import re
 
@@ -12,6 +12,7 @@ _START = rf"R(?P<range>{_NUMBER}),C(?P<states>{_NUMBER}),"
 _SPAN = rf"{_NUMBER}\.\.{_NUMBER}"
 _GOLLY = rf"{_START}M(?P<middle>[01]),S(?P<survival>{_SPAN}),B(?P<birth>{_SPAN}){_SHAPE}"
 _HROT = rf"{_START}S(?P<survival>[-0-9,]*),B(?P<birth>[-0-9,]*?)(?:{_SHAPE})?"
+_CATAGOLUE = r"(?:G(\d{1,3}))?R(\d{1,3})B(\d{1,9})T(\d{1,9})S(\d{1,9})T(\d{1,9})"
 _SHAPES = {
     "M": "Moore",
     "N": "von Neumann",
@@ -34,6 +35,8 @@ def read(text: str) -> Reading | None:
     plain = "".join(text.upper().split())
     if evans := re.fullmatch(",".join([f"({_NUMBER})"] * 5), plain):
         plain = "R{0},C0,M1,S{3}..{4},B{1}..{2},NM".format(*evans.groups())
+    if found := re.fullmatch(_CATAGOLUE, plain):
+        plain = "R{1},C{0},M1,S{4}..{5},B{2}..{3},NM".format(*found.groups("0"))
     if not re.match(_START, plain):
         return None
     match = re.fullmatch(_GOLLY, plain) or re.fullmatch(_HROT, plain)
@@ -64,7 +67,7 @@ def read(text: str) -> Reading | None:
         state_weights=state_weights,
     )
     start = f"R{r},C{states if states > 2 else 0}"
-    shape = shape[0] + shape[1:].lower()
+    shape = shape[0] + shape[1:].lower().replace("h", "H")
     if middle:
         spans = f"S{min(survival)}..{max(survival)},B{min(birth)}..{max(birth)}"
         return checked(Reading(counts, f"{start},M{middle},{spans},N{shape}"), text)
@@ -79,9 +82,10 @@ def _neighbourhood(
     cells = (2 * r + 1) ** 2
     if shape in _SHAPES:
         return Neighbourhood(_SHAPES[shape], r), (r + 1) ** 2 * (shape == "G"), ()
-    if shape == "L":
+    if re.fullmatch(r"(?:[@W].*)?L", shape):
         raise refusal(text, "is not supported: it is on a triangular grid")
-    match = re.fullmatch(r"@([0-9A-F]+)|W([0-9A-F]+)(?:,([0-9A-F]+))?", shape)
+    # A last H asks only that the cells be drawn as hexagons.
+    match = re.fullmatch(r"@([0-9A-F]+)H?|W([0-9A-F]+)(?:,([0-9A-F]+))?H?", shape)
     if match is None:
         raise refusal(text, f"has no known shape. After N comes one of {' '.join(_SHAPES)} @ W")
     if match[1]:

@@ -13,6 +13,8 @@ class Reading(NamedTuple):
     text: str  # canonical
     is_spatial: bool = False  # it asks for three dimensions, unless told otherwise
     source: str | None = None  # a rule file's text
+    # What a text means in different numbers of dimensions, if it is not one transition.
+    forms: tuple[Transition, ...] = ()
 
 
 def refusal(text: str, fault: str) -> BadValueError:

@@ -5,34 +5,46 @@ from dataclasses import replace
 from functools import cache
 
 from ..._base.text import quoted
-from ..neighbourhood import MOORE, VON_NEUMANN
+from ..neighbourhood import MOORE, VON_NEUMANN, Neighbourhood
 from ..transition import Colour
 from ..tree import Nodes, Tree
 from .reading import Reading
 from .sections import NAME, Section, sections
 from .table import read_table
 
-_TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
+TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
 _TREE_HEADER = ("num_states", "num_neighbors", "num_nodes")
 
 
-def read(text: str, origin: str) -> Reading:
-    found = sections(text, origin)
+def read(text: str, origin: str, first_line: int) -> Reading:
+    found = sections(text, origin, first_line)
     start = next(section for section in found if section.kind == "RULE")
     if not re.fullmatch(NAME, start.title):
         raise start.error(start.number, f"{quoted(start.title)} is not a rule's name")
     body = next((section for section in found if section.kind in ("TABLE", "TREE")), None)
     if body is None:
         raise start.error(start.number, "the rule has no @TABLE or @TREE")
-    tree = read_table(body) if body.kind == "TABLE" else _read_tree(body)
+    tree = read_table(body) if body.kind == "TABLE" else _read_tree(body, _shape(found))
     colours: dict[int, Colour] = {}
     for section in found:
         if section.kind == "COLORS":
             colours |= _read_colours(section, tree.states)
-    return Reading(replace(tree, colours=colours), start.title, source=text)
+    tree = replace(tree, colours=colours)
+    if any(y for _, y in tree.inputs):
+        return Reading(tree, start.title, source=text)
+    on_a_line = replace(tree, neighbourhood=MOORE, inputs=tuple((x,) for x, _ in tree.inputs))
+    return Reading(tree, start.title, source=text, forms=(tree, on_a_line))
 
 
-def _read_tree(section: Section) -> Tree:
+def _shape(found: list[Section]) -> Neighbourhood | None:
+    """Golly's trees read 4 or 8 neighbours. A section of our own may say which of them count."""
+    stated = next((section for section in found if section.kind == "NEIGHBOURHOOD"), None)
+    if stated and stated.title not in ("hexagonal", "horizontal"):
+        raise stated.error(stated.number, "the neighbourhood here is hexagonal or horizontal")
+    return stated and Neighbourhood(stated.title)
+
+
+def _read_tree(section: Section, shape: Neighbourhood | None) -> Tree:
     header: dict[str, int] = {}
     rows: list[list[int]] = []  # a node's level, then its entries
     for number, line in section.lines:
@@ -59,18 +71,24 @@ def _read_tree(section: Section) -> Tree:
     last = section.lines[-1][0] if section.lines else section.number
     if not rows or len(rows) != header["num_nodes"] or rows[-1][0] != header["num_neighbors"] + 1:
         raise section.error(last, "the tree does not end with its root, as num_nodes says")
+    shape = shape or (MOORE if header["num_neighbors"] == 8 else VON_NEUMANN)
+    inputs, seen = TREE_ORDER[8 - header["num_neighbors"] :], {(0, 0), *shape.offsets(2)}
     nodes = Nodes()
 
     @cache
     def kept(at: int) -> int:
         level, *entries = rows[at]
-        return nodes.add(level, entries if level == 1 else list(map(kept, entries)))
+        if inputs[-level] in seen:
+            return nodes.add(level, entries if level == 1 else list(map(kept, entries)))
+        if len(set(entries)) > 1:
+            raise section.error(section.number, f"the tree reads a cell outside {shape}")
+        return kept(entries[0])
 
     kept(len(rows) - 1)
     return Tree(
         states=header["num_states"],
-        neighbourhood=MOORE if header["num_neighbors"] == 8 else VON_NEUMANN,
-        inputs=_TREE_ORDER[8 - header["num_neighbors"] :],
+        neighbourhood=shape,
+        inputs=tuple(offset for offset in inputs if offset in seen),
         nodes=nodes.packed(),
     )
 

@@ -35,11 +35,11 @@ def has_table(text: str) -> bool:
     return re.search(r"(?i)[\r\n][ \t]*@(?:TABLE|TREE)\b", text) is not None
 
 
-def sections(text: str, origin: str) -> list[Section]:
+def sections(text: str, origin: str, first_line: int) -> list[Section]:
     if len(text) > MAX_FILE_BYTES:
         raise BadValueError(f"{origin} is past the limit of 16 MiB for a rule file.")
     found: list[Section] = []
-    for number, whole in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), 1):
+    for number, whole in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), first_line):
         line = whole.partition("#")[0].strip()
         if start := re.fullmatch(r"@(\w+)(.*)", line):
             found.append(Section(origin, number, start[1].upper(), start[2].strip(), []))

@@ -101,9 +101,18 @@ class _Reader:
             self._variables[variable[1]] = self._values(number, variable[2])
             return None
         words = re.findall(r"\{[^{}]*+\}|[^\s,]++", text)
-        if len(words) == 1 and states <= 10 and text.isdigit():
-            words = list(text)
-        if len(words) != (wanted := len(ring.offsets) + 2):
+        wanted = len(ring.offsets) + 2
+        if (
+            states <= 10
+            and words
+            and words[0].isdigit()
+            and (len(words) == 1 or len(words[0]) == wanted)
+        ):
+            words[:1] = words[0]
+        # As in Golly, words may follow. One more state is more likely a slip.
+        if words[wanted:] and words[wanted][0].isalpha() and words[wanted] not in self._variables:
+            words = words[:wanted]
+        if len(words) != wanted:
             raise self._section.error(number, f"a transition has {wanted} states, not {len(words)}")
         line = _Line(number, words, {word: self._values(number, word) for word in words})
         if len(line.values[words[-1]]) > 1 and words[-1] not in line.repeated:

@@ -1,0 +1,119 @@
+"""Wolfram's 256 elementary rules, and rule tables on a line."""
+
+import json
+import pickle
+import random
+
+import numpy as np
+import pytest
+from formats_support import read
+from naive import Model, step_states
+
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, check, identify
+from hyperlife._cli.group import dispatch
+
+ROW = [random.Random(n).getrandbits(1) for n in range(70)]
+DRIFT = "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n"
+DRIFT += "var a={0,1,2}\nvar b={a}\nvar c={a}\na,b,c,b\n"
+
+
+def naive_run(number, row, edges, generations):
+    """The cells that differ from the background, and the background."""
+    model = Model("", 2, [(-1,), (1,)], lambda c, at: number >> 4 * at[0] + 2 * c + at[1] & 1)
+    cells, background = {(x,): 1 for x, state in enumerate(row) if state}, 0
+    size = (None,) if edges == "infinite" else (len(row),)
+    for _ in range(generations):
+        cells, background = step_states(cells, model, size, edges, background=background)
+    return set(cells), background
+
+
+@pytest.mark.parametrize("edges", ["wrap", "dead", "infinite"])
+def test_all_256_rules_match_the_naive_model(edges):
+    for number in range(256):
+        expected = naive_run(number, ROW, edges, 5)
+        for engine in ("general", "dense", "auto"):
+            universe = Universe(ROW, rule=f"Rule {number}", edges=edges, engine=engine)
+            universe.step(5)
+            assert (set(universe.pattern), universe.background) == expected, (number, engine)
+
+
+@pytest.mark.parametrize("length", [1, 2, 64, 5000])
+def test_a_ring_of_any_length_runs_on_bits(length):
+    row = np.resize(ROW[::-1], length)
+    universe = Universe(row, rule="W45", edges="wrap", engine="dense")
+    universe.step(150)
+    for _ in range(150):
+        row = 45 >> 4 * np.roll(row, 1) + 2 * row + np.roll(row, -1) & 1
+    assert universe.to_array().tolist() == row.tolist()
+
+
+def test_the_names_of_a_rule_are_one_rule():
+    on_a_line = Universe("#", rule="rule-30").rule
+    assert {Rule("Rule 30"), Rule("w30"), on_a_line} == {Rule("W30")}
+    assert Universe([1], rule=pickle.loads(pickle.dumps(on_a_line))).dimensions == 1
+    with pytest.raises(HyperlifeError, match="0 to 255"):
+        Rule("Rule 256")
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "dimensions"),
+    [
+        ("..#..", {"rule": "W30"}, 1),
+        ([[0, 1, 0]], {"rule": "W30", "edges": "wrap"}, 1),
+        ([[0, 1, 2]], {"rule": DRIFT}, 1),
+        ("x = 1, y = 1, rule = W45\no!", {}, 1),
+        ("blinker", {"dimensions": 1}, 1),
+        ("#", {"rule": "W30", "size": [9]}, 1),
+        ("x = 1, y = 1, rule = W30\no!", {}, 2),
+        (Pattern("#"), {"rule": "W30"}, 2),
+        ("#. ..", {"rule": "W30"}, 2),
+        ("#", {"rule": "W30", "dimensions": 2}, 2),
+        ("#", {"rule": "W30", "size": (9, 9)}, 2),
+    ],
+)
+def test_one_row_is_a_line_and_a_flat_pattern_is_flat(source, options, dimensions):
+    assert Universe(source, **options).dimensions == dimensions
+
+
+def test_a_flat_pattern_draws_the_generations_of_the_line_downward():
+    line = Universe("#", rule="W30")
+    assert np.array_equal(line.history(8), Pattern("#").after(8, rule="W30").to_array())
+    with pytest.raises(HyperlifeError, match="runs in 1 dimension, not in 2"):
+        Universe("glider", rule="W45")
+
+
+@pytest.mark.parametrize("format", ["hyperlife", "json", "printout", "rle"])
+@pytest.mark.parametrize(
+    ("rule", "edges"), [("W30", "infinite"), ("W45", "wrap"), ("W204", "dead"), ("W73", "infinite")]
+)
+def test_a_line_is_saved_and_read_back(format, rule, edges, tmp_path):
+    universe = Universe(ROW, rule=rule, edges=edges)
+    universe.step(3)
+    universe.save(tmp_path / "line", format)
+    again = read((tmp_path / "line").read_bytes())
+    assert (again.rule, again.dimensions, again.size) == (Rule(rule), 1, universe.size)
+    again.step(2)
+    assert (set(again.pattern), again.background) == naive_run(int(rule[1:]), ROW, edges, 5)
+
+
+def test_identify_tells_a_lopsided_rule_s_left_from_its_right():
+    ship = identify(Universe("##.#", rule="Rule 170"))
+    assert (ship.period, ship.displacement) == (1, (-1,))
+    assert identify(Universe("##", rule="W140")).kind == "still life"
+    assert identify(Universe([1, 2], rule=DRIFT)).displacement == (1,)
+
+
+def test_a_census_counts_what_the_soups_become():
+    assert set(census(20, rule="Rule 4").objects) == {identify(Universe("#", rule="W4")).code}
+
+
+def test_check_judges_a_line():
+    assert check("#", "After 2 cycles\n##..#\n", generations=2, rule="Rule 30")
+    assert not check("#", "After 2 cycles\n#..##\n", generations=2, rule="Rule 30")
+
+
+def test_the_commands_take_a_line(capsys):
+    assert dispatch(["run", "..#..", "--rule", "Rule 90", "-n", "7", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["population"] == 8
+    assert dispatch(["rules", "W110"]) == 0
+    assert "110, 101, 011, 010 or 001" in capsys.readouterr().out
