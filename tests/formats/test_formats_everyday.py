@@ -88,7 +88,7 @@ def test_it_reads_as_a_glider(name, text, opened):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("a.rle", ".o.\n..o\nooo\n", "no RLE here"),
+        ("a.rle", "bob\nbbo\nooo\n", "no RLE here"),
         ("a.txt", "#\n# #\n", "a space is not a cell"),
         ("a.csv", "row,col\n0,0\n0,1\n1,0\n1,1\n", "name the columns"),
         ("a.csv", ",0,1,2\n0,0,1,0\n0,0,0,1\n", "not row numbers"),
@@ -99,7 +99,7 @@ def test_what_would_be_misread_is_refused(name, text, words, opened):
         opened(name, text)
 
 
-@pytest.mark.parametrize("name", ["a.jpg", "a.PDF", "a.xlsx", "a.tsv", "a.svg.gz"])
+@pytest.mark.parametrize("name", ["a.jpg", "a.FBX", "a.xlsx", "a.tsv", "a.svg.gz"])
 def test_a_file_is_not_written_under_another_format_s_suffix(name, tmp_path):
     with pytest.raises(HyperlifeError, match="suffix is not one of ours"):
         Universe("glider").save(tmp_path / name)
@@ -214,7 +214,7 @@ def test_a_size_line_gives_the_board_either_way_round():
         ("a.csv", "id,delta,start_0,start_1,start_2\n0,1,0,1,1\n", "no square board"),
         ("a.csv", "0,1,0\n0,2,1\n1,1,1\n", "--from coordinates or --from csv"),
         ("a.txt", "###\n# #\n##\n", "--from picture"),
-        ("a.rle", ".O.\n..O\nOOO\n", "--from picture"),
+        ("a.rle", ". O .\nO * O\n", "not part of RLE"),
         ("a.txt", str(np.zeros((50, 50), int)), "NumPy left cells out"),
         ("a.json", "[[0, 1], [1]]", "different lengths"),
         ("a.json", "[[0, 1], [1, 0", "cut off"),

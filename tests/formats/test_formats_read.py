@@ -189,7 +189,7 @@ def test_other_spellings_of_a_glider(name, text):
         ("a", "x = 1, y = 1, rule = 3/2/256\no$\nyP!", "line 3: 'yP'"),
         ("a", "#C\nx = 1, y = 1, rule = B3/S23:K0,4\no!", "line 2: the board ':K0,4'"),
         ("a", ".$.\n#..\n###\n", "line 1"),
-        ("a.npy", ".#.\n", ".npy"),
+        ("a.npy", "3 cells\n", ".npy"),
         ("a", b"PK\x03\x04" + bytes(99), "zip"),
         ("a", b"\x00\x01\x00\x00\x03", "not text"),
         ("a", gzipped(b"3o!")[:-5], "gzip"),

@@ -88,6 +88,8 @@ OURS_ALONE = {
     "B2/S/G3": "/2/3",
     "g3b2s": "/2/3",
     "4/4/5/M": "4/4/5/M",
+    "B2o/S2m34H": "B2o/S2m34H",
+    "W31": "W31",
     "HighLifeHistory": "B36/S23History",
     "B2/S013N": None,  # its N may be meant as von Neumann
 }
@@ -140,7 +142,7 @@ def test_only_counts_have_birth_and_survival():
         ("R501,C0,M0,S2..3,B3..3,NM", "range of 1 to 500"),
         ("R2,C0,S2,B3,NL", "triangular"),
         ("B2/S3L", "triangular"),
-        ("B2o/S2m34H", "hexagonal letters"),
+        ("B2o/S2m34", "2o, which is no arrangement"),
         ("Nobili32", "JvN"),
         ("../x", "not supported"),
         ("B3_23", "not supported"),

@@ -32,6 +32,8 @@ _MOST_TOLD = 10  # runs of counts in one cell's explanation
 class Counts(Transition):
     """Only state 1 is counted, unless each state has a weight. States from 2 up are ageing."""
 
+    ages = True
+
     birth: frozenset[int]
     survival: frozenset[int]
     state_weights: tuple[int, ...] = ()
@@ -54,10 +56,6 @@ class Counts(Transition):
     @property
     def dimensions(self) -> int | None:
         return self.neighbourhood.dimensions
-
-    @property
-    def counts(self) -> Counts:
-        return self
 
     @cached_property
     def runs(self) -> tuple[list[range], list[range]]:

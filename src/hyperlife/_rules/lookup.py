@@ -49,6 +49,7 @@ class Lookup(Transition):
     """`table[block]` says whether the centre lives. Only state 1 sets a bit; later states age."""
 
     effort = 4
+    ages = True
 
     table: bytes
 

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from .counts import Counts
-
     States = NDArray[np.uint8]
 
 MAX_STATES = 256
@@ -42,6 +40,8 @@ class Transition(ABC):
 
     # About how long `apply` takes for a cell, against Life.
     effort: ClassVar[int] = 1
+    # Whether cells are born and survive, and any further states only age.
+    ages: ClassVar[bool] = False
 
     states: int = 2
     neighbourhood: Neighbourhood = MOORE
@@ -77,16 +77,6 @@ class Transition(ABC):
     def has_trails(self) -> bool:
         """Whether the odd states are the live cells, and the others their trails and marks."""
         return self.marks in ("History", "Super")
-
-    @property
-    def ages(self) -> bool:
-        """Whether cells are born and survive, and any further states only age."""
-        return self.counts is not None or bool(self.block_table)
-
-    @property
-    def counts(self) -> Counts | None:
-        """The rule itself, if all that it does is count neighbours."""
-        return None
 
     @property
     def block_table(self) -> bytes:

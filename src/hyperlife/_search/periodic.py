@@ -15,7 +15,7 @@ from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import States
-from .._rules import HEXAGONAL, Rule, bare, check_rule, surface_of
+from .._rules import HEXAGONAL, Rule, bare, check_rule, in_form, surface_of
 from .._rules.lookup import Lookup
 from .._space import Cell, Space, board_size, box_at, spell_size
 from .._stencils.scope import base_of
@@ -58,7 +58,7 @@ def search(
     check_searchable(rule, len(size))
     if surface_of(rule):
         raise BadValueError(f"The rule {quoted(str(rule))} names a board, and a search has none.")
-    check_rule(rule, Space(len(size)))
+    check_rule(in_form(rule, len(size)), Space(len(size)))
     question = Periodic(bare(rule, len(size)), size, period, _shift(shift, len(size)), symmetry)
     question.fix(alive, dead)
     return Solutions(question, **options)

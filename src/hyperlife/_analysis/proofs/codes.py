@@ -76,7 +76,8 @@ def _views(cells: Collection[Cell], automaton: Automaton) -> Iterator[Iterable[C
     rows = {row for turn in automaton.turns for row in turn}
     axes = {row: _both_ways([sum(map(mul, row, cell)) for cell in cells])[0] for row in rows}
     for turn in automaton.turns:
-        yield zip(*map(axes.__getitem__, turn), states, strict=True)
+        flat = [[0] * len(states)] * (len(turn) == 1)  # a line is written as one row
+        yield zip(*map(axes.__getitem__, turn), *flat, states, strict=True)
 
 
 def _both_ways(values: Sequence[int]) -> tuple[list[int], list[int]]:

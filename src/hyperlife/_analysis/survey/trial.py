@@ -14,7 +14,7 @@ from ..._base.text import digits
 from ..._engines.batch.groups import Group, each_group
 from ..._engines.batch.plan import plan, space_under
 from ..._engines.batch.runner import Boards, Pause
-from ..._rules import Rule
+from ..._rules import Rule, in_form
 from ..._space import Space
 from .choosing import numbered_rule
 
@@ -57,7 +57,7 @@ class Trial:
         return tuple(side or 0 for side in self.space.sides[::-1])
 
     def space_under(self, rule: Rule) -> Space:
-        return space_under(rule, self.space, not self.has_own_edges)
+        return space_under(in_form(rule, self.space.dimensions), self.space, not self.has_own_edges)
 
 
 @lru_cache(1)
@@ -77,7 +77,10 @@ def run_batch(
 ) -> tuple[list[Row], list[Thumbnail]]:
     """An entry is a rule, or the number of one."""
     dimensions, soups = trial.space.dimensions, soups_of(trial)
-    rules = [numbered_rule(e, dimensions) if isinstance(e, int) else e for e in entries]
+    rules = [
+        numbered_rule(e, dimensions) if isinstance(e, int) else in_form(e, dimensions)
+        for e in entries
+    ]
     spaces = [trial.space if isinstance(e, int) else trial.space_under(e) for e in entries]
     chosen, soup_numbers = np.divmod(np.arange(len(rules) * trial.soups), trial.soups)
     populations, changes, periods = np.zeros((3, len(chosen)), np.int64)

@@ -10,7 +10,7 @@ from ..._base.text import printable
 from ..._formats.holding import is_table
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
-from ..._rules.notations.names import NAMED
+from ..._rules.notations.names import all_named
 from ..._space import Space, spell_size
 
 _LABEL = 15
@@ -30,13 +30,13 @@ def command(rule: str | None, as_json: bool) -> None:
     RULE is any notation, a name or a rule file. Try: hyperlife rules 4/4/5/M
     """
     if as_json:
-        for text in [named.name for named in NAMED] if rule is None else [rule]:
+        for text in [named.name for named in all_named()] if rule is None else [rule]:
             click.echo(json.dumps(_facts(find_rule(text))))
     elif rule is None:
-        rows = [(named.name, str(Rule(named.name)), named.description) for named in NAMED]
+        rows = [(named.name, str(Rule(named.name)), named.description) for named in all_named()]
         first, second, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
         for name, text, description in rows:
-            click.echo(f"{name:{first}}  {text:{second}}  {description}")
+            click.echo(f"{name:{first}}  {text:{second}}  {description}".rstrip())
     else:
         facts = _facts(find_rule(rule))
         meaning = facts.pop("meaning")
@@ -50,7 +50,7 @@ def _facts(rule: Rule) -> dict[str, Any]:
     flat = transition_of(rule)
     rule = in_form(rule, usual_dimensions(rule))
     transition, surface = transition_of(rule), surface_of(rule)
-    names = (named.name for named in NAMED if transition_of(Rule(named.name)) == transition)
+    names = (named.name for named in all_named() if transition_of(Rule(named.name)) == transition)
     fewest = transition.dimensions or fewest_dimensions(rule)
     dimensions = transition.dimensions or max(fewest, usual_dimensions(rule))
     shape = transition.neighbourhood

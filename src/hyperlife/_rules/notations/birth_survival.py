@@ -60,8 +60,8 @@ def spell(rule: Transition) -> str:
     """Its text on the Moore, hexagonal or von Neumann neighbourhood. Empty if it is lopsided."""
     shape = next(letter for letter, shape in _SHAPES.items() if shape == rule.neighbourhood)
     states = rule.states if rule.states > 2 else None
-    if counts := rule.counts:
-        return _joined(*_spell(counts.birth, counts.survival), states) + shape.upper()
+    if isinstance(rule, Counts):
+        return _joined(*_spell(rule.birth, rule.survival), states) + shape.upper()
     from ..lookup import Lookup, spell_classes
 
     if not (isinstance(rule, Lookup) and (classes := rule.classes())):
