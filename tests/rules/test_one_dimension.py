@@ -3,13 +3,14 @@
 import json
 import pickle
 import random
+from itertools import product
 
 import numpy as np
 import pytest
 from formats_support import read
 from naive import Model, step_states
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, check, identify
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, check, identify, predecessors
 from hyperlife._cli.group import dispatch
 
 ROW = [random.Random(n).getrandbits(1) for n in range(70)]
@@ -105,6 +106,15 @@ def test_identify_tells_a_lopsided_rule_s_left_from_its_right():
 
 def test_a_census_counts_what_the_soups_become():
     assert set(census(20, rule="Rule 4").objects) == {identify(Universe("#", rule="W4")).code}
+
+
+@pytest.mark.parametrize("number", [30, 45, 110])
+def test_the_parents_on_a_ring_are_those_that_trying_all_finds(number):
+    rows = list(product((0, 1), repeat=7))
+    child = naive_run(number, rows[44], "wrap", 1)[0]
+    parents = [row for row in rows if naive_run(number, row, "wrap", 1)[0] == child]
+    found = predecessors(Universe(Pattern(child), rule=f"W{number}", size=[7], edges="wrap"))
+    assert sorted(tuple(each.to_array([range(7)]).tolist()) for each in found) == parents
 
 
 def test_check_judges_a_line():

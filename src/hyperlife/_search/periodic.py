@@ -260,8 +260,8 @@ class Periodic(Question):
         if not isinstance(fate := base_of(self.transition), Lookup):
             return True
         # Bit 4 - x - 3y of a block's number is the cell at (x, y).
-        blocks, cells = np.arange(512)[:, None], np.array([(0, 0), *offsets])
-        bits, turned_bits = (4 - each @ (1, 3) for each in (cells, cells @ turn.T))
+        blocks, cells = np.arange(512)[:, None], np.array([0 * offsets[0], *offsets])
+        bits, turned_bits = (4 - each @ (1, 3)[: len(turn)] for each in (cells, cells @ turn.T))
         table = np.frombuffer(fate.table, np.uint8)
         return bool((table == table[((blocks >> bits & 1) << turned_bits).sum(axis=1)]).all())
 

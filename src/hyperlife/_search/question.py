@@ -135,7 +135,10 @@ class Question(ABC):
         lives = after[:, LIVE] if transition.states == 2 else builder.results(inputs)
         if isinstance(fate, Lookup):
             table = np.frombuffer(fate.table, np.uint8).reshape((2,) * 9)
-            variables = np.column_stack([live[:, :4], cells[:, LIVE], live[:, 4:], lives])
+            if len(self.size) == 1:  # a line is the middle row of a block
+                table = table[0, 0, 0, ..., 0, 0, 0]
+            half = live.shape[1] // 2
+            variables = np.column_stack([live[:, :half], cells[:, LIVE], live[:, half:], lives])
             builder.constraints.append(Table(variables, table[..., None] == np.arange(2)))
         else:
             variables = np.column_stack([cells[:, LIVE], lives, live])
@@ -188,7 +191,7 @@ def from_dead_background(rule: Rule, space: Space, generations: int) -> list[Tra
 
 def offsets_of(transition: Transition, dimensions: int, *, only_neighbours: bool = False) -> Places:
     """What a cell's fate is looked up by: its neighbours, or all of a non-totalistic block."""
-    if isinstance(base_of(transition), Lookup) and not only_neighbours:
+    if isinstance(base_of(transition), Lookup) and dimensions == 2 and not only_neighbours:
         return np.array([(x, y) for y, x in product((-1, 0, 1), repeat=2) if x or y])
     return np.array(transition.neighbourhood.offsets(dimensions))
 

@@ -20,7 +20,7 @@ from ..._base.text import printable
 from ..._engines.batch.layout import Lanes
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._formats.rule_files import find_rule
-from ..._rules import Rule, usual_dimensions, surface_of
+from ..._rules import Rule, surface_of, usual_dimensions
 from ..census.soups import soup_sides
 from ..workers import Batch, check_workers, in_order, open_workers
 from .choosing import every_number, numbered_rule, random_numbers
@@ -78,7 +78,9 @@ def board_sides(
     if size is None:
         named = (surface.size for surface in map(surface_of, rules) if surface)
         size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
-    return soup_sides(size, dimensions, max(map(usual_dimensions, rules), default=2), _DEFAULT_SIDES)
+    return soup_sides(
+        size, dimensions, max(map(usual_dimensions, rules), default=2), _DEFAULT_SIDES
+    )
 
 
 def trial_of(
