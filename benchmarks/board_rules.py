@@ -1,7 +1,6 @@
 """Other rules on boards: beside bgolly, beside our own Life, and a loop over new rules."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from functools import partial
 from itertools import starmap
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from hyperlife import Rule, Universe
 from hyperlife._api.universe import inside
-from hyperlife._stencils.tuning import always_specialised, never_specialised
 
 from .baseline import block_sums, numpy_rule, soup, survey_rules, wrap_margin
 from .harness import agree, in_turns, table, timed
-from .workloads import AVX2, Stepping, Workload, golly_on, ours, workloads
+from .workloads import AVX2, Stepping, Workload, golly_on, ours, specialised, workloads
 
 TRIES = 3  # for us and for every peer
 NUMPY_GENERATIONS = 4
@@ -70,9 +68,9 @@ def _stepping(universe: Universe, generations: int) -> float:
     return inside(universe).stepper.seconds  # which leaves out loading and compiling kernels
 
 
-def _tried(workload: Workload, rule: str, how: Callable[[], AbstractContextManager]) -> Stepping:
-    with how():
-        return Stepping(_stepping(workload.universe(rule=rule, threads=1), workload.generations), 0)
+def _tried(workload: Workload, rule: str, how: bool) -> Stepping:
+    universe = specialised(workload.universe(rule=rule, threads=1), how)
+    return Stepping(_stepping(universe, workload.generations), 0)
 
 
 def golly_rows(chosen: list[Workload]) -> Iterator[tuple[object, ...]]:
@@ -90,11 +88,7 @@ def life_rows() -> Iterator[tuple[object, ...]]:
     boards = {workload.name: workload for workload in workloads("board")}
     for name, rule, target, peer in BESIDE_LIFE:
         workload = boards[name]
-        ways = (
-            ("B3/S23", always_specialised),
-            (rule, always_specialised),
-            (rule, never_specialised),
-        )
+        ways = (("B3/S23", True), (rule, True), (rule, False))
         runs = in_turns(*(partial(_tried, workload, *way) for way in ways), turns=TRIES)
         life, own, as_data = (run.seconds for run in runs)
         board, beside = workload.array(), ""
@@ -106,10 +100,9 @@ def life_rows() -> Iterator[tuple[object, ...]]:
             general = workload.universe(rule=rule, engine="general")
             general.step(NUMPY_GENERATIONS)
             expected = general.to_array()
-        for how in (always_specialised, never_specialised):
-            universe = workload.universe(rule=rule, engine="dense")
-            with how():
-                universe.step(NUMPY_GENERATIONS)
+        for how in (True, False):
+            universe = specialised(workload.universe(rule=rule, engine="dense"), how)
+            universe.step(NUMPY_GENERATIONS)
             agree(rule, np.array_equal(universe.to_array(), expected), True)
         ratios = (f"{seconds / life:.2f}×" for seconds in (own, as_data))
         yield f"{rule} on {name}", f"{own:.4f} s", *ratios, f"{target}×", beside

@@ -14,12 +14,14 @@ from time import perf_counter, process_time
 import psutil
 from hyperlife._analysis.census.tally import Tally
 
-from hyperlife import Pattern, Universe, census, identify
+from hyperlife import Pattern, Rule, Universe, census, identify
 from hyperlife._analysis.census.batch import run_batch
 from hyperlife._analysis.census.results import Results
 from hyperlife._analysis.dask_workers import DaskWorkers
+from hyperlife._analysis.settler.searcher import MODULE
 from hyperlife._analysis.workers import in_order
-from hyperlife._stencils.tuning import always_specialised
+from hyperlife._rules import transition_of
+from hyperlife._stencils.tuning import rule_kernels
 
 from .harness import HYPERLIFE, Process, agree, in_turns, process, table
 
@@ -110,8 +112,9 @@ def other_rules() -> Iterator[tuple[object, ...]]:
         ("B2/S34H", 2, 20_000),
         ("2345/45/4", 2, 150),
     ):
-        with always_specialised():  # as a long census leaves it
-            census(1, rule=rule, dimensions=dimensions)
+        if dimensions == 2:  # as a long census leaves it
+            rule_kernels(MODULE, (transition_of(Rule(rule)),), 2, specialised=True)
+        census(1, rule=rule, dimensions=dimensions)
         flags = ("--rule", rule, "-d", dimensions, "--threads", 1)
         (run,) = in_turns(partial(command, count, *flags), turns=2)
         objects = json.loads(run.stdout)["objects"]

@@ -11,8 +11,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +22,6 @@ from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._engines.dense.costs import HALO_KERNEL
 from hyperlife._engines.general import ranged
-from hyperlife._stencils.tuning import always_specialised, never_specialised
 
 from .baseline import soup
 from .harness import Process, agree, fastest_process, in_turns, process
@@ -169,12 +167,18 @@ def _counts_in_macrocell(text: str) -> dict[str, int]:
     return dict(nodes[-1])
 
 
+def specialised(universe: Universe, how: bool | None) -> Universe:
+    """The universe, with its rule compiled into its kernels or taken as data."""
+    stepper = inside(universe).stepper
+    stepper.settings = replace(stepper.settings, specialised=how)
+    return universe
+
+
 def _step_here(group: str, name: str, give_up: str, options: str) -> None:
     (workload,) = (each for each in workloads(group) if each.name == name)
     chosen = json.loads(options)
-    ways = {True: always_specialised, False: never_specialised, None: nullcontext}
-    specialising = ways[chosen.pop("specialised", None)]
-    universe = workload.universe(**chosen)
+    how = chosen.pop("specialised", None)
+    universe = specialised(workload.universe(**chosen), how)
     settings, stepper, *_ = inside(universe)  # its seconds leave out loading and compiling kernels
     has_range = settings.phases[0].neighbourhood.range > 1
     if has_range and (form := ranged.form_of(settings.phases, settings.space.dimensions)):
@@ -186,8 +190,7 @@ def _step_here(group: str, name: str, give_up: str, options: str) -> None:
         if stepper.seconds > float(give_up) and generation < workload.generations:
             sys.exit()
 
-    with specialising():
-        universe.step(workload.generations, progress=keep_going)
+    universe.step(workload.generations, progress=keep_going)
     counts = dict(universe.pattern.states) if workload.states else {1: universe.population}
     print(json.dumps({"counts": counts, "seconds": stepper.seconds}))
 

@@ -7,6 +7,7 @@ from hyperlife._base.memory import Memory
 from hyperlife._cells import from_states
 from hyperlife._engines import dense
 from hyperlife._engines.base import Settings
+from hyperlife._engines.dense.engine import DenseEngine
 from hyperlife._space import Seam, Space
 
 SURFACES = ("dead", "wrap", "shifted", "klein", "cross", "sphere")
@@ -31,7 +32,7 @@ def advance(engine, generations):
         engine.advance(goal - engine.elapsed)
 
 
-def check_board(chance, transition, dimensions, surface, threads=1, size=None, most=70):
+def check_board(chance, transition, dimensions, surface, threads=1, size=None, most=70, **more):
     if size is None:
         widths = [1, 2, 63, 64, 65, 130] + [600, 1100] * (dimensions < 3)
         heights = [1, 2, 7, 8, 9, 16, 19] + [32, 50, 64, 77] * (dimensions < 3)
@@ -45,9 +46,9 @@ def check_board(chance, transition, dimensions, surface, threads=1, size=None, m
         shift = chance.randrange(2) * (1 - size[axis] % 2)
         seam = Seam(axis, (0, shift) if axis else (shift, 0))
     space, states = Space(dimensions, surface, size, seam), soup(chance, transition, size)
-    settings = Settings(Rule(), space, threads, Memory(), (transition,))
+    settings = Settings(Rule(), space, threads, Memory(), (transition,), **more)
     assert dense.refuses(from_states(states), settings) is None
-    engine, kept = dense.make(from_states(states), settings), []
+    engine, kept = DenseEngine(from_states(states), settings), []
     for generations in (1, 2, most if dimensions < 3 else 19):
         advance(engine, generations)
         for _ in range(generations):
@@ -61,7 +62,7 @@ def check_board(chance, transition, dimensions, surface, threads=1, size=None, m
         )
 
 
-def check_endless(chance, transition, dimensions):
+def check_endless(chance, transition, dimensions, **more):
     """With some axes endless. A rule with B0 runs as the two phases that stand in for it."""
     size = tuple(chance.choice([3, 5, 9]) for _ in range(dimensions))
     sides = [chance.choice([length, None]) for length in size]
@@ -75,7 +76,7 @@ def check_endless(chance, transition, dimensions):
             return
     generations = {1: 300, 2: 111, 3: 7, 4: 4}[dimensions]
     states = soup(chance, transition, size)
-    engine = dense.make(from_states(states), Settings(Rule(), space, 1, Memory(), phases))
+    engine = DenseEngine(from_states(states), Settings(Rule(), space, 1, Memory(), phases, **more))
     advance(engine, 1)
     advance(engine, generations - 1)
     margins = [0 if side else generations + 1 for side in sides]

@@ -6,7 +6,7 @@ from hyperlife import Rule
 from hyperlife._base.memory import Memory
 from hyperlife._cells import from_states
 from hyperlife._engines.base import Settings
-from hyperlife._engines.catalogue import kind_of
+from hyperlife._engines.catalogue import kind_of, make
 from hyperlife._rules import transition_of
 from hyperlife._space import Space
 
@@ -29,7 +29,7 @@ def engine_for(name, rule, array, *, threads=1, memory=None):
     settings = Settings(rule, Space(2), threads, Memory(memory), tuple(phases))
     cells = from_states(array) if isinstance(array, np.ndarray) else array
     assert kind_of(name).refuses(cells, settings) is None
-    return kind_of(name).make(cells, settings)
+    return make(name, cells, settings)
 
 
 def run(engine, generations):

@@ -54,7 +54,7 @@ def test_an_engine_agrees_with_numpy(kernel, monkeypatch):
     monkeypatch.setattr(ranged, "kernels_for", lambda *_: None)
     expected = generations_1_and_9(Universe(start, engine="general", **options))
     # These two would leave so small a job to NumPy.
-    monkeypatch.setattr(ranged, "kernels_for", lambda bits, _: load_kernels(ranged.KERNEL, bits))
+    monkeypatch.setattr(ranged, "kernels_for", lambda form, *_: load_kernels(ranged.KERNEL, form))
     monkeypatch.setattr(Planner, "_kernel_pays", lambda *_: True)
     assert generations_1_and_9(Universe(start, engine=engine, **options)) == expected
     assert expected[-1].population and has_run(f"_engines.{kernel}")

@@ -4,8 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from hyperlife import Rule
 from hyperlife._compiler import KernelError, Readiness, demand
 from hyperlife._compiler.demand import Demand
+from hyperlife._rules import transition_of
+from hyperlife._stencils import choice, tuning
 
 LOADING, COMPILING = Readiness.CACHED.value, Readiness.UNCOMPILED.value
 
@@ -30,7 +33,9 @@ def loader(monkeypatch, tmp_path):
 
     for function in (readiness, load_kernels, kernels_if_ready):
         monkeypatch.setattr(demand, function.__name__, function)
-    monkeypatch.setattr(demand.Demand, "_file", lambda self: tmp_path / "new" / self._work)
+    monkeypatch.setattr(
+        demand.Demand, "_file", lambda self: tmp_path / "new" / str(hash(self._work))
+    )
     return loader
 
 
@@ -93,3 +98,17 @@ def test_where_no_kernel_can_be_built_the_work_goes_on_without(loader):
 def test_a_cache_that_cannot_be_written_is_no_fault(loader, tmp_path):
     (tmp_path / "new").write_text("a file, where the folder should be")
     assert not any(script(COMPILING / 5) for _ in range(10))
+
+
+def test_a_rule_is_specialised_only_when_the_run_will_repay_it(loader, monkeypatch):
+    monkeypatch.setattr(tuning, "load_kernels", lambda module, stencil: "general")
+    rule = transition_of(Rule("B36/S23"))
+    kernels = tuning.RuleKernels("module", (rule,), 2, choice.general_stencil(rule, 2), True)
+    assert not kernels.review(LOADING / 10)
+    assert not kernels.review(COMPILING / 5)
+    assert not kernels.review(COMPILING / 5, ahead=10 * COMPILING)
+    assert loader.calls == ["look", "look", "background"]
+    assert kernels.current.kernels == "general"
+    loader.found = Readiness.CACHED
+    assert kernels.review(0.01)
+    assert kernels.current[:2] == (choice.special_stencil(rule, 2), "kernels")

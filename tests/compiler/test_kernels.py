@@ -11,11 +11,9 @@ import psutil
 import pytest
 from support import ROOT, hyperlife
 
-from hyperlife import Rule, Universe
-from hyperlife._compiler import Readiness, cache, kernels_if_ready
+from hyperlife import Universe
+from hyperlife._compiler import cache, kernels_if_ready
 from hyperlife._compiler.symbols import unavailable_symbols, undefined_symbols
-from hyperlife._rules import transition_of
-from hyperlife._stencils import choice, tuning
 
 SMALLEST = "_engines.dense.halo_kernel"
 # Copies bits 0 to 2 of a word, mirrored, to bits 8 to 10.
@@ -132,26 +130,6 @@ def test_a_kernel_s_key_holds_what_it_imports_and_no_rule_parser():
     assert files > {"columns.py", "layout.py", "moore.py", "synthesis.py", "vectors.py"}
 
 
-def test_a_rule_is_specialised_only_when_the_run_will_repay_it(monkeypatch):
-    asked = []
-    monkeypatch.setattr(tuning, "load_kernels", lambda module, stencil: "general")
-    monkeypatch.setattr(
-        tuning,
-        "kernels_if_ready",
-        lambda *_, start: asked.append(start) or (len(asked) > 2 and "own") or None,
-    )
-    rule = transition_of(Rule("B36/S23"))
-    kernels = tuning.RuleKernels("module", (rule,), 2, choice.general_stencil(rule, 2))
-    assert not kernels.review(Readiness.CACHED.value / 2)
-    assert not asked
-    assert not kernels.review(0.2)
-    assert not kernels.review(0.2, ahead=3 * tuning.COMPILE_SECONDS)
-    assert asked == [False, True]
-    assert kernels.current.kernels == "general"
-    assert kernels.review(0.2)
-    assert kernels.current[:2] == (choice.special_stencil(rule, 2), "own")
-
-
 @only_linux
 def test_when_no_kernel_can_be_built_auto_says_so_once_and_carries_on(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['numba.extending'] = None")
@@ -159,7 +137,6 @@ def test_when_no_kernel_can_be_built_auto_says_so_once_and_carries_on(tmp_path):
     env = {"XDG_CACHE_HOME": tmp_path, "PYTHONPATH": path}
     program = (
         "from hyperlife import *\n"
-        "from hyperlife._engines.auto import policy\n"
         "from hyperlife._compiler import Readiness\n"
         "Readiness.UNCOMPILED._value_ = 0.0\n"
         "soup = Pattern.random((300, 300), seed=1)\n"

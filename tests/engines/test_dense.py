@@ -3,23 +3,26 @@
 import _thread
 import random
 import threading
+from dataclasses import replace
 
 import pytest
 from dense_support import SURFACES, advance, check_board, check_endless, soup, stepped
 from stencil_support import random_transition
 
 from hyperlife import Pattern, Rule, Universe
+from hyperlife._api.universe import inside
 from hyperlife._base.errors import MemoryLimitError
 from hyperlife._base.memory import Memory
 from hyperlife._cells import from_states
 from hyperlife._compiler import load_kernels
-from hyperlife._engines import dense
+from hyperlife._compiler.demand import Demand
 from hyperlife._engines.base import Settings
 from hyperlife._engines.dense import board, plane, volume
+from hyperlife._engines.dense.engine import DenseEngine
 from hyperlife._rules import transition_of
 from hyperlife._space import Space
 from hyperlife._stencils import tuning
-from hyperlife._stencils.tuning import always_specialised, never_specialised
+from hyperlife._stencils.choice import general_stencil
 
 # Each costs a compile: the family, the dimensions, the states, and whether it is specialised.
 KERNELS = [
@@ -41,18 +44,19 @@ KERNELS = [
 def test_every_surface(family, dimensions, states, specialised, monkeypatch):
     chance = random.Random(f"{family} {dimensions} {states}")
     rule = random_transition(chance, family, dimensions, states, b0=False)
-    with always_specialised() if specialised else never_specialised():
-        for cut_small in (False, True):
-            if cut_small:
-                monkeypatch.setattr(plane, "_MOST_ROW_WORDS", 4)
-                monkeypatch.setattr(plane, "_MOST_ROWS", 1)
-                monkeypatch.setattr(plane, "_LEAST_ROWS", 21)
-                monkeypatch.setattr(board, "_LEAST_SHARED", 1e-9)
-            for surface in SURFACES:
-                if not specialised:
-                    rule = random_transition(chance, family, dimensions, states)
-                check_board(chance, rule, dimensions, surface, threads=1 + 2 * cut_small)
-        check_endless(chance, rule, dimensions)
+    for cut_small in (False, True):
+        if cut_small:
+            monkeypatch.setattr(plane, "_MOST_ROW_WORDS", 4)
+            monkeypatch.setattr(plane, "_MOST_ROWS", 1)
+            monkeypatch.setattr(plane, "_LEAST_ROWS", 21)
+            monkeypatch.setattr(board, "_LEAST_SHARED", 1e-9)
+        for surface in SURFACES:
+            if not specialised:
+                rule = random_transition(chance, family, dimensions, states)
+            check_board(
+                chance, rule, dimensions, surface, 1 + 2 * cut_small, specialised=specialised
+            )
+    check_endless(chance, rule, dimensions, specialised=specialised)
 
 
 @pytest.mark.parametrize("size", [(512, 32), (1024, 96), (256, 17), (513, 32), (4200, 1100)])
@@ -115,11 +119,12 @@ def test_kernels_can_be_swapped_in_the_middle_of_a_run(size, monkeypatch):
     chance, life = random.Random(1), transition_of(Rule())
     space, states = Space(len(size), "dead", size), soup(chance, life, size)
     states &= soup(chance, life, size) & soup(chance, life, size) | (len(size) == 2)
-    monkeypatch.setattr(tuning, "is_life", lambda rule: False)
-    with never_specialised():
-        engine = dense.make(from_states(states), Settings(Rule(), space, 1, Memory()))
-        advance(engine, 2)
-    monkeypatch.setattr(tuning, "kernels_if_ready", lambda *key, start: load_kernels(*key))
+    monkeypatch.setattr(tuning, "first_stencil", lambda *_: general_stencil(life, len(size)))
+    monkeypatch.setattr(tuning, "_shared", tuning.RuleKernels)
+    monkeypatch.setattr(Demand, "kernels", lambda *_, wait: None)
+    engine = DenseEngine(from_states(states), Settings(Rule(), space, 1, Memory()))
+    advance(engine, 2)
+    monkeypatch.setattr(Demand, "kernels", lambda _, *key, wait: load_kernels(*key[:2]))
     assert engine._board.tuning.review(1.0)
     advance(engine, 3)
     for _ in range(5):
@@ -138,17 +143,18 @@ def test_an_interruption_leaves_a_whole_generation(rule, size, edges):
         Universe(start, rule=rule, size=size, edges=edges, engine="dense", threads=threads)
         for threads in (2, 1)
     )
-    with never_specialised():
-        stopped.step()
-        for delay in range(1, 9):
-            timer = threading.Timer(0.0013 * delay, _thread.interrupt_main)
-            with pytest.raises(KeyboardInterrupt):
-                timer.start()
-                while True:
-                    stopped.step(997)
-            timer.join()
-            steady.step(stopped.generation - steady.generation)
-            assert stopped.pattern == steady.pattern
+    for stepper in (inside(stopped).stepper, inside(steady).stepper):
+        stepper.settings = replace(stepper.settings, specialised=False)
+    stopped.step()
+    for delay in range(1, 9):
+        timer = threading.Timer(0.0013 * delay, _thread.interrupt_main)
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            while True:
+                stopped.step(997)
+        timer.join()
+        steady.step(stopped.generation - steady.generation)
+        assert stopped.pattern == steady.pattern
 
 
 @pytest.mark.parametrize("edges", ["dead", "wrap", "infinite"])

@@ -158,7 +158,7 @@ def test_the_ranged_kernel_agrees_with_numpy(name, monkeypatch):
         soup = Pattern.random((70, 9), 0.3, seed=1)
         monkeypatch.setattr(ranged, "kernels_for", lambda *_: None)
         expected = soup.after(3, **options)
-        monkeypatch.setattr(ranged, "kernels_for", lambda f, _: load_kernels(ranged.KERNEL, f))
+        monkeypatch.setattr(ranged, "kernels_for", lambda f, *_: load_kernels(ranged.KERNEL, f))
         assert soup.after(3, **options) == expected, options
 
 

@@ -1,35 +1,32 @@
 """What `auto` chooses, and that it chooses again."""
 
-from collections import defaultdict
-from dataclasses import replace
+from functools import lru_cache
 
 import pytest
 
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._api.universe import inside
 from hyperlife._base.memory import Memory
-from hyperlife._compiler import KernelError
-from hyperlife._engines.auto import stepper
-from hyperlife._engines.auto.policy import READY, Situation, choose, tile_surprise
+from hyperlife._compiler import KernelError, Readiness, demand
+from hyperlife._engines.auto import chooser, stepper
+from hyperlife._engines.auto.policy import Running, Situation, choose
 from hyperlife._engines.base import Job, Settings
-from hyperlife._engines.catalogue import kind_of
+from hyperlife._engines.catalogue import PLAIN, kind_of, make
 from hyperlife._space import Space
 
-PLANE = frozenset({"sparse", "dense", "tiles", "hashlife"})
-BOARD = frozenset({"sparse", "dense"})
+PLANE, BOARD = ("sparse", "dense", "tiles"), ("sparse", "dense")
 
 
-def situation(engines, population, size, jump, **more):
-    def cached(engine):
-        return 0 if engine in READY else 0.03
-
-    def estimate(engine):
-        board = None if "hashlife" in engines or "symmetric" in engines else size
-        space = Space(len(size), "dead" if board else "infinite", board)
-        job = Job(population, size, jump, more.get("horizon", jump))
-        return kind_of(engine).pace(job, Settings(Rule(), space, 1, Memory())) or 0.0
-
-    return replace(Situation(engines, population, size, jump, jump, cached, estimate), **more)
+def situation(engines, population, size, jump, horizon=None, **more):
+    """With every kernel cached. HashLife is on offer except on a board."""
+    space = Space(len(size), "dead", size) if engines == BOARD else Space(len(size))
+    job, settings = (
+        Job(population, size, jump, horizon or jump),
+        Settings(Rule(), space, 1, Memory()),
+    )
+    paces = {name: kind_of(name).pace(job, settings) for name in engines}
+    by_trial = None if engines == BOARD else "hashlife"
+    return Situation(job, paces, by_trial, lambda name: 0.03 * (name not in PLAIN))._replace(**more)
 
 
 SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
@@ -48,9 +45,6 @@ SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
         (situation(BOARD, 8_000_000, (4096, 4096), 1000), "dense"),
         (situation(BOARD, 5, (10**6, 10**6), 1000), "sparse"),
         (situation(BOARD, 2_000_000, (256, 256, 256), 1), "dense"),
-        (situation(BOARD | {"symmetric"}, 5, (3, 3, 1, 1), 10), "symmetric"),
-        (situation(BOARD | {"symmetric"}, 10, (4000, 4000, 1, 1, 1, 1), 6), "sparse"),
-        (situation(BOARD | {"symmetric"}, 10, (4000, 4000, *[1] * 38), 6), "symmetric"),
         (situation(PLANE, 36, (36, 9), 65_000), "hashlife"),
     ],
 )
@@ -58,76 +52,98 @@ def test_first_choices(now, engine):
     assert choose(now) == engine
 
 
+@pytest.mark.parametrize(
+    ("population", "size", "excels"),
+    [
+        (5, (3, 3, 1, 1), True),
+        (5, (3, 3), False),
+        (10, (4000, 4000, 1, 1, 1, 1), False),
+        (10, (4000, 4000, *[1] * 38), True),
+    ],
+)
+def test_flat_seeds_go_to_symmetric_unless_they_are_scattered(population, size, excels):
+    settings = Settings(Rule(), Space(len(size)), 1, Memory())
+    assert kind_of("symmetric").excels(Job(population, size, 6, 6), settings) == excels
+
+
 def test_a_table_on_the_plane_goes_to_hashlife_unless_the_job_is_tiny():
-    table = frozenset({"general", "hashlife"})
-    assert choose(replace(SOUP, engines=table, jump=10, horizon=10)) == "hashlife"
-    assert choose(situation(table, 5, (3, 3), 4)) == "general"
+    def table(*figures):
+        return situation(["general"], *figures, has_compiled_rival=False)
+
+    assert choose(table(2_000_000, (2048, 2048), 10)) == "hashlife"
+    assert choose(table(5, (3, 3), 4)) == "general"
 
 
 def test_a_short_job_does_not_compile():
-    def uncompiled(engine):
-        return 0 if engine == "sparse" else 0.4
-
-    assert choose(situation(PLANE, 7, (7, 3), 500, loading=uncompiled)) == "sparse"
+    assert (
+        choose(situation(PLANE, 7, (7, 3), 500, price=lambda e: 0.4 * (e != "sparse"))) == "sparse"
+    )
 
 
 def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
-    slow = replace(SOUP, running="tiles", stint=0.3, pace=2e-5, jump=10**5, horizon=10**5)
+    slow = situation(PLANE, 2_000_000, (2048, 2048), 10**5, running=Running("tiles", 0.3, 2e-5))
     assert choose(slow) == "hashlife"
-    assert choose(replace(slow, pace=1e-6)) == "tiles"
-    assert choose(replace(slow, failed_trial=1.0)) == "tiles"
-    trial = replace(slow, running="hashlife", pace=1e-2, tile_surprise=tile_surprise(slow))
-    assert choose(trial) == "hashlife"
-    assert choose(replace(trial, stint=5.0)) == "tiles"
-    assert choose(replace(trial, stint=5.0, pace=1e-6)) == "hashlife"
+    assert choose(slow._replace(running=Running("tiles", 0.3, 1e-6))) == "tiles"
+    assert choose(slow._replace(failed_trial=1.0)) == "tiles"
+    for seconds, pace, engine in [
+        (0.3, 1e-2, "hashlife"),
+        (5, 1e-2, "tiles"),
+        (5, 1e-6, "hashlife"),
+    ]:
+        trial = slow._replace(running=Running("hashlife", seconds, pace), paces={"tiles": 2e-5})
+        assert choose(trial) == engine
 
 
 def test_a_run_that_far_outlasts_the_settling_of_a_soup_moves_to_hashlife_early():
-    ash = situation(PLANE, 90_000, (3000, 3000), 40_000, running="tiles", stint=0.1, pace=2e-5)
-    assert choose(ash) == "hashlife"
-    assert choose(replace(ash, jump=8000)) == "tiles"
-    assert choose(replace(ash, population=900_000)) == "tiles"
-    assert choose(replace(ash, pace=2e-6, population=900)) == "tiles"
-    assert choose(replace(ash, failed_trial=0.1)) == "tiles"
+    def ash(population=90_000, jump=40_000, pace=2e-5, **more):
+        running = Running("tiles", 0.1, pace)
+        return choose(situation(PLANE, population, (3000, 3000), jump, running=running, **more))
+
+    assert ash() == "hashlife"
+    assert ash(jump=8000) == ash(900_000) == ash(900, pace=2e-6) == ash(failed_trial=0.1) == "tiles"
 
 
 def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():
-    def soup(side):
-        figures = {"running": "tiles", "stint": 1.0, "pace": 1e-4, "horizon": 2000}
-        return situation(PLANE, 2_000_000, (side, side), 300, **figures)
+    def soup(side, *running):
+        return choose(
+            situation(PLANE, 2_000_000, (side, side), 300, 2000, running=Running(*running))
+        )
 
-    boiling = soup(2048)
-    assert choose(boiling) == "dense"
-    settled = replace(soup(8192), running="dense", pace=3e-4)
-    assert choose(settled) == "tiles"
-    surprise = tile_surprise(replace(settled, running="tiles", pace=1e-3))
-    assert choose(replace(settled, tile_surprise=surprise)) == "dense"
+    assert soup(2048, "tiles", 1.0, 1e-4) == "dense"
+    assert soup(8192, "dense", 1.0, 3e-4) == "tiles"
 
 
 @pytest.fixture
-def fake_machine(monkeypatch):
+def fake_machine(monkeypatch, tmp_path):
     """Every kernel is cached, and time passes only as engines step, at a fixed pace for each."""
     now = [0.0]
     costs = {"hashlife": lambda engine, done: 1e-4 + 1e-9 * done}
-    costs["general"] = lambda engine, done: 1e-7 * done * engine.population()
+    costs["general"] = lambda engine, done: done * (2e-4 + 1e-7 * engine.population())
     costs["sparse"] = lambda engine, done: 1e-6 * done * engine.population()
 
-    def run(self, generations):
-        stint = self._stint
-        before = stint.engine.elapsed
-        while stint.engine.elapsed < before + generations:
-            stint.engine.advance(before + generations - stint.engine.elapsed)
-        seconds = costs.get(stint.name, lambda _, done: 1e-6 * done)(stint.engine, generations)
-        now[0] += seconds
-        stint.seconds += seconds
-        self.running = stint.name
+    def timed(name, cells, settings):
+        engine = make(name, cells, settings)
 
+        def advance(generations, real=engine.advance):
+            goal = engine.elapsed + generations
+            while engine.elapsed < goal:
+                real(goal - engine.elapsed)
+            now[0] += costs.get(name, lambda _, done: 1e-6 * done)(engine, generations)
+
+        engine.advance = advance
+        return engine
+
+    def cached(name):
+        kind = kind_of(name)
+        return kind._replace(readiness=kind.readiness and (lambda _: found[0]))
+
+    found = [Readiness.CACHED]
     monkeypatch.setattr(stepper, "_stepping_clock", lambda: now[0])
-    monkeypatch.setattr(stepper, "_seconds_in_numpy", defaultdict(float))
-    monkeypatch.setattr(stepper.Stepper, "_run", run)
-    monkeypatch.setattr(
-        stepper.Stepper, "_loading_price", lambda _, name: 0.03 * (name not in READY)
-    )
+    monkeypatch.setattr(stepper, "make", timed)
+    monkeypatch.setattr(chooser, "kind_of", cached)
+    monkeypatch.setattr(chooser, "demand_for", lru_cache(lambda *work: demand.Demand(work)))
+    monkeypatch.setattr(demand.Demand, "_file", lambda _: tmp_path / "lost")
+    return found
 
 
 def running(universe):
@@ -137,8 +153,8 @@ def running(universe):
 def test_a_growing_run_leaves_the_sparse_engine(fake_machine):
     universe = Universe(Pattern.random((3, 3, 3), seed=1))
     universe.step()
-    assert running(universe) == "sparse"
-    while running(universe) in READY and universe.generation < 90:
+    assert running(universe) in PLAIN
+    while running(universe) in PLAIN and universe.generation < 90:
         universe.step()
     assert running(universe) == "dense"
 
@@ -159,18 +175,33 @@ def test_a_long_jump_after_short_steps_moves_to_hashlife():
     assert universe.population == 211275100038038233582783867604
 
 
-def test_many_short_runs_come_to_load_kernels():
-    short = situation(BOARD, 500, (32, 32), 20)
-    assert choose(short) == "sparse"
-    assert choose(replace(short, earlier_in_numpy=0.02)) == "dense"
+def engine_of_a_short_run(generations):
+    universe = Universe(Pattern.random((32, 32), seed=1), size=(32, 32), edges="wrap")
+    universe.step(generations)
+    return running(universe)
 
 
-def test_with_no_kernel_auto_carries_on_in_numpy(fake_machine, monkeypatch):
-    def make(cells, settings):
-        raise KernelError("No kernel can be built.")
+def test_many_short_runs_come_to_load_kernels(fake_machine):
+    engines = [engine_of_a_short_run(20) for _ in range(30)]
+    assert (engines[0], engines[-1]) == ("general", "dense")
 
-    for engine in ("dense", "tiles", "hashlife"):
-        monkeypatch.setattr(kind_of(engine), "make", make)
+
+def test_a_short_script_that_is_run_again_and_again_comes_to_compile(fake_machine):
+    fake_machine[0], engines = Readiness.UNCOMPILED, []
+    while "dense" not in engines and len(engines) < 100:
+        chooser.demand_for.cache_clear()  # as in a new process
+        engines += [engine_of_a_short_run(100) for _ in range(3)][-1:]
+    assert (engines[0], engines[-1]) == ("general", "dense")
+
+
+def test_with_no_kernel_auto_carries_on_in_numpy(monkeypatch):
+    def plain_only(name, cells, settings):
+        if name not in PLAIN:
+            raise KernelError("No kernel can be built.")
+        return make(name, cells, settings)
+
+    monkeypatch.setattr(stepper, "make", plain_only)
+    monkeypatch.setattr(demand.Demand, "price", lambda *_: 0.0)
     soup = Pattern.random((200, 200), seed=1)
     assert soup.after(200) == soup.after(200, engine="sparse")
     with pytest.raises(KernelError):

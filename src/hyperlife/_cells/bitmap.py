@@ -65,6 +65,17 @@ class Bitmap(Cells):
                 _merge_words(source, first + 1, target, np.left_shift, 64 - skip)
             target[..., -1] &= np.uint64(2**64 - 1 >> -len(box[0]) % 64)
 
+    def _matches(self, other: Cells) -> bool | None:
+        box = self.bounds
+        assert box is not None
+        shape = words_shape(lengths(box))
+        if math.prod(shape) > self.population * self.dimensions:
+            return None
+        ours, theirs = np.zeros((2, *shape), np.uint64)
+        self.packed(box, ours)
+        other.packed(box, theirs)
+        return np.array_equal(ours, theirs)
+
     def _count(self) -> int:
         return sum(int(np.bitwise_count(part).sum()) for part in _flat_slices(self.words))
 

@@ -30,7 +30,7 @@ class Demand:
         self._lost_earlier: float | None = None  # by other processes, once it has been read
         self._on_file: float | None = None  # how much of `lost` is, once a kernel has been missed
         self._next_look = 0.0
-        self._is_compiling = False
+        self._is_compiling = self._is_met = False
 
     def lose(self, seconds: float) -> None:
         """Note time that the kernels would have saved."""
@@ -43,8 +43,10 @@ class Demand:
                     stream.write(bytes(min(int(count), 1000)))
 
     def may_pay(self, ahead: float = 0.0) -> bool:
-        """Whether even cached kernels would pay. If not, a caller can spare itself its imports."""
-        return self.price(Readiness.CACHED) <= ahead
+        """Whether it is worth asking for kernels. If not, a caller can spare itself its imports."""
+        if self._is_compiling or self._is_met:
+            return True
+        return self.lost + ahead >= self._next_look and self.price(Readiness.CACHED) <= ahead
 
     def kernels(
         self, module: str, constant: Hashable, ahead: float = 0.0, *, wait: bool = True
@@ -58,13 +60,13 @@ class Demand:
             kernels = kernels_if_ready(module, constant, start=True)
         elif is_loaded(module, constant):
             return load_kernels(module, constant)
-        elif self.may_pay(ahead) and self.lost + ahead >= self._next_look:
+        elif self.may_pay(ahead):
             self._next_look = self.lost + ahead + Readiness.CACHED.value
             kernels = self._look(module, constant, ahead, wait)
         else:
             return None
-        if kernels and self._on_file is not None:
-            self.meet()
+        if kernels:
+            self.meet(Readiness.CACHED if self._on_file is None else Readiness.UNCOMPILED)
         return kernels
 
     def price(self, found: Readiness) -> float:
@@ -81,12 +83,13 @@ class Demand:
             self._earlier()
             self._on_file = 0.0
 
-    def meet(self) -> None:
-        """Note that the time lost so far has bought a compile."""
-        self.lost = self._lost_earlier = self._next_look = 0.0
-        self._on_file, self._is_compiling = None, False
-        with suppress(OSError):
-            self._file().unlink()
+    def meet(self, found: Readiness) -> None:
+        """Note that kernels which were so ready are now in use. A compile uses up the time lost."""
+        self._is_compiling, self._is_met = False, True
+        if found is Readiness.UNCOMPILED:
+            self.lost, self._lost_earlier, self._on_file = 0.0, 0.0, None
+            with suppress(OSError):
+                self._file().unlink()
 
     def _look(self, module: str, constant: Hashable, ahead: float, wait: bool) -> Kernels | None:
         found = readiness(module, constant)

@@ -1,10 +1,12 @@
 """What an engine is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from .._base.memory import Memory
 from .._cells import Cells
+from .._compiler import Readiness
 from .._rules import Rule, Transition, transition_of
 from .._space import Space
 
@@ -20,6 +22,9 @@ class Settings:
     # What an engine applies in turn, from its own generation 0. B0 on endless space has two, which
     # act on the cells that differ from the background. By default, the rule itself.
     phases: tuple[Transition, ...] = ()
+    # For tests and benchmarks: whether kernels hold their rule, or take it as data. If this is
+    # given, `auto` takes compiling to be free.
+    specialised: bool | None = None
 
     def __post_init__(self) -> None:
         if not self.phases:
@@ -30,7 +35,8 @@ class Engine(Protocol):
     """Made by `Engine(cells, settings)`.
 
     Whatever is raised, KeyboardInterrupt and MemoryLimitError included, `cells()` afterwards is
-    the whole generation that `elapsed` says.
+    the whole generation that `elapsed` says. It may also have `expect(generations)`, to hear how
+    many more will be asked for, however small the steps.
     """
 
     @property
@@ -56,19 +62,20 @@ class Job(NamedTuple):
     horizon: int
 
 
-class EngineKind(Protocol):
-    """What the `__init__` of an engine's folder offers. It is cheap to import."""
+class EngineKind(NamedTuple):
+    """`KIND` in the `__init__` of an engine's folder, which is cheap to import."""
 
-    def refuses(self, cells: Cells, settings: Settings) -> str | None:
-        """None, or what ends "The engine runs only ...". Memory is no reason."""
-
-    def pace(self, job: Job, settings: Settings) -> float | None:
-        """About how many seconds a generation takes, or None if only a trial can tell."""
-
-    def loading(self, settings: Settings) -> float:
-        """About how many seconds it would take to get the engine's kernels."""
-
-    def make(self, cells: Cells, settings: Settings) -> Engine: ...
+    engine: str  # the name of its class in the folder's `engine.py`
+    # None, or what ends "The engine runs only ...". Memory is no reason.
+    refuses: Callable[[Cells, Settings], str | None]
+    # `auto` judges it by one of these three. About how many seconds a generation takes:
+    pace: Callable[[Job, Settings], float] | None = None
+    # ... or by running it for a while, because it skips through time where a pattern is regular:
+    is_judged_by_trial: bool = False
+    # ... or by whether it is far the best for a job, if it can take the cells.
+    excels: Callable[[Job, Settings], bool] | None = None
+    # Of the kernels without which it cannot run.
+    readiness: Callable[[Settings], Readiness] | None = None
 
 
 def finite(count: int) -> float:

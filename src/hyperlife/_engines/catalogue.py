@@ -1,24 +1,27 @@
-"""The engines by name. Each is a folder whose `__init__` is an `EngineKind`."""
+"""The engines by name. Each is a folder whose `__init__` has an `EngineKind`."""
 
-from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from importlib import import_module
-from typing import Any, cast
+from typing import cast
 
 from .._base.clock import loading
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import Cells
-from .base import EngineKind, Settings
+from .base import Engine, EngineKind, Settings
 
-ENGINES = ("sparse", "general", "dense", "tiles", "hashlife", "symmetric")
+# A small job asks only those that need no kernel.
+PLAIN = ("sparse", "general", "symmetric")
+COMPILED = ("dense", "tiles", "hashlife")
+ENGINES = (*PLAIN, *COMPILED)
+WIDEST = "general"  # it runs whatever no other does
 ENGINE_NAMES = ("auto", *ENGINES)
 
 
 @cache
 def kind_of(name: str) -> EngineKind:
     with loading():
-        return cast(EngineKind, import_module(f".{name}", __package__))
+        return cast(EngineKind, import_module(f".{name}", __package__).KIND)
 
 
 def check_engine(name: str, cells: Cells, settings: Settings) -> None:
@@ -31,24 +34,7 @@ def check_engine(name: str, cells: Cells, settings: Settings) -> None:
         )
 
 
-class Candidates(Set[str]):
-    """Those of some engines that take the cells. Only one that is asked about is imported."""
-
-    def __init__(self, names: set[str], cells: Cells, settings: Settings) -> None:
-        self._names, self._cells, self._settings = names, cells, settings
-        self._answers: dict[object, bool] = {}
-
-    def __contains__(self, name: object) -> bool:
-        if name in self._names and name not in self._answers:
-            self._answers[name] = not kind_of(name).refuses(self._cells, self._settings)
-        return self._answers.get(name, False)
-
-    def __iter__(self) -> Iterator[str]:
-        return (name for name in self._names if name in self)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    @classmethod
-    def _from_iterable(cls, names: Iterable[Any]) -> frozenset[Any]:
-        return frozenset(names)
+def make(name: str, cells: Cells, settings: Settings) -> Engine:
+    with loading():
+        module = import_module(f".{name}.engine", __package__)
+    return cast(Engine, getattr(module, kind_of(name).engine)(cells, settings))

@@ -1,28 +1,67 @@
-"""Runs one engine at a time, and hands the cells over when the policy wants another."""
+"""Runs one engine at a time, hands the cells over when another is wanted, and skips repeats."""
 
-from collections import defaultdict
-from collections.abc import Hashable
+import math
 from dataclasses import replace
 from time import perf_counter
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-from ..._base.clock import loading, loading_seconds
-from ..._base.errors import BadValueError, HyperlifeError, KernelError, MemoryLimitError
-from ..._base.processors import default_threads
+from ..._base.caching import cached_property
+from ..._base.clock import loading_seconds
+from ..._base.errors import HyperlifeError, KernelError, MemoryLimitError
 from ..._cells import Cells
+from ..._rules import Transition
 from ..._space import lengths
-from ..base import Engine, Job, Settings
-from ..catalogue import ENGINES, Candidates, check_engine, kind_of
+from ..base import SECONDS_A_CALL, Engine, Job, Settings, finite
+from ..catalogue import check_engine, kind_of, make
 from ..light.engine import LightEngine, OutgrownError
-from . import policy
-from .background import Background
+from .chooser import Chooser
+from .policy import Running
+from .repeats import Repeats
 
 _FIRST_REVIEW = 0.02  # seconds into a stint
 _WORK_FOR_EACH_REVIEW = 25  # times as long as the review took
 _SIMILAR_STEPS = 16  # steps within this factor of each other say the same about the run
+_WORTH_MOVING = 256  # generations of a ship; fewer are stepped sooner than an engine is made
 
-# Over the whole process, so that many short runs add up to a reason to load kernels.
-_seconds_in_numpy: defaultdict[Hashable, float] = defaultdict(float)
+
+class _Background:
+    """B0 on endless space, where engines see only the cells that differ from all the far ones.
+
+    The state of those may change once for good, or alternate.
+    """
+
+    def __init__(self, settings: Settings, state: int, generation: int) -> None:
+        self._start = generation
+        rule, dimensions = settings.phases[0], settings.space.dimensions
+        # Three generations show the whole course: the first, and the two that then take turns.
+        self._states = [state]
+        steps = []
+        for _ in range(3):
+            before = self._states[-1]
+            plain = rule.inverted(before, 0, dimensions)
+            assert plain is not None
+            self._states.append(after := int(plain.has_b0))
+            steps.append(rule.inverted(before, after, dimensions) or plain)
+        first, second, third = steps
+        is_steady = self._states[1] == self._states[2]
+        turns = [(second,), (second,)] if is_steady else [(second, third), (third, second)]
+        # A background that changes for good does so in a step with a rule of its own.
+        self._has_lead_in = is_steady and state != self._states[1]
+        self._phases = [(first,) if self._has_lead_in else turns[1], *turns]
+
+    def state_at(self, generation: int) -> int:
+        return self._states[self._place(generation)]
+
+    def phases_at(self, generation: int) -> tuple[Transition, ...]:
+        """For an engine that starts at this generation."""
+        return self._phases[self._place(generation)]
+
+    def is_lead_in(self, generation: int) -> bool:
+        return self._has_lead_in and generation == self._start
+
+    def _place(self, generation: int) -> int:
+        age = generation - self._start
+        return age and 2 - age % 2
 
 
 class _Resting:
@@ -56,6 +95,8 @@ class _Stint:
     seconds = next_review = 0.0
     # Since when the caller's steps have been about as long as now, and the choice's last review.
     steady_since = reviewed = _Mark()
+    last_pace: float | None = None  # of the engine's last call
+    skips = False  # whether the engine skips through time by itself
 
     def __init__(self, name: str | None, engine: Engine, first_generation: int) -> None:
         self.name, self.engine, self.first_generation = name, engine, first_generation
@@ -64,33 +105,32 @@ class _Stint:
     def now(self) -> _Mark:
         return _Mark(self.seconds, self.engine.elapsed)
 
-    def pace(self) -> float | None:
-        """Recent seconds a generation. HashLife's come in lumps, so it is given a longer view."""
-        since = self.steady_since if self.name == "hashlife" else self.reviewed
-        generations = min(max(1, self.engine.elapsed - since.generations), 10**90)
-        return (self.seconds - since.seconds) / generations or None
+    def running(self) -> Running:
+        """The generations of an engine that skips come in lumps, so it is given a longer view."""
+        since = self.steady_since if self.skips else self.reviewed
+        generations = finite(max(1, self.engine.elapsed - since.generations))
+        pace = (self.seconds - since.seconds) / generations or None
+        return Running(self.name, self.seconds - self.steady_since.seconds, pace)
 
 
 class Stepper:
+    _repeats: Repeats | None = None
+
     def __init__(
         self, cells: Cells, generation: int, settings: Settings, requested: str, background: int = 0
     ) -> None:
         self._background = None
         if background or (settings.phases[0].has_b0 and not settings.space.board):
-            self._background = Background(settings, background, generation)
-        self.requested = requested
+            self._background = _Background(settings, background, generation)
+        self.settings, self.requested = settings, requested
         self.running = requested  # until an engine has taken a step, and then that engine
         # Stepping time, which leaves out loading and compiling kernels.
         self.seconds = 0.0
-        self._plain_settings = settings
         self._stint = _Stint(None, _Resting(cells), generation)
         self._may_be_light = requested == "auto" and not self._background
         if requested != "auto":
-            check_engine(requested, cells, self._settings)
+            check_engine(requested, cells, self._settings_now())
         self._expected_until = generation
-        self._failed: dict[str | None, HyperlifeError] = {}  # the engines that gave up, and why
-        self._failed_trial = 0.0
-        self._tile_surprise = 1.0
         # The step in hand, and the length that the caller's steps have lately had.
         self._step = range(generation, generation)
         self._usual_length = 0
@@ -102,13 +142,6 @@ class Stepper:
     @property
     def background(self) -> int:
         return self._background.state_at(self.generation) if self._background else 0
-
-    @property
-    def _settings(self) -> Settings:
-        """For an engine that would start now."""
-        if self._background:
-            return self._background.settings_at(self.generation)
-        return self._plain_settings
 
     def population(self) -> int:
         return self._stint.engine.population()
@@ -127,24 +160,38 @@ class Stepper:
             if self._may_be_light:
                 self._advance_lightly(generations)
                 return
-            if self.generation + generations != self._step.stop:
+            goal = self.generation + generations
+            if goal != self._step.stop:
                 self._begin_step(generations)
             if self._background and self._background.is_lead_in(self._stint.first_generation):
-                generations = self._lead_in(generations)
-            if self._needs_choice():
-                self._choose(generations)
-            self._run(generations)
+                goal = self._lead_in(goal)
+            if self._repeats and self._repeats.period:
+                self._skip_repeats(self._repeats, goal)
+            if self.generation < goal:
+                if self._needs_choice():
+                    self._choose(goal - self.generation)
+                self._run(goal)
         except (MemoryLimitError, KernelError) as error:
             self._rule_out(error)
         finally:
             self.seconds += _stepping_clock() - started
+
+    @cached_property
+    def _chooser(self) -> Chooser:
+        return Chooser(self.settings)
+
+    def _settings_now(self) -> Settings:
+        """For an engine that would start now."""
+        if self._background:
+            return replace(self.settings, phases=self._background.phases_at(self.generation))
+        return self.settings
 
     def _advance_lightly(self, generations: int) -> None:
         """The light path needs no reviews: it says itself when it has been outgrown."""
         stint = self._stint
         try:
             if stint.name is None:
-                engine = LightEngine(stint.engine.cells(), self._plain_settings)
+                engine = LightEngine(stint.engine.cells(), self.settings)
                 self._stint = stint = _Stint("light", engine, stint.first_generation)
                 self.running = "light"
             stint.engine.advance(generations)
@@ -152,12 +199,12 @@ class Stepper:
             self._stint = _Stint(None, _Resting(self.cells()), self.generation)
             self._may_be_light = False
 
-    def _lead_in(self, generations: int) -> int:
+    def _lead_in(self, goal: int) -> int:
         """A first generation with a rule of its own has an engine of its own."""
         if not self._stint.engine.elapsed:
-            return 1
+            return self.generation + 1
         self._stint = _Stint(None, _Resting(self.cells()), self.generation)
-        return generations
+        return goal
 
     def _begin_step(self, length: int) -> None:
         """Steps of another length may call for another engine, whatever was measured before."""
@@ -168,114 +215,93 @@ class Stepper:
             self._usual_length, stint.steady_since = length, stint.now
             stint.next_review = stint.seconds + (0 if is_longer else _FIRST_REVIEW)
             if is_longer:
-                self._failed_trial = 0.0
+                self._chooser.failed_trial = 0.0
+
+    def _skip_repeats(self, repeats: Repeats, goal: int) -> None:
+        turns = (goal - self.generation) // repeats.period
+        skipped = turns * repeats.period
+        if not any(repeats.shift):
+            self._stint.first_generation += skipped
+        elif skipped >= _WORTH_MOVING:
+            cells = repeats.moved(self.cells(), turns)
+            self._stint = _Stint(None, _Resting(cells), self.generation + skipped)
 
     def _rule_out(self, error: HyperlifeError) -> None:
         """Another engine may need less memory, or no kernel. If none does, blame the best one."""
-        self._failed[self._stint.name] = error.with_traceback(None)
-        if self.requested != "auto" or not self._candidates(self.cells()):
-            reasons, self._failed = self._failed, {}
+        chooser = self._chooser
+        chooser.failed[self._stint.name] = error.with_traceback(None)
+        if self.requested != "auto" or not chooser.takers(self.cells(), self._settings_now()):
+            reasons, chooser.failed = chooser.failed, {}
             self._stint.next_review = 0.0
             raise reasons.get(self.running, next(iter(reasons.values()))) from None
 
-    def _run(self, generations: int) -> None:
+    def _run(self, goal: int) -> None:
+        """Step, and stop now and then to look for a repeat."""
+        stint, repeats = self._stint, self._repeats
+        assert repeats
+        deadline = stint.seconds + SECONDS_A_CALL / 2
+        while (now := self.generation) < goal and stint.seconds < deadline:
+            expected = max(goal, self._expected_until) - now
+            # A caller who has come a long way in small steps may well go on as long again.
+            ahead = max(expected, stint.engine.elapsed) if goal - self._step.start > 1 else 0
+            look = None if stint.skips else repeats.next_look(now, ahead, stint.last_pace)
+            most = min(goal, look or goal) - now
+            # A run that may be about to repeat gives no grounds to compile.
+            self._call(most, most if repeats.is_eager or repeats.period else expected)
+            if self.generation == look:
+                repeats.look(self.cells, self.generation)
+            if self.generation < now + most or repeats.period:
+                break
+
+    def _call(self, generations: int, expected: int) -> None:
         stint = self._stint
-        started = _stepping_clock()
-        if expect := getattr(stint.engine, "expect", None):
-            expect(max(generations, self._expected_until - self.generation))
+        engine, before, started = stint.engine, stint.engine.elapsed, _stepping_clock()
+        if expect := getattr(engine, "expect", None):
+            expect(expected)
         try:
-            stint.engine.advance(generations)
+            engine.advance(generations)
         finally:
             stint.seconds += (seconds := _stepping_clock() - started)
-            if stint.name in policy.READY:
-                _seconds_in_numpy[self._kind_of_work()] += seconds
-            if stint.name and stint.engine.elapsed:
+            stint.last_pace = seconds / finite(max(1, engine.elapsed - before))
+            if self.requested == "auto":
+                self._chooser.note(stint.name, seconds)
+            if stint.name and engine.elapsed:
                 self.running = stint.name
 
     def _needs_choice(self) -> bool:
         stint = self._stint
-        if isinstance(stint.engine, _Resting) or stint.name in self._failed:
+        if isinstance(stint.engine, _Resting):
             return True
-        is_open = self.requested == "auto" and stint.name != "symmetric"
-        return is_open and stint.seconds >= stint.next_review
+        is_due = stint.seconds >= stint.next_review or stint.name in self._chooser.failed
+        return is_due and self.requested == "auto"
 
     def _choose(self, jump: int) -> None:
         started = _stepping_clock()
-        cells = self.cells()
-        name = self.requested
+        cells, settings, name = self.cells(), self._settings_now(), self.requested
+        self._repeats = self._repeats or Repeats(self.settings, cells.population)
         if name == "auto":
-            situation = self._situation(cells, jump)
-            if not any(name in situation.engines for name in ENGINES):
-                self._refuse(cells)
-            name = policy.choose(situation)
-            self._tile_surprise = policy.tile_surprise(situation)
+            job = self._job(cells, jump)
+            name = self._chooser.choose(cells, settings, job, self._stint.running())
         if name != self._stint.name or isinstance(self._stint.engine, _Resting):
-            self._hand_over(name, cells)
+            # The old engine goes first, so that the two never hold memory together.
+            self._stint = _Stint(name, _Resting(cells), self.generation)
+            self._stint.engine = make(name, cells, settings)
+            self._stint.skips = kind_of(name).is_judged_by_trial
         stint = self._stint
         wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
-        stint.next_review = stint.seconds + max(wait, self._steady_seconds() / 2)
-        stint.reviewed = stint.now
+        wait = math.inf if kind_of(name).excels else max(wait, stint.running().seconds / 2)
+        stint.next_review, stint.reviewed = stint.seconds + wait, stint.now
 
-    def _refuse(self, cells: Cells) -> NoReturn:
-        settings = self._settings
-        raise BadValueError(
-            f"No engine runs this pattern under {settings.phases[0].family} on "
-            f"{settings.space.name}. The general one runs only "
-            f"{kind_of('general').refuses(cells, settings) or 'what fits in memory'}."
-        )
-
-    def _hand_over(self, name: str, cells: Cells) -> None:
-        if self._stint.name == "hashlife":
-            self._failed_trial = self._steady_seconds()
-        # The old engine goes first, so that the two never hold memory together.
-        self._stint = _Stint(name, _Resting(cells), self.generation)
-        self._stint.engine = kind_of(name).make(cells, self._settings)
-
-    def _candidates(self, cells: Cells) -> Candidates:
-        space = self._settings.space
-        names = set(ENGINES) - set(self._failed)
-        if space.size is not None or space.dimensions <= 2:
-            names.discard("symmetric")
-        return Candidates(names, cells, self._settings)
-
-    def _situation(self, cells: Cells, jump: int) -> policy.Situation:
-        stint, space = self._stint, self._settings.space
+    def _job(self, cells: Cells, jump: int) -> Job:
+        stint, space = self._stint, self.settings.space
         # A caller who keeps asking for a little more will likely go on as long again.
         earlier_steps = self._step.start - stint.first_generation - stint.steady_since.generations
-        job = Job(
+        return Job(
             population=cells.population,
             size=lengths(space.frame(cells.bounds or (range(1),) * space.dimensions)),
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
         )
-        settings = self._settings
-        if settings.threads > 1:  # those past the cores gain nothing
-            settings = replace(settings, threads=min(settings.threads, default_threads()))
-        return policy.Situation(
-            self._candidates(cells),
-            *job,
-            loading=self._loading_price,
-            estimate=lambda name: kind_of(name).pace(job, settings) or 0.0,
-            is_tree=cells.is_tree,
-            running=stint.name,
-            stint=self._steady_seconds(),
-            pace=stint.pace(),
-            failed_trial=self._failed_trial,
-            tile_surprise=self._tile_surprise,
-            earlier_in_numpy=_seconds_in_numpy[self._kind_of_work()],
-        )
-
-    def _kind_of_work(self) -> Hashable:
-        """Runs that are alike in this are served by the same kernels."""
-        rule, space = self._plain_settings.phases[0], self._plain_settings.space
-        return type(rule), rule.neighbourhood, rule.states, space.dimensions, space.edges
-
-    def _loading_price(self, name: str) -> float:
-        with loading():
-            return kind_of(name).loading(self._settings)
-
-    def _steady_seconds(self) -> float:
-        return self._stint.seconds - self._stint.steady_since.seconds
 
 
 def _stepping_clock() -> float:

@@ -12,7 +12,8 @@ import numpy as np
 
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
-from ..._compiler import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels, readiness
+from ..._compiler import Kernels
+from ..._compiler.demand import demand_for
 from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
 from ..._space import Space, spell_size
 from ..._stencils.choice import general_stencil, mask_bits, special_stencil
@@ -34,8 +35,6 @@ _LARGE_BOARD = 2**13  # cells, from which on no rule gains by company in NumPy
 _ENDLESS = 10**8  # generations that only an engine that skips cycles will get through
 _UNIVERSE_SECONDS = 3e-4  # to make one and read it
 _LOOK_SECONDS = 1e-4  # to step one once and compare it
-
-_seconds_without: defaultdict[Lanes, float] = defaultdict(float)  # many small calls add up
 
 
 class Part(NamedTuple):
@@ -130,18 +129,10 @@ def kernels_for(
     lanes: Lanes, space: Space, rules: int, count: int, generations: int
 ) -> Kernels | None:
     """The kernels, unless getting them would take longer than NumPy takes over these boards."""
-    at_stake = _array_seconds(space, 1, rules, count, generations)
-    if readiness(KERNEL, lanes).value <= at_stake:
-        try:
-            return load_kernels(KERNEL, lanes)
-        except KernelError:
-            return None
-    _seconds_without[lanes] += at_stake
-    if _seconds_without[lanes] < Readiness.CACHED.value:
-        return None
-    return kernels_if_ready(
-        KERNEL, lanes, start=_seconds_without[lanes] > Readiness.UNCOMPILED.value
-    )
+    demand, ahead = demand_for(KERNEL, lanes), _array_seconds(space, 1, rules, count, generations)
+    if not (kernels := demand.kernels(KERNEL, lanes, ahead)):
+        demand.lose(ahead)
+    return kernels
 
 
 def _parts(

@@ -2,11 +2,10 @@
 
 import math
 
-from ..._base.clock import loading as _loading
 from ..._cells import Cells
-from ..._compiler import readiness
+from ..._compiler import Readiness, readiness
 from ..._stencils.scope import general_masks, has_stencil, is_life
-from ..base import Engine, Job, Settings, finite
+from ..base import EngineKind, Job, Settings, finite
 from .costs import HALO_KERNEL, halo_depth, kernel_module, seconds_a_word
 
 _MOST_DIMENSIONS = 32
@@ -25,7 +24,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     return None
 
 
-def pace(job: Job, settings: Settings) -> float | None:
+def pace(job: Job, settings: Settings) -> float:
     space, transition = settings.space, settings.phases[0]
     # Along an endless axis of a plane the box grows, by a guessed quarter of the speed of light.
     growth = 64 + job.horizon // 4 if space.dimensions == 2 else 0
@@ -43,16 +42,13 @@ def pace(job: Job, settings: Settings) -> float | None:
     return _A_CALL * (1 + space.is_twisted) / a_call + seconds * finite(words) / settings.threads
 
 
-def loading(settings: Settings) -> float:
+def _readiness(settings: Settings) -> Readiness:
     from ..._stencils.tuning import rule_readiness
 
     dimensions = settings.space.dimensions
-    module = kernel_module(settings.phases[0], dimensions)
-    halo = readiness(HALO_KERNEL).value if settings.space.is_twisted else 0.0
-    return halo + rule_readiness(module, settings.phases, dimensions).value
+    own = rule_readiness(kernel_module(settings.phases[0], dimensions), settings.phases, dimensions)
+    halo = readiness(HALO_KERNEL) if settings.space.is_twisted else own
+    return max(own, halo, key=lambda found: found.value)
 
 
-def make(cells: Cells, settings: Settings) -> Engine:
-    with _loading():
-        from .engine import DenseEngine
-    return DenseEngine(cells, settings)
+KIND = EngineKind("DenseEngine", refuses, pace, readiness=_readiness)

@@ -65,7 +65,7 @@ class Board(ABC):
         settings, dimensions = self._settings, len(self.box)
         settings.memory.require(self.bytes_needed, "The board")
         module = kernel_module(settings.phases[0], dimensions)
-        self.tuning = rule_kernels(module, settings.phases, dimensions)
+        self.tuning = rule_kernels(module, settings.phases, dimensions, settings.specialised)
         self._scratch = [
             aligned_zeros(self._scratch_words, np.uint64) for _ in range(self._threads)
         ]
@@ -110,10 +110,6 @@ class Board(ABC):
     def cells(self, keep: bool) -> Cells:
         """Without a copy. Unless they are to be kept, they are good only until the next step."""
         return from_planes(Bitmap(words, corner(self.box)) for words in self.plain(keep))
-
-    def content(self) -> bytes:
-        """Equal for two generations if their cells are."""
-        return self._settled().front.tobytes()
 
     @abstractmethod
     def plain(self, keep: bool) -> Words:

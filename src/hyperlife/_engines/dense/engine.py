@@ -7,12 +7,10 @@ from ..._cells import Bitmap, Cells
 from ..._space import Box, Size, lengths
 from ..base import SECONDS_A_CALL, Settings, finite
 from .board import Board
-from .cycles import INTERVAL, CycleFinder
 from .folded import FoldedBoard
 from .plane import PlaneBoard
 from .volume import VolumeBoard
 
-_LONG_RUN = 2**16  # generations; a board watches such a run for a cycle
 # On a plane, growing is only worth its cost if so many generations can follow.
 _LEAST_CLEARANCE = 32
 
@@ -26,7 +24,6 @@ class DenseEngine:
         # Along endless axes, the generation up to which no cell can reach the board's walls.
         self._safe_until = math.inf if box else 0
         self._snapshot: Cells | None = None
-        self._cycles = CycleFinder()
         self._expected_until = 0
 
     @property
@@ -41,23 +38,13 @@ class DenseEngine:
         now, clock = self.elapsed, perf_counter()
         goal, deadline = now + generations, clock + SECONDS_A_CALL
         end = max(goal, self._expected_until)
-        is_watching = max(now, end - now) > _LONG_RUN and self._may_cycle()
         while now < goal and clock < deadline:
             board = self._board
-            if self._cycles.period and goal - now >= self._cycles.period:
-                board.skip_to(goal - (goal - now) % self._cycles.period)
-            elif now < self._safe_until:
-                most = int(min(goal, self._safe_until)) - now
-                if is_watching and not self._cycles.period:
-                    board.step(min(most, INTERVAL - now % INTERVAL))
-                    if board.elapsed % INTERVAL == 0:
-                        self._cycles.see(board.content(), board.elapsed)
-                else:
-                    board.step(most)
+            if now < self._safe_until:
+                board.step(int(min(goal, self._safe_until)) - now)
                 spent, done = perf_counter() - clock, board.elapsed - now
-                # A run that may soon be found to repeat gives no grounds to compile.
-                ahead = min(end - now - done, _LONG_RUN) if is_watching else end - now - done
-                board.tuning.review(spent, finite(ahead) * spent / done if done > 1 else 0.0)
+                ahead = finite(end - now - done) * spent / done if done > 1 else 0.0
+                board.tuning.review(spent, ahead)
             elif not self._make_room():
                 board.skip_to(goal)
             now, clock = self.elapsed, perf_counter()
@@ -68,11 +55,6 @@ class DenseEngine:
     def cells(self) -> Cells:
         self._snapshot = self._snapshot or self._board.cells(keep=True)
         return self._snapshot
-
-    def _may_cycle(self) -> bool:
-        """The finder holds up to two copies of the cells."""
-        fits = self._settings.memory.fits
-        return self._safe_until == math.inf and fits(2 * self._board.bytes_needed)
 
     def _make_room(self) -> bool:
         """Keep the walls away from the cells. False if there are no cells."""

@@ -64,9 +64,6 @@ class FoldedBoard:
     def cells(self, keep: bool) -> Cells:
         return from_planes(Bitmap(words, corner(self.box)) for words in self._own_words())
 
-    def content(self) -> bytes:
-        return self._own_words().tobytes()
-
     def _own_words(self) -> Words:
         rows, words = slice(self._depth, -self._depth), slice(1, (self._width + 127) // 64)
         own = self._inner.plain(keep=False)[..., rows, words].copy()

@@ -2,9 +2,8 @@
 
 import math
 
-from ..._base.clock import loading as _loading
 from ..._cells import MAX_LISTED, Cells
-from ..base import Engine, Job, Settings, finite
+from ..base import EngineKind, Job, Settings, finite
 
 _MOST_DIMENSIONS = 32
 _CELLS_AROUND_EACH = 40  # that a scattered cell takes on average, for each axis and unit of range
@@ -18,7 +17,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     return None
 
 
-def pace(job: Job, settings: Settings) -> float | None:
+def pace(job: Job, settings: Settings) -> float:
     transition, dimensions = settings.phases[0], len(job.size)
     reach = transition.neighbourhood.range
     room = 2 * reach if settings.space.board else 10 * reach + min(job.horizon, 10**6) // 4
@@ -28,11 +27,4 @@ def pace(job: Job, settings: Settings) -> float | None:
     return 2e-5 * dimensions + 4e-10 * dimensions * transition.effort * finite(cells)
 
 
-def loading(settings: Settings) -> float:
-    return 0.0
-
-
-def make(cells: Cells, settings: Settings) -> Engine:
-    with _loading():
-        from .engine import GeneralEngine
-    return GeneralEngine(cells, settings)
+KIND = EngineKind("GeneralEngine", refuses, pace)

@@ -4,16 +4,13 @@ import math
 from time import perf_counter
 
 from ..._cells import Cells
-from ..base import SECONDS_A_CALL, Settings, finite
+from ..base import SECONDS_A_CALL, Settings
 from . import ranged
 from .blocks import Blocks, Line
 from .grid import Grid
 from .ranged_layout import LANES
 
-_SECONDS_A_CELL = 1e-8  # of a wide count in NumPy
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
-# Runs of this many generations, in up to this many bytes, watch for a cycle.
-_LONG_RUN, _SMALL = 2**10, 2**20
 
 
 class GeneralEngine:
@@ -27,8 +24,10 @@ class GeneralEngine:
         self._safe_until = math.inf if self._blocks.grid.is_compact and settings.space.board else 0
         self._form = ranged.form_of(settings.phases, settings.space.dimensions)
         self._compiled: list[ranged.RangedStep] = []  # for each phase
-        # An earlier state, its generation, and how long to watch for its return.
-        self._landmark: tuple[object, int, int] = (None, 0, 0)
+        self._expected_until = 0
+
+    def expect(self, generations: int) -> None:
+        self._expected_until = self.elapsed + generations
 
     def advance(self, generations: int) -> None:
         self._snapshot = None
@@ -36,9 +35,7 @@ class GeneralEngine:
         deadline = perf_counter() + SECONDS_A_CALL
         while self.elapsed < goal and perf_counter() < deadline:
             if self.elapsed < self._safe_until:
-                self._step(goal - self.elapsed)
-                if goal - self.elapsed > _LONG_RUN and self.elapsed % 8 == 0:
-                    self._skip_cycles(goal)
+                self._step(max(goal, self._expected_until) - self.elapsed)
             elif not self._make_room():
                 self.elapsed = goal
 
@@ -90,30 +87,12 @@ class GeneralEngine:
 
     def _compiled_steps(self, coming: int) -> list[ranged.RangedStep]:
         blocks, form = self._blocks, self._form
-        if form and not self._compiled and blocks.states.shape[-1] > LANES:
-            at_stake = _SECONDS_A_CELL * blocks.states.size * finite(self.elapsed + coming)
-            if kernels := ranged.kernels_for(form, at_stake):
-                phases = self._settings.phases
-                self._compiled = [ranged.RangedStep(rule, blocks, form, kernels) for rule in phases]
+        if not form or self._compiled or blocks.states.shape[-1] <= LANES:
+            return self._compiled
+        if kernels := ranged.kernels_for(form, blocks.states.size, coming):
+            phases = self._settings.phases
+            self._compiled = [ranged.RangedStep(rule, blocks, form, kernels) for rule in phases]
         return self._compiled
 
     def _move_to(self, blocks: Blocks) -> None:
         self._blocks, self._spare, self._compiled = blocks, None, []
-
-    def _skip_cycles(self, goal: int) -> None:
-        """Brent's method: each landmark is watched for twice as long as the one before."""
-        blocks = self._blocks
-        if blocks.states.size <= _SMALL:
-            earlier, when, patience = self._landmark
-            blocks.clear_unowned()
-            now = (
-                blocks.grid.axes,
-                blocks.positions.tolist(),
-                blocks.states[blocks.inner].tobytes(),
-            )
-            if now == earlier:
-                period = self.elapsed - when
-                self.elapsed = goal - (goal - self.elapsed) % period
-                self._landmark = (now, self.elapsed, patience)
-            elif self.elapsed - when > patience:
-                self._landmark = (now, self.elapsed, 2 * patience + 1)

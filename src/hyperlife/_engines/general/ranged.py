@@ -1,21 +1,19 @@
 """Runs wide or weighted counts through a kernel, once it is there. Until then NumPy does."""
 
-from contextlib import suppress
-
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._compiler import KernelError, Kernels, Readiness, kernels_if_ready, load_kernels
+from ..._compiler import Kernels
 from ..._compiler.buffers import aligned_zeros
-from ..._compiler.loader import is_loaded
+from ..._compiler.demand import demand_for
 from ..._rules import Counts, Transition
 from ..._rules.sums import recipe
+from ..base import finite
 from .blocks import Blocks, Line
 from .ranged_layout import LANES, Form
 
 KERNEL = "_engines.general.ranged_kernel"
-# The seconds in NumPy that are worth a compile in the background, and a wait for one.
-_WORTH_COMPILING, _WORTH_WAITING = 0.3, 5.0
+_SECONDS_A_CELL = 1e-8  # of a wide count in NumPy
 _FEW_TAPS, _FEW_RUNS = 16, 2
 _TAPS_A_CALL = 2**30  # cells times taps
 _BEFORE, _AFTER, _FIRST, _STOP = 0, 1, 7, 9  # the kernel's arguments
@@ -42,14 +40,12 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
     )
 
 
-def kernels_for(form: Form, seconds: float) -> Kernels | None:
-    """The kernels, if they are ready and so many seconds of NumPy are at stake."""
-    if seconds > _WORTH_WAITING:
-        with suppress(KernelError):
-            return load_kernels(KERNEL, form)
-    if seconds < Readiness.CACHED.value and not is_loaded(KERNEL, form):
-        return None
-    return kernels_if_ready(KERNEL, form, start=seconds > _WORTH_COMPILING)
+def kernels_for(form: Form, cells: int, generations: int) -> Kernels | None:
+    """The kernels if they pay. If not, NumPy is taken to step the cells once."""
+    demand, a_generation = demand_for(KERNEL, form), _SECONDS_A_CELL * cells
+    if not (kernels := demand.kernels(KERNEL, form, a_generation * finite(generations))):
+        demand.lose(a_generation)
+    return kernels
 
 
 def _runs(rule: Transition, dimensions: int) -> list[tuple[int, int, int]]:

@@ -1,10 +1,11 @@
 """The HashLife engine: long runs of regular patterns."""
 
-from ..._base.clock import loading as _loading
+from ..._base.clock import loading
 from ..._cells import Cells
+from ..._compiler import Readiness
 from ..._space import Space, lengths
 from ..._stencils.scope import has_stencil
-from ..base import Engine, Job, Settings
+from ..base import EngineKind, Settings
 
 KERNEL = "_engines.hashlife.kernel"
 _WIDEST = 4096  # levels, and the kernel recurses once for each
@@ -16,7 +17,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.phases[0].neighbourhood.range > 1:
         return "rules of range 1"
     if not has_stencil(settings.phases[0], 2):
-        with _loading():
+        with loading():
             from ..._rules.trees import tree_of
         if not all(map(tree_of, settings.phases)):
             return "rules whose decision tree is of a moderate size"
@@ -25,17 +26,10 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     return None
 
 
-def pace(job: Job, settings: Settings) -> float | None:
-    return None
-
-
-def loading(settings: Settings) -> float:
+def readiness(settings: Settings) -> Readiness:
     from .leaves import readiness_of
 
-    return readiness_of(settings.phases).value
+    return readiness_of(settings.phases)
 
 
-def make(cells: Cells, settings: Settings) -> Engine:
-    with _loading():
-        from .engine import HashLifeEngine
-    return HashLifeEngine(cells, settings)
+KIND = EngineKind("HashLifeEngine", refuses, is_judged_by_trial=True, readiness=readiness)

@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from ..._base.cycles import CycleFinder
 from ..._rules import LIFE, Rule
 
 # A slice of work is about a millisecond. A step costs its bits, plus the interpreter's share.
@@ -158,20 +159,13 @@ class _Bands:
 def repeat(
     step: Callable[[State], State], state: State, times: int, steps_a_slice: int
 ) -> Iterator[State | None]:
-    """Yield None after each slice of steps, and then the last state.
-
-    Brent's method skips whole cycles: each state is compared with a landmark that moves ever
-    more rarely.
-    """
-    landmark, landmark_at = state, 0
-    done = 0
+    """Yield None after each slice of steps, and then the last state. Whole cycles are skipped."""
+    see, done = CycleFinder(state, 0, patience=0.25).see, 0
     while done < times:
         state = step(state)
         done += 1
-        if state == landmark:
-            times = done + (times - done) % (done - landmark_at)
-        elif done > landmark_at + (landmark_at >> 2) + 1:
-            landmark, landmark_at = state, done
+        if period := see(state, done):
+            times = done + (times - done) % period
         if done % steps_a_slice == 0:
             yield None
     yield state

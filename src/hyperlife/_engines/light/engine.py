@@ -10,8 +10,10 @@ from functools import lru_cache
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..._base.clock import loading
 from ..._cells import Cells
 from ..._cells.word import ROW_BITS, SIDE, WordCells
+from ..._compiler.demand import demand_for
 from ..._rules import Rule, is_life_like, transition_of
 from ..base import Settings
 from .bitboard import Bitboard
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
 _WIDEST_ROW = 128
 _MOST_BYTES = 2**21
 _QUICKER_ON_AN_INTEGER = 6  # generations
-# The seconds on integers after which the tile kernel is worth loading, and worth compiling.
-_LOAD_AFTER, _COMPILE_AFTER = 0.005, 0.2
 _MOST_GENERATIONS = 2**12  # in one step on an integer
 _SOON_STILL = 16  # generations that a longer step gets, in case the pattern is at rest
 
@@ -48,15 +48,16 @@ class _Lane:
         self.rule = rule
         self.tiles: FewTiles | None = None
         self.squares = lru_cache(self._square)
-        self._seconds, self._next_look = 0.0, _LOAD_AFTER
+        self._demand = demand_for("light", transition_of(rule))
 
     def spend(self, seconds: float) -> None:
-        self._seconds += seconds
-        if self.tiles is None and self._seconds > self._next_look:
-            from ..tiles.few import FewTiles
+        if self.tiles is None:
+            self._demand.lose(seconds)
+            if self._demand.may_pay():
+                with loading():
+                    from ..tiles.few import FewTiles
 
-            self._next_look = self._seconds + _LOAD_AFTER
-            self.tiles = FewTiles.if_ready(self.rule, start=self._seconds > _COMPILE_AFTER)
+                    self.tiles = FewTiles.if_they_pay(self.rule, self._demand)
 
     def _square(self, row_bits: int) -> _Square:
         board = Bitboard(row_bits - 2, row_bits - 2, self.rule)

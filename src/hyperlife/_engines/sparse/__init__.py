@@ -2,10 +2,9 @@
 
 import math
 
-from ..._base.clock import loading as _loading
 from ..._cells import MAX_LISTED, Cells
 from ..._rules import MOORE, VON_NEUMANN, Counts
-from ..base import Engine, Job, Settings, finite
+from ..base import EngineKind, Job, Settings, finite
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
@@ -19,7 +18,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     return None
 
 
-def pace(job: Job, settings: Settings) -> float | None:
+def pace(job: Job, settings: Settings) -> float:
     wide_keys = 20 if math.prod(job.size) > 2**60 else 1
     dimensions = len(job.size)
     spread = 2**dimensions if settings.phases[0].neighbourhood == MOORE else 2 * dimensions
@@ -27,11 +26,4 @@ def pace(job: Job, settings: Settings) -> float | None:
     return 15e-6 * dimensions + 40e-9 * wide_keys * finite(cells) * finite(spread)
 
 
-def loading(settings: Settings) -> float:
-    return 0.0
-
-
-def make(cells: Cells, settings: Settings) -> Engine:
-    with _loading():
-        from .engine import SparseEngine
-    return SparseEngine(cells, settings)
+KIND = EngineKind("SparseEngine", refuses, pace)

@@ -5,10 +5,10 @@
 
 import math
 
-from ..._base.clock import loading as _loading
+from ..._base.clock import loading
 from ..._cells import Cells
 from ..._rules import MOORE, VON_NEUMANN, Counts, Transition, transition_of
-from ..base import Engine, Job, Settings
+from ..base import EngineKind, Job, Settings
 
 _FEWEST_FOR_A_DIAMOND = 5  # dimensions; with fewer, compiled engines are quicker
 
@@ -22,23 +22,22 @@ def is_separable(rule: Transition) -> bool:
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.phases != (transition_of(settings.rule),) or not is_separable(settings.phases[0]):
         return "two-state counts of the nearest Moore or von Neumann neighbours, with no B0"
-    with _loading():
+    with loading():
         from .seed import applies
     if not applies(cells, settings.space):
         return "a compact, flat pattern on infinite space with added axes"
     return None
 
 
-def pace(job: Job, settings: Settings) -> float | None:
-    is_moore = settings.phases[0].neighbourhood == MOORE
-    return None if is_moore or len(job.size) >= _FEWEST_FOR_A_DIAMOND else math.inf
+def excels(job: Job, settings: Settings) -> bool:
+    added, is_moore = len(job.size) - 2, settings.phases[0].neighbourhood == MOORE
+    if added < 1 or settings.space.size or not (is_moore or len(job.size) >= _FEWEST_FOR_A_DIAMOND):
+        return False
+    if added > 10:
+        return True
+    # The planes of a scattered seed hold so much empty room that symmetry cannot pay.
+    symmetry: int = 2**added * math.factorial(added)
+    return job.size[0] * job.size[1] <= 500 * symmetry * (job.population + job.horizon**2)
 
 
-def loading(settings: Settings) -> float:
-    return 0.0
-
-
-def make(cells: Cells, settings: Settings) -> Engine:
-    with _loading():
-        from .engine import SymmetricEngine
-    return SymmetricEngine(cells, settings)
+KIND = EngineKind("SymmetricEngine", refuses, excels=excels)

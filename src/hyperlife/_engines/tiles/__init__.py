@@ -2,11 +2,12 @@
 
 import math
 
-from ..._base.clock import loading as _loading
+from ..._base.clock import loading
 from ..._cells import MAX_LISTED, Cells
+from ..._compiler import Readiness
 from ..._space import Space, lengths
 from ..._stencils.scope import effort, general_masks, has_stencil, is_life
-from ..base import Engine, Job, Settings, finite
+from ..base import EngineKind, Job, Settings, finite
 from .layout import SIDE
 
 KERNEL = "_engines.tiles.bands_kernel"
@@ -29,8 +30,8 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     return None
 
 
-def pace(job: Job, settings: Settings) -> float | None:
-    with _loading():
+def pace(job: Job, settings: Settings) -> float:
+    with loading():
         from .bands import useful_threads
     rule = settings.phases[0]
     # Of a visit under Life, half goes on the rule and half on moving and waking.
@@ -42,13 +43,10 @@ def pace(job: Job, settings: Settings) -> float | None:
     return 3e-6 / min(job.jump, 1000) + seconds * awake / threads
 
 
-def loading(settings: Settings) -> float:
+def readiness(settings: Settings) -> Readiness:
     from ..._stencils.tuning import rule_readiness
 
-    return rule_readiness(KERNEL, settings.phases, 2).value
+    return rule_readiness(KERNEL, settings.phases, 2)
 
 
-def make(cells: Cells, settings: Settings) -> Engine:
-    with _loading():
-        from .engine import TileEngine
-    return TileEngine(cells, settings)
+KIND = EngineKind("TileEngine", refuses, pace, readiness=readiness)

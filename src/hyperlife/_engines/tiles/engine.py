@@ -35,7 +35,7 @@ class TileEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._memory, self._threads = settings.memory, settings.threads
         with loading():
-            self._source = rule_kernels(KERNEL, settings.phases, 2)
+            self._source = rule_kernels(KERNEL, settings.phases, 2, settings.specialised)
         self._planes = planes = self._source.current[0].planes
         blocks = Blocks.of_states(cells, SIDE, settings.memory)
         self._origin = blocks.origin

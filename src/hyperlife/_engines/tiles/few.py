@@ -9,8 +9,8 @@ from ..._base.caching import cached_property
 from ..._cells import Cells
 from ..._cells.blocks import Blocks
 from ..._cells.word import ROW_BITS, WordCells
-from ..._compiler import kernels_if_ready
 from ..._compiler.buffers import aligned_zeros
+from ..._compiler.demand import Demand
 from ..._rules import Rule, transition_of
 from ..._space import Cell
 from ..._stencils.tuning import first_stencil, rule_kernels
@@ -75,10 +75,9 @@ class FewTiles:
         self._call = kernels["advance"].prepare(masks, tiles, slots, queue, state, 0, _MOST_VISITS)
 
     @classmethod
-    def if_ready(cls, rule: Rule, start: bool) -> "FewTiles | None":
-        """None rather than a wait for the compiler. With `start`, it is set to work."""
+    def if_they_pay(cls, rule: Rule, demand: Demand) -> "FewTiles | None":
         stencil = first_stencil(KERNEL, (transition_of(rule),), 2)
-        return cls(rule) if kernels_if_ready(KERNEL, stencil, start=start) else None
+        return cls(rule) if demand.kernels(KERNEL, stencil) else None
 
     def advance(self, cells: WordCells | Tiles, generations: int) -> tuple[Tiles, int]:
         """The tiles, and how many generations there was room and patience for."""
