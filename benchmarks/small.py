@@ -1,4 +1,4 @@
-"""Small patterns, one universe each, against lifelib."""
+"""Small patterns against lifelib: soups, one universe each, and a loop over placements."""
 
 import json
 import sys
@@ -35,12 +35,40 @@ tree = lifelib.load_rules("b3s23").lifetree(memory=4000, n_layers=1)
 def population(text, n):
     return tree.pattern(text)[n].population
 """
-COMPILE = "from hyperlife import Universe; Universe('acorn', engine='tiles').step(9)"
+COMPILE = """
+from hyperlife import Rule
+from hyperlife._engines.light.tiles import FewTiles
+from hyperlife._rules import transition_of
+FewTiles(transition_of(Rule()))
+"""
+
+# Other pieces go first, to load what is needed without filling lifelib's memory of results.
+PLACEMENTS = """
+def run(ship, catcher):
+    started = time.perf_counter()
+    places = range(-10, 20)
+    caught = [is_caught(ship, catcher, x, y) for y in places for x in places]
+    return time.perf_counter() - started, caught
+first = run(read("3o$o$bo!"), read("2o$2o!"))
+print(json.dumps([first, run(read("bo$2bo$3o!"), read("2o$obo$2bo$2b2o!"))][int(sys.argv[1])]))
+"""
+OUR_PLACEMENT = """
+import json, sys, time
+from hyperlife import Pattern as read
+def is_caught(glider, eater, x, y):
+    return (glider | eater.shift(x, y)).after(60) == eater.shift(x, y)
+"""
+LIFELIB_PLACEMENT = """
+import json, sys, time, lifelib
+read = lifelib.load_rules("b3s23").lifetree(memory=4000, n_layers=1).pattern
+def is_caught(glider, eater, x, y):
+    return (glider | eater.shift(x, y))[60] == eater.shift(x, y)
+"""
 
 
 class Run(NamedTuple):
     seconds: float
-    populations: list[int]
+    results: list[int]
 
 
 def soups() -> list[str]:
@@ -48,23 +76,34 @@ def soups() -> list[str]:
     return ["$".join("".join("bo"[cell] for cell in row) for row in rows) + "!" for rows in boards]
 
 
-def timed_in(program: str, file: str, generations: int) -> Run:
-    output = process(sys.executable, "-c", program + TIMED, file, generations).stdout
+def timed_in(program: str, *arguments: object) -> Run:
+    output = process(sys.executable, "-c", program, *arguments).stdout
     return Run(*json.loads(output.splitlines()[-1]))
 
 
-def rows() -> Iterator[tuple[object, ...]]:
-    process(sys.executable, "-c", COMPILE)
+def compared(name: str, programs: list[str], *arguments: object) -> tuple[object, ...]:
+    ours, peer = in_turns(*(partial(timed_in, each, *arguments) for each in programs), turns=3)
+    agree(name, ours.results, peer.results)
+    each = (f"{1e6 * run.seconds / len(run.results):.1f}" for run in (ours, peer))
+    return name, *each, f"{peer.seconds / ours.seconds:.1f}×"
+
+
+def soup_rows() -> Iterator[tuple[object, ...]]:
     with tempfile.NamedTemporaryFile("w") as file:
         print(json.dumps(soups()), file=file, flush=True)
         for generations in (4, 100, 1000):
-            works = (partial(timed_in, each, file.name, generations) for each in (OURS, LIFELIB))
-            ours, peer = in_turns(*works, turns=3)
-            agree(f"{generations} generations", ours.populations, peer.populations)
-            each = (f"{1e6 * run.seconds / SOUPS:.1f}" for run in (ours, peer))
-            yield f"{generations:,}", *each, f"{peer.seconds / ours.seconds:.1f}×"
+            programs = [OURS + TIMED, LIFELIB + TIMED]
+            yield compared(f"{generations:,}", programs, file.name, generations)
+
+
+def placement_rows() -> Iterator[tuple[object, ...]]:
+    programs = [OUR_PLACEMENT + PLACEMENTS, LIFELIB_PLACEMENT + PLACEMENTS]
+    yield compared("A glider and an eater", programs, 1)
+    yield compared("The process's first loop, in which we load our kernel", programs, 0)
 
 
 def run() -> None:
-    header = ("Generations", "hyperlife, µs", "lifelib, µs", "Ahead by")
-    table("6×6 soups: read RLE, step, count", header, rows())
+    process(sys.executable, "-c", COMPILE)
+    times = ("hyperlife, µs", "lifelib, µs", "Ahead by")
+    table("6×6 soups: read RLE, step, count", ("Generations", *times), soup_rows())
+    table("30×30 places: shift, join, step 60, compare", ("Loop", *times), placement_rows())

@@ -5,6 +5,7 @@ import numpy as np
 from hyperlife._cells import from_listed, from_planes, from_states, place
 from hyperlife._cells.algebra import Parts
 from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
+from hyperlife._cells.word import WordCells
 
 
 def listed(states, dimensions):
@@ -90,6 +91,7 @@ trees = flat(lambda cells: from_planes(map(CellTree.of, cells.bit_planes)))
 FORMS = {
     "list": listed,
     "bitmap": bitmap,
+    "word": flat(lambda cells: WordCells.of(cells) or cells),
     "trees": trees,
     "tree of small leaves": whole_tree(2, 1),
     "moved tree of planes": moved(whole_tree(4, 3)),

@@ -21,6 +21,7 @@ with_states = pytest.mark.parametrize("top", [1, 5])
 @pytest.fixture(autouse=True)
 def small_patterns_count_as_large(monkeypatch):
     monkeypatch.setattr(algebra, "_MANY", 600)
+    monkeypatch.setattr(Pattern, "_compact", lambda pattern: pattern._cells)
 
 
 def made(form, states, dimensions):
@@ -255,6 +256,44 @@ def test_a_tree_too_large_to_list_is_edited():
     assert stream.replace(glider, Pattern()).population == 36 + 5 * 2**79
 
 
+@every_form
+@pytest.mark.parametrize("size", [(90,), (30, 14), (9, 5, 4)], ids=str)
+@with_states
+def test_coordinates_where_and_grow(form, size, top):
+    states = scatter(np.random.default_rng(top), size, 0.05, top)
+    pattern = made(form, states, len(size))
+    assert list(map(tuple, pattern.coordinates().tolist())) == list(pattern)
+    for state in (1, 3):
+        assert read(pattern.where(state)) == {c: s for c, s in states.items() if s == state}
+    for reach in (0, 1, 3):
+        halo = {near: 1 for cell in states for near in around(cell, reach)}
+        assert read(pattern.grow(reach)) == halo | states
+
+
+def test_far_cells_and_vast_trees_grow():
+    assert Pattern([(0, 0), (10**30, 5)]).grow(2).population == 50
+    gun, later = (Pattern("gosper-gun").after(30 * n) for n in (4, 4 + 2**70))
+    each_glider = gun.after(30).grow().population - gun.grow().population
+    assert later.grow().population == gun.grow().population + 2**70 * each_glider
+
+
+def test_coordinates_are_the_callers_own():
+    pattern = Pattern([(3, 1), (5, 0)])
+    pattern.coordinates()[:] = 0
+    assert pattern.coordinates().tolist() == [[5, 0], [3, 1]]
+    assert Pattern.from_cells([], 3).coordinates().shape == (0, 3)
+
+
+def test_a_slice_holds_coordinates_and_may_have_open_ends():
+    soup = Pattern.random((9, 9), seed=1).shift(-4, -4)
+    assert set(soup.crop(np.s_[-2:, :1])) == {(x, y) for x, y in soup if x >= -2 and y < 1}
+    assert soup.crop(np.s_[:, :]) == soup
+    assert not soup.crop(np.s_[50:, :])
+    assert soup.to_array(np.s_[-2:, 0]).tolist() == soup.to_array()[4, 2:].tolist()
+    board = Universe("###", size=(9, 7))
+    assert board.to_array(np.s_[2:, :]).shape == board.history(1, np.s_[2:, :]).shape[1:] == (7, 7)
+
+
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
@@ -264,7 +303,12 @@ def test_a_tree_too_large_to_list_is_edited():
         (lambda p: p.find(7), "Cells are tuples"),
         (lambda p: p.crop([range(3)]), "each of 2 axes"),
         (lambda p: p.components(0), "reach"),
-        (lambda p: p.components(10**9), "at most 1,000"),
+        (lambda p: p.components(10**9), "limit of 1,000"),
+        (lambda p: p.grow(-1), "reach"),
+        (lambda p: p.from_cells(p, 40).grow(), "10\\^8 cells"),
+        (lambda p: p.where(0), "at least 1"),
+        (lambda p: p.crop(np.s_[::2, :]), "step of 1"),
+        (lambda p: p.crop(np.s_[0.5:, :]), "whole number"),
         (lambda p: p.state((1,)), "2 whole numbers"),
         (lambda p: p.from_array([[256]]), "0 to 255"),
         (lambda p: p.from_array([[0.5]]), "0 to 255"),

@@ -2,9 +2,11 @@
 
 import copy
 import io
+import operator
 import pickle
 import pickletools
 import warnings
+from itertools import product
 
 import numpy as np
 import pytest
@@ -108,6 +110,16 @@ def test_a_pickle_names_only_public_classes_and_keeps_everything():
     assert (twin.generation, twin.background, twin.threads) == (1, 1, 1)
     assert twin.pattern.after() == pattern.after() == GLIDER.after(2, rule="B03/S23")
     assert (others, others[-1].rule) == (things[2:], None)
+
+
+@pytest.mark.parametrize("operation", [operator.or_, operator.and_, operator.sub, operator.xor])
+def test_small_patterns_combine_like_sets_on_both_sides_of_one_integers_width(operation):
+    first, second = (Pattern.random((7, 7), seed=seed) for seed in (1, 2))
+    for offset in product([-122, -121, -3, 0, 121, 122], repeat=2):
+        for other in (second.shift(*offset), first.shift(*offset), first - first):
+            found, expected = operation(first, other), Pattern(operation(set(first), set(other)))
+            assert (list(found), found.bounds) == (list(expected), expected.bounds)
+            assert (hash(found), found) == (hash(expected), expected)
 
 
 def test_states_are_counted_read_and_compared():

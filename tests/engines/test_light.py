@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hyperlife import Pattern, Universe
 from hyperlife._api.universe import inside
 from hyperlife._engines.light import engine as light
-from hyperlife._engines.tiles.few import FewTiles
+from hyperlife._engines.light.tiles import FewTiles
 from hyperlife._formats import read_text
 from hyperlife._formats.small import read_small
 
@@ -50,24 +50,24 @@ def test_a_count_with_no_cell_is_left_to_the_full_reader():
 
 
 @pytest.fixture(params=["integers", "tiles"])
-def lanes(request, monkeypatch):
-    """Fresh lanes that never get the tile kernel, or that have it from the start."""
+def steppers(request, monkeypatch):
+    """Fresh steppers that never get the kernel, or that have it from the start."""
 
-    def lane(rule, thread):
-        made = light._Lane(rule)
-        made.tiles = FewTiles(rule) if request.param == "tiles" else None
+    def stepper(rule, thread):
+        made = light._SmallStepper(rule)
+        made.tiles = FewTiles(made.transition) if request.param == "tiles" else None
         return made
 
-    monkeypatch.setattr(light, "_lane", lane)
+    monkeypatch.setattr(light, "_stepper_for", stepper)
     monkeypatch.setattr(light, "_this_thread", type(light._this_thread)())
-    monkeypatch.setattr(light._Lane, "spend", lambda *_: None)
+    monkeypatch.setattr(light._SmallStepper, "_lose", lambda *_: None)
 
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B1/S", "B/S012345678"])
-def test_small_soups_step_as_the_naive_model_does(rule, lanes):
+def test_small_soups_step_as_the_naive_model_does(rule, steppers):
     chance = random.Random(rule)
     for seed in range(6):
-        size = chance.choice([(6, 6), (24, 24), (1, 24), (23, 3)])
+        size = chance.choice([(6, 6), (24, 24), (1, 49), (45, 3)])
         universe = Universe(Pattern.random(size, seed=seed).shift(-7, 10**20), rule=rule)
         for _ in range(3):
             steps = chance.choice([1, 2, 7, 13])
@@ -77,15 +77,25 @@ def test_small_soups_step_as_the_naive_model_does(rule, lanes):
         assert inside(universe).stepper.running == "light"
 
 
-@pytest.mark.parametrize(("text", "steps"), [("b2o$2o$bo!", 1103), ("3o!", 10**50 + 1)])
-def test_a_pattern_may_outgrow_the_light_path(text, steps, lanes):
+@pytest.mark.parametrize("size", [(128, 128), (128, 2), (3, 128), (97, 120), (117, 118)])
+def test_the_widest_soups_step_as_on_another_engine(size, steppers):
+    soup = Pattern.random(size, 0.4, seed=1).shift(5, -70)
+    for steps in (1, 6, 41):
+        assert soup.after(steps).after(steps) == soup.after(2 * steps, engine="sparse")
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [("b2o$2o$bo!", 1103), ("3o!", 10**50 + 1), ("glider", 10**50 + 3), ("2o!", 5000)],
+)
+def test_a_pattern_may_outgrow_the_light_path(text, steps, steppers):
     universe = Universe(text)
     universe.step(steps)
     assert universe.generation == steps
     assert universe.pattern == Pattern(text).after(steps, engine="hashlife")
 
 
-def test_threads_do_not_share_a_store(lanes):
+def test_threads_do_not_share_a_store(steppers):
     soups = [Pattern.random((6, 6), seed=seed) for seed in range(40)]
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda soup: soup.after(50), soups))

@@ -2,20 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _formats
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError
-from .._base.text import quoted, whole_number
+from .._base.text import quoted
 from .._cells import CellList, Cells, Coordinates, place
 from .._cells.algebra import MAX_ARRAY_AXES
 from .._document import Document
 from .._rules import Rule
 from .._space import Box, Cell, dimension_count, lengths
+
+# For each axis, x first: a span of coordinates, or one coordinate.
+Bounds = Sequence[range | slice | int]
 
 
 def text_document(text: str, rule: Rule | str | None = None) -> Document:
@@ -53,23 +57,35 @@ def state_array(array: ArrayLike) -> NDArray[Any]:
     return values
 
 
-def box_of(bounds: Sequence[range | int], dimensions: int) -> Box:
-    """The box that a caller's ranges and integers pick."""
+def box_of(bounds: Bounds, dimensions: int, whole: Callable[[], Box]) -> Box:
+    """The box that a caller's bounds pick. The open end of a slice is that of `whole()`."""
     if not isinstance(bounds, Sequence) or len(bounds) != dimensions:
-        raise BadValueError(f"Bounds need one range or integer for each of {dimensions} axes.")
-    if any(isinstance(axis, range) and axis.step != 1 for axis in bounds):
-        raise BadValueError("The ranges of bounds must have a step of 1.")
-    what = "An axis of the bounds that is no range"
-    picks = (axis if isinstance(axis, range) else whole_number(axis, what) for axis in bounds)
-    return tuple(axis if isinstance(axis, range) else range(axis, axis + 1) for axis in picks)
+        raise BadValueError(
+            f"Bounds need one range, slice or integer for each of {dimensions} axes."
+        )
+    box, frame = [], None
+    for number, axis in enumerate(bounds):
+        if not isinstance(axis, range | slice):
+            at = whole_number(axis, "An axis of the bounds that is no range")
+            axis = range(at, at + 1)
+        if axis.step not in (1, None):
+            raise BadValueError("The ranges of bounds must have a step of 1.")
+        start, stop = axis.start, axis.stop
+        if start is None or stop is None:
+            frame = frame or whole()
+            start = frame[number].start if start is None else start
+            stop = frame[number].stop if stop is None else stop
+        box.append(range(*(whole_number(end, "The end of a slice") for end in (start, stop))))
+    return tuple(box)
 
 
 def window_of(
-    bounds: Sequence[range | int], dimensions: int, outer_axes: int = 0
+    bounds: Bounds, dimensions: int, whole: Callable[[], Box], outer_axes: int = 0
 ) -> tuple[Box, tuple[int, ...]]:
     """The box that `bounds` picks, and the shape of its array, less any axes to go before."""
-    box = box_of(bounds, dimensions)
-    shape = [n for n, axis in zip(lengths(box), bounds, strict=True) if isinstance(axis, range)]
+    box = box_of(bounds, dimensions, whole)
+    picks = zip(lengths(box), bounds, strict=True)
+    shape = [length for length, axis in picks if isinstance(axis, range | slice)]
     if len(shape) + outer_axes > MAX_ARRAY_AXES:
         shape[2:] = [length for length in shape[2:] if length != 1]
     if len(shape) + outer_axes > MAX_ARRAY_AXES or math.prod(n or 1 for n in shape) >= 2**62:

@@ -9,16 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _formats
+from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath
-from .._base.text import brief, quoted, whole_number
-from .._cells import Bitmap, CellList, Cells, editing, from_states, place
+from .._base.text import brief, quoted
+from .._cells import MAX_LISTED, Bitmap, CellList, Cells, editing, from_states, place
 from .._cells.algebra import MAX_ARRAY_AXES
 from .._cells.turned import Turn
+from .._cells.word import WordCells
 from .._document import Document
 from .._rules import Rule
-from .._space import Cell, board_size, dimension_count, lengths
+from .._space import Box, Cell, board_size, dimension_count, lengths
 from .arguments import (
+    Bounds,
     box_of,
     converted,
     from_tuples,
@@ -29,7 +32,7 @@ from .arguments import (
 )
 from .saving import file_bytes, read_file_bytes, saved_as_drawing
 from .simulation import Options, Simulation
-from .start import choose_start
+from .start import choose_start, plain_start
 
 _MAX_HASHED = 10_000
 _MAX_REACH = 1000
@@ -92,10 +95,9 @@ class Pattern:
         size = board_size(size)
         if not 1 <= len(size) <= MAX_ARRAY_AXES:
             raise BadValueError(f"A soup has 1 to {MAX_ARRAY_AXES} axes, not {len(size)}.")
-        if not isinstance(density, int | float | np.integer | np.floating) or not 0 <= density <= 1:
-            raise BadValueError(f"A density lies between 0 and 1, not {quoted(str(density))}.")
+        density = real_number(density, "A density", 0, 1)
         seed = None if seed is None else whole_number(seed, "A seed", least=0)
-        return cls._of(Bitmap.random(size, float(density), seed))
+        return cls._of(Bitmap.random(size, density, seed))
 
     @property
     def rule(self) -> Rule | None:
@@ -131,14 +133,20 @@ class Pattern:
             )
         return self._cells.state_at(checked)
 
-    def to_array(self, bounds: Sequence[range | int] | None = None) -> NDArray[np.uint8]:
+    def coordinates(self) -> NDArray[Any]:
+        """The cells as a new `(n, d)` array, x first and in reading order.
+
+        Its type is int64, or object where a coordinate is too long for that.
+        """
+        return self._cells.coordinates().copy()
+
+    def to_array(self, bounds: Bounds | None = None) -> NDArray[np.uint8]:
         """The states, indexed `[..., z, y, x]`, over `bounds` or the pattern's own.
 
         An integer in place of a range picks one slice, and the array lacks that axis.
         """
-        if bounds is None:
-            bounds = self.bounds or (range(0),) * self.dimensions
-        box, shape = window_of(bounds, self.dimensions)
+        bounds = self._box() if bounds is None else bounds
+        box, shape = window_of(bounds, self.dimensions, self._box)
         return self._cells.state_window(box).reshape(shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -146,12 +154,13 @@ class Pattern:
 
     def shift(self, *offset: int) -> "Pattern":
         """The pattern moved by `(dx, dy, ...)`. Axes left out stay put."""
-        if len(offset) > self.dimensions:
+        cells = self._compact()
+        if len(offset) > cells.dimensions:
             raise BadValueError(
-                f"A pattern in {self.dimensions} dimensions cannot move along {len(offset)} axes."
+                f"A pattern in {cells.dimensions} dimensions cannot move along {len(offset)} axes."
             )
-        steps = tuple(whole_number(step, "A shift") for step in offset)
-        return self._with(place(self._cells, steps + (0,) * (self.dimensions - len(steps))))
+        steps = [whole_number(step, "A shift") for step in offset]
+        return self._with(place(cells, (*steps, *[0] * (cells.dimensions - len(steps)))))
 
     def rotate(self, turns: int = 1, axes: tuple[int, int] = (0, 1)) -> "Pattern":
         """Quarter turns about the origin, clockwise as drawn: `(x, y)` goes to `(-y, x)`."""
@@ -170,9 +179,24 @@ class Pattern:
         signs = tuple(-1 if number == mirrored else 1 for number in order)
         return self._with(editing.turn(self._cells, Turn(tuple(order), signs)))
 
-    def crop(self, bounds: Sequence[range | int]) -> "Pattern":
-        """The cells within one range or integer an axis, where they were."""
-        return self._with(editing.crop(self._cells, box_of(bounds, self.dimensions)))
+    def crop(self, bounds: Bounds) -> "Pattern":
+        """The cells within one range, slice or integer an axis, where they were."""
+        return self._with(editing.crop(self._cells, box_of(bounds, self.dimensions, self._box)))
+
+    def where(self, state: int) -> "Pattern":
+        """The cells that are in one state, which they keep."""
+        state = whole_number(state, "A state", least=1, most=255)
+        return self._with(editing.recoloured(self._cells, [0] * state + [state]))
+
+    def grow(self, reach: int = 1) -> "Pattern":
+        """With all the cells within `reach` of it on every axis. Those added are in state 1."""
+        reach = whole_number(reach, "The reach", least=0, most=_MAX_REACH)
+        if (2 * reach + 1) ** self.dimensions > MAX_LISTED:
+            raise BadValueError(
+                f"A reach of {reach} in {self.dimensions} dimensions is past the limit of "
+                "10^8 cells around each cell."
+            )
+        return self._with(editing.grow(self._cells, reach))
 
     def find(self, piece: "Pattern | str", isolated: bool = True) -> "Pattern":
         """Every shift at which the piece stands, in the same states.
@@ -197,16 +221,16 @@ class Pattern:
         """The connected parts. Cells join if they are within `reach` on every axis."""
         from .._cells.connected import components
 
-        steps = whole_number(reach, "The reach", least=1)
-        if steps > _MAX_REACH:
-            raise BadValueError(f"The reach is at most {_MAX_REACH:,}, not {brief(steps)}.")
-        return list(map(self._with, components(self._cells, steps)))
+        reach = whole_number(reach, "The reach", least=1, most=_MAX_REACH)
+        return list(map(self._with, components(self._cells, reach)))
 
     def after(self, generations: int = 1, **options: Unpack[Options]) -> "Pattern":
         """The pattern some generations on. The keywords are those of `Universe`, like `rule`."""
         rule, dimensions = options.pop("rule", None), options.pop("dimensions", None)
         size, edges = options.pop("size", None), options.pop("edges", None)
-        start = choose_start(self._document(), dimensions, rule, size, edges)
+        is_plain = dimensions is None and size is None and edges is None and not self._background
+        start = is_plain and plain_start(self._compact(), self._rule if rule is None else rule)
+        start = start or choose_start(self._document(), dimensions, rule, size, edges)
         simulation = Simulation(start, **options)  # type: ignore[misc]
         simulation.step(generations)
         return self._reached_by(simulation)
@@ -254,6 +278,8 @@ class Pattern:
         return self._cells.same_as(other._cells)
 
     def __hash__(self) -> int:
+        if isinstance(word := self._compact(), WordCells) and word.bits:
+            return hash((word.bits, word.x, word.y))
         small = self.population * self.dimensions <= _MAX_HASHED
         return hash((self.population, self.bounds, tuple(self) if small else None))
 
@@ -314,6 +340,14 @@ class Pattern:
             )
         return number
 
+    def _box(self) -> Box:
+        return self.bounds or (range(0),) * self.dimensions
+
+    def _compact(self) -> Cells:
+        """The cells, kept from now on as one integer if they fit it, for loops of small edits."""
+        self._cells = WordCells.of(self._cells) or self._cells
+        return self._cells
+
     def _with(self, cells: Cells) -> "Pattern":
         """Other cells under the same rule."""
         return self._of(cells, self._rule, self._background)
@@ -363,7 +397,11 @@ class Pattern:
     def _combine(self, other: object, operation: Callable[[Cells, Cells], Cells]) -> "Pattern":
         if not isinstance(other, Pattern):
             return NotImplemented  # type: ignore[no-any-return]
-        self._check_combines(other)
-        dimensions = (self if self or not other else other).dimensions
-        ours, theirs = (p._cells if p else CellList.empty(dimensions) for p in (self, other))
+        ours, theirs = self._compact(), other._compact()
+        if ours.dimensions != theirs.dimensions:
+            self._check_combines(other)
+            if theirs.population:
+                ours = CellList.empty(theirs.dimensions)
+            else:
+                theirs = CellList.empty(ours.dimensions)
         return (self if self._rule else other)._with(operation(ours, theirs))

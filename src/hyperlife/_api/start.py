@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import Cells, from_states
+from .._cells.word import WordCells
 from .._document import Document
 from .._formats.holding import as_line
 from .._formats.small import read_small
@@ -44,8 +45,11 @@ class Start(NamedTuple):
 
 
 def plain_start(source: object, rule: Rule | str | None) -> Start | None:
-    """The start of a small pattern's text on the plane, found in a few microseconds."""
-    small = read_small(source) if isinstance(source, str) else None
+    """The start of a small pattern, or its text, on the plane, found in a few microseconds."""
+    if isinstance(source, WordCells):
+        small: tuple[WordCells, str | None] | None = source, None
+    else:
+        small = read_small(source) if isinstance(source, str) else None
     if small is None or not (rule is None or isinstance(rule, str | Rule)):
         return None
     cells, own_rule = small

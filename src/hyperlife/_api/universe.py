@@ -14,8 +14,8 @@ from .._base.text import brief, generation_count
 from .._cells import from_states
 from .._document import Document
 from .._rules import Rule
-from .._space import hull, volume
-from .arguments import converted, state_array, text_document, window_of
+from .._space import Box, hull, volume
+from .arguments import Bounds, converted, state_array, text_document, window_of
 from .pattern import Pattern
 from .saving import file_bytes, read_file_bytes, saved_as_drawing
 from .simulation import Options as Options
@@ -116,18 +116,19 @@ class Universe:
             series.append(self.population)
         return series
 
-    def history(
-        self, generations: int, bounds: Sequence[range | int] | None = None
-    ) -> NDArray[np.uint8]:
+    def history(self, generations: int, bounds: Bounds | None = None) -> NDArray[np.uint8]:
         """Advance, and return the cells now and after each generation as `[time, ..., y, x]`.
 
         All share one frame: `bounds`, or the board, or the smallest box that holds the whole run.
         """
         count = generation_count(generations) + 1
-        if bounds is None:
-            space = self._settings.space
-            bounds = space.board or space.frame(self.copy()._frame(count - 1))
-        box, shape = window_of(bounds, self.dimensions, outer_axes=1)
+        space = self._settings.space
+
+        def whole() -> Box:
+            return space.board or space.frame(self.copy()._frame(count - 1))
+
+        bounds = whole() if bounds is None else bounds
+        box, shape = window_of(bounds, self.dimensions, whole, outer_axes=1)
         self._settings.memory.require(count * max(1, volume(box)), "The history")
         frames = np.empty((count, *shape), np.uint8)
         for index in range(count):
@@ -136,12 +137,15 @@ class Universe:
             frames[index] = self._stepper.cells().state_window(box).reshape(shape)
         return frames
 
-    def to_array(self, bounds: Sequence[range | int] | None = None) -> NDArray[np.uint8]:
+    def to_array(self, bounds: Bounds | None = None) -> NDArray[np.uint8]:
         """The states as `[..., y, x]`: the whole board, or on an endless axis the cells' bounds."""
-        pattern = self.pattern
-        return pattern.to_array(
-            self._settings.space.frame(pattern.bounds) if bounds is None else bounds
-        )
+        cells = self._stepper.cells()
+
+        def whole() -> Box:
+            return self._settings.space.frame(cells.bounds)
+
+        box, shape = window_of(whole() if bounds is None else bounds, self.dimensions, whole)
+        return cells.state_window(box).reshape(shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return converted(self.to_array(), dtype, copy)

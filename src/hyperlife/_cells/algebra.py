@@ -17,6 +17,7 @@ from .bitmap import Bitmap
 from .listed import CellList, Keys
 from .placed import Placed, place
 from .tree import MAX_TREE_DIMENSIONS, CellTree
+from .word import WordCells
 
 # Works bit by bit, on arrays of booleans or of words, and gives 0 for two zeros.
 Operation = Callable[[Any, Any], Any]
@@ -79,6 +80,9 @@ def without(ours: Any, theirs: Any) -> Any:
 
 def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     """The cells for which the operation holds. Both have the same dimensions, or one is empty."""
+    are_words = type(first) is WordCells and type(second) is WordCells
+    if are_words and (word := first.combined(second, operation)):  # type: ignore[attr-defined]
+        return word
     keeps_first, keeps_second = operation(1, 0), operation(0, 1)
     if first.bounds is None or second.bounds is None:
         rest, kept = (second, keeps_second) if second.bounds else (first, keeps_first)

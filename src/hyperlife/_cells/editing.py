@@ -7,11 +7,13 @@ from operator import and_, or_, xor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._space import Box, overlap
-from .algebra import combine, inside, without
+from .._space import Box, corner, overlap
+from .algebra import combine, inside, packed_in, suits_bitmap, without
 from .base import Cells
+from .bitmap import Bitmap
 from .field import by_state, from_planes
 from .listed import CellList
+from .placed import place
 from .tree import BYTES, CellTree
 from .turned import Turn, turned
 
@@ -61,6 +63,26 @@ def crop(cells: Cells, box: Box) -> Cells:
     if cells.bounds is None or overlap(box, cells.bounds) == cells.bounds:
         return cells
     return _each_plane(cells, lambda plane: inside(plane, box))
+
+
+def grow(cells: Cells, reach: int) -> Cells:
+    """With every empty cell within reach of one put in state 1. Each copy doubles the width."""
+    if cells.bounds is None:
+        return cells
+    side, axes = 2 * reach + 1, range(cells.dimensions)
+    box = tuple(range(axis.start - reach, axis.stop + reach) for axis in cells.bounds)
+    is_dense = not cells.is_tree and suits_bitmap(box, cells.population * side**cells.dimensions)
+    grown = place(cells.occupied, (-reach,) * cells.dimensions)
+    for axis in axes:
+        width = 1
+        while step := min(width, side - width):
+            copy = place(grown, tuple(step * (other == axis) for other in axes))
+            if is_dense:
+                grown = Bitmap(packed_in(grown, box) | packed_in(copy, box), corner(box))
+            else:
+                grown = combine(grown, copy, or_)
+            width += step
+    return grown if cells.top_state == 1 else union(cells, grown)
 
 
 def recoloured(cells: Cells, states: ArrayLike) -> Cells:

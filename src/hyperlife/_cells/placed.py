@@ -4,6 +4,7 @@ import numpy as np
 
 from .._space import Box, Cell, corner, lengths
 from .base import Cells, Coordinates, Grid, Shades, States, Words, translated
+from .word import WordCells
 
 
 class Placed(Cells):
@@ -93,6 +94,8 @@ class Placed(Cells):
 
 def place(cells: Cells, offset: Cell) -> Cells:
     """The cells moved by `offset`, which may have more axes than they do."""
+    if type(cells) is WordCells and len(offset) == 2:
+        return cells.moved(*offset)
     if isinstance(cells, Placed):
         earlier = cells.offset + (0,) * (len(offset) - cells.dimensions)
         cells, offset = cells.base, tuple(a + b for a, b in zip(earlier, offset, strict=True))

@@ -1,4 +1,6 @@
-"""A small 2-D pattern in one Python integer, which costs nothing to make."""
+"""A small 2-D pattern in one Python integer, which is moved, combined and compared at once."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -7,46 +9,91 @@ from .._space import Box, Cell, box_at, corner, lengths
 from .base import Cells, Coordinates, Grid
 from .bitmap import Bitmap
 
-ROW_BITS = 32
-SIDE = 24  # the most rows and columns that the light path starts from
+SIDE = 128  # the bits of a row, and the most rows
+ROW_BYTES = SIDE // 8
+_ROW = (1 << SIDE) - 1
 
 
 class WordCells(Cells):
-    """Bit `row_bits * y + x` is the cell (x, y) from the origin. It lies within the size given."""
+    """Bit `SIDE * j + i` is the cell `(x + i, y + j)`.
+
+    The corner and the size are those of the bounds, or all 0, so equal sets have equal fields.
+    """
 
     dimensions = 2
 
-    def __init__(
-        self, bits: int, width: int, height: int, origin: Cell = (0, 0), row_bits: int = ROW_BITS
-    ) -> None:
-        self.bits, self.width, self.height = bits, width, height
-        self.origin, self.row_bits = origin, row_bits
+    def __init__(self, bits: int, x: int, y: int, width: int) -> None:
+        self.bits, self.x, self.y, self.width = bits, x, y, width
+        self.height = (bits.bit_length() + SIDE - 1) // SIDE
+
+    @classmethod
+    def trimmed(cls, bits: int, x: int, y: int) -> "WordCells":
+        """From bits that may start with empty rows and columns."""
+        if not bits:
+            return cls(0, 0, 0, 0)
+        top = ((bits & -bits).bit_length() - 1) // SIDE
+        columns = bits = bits >> top * SIDE
+        folded, length = SIDE, bits.bit_length()
+        while folded < length:
+            columns |= columns >> folded
+            folded *= 2
+        columns &= _ROW
+        left = (columns & -columns).bit_length() - 1
+        return cls(bits >> left, x + left, y + top, columns.bit_length() - left)
 
     @classmethod
     def of(cls, cells: Cells) -> "WordCells | None":
-        """The same two-state cells, if there are some and they fit a square of SIDE."""
-        if isinstance(cells, WordCells) and cells.row_bits == ROW_BITS and cells.width <= SIDE:
+        """The same cells, if they are flat, have two states and fit a square of SIDE."""
+        if type(cells) is WordCells:
             return cells
-        if cells.dimensions != 2 or not cells.bounds or max(size := lengths(cells.bounds)) > SIDE:
+        if cells.dimensions != 2 or not cells.bounds:
             return None
-        origin = corner(cells.bounds)
-        rows = np.packbits(cells.window(box_at(origin, (ROW_BITS, size[1]))), bitorder="little")
-        return cls(int.from_bytes(rows.tobytes(), "little"), size[0], size[1], origin)
+        (width, height), (x, y) = lengths(cells.bounds), corner(cells.bounds)
+        if max(width, height) > SIDE or cells.top_state > 1:
+            return None
+        rows = np.packbits(cells.window(box_at((x, y), (SIDE, height))), bitorder="little")
+        return cls(int.from_bytes(rows.tobytes(), "little"), x, y, width)
+
+    def moved(self, dx: int, dy: int) -> "WordCells":
+        return WordCells(self.bits, self.x + dx, self.y + dy, self.width) if self.bits else self
+
+    def combined(
+        self, other: "WordCells", operation: Callable[[int, int], int]
+    ) -> "WordCells | None":
+        """The cells for which a bitwise operation holds, if both sets fit one square."""
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        width = max(self.x + self.width, other.x + other.width) - x
+        if width > SIDE or max(self.y + self.height, other.y + other.height) - y > SIDE:
+            return None
+        ours = self.bits << (self.y - y) * SIDE + self.x - x
+        theirs = other.bits << (other.y - y) * SIDE + other.x - x
+        bits = operation(ours, theirs)
+        if ours and theirs and bits == ours | theirs:
+            return WordCells(bits, x, y, width)
+        return WordCells.trimmed(bits, x, y)
+
+    def same_as(self, other: Cells) -> bool:
+        if type(other) is not WordCells:
+            return super().same_as(other)
+        return self.bits == other.bits and self.x == other.x and self.y == other.y
+
+    def contains(self, cell: Cell) -> bool:
+        i, j = cell[0] - self.x, cell[1] - self.y
+        return 0 <= i < SIDE and 0 <= j < SIDE and bool(self.bits >> SIDE * j + i & 1)
 
     @cached_property
-    def bitmap(self) -> Bitmap:
-        data = self.bits.to_bytes(self.height * self.row_bits // 8, "little")
-        rows = np.frombuffer(data, f"<u{min(8, self.row_bits // 8)}").reshape(self.height, -1)
-        return Bitmap(rows.astype(np.uint64), self.origin)
+    def _bitmap(self) -> Bitmap:
+        words = np.frombuffer(self.bits.to_bytes(self.height * ROW_BYTES, "little"), "<u8")
+        return Bitmap(words.reshape(self.height, -1), (self.x, self.y))
 
     def _count(self) -> int:
         return self.bits.bit_count()
 
     def _measure(self) -> Box:
-        return self.bitmap._measure()
+        return range(self.x, self.x + self.width), range(self.y, self.y + self.height)
 
     def _list(self) -> Coordinates:
-        return self.bitmap._list()
+        return self._bitmap._list()
 
     def _paint(self, grid: Grid, box: Box) -> None:
-        self.bitmap._paint(grid, box)
+        self._bitmap._paint(grid, box)

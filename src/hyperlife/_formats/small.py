@@ -6,7 +6,7 @@ Whatever it reads, the full readers read alike. It leaves all else to them, erro
 import re
 from functools import lru_cache
 
-from .._cells.word import ROW_BITS, SIDE, WordCells
+from .._cells.word import SIDE, WordCells
 
 _LONGEST = 1024
 _RLE = re.compile(
@@ -29,10 +29,10 @@ def read_small(text: str) -> tuple[WordCells, str | None] | None:
         bits = used = y = 0
         for runs in body.split("$"):
             row, rows = _row(runs)
-            bits |= row << ROW_BITS * y
+            bits |= row << SIDE * y
             used |= row
             y += rows
-        width, height = used.bit_length(), (bits.bit_length() + ROW_BITS - 1) // ROW_BITS
+        width, height = used.bit_length(), (bits.bit_length() + SIDE - 1) // SIDE
         if claimed_width and (width > int(claimed_width) or height > int(claimed_height)):
             return None
     elif _PICTURE.fullmatch(text):
@@ -40,12 +40,12 @@ def read_small(text: str) -> tuple[WordCells, str | None] | None:
         width, height = len(lines[0]), len(lines)
         if len(set(map(len, lines))) > 1:
             return None
-        bits = int("".join([line.ljust(ROW_BITS, ".") for line in lines]).translate(_BITS)[::-1], 2)
+        bits = int("".join([line.ljust(SIDE, ".") for line in lines]).translate(_BITS)[::-1], 2)
     else:
         return None
     if not bits or width > SIDE or height > SIDE:
         return None
-    return WordCells(bits, width, height), rule
+    return WordCells.trimmed(bits, 0, 0), rule
 
 
 @lru_cache(2**10)

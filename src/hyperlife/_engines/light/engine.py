@@ -1,31 +1,30 @@
 """The light path: a small Life-like pattern on the plane, with no set-up to speak of.
 
-It is `auto`'s first engine, and gives up as soon as set-up would no longer matter. A pattern starts
-on one Python integer. Once this process has spent long enough there to repay the tile kernel, it
-moves to a few tiles, which are copied in and out of a store that each thread keeps.
+It is `auto`'s first engine, and gives up as soon as set-up would no longer matter. The cells are
+one Python integer, and are stepped as one. Once the process has spent long enough on that to repay
+a kernel, they are stepped as a few tiles, in memory that each thread keeps.
 """
 
 import threading
 from functools import lru_cache
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ..._base.clock import loading
 from ..._cells import Cells
-from ..._cells.word import ROW_BITS, SIDE, WordCells
+from ..._cells.word import SIDE, WordCells
 from ..._compiler.demand import demand_for
 from ..._rules import Rule, is_life_like, transition_of
 from ..base import Settings
 from .bitboard import Bitboard
 
 if TYPE_CHECKING:
-    from ..tiles.few import FewTiles, Tiles
+    from .tiles import FewTiles, SpreadCells
 
-_WIDEST_ROW = 128
 _MOST_BYTES = 2**21
-_QUICKER_ON_AN_INTEGER = 6  # generations
+_BURST = 4  # generations on an integer between looks at its bounds, and for a repeat
 _MOST_GENERATIONS = 2**12  # in one step on an integer
-_SOON_STILL = 16  # generations that a longer step gets, in case the pattern is at rest
+_SOON_STILL = 16  # generations that a longer step gets, in case the pattern repeats
 
 _this_thread = threading.local()
 
@@ -34,35 +33,54 @@ class OutgrownError(Exception):
     """The pattern or the step is too large for the light path."""
 
 
-class _Square(NamedTuple):
-    """A board whose rows have so many bits, and its outermost cells."""
-
-    board: Bitboard
-    rim: int
-
-
-class _Lane:
+class _SmallStepper:
     """One thread's means of running one rule."""
 
     def __init__(self, rule: Rule) -> None:
-        self.rule = rule
+        self.transition = transition_of(rule)
         self.tiles: FewTiles | None = None
-        self.squares = lru_cache(self._square)
-        self._demand = demand_for("light", transition_of(rule))
+        self._board = Bitboard(SIDE - 2, SIDE - 2, rule)
+        self._demand = demand_for("light", self.transition)
 
-    def spend(self, seconds: float) -> None:
+    def advance(self, cells: WordCells, generations: int) -> "tuple[WordCells | SpreadCells, int]":
+        """The cells, and how many generations there was room and patience for."""
+        done = 0
+        if self.tiles is None or generations > _MOST_GENERATIONS:
+            started = perf_counter()
+            cells, done = self._advance_integer(cells, generations)
+            self._lose(perf_counter() - started)
+        if self.tiles is None or done == generations:
+            return cells, done
+        after, more = self.tiles.advance(cells, generations - done)
+        return after, done + more
+
+    def _advance_integer(self, cells: WordCells, generations: int) -> tuple[WordCells, int]:
+        step, done = self._board.step, 0
+        patience = generations if generations <= _MOST_GENERATIONS else _SOON_STILL
+        for _ in range(patience // _BURST + 1):
+            burst = min(_BURST, generations - done)
+            margin = burst + 1
+            if not burst or max(cells.width, cells.height) + 2 * margin > SIDE:
+                break
+            bits = cells.bits << margin * (SIDE + 1)
+            for _ in range(burst):
+                bits = step(bits)
+            after = WordCells.trimmed(bits, cells.x - margin, cells.y - margin)
+            if after.bits == cells.bits:  # it is still, oscillates or flies
+                turns = (generations - done) // burst
+                after = cells.moved(turns * (after.x - cells.x), turns * (after.y - cells.y))
+                burst *= turns
+            cells, done = after, done + burst
+        return cells, done
+
+    def _lose(self, seconds: float) -> None:
         if self.tiles is None:
             self._demand.lose(seconds)
             if self._demand.may_pay():
                 with loading():
-                    from ..tiles.few import FewTiles
+                    from .tiles import FewTiles
 
-                    self.tiles = FewTiles.if_they_pay(self.rule, self._demand)
-
-    def _square(self, row_bits: int) -> _Square:
-        board = Bitboard(row_bits - 2, row_bits - 2, self.rule)
-        across = board.inside & board.inside << 1 & board.inside >> 1
-        return _Square(board, board.inside ^ across & across << row_bits & across >> row_bits)
+                    self.tiles = FewTiles.if_they_pay(self.transition, self._demand)
 
 
 class LightEngine:
@@ -73,76 +91,27 @@ class LightEngine:
         if not (is_plane and has_room and is_life_like(rule) and (word := WordCells.of(cells))):
             raise OutgrownError
         self._rule = settings.rule
-        self._cells: WordCells | Tiles = word
+        self._cells: WordCells | SpreadCells = word
         self.elapsed = 0
 
     def advance(self, generations: int) -> None:
-        lane = getattr(_this_thread, "lane", None)
-        if lane is None or transition_of(lane.rule) is not transition_of(self._rule):
-            lane = _this_thread.lane = _lane(self._rule, threading.get_ident())
-        cells = self._cells
-        if isinstance(cells, WordCells):
-            if cells.width <= SIDE:
-                cells = _centred(cells)
-            is_short = generations <= _QUICKER_ON_AN_INTEGER
-            if not lane.tiles or is_short or cells.row_bits > ROW_BITS:
-                generations -= self._step_integer(lane, cells, generations)
-                if not generations:
-                    return
-                cells = self._cells
-        if not lane.tiles or (isinstance(cells, WordCells) and cells.row_bits > ROW_BITS):
+        stepper = getattr(_this_thread, "stepper", None)
+        if stepper is None or stepper.transition is not transition_of(self._rule):
+            stepper = _this_thread.stepper = _stepper_for(self._rule, threading.get_ident())
+        if type(self._cells) is not WordCells:
             raise OutgrownError
-        after, done = lane.tiles.advance(cells, generations)
+        after, done = stepper.advance(self._cells, generations)
         self._cells, self.elapsed = after, self.elapsed + done
         if done < generations:
             raise OutgrownError
 
     def population(self) -> int:
-        cells = self._cells
-        return cells.bits.bit_count() if isinstance(cells, WordCells) else cells.population
+        return self._cells.population
 
     def cells(self) -> Cells:
-        return self._cells.bitmap if isinstance(self._cells, WordCells) else self._cells.cells
-
-    def _step_integer(self, lane: _Lane, cells: WordCells, generations: int) -> int:
-        """Give how many generations were done before the room or the patience ran out."""
-        started = perf_counter()
-        bits, origin, row_bits = cells.bits, cells.origin, cells.row_bits
-        board, rim = lane.squares(row_bits)
-        step, done, before, earlier = board.step, 0, -1, -1
-        patience = generations if generations <= _MOST_GENERATIONS else _SOON_STILL
-        while done < patience:
-            if bits & rim:
-                if row_bits == _WIDEST_ROW or (lane.tiles and row_bits == ROW_BITS):
-                    break
-                bits, origin = _doubled(bits, row_bits), tuple(n - row_bits // 2 for n in origin)
-                board, rim = lane.squares(row_bits := 2 * row_bits)
-                step, before = board.step, -1
-            earlier, before, bits = before, bits, step(bits)
-            done += 1
-            if bits == earlier:
-                bits, done = before if (generations - done) % 2 else bits, generations
-        after = WordCells(bits, row_bits, row_bits, origin, row_bits)
-        self._cells, self.elapsed = after, self.elapsed + done
-        lane.spend(perf_counter() - started)
-        return done
+        return self._cells if isinstance(self._cells, WordCells) else self._cells.cells()
 
 
 @lru_cache(16)
-def _lane(rule: Rule, thread: int) -> _Lane:
-    return _Lane(rule)
-
-
-def _centred(cells: WordCells) -> WordCells:
-    """In a square of ROW_BITS: within its first tile if it fits, and clear of its margin."""
-    left, top = max(1, (SIDE + 4 - cells.width) // 2), max(1, (SIDE + 4 - cells.height) // 2)
-    origin = (cells.origin[0] - left, cells.origin[1] - top)
-    return WordCells(cells.bits << left + ROW_BITS * top, ROW_BITS, ROW_BITS, origin)
-
-
-def _doubled(bits: int, row_bits: int) -> int:
-    """The square in the middle of one twice as wide."""
-    size = row_bits // 8
-    data = bits.to_bytes(size * row_bits, "little")
-    rows = bytes(size).join([data[at : at + size] for at in range(0, len(data), size)])
-    return int.from_bytes(rows, "little") << row_bits // 2 * (2 * row_bits + 1)
+def _stepper_for(rule: Rule, thread: int) -> _SmallStepper:
+    return _SmallStepper(rule)
