@@ -92,6 +92,12 @@ def test_a_format_that_cannot_hold_the_patterns_rule_takes_its_cells(format):
         assert GLIDER.after(0, rule="HighLife").to_text(format) == GLIDER.to_text(format)
 
 
+def test_dropping_a_rule_that_was_given_warns_at_the_callers_line():
+    with pytest.warns(UserWarning, match="does not keep the rule") as caught:
+        GLIDER.to_text("csv", rule="HighLife")
+    assert caught[0].filename == __file__
+
+
 def test_numpy_sees_a_pattern_as_its_states():
     assert np.asarray(COLOURED).tolist() == [[0, 2, 1], [255, 0, 2]]
     assert np.array(GLIDER.shift(9, 9), dtype=bool).sum() == 5

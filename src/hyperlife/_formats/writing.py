@@ -3,6 +3,7 @@
 import io
 import os
 import warnings
+from itertools import takewhile
 from contextlib import suppress
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
@@ -154,4 +155,9 @@ def _notice(format: str, lost: list[str]) -> str | None:
 def _warn_of_losses(document: "Document", format: str) -> None:
     lost = _losses(document, format)
     if any(part in _SETTINGS for part in lost):
-        warnings.warn(str(_notice(format, lost)), stacklevel=4)
+        from inspect import currentframe
+        from traceback import walk_stack
+
+        names = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+        ours = takewhile(lambda name: name.startswith("hyperlife."), names)
+        warnings.warn(str(_notice(format, lost)), stacklevel=1 + len(list(ours)))
