@@ -80,8 +80,7 @@ def without(ours: Any, theirs: Any) -> Any:
 
 def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     """The cells for which the operation holds. Both have the same dimensions, or one is empty."""
-    are_words = type(first) is WordCells and type(second) is WordCells
-    if are_words and (word := first.combined(second, operation)):  # type: ignore[attr-defined]
+    if type(first) is WordCells and (word := first.combined(second, operation)):
         return word
     keeps_first, keeps_second = operation(1, 0), operation(0, 1)
     if first.bounds is None or second.bounds is None:

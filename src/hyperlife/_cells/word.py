@@ -57,10 +57,10 @@ class WordCells(Cells):
     def moved(self, dx: int, dy: int) -> "WordCells":
         return WordCells(self.bits, self.x + dx, self.y + dy, self.width) if self.bits else self
 
-    def combined(
-        self, other: "WordCells", operation: Callable[[int, int], int]
-    ) -> "WordCells | None":
-        """The cells for which a bitwise operation holds, if both sets fit one square."""
+    def combined(self, other: Cells, operation: Callable[[int, int], int]) -> "WordCells | None":
+        """The cells for which a bitwise operation holds, if two integers fit one square."""
+        if type(other) is not WordCells:
+            return None
         x, y = min(self.x, other.x), min(self.y, other.y)
         width = max(self.x + self.width, other.x + other.width) - x
         if width > SIDE or max(self.y + self.height, other.y + other.height) - y > SIDE:

@@ -3,9 +3,9 @@
 import io
 import os
 import warnings
-from itertools import takewhile
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
