@@ -91,8 +91,8 @@ def test_one_board_a_bit(name):
 @pytest.mark.parametrize(
     ("name", "env"),
     [
-        ("Moore 2-D", {"NUMBA_BOUNDSCHECK": "1"}),
-        ("Moore 3-D", {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}),
+        ("Moore 2-D", {"HYPERLIFE_BOUNDSCHECK": "1"}),
+        ("Moore 3-D", {"HYPERLIFE_CPU": "generic"}),
     ],
     ids=["with bounds checks", "without wide vectors"],
 )

@@ -39,10 +39,10 @@ def loader(monkeypatch, tmp_path):
     return loader
 
 
-def script(seconds, work="work", **options):
+def script(seconds, work="work"):
     """A whole process: it asks, and then works."""
     own = Demand(work)
-    kernels = own.kernels("module", None, seconds, **options)
+    kernels = own.kernels("module", None, seconds)
     own.lose(0 if kernels else seconds)
     return kernels
 
@@ -67,9 +67,8 @@ def test_a_loop_of_short_runs_comes_to_compile(loader):
     assert 2 < loader.calls.count("look") < 2 * COMPILING / LOADING
 
 
-@pytest.mark.parametrize("wait", [True, False])
-def test_a_short_script_that_is_run_again_and_again_comes_to_compile(loader, wait):
-    got = [script(COMPILING / 5, wait=wait) for _ in range(15)]
+def test_a_short_script_that_is_run_again_and_again_comes_to_compile(loader):
+    got = [script(COMPILING / 5) for _ in range(15)]
     assert got.index("kernels") >= 4
     assert not script(COMPILING / 5, "other work")
 

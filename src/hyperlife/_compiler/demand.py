@@ -53,8 +53,7 @@ class Demand:
     ) -> Kernels | None:
         """The kernels if they pay, given the seconds that they would save in the work ahead.
 
-        Without `wait` they are compiled in the background, unless earlier processes have ended
-        before that was done. It never raises `KernelError`.
+        Without `wait` they are compiled in the background. It never raises `KernelError`.
         """
         if self._is_compiling:
             kernels = kernels_if_ready(module, constant, start=True)
@@ -97,7 +96,7 @@ class Demand:
             self.miss()
         if self.price(found) > ahead:
             return None
-        if found is Readiness.UNCOMPILED and not wait and self._earlier() < 2 * found.value:
+        if found is Readiness.UNCOMPILED and not wait:
             self._is_compiling = True
             return kernels_if_ready(module, constant, start=True)
         with suppress(KernelError):

@@ -4,8 +4,9 @@ A *vector* is one register, and holds one bit of one cell of each board in a gro
 board with its margin: a vector for each plane of each place. All offsets count bytes.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from ..._compiler.records import Array, Record
 from ..._stencils.stencil import Stencil
 
 TILE = 16  # bytes are transposed in squares of this side
@@ -23,5 +24,27 @@ class Lanes(NamedTuple):
         return 1 if self.dimensions == 2 else 0
 
 
-# The entries of the array `sizes`. The offset of a step along each axis follows them, x first.
-LINE_BYTES, LINE_COUNT, COPY_COUNT, BUFFER_BYTES, STRIDES = range(5)
+class MarginCopy(Record):
+    target: int
+    source: int
+
+
+class BufferMap(Record):
+    """Where a board's places lie in a buffer."""
+
+    lanes: Lanes
+    buffer_bytes: int
+    strides: Annotated[Array[int], lambda lanes: lanes.dimensions]  # x first
+    lines: Array[int]  # where each line of cells starts
+    line_count: int
+    line_bytes: int
+    copies: Array[MarginCopy]
+    copy_count: int
+
+
+class Packing(Record):
+    """How rows of bytes, one for each board, lie as vectors."""
+
+    cells: int  # in a row
+    planes: int
+    places: Array[int]  # of each cell, and then one to waste up to a whole tile

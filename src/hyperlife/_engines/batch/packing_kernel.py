@@ -4,50 +4,27 @@ The boards of a group are cut into eight slabs of `rows` boards each, and slab b
 leaves a matrix of bytes [row, cell] in `spare`, whose transpose is a vector for each cell.
 """
 
-from typing import Any
-
-from ..._compiler.language import Int64s, Uint8s, inline, kernel, traced
-from ..._compiler.vectors import Bits, Pointer, register_bits
+from ..._compiler.dialect import U8, Array, Bits, inline, kernel, register_bits, runtime, select
 from ..._stencils.circuits import any_of
-from .layout import TILE
+from .layout import TILE, Packing
 
 WIDTH = register_bits() // 8
 _LOWEST_BITS = 0x0101010101010101
 
 
-def _words(array: Pointer, at: Bits) -> Bits:
-    return array.load(at, WIDTH).view(64)
+def words_at(items: Array[U8], at: int) -> Bits:
+    return items.load(at, WIDTH).view(64)
 
 
-@traced
-def _merge(boards: Pointer, at: Bits, slab: Bits, spare: Pointer) -> None:
-    """Bytes that are all 0 or 1."""
-    spare.store(at, any_of([_words(boards, at + slab * b) << b for b in range(8)]))
-
-
-@traced
-def _split(spare: Pointer, at: Bits, boards: Pointer, to: Bits, slab: Bits) -> None:
-    merged = _words(spare, at)
-    for b in range(8):
-        boards.store(to + slab * b, merged >> b & _LOWEST_BITS)
-
-
-@traced
-def _move_bit(source: Pointer, at: Bits, bit: Bits, target: Pointer, to: Bits, place: Bits) -> None:
-    """In each byte of a vector. Place 0 comes first, and clears the others."""
-    moved = (_words(source, at) >> bit & _LOWEST_BITS) << place
-    target.store(to, moved | _words(target, to) & place.compare("!=", 0).resize(64) * -1)
-
-
-@inline
-def _move_bits(
-    source: Uint8s, at: int, bit: int, target: Uint8s, to: int, place: int, count: int
-) -> None:
-    whole = count - count % WIDTH
-    for i in range(0, whole, WIDTH):
-        _move_bit(source, at + i, bit, target, to + i, place)
-    for i in range(whole, count):
-        target[to + i] = (source[at + i] >> bit & 1) << place | (target[to + i] if place else 0)
+@kernel
+def _move_bits(source: Array[U8], bit: int, target: Array[U8], place: int, count: int) -> None:
+    """One bit of each byte. Place 0 comes first, and clears the others."""
+    whole, kept = count - count % WIDTH, select(place != 0, -1, 0)
+    for at in range(0, whole, WIDTH):
+        moved = (words_at(source, at) >> bit & _LOWEST_BITS) << place
+        target.store(at, moved | words_at(target, at) & kept)
+    for at in range(whole, count):
+        target[at] = (source[at] >> bit & 1) << place | target[at] & kept
 
 
 @inline
@@ -66,77 +43,49 @@ def _transposed(rows: list[Bits]) -> list[Bits]:
     return rows
 
 
-@traced
-def _scatter(
-    spare: Pointer, at: Bits, cells: Bits, vectors: Pointer, to: Bits, places: Pointer, cell: Bits
-) -> None:
-    rows = [spare.load(at + cells * row, TILE) for row in range(TILE)]
-    for index, column in enumerate(_transposed(rows)):
-        vectors.store(to + places.load(cell + index), column)
-
-
-@traced
-def _gather(
-    vectors: Pointer, at: Bits, places: Pointer, cell: Bits, spare: Pointer, to: Bits, cells: Bits
-) -> None:
-    columns = [vectors.load(at + places.load(cell + index), TILE) for index in range(TILE)]
-    for index, row in enumerate(_transposed(columns)):
-        spare.store(to + cells * index, row)
-
-
 @kernel
 def pack(
-    constant: Any,
-    boards: Uint8s,
-    count: int,
-    cells: int,
-    planes: int,
-    places: Int64s,
-    vectors: Uint8s,
-    spare: Uint8s,
+    packing: Packing, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
 ) -> int:
-    """`places` has each cell's offset in `vectors`, then a place to waste up to a whole tile."""
-    rows = (count + 7) // 8
+    rows, cells = (count + 7) // 8, packing.cells
     slab, size = rows * cells, count * cells
-    together = _in_all_slabs(size, slab, planes)
-    for plane in range(planes):
+    together = _in_all_slabs(size, slab, packing.planes)
+    for plane in range(packing.planes):
         for at in range(0, together, WIDTH):
-            _merge(boards, at, slab, spare)
-        for bit in range(8):
+            spare.store(at, any_of([words_at(boards, at + slab * b) << b for b in range(8)]))
+        for bit in range(runtime(8)):
             at = bit * slab + together
-            left = min(slab - together, size - at)
-            _move_bits(boards, at, plane, spare, together, bit, max(0, left))
+            if (left := min(slab - together, size - at)) > 0:
+                _move_bits(boards[at:], plane, spare[together:], bit, left)
         for cell in range(0, cells, TILE):
             for row in range(0, rows, TILE):
-                to = plane * WIDTH + row
-                _scatter(spare, row * cells + cell, cells, vectors, to, places, cell)
+                tile = [spare.load((row + down) * cells + cell, TILE) for down in range(TILE)]
+                for across, column in enumerate(_transposed(tile)):
+                    vectors.store(plane * WIDTH + row + packing.places[cell + across], column)
     return 0
 
 
 @kernel
 def unpack(
-    constant: Any,
-    boards: Uint8s,
-    count: int,
-    cells: int,
-    planes: int,
-    places: Int64s,
-    vectors: Uint8s,
-    spare: Uint8s,
+    packing: Packing, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
 ) -> int:
-    rows = (count + 7) // 8
+    rows, cells = (count + 7) // 8, packing.cells
     slab, size = rows * cells, count * cells
-    together = _in_all_slabs(size, slab, planes)
-    for plane in range(planes):
+    together = _in_all_slabs(size, slab, packing.planes)
+    for plane in range(packing.planes):
         # The last tile of a row spills into the next row, so it is written first.
         for cell in range((cells - 1) // TILE * TILE, -1, -TILE):
             for row in range(0, rows, TILE):
                 at = plane * WIDTH + row
-                _gather(vectors, at, places, cell, spare, row * cells + cell, cells)
+                tile = [vectors.load(at + packing.places[cell + n], TILE) for n in range(TILE)]
+                for down, bits in enumerate(_transposed(tile)):
+                    spare.store((row + down) * cells + cell, bits)
         for at in range(0, together, WIDTH):
-            _split(spare, at, boards, at, slab)
-        for bit in range(8):
-            to = bit * slab + together
-            left = min(slab - together, size - to)
-            _move_bits(spare, together, bit, boards, to, plane, max(0, left))
+            merged = words_at(spare, at)
+            for bit in range(8):
+                boards.store(at + slab * bit, merged >> bit & _LOWEST_BITS)
+        for bit in range(runtime(8)):
+            at = bit * slab + together
+            if (left := min(slab - together, size - at)) > 0:
+                _move_bits(spare[together:], bit, boards[at:], plane, left)
     return 0

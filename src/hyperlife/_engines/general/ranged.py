@@ -6,17 +6,18 @@ from numpy.typing import NDArray
 from ..._compiler import Kernels
 from ..._compiler.buffers import aligned_zeros
 from ..._compiler.demand import demand_for
+from ..._compiler.records import dtype_of
 from ..._rules import Counts, Transition
 from ..._rules.sums import recipe
 from ..base import finite
 from .blocks import Blocks, Line
-from .ranged_layout import LANES, Form
+from .ranged_layout import LANES, Form, Sweep, Tap
 
 KERNEL = "_engines.general.ranged_kernel"
 _SECONDS_A_CELL = 1e-8  # of a wide count in NumPy
 _FEW_TAPS, _FEW_RUNS = 16, 2
 _TAPS_A_CALL = 2**30  # cells times taps
-_BEFORE, _AFTER, _FIRST, _STOP = 0, 1, 7, 9  # the kernel's arguments
+_BEFORE, _AFTER, _FIRST, _STOP = 1, 2, 3, 5  # the kernel's arguments
 
 
 def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
@@ -33,10 +34,8 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
         next(bits for bits in (8, 16, 32) if high - low < 2**bits),
         sum(any(step[1:]) for step in steps),
         tuple(step[0] for step in steps if not any(step[1:])),
-        (
-            len(taps) if steps and sum(abs(factor) for _, factor in taps) <= _FEW_TAPS else 0,
-            _FEW_RUNS * is_plain,
-        ),
+        len(taps) if steps and sum(abs(factor) for _, factor in taps) <= _FEW_TAPS else 0,
+        _FEW_RUNS * is_plain,
     )
 
 
@@ -75,17 +74,26 @@ class RangedStep:
         steps, taps, centre = recipe(rule.neighbourhood, len(shape))
         strides = np.cumprod([1, *shape[:0:-1]])
         down = np.array([np.dot(step, strides) for step in steps if any(step[1:])], np.int64)
-        flat_taps = np.array([(np.dot(at, strides), factor) for at, factor in taps], np.int64)
+        flat_taps = np.array([(np.dot(at, strides), factor) for at, factor in taps], dtype_of(Tap))
         runs = _runs(rule, len(shape))
-        runs += runs[:1] * (form.counts[1] - len(runs))  # to fill an unrolled loop
-        vectors = _run_vectors(runs, centre, form.bits)
+        runs += runs[:1] * (form.runs - len(runs))  # to fill an unrolled loop
         ring = 1 << int(down.max(initial=0) + LANES).bit_length()
-        plan = np.array([len(taps), len(runs), ring, rule.states, rule.has_b0], np.int64)
         counts = form.down * (ring + LANES) + LANES * len(form.across)
         self._rings = aligned_zeros(counts * form.bits // 8, np.uint8)
+        sweep = Sweep(
+            form=form,
+            taps=flat_taps,
+            tap_count=len(taps),
+            runs=_run_vectors(runs, centre, form.bits),
+            run_count=len(runs),
+            steps=down,
+            rings=self._rings,
+            ring=ring,
+            states=rule.states,
+            has_b0=rule.has_b0,
+        )
         line, start = blocks.line.cells, blocks.line.start
-        figures = (self._rings, plan, flat_taps, down, vectors, 0, start, 0)
-        self._step = kernels["step"].prepare(line, line, *figures)
+        self._step = kernels["step"].prepare(sweep, line, line, 0, start, 0)
         self._link = kernels["copy_cells"].prepare(line, *blocks.links, len(blocks.links[0]))
         self._find = kernels["find_cells"]
         self._reach = blocks.margin * int(strides.sum())
@@ -101,7 +109,7 @@ class RangedStep:
         line, start = blocks.line.cells, blocks.line.start
         end = start + blocks.states.size
         blocks.clear_unowned()
-        self._link[_BEFORE] = blocks.states
+        self._link[0] = blocks.states
         self._link()
         first, last = start, end - 1 - (end - 1) % LANES
         if blocks.grid.follows_cells:  # most of the block is room to move in
