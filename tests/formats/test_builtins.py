@@ -5,7 +5,7 @@ import json
 import pytest
 from support import ROOT, hyperlife
 
-from hyperlife import Universe
+from hyperlife import HyperlifeError, Pattern, Universe, identify
 from hyperlife._formats.builtins import BUILT_INS
 
 # Population, period, and the move in one period.
@@ -15,16 +15,23 @@ REPEATERS = {
     "loaf": (7, 1, (0, 0)),
     "boat": (5, 1, (0, 0)),
     "eater": (7, 1, (0, 0)),
+    "eater-2": (19, 1, (0, 0)),
     "blinker": (3, 2, (0, 0)),
     "toad": (6, 2, (0, 0)),
     "beacon": (8, 2, (0, 0)),
     "pulsar": (48, 3, (0, 0)),
     "figure-eight": (18, 8, (0, 0)),
     "pentadecathlon": (12, 15, (0, 0)),
+    "koks-galaxy": (48, 8, (0, 0)),
+    "queen-bee-shuttle": (20, 30, (0, 0)),
+    "twin-bees-shuttle": (28, 46, (0, 0)),
     "glider": (5, 4, (1, 1)),
     "lwss": (9, 4, (2, 0)),
     "mwss": (11, 4, (2, 0)),
     "hwss": (13, 4, (2, 0)),
+    "schick-engine": (39, 12, (-6, 0)),
+    "weekender": (36, 7, (0, -2)),
+    "loafer": (20, 7, (-1, 0)),
     "copperhead": (28, 10, (0, -1)),
     "t-ship": (4, 5, (0, 1)),
     "brain-butterfly": (6, 4, (1, -1)),
@@ -40,6 +47,8 @@ REPEATERS = {
 METHUSELAHS = {
     "r-pentomino": (1103, 116),
     "b-heptomino": (148, 28),
+    "pi-heptomino": (173, 55),
+    "bunnies": (17_332, 1744),
     "herschel": (128, 24),
     "diehard": (130, 0),
     "acorn": (5206, 633),
@@ -47,6 +56,7 @@ METHUSELAHS = {
     "lidka": (29_055, 1625),
 }
 GROWERS = {"gosper-gun", "infinite-growth", "replicator", "wireworld-clock", "rule-30", "crystal"}
+GROWERS |= {"simkin-gun", "snark", "switch-engine"}
 
 
 def test_every_classic_has_a_test():
@@ -77,6 +87,36 @@ def test_methuselahs_settle_when_they_should(name):
 
 def test_the_gun_adds_a_glider_every_thirty_generations():
     assert Universe("gosper-gun").populations(120)[::30] == [36, 41, 46, 51, 56]
+
+
+def test_simkin_s_gun_adds_a_glider_every_120_generations():
+    assert Universe("Simkin glider gun").populations(480)[::120] == [36, 41, 46, 51, 56]
+
+
+def test_the_snark_turns_its_glider_and_recovers():
+    start = Pattern("snark")
+    still = start & start.after(100) & start.after(200)
+    coming, leaving = identify(start - still), identify(start.after(100) - still)
+    assert (coming.name, leaving.name, still.after(1)) == ("glider", "glider", still)
+    assert (coming.displacement, leaving.displacement) == ((1, -1), (1, 1))
+
+
+def test_the_switch_engine_moves_eight_cells_in_96_generations():
+    engine = Pattern("switch engine")
+    assert not engine.shift(-8, -8) - engine.after(96)
+
+
+def test_eater_2_takes_gliders_on_four_lanes():
+    eater, glider = Pattern("eater 2"), Pattern("#.# ##. .#.")
+    assert identify(glider).displacement == (-1, 1)
+    eaten = [x for x in range(8, 26) if (eater | glider.shift(x, -12)).after(120) == eater]
+    assert len(eaten) == 4
+
+
+def test_an_unknown_name_gets_the_nearest():
+    assert "Did you mean 'gosper-gun'?" in hyperlife("run", "gospers glider gun").stderr
+    with pytest.raises(HyperlifeError, match="Did you mean 'loafer'"):
+        Universe("loafr")
 
 
 def test_the_switch_engine_lays_eight_blocks_every_288_generations():

@@ -107,8 +107,11 @@ def read_source(source: str, from_format: str | None = None, rule: str | None = 
     elif _looks_typed(source):
         document = _formats.read_text(source, "The pattern", from_format)
     else:
+        from .._formats.builtins import did_you_mean
+
         raise PathError(
-            f"{printable(source)}: no such file. `hyperlife patterns` lists the built-in names."
+            f"{printable(source)}: no such file.{did_you_mean(source)} `hyperlife patterns` lists "
+            "the built-in names."
         )
     for notice in document.notices:
         click.echo(printable(notice), err=True)

@@ -9,7 +9,7 @@ from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath
 from .._base.text import printable
 from .._text import decoding
-from . import detection
+from . import builtins, detection
 from .registry import FORMATS, Format, format_by_suffix, format_named
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ _LONGEST_RETRIED = 2**17
 
 def read_named(name: str, rule: "Rule | str | None" = None) -> "Document | None":
     """The built-in pattern, named object or object code of this name. A code may need the rule."""
-    from . import builtins
-
     found = builtins.find(name)
     if found is None and name.lstrip()[:1].isalnum() and "\n" not in name.strip():
         from .plain import apgcode
@@ -100,6 +98,8 @@ def _read_clean(
 
         if document := size_line.read_below(text, origin, read_rest):
             return document
+        if hint := "built-in name" in str(refusal) and builtins.did_you_mean(text):
+            raise BadValueError(f"{refusal}{hint}") from None
         if not (other := _another_reader(text, chosen, str(refusal))):
             raise
         raise BadValueError(f"{refusal} --from {other} would read it as it is.") from None

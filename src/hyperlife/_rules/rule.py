@@ -1,6 +1,5 @@
 """The public face of a rule, and what the rest of the package asks about one."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import count
@@ -10,11 +9,10 @@ from .._base.errors import BadValueError
 from .._base.text import brief, quoted, whole_number
 from .._space import Space, Surface, parse_surface
 from . import notations
-from .counts import MAX_COUNT, Counts, is_life_like
-from .neighbourhood import MOORE
+from .counts import MAX_COUNT, Counts
 from .notations import birth_survival
 from .notations.names import did_you_mean, may_name_a_file
-from .notations.reading import Reading, refusal, remark
+from .notations.reading import ParsedRule, refusal, remark
 from .notations.sections import is_rule_file
 from .transition import Transition, either
 
@@ -41,11 +39,11 @@ class Rule:
             parts = (_parse_short if len(text) <= _LONGEST_REMEMBERED else _parse)(text)
         else:
             raise BadValueError(f"A rule is text such as 'B3/S23', not {type(text).__name__}.")
-        self._reading: Reading = parts[0]
+        self._reading: ParsedRule = parts[0]
         self._surface: Surface | None = parts[1]
 
     @classmethod
-    def _of(cls, reading: Reading, surface: Surface | None = None) -> "Rule":
+    def _of(cls, reading: ParsedRule, surface: Surface | None = None) -> "Rule":
         rule = cls.__new__(cls)
         rule._reading, rule._surface = reading, surface
         return rule
@@ -56,7 +54,7 @@ class Rule:
         if not (isinstance(birth, Iterable) and isinstance(survival, Iterable)):
             raise BadValueError("Birth and survival are each a list of counts, like [2, 3].")
         counts = Counts(birth=_checked(birth), survival=_checked(survival))
-        return cls._of(Reading(counts, birth_survival.spell(counts)))
+        return cls._of(ParsedRule(counts, birth_survival.spell(counts)))
 
     @classmethod
     def from_function(
@@ -164,30 +162,9 @@ def in_form(rule: Rule, dimensions: int) -> Rule:
     return rule if reading is rule._reading else Rule._of(reading, rule._surface)
 
 
-def _in_form(reading: Reading, dimensions: int | None) -> Reading:
+def _in_form(reading: ParsedRule, dimensions: int | None) -> ParsedRule:
     form = next((each for each in reading.forms if each.dimensions == dimensions), None)
     return reading._replace(transition=form) if form else reading
-
-
-def along_rows(rule: Rule) -> Rule:
-    """A rule of one dimension, as the rule of the plane under which each row runs on its own."""
-    from .notations import bit_tables
-
-    table = transition_of(in_form(rule, 1)).block_table
-    return Rule(bit_tables.spell(table)) if table else in_form(rule, 2)
-
-
-def from_rows(rule: Rule) -> Rule:
-    """The reverse of `along_rows`. Any other rule stays as it is."""
-    import numpy as np
-
-    transition = transition_of(rule)
-    if not transition.ages or transition.neighbourhood != MOORE or transition.dimensions == 1:
-        return rule
-    blocks = np.zeros((8, 3, 3), np.uint8)
-    blocks[:, 1] = np.arange(8)[:, None] >> (2, 1, 0) & 1
-    line = Rule(f"W{(transition.apply(blocks, 2).ravel() == 1) @ 2 ** np.arange(8)}")
-    return line if along_rows(line) == rule else rule
 
 
 def rule_from_file(text: str, origin: str, suffix: str = "", first_line: int = 1) -> Rule:
@@ -204,7 +181,7 @@ def bare(rule: Rule, dimensions: int) -> Rule:
     rule = in_form(rule, dimensions)
     reading = rule._reading
     if reading.is_spatial and dimensions < 3 and reading.transition.dimensions is None:
-        return Rule._of(Reading(reading.transition, birth_survival.spell(rule._counts())))
+        return Rule._of(ParsedRule(reading.transition, birth_survival.spell(rule._counts())))
     return Rule._of(reading) if rule._surface else rule
 
 
@@ -222,8 +199,6 @@ def golly_spelling(rule: Rule, surface: Surface) -> str | None:
     reading = bare(rule, 2)._reading
     if reading.transition.dimensions == 1:
         return None
-    if _has_hexagonal_letters(reading):
-        return f"{_as_map(reading.transition)}{surface}"
     if _is_ranged(reading) and _ranged_surface(reading, surface) != surface:
         return None
     return f"{reading.text}{surface}"
@@ -265,16 +240,6 @@ def check_rule(rule: Rule, space: Space) -> None:
         raise refusal(str(rule), f"{fault} on {space.name}. Give it a board")
 
 
-def life_like(rule: Rule, user: str) -> Counts:
-    """The rule's counts, for what runs only the family of Life itself."""
-    if rule._surface or not is_life_like(transition := transition_of(rule)):
-        what = "names a board" if rule._surface else f"is {transition_of(rule).family}"
-        raise BadValueError(
-            f"{user} runs only two-state counts of all neighbours, and {quoted(str(rule))} {what}."
-        )
-    return transition
-
-
 def saturation(rule: Rule | Counts) -> int:
     """The block sum (neighbours plus the cell itself) from which on a cell is always dead."""
     return 1 + max([0, *rule.birth, *(count + 1 for count in rule.survival)])
@@ -287,17 +252,16 @@ def _checked(counts: Iterable[int]) -> frozenset[int]:
     return found
 
 
-def _parse(text: str) -> tuple[Reading, Surface | None]:
+def _parse(text: str) -> tuple[ParsedRule, Surface | None]:
     if is_rule_file(text):
         return notations.read_file(text, "The rule file"), None
     name, _, suffix = text.partition(":")
     reading = notations.read(name)
     if reading is None:
+        files = " Only `load` and the command look for rule files." * may_name_a_file(name)
         raise UnknownRuleError(
             f"The rule {quoted(text)} is not supported.{did_you_mean(name)} Write one like B3/S23, "
-            "or give a name that `hyperlife rules` lists, or a rule file's text."
-            + " Only `load` and the command look for rule files."
-            * may_name_a_file(name)
+            f"or give a name that `hyperlife rules` lists, or a rule file's text.{files}"
         )
     surface = _surface(suffix) if suffix.strip() else None
     if surface and _is_ranged(reading):
@@ -319,23 +283,11 @@ def _surface(suffix: str) -> Surface | None:
     return surface if surface.size else None
 
 
-def _has_hexagonal_letters(reading: Reading) -> bool:
-    return reading.source is None and bool(re.match(r"B?[-0-9/S]*[omp]", reading.text))
-
-
-def _as_map(transition: Transition) -> str:
-    """Golly has no hexagonal letters. They are symmetric, so either of its orders will do."""
-    from .notations import bit_tables
-
-    base = transition.unmarked
-    return bit_tables.spell(base.block_table, base.neighbourhood, base.states) + transition.marks
-
-
-def _is_ranged(reading: Reading) -> bool:
+def _is_ranged(reading: ParsedRule) -> bool:
     return reading.source is None and reading.text[0] == "R"
 
 
-def _ranged_surface(reading: Reading, surface: Surface) -> Surface | None:
+def _ranged_surface(reading: ParsedRule, surface: Surface) -> Surface | None:
     """What Golly's Larger than Life makes of a surface: no side is below twice the range."""
     if surface.size is None:
         return surface

@@ -17,7 +17,7 @@ from .neighbourhood import MOORE, Neighbourhood
 _TAPS_A_RUNNING_SUM = 6  # about what one costs
 
 
-class Recipe(NamedTuple):
+class TapRecipe(NamedTuple):
     """A count is the taps' sum, less `centre` times the cell itself.
 
     Taps read the array after a running sum, `sums[cell] += sums[cell - step]`, along each step.
@@ -64,7 +64,7 @@ def counts(
 
 
 @lru_cache(16)
-def recipe(neighbourhood: Neighbourhood, dimensions: int) -> Recipe:
+def recipe(neighbourhood: Neighbourhood, dimensions: int) -> TapRecipe:
     """Take whichever difference saves the most taps, until none pays."""
     r = neighbourhood.range
     block = neighbourhood.weight_block(dimensions)
@@ -83,7 +83,7 @@ def recipe(neighbourhood: Neighbourhood, dimensions: int) -> Recipe:
         block, steps = after, steps + choice
         corner -= np.maximum(choice, 0).sum(axis=0)
     offsets = map(tuple, (np.argwhere(block)[:, ::-1] + corner).tolist())
-    return Recipe(
+    return TapRecipe(
         tuple(steps), tuple(zip(offsets, block[block != 0].tolist(), strict=True)), centre
     )
 

@@ -19,9 +19,9 @@ from .marked import BLOCKERS, COUNTED_BY, KILLERS, LABELS, LIVE, MAKERS, SPREADI
 from .transition import Transition
 from .tree import Nodes, Tree
 
-Numbers = NDArray[Any]
+Memories = NDArray[Any]
 # From the centres, their memories, and a neighbour's offset and states, to the next memories.
-Remember = Callable[[Numbers, Numbers, Cell, Numbers], Numbers]
+Remember = Callable[[Memories, Memories, Cell, Memories], Memories]
 
 _MOST_ENTRIES = 2**22
 _NODE_SHIFT = 26
@@ -79,7 +79,7 @@ def _remembering_marks(rule: Marked) -> Remember:
     assert base is not None
     entries = base.entries.astype(np.int64)
 
-    def remember(centres: Numbers, memories: Numbers, offset: Cell, states: Numbers) -> Numbers:
+    def remember(centres: Memories, memories: Memories, offset: Cell, states: Memories) -> Memories:
         is_first = offset == base.inputs[1]
         nodes = entries[-1, centres & 1] if is_first else memories >> _NODE_SHIFT
         touched = memories % 2**_NODE_SHIFT | 1 << states
@@ -100,7 +100,7 @@ def _remembering_marks(rule: Marked) -> Remember:
     return remember
 
 
-def _fewest_parents(parents: Numbers) -> Numbers:
+def _fewest_parents(parents: Memories) -> Memories:
     """One set of live states for all those that give the same newborn, whatever joins them."""
     are_many = np.bitwise_count(parents) > 2
     are_labels = parents & ~(LABELS | 1 << 7) == 0

@@ -16,9 +16,7 @@ from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import States
 from .._rules import HEXAGONAL, Rule, bare, check_rule, in_form, surface_of
-from .._rules.lookup import Lookup
 from .._space import Cell, Space, board_size, box_at, spell_size
-from .._stencils.scope import base_of
 from .problem import FALSE, TRUE, Builder, Problem, Variables
 from .question import (
     LIVE,
@@ -257,12 +255,12 @@ class Periodic(Question):
         offsets = offsets_of(self.transition, len(self.size), only_neighbours=True)
         if set(map(tuple, offsets @ turn.T)) != set(map(tuple, offsets)):
             return False
-        if not isinstance(fate := base_of(self.transition), Lookup):
+        if not (fates := self.transition.unmarked.block_table):
             return True
         # Bit 4 - x - 3y of a block's number is the cell at (x, y).
         blocks, cells = np.arange(512)[:, None], np.array([0 * offsets[0], *offsets])
         bits, turned_bits = (4 - each @ (1, 3)[: len(turn)] for each in (cells, cells @ turn.T))
-        table = np.frombuffer(fate.table, np.uint8)
+        table = np.frombuffer(fates, np.uint8)
         return bool((table == table[((blocks >> bits & 1) << turned_bits).sum(axis=1)]).all())
 
 

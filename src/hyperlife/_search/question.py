@@ -14,10 +14,9 @@ from .._base.errors import BadValueError
 from .._base.text import brief, quoted
 from .._cells import States
 from .._rules import Counts, Rule, Transition, transition_of
-from .._rules.lookup import Lookup
-from .._rules.marked import WALL, Marked, marked
+from .._rules.marked import WALL, marked
 from .._space import Cell, Space
-from .._stencils.scope import base_of, has_stencil
+from .._stencils.scope import has_stencil
 from .problem import FALSE, Builder, Count, Problem, Table, Truths, Variables
 
 Places = NDArray[np.int64]  # a row of coordinates for each, x first
@@ -50,7 +49,7 @@ class Question(ABC):
         self.rule, self.space, self.origin, self.size = rule, space, origin, size
         self.generations = generations
         self.transition = transition_of(rule)
-        self.codes = _codes(self.transition.states, isinstance(self.transition, Marked))
+        self.codes = _codes(self.transition.states, self.transition.has_trails)
         self.sweep = Sweep(
             tuple(sorted(range(len(size)), key=lambda axis: (-size[axis], -axis))),
             (False,) * len(size),
@@ -130,11 +129,11 @@ class Question(ABC):
         """Require that a generation gives the rows of `after` at these places."""
         cells = self.seen(before, places)
         around = self.seen(before, places[:, None] + offsets_of(transition, len(self.size)))
-        fate, live = base_of(transition), around[..., LIVE]
+        fate, live = transition.unmarked, around[..., LIVE]
         inputs = np.column_stack([cells[:, LIVE], live])
         lives = after[:, LIVE] if transition.states == 2 else builder.results(inputs)
-        if isinstance(fate, Lookup):
-            table = np.frombuffer(fate.table, np.uint8).reshape((2,) * 9)
+        if not isinstance(fate, Counts):
+            table = np.frombuffer(fate.block_table, np.uint8).reshape((2,) * 9)
             if len(self.size) == 1:  # a line is the middle row of a block
                 table = table[0, 0, 0, ..., 0, 0, 0]
             half = live.shape[1] // 2
@@ -147,7 +146,7 @@ class Question(ABC):
         if transition.states == 2:
             return
         causes = [cells, lives]
-        if is_history := isinstance(transition, Marked):
+        if is_history := transition.has_trails:
             seen_walls = offsets_of(transition, 2, only_neighbours=True)
             walls = self.seen(before, places[:, None] + seen_walls)[..., 1]
             causes.append(builder.results(walls))
@@ -191,7 +190,7 @@ def from_dead_background(rule: Rule, space: Space, generations: int) -> list[Tra
 
 def offsets_of(transition: Transition, dimensions: int, *, only_neighbours: bool = False) -> Places:
     """What a cell's fate is looked up by: its neighbours, or all of a non-totalistic block."""
-    if isinstance(base_of(transition), Lookup) and dimensions == 2 and not only_neighbours:
+    if transition.unmarked.block_table and dimensions == 2 and not only_neighbours:
         return np.array([(x, y) for y, x in product((-1, 0, 1), repeat=2) if x or y])
     return np.array(transition.neighbourhood.offsets(dimensions))
 

@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._rules.lookup import Lookup as LookupRule
-from .._rules.marked import Marked
+from .._rules.counts import Counts
 from .._rules.neighbourhood import MOORE
 from .._rules.transition import Transition
 from .ageing import Ageing
 from .history import History
 from .isotropic import CENTRE, Isotropic, standard_blocks
-from .lookup import Lookup, Row
+from .lookup import Lookup, MiddleRow
 from .moore import Moore
-from .scope import ISOTROPIC_MASKS, base_of, general_masks, offsets_of, sum_planes
+from .scope import ISOTROPIC_MASKS, general_masks, offsets_of, sum_planes
 from .scope import has_stencil as has_stencil
 from .shaped import Shaped
 from .stencil import Stencil
@@ -24,10 +23,10 @@ from .stencil import Stencil
 
 def special_stencil(transition: Transition, dimensions: int) -> Stencil:
     """The stencil that holds this rule, and needs no masks."""
-    base = base_of(transition)
+    base = transition.unmarked
     fate: Moore | Shaped | Lookup
-    if isinstance(base, LookupRule):
-        fate = Lookup(sum(lives << block for block, lives in enumerate(base.table)))
+    if not isinstance(base, Counts):
+        fate = Lookup(sum(lives << block for block, lives in enumerate(base.block_table)))
     elif base.neighbourhood == MOORE:
         rule = tuple(sorted(base.birth)), tuple(sorted(n + 1 for n in base.survival))
         fate = Moore(1 << sum_planes(base), rule)
@@ -40,13 +39,13 @@ def special_stencil(transition: Transition, dimensions: int) -> Stencil:
 
 def general_stencil(transition: Transition, dimensions: int) -> Stencil | None:
     """The stencil for all rules of this neighbourhood and number of planes, if there is one."""
-    base, sums = base_of(transition), general_masks(transition, dimensions) // 2
+    base, sums = transition.unmarked, general_masks(transition, dimensions) // 2
     fate: Moore | Shaped | Lookup
     if not sums:
         return None
     if base.dimensions == 1:
-        fate = Row(None)
-    elif isinstance(base, LookupRule):
+        fate = MiddleRow(None)
+    elif not isinstance(base, Counts):
         fate = (Isotropic if 2 * sums == ISOTROPIC_MASKS else Lookup)(None)
     elif base.neighbourhood == MOORE:
         fate = Moore(sums, None)
@@ -67,13 +66,15 @@ def mask_bits(stencil: Stencil, transitions: Sequence[Transition]) -> NDArray[np
     count = stencil.fate.mask_count
     rows = []
     for transition in transitions:
-        base, row = base_of(transition), bytearray(stencil.mask_count)
-        if isinstance(base, LookupRule) and isinstance(stencil.fate, Isotropic):
+        base, row = transition.unmarked, bytearray(stencil.mask_count)
+        if isinstance(stencil.fate, Isotropic):
             for n, block in enumerate(standard_blocks()):
-                birth, survival = base.table[block], base.table[block | 1 << CENTRE]
+                birth, survival = base.block_table[block], base.block_table[block | 1 << CENTRE]
                 row[2 * n : 2 * n + 2] = birth, birth ^ survival
-        elif isinstance(base, LookupRule):
-            row[:count] = base.table[:64:8] if isinstance(stencil.fate, Row) else base.table
+        elif not isinstance(base, Counts):
+            row[:count] = (
+                base.block_table[:64:8] if isinstance(stencil.fate, MiddleRow) else base.block_table
+            )
         else:
             itself = base.neighbourhood == MOORE
             places = [2 * n for n in base.birth] + [2 * (n + itself) + 1 for n in base.survival]
@@ -102,6 +103,6 @@ def _subsets(count: int) -> NDArray[np.float32]:
 
 
 def _states(transition: Transition, states: int | None) -> Ageing | History:
-    if isinstance(transition, Marked):
+    if transition.marks:
         return History(offsets_of(transition.neighbourhood, 2))
     return Ageing((transition.states - 1).bit_length(), states)

@@ -55,7 +55,7 @@ class Lookup:
 
 
 @dataclass(frozen=True)
-class Row(Lookup):
+class MiddleRow(Lookup):
     """An elementary rule as data: the polynomial of the block's middle row alone."""
 
     @property

@@ -4,8 +4,6 @@ from functools import cache
 from operator import itemgetter
 
 from .._rules.counts import Counts, is_life_like
-from .._rules.lookup import Lookup
-from .._rules.marked import Marked
 from .._rules.neighbourhood import MOORE, Neighbourhood
 from .._rules.transition import Transition
 
@@ -17,10 +15,10 @@ ISOTROPIC_MASKS = 106
 
 
 def has_stencil(transition: Transition, dimensions: int) -> bool:
-    if isinstance(transition, Marked):
-        return transition.kind == "History" and has_stencil(transition.base, dimensions)
+    if transition.marks:
+        return transition.marks == "History" and has_stencil(transition.unmarked, dimensions)
     if not isinstance(transition, Counts):
-        return isinstance(transition, Lookup)
+        return bool(transition.block_table)
     around = transition.neighbourhood
     if around.range > 1 or transition.state_weights:
         return False
@@ -36,11 +34,11 @@ def general_masks(transition: Transition, dimensions: int) -> int:
 
     It is 0 for Moore counts past 250 or so, whose masks would take too long to go through.
     """
-    base = base_of(transition)
+    base = transition.unmarked
     if base.dimensions == 1:
         return 8
-    if isinstance(base, Lookup):
-        return ISOTROPIC_MASKS if _is_isotropic(base.table) else len(base.table)
+    if base.block_table:
+        return ISOTROPIC_MASKS if _is_isotropic(base.block_table) else len(base.block_table)
     if base.neighbourhood != MOORE:
         return 2 * (len(offsets_of(base.neighbourhood, dimensions)) + 1)
     if dimensions <= _MOST_TABLED_DIMENSIONS:
@@ -51,7 +49,7 @@ def general_masks(transition: Transition, dimensions: int) -> int:
 def effort(transition: Transition, masks: int) -> float:
     """About how many times as long as Life's a step takes in 2-D, with so many masks."""
     planes = (transition.states - 1).bit_length()
-    gates = 36 if not masks and isinstance(base_of(transition), Lookup) else 10
+    gates = 36 if not masks and transition.unmarked.block_table else 10
     return (gates + 6 * (planes - 1) + masks) / 10
 
 
@@ -61,19 +59,13 @@ def is_life(transition: Transition) -> bool:
 
 def is_symmetric(transition: Transition, dimensions: int) -> bool:
     """Whether turning and mirroring the xy plane leave the rule as it is."""
-    base = base_of(transition)
-    if isinstance(base, Lookup) and not _is_isotropic(base.table):
+    base = transition.unmarked
+    if base.block_table and not _is_isotropic(base.block_table):
         return False
     if transition.neighbourhood == MOORE:
         return True
     offsets = set(offsets_of(transition.neighbourhood, dimensions))
     return all({(-x, y, *rest), (y, x, *rest)} <= offsets for x, y, *rest in offsets)
-
-
-def base_of(transition: Transition) -> Counts | Lookup:
-    base = transition.base if isinstance(transition, Marked) else transition
-    assert isinstance(base, Counts | Lookup)
-    return base
 
 
 @cache

@@ -8,8 +8,6 @@ import numpy as np
 
 from ..._base.caching import cached_property
 from ..._rules import Counts, Transition
-from ..._rules.lookup import Lookup
-from ..._rules.marked import Marked
 from ..._space import Cell
 
 # A rotation or reflection: each row gives a new coordinate from the old ones.
@@ -44,9 +42,7 @@ class Automaton:
 
     def ignores(self, turn: TurnMatrix) -> bool:
         """Whether a pattern that is turned evolves as it would have, turned."""
-        transition = self.transition
-        while isinstance(transition, Marked):
-            transition = transition.base
+        transition = self.transition.unmarked
         neighbourhood, matrix = transition.neighbourhood, np.array(turn)
         if np.array_equal(matrix, np.eye(len(turn))):
             return True
@@ -90,7 +86,7 @@ def _fates(transition: Transition, dimensions: int) -> np.ndarray | None:
     """The next state, by a cell's own and each neighbour's, unless there are too many to try."""
     offsets = ((0,) * dimensions, *transition.neighbourhood.offsets(dimensions))
     # Ageing cells are no neighbours, so two states show all that a turn could change.
-    states = 2 if isinstance(transition, Lookup) else transition.states
+    states = 2 if transition.ages else transition.states
     if states ** len(offsets) > _MOST_BLOCKS_TRIED:
         return None
     shape = (states,) * len(offsets)

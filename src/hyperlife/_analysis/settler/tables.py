@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._rules import MOORE, VON_NEUMANN, Counts, Transition, is_life_like
-from ..._rules.lookup import Lookup
 from ..._rules.transition import aged
 from ..proofs.automaton import Automaton
 from ..proofs.clusters import CellRows
@@ -56,7 +55,7 @@ class Fates(NamedTuple):
 def has_fates(transition: Transition, dimensions: int) -> bool:
     """Whether the kernel can run the rule."""
     neighbourhood = transition.neighbourhood
-    if not isinstance(transition, Counts | Lookup) or neighbourhood.range > 1:
+    if not transition.ages or neighbourhood.range > 1:
         return False
     if transition.has_b0 or neighbourhood.weights:
         return False

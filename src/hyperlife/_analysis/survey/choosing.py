@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..._base.errors import BadValueError
 from ..._rules import Counts, Rule
-from ..._rules.notations.reading import Reading
+from ..._rules.notations.reading import ParsedRule
 
 _MOST_DIMENSIONS = 6
 
@@ -14,7 +14,7 @@ _MOST_DIMENSIONS = 6
 def numbered_rule(number: int, dimensions: int) -> Rule:
     birth, survival = divmod(number, 1 << 3**dimensions)
     (born, b), (survives, s) = _counts(birth << 1), _counts(survival)
-    return Rule._of(Reading(Counts(birth=born, survival=survives), f"B{b}/S{s}"))
+    return Rule._of(ParsedRule(Counts(birth=born, survival=survives), f"B{b}/S{s}"))
 
 
 def every_number(dimensions: int) -> Sequence[int]:

@@ -18,7 +18,7 @@ from ..holding import check_listable, check_no_board, check_two_states, rule_of
 from ..numbers import batches
 from ..rows import live_places, spelled
 from . import rule_string
-from .remarks import Remarks
+from .remarks import HashLines
 
 _BLOCK = 64  # cells a side: a line may have 80 characters
 _PAIR = r"([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000})"
@@ -26,8 +26,8 @@ _PAIR = r"([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000})"
 
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
-    start = Remarks.signature(source, r"# ?Life +1\.05")
-    found = Remarks(source)
+    start = HashLines.signature(source, r"# ?Life +1\.05")
+    found = HashLines(source)
     lines, first = lines_from(text, start or 0)
     rows, starts = [], []
     x = y = 0

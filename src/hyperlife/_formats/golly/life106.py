@@ -8,13 +8,13 @@ from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
 from ..holding import check_dimensions, check_listable, check_no_board, check_no_rule
 from ..numbers import batches, spelled_rows
-from .remarks import Remarks
+from .remarks import HashLines
 
 
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
-    start = Remarks.signature(source, r"# ?Life +1\.06")
-    found = Remarks(source)
+    start = HashLines.signature(source, r"# ?Life +1\.06")
+    found = HashLines(source)
     found.add_all(start or 0)
     spaced = Source(text.replace(",", " ").replace(";", " "), origin)
     rows = integer_rows(spaced, start or 0, Layout(2, [0, 1]))

@@ -28,7 +28,7 @@ from .macrocell_writer import (
     root_corner,
     write,
 )
-from .remarks import Remarks
+from .remarks import HashLines
 from .tokens import Alphabet, StrayCharacterError
 
 __all__ = ["check_settings", "read", "write"]
@@ -54,12 +54,12 @@ class _NodeLines:
 
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
-    start = Remarks.signature(source, r"\[M[12]\]")
+    start = HashLines.signature(source, r"\[M[12]\]")
     if start is None:
         raise source.error(0, "a macrocell file starts with '[M2]'.")
     if (timeline := text.find("\n#FRAMES")) >= 0:
         raise source.error(timeline + 1, "this is a timeline. Save one of its frames from Golly.")
-    found = Remarks(source)
+    found = HashLines(source)
     found.add_all(start)
     Memory().require(_BYTES_A_LINE * text.count("\n") + 4 * len(text), f"Reading {origin}")
     nodes = _read_nodes(source, start)

@@ -9,7 +9,7 @@ from ..comments import comment_text
 from .rule_string import RuleString, parse_rule
 
 
-class Remarks:
+class HashLines:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._name: str | None = None

@@ -7,13 +7,13 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._cells import Cells, place
 from ..._document import Document
-from ..._rules import Rule, along_rows, from_rows, has_table, is_linear, source_of, with_commas
+from ..._rules import Rule, has_table, is_linear, source_of, with_commas
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
 from ..holding import as_line, check_listable, needs_its_file, rule_of
 from . import rule_string
-from .rle_parts import AXES, Header, read_body, read_header
+from .rle_parts import AXES, RleHeader, read_body, read_header
 from .run_writer import write_runs
 
 
@@ -64,7 +64,11 @@ def read(text: str, origin: str) -> Document:
     )
     document = rule.applied(document, source, header.line)
     if is_line and (line := as_line(document)).cells.dimensions == 1:
-        return replace(line, rule=from_rows(rule.rule)) if isinstance(rule.rule, Rule) else line
+        return (
+            replace(line, rule=rule_string.from_rows(rule.rule))
+            if isinstance(rule.rule, Rule)
+            else line
+        )
     return document
 
 
@@ -107,7 +111,9 @@ def _as_row(document: Document) -> Document:
     if document.cells.dimensions > 1 or not is_linear(rule := rule_of(document)):
         return document
     size = document.size and (*document.size, 1)
-    return replace(document, cells=place(document.cells, (0, 0)), size=size, rule=along_rows(rule))
+    return replace(
+        document, cells=place(document.cells, (0, 0)), size=size, rule=rule_string.along_rows(rule)
+    )
 
 
 def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:
@@ -121,7 +127,7 @@ def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:
         return "\n" * source.text.count("\n", 0, start) + text  # for the message's line number
 
 
-def _read_marked(source: Source, header: Header) -> tuple[Cell, int, bool]:
+def _read_marked(source: Source, header: RleHeader) -> tuple[Cell, int, bool]:
     """Any position, the generation, and whether it is a line. A `#r` line may supply the rule."""
     position: Cell = ()
     generation, is_line = 0, False

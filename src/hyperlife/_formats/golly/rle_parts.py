@@ -31,7 +31,7 @@ _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
 @dataclass
-class Header:
+class RleHeader:
     """What comes before the body."""
 
     name: str | None = None
@@ -46,9 +46,9 @@ class Header:
     left_out: list[str] = field(default_factory=list)
 
 
-def read_header(source: Source, marked: str) -> Header:
+def read_header(source: Source, marked: str) -> RleHeader:
     """`marked` matches the lines that the caller wants, which would otherwise be comments."""
-    text, header = source.text, Header()
+    text, header = source.text, RleHeader()
     size_line = _SIZE_LINE.search(text)
     late = None if size_line else _LATE_SIZE_LINE.search(text, 0, _HEAD)
     top = size_line.start() if size_line else late.end() if late else -1
@@ -71,7 +71,7 @@ def read_header(source: Source, marked: str) -> Header:
     return header
 
 
-def read_body(source: Source, header: Header, dimensions: int, rule: RuleString) -> Cells:
+def read_body(source: Source, header: RleHeader, dimensions: int, rule: RuleString) -> Cells:
     """The cells, counted from the corner. What follows them is added to the header."""
     text, start = source.text, header.body
     stop = text.find("!", start)
@@ -123,7 +123,7 @@ def read_body(source: Source, header: Header, dimensions: int, rule: RuleString)
     return cells
 
 
-def _read_sizes(source: Source, header: Header, at: int) -> int:
+def _read_sizes(source: Source, header: RleHeader, at: int) -> int:
     """Fill in the sizes and the rule, and return where the body starts."""
     line = source.text[at : source.line_end(at)]
     if "$" in line or "!" in line:  # pasted, with its line breaks turned to spaces

@@ -14,7 +14,17 @@ from ..._base.text import quoted
 from ..._cells import Bitmap, Cells, place
 from ..._cells.base import words_shape
 from ..._document import Document
-from ..._rules import Rule, bare, golly_spelling, is_name, surface_of, transition_of
+from ..._rules import (
+    MOORE,
+    Rule,
+    Transition,
+    bare,
+    golly_spelling,
+    in_form,
+    is_name,
+    surface_of,
+    transition_of,
+)
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
 from ..._text.lines import Source
 from ..holding import cannot_hold, check_dimensions, is_table, rule_of, space_of
@@ -112,7 +122,12 @@ def stored(name: str, document: Document) -> Cells:
 
 def spell(document: Document) -> str:
     """The rule and its board. Plain ranges take the older form, which Golly 3 reads too."""
-    text = golly_spelling(rule_of(document), space_of(document).surface) or ""
+    rule, surface = rule_of(document), space_of(document).surface
+    text = golly_spelling(rule, surface) or ""
+    if re.match(r"B?[-0-9/S]*[omp]", text) and not is_table(rule):
+        # Golly has no hexagonal letters. They are symmetric, so either order of a MAP will do.
+        base, marks = transition_of(rule).unmarked, transition_of(rule).marks
+        return f"{_as_map(base)}{marks}{surface}"
     span = r"([0-9]+)(?:-([0-9]+))?"
     ranged = re.fullmatch(rf"(R[0-9]+,C[0-9]+),S{span},B{span}(?:,N([NC]))?(:.*)?", text)
     if not ranged:
@@ -120,6 +135,28 @@ def spell(document: Document) -> str:
     start, s_low, s_high, b_low, b_high, shape, board = ranged.groups("")
     counts = f"S{s_low}..{s_high or s_low},B{b_low}..{b_high or b_low}"
     return f"{start},M0,{counts},N{shape or 'M'}{board}"
+
+
+def along_rows(rule: Rule) -> Rule:
+    """A rule of one dimension, as the rule of the plane under which each row runs on its own."""
+    return in_form(rule, 2) if is_table(rule) else Rule(_as_map(transition_of(in_form(rule, 1))))
+
+
+def from_rows(rule: Rule) -> Rule:
+    """The reverse of `along_rows`. Any other rule stays as it is."""
+    transition = transition_of(rule)
+    if not transition.ages or transition.neighbourhood != MOORE or transition.dimensions == 1:
+        return rule
+    blocks = np.zeros((8, 3, 3), np.uint8)
+    blocks[:, 1] = np.arange(8)[:, None] >> (2, 1, 0) & 1
+    line = Rule(f"W{(transition.apply(blocks, 2).ravel() == 1) @ 2 ** np.arange(8)}")
+    return line if along_rows(line) == rule else rule
+
+
+def _as_map(transition: Transition) -> str:
+    from ..._rules.notations import bit_tables
+
+    return bit_tables.spell(transition.block_table, transition.neighbourhood, transition.states)
 
 
 def background_at(rule: Rule, generation: int) -> int:

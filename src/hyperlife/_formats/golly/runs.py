@@ -12,7 +12,7 @@ from ..._cells import MAX_LISTED, Bitmap, CellList, Cells, from_listed, from_pla
 from ..._cells.base import narrowed, words_shape
 from ..._space import Box, Cell, corner, hull, lengths
 from ..._text.lines import Source
-from .tokens import LIVE, Alphabet, Numbers, tokens_in
+from .tokens import LIVE, Alphabet, RunNumbers, tokens_in
 
 # Small enough that every array of a chunk stays in the cache.
 _CHUNK = 2**16
@@ -24,11 +24,11 @@ _CELLS_A_CHARACTER = 8
 class _Runs:
     """Live runs in reading order. Each of `rows` owns the next `shares` of them, at least one."""
 
-    rows: Numbers  # [row, axis], from y on
-    shares: Numbers
-    stops: Numbers  # the x after each run
-    sizes: Numbers
-    states: Numbers | None  # None if all are 1
+    rows: RunNumbers  # [row, axis], from y on
+    shares: RunNumbers
+    stops: RunNumbers  # the x after each run
+    sizes: RunNumbers
+    states: RunNumbers | None  # None if all are 1
 
 
 def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Cells, Cell]:
@@ -70,7 +70,7 @@ def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Ce
 
 
 def _locate(
-    tags: Numbers, counts: Numbers, states: Numbers | None, cursor: Cell
+    tags: RunNumbers, counts: RunNumbers, states: RunNumbers | None, cursor: Cell
 ) -> tuple[_Runs | None, Cell]:
     """The live runs among tokens that start at `cursor`, and the cursor after them."""
     breaks = np.flatnonzero(tags > LIVE)
@@ -101,7 +101,7 @@ def _bounds(runs: _Runs) -> Box:
     return (x, *(range(int(column.min()), int(column.max()) + 1) for column in runs.rows.T))
 
 
-def _small(numbers: Numbers) -> Numbers:
+def _small(numbers: RunNumbers) -> RunNumbers:
     """The same positive numbers in the smallest type that adds safely to int64."""
     return numbers.astype(np.min_scalar_type(-1 - int(numbers.max())))
 
@@ -145,10 +145,10 @@ def _bitmap(found: list[_Runs], bounds: Box) -> Bitmap:
     return Bitmap(words[:-1].view(np.uint64).reshape(shape), corner(bounds))
 
 
-def _spans(starts: Numbers, sizes: Numbers) -> Numbers:
+def _spans(starts: RunNumbers, sizes: RunNumbers) -> RunNumbers:
     """`range(start, start + size)` for each pair, end to end."""
     ends = np.cumsum(sizes)
-    numbers: Numbers = np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
+    numbers: RunNumbers = np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
     return numbers
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..._text.lines import MAX_DIGITS, Source
 
-Numbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
+RunNumbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
 
 # Characters become codes: 0 to 9 for digits, then these. Axis k's break is LIVE + k.
 _DEAD, LIVE, _STRAY = 10, 11, 255
@@ -55,7 +55,7 @@ class Alphabet:
 
 def tokens_in(
     source: Source, start: int, stop: int, alphabet: Alphabet, chunk_size: int
-) -> Iterator[tuple[Numbers, Numbers, Numbers | None]]:
+) -> Iterator[tuple[RunNumbers, RunNumbers, RunNumbers | None]]:
     """The tags, their counts and any states, a chunk at a time."""
     digits = bytes(range(10))
     unfinished = b""
@@ -93,7 +93,7 @@ def _table(alphabet: Alphabet) -> bytes:
     return bytes(codes.get(chr(byte), _STRAY) for byte in range(256))
 
 
-def _without_letters(codes: Numbers, alphabet: Alphabet) -> tuple[Numbers, Numbers | None]:
+def _without_letters(codes: RunNumbers, alphabet: Alphabet) -> tuple[RunNumbers, RunNumbers | None]:
     """The codes with `LIVE` for each state, and each tag's state; None for one that is none."""
     is_letter = (codes > _LETTER) & (codes < _PREFIX)
     states = np.where(is_letter, codes - _LETTER, 1).astype(np.uint16)
@@ -115,7 +115,7 @@ def _bad_prefix(text: str, start: int, alphabet: Alphabet) -> int:
     return found.start() if found else start
 
 
-def _split(codes: NDArray[np.uint8]) -> tuple[Numbers, Numbers] | None:
+def _split(codes: NDArray[np.uint8]) -> tuple[RunNumbers, RunNumbers] | None:
     """The tokens of codes that end with a tag, or None if a count is too long."""
     is_tag = codes >= _DEAD
     at = np.flatnonzero(is_tag)

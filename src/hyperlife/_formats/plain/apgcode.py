@@ -18,8 +18,7 @@ from ..._base.memory import Memory
 from ..._base.text import brief, quoted
 from ..._cells import from_listed
 from ..._document import Document
-from ..._rules import Counts, Rule, Transition, transition_of
-from ..._rules.lookup import Lookup
+from ..._rules import Rule, Transition, transition_of
 from ..._space import Cell, dimension_count
 from .object_names import BLOCK_LAYING, GLIDER_PRODUCING, code_named, common_name
 
@@ -64,7 +63,7 @@ def read(text: str, rule: Rule | str | None = None) -> Document | None:
 
 def layer_values(transition: Transition) -> Sequence[int]:
     """What each state is written as. As in lifelib, an ageing one is 2 + 4 x the ages to come."""
-    if isinstance(transition, Counts | Lookup):
+    if transition.ages:
         return (0, 1, *range(4 * transition.states - 10, 0, -4))
     return range(transition.states)
 

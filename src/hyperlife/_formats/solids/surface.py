@@ -18,7 +18,7 @@ _BYTES_A_FACE = 1200  # with what the mesh library needs to write it
 _UNMOVED = 13  # the middle of the 3x3x3 ways to be drawn in
 
 
-class Surface(NamedTuple):
+class Triangles(NamedTuple):
     """Triangles run anticlockwise, seen from outside. Cubes of one state share their points."""
 
     points: NDArray[np.float64]
@@ -26,7 +26,7 @@ class Surface(NamedTuple):
     triangles: NDArray[np.intp]
 
 
-def surface_of(rows: NDArray[np.int64], states: States, size: tuple[int, ...]) -> Surface:
+def surface_of(rows: NDArray[np.int64], states: States, size: tuple[int, ...]) -> Triangles:
     """`rows` are sorted by z, y and x, from 0 up to `size`."""
     # A point is one number: z, y and x in half cells from -1, how it is drawn in, and its state.
     shape = (*(2 * length + 3 for length in size[::-1]), 27, 256)
@@ -64,7 +64,7 @@ def surface_of(rows: NDArray[np.int64], states: States, size: tuple[int, ...]) -
     hair = max(2.0**-10, 2.0 ** (max(size).bit_length() - 22))
     inward = np.column_stack([way % 3, way // 3 % 3, way // 9]) - 1
     points = (np.column_stack([x, y, z]) - 1) / 2 + hair * inward
-    return Surface(points, state.astype(np.uint8), corner_points.reshape(-1, 3))
+    return Triangles(points, state.astype(np.uint8), corner_points.reshape(-1, 3))
 
 
 def _where(wanted: NDArray[Any], *corners: NDArray[Any]) -> NDArray[Any]:

@@ -6,14 +6,14 @@ from importlib import import_module
 from typing import Any
 
 from .names import named, split_marks
-from .reading import Reading, refusal
+from .reading import ParsedRule, refusal
 
 # Tried in this order, and imported when reached.
 _NOTATIONS = ("spatial", "birth_survival", "ranged", "bit_tables")
 _PROGRAMS = ("jvn29", "nobili32", "hutton32")
 
 
-def read(text: str) -> Reading | None:
+def read(text: str) -> ParsedRule | None:
     """The rule that text with no board's suffix spells. None may be the name of a rule file."""
     if re.search(r"[0-9]\s+[0-9]", text):
         raise refusal(text, "is not clear. Write a list like 4,10 and a range like 4..6")
@@ -28,18 +28,18 @@ def read(text: str) -> Reading | None:
     return _read_marked(text, base, kind) if kind else _read_plain(text)
 
 
-def read_file(text: str, origin: str, first_line: int = 1) -> Reading:
+def read_file(text: str, origin: str, first_line: int = 1) -> ParsedRule:
     from . import rule_file
 
     return rule_file.read(text, origin, first_line)
 
 
-def _read_plain(text: str) -> Reading | None:
+def _read_plain(text: str) -> ParsedRule | None:
     readings = (_notation(name).read(text) for name in _NOTATIONS)
     return next(filter(None, readings), None)
 
 
-def _read_marked(text: str, base_text: str, kind: str) -> Reading | None:
+def _read_marked(text: str, base_text: str, kind: str) -> ParsedRule | None:
     from ..marked import marked
 
     base = _notation("bit_tables").read(base_text, is_base=True)
@@ -49,7 +49,7 @@ def _read_marked(text: str, base_text: str, kind: str) -> Reading | None:
     rule = base.transition
     if rule.states > 2 or rule.has_b0 or base.text[0] not in "BM":
         raise refusal(text, f"is not supported: {kind} follows a two-state B/S or MAP rule, no B0")
-    return Reading(marked(rule, kind), ("Life" if base.text == "B3/S23" else base.text) + kind)
+    return ParsedRule(marked(rule, kind), ("Life" if base.text == "B3/S23" else base.text) + kind)
 
 
 @cache

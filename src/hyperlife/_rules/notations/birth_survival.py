@@ -5,7 +5,7 @@ import re
 from ..counts import Counts
 from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from ..transition import Transition
-from .reading import Reading, checked, listed, refusal, spell_list, state_count
+from .reading import ParsedRule, checked, listed, refusal, spell_list, state_count
 
 _PART = r"(?:[0-9,.][-0-9,.aceijkmnopqrtwyz]*+)?+"
 _B, _S = rf"(?P<birth>{_PART})", rf"(?P<survival>{_PART})"
@@ -21,7 +21,7 @@ _SHAPES = {"": MOORE, "h": HEXAGONAL, "v": VON_NEUMANN}
 _NEIGHBOURS_IN_3D = 26
 
 
-def read(text: str) -> Reading | None:
+def read(text: str) -> ParsedRule | None:
     plain = "".join(text.lower().split())
     match = next(filter(None, (re.fullmatch(order, plain) for order in _ORDERS)), None)
     if match is None:
@@ -53,7 +53,7 @@ def read(text: str) -> Reading | None:
         _refuse_mixed_styles(parts, max(birth | survival, default=0), text)
         spelled = _spell(birth, survival)
     canonical = _joined(*spelled, states if match["states"] else None)
-    return checked(Reading(transition, canonical + shape.upper()), text)
+    return checked(ParsedRule(transition, canonical + shape.upper()), text)
 
 
 def spell(rule: Transition) -> str:

@@ -10,14 +10,14 @@ from ..lookup import CENTRE, Elementary, bit_of, from_blocks
 from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from ..transition import Transition
 from .names import wolfram_number
-from .reading import Reading, checked, refusal, state_count
+from .reading import ParsedRule, checked, refusal, state_count
 
 _BY_LENGTH = {86: MOORE, 22: HEXAGONAL, 6: VON_NEUMANN}
 # Golly's two-state hexagonal tables have an order of their own. All others are in reading order.
 _HEXAGONAL_ORDER = ((0, 1), (1, 1), (-1, 0), (0, 0), (1, 0), (-1, -1), (0, -1))
 
 
-def read(text: str, is_base: bool = False) -> Reading | None:
+def read(text: str, is_base: bool = False) -> ParsedRule | None:
     plain = "".join(text.split())
     if (number := wolfram_number(plain)) is not None:
         return _wolfram(number, text)
@@ -30,20 +30,20 @@ def read(text: str, is_base: bool = False) -> Reading | None:
             states, table = state_count(match[2], text), b64decode(match[1] + "==")
             rule = from_blocks(_reader(table, list(map(bit_of, cells))), states, shape)
             canonical = f"MAP{b64encode(table).decode()[:length]}" + f"/{states}" * bool(match[2])
-            return checked(Reading(rule, canonical), text)
+            return checked(ParsedRule(rule, canonical), text)
     if len(plain) > 40 or "=" in plain:
         raise refusal(text, "is not supported: after MAP come 86, 22 or 6 characters of base64")
     return None
 
 
-def _wolfram(number: int, text: str) -> Reading:
+def _wolfram(number: int, text: str) -> ParsedRule:
     """An even rule also has Golly's meaning on the plane, where it draws itself downward."""
     if number > 255:
         raise refusal(text, "is not supported: Wolfram's rules are numbered 0 to 255")
     forms: tuple[Transition, ...] = (Elementary.numbered(number),)
     if number % 2 == 0:
         forms = (from_blocks(lambda at: at & CENTRE or number >> (at >> 6) & 1), *forms)
-    return Reading(forms[0], f"W{number}", forms=forms)
+    return ParsedRule(forms[0], f"W{number}", forms=forms)
 
 
 def spell(table: bytes, shape: Neighbourhood = MOORE, states: int = 2) -> str:

@@ -4,7 +4,7 @@ import re
 
 from ..counts import Counts
 from ..neighbourhood import MAX_RANGE, Neighbourhood
-from .reading import Reading, checked, listed, refusal, spell_list, state_count
+from .reading import ParsedRule, checked, listed, refusal, spell_list, state_count
 
 _MOST_COUNT = 2**21
 _NUMBER, _SHAPE = r"[0-9]{1,30}", r",N(?P<shape>.+)"
@@ -31,7 +31,7 @@ _SHAPES = {
 }
 
 
-def read(text: str) -> Reading | None:
+def read(text: str) -> ParsedRule | None:
     plain = "".join(text.upper().split())
     if evans := re.fullmatch(",".join([f"({_NUMBER})"] * 5), plain):
         plain = "R{0},C0,M1,S{3}..{4},B{1}..{2},NM".format(*evans.groups())
@@ -70,9 +70,9 @@ def read(text: str) -> Reading | None:
     shape = shape[0] + shape[1:].lower().replace("h", "H")
     if middle:
         spans = f"S{min(survival)}..{max(survival)},B{min(birth)}..{max(birth)}"
-        return checked(Reading(counts, f"{start},M{middle},{spans},N{shape}"), text)
+        return checked(ParsedRule(counts, f"{start},M{middle},{spans},N{shape}"), text)
     lists = f"S{spell_list(survival, '-')},B{spell_list(birth, '-')}"
-    return checked(Reading(counts, f"{start},{lists}{f',N{shape}' * (shape != 'M')}"), text)
+    return checked(ParsedRule(counts, f"{start},{lists}{f',N{shape}' * (shape != 'M')}"), text)
 
 
 def _neighbourhood(

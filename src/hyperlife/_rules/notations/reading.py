@@ -8,7 +8,7 @@ from ..counts import MAX_COUNT, runs_of
 from ..transition import MAX_STATES, Transition
 
 
-class Reading(NamedTuple):
+class ParsedRule(NamedTuple):
     transition: Transition
     text: str  # canonical
     is_spatial: bool = False  # it asks for three dimensions, unless told otherwise
@@ -28,7 +28,7 @@ def remark(message: str) -> None:
     logging.getLogger("hyperlife").warning("%s", message)
 
 
-def checked(reading: Reading, text: str) -> Reading:
+def checked(reading: ParsedRule, text: str) -> ParsedRule:
     if reading.transition.states > 2 and reading.transition.has_b0:
         raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
     return reading

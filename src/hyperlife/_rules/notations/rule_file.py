@@ -8,7 +8,7 @@ from ..._base.text import quoted
 from ..neighbourhood import MOORE, VON_NEUMANN, Neighbourhood
 from ..transition import Colour
 from ..tree import Nodes, Tree
-from .reading import Reading
+from .reading import ParsedRule
 from .sections import NAME, Section, sections
 from .table import read_table
 
@@ -16,7 +16,7 @@ TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 
 _TREE_HEADER = ("num_states", "num_neighbors", "num_nodes")
 
 
-def read(text: str, origin: str, first_line: int) -> Reading:
+def read(text: str, origin: str, first_line: int) -> ParsedRule:
     found = sections(text, origin, first_line)
     start = next(section for section in found if section.kind == "RULE")
     if not re.fullmatch(NAME, start.title):
@@ -31,9 +31,9 @@ def read(text: str, origin: str, first_line: int) -> Reading:
             colours |= _read_colours(section, tree.states)
     tree = replace(tree, colours=colours)
     if any(y for _, y in tree.inputs):
-        return Reading(tree, start.title, source=text)
+        return ParsedRule(tree, start.title, source=text)
     on_a_line = replace(tree, neighbourhood=MOORE, inputs=tuple((x,) for x, _ in tree.inputs))
-    return Reading(tree, start.title, source=text, forms=(tree, on_a_line))
+    return ParsedRule(tree, start.title, source=text, forms=(tree, on_a_line))
 
 
 def _shape(found: list[Section]) -> Neighbourhood | None:

@@ -22,10 +22,10 @@ from .sections import Section
 MAX_ROWS = 2**17
 _MOST_WORK = 2**22  # branches tried, where a branch over many rows counts as several
 Sets = tuple[int, ...]
-Row = tuple[Sets, int]
+TableRow = tuple[Sets, int]
 
 
-class _Ring(NamedTuple):
+class _TableShape(NamedTuple):
     neighbourhood: Neighbourhood
     offsets: tuple[Cell, ...]  # in the table's order
     symmetries: tuple[str, ...]  # besides none and permute
@@ -35,18 +35,18 @@ _N, _NE, _E, _SE = (0, -1), (1, -1), (1, 0), (1, 1)
 _S, _SW, _W, _NW = (0, 1), (-1, 1), (-1, 0), (-1, -1)
 _SQUARE = ("rotate4", "rotate4reflect", "reflect_horizontal")
 _RINGS = {
-    "moore": _Ring(
+    "moore": _TableShape(
         MOORE, (_N, _NE, _E, _SE, _S, _SW, _W, _NW), (*_SQUARE, "rotate8", "rotate8reflect")
     ),
-    "vonneumann": _Ring(VON_NEUMANN, (_N, _E, _S, _W), _SQUARE),
-    "hexagonal": _Ring(
+    "vonneumann": _TableShape(VON_NEUMANN, (_N, _E, _S, _W), _SQUARE),
+    "hexagonal": _TableShape(
         HEXAGONAL, (_N, _E, _SE, _S, _W, _NW), ("rotate2", "rotate3", "rotate6", "rotate6reflect")
     ),
-    "onedimensional": _Ring(Neighbourhood("horizontal"), (_W, _E), ("reflect",)),
+    "onedimensional": _TableShape(Neighbourhood("horizontal"), (_W, _E), ("reflect",)),
 }
 
 
-class _Line(NamedTuple):
+class _TableLine(NamedTuple):
     """A transition as written: its words, and the states that each stands for, in their order."""
 
     number: int
@@ -61,10 +61,10 @@ class _Line(NamedTuple):
 
 
 def read_table(section: Section) -> Tree:
-    reader = _Reader(section)
+    reader = _TableReader(section)
     lines = [line for number, text in section.lines if (line := reader.read(number, text))]
     states, ring = reader.header(section.lines[-1][0] if section.lines else section.number)
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     for line in lines:
         for sets, after in _bound(line, section, len(rows)):
             if len(rows) + _most_turns(sets[1:], reader.symmetry) > MAX_ROWS:
@@ -76,21 +76,21 @@ def read_table(section: Section) -> Tree:
     return Tree(states=states, neighbourhood=ring.neighbourhood, inputs=inputs, nodes=nodes)
 
 
-class _Reader:
+class _TableReader:
     def __init__(self, section: Section) -> None:
         self._section = section
         self._states = 0
-        self._ring: _Ring | None = None
+        self._ring: _TableShape | None = None
         self._variables: dict[str, tuple[int, ...]] = {}
         self._has_begun = False
         self.symmetry = ""
 
-    def header(self, number: int) -> tuple[int, _Ring]:
+    def header(self, number: int) -> tuple[int, _TableShape]:
         if not (self._states and self._ring and self.symmetry):
             raise self._section.error(number, "n_states, neighborhood and symmetries come first")
         return self._states, self._ring
 
-    def read(self, number: int, text: str) -> _Line | None:
+    def read(self, number: int, text: str) -> _TableLine | None:
         setting = re.fullmatch(r"(n_states|neighbou?rhood|symmetries)\s*:\s*(.*)", text.lower())
         if setting:
             self._set(number, setting[1], setting[2])
@@ -114,7 +114,7 @@ class _Reader:
             words = words[:wanted]
         if len(words) != wanted:
             raise self._section.error(number, f"a transition has {wanted} states, not {len(words)}")
-        line = _Line(number, words, {word: self._values(number, word) for word in words})
+        line = _TableLine(number, words, {word: self._values(number, word) for word in words})
         if len(line.values[words[-1]]) > 1 and words[-1] not in line.repeated:
             fault = f"the new state {quoted(words[-1])} is a variable that no input binds"
             raise self._section.error(number, fault)
@@ -152,7 +152,7 @@ class _Reader:
         return tuple(values)
 
 
-def _bound(line: _Line, section: Section, rows: int) -> Iterator[Row]:
+def _bound(line: _TableLine, section: Section, rows: int) -> Iterator[TableRow]:
     """The transition for each value of its repeated variables."""
     names = line.repeated
     if rows + math.prod(len(line.values[name]) for name in names) > MAX_ROWS:
@@ -164,7 +164,7 @@ def _bound(line: _Line, section: Section, rows: int) -> Iterator[Row]:
         yield tuple(inputs), after.bit_length() - 1
 
 
-def _too_long(section: Section, line: _Line) -> Exception:
+def _too_long(section: Section, line: _TableLine) -> Exception:
     return section.error(line.number, f"the table expands past the limit of {MAX_ROWS:,} rows")
 
 
@@ -191,7 +191,7 @@ def _turns(ring: Sets, symmetry: str) -> set[Sets]:
 class _Grower:
     """A node is the set of rows that fit the inputs so far, one bit a row. The first one wins."""
 
-    def __init__(self, rows: list[Row], states: int, permutes: bool, section: Section) -> None:
+    def __init__(self, rows: list[TableRow], states: int, permutes: bool, section: Section) -> None:
         self._after = [after for _, after in rows]
         self._permutes = permutes
         self._section = section
