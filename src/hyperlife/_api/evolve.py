@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._base.arguments import generation_count, whole_number
 from .._base.errors import BadValueError
 from .._base.memory import Memory
-from .._base.processors import default_threads
-from .._base.text import generation_count, quoted, whole_number
+from .._base.text import quoted
+from .._base.threads import default_threads
 from .._engines.batch.groups import Group, each_group
 from .._engines.batch.plan import plan, space_under
 from .._engines.batch.runner import Boards, Numbers

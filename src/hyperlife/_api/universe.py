@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _formats
+from .._base.arguments import generation_count
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, path_text
-from .._base.text import brief, generation_count
+from .._base.text import brief
 from .._cells import from_states
 from .._document import Document
 from .._rules import Rule

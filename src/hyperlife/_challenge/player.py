@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import BinaryIO
 
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
-from .._base.text import printable, whole_number
+from .._base.text import printable
 from .._rules import LIFE, Rule
 from .._space import spell_size
 from . import protocol

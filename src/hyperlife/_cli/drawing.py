@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import click
 
 from .._api.universe import Universe, inside
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError
-from .._base.text import whole_number
 from .._drawing.look import ANIMATIONS, STYLES, THEMES, Look, image_kind, parse_angle
 from .job import Output
 from .outputs import is_drawing

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.clock import loading
-from .._base.processors import default_threads
 from .._base.signals import uninterrupted
+from .._base.threads import default_threads
 from .calls import yield_address as yield_address
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ import os
 import re
 from dataclasses import dataclass
 
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath
-from .._base.text import quoted, whole_number
+from .._base.text import quoted
 from .._space import axis_name
 
 STYLES = ("layers", "cubes", "plain")

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from .._base.arguments import generation_count
 from .._base.errors import BadValueError
-from .._base.text import generation_count
 from .._cells import Cells
 from .._document import Document
 from .._rules import Rule, is_life_like, source_of, transition_of, with_commas

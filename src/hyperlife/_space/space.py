@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError
-from .._base.text import brief, quoted, whole_number
+from .._base.text import brief, quoted
 from .boxes import Box
 from .surface import EDGES, PLAIN_SEAM, Seam, Size, Surface
 

@@ -5,9 +5,10 @@ from io import BytesIO
 from typing import NamedTuple
 
 from .._api.universe import Universe, inside
+from .._base.arguments import generation_count, whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, replacing
-from .._base.text import brief, generation_count, printable, quoted, whole_number
+from .._base.text import brief, printable, quoted
 from .._document import Document
 from .._drawing.figure import Figures
 from .._drawing.film import Film

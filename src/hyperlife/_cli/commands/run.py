@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..._api.universe import Universe
+from ..._base.arguments import generation_count
 from ..._base.errors import BadValueError, PathError
 from ..._base.files import check_spares_inputs
-from ..._base.text import digits, generation_count
+from ..._base.text import digits
 from ..._document import Document
 from ..._rules import UnknownRuleError
 from ..drawing import Drawing, drawing_options, drawn_outputs

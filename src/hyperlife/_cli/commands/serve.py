@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
+from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
-from ..._base.text import parse_count, quoted
+from ..._base.text import quoted
 from ..._challenge.dealer import DEFAULTS
 from ..._challenge.server import serve
 from ..._challenge.variant import EDGES

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..._base.clock import loading
 from ..._base.errors import BadValueError, HyperlifeError
-from ..._base.processors import default_threads
+from ..._base.threads import default_threads
 from ..._cells import Cells
 from ..._compiler import Readiness
 from ..._compiler.demand import demand_for

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import file_error
-from ..._base.processors import default_threads
 from ..._base.text import digits, printable
+from ..._base.threads import default_threads
 from ..._text import decoding
 from ..._text.sheets import text_of
 from ..check.comparison import Outcome, compare
