@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._base.arguments import generation_count, whole_number
+from .._base.arguments import generation_count, one_of
 from .._base.errors import BadValueError
 from .._base.memory import Memory
 from .._base.text import quoted
-from .._base.threads import default_threads
+from .._base.threads import thread_count
 from .._engines.batch.groups import Group, each_group
 from .._engines.batch.plan import plan, space_under
 from .._engines.batch.runner import Boards, Numbers
@@ -43,7 +43,7 @@ def evolve(
     """
     given = _array(boards)
     generations = generation_count(generations)
-    threads = default_threads() if threads is None else whole_number(threads, "Threads", 1)
+    threads = thread_count(threads)
     space = board_space(given.shape[:0:-1], edges)
     Memory().require(given.size, "The result")
     rules, spaces, chosen = _rules(rule, len(given), space, edges is _DEAD)
@@ -70,10 +70,7 @@ def evolve(
 
 
 def board_space(size: tuple[int, ...], edges: str) -> Space:
-    if not isinstance(edges, str) or edges not in ("dead", "wrap", "klein", "cross", "sphere"):
-        raise BadValueError(
-            f"A board's edges are dead, wrap, klein, cross or sphere, not {quoted(str(edges))}."
-        )
+    one_of(edges, "A board's edges", ("dead", "wrap", "klein", "cross", "sphere"))
     return Space(len(size), str(edges), size)
 
 

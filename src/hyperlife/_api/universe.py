@@ -1,14 +1,14 @@
 """A universe: cells, the settings that they live under, and a generation number."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import IO, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _formats
-from .._base.arguments import generation_count
+from .._base.arguments import Progress, generation_count
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, path_text
 from .._base.text import brief
@@ -98,9 +98,7 @@ class Universe:
     def threads(self) -> int:
         return self._settings.threads
 
-    def step(
-        self, generations: int = 1, *, progress: Callable[[int], object] | None = None
-    ) -> None:
+    def step(self, generations: int = 1, *, progress: Progress | None = None) -> None:
         """Advance. An interruption or an error leaves a whole, correctly numbered generation.
 
         `progress` is called about ten times a second with the generation reached. It may look at

@@ -3,13 +3,12 @@
 import re
 import select
 import socket
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from time import perf_counter
 from typing import BinaryIO
 
-from .._base.arguments import whole_number
+from .._base.arguments import Progress, progress_function, whole_number
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
 from .._base.text import printable
@@ -50,7 +49,7 @@ def play(
     edges: str = "dead",
     rounds: int | None = None,
     transcript: AnyPath | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Game:
     """Play one game of the timed Life challenge. A loss is a result; no connection is an error.
 
@@ -62,6 +61,7 @@ def play(
     address = Address.checked(host, port, least_port=1)
     rounds = None if rounds is None else whole_number(rounds, "The number of rounds", least=1)
     variant.board(*[1] * variant.dimensions)  # loads what the rule needs before any clock runs
+    progress = progress_function(progress)
     game, interruption = None, None
     try:
         with (
@@ -114,7 +114,7 @@ class _Player:
         self._silent = False
         self._undecided = False
 
-    def play(self, progress: Callable[[int], object] | None) -> Game:
+    def play(self, progress: Progress) -> Game:
         started = perf_counter()
         while True:
             try:
@@ -127,8 +127,7 @@ class _Player:
                 rounds, cause = self._answered, str(error)
                 break
             self._answered += 1
-            if progress is not None:
-                progress(self._answered)
+            progress(self._answered)
         message = "\n".join(map(printable, self._questions.message.split("\n")))
         return Game(
             cause is None, rounds, message, cause, perf_counter() - started, self._undecided

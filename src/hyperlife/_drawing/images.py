@@ -5,9 +5,10 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import BinaryIO
 
+from .._base.arguments import real_number
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
-from .._base.text import brief, digits, quoted
+from .._base.text import brief, digits
 from .._document import Document
 from .animations import write_animation
 from .figure import Figures
@@ -61,10 +62,8 @@ def check_kind(kind: str) -> None:
 
 
 def check_fps(fps: float | None) -> None:
-    if fps is not None and not (isinstance(fps, int | float) and 0.1 <= fps <= 50):
-        raise BadValueError(
-            f"An animation plays 0.1 to 50 frames a second, not {quoted(str(fps))}."
-        )
+    if fps is not None:
+        real_number(fps, "An animation's frames a second", 0.1, 50)
 
 
 def write_film(film: Film, stream: BinaryIO, kind: str, fps: float | None = None) -> None:

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from .._base.arguments import whole_number
+from .._base.arguments import one_of, whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath
 from .._base.text import quoted
@@ -41,12 +41,10 @@ class Look:
             if self.style not in (None, "cubes"):
                 raise BadValueError("An angle is for the cubes style.")
             object.__setattr__(self, "style", "cubes")
-        if self.style not in (None, *STYLES):
-            raise BadValueError(
-                f"The styles are layers, cubes and plain, not {quoted(str(self.style))}."
-            )
-        if self.theme not in (None, *THEMES):
-            raise BadValueError(f"The themes are light and dark, not {quoted(str(self.theme))}.")
+        if self.style is not None:
+            one_of(self.style, "The style", STYLES)
+        if self.theme is not None:
+            one_of(self.theme, "The theme", THEMES)
         if self.style == "plain" and self.theme is not None:
             raise BadValueError("The plain style is black on white, and takes no theme.")
         if self.scale is not None:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._base.arguments import whole_number
+from .._base.arguments import one_of, whole_number
 from .._base.errors import BadValueError
-from .._base.text import brief, quoted
+from .._base.text import brief
 from .boxes import Box
 from .surface import EDGES, PLAIN_SEAM, Seam, Size, Surface
 
@@ -26,10 +26,7 @@ def spell_size(size: Iterable[int | None]) -> str:
 
 def dimension_count(value: object) -> int:
     """A number of dimensions, checked against the limit."""
-    count = whole_number(value, "The number of dimensions", least=1)
-    if count > MAX_DIMENSIONS:
-        raise BadValueError(f"{brief(count)} dimensions is past the limit of {MAX_DIMENSIONS:,}.")
-    return count
+    return whole_number(value, "The number of dimensions", least=1, most=MAX_DIMENSIONS)
 
 
 def board_size(size: object) -> tuple[int, ...]:
@@ -60,10 +57,7 @@ class Space:
     seam: Seam = PLAIN_SEAM
 
     def __post_init__(self) -> None:
-        if self.edges not in EDGES:
-            raise BadValueError(
-                f"Edges are {', '.join(EDGES[:-1])} or {EDGES[-1]}, not {quoted(str(self.edges))}."
-            )
+        one_of(self.edges, "Edges", EDGES)
         if self.size is None:
             if self.edges != "infinite":
                 raise BadValueError(f"A board with {self.edges} edges needs a size.")
