@@ -15,7 +15,7 @@ BANNER = b"##########\n# Hello! #\n##########\n\x1b[1mGood luck \xff"
 
 
 def answers(*chunks):
-    questions, replies = protocol.Questions(), []
+    questions, replies = protocol.Puzzles(), []
     for chunk in chunks:
         questions.feed(chunk)
         while question := questions.next():
@@ -27,7 +27,7 @@ def answers(*chunks):
 
 
 def verdicts(*chunks):
-    judge, found = protocol.Judge(), []
+    judge, found = protocol.ReplyJudge(), []
     judge.expect(BLINKER_TURNED)
     for chunk in chunks:
         judge.feed(chunk)
@@ -101,7 +101,7 @@ def test_layers_that_do_not_fit_their_header_are_named(old, new, words):
 
 def test_a_label_longer_than_a_row_may_come_in_pieces():
     answer = b"".join(b"z=%d, w=0\n###\n# #\n###\n" % z for z in range(11))
-    judge = protocol.Judge()
+    judge = protocol.ReplyJudge()
     judge.expect(answer)
     found = [judge.feed(bytes([byte])) or judge.verdict() for byte in answer]
     assert found == [None] * (len(answer) - 1) + [True]

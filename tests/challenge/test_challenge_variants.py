@@ -120,7 +120,7 @@ def test_every_two_state_family_is_played_as_it_is_run(rule, dimensions, data, e
     size = data.draw(st.tuples(*[st.integers(1, 5)] * dimensions))
     cells = data.draw(st.sets(st.sampled_from(places(size)), min_size=1))
     variant = Variant(Rule(rule), edges, dimensions)
-    questions = protocol.Questions()
+    questions = protocol.Puzzles()
     questions.feed(protocol.header(1, generations, size, variant) + in_layers(cells, size))
     asked = questions.next()
     board = (asked.variant or variant).board(*asked.size)

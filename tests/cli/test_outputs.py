@@ -14,7 +14,7 @@ from hyperlife import HyperlifeError, Universe, load
 from hyperlife._api import checkpoint as _checkpoint
 from hyperlife._api.checkpoint import Checkpoint
 from hyperlife._base import files, signals
-from hyperlife._cli.job import Job, Output
+from hyperlife._cli.job import Output, RunJob
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a shell")
 
@@ -137,7 +137,7 @@ def test_one_request_waits_for_the_files_and_a_second_does_not(number, requests,
         written.append(universe.generation)
 
     with pytest.raises(KeyboardInterrupt) as stop:
-        Job(Universe("glider"), [Output(write, is_file=True)], None).run(4)
+        RunJob(Universe("glider"), [Output(write, is_file=True)], None).run(4)
     assert signals.exit_status(stop.value) == 128 + number
     assert written == ([4] if requests == 1 else [])
 
@@ -150,7 +150,7 @@ def test_a_checkpoint_that_stops_being_writable_costs_neither_the_run_nor_its_fi
     universe, seen = Universe("glider"), []
     saver = Checkpoint(tmp_path / "gone" / "c", universe)
     output = Output(lambda end: seen.append(end.pattern), lambda now: None, 1, is_file=True)
-    assert Job(universe, [output], saver).run(8) == 2
+    assert RunJob(universe, [output], saver).run(8) == 2
     during, after = capsys.readouterr().err.splitlines()
     assert "The run goes on" in during and "Cannot write" in after
     assert seen == [GLIDER_AT_8]

@@ -311,7 +311,7 @@ def test_a_plot_is_not_mistaken_for_cells(tmp_path):
     [
         (("-n", "2^100", "-o", "a.gif"), "past the limit of 2,000"),
         (("-o", "a.gif", "--every", 0), "at least 1"),
-        (("-o", "a.gif", "--fps", "nan"), "0.1 to 50"),
+        (("-o", "a.gif", "--fps", "nan"), "between 0.1 and 50"),
         (("-o", "a.png", "--scale", 0), "at least 1"),
         (("-o", "a.png", "--scale", 10**5), "past the limit"),
         (("-o", "a.png", "--slice", "z=1"), "no axis 'z'"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._engines.light.bitboard import Board, repeat
+from .._engines.light.bitboard import PackedBoard, repeat
 from .._rules import Transition
 
 # A slice of work is about a millisecond. A step costs its cells, plus the interpreter's share.
@@ -13,7 +13,7 @@ _CELLS_A_SLICE = 1 << 19
 _INTERPRETER_CELLS = 1 << 15
 
 
-class ArrayBoard(Board):
+class ArrayBoard(PackedBoard):
     def __init__(self, size: tuple[int, ...], transition: Transition, *, wrap: bool) -> None:
         super().__init__(size)
         self._transition = transition

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.text import brief, digits, quoted
-from .._engines.light.bitboard import Board
+from .._engines.light.bitboard import PackedBoard
 from .._space import spell_size
 from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, board_bytes
 from .variant import Variant
 
-Span = int | tuple[int, int] | range  # a number, or a pair with both ends included
+Interval = int | tuple[int, int] | range  # a number, or a pair with both ends included
 
 # The lengths and the generations, by dimensions. A plain Python player can keep up with these.
 DEFAULTS = {2: ((8, 32), (16, 64)), 3: ((6, 12), (4, 16)), 4: ((4, 6), (2, 8))}
@@ -29,10 +29,10 @@ class Ranges:
     @classmethod
     def checked(
         cls,
-        width: Span | None,
-        height: Span | None,
-        generations: Span | None,
-        depth: Span | None = None,
+        width: Interval | None,
+        height: Interval | None,
+        generations: Interval | None,
+        depth: Interval | None = None,
         dimensions: int = 2,
     ) -> "Ranges":
         if depth is not None and dimensions == 2:
@@ -56,7 +56,7 @@ class Ranges:
         return tuple(lengths[-1] for lengths in self.lengths)
 
 
-def _range(span: Span | None, usual: Span, what: str) -> range:
+def _range(span: Interval | None, usual: Interval, what: str) -> range:
     span = usual if span is None else span
     if isinstance(span, range) and span.step == 1:
         span = (span.start, span.stop - 1)
@@ -85,7 +85,7 @@ class Dealer:
         self._key = os.urandom(32) if seed is None else digits(seed).encode()
         self._draws = 0
 
-    def deal(self) -> tuple[Board, int, int]:
+    def deal(self) -> tuple[PackedBoard, int, int]:
         """A board, its cells and a number of generations."""
         ranges = self._ranges
         board = self._variant.board(*map(self._choose, ranges.lengths))
@@ -96,13 +96,13 @@ class Dealer:
             cells ^= 1 << board.stride + 1
         return board, cells, self._choose(ranges.generations)
 
-    def _clumps(self, board: Board) -> int:
+    def _clumps(self, board: PackedBoard) -> int:
         """One cell in 16 starts a clump, and may spread right and down: 12% end up alive."""
         a, b, c, d, east, south = (self._random(board.bits) for _ in range(6))
         clumps = a & b & c & d
         return clumps | (clumps << 1) & east | (clumps << board.stride) & south
 
-    def _even(self, board: Board, density: float) -> int:
+    def _even(self, board: PackedBoard, density: float) -> int:
         """Each bit of the density, from the lowest, halves the chance of life or of death."""
         share, cells = round(density * 2**_DENSITY_BITS), 0
         for bit in range(_DENSITY_BITS):

@@ -16,7 +16,7 @@ from .._rules import LIFE, Rule
 from .._space import spell_size
 from . import protocol
 from .address import Address
-from .protocol import Question
+from .protocol import Puzzle
 from .variant import Variant
 
 SILENCE_SECONDS = 30.0
@@ -107,7 +107,7 @@ class _Player:
         self._rounds = rounds
         self._record = record
         self.unrecorded: OSError | None = None
-        self._questions = protocol.Questions()
+        self._puzzles = protocol.Puzzles()
         self._answered = 0
         self._is_told = False  # the rule and the edges, by the header
         self._closed = False
@@ -118,31 +118,31 @@ class _Player:
         started = perf_counter()
         while True:
             try:
-                question = self._next_question()
-                if question is None:
+                puzzle = self._next_puzzle()
+                if puzzle is None:
                     rounds, cause = self._ending()
                     break
-                self._send(self._solve(question))
+                self._send(self._solve(puzzle))
             except BadValueError as error:
                 rounds, cause = self._answered, str(error)
                 break
             self._answered += 1
             progress(self._answered)
-        message = "\n".join(map(printable, self._questions.message.split("\n")))
+        message = "\n".join(map(printable, self._puzzles.message.split("\n")))
         return Game(
             cause is None, rounds, message, cause, perf_counter() - started, self._undecided
         )
 
-    def _next_question(self) -> Question | None:
-        while (question := self._questions.next()) is None and not (self._closed or self._silent):
+    def _next_puzzle(self) -> Puzzle | None:
+        while (puzzle := self._puzzles.next()) is None and not (self._closed or self._silent):
             self._receive()
-        return question
+        return puzzle
 
-    def _solve(self, question: Question) -> bytes:
-        self._is_told = question.variant is not None
-        board = (question.variant or self._variant).board(*question.size)
+    def _solve(self, puzzle: Puzzle) -> bytes:
+        self._is_told = puzzle.variant is not None
+        board = (puzzle.variant or self._variant).board(*puzzle.size)
         looked = perf_counter()
-        work = board.advance_in_slices(question.cells, question.generations)
+        work = board.advance_in_slices(puzzle.cells, puzzle.generations)
         while (cells := next(work)) is None:
             # The largest rounds take hours, so look now and then for a server that has left.
             if perf_counter() > looked + _SECONDS_BETWEEN_LOOKS:
@@ -151,8 +151,8 @@ class _Player:
                     self._receive()
                 if self._closed:
                     raise BadValueError(
-                        f"The server left before {question.generations:,} generations of a "
-                        f"{spell_size(question.size)} board could be computed."
+                        f"The server left before {puzzle.generations:,} generations of a "
+                        f"{spell_size(puzzle.size)} board could be computed."
                     )
         return protocol.frame(board, cells)
 
@@ -165,7 +165,7 @@ class _Player:
         except OSError:
             data = b""
         self._closed = not data
-        self._questions.feed(data)
+        self._puzzles.feed(data)
         self._write_down(data)
 
     def _send(self, reply: bytes) -> None:
@@ -186,13 +186,13 @@ class _Player:
 
     def _ending(self) -> tuple[int, str | None]:
         """The rounds won and the cause of a loss. Only a further header confirms an answer."""
-        message, answered = self._questions.message, self._answered
+        message, answered = self._puzzles.message, self._answered
         stopped = (
             f"The server was silent for {SILENCE_SECONDS:g} seconds"
             if self._silent
             else "The server closed the connection"
         )
-        if self._questions.in_round:
+        if self._puzzles.in_round:
             return answered, f"{stopped} before the whole board had come."
         if answered == 0:
             return 0, f"{stopped} before it sent a board."

@@ -1,8 +1,8 @@
 """The challenge's wire format, for both sides. Nothing here does I/O.
 
 A *frame* is a board as it travels: rows of `*` and spaces inside a border of `#`, each line ending
-in LF. The border lies where a `Board` has its margin, so one converts to the other in bulk. Past
-2-D each layer is a frame under its label, and the header gives the size, the rule and the edges.
+in LF. The border lies where a `PackedBoard` has its margin, so one converts to the other in bulk.
+Past 2-D each layer is a frame under its label, and the header gives the size, rule and edges.
 """
 
 import math
@@ -13,7 +13,7 @@ from itertools import product
 
 from .._base.errors import BadValueError
 from .._base.text import quoted
-from .._engines.light.bitboard import Board
+from .._engines.light.bitboard import PackedBoard
 from .._rules import Rule, with_commas
 from .._space import axis_name, spell_size
 from .variant import Variant
@@ -38,11 +38,11 @@ _FROM_DIGITS = bytes.maketrans(b"01", b" *")
 
 
 @dataclass(frozen=True)
-class Question:
+class Puzzle:
     """What a round asks."""
 
     size: tuple[int, ...]
-    cells: int  # laid out as in a Board
+    cells: int  # laid out as in a PackedBoard
     generations: int
     variant: Variant | None  # where the header gives it
 
@@ -78,7 +78,7 @@ def board_bytes(size: tuple[int, ...]) -> int:
     return (len(label) + (width + 3) * (height + 2)) * math.prod(depths)
 
 
-def frame(board: Board, cells: int) -> bytes:
+def frame(board: PackedBoard, cells: int) -> bytes:
     """The whole board as it travels."""
     stride, height = board.stride, board.height
     marks = format(cells, "b").zfill(board.bits)[::-1].encode().translate(_FROM_DIGITS)
@@ -136,14 +136,14 @@ class _Round:
         self._layers.append(rows)
         self.label = next(self._labels, None)
 
-    def question(self) -> Question:
+    def puzzle(self) -> Puzzle:
         stride = self.size[0] + 2
         marks = (b" " * 2 * stride).join(self._layers)
         cells = int(marks[::-1].translate(_TO_DIGITS, b"\n"), 2) << stride
-        return Question(self.size, cells, self.generations, self.variant)
+        return Puzzle(self.size, cells, self.generations, self.variant)
 
 
-class Questions:
+class Puzzles:
     """The player's side: finds the rounds in the server's bytes, however they are split.
 
     It raises `BadValueError` for a broken board, and for anything past a limit.
@@ -175,7 +175,7 @@ class Questions:
             self._unfinished.clear()
         self._unfinished += rest
 
-    def next(self) -> Question | None:
+    def next(self) -> Puzzle | None:
         """The next round, or None until more bytes are fed."""
         if self._round is None and (found := self._skip_to(_HEADER)):
             self._round = _Round(*found[1:])
@@ -185,7 +185,7 @@ class Questions:
             self._border, self._rows = b"", bytearray()
             if round.label is None:
                 self._round = None
-                return round.question()
+                return round.puzzle()
         self._check_limits(whole=False)
         return None
 
@@ -250,7 +250,7 @@ def _generations(digits: bytes) -> int:
     return int(digits)
 
 
-class Judge:
+class ReplyJudge:
     """The server's side: compares a player's bytes with each answer, a line at a time."""
 
     def __init__(self) -> None:

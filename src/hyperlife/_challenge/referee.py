@@ -37,7 +37,7 @@ class Referee:
         self._link = link
         self._terms = terms
         self._dealer = Dealer(terms.ranges, terms.variant, terms.seed, terms.density)
-        self._judge = protocol.Judge()
+        self._judge = protocol.ReplyJudge()
         self._rounds_won = 0
         self._outcome = "server stopped"
 

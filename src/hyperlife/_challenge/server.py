@@ -20,7 +20,7 @@ from .._rules import LIFE, Rule
 from .._text.decoding import decoded
 from . import protocol
 from .address import BACKLOG, Address, listen, make_room, origin_of
-from .dealer import Ranges, Span
+from .dealer import Interval, Ranges
 from .links import SocketLink, StandardLink
 from .log import Log
 from .referee import Referee, Terms
@@ -40,10 +40,10 @@ def serve(
     pause: float = 0.05,
     seed: int | None = None,
     dimensions: int | None = None,
-    width: Span | None = None,
-    height: Span | None = None,
-    depth: Span | None = None,
-    generations: Span | None = None,
+    width: Interval | None = None,
+    height: Interval | None = None,
+    depth: Interval | None = None,
+    generations: Interval | None = None,
     density: float | None = None,
     banner: str | None = None,
     rule: Rule | str = LIFE,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from .._base.arguments import one_of, whole_number
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted
-from .._engines.light.bitboard import Bitboard, Board
+from .._engines.light.bitboard import Bitboard, PackedBoard
 from .._rules import Rule, check_rule, is_life_like, is_spatial, surface_of, transition_of
 from .._space import Space, spell_size
 
@@ -47,7 +47,7 @@ class Variant:
             dimensions = transition_of(rule).dimensions or (3 if is_spatial(rule) else 2)
         return cls(rule, edges, dimensions)
 
-    def board(self, *size: int) -> Board:
+    def board(self, *size: int) -> PackedBoard:
         if len(size) != self.dimensions:
             return replace(self, dimensions=len(size)).board(*size)
         transition, wrap = transition_of(self.rule), self.edges == "wrap"

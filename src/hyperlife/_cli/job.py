@@ -30,7 +30,7 @@ class Output(NamedTuple):
     spare_beside: str | None = None
 
 
-class Job:
+class RunJob:
     def __init__(self, universe: Universe, outputs: list[Output], saver: "Checkpoint | None"):
         self._universe = universe
         self._outputs = [Output(saver.save, is_file=True), *outputs] if saver else outputs

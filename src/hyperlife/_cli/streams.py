@@ -18,7 +18,7 @@ def prepare() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if isinstance(errors, io.TextIOWrapper):
-        sys.stderr = _Remarks(errors)
+        sys.stderr = _ErrorStream(errors)
 
 
 def discard(stream: TextIO) -> None:
@@ -42,7 +42,7 @@ def reader_has_left(error: OSError) -> bool:
     return on_windows or isinstance(error, BrokenPipeError)
 
 
-class _Remarks(io.TextIOWrapper):
+class _ErrorStream(io.TextIOWrapper):
     """Standard error. Losing it, to a closed terminal or a full disk, must not stop the work."""
 
     def __init__(self, original: io.TextIOWrapper) -> None:

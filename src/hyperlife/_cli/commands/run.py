@@ -13,7 +13,7 @@ from ..._base.text import digits
 from ..._document import Document
 from ..._rules import UnknownRuleError
 from ..drawing import Drawing, drawing_options, drawn_outputs
-from ..job import Job, Output
+from ..job import Output, RunJob
 from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
 from ..source import count_value, read_source, source_options, universe_of
 
@@ -88,7 +88,7 @@ def command(
             spare = target if writer.is_file else None
             outputs.append(Output(writer.write, is_file=writer.is_file, spare_beside=spare))
         outputs += drawn_outputs(drawing, target, universe, goal - universe.generation)
-        raise click.exceptions.Exit(Job(universe, outputs, saver).run(goal))
+        raise click.exceptions.Exit(RunJob(universe, outputs, saver).run(goal))
 
 
 def _start(document: Document, source: str, checkpoint: str | None, **options: Any) -> Universe:

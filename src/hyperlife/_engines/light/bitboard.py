@@ -23,7 +23,7 @@ _BITS_A_BAND = 1 << 18
 State = TypeVar("State")
 
 
-class Board(ABC):
+class PackedBoard(ABC):
     """The shape, edges and rule of a board. Its cells are the integers that the methods take."""
 
     def __init__(self, size: tuple[int, ...]) -> None:
@@ -46,7 +46,7 @@ class Board(ABC):
         """Yield None after each short slice of the work of `advance`, and then its result."""
 
 
-class Bitboard(Board):
+class Bitboard(PackedBoard):
     """A 2-D board under a Life-like rule."""
 
     def __init__(self, width: int, height: int, rule: Rule = LIFE, *, wrap: bool = False) -> None:
@@ -70,7 +70,7 @@ class Bitboard(Board):
         if self.height <= band_height:
             yield from repeat(self.step, cells, generations, steps_a_slice)
             return
-        bands = _Bands(self, band_height)
+        bands = _BandedBoard(self, band_height)
         for end in repeat(bands.step, bands.split(cells), generations, steps_a_slice):
             yield None if end is None else bands.join(end)
 
@@ -118,7 +118,7 @@ class Bitboard(Board):
         return (born ^ ((born ^ kept) & cells)) & inside
 
 
-class _Bands:
+class _BandedBoard:
     """A board as a list of shorter boards, from the top down."""
 
     def __init__(self, whole: Bitboard, height: int) -> None:
