@@ -34,6 +34,8 @@ STEPPED = {
     "dense.volume_kernel": ("dense", SOLID, {"edges": "dead"}),
     "dense.shaped_kernel": ("dense", SOLID, {"rule": "0-6/1,3/3/N"}),
     "tiles.bands_kernel": ("tiles", SOUP, {"rule": "B2-a/S12", "threads": 2}),
+    "bricks.kernel_3d": ("bricks", SOLID, {}),
+    "bricks.kernel_4d": ("bricks", Pattern.random((9, 5, 5, 5), 0.1, seed=1), {}),
     "hashlife.kernel": ("hashlife", SOUP, {}),
     "symmetric.kernel": ("symmetric", "glider", {"dimensions": 4}),
     "general.ranged_kernel": ("general", SOUP, {"rule": "Bosco", "edges": "wrap"}),

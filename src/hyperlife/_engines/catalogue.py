@@ -12,7 +12,7 @@ from .base import Engine, EngineKind, Settings
 
 # A small job asks only those that need no kernel.
 PLAIN = ("sparse", "general", "symmetric")
-COMPILED = ("dense", "tiles", "hashlife")
+COMPILED = ("dense", "tiles", "bricks", "hashlife")
 ENGINES = (*PLAIN, *COMPILED)
 WIDEST = "general"  # it runs whatever no other does
 ENGINE_NAMES = ("auto", *ENGINES)

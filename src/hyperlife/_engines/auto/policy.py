@@ -90,7 +90,7 @@ def _wants_trial(now: Situation, name: str, otherwise: float) -> bool:
     # Even where nothing repeats, its compiled leaves are about as quick as NumPy.
     if not now.has_compiled_rival or is_long(job):
         is_promising = True
-    elif now.is_tree or _outlasts_settling(now):
+    elif (now.is_tree and not running.name) or _outlasts_settling(now):
         is_promising = otherwise > _SECONDS_WORTH_A_TRIAL / 4
     else:  # only a settled pace shows that a run is slow: most of it may soon be asleep
         is_known = running.seconds > _SECONDS_WORTH_A_TRIAL / 4

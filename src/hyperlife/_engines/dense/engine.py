@@ -36,7 +36,9 @@ class DenseEngine:
     def advance(self, generations: int) -> None:
         self._snapshot = None
         now, clock = self.elapsed, perf_counter()
-        goal, deadline = now + generations, clock + SECONDS_A_CALL
+        # A box that follows the cells may soon be mostly empty, so `auto` gets to look sooner.
+        seconds = SECONDS_A_CALL / (1 if self._settings.space.board else 5)
+        goal, deadline = now + generations, clock + seconds
         end = max(goal, self._expected_until)
         while now < goal and clock < deadline:
             board = self._board

@@ -1,0 +1,57 @@
+"""The brick engine: scattered and settling cells in infinite 3-D and 4-D space."""
+
+import math
+
+from ..._cells import MAX_LISTED, Cells
+from ..._compiler import Readiness
+from ..._space import Space, lengths
+from ..._stencils.scope import effort, general_masks, has_stencil, is_life
+from ..base import EngineKind, Job, Settings, finite
+
+_WIDEST = 60  # bits of a brick's place
+# With fewer bricks awake than this for each thread, meeting costs more than sharing saves.
+_LEAST_A_THREAD = 1000
+# The bricks that are awake for each cell of a lone ship. Clouds and ash wake fewer.
+_BRICKS_A_CELL = {3: 0.4, 4: 0.7}
+_SECONDS_A_VISIT = {3: 30e-9, 4: 45e-9}  # besides the rule, and with its part of making bricks
+_A_LOOK = 2e-4  # seconds for a call and a snapshot
+
+
+def kernel_module(dimensions: int) -> str:
+    return f"_engines.bricks.kernel_{dimensions}d"
+
+
+def useful_threads(awake: int, threads: int) -> int:
+    return max(1, min(threads, awake // _LEAST_A_THREAD))
+
+
+def refuses(cells: Cells, settings: Settings) -> str | None:
+    if settings.space not in (Space(3), Space(4)):
+        return "infinite 3-D and 4-D space"
+    if not has_stencil(settings.phases[0], settings.space.dimensions):
+        return "rules of birth and survival with range 1"
+    if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
+        return f"patterns up to 2^{_WIDEST} cells across"
+    if cells.is_tree and cells.population > MAX_LISTED:
+        return "trees of up to 10^8 cells"
+    return None
+
+
+def pace(job: Job, settings: Settings) -> float:
+    rule, dimensions = settings.phases[0], settings.space.dimensions
+    masks = 0 if is_life(rule) else general_masks(rule, dimensions)
+    seconds = _SECONDS_A_VISIT[dimensions] + 2e-9 * effort(rule, masks)
+    filled = finite(math.prod(length + 16 for length in job.size)) / 512
+    awake = min(filled, 2 + finite(job.population) * _BRICKS_A_CELL[dimensions])
+    threads = useful_threads(int(awake), settings.threads)
+    return _A_LOOK / min(job.jump, 1000) + seconds * awake / threads
+
+
+def readiness(settings: Settings) -> Readiness:
+    from ..._stencils.tuning import rule_readiness
+
+    dimensions = settings.space.dimensions
+    return rule_readiness(kernel_module(dimensions), settings.phases, dimensions)
+
+
+KIND = EngineKind("BrickEngine", refuses, pace, readiness=readiness)
