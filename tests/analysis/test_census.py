@@ -113,7 +113,9 @@ def test_the_kernel_finds_what_identify_finds(count, options):
     for number in range(count):
         batch.settle_slowly(soups, soups.universe(number), number, expected, int)
     assert expected.counts
-    assert batch.run_batch(soups, 0, count) == expected
+    found = batch.run_batch(soups, 0, count)
+    batch.time_exactly(soups, found, soups.universe)
+    assert (found, found.lives) == (expected, expected.lives)
 
 
 def test_long_periods_are_proved_without_running_the_soup_again(monkeypatch):

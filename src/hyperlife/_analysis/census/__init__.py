@@ -1,7 +1,7 @@
 """Counts the objects that random soups leave."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -17,10 +17,12 @@ from ..proofs.codes import commonest_first
 from ..settler.tally import EXPLODED, RANKED, UNSETTLED, Tally
 from ..symmetry import NONE
 from ..workers import Batch, check_workers, in_order, open_workers
-from .batch import load_kernel, run_batch, run_patterns
+from .batch import load_kernel, run_batch, run_patterns, time_exactly
 from .given import Given
 from .results import Results
 from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, census_sides
+
+_MOST_UNSURE = 8 * RANKED
 
 
 @dataclass(frozen=True)
@@ -124,12 +126,16 @@ def census(
                 )
 
         def batch_of(start: int, stop: int) -> Batch[Tally] | None:
-            shortest = total.long_life + (len(total.lifespans) == RANKED)  # later soups lose ties
             if not given:
-                return partial(run_batch, settings, start, stop, shortest_life=shortest)
+                return partial(run_batch, settings, start, stop, long_life=total.long_life)
             if patterns := given.batch(bool(results), start, stop):
-                return partial(run_patterns, settings, start, patterns, shortest_life=shortest)
+                return partial(run_patterns, settings, start, patterns, long_life=total.long_life)
             return None
+
+        def universe(number: int) -> Universe:
+            return (
+                settings.universe_of(given.samples[number]) if given else settings.universe(number)
+            )
 
         try:
             if total.stop < count:
@@ -141,12 +147,19 @@ def census(
                         if given:
                             given.landed(tally, total.samples)
                         total.extend(tally)
+                    if len(total.lives) > _MOST_UNSURE:
+                        time_exactly(settings, total, universe)
                     if results:
-                        results.add(tally)
+                        results.add(tally, total)
                     progress(total.stop)
+            if time_exactly(settings, total, universe) and results:
+                results.add(Tally(total.stop, total.stop, digest=total.digest), total)
             if results:
                 results.finish()
         except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and not results:
+                with suppress(KeyboardInterrupt):
+                    time_exactly(settings, total, universe)
             error.census = _census_of(total, settings, given)  # type: ignore[attr-defined]
             raise
     return _census_of(total, settings, given)
@@ -156,5 +169,7 @@ def _census_of(total: Tally, settings: Soups, given: Given | None) -> Census:
     counts = commonest_first(total.counts)
     samples = {kind: total.samples[kind] for kind in counts}
     exploded, unsettled = counts.pop(EXPLODED, 0), counts.pop(UNSETTLED, 0)
-    lives, patterns = (total.lifespans, total.timed_from), given.samples if given else {}
+    is_timed = all(least == most for least, most in total.lives.values())
+    lifespans = {soup: most for soup, (_, most) in total.lives.items() if is_timed}
+    lives, patterns = (lifespans, total.timed_from), given.samples if given else {}
     return Census(total.stop, counts, exploded, unsettled, samples, *lives, settings, patterns)

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..._api.universe import Universe
+from ..._api.universe import Universe, inside
 from ..._cells import Cells
 from ..._compiler import KernelError
-from ..proofs.clusters import Ash
+from ..proofs.clusters import Ash, frame_of
 from ..proofs.settling import Run
 from ..settler.allocation import Budget
 from ..settler.settler import KeyList, Settler, fits_kernel, kernels_for
@@ -40,10 +40,8 @@ def load_kernel(soups: Soups) -> bool:
     return True
 
 
-def run_batch(
-    soups: Soups, start: int, stop: int, pause: Pause = int, shortest_life: int = 0
-) -> Tally:
-    tally = Tally(start, stop, shortest_life=shortest_life)
+def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int, long_life: int = 0) -> Tally:
+    tally = Tally(start, stop, long_life=long_life)
     if not load_kernel(soups):
         for number in range(start, stop):
             settle_slowly(soups, soups.universe(number), number, tally, pause)
@@ -69,9 +67,9 @@ def run_batch(
 
 
 def run_patterns(
-    soups: Soups, start: int, patterns: Sequence[Cells], pause: Pause = int, shortest_life: int = 0
+    soups: Soups, start: int, patterns: Sequence[Cells], pause: Pause = int, long_life: int = 0
 ) -> Tally:
-    tally = Tally(start, start + len(patterns), shortest_life=shortest_life)
+    tally = Tally(start, start + len(patterns), long_life=long_life)
     left = list(range(len(patterns)))  # for want of a kernel, or too large for it
 
     def universe(number: int) -> Universe:
@@ -101,8 +99,9 @@ def settle_slowly(
     elif isinstance(end, Ash):
         pieces = (cluster.piece(run.automaton) for cluster in end.clusters)
         codes = [part.code for piece in pieces for part in piece.objects]
-        if universe.generation >= tally.long_life:
-            tally.add_lifespan(run.first_settled(end).generation, number)
+        if universe.generation >= tally.long_life - 1:
+            lifespan = run.first_settled(end).generation
+            tally.add_life(number, lifespan, lifespan)
     else:
         codes = [source.code for source in end]
     for code in codes:
@@ -117,20 +116,42 @@ def _count(
     tally: Tally,
     pause: Pause,
 ) -> None:
-    for number, is_counted in settler.count(numbers, tally, pause):
-        if not is_counted:
-            settle_slowly(soups, universe(number), number, tally, pause)
-            continue
-        # It is known to settle, though this proof may take longer and see higher peaks.
-        run = Run(universe(number), 4 * soups.limit + 10_000, sys.maxsize, lambda _: pause())
-        if isinstance(ash := run.settle(or_grow=False), Ash):
-            tally.add_lifespan(run.first_settled(ash).generation, number)
+    for number in settler.count(numbers, tally, pause):
+        settle_slowly(soups, universe(number), number, tally, pause)
+
+
+def time_exactly(soups: Soups, tally: Tally, universe: Callable[[int], Universe]) -> bool:
+    """Find the lifespans that are only bounded, and say whether there were any."""
+    unsure = [number for number, (least, most) in tally.lives.items() if least < most]
+    if not unsure:
+        return False
+    budget = _budget(soups)._replace(reports_growth=False, is_exact=True)
+    settler = Settler(soups.automaton, budget) if load_kernel(soups) else None
+    for number in unsure:
+        if number in tally.lives:
+            lifespan = _lifespan(universe(number), tally.lives[number][1], settler)
+            tally.add_life(number, lifespan, lifespan)
+    return True
+
+
+def _lifespan(universe: Universe, most: int, settler: Settler | None) -> int:
+    rows = frame_of(inside(universe).stepper.cells())
+    if settler and (found := settler.settle(rows[:, :-1], rows[:, -1])):
+        return found[1]
+    # It is known to settle, though this proof may take longer and see higher peaks.
+    run = Run(universe, 4 * most + 10_000, sys.maxsize, int)
+    ash = run.settle(or_grow=False)
+    return run.first_settled(ash).generation if isinstance(ash, Ash) else most
+
+
+def _budget(soups: Soups) -> Budget:
+    most_sown = math.prod(soups.size) * most_copies(soups.symmetry)
+    return Budget(soups.limit, soups.max_population, most_sown, soups.counts_growth)
 
 
 @contextmanager
 def _settler(soups: Soups) -> Iterator[Settler]:
-    most_sown = math.prod(soups.size) * most_copies(soups.symmetry)
-    budget = Budget(soups.limit, soups.max_population, most_sown, soups.counts_growth)
+    budget = _budget(soups)
     # Taken out while in use, so that one that an error has left halfway is not used again.
     settler = vars(_this_thread).pop("settler", None)
     if settler is None or (settler.automaton, settler.budget) != (soups.automaton, budget):

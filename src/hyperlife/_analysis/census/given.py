@@ -68,7 +68,7 @@ class Given:
 
     def skip(self, done: Tally, name: str) -> None:
         """Pass over the patterns that a results file has counted, which must be the same ones."""
-        wanted = {*done.samples.values(), *done.lifespans}
+        wanted = {*done.samples.values(), *done.lives}
         for number, cells in enumerate(self._draw(done.stop, with_digest=True)):
             if number in wanted:
                 self.samples[number] = cells
@@ -86,7 +86,7 @@ class Given:
     def landed(self, tally: Tally, known: Mapping[str, int]) -> None:
         patterns, tally.digest = self._flying.pop(tally.start)
         firsts = (number for kind, number in tally.samples.items() if kind not in known)
-        for number in (*firsts, *tally.lifespans):
+        for number in (*firsts, *tally.lives):
             self.samples[number] = patterns[number - tally.start]
 
     def _draw(self, count: int, with_digest: bool) -> Iterator[Cells]:

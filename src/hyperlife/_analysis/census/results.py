@@ -19,7 +19,7 @@ from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
 from ..._base.text import printable, quoted
 from ..._rules import with_commas
-from ..settler.tally import EXPLODED, RANKED, UNSETTLED, Tally
+from ..settler.tally import EXPLODED, UNSETTLED, Tally
 from ..symmetry import NONE
 from .soups import Soups
 
@@ -38,7 +38,7 @@ _SCHEMA = (
 # These are added to a file of any version. A release without them leaves `timed` out of date.
 _LIFESPAN_TABLES = (
     "CREATE TABLE IF NOT EXISTS timed (start INTEGER NOT NULL, stop INTEGER NOT NULL)",
-    "CREATE TABLE IF NOT EXISTS lifespans (soup INTEGER PRIMARY KEY, lifespan INTEGER NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS lifespans (soup INTEGER PRIMARY KEY, least INTEGER, most INTEGER)",
 )
 _KIND = re.compile(rf"(x[spq]|yl)[0-9d]+_[-0-9a-z_]+|{EXPLODED}|{UNSETTLED}")
 _SECONDS_A_TRY = 0.05
@@ -87,14 +87,17 @@ class Results:
         for row in rows:
             tally.add(*row)
         tally.timed_from = next((start for start, stop in timed if stop == tally.stop), tally.stop)
-        for soup, lifespan in lifespans if tally.timed_from < tally.stop else ():
-            tally.add_lifespan(lifespan, soup)
+        for life in lifespans if tally.timed_from < tally.stop else ():
+            tally.add_life(*life)
         return tally
 
-    def add(self, batch: Tally) -> None:
+    def add(self, batch: Tally, total: Tally | None = None) -> None:
+        """The `total` so far has the longest-lived soups."""
         with uninterrupted():
             self._unwritten = self._unwritten or Tally(batch.start, batch.start)
             self._unwritten.extend(batch)
+            if total:
+                self._unwritten.lives, self._unwritten.timed_from = total.lives, total.timed_from
         with suppress(_BusyError):
             self._write()
 
@@ -135,7 +138,7 @@ class Results:
             ).fetchone()
             queries = ["* FROM progress", "kind, count, sample FROM counts"]
             queries += (
-                ["start, stop FROM timed", "soup, lifespan FROM lifespans"] if is_timed else []
+                ["start, stop FROM timed", "soup, least, most FROM lifespans"] if is_timed else []
             )
             tables = [database.execute(f"SELECT {query}").fetchall() for query in queries]
             return tables if is_timed else [*tables, [], []]
@@ -154,7 +157,11 @@ class Results:
                 "ON CONFLICT (kind) DO UPDATE SET count = count + excluded.count",
                 ((kind, count, batch.samples[kind]) for kind, count in batch.counts.items()),
             )
-            _add_lifespans(database, batch)
+            for statement in (*_LIFESPAN_TABLES, "DELETE FROM timed", "DELETE FROM lifespans"):
+                database.execute(statement)
+            database.execute("INSERT INTO timed VALUES (?, ?)", (batch.timed_from, batch.stop))
+            lives = ((soup, *life) for soup, life in batch.lives.items())
+            database.executemany("INSERT INTO lifespans VALUES (?, ?, ?)", lives)
         self._unwritten = None
 
     def _check(self, soups: Soups) -> None:
@@ -201,16 +208,3 @@ class Results:
 
     def _foreign(self) -> BadValueError:
         return BadValueError(f"{self.name} is not a hyperlife census, or is damaged.")
-
-
-def _add_lifespans(database: sqlite3.Connection, batch: Tally) -> None:
-    for statement in _LIFESPAN_TABLES:
-        database.execute(statement)
-    span = (batch.start, batch.stop)
-    if not database.execute("UPDATE timed SET stop = ? WHERE stop = ?", span[::-1]).rowcount:
-        database.execute("DELETE FROM timed")
-        database.execute("DELETE FROM lifespans")
-        database.execute("INSERT INTO timed VALUES (?, ?)", span)
-    database.executemany("INSERT INTO lifespans VALUES (?, ?)", batch.lifespans.items())
-    ranked = f"SELECT soup FROM lifespans ORDER BY lifespan DESC, soup LIMIT {RANKED}"
-    database.execute(f"DELETE FROM lifespans WHERE soup NOT IN ({ranked})")

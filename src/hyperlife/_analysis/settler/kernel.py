@@ -7,7 +7,7 @@ counted depends on the soups before, or on where the calls pause.
 from ..._compiler.dialect import Array, inline, kernel
 from ..._engines.tiles.records import STRIDE
 from .clusters import NO_REPEAT, find_repeats, next_meeting
-from .lifespan import proved_at, rewind
+from .lifespan import is_long_lived
 from .lists import OVERFLOW, step_list
 from .records import (
     EXPLODED,
@@ -112,15 +112,6 @@ def _prove(job: Settling, period: int, is_last: bool) -> int:
     return _SETTLED
 
 
-@inline
-def _is_long_lived(job: Settling) -> bool:
-    """Whether the settled soup may have lived `long_life`. It is timed if no glider escaped."""
-    if (proved := proved_at(job.soup)) < job.long_life:
-        return False
-    job.soup.is_timed = not job.soup.escaped and rewind(job, proved)
-    return not job.soup.is_timed or job.soup.age >= job.long_life
-
-
 @kernel
 def settle(job: Settling, stop: int, work: int) -> int:
     """Go through the soups before `stop`, until `work` is spent or the host is needed."""
@@ -138,7 +129,7 @@ def settle(job: Settling, stop: int, work: int) -> int:
         if status == _SETTLED:
             if not job.is_exact:
                 count_pieces(job)
-            if _is_long_lived(job):
+            if is_long_lived(job):
                 status = LONG_LIVED
         if status != _RUNNING:
             soup.samples = 0

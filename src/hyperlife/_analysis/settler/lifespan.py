@@ -2,7 +2,7 @@
 
 from ..._compiler.dialect import Array, inline, kernel
 from .lists import OVERFLOW, step_list
-from .records import HISTORY, Settling, SoupInHand
+from .records import GLIDER_CELLS, HISTORY, Settling
 from .running import replay
 
 
@@ -31,29 +31,35 @@ def _missing(job: Settling, generation: int, count: int) -> int:
     return missing
 
 
-@inline
-def proved_at(soup: SoupInHand) -> int:
-    """A generation by which a soup had surely settled."""
-    generation = soup.age
-    for index in range(soup.piece_count):
-        generation = max(generation, soup.pieces[index].born)
-    return generation
-
-
 @kernel
-def rewind(job: Settling, proved: int) -> bool:
-    """Give a soup that kept its gliders the age and population at which it settled, given room."""
+def is_long_lived(job: Settling) -> bool:
+    """Bound a settled soup's lifespan, as far as it takes to say whether it may be `long_life`."""
+    soup = job.soup
+    soup.most_life = soup.age
+    for index in range(soup.piece_count):
+        soup.most_life = max(soup.most_life, soup.pieces[index].born)
+    if soup.most_life < job.long_life:
+        return False
+    # Find the last sample whose population shows that it came too early.
+    sample, flown = max(soup.samples - 1, 0), GLIDER_CELLS * soup.escaped
+    while sample and soup.totals[sample % HISTORY] == flown + _missing(job, sample * job.stride, 0):
+        sample = sample - 1 if sample > soup.samples - HISTORY else 0
+    soup.least_life = sample * job.stride
+    if not soup.escaped:
+        _run_again(job)
+    return soup.most_life >= job.long_life
+
+
+@inline
+def _run_again(job: Settling) -> None:
+    """Find the very lifespan, and the population at its end, unless room runs out."""
     soup, moves = job.soup, False
     for index in range(soup.piece_count):
         moves |= soup.pieces[index].move != 0
-    # Run again up to the last sample whose population shows that it came too early.
-    sample = max(soup.samples - 1, 0)
-    while sample and soup.populations[sample % HISTORY] == _missing(job, sample * job.stride, 0):
-        sample = sample - 1 if sample > soup.samples - HISTORY else 0
-    count, settled = replay(job, sample * job.stride), -1
-    for generation in range(sample * job.stride, proved + 1):
+    count, settled = replay(job, soup.least_life), -1
+    for generation in range(soup.least_life, soup.most_life + 1):
         if count == OVERFLOW:
-            return False
+            return
         if count != _missing(job, generation, 0) or _missing(job, generation, count):
             settled = -1
         elif settled < 0:
@@ -61,5 +67,5 @@ def rewind(job: Settling, proved: int) -> bool:
             if not moves:  # ships might yet have met, had they existed
                 break
         count = step_list(job.lists, job.listed, count)
-    soup.age = settled
-    return settled >= 0
+    if settled >= 0:
+        soup.least_life = soup.most_life = settled

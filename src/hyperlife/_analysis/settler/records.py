@@ -158,10 +158,11 @@ class SoupInHand(Record):
     next_try: int
     gain_period: int  # of its growth
     next_report: int
-    # Once it has settled: what it left, and whether `age` and `population` say just when.
+    # Once it has settled: what it left, and the least and the most that its lifespan can be.
     pieces: Array[PlacedShape]
     piece_count: int
-    is_timed: bool
+    least_life: int
+    most_life: int
 
 
 class Settling(Record):

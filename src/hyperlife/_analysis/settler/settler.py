@@ -71,10 +71,8 @@ class Settler:
         supply = self._supply
         supply.sites, supply.site_count, supply.first, supply.starts = keys, 0, first, starts
 
-    def count(
-        self, numbers: range, tally: Tally, pause: Callable[[], object]
-    ) -> Iterator[tuple[int, bool]]:
-        """Count and time soups. Yield each that the caller must time, and whether it is counted."""
+    def count(self, numbers: range, tally: Tally, pause: Callable[[], object]) -> Iterator[int]:
+        """Count soups, and yield the number of each that is too hard."""
         soup = self._soup
         soup.number = numbers.start
         while soup.number < numbers.stop:
@@ -90,15 +88,11 @@ class Settler:
             elif status in (records.EXPLODED, records.UNSETTLED):
                 tally.add(EXPLODED if status == records.EXPLODED else UNSETTLED, 1, last)
             elif status == records.LONG_LIVED:
-                if soup.is_timed or self._time_again(last, pause):
-                    tally.add_lifespan(soup.age, last)
-                else:
-                    yield last, True
+                tally.add_life(last, soup.least_life, soup.most_life)
             elif status == records.LONG_PERIOD and (ash := self._count_if_repeating(tally)):
-                if not self._time_by_ash(ash, last, tally):
-                    yield last, True
+                tally.add_life(last, *self._life_before(ash, last, tally.long_life))
             elif status != records.PAUSED:
-                yield last, False
+                yield last
         self._harvest(tally)
 
     def settle(self, rows: CellRows, states: Any) -> tuple[list[Piece], int, int] | None:
@@ -115,7 +109,7 @@ class Settler:
         while (status := self._call(1)) in (records.PAUSED, records.POOL_FULL):
             if status == records.POOL_FULL:
                 self._empty_pool()
-        if status != records.LONG_LIVED or not soup.is_timed:
+        if status != records.LONG_LIVED or soup.least_life < soup.most_life:
             return None
         found = on_host(soup.pieces)[: soup.piece_count]
         origins, mask = found["origin"].tolist(), (1 << packing.bits) - 1
@@ -125,7 +119,7 @@ class Settler:
         ]
         objects = map(self._objects_of, found["shape"].tolist())
         pieces = map(Piece, objects, zip(*axes, strict=True), found["born"].tolist())
-        return list(pieces), soup.age, soup.population
+        return list(pieces), soup.most_life, soup.population
 
     def after(self, frame: CellRows, generations: int) -> CellRows:
         keys, starts = self._record(frame, generations)
@@ -167,45 +161,25 @@ class Settler:
     def _listed(self, count: int) -> CellRows:
         return self.packing.frame(on_host(self.job.listed)[:count])
 
-    def _time_again(self, number: int, pause: Callable[[], object]) -> bool:
-        """Run a soup that is counted once more, with all its gliders, to find when it settled."""
-        job, soup = self.job, self._soup
-        job.is_exact, job.long_life, soup.number = True, 0, number
-        while (status := self._call(number + 1)) in (records.PAUSED, records.GROWING):
-            pause()
-        job.is_exact, soup.number = False, number + 1
-        return status == records.LONG_LIVED and soup.is_timed
+    def _life_before(self, ash: Ash, number: int, long_life: int) -> tuple[int, int]:
+        """Bounds on the lifespan of the last soup, whose period is long."""
+        soup, stride = self._soup, self.job.stride
+        proved = soup.age + _LONG_WATCHES[-1]
+        if soup.escaped or not ash.clusters:
+            return 0, proved
 
-    def _time_by_ash(self, ash: Ash, number: int, tally: Tally) -> bool:
-        """Give a soup of a long period its lifespan, if that may rank and no glider has escaped."""
-        if not ash.clusters:
-            return False
-        stride, last = self.job.stride, ash.clusters[0].generation
-        if last < tally.long_life or self._soup.escaped:
-            return last < tally.long_life
-
-        def replayed(generation: int) -> CellRows:
-            self._soup.number = number
+        def is_ash(generation: int) -> bool:
+            soup.number = number
             count = self._ready.kernels["replay"](self.job, generation)
-            self._soup.number = number + 1
-            return self._listed(max(count, 0))
-
-        def is_ash(frame: CellRows, generation: int) -> bool:
-            return np.array_equal(frame, frame_of(ash.at(generation)))
+            soup.number = number + 1
+            return np.array_equal(self._listed(max(count, 0)), frame_of(ash.at(generation)))
 
         # Once the clusters keep apart, a soup that is its ash stays so.
-        start = min(tally.long_life - 1, last) // stride * stride
-        if start >= max(ash.apart_from, 0) and is_ash(replayed(start), start):
-            return True
-        samples = range(0, last + stride, stride)
-        first = bisect_left(samples, True, key=lambda at: is_ash(replayed(at), at))
-        start, stop = max(first - 1, 0) * stride, max(first * stride, ash.apart_from)
-        frames = self.film(replayed(start), stop - start)
-        wrong = (at for at in range(stop, start - 1, -1) if not is_ash(frames[at - start], at))
-        if len(frames) <= stop - start or (lifespan := next(wrong, -1) + 1) > stop:
-            return False
-        tally.add_lifespan(lifespan, number)
-        return True
+        times = range(-(-max(ash.apart_from, 0) // stride) * stride, proved, stride)
+        if (early := (long_life - 1) // stride * stride) in times and is_ash(early):
+            return 0, early
+        first = bisect_left(times, True, key=is_ash)
+        return times[first - 1] if first else 0, times[first] if first < len(times) else proved
 
     def _count_if_repeating(self, tally: Tally) -> Ash | None:
         """Watch the last soup for longer than the kernel's own proof can."""
