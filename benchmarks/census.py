@@ -12,13 +12,13 @@ from pathlib import Path
 from time import perf_counter, process_time
 
 import psutil
-from hyperlife._analysis.census.tally import Tally
-from hyperlife._analysis.settler.searcher import MODULE
 
 from hyperlife import Pattern, Rule, Universe, census, identify
 from hyperlife._analysis.census.batch import run_batch
 from hyperlife._analysis.census.results import Results
 from hyperlife._analysis.dask_workers import DaskWorkers
+from hyperlife._analysis.settler.settler import MODULE
+from hyperlife._analysis.settler.tally import Tally
 from hyperlife._analysis.workers import in_order
 from hyperlife._rules import transition_of
 from hyperlife._stencils.tuning import rule_kernels

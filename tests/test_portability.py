@@ -26,7 +26,7 @@ PACKAGE = Path(hyperlife.__file__).parent
 SOUP = Pattern.random((150, 70), 0.35, seed=1)
 SOLID = Pattern.random((70, 9, 8), 0.2, seed=1)
 
-CENSUS = "_analysis.settler.search"
+CENSUS = "_analysis.settler.kernel"
 # For each kernel's module under `_engines`: the engine that uses it, and a universe.
 STEPPED = {
     "dense.plane_kernel": ("dense", SOUP, {"edges": "wrap", "threads": 2}),
