@@ -42,15 +42,16 @@ from hyperlife._rules import transition_of
 FewTiles(transition_of(Rule()))
 """
 
-# Other pieces go first, to load what is needed without filling lifelib's memory of results.
+# In a warm run other pieces go first, to load what is needed. lifelib would remember the same ones.
 PLACEMENTS = """
 def run(ship, catcher):
     started = time.perf_counter()
     places = range(-10, 20)
     caught = [is_caught(ship, catcher, x, y) for y in places for x in places]
     return time.perf_counter() - started, caught
-first = run(read("3o$o$bo!"), read("2o$2o!"))
-print(json.dumps([first, run(read("bo$2bo$3o!"), read("2o$obo$2bo$2b2o!"))][int(sys.argv[1])]))
+if sys.argv[1] == "warm":
+    run(read("3o$o$bo!"), read("2o$2o!"))
+print(json.dumps(run(read("bo$2bo$3o!"), read("2o$obo$2bo$2b2o!"))))
 """
 OUR_PLACEMENT = """
 import json, sys, time
@@ -98,8 +99,11 @@ def soup_rows() -> Iterator[tuple[object, ...]]:
 
 def placement_rows() -> Iterator[tuple[object, ...]]:
     programs = [OUR_PLACEMENT + PLACEMENTS, LIFELIB_PLACEMENT + PLACEMENTS]
-    yield compared("A glider and an eater", programs, 1)
-    yield compared("The process's first loop, in which we load our kernel", programs, 0)
+    yield compared("After another loop", programs, "warm")
+    yield compared("A process's first, in which we load our kernel", programs, "cold")
+    works = (partial(process, sys.executable, "-c", each, "cold") for each in programs)
+    ours, peer = (run.seconds for run in in_turns(*works, turns=3))
+    yield "The whole process", f"{1e6 * ours:,.0f}", f"{1e6 * peer:,.0f}", f"{peer / ours:.1f}×"
 
 
 def run() -> None:
