@@ -6,7 +6,8 @@ import pytest
 
 import hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
-from hyperlife._base.memory import Memory, container_room
+from hyperlife._base.containers import container_room
+from hyperlife._base.memory import Memory
 
 
 def test_the_public_names_all_exist():

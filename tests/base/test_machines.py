@@ -3,9 +3,8 @@
 import pytest
 
 from hyperlife import Universe
-from hyperlife._base import processors
-from hyperlife._base.memory import container_room
-from hyperlife._base.processors import container_cores
+from hyperlife._base import threads
+from hyperlife._base.containers import container_cores, container_room
 
 
 def machine(root, membership, files):
@@ -35,8 +34,8 @@ def test_a_processor_quota_is_found(membership, files, cores, tmp_path):
 
 
 def test_the_default_threads_keep_within_the_quota(monkeypatch):
-    monkeypatch.setattr(processors.os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr(processors, "container_cores", lambda: (5, 3))
+    monkeypatch.setattr(threads.os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(threads, "container_cores", lambda: (5, 3))
     assert Universe("glider").threads == 3
 
 

@@ -4,18 +4,15 @@ import re
 import sys
 from contextlib import suppress
 
+from .arguments import whole_number
 from .caching import cached_property
 from .clock import loading
-from .containers import control_groups, words_in
+from .containers import container_room
 from .errors import BadValueError, MemoryLimitError
-from .files import AnyPath
-from .text import brief, decimal, quoted, whole_number
+from .text import brief, decimal, quoted
 
 # Below this, asking the system what is available would cost more than the allocation.
 _ALWAYS_FITS = 16 * 2**20
-# Lines of memory.stat. Shared memory is counted with the file cache, but cannot be given back.
-_TAKEN = ("anon", "shmem")
-_TAKEN_IN_VERSION_1 = ("total_rss", "total_shmem")
 
 
 class Memory:
@@ -80,18 +77,3 @@ def _available() -> int:
         if address_space != psutil.RLIM_INFINITY:
             room.append(address_space - process.memory_info().vms)
     return max(0, min(room))
-
-
-def container_room(root: AnyPath = "/") -> list[int]:
-    """What is left under each control group that holds this process, which psutil leaves out."""
-    room = []
-    for folder in control_groups("memory", root):
-        # Past memory.high a process is not killed, but slowed to a crawl.
-        for limit_file in ("memory.max", "memory.high", "memory.limit_in_bytes"):
-            with suppress(OSError, ValueError):  # no such limit here, or it is "max"
-                (limit,) = map(int, words_in(folder, limit_file))
-                words = words_in(folder, "memory.stat")
-                counts = dict(zip(words[::2], words[1::2], strict=True))
-                taken = _TAKEN_IN_VERSION_1 if "total_rss" in counts else _TAKEN
-                room.append(limit - sum(int(counts.get(name, 0)) for name in taken))
-    return room

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from .arguments import whole_number
 from .clock import loading
-from .processors import default_threads as default_threads
+from .containers import container_cores
 from .signals import uninterrupted
 
 if TYPE_CHECKING:
@@ -27,6 +27,11 @@ T = TypeVar("T")
 
 _MOST_THREADS = 1024
 _LONGEST_WAIT = 0.1  # seconds: on Windows, Ctrl-C cannot end a wait
+
+
+def default_threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *container_cores()])
 
 
 def thread_count(threads: object) -> int:
