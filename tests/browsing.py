@@ -1,12 +1,14 @@
 """A real `hyperlife view`, and a real browser on its page."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 from base64 import b64decode
 from contextlib import contextmanager
 from io import BytesIO
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
@@ -35,15 +37,22 @@ def viewer(*arguments):
 
 
 @contextmanager
-def serving(*arguments):
-    """A running server, which must stop cleanly and have said nothing amiss, and its address."""
+def serving(*arguments, home=None):
+    """A running server, which must stop cleanly and have said nothing amiss, and its address.
+
+    It keeps its backups in `home`, or else in a folder of its own.
+    """
     command = [sys.executable, "-m", "hyperlife", "view", *map(str, arguments)]
-    with subprocess.Popen(
-        [*command, "--port", "0", "--no-browser"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as server:
+    with (
+        TemporaryDirectory() as own,
+        subprocess.Popen(
+            [*command, "--port", "0", "--no-browser"],
+            env={**os.environ, "XDG_STATE_HOME": str(home or own)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as server,
+    ):
         try:
             yield server, server.stdout.readline().strip()
         finally:
@@ -60,19 +69,27 @@ class Client:
         self.connection = connection
         self.asked = 0
 
-    def ask(self, action, body=b"", **fields):
-        """The frame that answers, with any error and any file that came before it."""
+    def tell(self, action, body=b"", **fields):
         self.connection.send(json.dumps({"do": action, **fields}).encode() + b"\n" + body)
         self.asked += 1
+
+    def ask(self, action, body=b"", **fields):
+        """The frame that answers, with any error and any file that came before it."""
+        self.tell(action, body, **fields)
         others = {}
         while True:
             line, _, body = self.connection.recv(90).partition(b"\n")
             message = json.loads(line)
             if message["is"] != "frame":
                 others[message["is"]] = message.get("text", body or message)
+                others[f"{message['is']} name"] = message.get("name")
                 continue
             self.connection.send(b'{"do": "painted"}')
-            if message["handled"] == self.asked and message["goal"] is None:
+            if (
+                message["handled"] == self.asked
+                and message["goal"] is None
+                and not message["reversing"]
+            ):
                 return {**message, **others, "body": body}
 
     def universe(self):
@@ -185,3 +202,21 @@ def drag(tab, start, end):
 
 def moved(cells, right, down):
     return {(x + right, y + down) for x, y in cells}
+
+
+def touch(tab, *moments):
+    """Each moment is where the fingers are, in cells from the middle. Then they lift."""
+    device, box = (
+        tab.page.context.new_cdp_session(tab.page),
+        tab.page.locator("#marks").bounding_box(),
+    )
+    x, y = np.add(middle(tab), (box["x"], box["y"])).tolist()
+    down = 0
+    for fingers in (*moments, []):
+        kind = "touchStart" if len(fingers) > down else "touchMove" if fingers else "touchEnd"
+        points = [
+            {"x": x + CELL * i, "y": y + CELL * j, "id": n} for n, (i, j) in enumerate(fingers)
+        ]
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        down = len(fingers)
+    tab.settle()

@@ -89,12 +89,81 @@ def test_a_stroke_is_one_change_and_a_refusal_is_none(client):
     assert not client.ask("clear")["canRedo"]
 
 
-def test_going_back_past_a_drawing_can_be_undone(client):
-    client.ask("jump", to="4")
+def test_a_drawing_outlives_going_back_past_it_and_new_settings(client):
+    client.ask("clear")
+    client.ask("step")
     client.ask("draw", x=20, y=20)
-    assert not client.ask("back")["edited"]
-    frame = client.ask("undo")
-    assert (frame["generation"], frame["population"], frame["edited"]) == ("4", "6", True)
+    assert [client.ask(action)["population"] for action in ("back", "step")] == ["0", "1"]
+    assert [client.ask("jump", to=to)["population"] for to in "021"] == ["0", "0", "1"]
+    client.ask("back")
+    frame = client.ask("edges", value="wrap")
+    assert (frame["generation"], frame["population"], frame["edges"]) == ("0", "1", "wrap")
+
+
+def test_a_reset_is_undone(client):
+    client.ask("classic", name="acorn")
+    before = summary(client.ask("jump", to="30"))
+    assert client.ask("reset")["generation"] == "0"
+    assert summary(client.ask("undo")) == before
+
+
+def test_a_built_in_runs_under_chosen_settings_but_not_under_another_patterns(client):
+    for setting, value in (("rule", "HighLife"), ("edges", "wrap"), ("size", "12x10")):
+        client.ask(setting, value=value)
+    for name in ("glider", "block"):
+        frame = client.ask("classic", name=name)
+        assert [*summary(frame)[:4], frame["edges"]] == [name, "B36/S23", 2, "12x10", "wrap"]
+    client.ask("exhibit", name="445")
+    assert summary(client.ask("classic", name="glider"))[:4] == ["glider", "B3/S23", 2, ""]
+
+
+def test_undo_and_redo_show_every_cell_in_cubes_and_in_layers(client):
+    client.ask("dimensions", value="3")
+    client.ask("view", value="plane")
+    client.ask("draw", x=372, y=328)
+    assert client.ask("draw", x=428, y=328, fromX=372, fromY=328)["population"] == "2"
+    client.ask("view", value="cubes")
+    assert int.from_bytes(client.ask("undo")["body"]).bit_count() == 5
+    client.ask("view", value="plane")
+    client.ask("layer", axis=2, steps=3)
+    client.ask("draw")
+    client.ask("layer", axis=2, steps=-3)
+    client.ask("undo")
+    client.ask("view", value="layers")
+    assert np.count_nonzero(list(client.ask("redo")["body"])) == 6
+
+
+def test_the_page_gets_no_scripts_and_no_advice_for_the_command(client):
+    text = b"#C [[ ZOOM 4\n#C GPS 9 ]]\n#C A row [[ LOOP 2 ]]\nx = 3, y = 1\n3o!"
+    assert client.ask("paste", text)["about"] == "A row"
+    error = client.ask("paste", b"x = 1, y = 1\nC!")["error"]
+    assert "state 3" in error and "--" not in error
+
+
+def test_the_key_names_the_states_of_wireworld(client):
+    assert client.ask("rule", value="WireWorld")["states"]["names"][1:] == ["head", "tail", "wire"]
+
+
+@pytest.mark.parametrize("rule", ["B1/S1", "B0/S2"])
+def test_one_dimension_shows_as_space_time(client, rule):
+    def check(generation):
+        frame = client.ask("pause")
+        (left, right), (top, bottom) = frame["used"]
+        shown = np.frombuffer(frame["body"], np.uint8).reshape(bottom - top, right - left) > 0
+        rows = Universe(Pattern([(20,)]), rule=rule, size=(41,), edges="wrap").history(generation)
+        used = np.argwhere(rows)
+        (top, left), (bottom, right) = used.min(axis=0), used.max(axis=0) + 1
+        assert np.array_equal(shown, rows[top:bottom, left:right])
+
+    client.ask("paste", b"x\n0\n")
+    client.ask("rule", value=rule)
+    client.ask("size", value="41")
+    client.ask("edges", value="wrap")
+    client.ask("jump", to="9")
+    check(9)
+    client.ask("back")
+    check(8)
+    assert b"Generations 0 to 8" in client.ask("download", **{"as": "svg"})["file"]
 
 
 def test_a_setting_that_is_already_so_changes_nothing(client):
@@ -327,6 +396,19 @@ def test_each_step_back_counts_from_the_goal_of_a_replay():
         finish(playback)
     assert playback.universe.generation == playback.chart.last == 143
     assert set(playback.universe.pattern) == naive.after(Universe("r-pentomino"), 143)
+
+
+def test_an_abandoned_step_back_returns_to_where_it_began():
+    playback = Playback(Universe("r-pentomino", engine="general"))
+    playback.jump(100)
+    finish(playback)
+    before = playback.universe.pattern
+    playback.jump(playback.later(-1))
+    playback.advance()
+    assert playback.universe.generation < 99
+    playback.abandon_replay()
+    assert (playback.universe.generation, playback.chart.last, playback.goal) == (100, 100, None)
+    assert playback.universe.pattern == before
 
 
 def test_a_jump_charts_the_curve_and_a_step_back_keeps_it(client):

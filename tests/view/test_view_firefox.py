@@ -9,6 +9,7 @@ from itertools import count
 from urllib.parse import urlsplit
 
 import naive
+import numpy as np
 import pytest
 from browsing import CELL, GLIDER, PATIENCE, live_pixels, middle, moved, seen, viewer
 from support import program
@@ -124,6 +125,15 @@ def test_drawing_undo_the_exercise_every_view_a_new_rule_and_a_reload(tab):
     assert seen(tab) == moved(naive.step(GLIDER), -1, -2)
     tab.click("#reset")
     assert seen(tab) == moved(GLIDER, -1, -1)
+
+    tab.type("a", held=CONTROL)
+    tab.type("c", held=CONTROL)
+    tab.type("v", held=CONTROL)
+    x, y = np.add(middle(tab), [tab.box("#marks")[axis] for axis in "xy"])
+    tab.drag((x, y), (x + 5 * CELL, y))
+    tab.type(f"x{ENTER}")
+    assert seen(tab) == moved(GLIDER, -1, -1) | {(6 - x, y - 1) for x, y in GLIDER}
+    tab.type("zzzz", held=CONTROL)
 
     tab.click('[data-dimensions="4"]')
     tab.type(f"g6{ENTER}")

@@ -2,6 +2,7 @@
 
 import signal
 
+import naive
 import numpy as np
 import pytest
 from browsing import (
@@ -18,10 +19,13 @@ from browsing import (
     point_at_cell,
     seen,
     serving,
+    touch,
     viewer,
 )
 from playwright.sync_api import expect
 from support import program
+
+from hyperlife import Pattern, Universe
 
 HOME = moved(GLIDER, -1, -1)
 
@@ -55,24 +59,6 @@ def focus(tab):
     return tab.evaluate("document.activeElement.id || document.activeElement.textContent")
 
 
-def touch(tab, *moments):
-    """Each moment is where the fingers are, in cells from the middle. Then they lift."""
-    device, box = (
-        tab.page.context.new_cdp_session(tab.page),
-        tab.page.locator("#marks").bounding_box(),
-    )
-    x, y = np.add(middle(tab), (box["x"], box["y"])).tolist()
-    down = 0
-    for fingers in (*moments, []):
-        kind = "touchStart" if len(fingers) > down else "touchMove" if fingers else "touchEnd"
-        points = [
-            {"x": x + CELL * i, "y": y + CELL * j, "id": n} for n, (i, j) in enumerate(fingers)
-        ]
-        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        down = len(fingers)
-    tab.settle()
-
-
 def test_undo_and_redo_by_button_and_by_key_and_a_reload_keeps_all(tab):
     drag(tab, (3, 3), (5, 3))
     drawn = HOME | {(3, 3), (4, 3), (5, 3)}
@@ -103,6 +89,12 @@ def test_a_finger_pans_two_zoom_and_a_tap_explains(tab):
     assert seen(tab) == moved(HOME, 3, 2)
     touch(tab, [(2, 2)])
     expect(tab.page.locator("#card-fate")).to_have_text("Is born")
+    touch(tab, [(-5, -5)])
+    assert not tab.page.is_visible("#card")
+    touch(tab, [(2, 2)])
+    expect(tab.page.locator("#card")).to_be_visible()
+    tab.page.get_by_role("button", name="Move").tap()
+    assert not tab.page.is_visible("#card")
     area = live_pixels(tab).sum()
     touch(tab, [(2, 2)], [(2, 2), (4, 2)], [(1.5, 2), (4.5, 2)], [(1, 2), (5, 2)])
     assert live_pixels(tab).sum() == pytest.approx(4 * area, rel=0.15)
@@ -154,18 +146,20 @@ def test_no_control_covers_a_tile_or_leaves_the_screen(tab):
     check_every_size()
 
 
-def test_a_click_on_a_small_tile_opens_it_and_draws_nothing(tab):
+@pytest.mark.parametrize(("generation", "population"), [(1, 29), (6, 848)])
+def test_a_click_on_a_tile_opens_it_and_draws_nothing(tab, generation, population):
     tab.press("4")
-    tab.jump(6)
+    tab.jump(generation)
     y, x = np.argwhere(live_pixels(tab))[0].tolist()
     point_at(tab, x, y)
     expect(tab.page.locator("#card-hint")).to_have_text("Click to open this layer.")
     layer = tab.text("card-place").split(", ")[2:]
-    tab.page.mouse.down()
-    tab.page.mouse.up()
+    box = tab.page.locator("#marks").bounding_box()
+    tab.page.mouse.dblclick(box["x"] + x, box["y"] + y)
     tab.settle()
+    assert tab.page.inner_text("#views [aria-pressed=true]") == "One layer"
     assert tab.text("sliders").replace(" ", "").replace("−", "-").split() == layer
-    assert (tab.number("population"), tab.page.is_visible("#edited")) == (848, False)
+    assert (tab.number("population"), tab.page.is_visible("#edited")) == (population, False)
 
 
 def test_tiles_stay_apart_when_zoomed_in(tab):
@@ -201,8 +195,10 @@ def test_shaded_cells_say_to_zoom_in(tab):
 
 def test_a_refused_rule_stays_in_sight_and_nothing_plays(tab):
     tab.page.fill("#rule", "HighLfe")
+    tab.choose("Edges", "wrap")
     tab.click("Play")
     tab.click("Fit")
+    tab.click("Undo")
     tab.click("Step")
     assert "'HighLfe' is not supported" in tab.text("message-text")
     assert (tab.page.input_value("#rule"), focus(tab)) == ("HighLfe", "rule")
@@ -210,6 +206,9 @@ def test_a_refused_rule_stays_in_sight_and_nothing_plays(tab):
     tab.page.fill("#rule", "HighLife")
     tab.click("Step")
     assert (tab.page.is_visible("#message"), tab.number("generation")) == (False, 1)
+    tab.page.fill("#rule", "B36/S2")
+    tab.press("Escape")
+    assert (tab.page.input_value("#rule"), tab.number("generation")) == ("B36/S23", 1)
     tab.enter("Board", "50,50")
     tab.press("Escape")
     assert (tab.page.is_visible("#message"), tab.page.input_value("#size")) == (False, "")
@@ -230,6 +229,11 @@ def test_keys_go_where_they_are_meant(tab):
     assert tab.page.inner_text("#views [aria-pressed=true]") == "Cubes"
     tab.jump(1)
     assert (focus(tab), tab.page.is_visible("#edited")) == ("play", False)
+    tab.press("v")
+    assert tab.evaluate("document.querySelector(':focus-visible').id") == "marks"
+    tab.page.focus("#gallery")
+    tab.press("4", "4", "5")
+    assert (tab.text("name"), tab.page.input_value("#dimensions")) == ("445", "3")
 
 
 def test_cubes_heed_shift_and_enter_and_forget_their_zoom(tab):
@@ -243,6 +247,9 @@ def test_cubes_heed_shift_and_enter_and_forget_their_zoom(tab):
     tab.press("f", *["ArrowRight"] * 4, "Escape")
     assert np.array_equal(live_pixels(tab), turned)
     assert not np.array_equal(home, turned)
+    tab.page.reload()
+    tab.settle()
+    assert np.array_equal(live_pixels(tab), turned)
     tab.press("+", "+")
     tab.paste("glider")
     assert np.array_equal(live_pixels(tab), home)
@@ -266,9 +273,12 @@ def test_a_stalled_server_offers_no_cancel_and_its_end_is_told_for_good(browser)
         expect(tab.page.locator("#ended")).to_be_visible(timeout=30_000)
         tab.page.clock.run_for(5000)
         assert not tab.page.is_visible("#working")
-        assert (
-            tab.page.locator(":is(footer, aside, .bar) :enabled:not(option, optgroup)").all() == []
-        )
+        enabled = tab.page.locator(":is(footer, aside, .bar) :enabled:not(option, optgroup)")
+        assert enabled.all_inner_texts() == ["Download"]
+        with tab.page.expect_download() as download:
+            tab.click("Save")
+        saved = Universe(download.value.path().read_text())
+        assert (saved.generation, saved.population) == (tab.number("generation"), 5)
         tab.page.context.close()
         server.wait(30)
 
@@ -308,3 +318,87 @@ def test_a_live_background_is_painted_alive(tab):
     tab.click("Step")
     assert set(np.ndindex(19, 19)) - moved(seen(tab), 9, 9) == moved(HOME, 9, 9)
     assert tab.text("population-label").lower() == "dead cells"
+
+
+def copied(tab):
+    """The selection or the whole pattern, by way of the clipboard."""
+    tab.evaluate("navigator.clipboard.writeText('')")
+    tab.press("Control+c")
+    return Pattern(tab.page.wait_for_function("() => navigator.clipboard.readText()").json_value())
+
+
+with_a_clipboard = pytest.mark.parametrize(
+    "tab", [{"permissions": ["clipboard-read", "clipboard-write"]}], indirect=True
+)
+
+
+@with_a_clipboard
+def test_two_gliders_are_set_on_a_collision_course(tab):
+    tab.click("Select")
+    drag(tab, (-1, -1), (1, 1))
+    assert set(copied(tab)) == GLIDER
+    tab.press("Control+v")
+    drag(tab, (0, 0), (5, 1))
+    tab.press("x", "ArrowRight", "ArrowUp")
+    assert tab.number("population") == 5
+    tab.press("Enter")
+    both = HOME | {(6 - x, y) for x, y in HOME}
+    assert (seen(tab), tab.text("name")) == (both, "Untitled")
+    tab.jump(20)
+    assert tab.number("population") == len(naive.step(both, generations=20)) != 10
+
+
+@with_a_clipboard
+def test_two_gliders_in_space_are_set_on_a_collision_course(tab):
+    tab.choose("Built-in patterns", "glider-4555")
+    assert "z=1" in tab.text("layer-key") and "Draw in" in tab.text("caption")
+    tab.click("Add")
+    tab.choose("Built-in patterns", "glider-4555")
+    tab.press("Shift+ArrowDown", "y", "PageUp")
+    tab.choose("Plane to turn, flip and move in", "xz")
+    tab.click("Flip left to right")
+    tab.click("Place")
+    ship = Pattern("glider-4555")
+    both = ship | ship.flip(0).flip(1).shift(3, 9, 1)
+    assert copied(tab) == both
+    tab.click("Layers")
+    tab.click("Next z")
+    assert tab.text("sliders") == "z = 2"
+    tab.jump(24)
+    assert tab.number("population") == both.after(24, engine="general").population != 20
+
+
+@on_a_phone
+def test_a_finger_selects_moves_turns_and_stamps(tab):
+    def tap(name):
+        tab.page.get_by_role("button", name=name, exact=True).tap()
+        tab.settle()
+
+    tap("Select")
+    touch(tab, [(-1, 1)], [(0, 1)], [(1, 1)])
+    tap("Turn clockwise")
+    touch(tab, [(0, 1)], [(2, 2)], [(4, 3)])
+    column = {(4, 2), (4, 3), (4, 4)}
+    assert seen(tab) == {(0, -1), (1, 0)} | column
+    tap("Stamp")
+    touch(tab, [(-4, 3)])
+    tap("Place")
+    assert seen(tab) == {(0, -1), (1, 0)} | column | moved(column, -8, 0)
+
+
+def test_the_keyboard_alone_selects_and_deletes(tab):
+    tab.press("e")
+    tab.page.focus("#marks")
+    tab.press("Enter", "Shift+ArrowRight", "Shift+ArrowDown", "Delete")
+    assert seen(tab) == {(0, -1), (-1, 1)}
+    tab.press("Control+z", "Shift+Delete", "Escape", ">")
+    assert (seen(tab), tab.text("speed-value")) == ({(1, 0), (0, 1), (1, 1)}, "15/s")
+
+
+def test_reverse_can_be_cancelled(tab):
+    tab.paste(Pattern.random((60, 60), seed=1).to_text())
+    before = tab.number("population")
+    tab.page.click("#reverse")
+    expect(tab.page.locator("#working-text")).to_contain_text("predecessor")
+    tab.click("Cancel")
+    assert (tab.page.is_visible("#working"), tab.number("population")) == (False, before)

@@ -194,7 +194,7 @@ def test_a_download_keeps_the_settings(tab, tmp_path):
     with tab.page.expect_download() as download:
         tab.click("Download")
     download.value.save_as(tmp_path / download.value.suggested_filename)
-    universe = load(tmp_path / "generation-4.rle")
+    universe = load(tmp_path / "glider-generation-4.rle")
     assert (str(universe.rule), universe.size, universe.edges) == ("B36/S23", (12, 9), "wrap")
     assert (universe.generation, set(universe.pattern)) == (4, moved(GLIDER, 5, 4))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.text import brief
-from .._space import Box, axis_name
+from .._space import Box, axis_name, lengths
 from .look import USUAL_ELEVATION, Look
 from .scene import (
     BLACK,
@@ -59,6 +59,11 @@ class _Ruler(NamedTuple):
     axis: int
     cells: range
     is_reversed: bool = False
+
+
+def cube_side(box: Box) -> int:
+    """How many cells a cube stands for, along each axis."""
+    return 1 << ((max(lengths(box)[:3]) - 1) // MOST_CUBES_A_SIDE).bit_length()
 
 
 def cubes_span(size: tuple[int, ...], look: Look) -> float:

@@ -15,7 +15,7 @@ from .._cells.base import index_of
 from .._document import Document
 from .._space import Box, Space, axis_name, corner, hull, lengths, overlap, spell_size, volume
 from .captions import frame_in_words, population_in_words, settings_in_words
-from .cubes import MOST_CUBES_A_SIDE, cube_scene, cubes_span, layer_key
+from .cubes import MOST_CUBES_A_SIDE, cube_scene, cube_side, cubes_span, layer_key
 from .hexagons import is_hexagonal
 from .layers import grid_of, layer_scene, plane_scene
 from .look import Look, parse_slice
@@ -131,7 +131,7 @@ class Film:
         if self._scale is not None:
             return self._scale
         if self.style == "cubes":
-            size, side = lengths(four_axes(self.box))[:3], self._cube_side
+            size, side = lengths(four_axes(self.box))[:3], cube_side(self.box)
             span = cubes_span(tuple(-(-length // side) for length in size), self.look)
             return min(48, int(_COMFORTABLE_HEIGHT / self._shrink / (1 + self.is_strip / 2) / span))
         width, height = self._sheet_size(self.box, self._zoom)
@@ -185,8 +185,8 @@ class Film:
         if self.is_diagram:
             every = self.schedule.every
             remarks.append("time runs down" + f", {brief(every)} generations a row" * (every > 1))
-        if self.style == "cubes" and self._cube_side > 1:
-            remarks.append(f"{spell_size([self._cube_side] * 3)} cells a cube")
+        if self.style == "cubes" and cube_side(self.box) > 1:
+            remarks.append(f"{spell_size([cube_side(self.box)] * 3)} cells a cube")
         if self.style == "cubes" and any(shot.background for shot in self._shots):
             remarks.append("cubes are the cells that differ from the background")
         if self._zoom:
@@ -260,13 +260,8 @@ class Film:
                 for state in evenly(sorted(self.states_seen - {0}), _MOST_STATES_IN_A_KEY)
             ]
         if self.style == "cubes" and not self.states:
-            return layer_key(four_axes(self.box)[2], self._cube_side, self.theme)
+            return layer_key(four_axes(self.box)[2], cube_side(self.box), self.theme)
         return []
-
-    @property
-    def _cube_side(self) -> int:
-        """How many cells a cube stands for, along each axis."""
-        return 1 << ((max(lengths(self.box)[:3]) - 1) // MOST_CUBES_A_SIDE).bit_length()
 
     def _extent(self, document: Document) -> Box | None:
         bounds = self._space.board or document.cells.bounds

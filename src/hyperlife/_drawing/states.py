@@ -1,15 +1,19 @@
 """The colour of each state, for every kind of picture."""
 
 import colorsys
+import re
 from functools import lru_cache
 
 from .._base.errors import HyperlifeError
-from .._rules import LIFE, Counts, Rule, transition_of
+from .._base.text import printable
+from .._rules import LIFE, Counts, Rule, source_of, transition_of
 from .._rules.lookup import Lookup
+from .._rules.notations.sections import is_rule_file, sections
 from .scene import BLACK, PALETTES, WHITE, Colour, Theme, mix
 
 # For a rule whose colours would vanish on ours: rule files choose them for Golly's dark grey.
 _GROUND_OF_RULE_FILES = (48, 48, 48)
+_WIREWORLD = {0: "empty", 1: "head", 2: "tail", 3: "wire"}
 _GOLDEN_TURN = 0.382  # between hues, so that no two states are near each other for long
 
 
@@ -31,11 +35,21 @@ def state_colours(rule: Rule | str | None, states: int, theme: str = "light") ->
     return [own.get(state, colour) for state, colour in enumerate(usual)]
 
 
+@lru_cache(8)
+def _names_in(source: str) -> dict[int, str]:
+    """From a rule file's @NAMES, whose lines are a state and its name."""
+    found = (part for part in sections(source, "The rule") if part.kind.upper().endswith("NAMES"))
+    lines = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line) for part in found for _, line in part.lines)
+    return {int(line[1]): printable(line[2])[:40] for line in lines if line}
+
+
 def state_names(rule: Rule) -> list[str]:
     """A word for each state, where there is one."""
     if isinstance(transition_of(rule), Counts | Lookup):
         return ["dead", "alive", "ageing", *[""] * rule.states][: rule.states]
-    return [""] * rule.states
+    names = _names_in(source) if is_rule_file(source := source_of(rule)) else {}
+    names = names or (_WIREWORLD if str(rule) == "WireWorld" else {})
+    return [names.get(state, "") for state in range(rule.states)]
 
 
 def known_rule(rule: Rule | str | None) -> Rule:

@@ -81,6 +81,12 @@ class Camera:
         left, top = self.corner(width, height)
         return (x - left) * self.scale, (y - top) * self.scale
 
+    def corner_of(self, cell: Cell, width: int, height: int) -> ExactPoint:
+        """In pixels: halfway to the cell before it on both axes."""
+        x, y = self.middle_of(cell, width, height)
+        before_x, before_y = self.middle_of(tuple(at - 1 for at in cell), width, height)
+        return (x + before_x) / 2, (y + before_y) / 2
+
     def cell_at(self, x: int, y: int, width: int, height: int) -> Cell:
         """The cell under the middle of a pixel."""
         left, top = self.corner(width, height)

@@ -5,14 +5,18 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from time import perf_counter
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.text import brief
 from .._document import Document
+from .._space import lengths
 
 # Generations a second. Past the rate of a screen, each frame takes a power of two of them.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, *(60 * 4**power for power in range(1, 7)))
@@ -25,6 +29,8 @@ _SECONDS_OF_A_QUICK_JUMP = 0.5
 _SAMPLES_OF_A_QUICK_JUMP, _SAMPLES_OF_A_SLOW_JUMP = 128, 16
 # A replay keeps the generation this far before its goal, so that the next steps back are quick.
 _WAYPOINT_LEAD = 64
+# Of a 1-D run's space-time diagram.
+_MOST_ROWS, _MOST_ROWS_A_FRAME, _LONGEST_ROW = 512, 64, 2**14
 ChartPoint = tuple[int, int]  # a generation and its population
 
 _MOST_POINTS = 400
@@ -81,13 +87,24 @@ def _thinned(points: tuple[ChartPoint, ...]) -> tuple[ChartPoint, ...]:
     return tuple(sorted({points[0], *highest.values(), points[-1]}))
 
 
+class PastRow(NamedTuple):
+    """A generation in 1-D."""
+
+    generation: int
+    cells: range
+    states: NDArray[np.uint8]
+    background: int
+
+
 class Moment(NamedTuple):
     """All that a playback needs to come back to where it was."""
 
-    # The start, then each generation that was edited by hand: where a jump backward sets out.
+    # The start, then each generation that was edited by hand. A jump backward sets out from
+    # one, and a run that reaches one takes it up.
     starts: tuple[Document, ...]
     present: Document
     chart: Chart
+    rows: tuple[PastRow, ...]
 
 
 class _SliceOver(Exception):
@@ -114,11 +131,15 @@ class Playback:
         self.starts: tuple[Document, ...] = (self.present,)
         # During a replay it runs ahead of the universe, as far as the goal.
         self.chart = Chart.starting(universe.generation, universe.population)
+        # In 1-D, the latest generations, up to the present.
+        self.rows: tuple[PastRow, ...] = ()
+        self._before_replay: Moment | None = None
         self._waypoint: Document | None = None
         self._next_waypoint: int | None = None
         self._jump_length = 0
         self._seconds_jumped = 0.0
         self._due = 0.0
+        self._note()
 
     @property
     def start(self) -> Document:
@@ -135,28 +156,29 @@ class Playback:
         return self._next_waypoint is not None and self.goal is not None
 
     def moment(self) -> Moment:
-        return Moment(self.starts, self.present, self.chart)
+        return Moment(self.starts, self.present, self.chart, self.rows)
 
     def restore(self, moment: Moment) -> None:
         self._begin(moment.present)
-        self.starts, self.chart = moment.starts, moment.chart
+        self.starts, self.chart, self.rows = moment.starts, moment.chart, moment.rows
         self.pause()
 
     def load(self, start: Document) -> None:
         """Begin again from another start. If that is refused, nothing changes."""
         self._begin(start)
-        self.starts = (self.present,)
+        self.starts, self.rows = (self.present,), ()
         self.chart = Chart.starting(self.universe.generation, self.universe.population)
         self.pause()
 
     def edit(self, document: Document) -> None:
-        """Replace the present generation's cells."""
+        """Replace the present generation's cells, and forget any later edit."""
         self._begin(document)
         now = document.generation, self.universe.population
         earlier = [start for start in self.starts if start.generation < document.generation]
         self.starts = (*earlier, document)
         chart = self.chart.until(document.generation - 1) if earlier else Chart.starting(*now)
         self.chart = chart.extended(*now)
+        self._note()
 
     def play(self) -> None:
         self.pause()
@@ -166,6 +188,11 @@ class Playback:
         self.playing, self.goal, self._next_waypoint = False, None, None
         self.chart = self.chart.until(self.universe.generation)
         self._note()
+
+    def abandon_replay(self) -> None:
+        """Return to where it began: the generations on its way are none that was asked for."""
+        if self.is_replaying and self._before_replay:
+            self.restore(self._before_replay)
 
     def later(self, generations: int) -> int:
         """The generation so many on or back, counting from where a jump under way will end."""
@@ -178,10 +205,11 @@ class Playback:
                 f"This pattern starts at generation {brief(self.start.generation)}."
             )
         if generation < self.universe.generation:
-            self.starts = tuple(start for start in self.starts if start.generation <= generation)
-            if self._waypoint and self._waypoint.generation > generation:
-                self._waypoint = None
-            self._become(self._waypoint or self.starts[-1])
+            if not self.is_replaying:
+                self._before_replay = self.moment()
+            known = (*self.starts, self._waypoint or self.start)
+            earlier = (each for each in known if each.generation <= generation)
+            self._become(max(earlier, key=attrgetter("generation")))
             self._next_waypoint = generation - _WAYPOINT_LEAD
         self.chart = self.chart.until(generation)
         self.playing, self.goal = False, generation
@@ -197,16 +225,33 @@ class Playback:
 
     def advance(self) -> None:
         """Work for about a tenth of a second at most. A failure pauses."""
-        universe, stepper = self.universe, inside(self.universe).stepper
+        now, is_line, repeats = self.universe.generation, self.universe.dimensions == 1, 1
         if self.goal is not None:
-            expected = self.goal - universe.generation
-            stride = min(self.goal, self._next_stop()) - universe.generation
+            expected = self.goal - now
+            stride = min(self.goal, self._next_stop()) - now
+            if is_line:
+                stride = max(1, min(stride, expected - _MOST_ROWS))
         else:
             expected = self.speed * _SECONDS_EXPECTED
             stride = max(1, self.speed // _MOST_FRAMES_A_SECOND)
+            if is_line:
+                stride, repeats = 1, min(stride, _MOST_ROWS_A_FRAME)
             # Keep the pace after a small delay, but never hurry to make up for a long one.
-            now, interval = perf_counter(), stride / self.speed
-            self._due = (self._due if now - self._due < interval else now) + interval
+            time, interval = perf_counter(), stride * repeats / self.speed
+            self._due = (self._due if time - self._due < interval else time) + interval
+        for _ in range(repeats):
+            self._step(stride, expected)
+        if self.universe.generation == self._next_waypoint:
+            self._waypoint = self.present
+        if self.universe.generation == self.goal:
+            self.pause()
+
+    def _step(self, stride: int, expected: int) -> None:
+        """At most a stride, and no further than the next generation that was edited."""
+        universe, stepper = self.universe, inside(self.universe).stepper
+        edit = next((each for each in self.starts if each.generation > universe.generation), None)
+        if edit:
+            stride = min(stride, edit.generation - universe.generation)
         self._present, seconds = None, stepper.seconds
         try:
             stepper.expect(expected)
@@ -216,11 +261,9 @@ class Playback:
             self.pause()
             raise
         self._seconds_jumped += stepper.seconds - seconds
+        if edit and edit.generation == universe.generation:
+            self._become(edit)
         self._note()
-        if universe.generation == self._next_waypoint:
-            self._waypoint = self.present
-        if universe.generation == self.goal:
-            self.pause()
 
     def _next_stop(self) -> int:
         """The next generation of a jump that is worth keeping or charting."""
@@ -246,11 +289,24 @@ class Playback:
             self.speed = _usual_speed(self.universe)
 
     def _become(self, document: Document) -> None:
-        self.universe = inside(self.universe).again(document)
+        self.universe = Universe(document, **inside(self.universe).resources)
         self._present = None
 
     def _note(self) -> None:
         self.chart = self.chart.extended(self.universe.generation, self.universe.population)
+        if self.universe.dimensions == 1:
+            self.rows = _rows_up_to(self.present, self.rows)
+
+
+def _rows_up_to(present: Document, rows: tuple[PastRow, ...]) -> tuple[PastRow, ...]:
+    """The present generation, after as many of the rows as lead up to it without a gap."""
+    box = present.cells.bounds or (range(0),)
+    if lengths(box)[0] > _LONGEST_ROW:
+        return ()
+    count = present.generation - rows[0].generation if rows else 0
+    earlier = rows[:count][1 - _MOST_ROWS :] if 0 <= count <= len(rows) else ()
+    states = present.cells.state_window(box)
+    return (*earlier, PastRow(present.generation, box[0], states, present.background))
 
 
 @contextmanager

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..._api.arguments import in_dimensions
+from ..._api.pattern import Pattern
 from ..._base.errors import BadValueError
 from ..._base.text import parse_count, quoted
 from ..._cells import Bitmap, CellList, Cells, from_listed, place
-from ..._cells.editing import difference, recoloured, union
+from ..._cells.editing import recoloured
 from ..._document import Document
 from ..._rules import (
     LIFE,
@@ -38,6 +39,7 @@ from ..._space import (
 )
 
 MOST_EDITED = 5_000_000
+SOUP_NAME = "Random soup"
 _MOST_SOUP_DIMENSIONS = 8
 # Dimensions: the side of a board or a soup that nobody has chosen, and a density that lasts.
 _USUAL = {1: (96, 0.5), 2: (96, 0.35), 3: (16, 0.12), 4: (8, 0.04)}
@@ -45,17 +47,35 @@ _LONGEST_PREAMBLE = 2**16  # bytes of comments before a rule file begins
 _ENDLESS = ("inf", "∞")
 
 
-def painted(document: Document, strokes: dict[Cell, int]) -> Document:
-    """With these cells in these states: the same document, if they already are."""
-    cells = document.cells
-    if cells.population > MOST_EDITED:
-        raise BadValueError(f"A pattern of more than {MOST_EDITED:,} cells cannot be drawn on.")
-    changed = {cell: state for cell, state in strokes.items() if cells.state_at(cell) != state}
+def painted(board: Pattern, strokes: dict[Cell, int]) -> Pattern | None:
+    """With these cells in these states, or None if they already are."""
+    check_editable(board)
+    changed = {cell: state for cell, state in strokes.items() if board.state(cell) != state}
     if not changed:
-        return document
+        return None
     places, states = np.array(list(changed), object), np.array(list(changed.values()))
-    rest = difference(cells, from_listed(places, np.ones_like(states)))
-    return replace(document, cells=union(rest, from_listed(places, states)))
+    return (board - Pattern(changed)) | Pattern._of(from_listed(places, states))
+
+
+def check_editable(board: Pattern) -> None:
+    if board.population > MOST_EDITED:
+        raise BadValueError(f"A pattern of more than {MOST_EDITED:,} cells cannot be edited here.")
+
+
+def piece_for(present: Document, document: Document) -> Pattern:
+    """A pattern's cells, to be added to those of the present generation."""
+    cells, dimensions = document.cells, present.cells.dimensions
+    if cells.bounds is None:
+        raise BadValueError("No live cells were found in that.")
+    advice = "To open it by itself, choose Replace and load it."
+    if max(lengths(cells.bounds)[dimensions:], default=1) > 1:
+        raise BadValueError(
+            f"That pattern is {cells.dimensions}-D, so it cannot be added. {advice}"
+        )
+    if cells.top_state >= Rule(present.rule or LIFE).states:
+        raise BadValueError(f"That pattern has states that this rule lacks. {advice}")
+    check_editable(Pattern._of(cells))
+    return Pattern._of(flattened(cells, dimensions))
 
 
 def cleared(start: Document) -> Document:
@@ -68,7 +88,7 @@ def soup(start: Document, density: float | None) -> Document:
         raise BadValueError(f"A soup has at most {_MOST_SOUP_DIMENSIONS} dimensions here.")
     side, usual = _usual(dimensions)
     size = tuple(length or side for length in start.size or (None,) * dimensions)
-    return _same_settings(start, Bitmap.random(size, density or usual, None), "Random soup")
+    return _same_settings(start, Bitmap.random(size, density or usual, None), SOUP_NAME)
 
 
 def pasted(start: Document, document: Document, own_rules: Mapping[str, Rule]) -> Document:
@@ -81,7 +101,7 @@ def pasted(start: Document, document: Document, own_rules: Mapping[str, Rule]) -
         return document
     if start.cells.dimensions == 1 and lengths(document.cells.bounds or ())[1] > 1:
         return document
-    cells = _flattened(document.cells, start.cells.dimensions)
+    cells = flattened(document.cells, start.cells.dimensions)
     document = replace(document, cells=cells, rule=start.rule)
     return _on(document, _surface(start), "Enlarge the board, or choose infinite edges.")
 
@@ -126,7 +146,7 @@ def with_dimensions(start: Document, text: str) -> Document:
     dimensions = dimension_count(parse_count(text, "dimensions"))
     if dimensions == start.cells.dimensions:
         return start
-    start = replace(start, cells=_flattened(start.cells, dimensions), comments=(), background=0)
+    start = replace(start, cells=flattened(start.cells, dimensions), comments=(), background=0)
     if start.size is None:
         return start
     added = (_usual(dimensions)[0],) * (dimensions - len(start.size))
@@ -216,7 +236,7 @@ def _same_settings(start: Document, cells: Cells, name: str | None) -> Document:
     return Document(cells, start.rule, start.edges, start.size, name=name, seam=start.seam)
 
 
-def _flattened(cells: Cells, dimensions: int) -> Cells:
+def flattened(cells: Cells, dimensions: int) -> Cells:
     """In more dimensions, or in fewer if the cells are one layer thick along the axes lost."""
     if dimensions >= cells.dimensions or (
         cells.bounds and max(lengths(cells.bounds)[dimensions:]) > 1

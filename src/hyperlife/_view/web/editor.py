@@ -1,23 +1,34 @@
-"""A playback whose every change can be undone: drawing, loading, clearing and settings."""
+"""A playback whose every change can be undone: drawing, moving, loading, naming and settings."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+from ..._api.pattern import Pattern
 from ..._api.universe import Universe, inside
 from ..._document import Document
 from ..._space import Cell, Space
 from ..playback import Moment, Playback
-from . import editing
+from . import editing, gallery
+from .selection import Selection
 
 _MOST_UNDONE = 200
 # In all the steps that are kept. A larger pattern is a tree, and counts as `_MOST_CELLS_A_STEP`.
 _MOST_CELLS_KEPT, _MOST_CELLS_A_STEP = 40_000_000, 5_000_000
 
 
+class Provenance(NamedTuple):
+    # It stays the same while cells are edited, so the camera can stay where it is.
+    number: int
+    is_built_in: bool
+    # Whether the user chose the settings. Otherwise they came with the pattern, and go with it.
+    are_settings_chosen: bool
+    is_start_edited: bool = False
+
+
 class Version(NamedTuple):
     moment: Moment
-    is_start_drawn: bool
-    # Versions with the same number differ only by drawing, so the camera can stay where it is.
-    pattern: int
+    provenance: Provenance
+    selection: Selection | None
 
 
 class UndoHistory(NamedTuple):
@@ -31,76 +42,97 @@ class UndoHistory(NamedTuple):
 class Editor:
     def __init__(self, universe: Universe) -> None:
         self.playback = Playback(universe)
-        self.pattern = 0
+        name = self.playback.start.name
+        self.provenance = Provenance(0, gallery.is_built_in(name), gallery.is_plain_life(name))
+        self.selection: Selection | None = None
         self.done: tuple[Version, ...] = ()
         self.undone: tuple[Version, ...] = ()
-        self._is_start_drawn = False
-        # The state that the stroke in hand gives, its cells not yet made, and what came before it.
+        # The state that the stroke in hand gives, and its cells that are not yet made.
         self._stroke_state: int | None = None
         self._pending: dict[Cell, int] = {}
-        self._before_stroke: UndoHistory | None = None
+        # Set by a gesture's first change. Its later ones join that, as one step to undo.
+        self._before_gesture: UndoHistory | None = None
 
     @property
     def space(self) -> Space:
         return inside(self.playback.universe).settings.space
 
     @property
+    def board(self) -> Pattern:
+        return Pattern._of(self.playback.present.cells)
+
+    @property
+    def shown(self) -> Document:
+        """The present generation, under any piece that floats."""
+        if self.selection and self.selection.is_floating:
+            cells = (self.selection.cells(self.board) | self.board)._cells
+            return replace(self.playback.present, cells=cells)
+        return self.playback.present
+
+    @property
     def is_edited(self) -> bool:
-        return self._is_start_drawn or len(self.playback.starts) > 1
+        return self.provenance.is_start_edited or len(self.playback.starts) > 1
+
+    @property
+    def drawing(self) -> Document:
+        """What new settings apply to: the cells as they were last edited, as a start."""
+        return replace(self.playback.starts[-1], generation=self.playback.start.generation)
 
     def history(self) -> UndoHistory:
-        present = Version(self.playback.moment(), self._is_start_drawn, self.pattern)
-        return UndoHistory(present, self.done, self.undone)
+        return UndoHistory(self._version(), self.done, self.undone)
 
     def resume(self, history: UndoHistory) -> None:
         self.playback.restore(history.present.moment)
-        _, self._is_start_drawn, self.pattern = history.present
-        self.done, self.undone, self._before_stroke = history.done, history.undone, None
+        _, self.provenance, self.selection = history.present
+        self.done, self.undone, self._before_gesture = history.done, history.undone, None
 
     def undo(self) -> None:
         if self.done:
-            self.resume(
-                UndoHistory(self.done[-1], self.done[:-1], (*self.undone, self.history().present))
-            )
+            self.resume(UndoHistory(self.done[-1], self.done[:-1], (*self.undone, self._version())))
 
     def redo(self) -> None:
         if self.undone:
-            self.resume(
-                UndoHistory(self.undone[-1], (*self.done, self.history().present), self.undone[:-1])
-            )
+            *undone, version = self.undone
+            self.resume(UndoHistory(version, (*self.done, self._version()), tuple(undone)))
 
-    def load(self, start: Document) -> None:
+    def load(self, start: Document, *, is_built_in: bool = False) -> None:
         """Begin another pattern. If it is refused, nothing changes."""
+        are_chosen = self.provenance.are_settings_chosen and self._has_settings_of(start)
         self._start_from(start)
-        self._is_start_drawn = False
+        self.provenance = Provenance(self.provenance.number, is_built_in, are_chosen)
 
     def adjust(self, start: Document) -> None:
         """Begin the same pattern under other settings, unless they are those that it has."""
-        now = inside(self.playback.universe)
-        new = inside(now.again(start))
-        if new.settings.space != now.settings.space or not editing.is_same_rule(
-            new.settings.rule, now.settings.rule
-        ):
+        if not self._has_settings_of(start):
+            is_edited = self.is_edited
             self._start_from(start)
+            self.provenance = self.provenance._replace(
+                are_settings_chosen=True, is_start_edited=is_edited
+            )
 
     def reset(self) -> None:
-        """Only a reset that loses some drawing is a change."""
-        if len(self.playback.starts) > 1:
-            self._start_from(self.playback.start)
-        else:
-            self.playback.load(self.playback.start)
+        playback = self.playback
+        if len(playback.starts) > 1 or playback.universe.generation > playback.start.generation:
+            self._start_from(playback.start)
+        playback.pause()
 
-    def jump(self, generation: int) -> None:
-        """So is a jump back past some drawing."""
-        starts = self.playback.starts
-        before = self.history().present if generation < starts[-1].generation else None
-        self.playback.jump(generation)
-        if before:
+    def rename(self, name: str | None) -> None:
+        before = self._version()
+        if name != before.moment.present.name:
+            starts = tuple(replace(start, name=name) for start in before.moment.starts)
+            present = replace(before.moment.present, name=name)
+            self.playback.restore(before.moment._replace(starts=starts, present=present))
             self._keep(before)
 
-    def begin_stroke(self) -> None:
+    def begin_gesture(self) -> None:
         self.flush_stroke()
-        self._stroke_state = self._before_stroke = None
+        self._stroke_state = self._before_gesture = None
+
+    def cancel_gesture(self) -> None:
+        """As if it had never begun."""
+        self._pending = {}
+        if self._before_gesture:
+            self.resume(self._before_gesture)
 
     def stroke(self, cell: Cell, state: int) -> None:
         """A stroke gives its cells a state, but rubs them out if the first already had it."""
@@ -108,29 +140,56 @@ class Editor:
             self._stroke_state = 0 if self.playback.present.cells.state_at(cell) == state else state
         self._pending[cell] = self._stroke_state
 
-    def erase_stroke(self) -> None:
-        """As if the last stroke had never begun."""
-        self._pending = {}
-        if self._before_stroke:
-            self.resume(self._before_stroke)
-
     def flush_stroke(self) -> None:
         """Make the cells of a stroke all at once, because each edit starts a new engine."""
         pending, self._pending = self._pending, {}
-        present = self.playback.present if pending else None
-        if present is None or (edited := editing.painted(present, pending)) is present:
-            return
+        if pending and (board := editing.painted(self.board, pending)) is not None:
+            self.change(board, self.selection)
+
+    def change(
+        self, board: Pattern | None, selection: Selection | None, *, is_earlier: bool = False
+    ) -> None:
+        """Give this generation, or the one before, any other cells, and select anew."""
         before = self.history()
-        self.playback.edit(edited)
-        self._is_start_drawn |= len(self.playback.starts) == 1
-        if self._before_stroke is None:
+        if board is not None:
+            present = self._own(self.playback.present)
+            generation = self.playback.later(-1) if is_earlier else present.generation
+            self.playback.edit(replace(present, cells=board._cells, generation=generation))
+            if len(self.playback.starts) == 1:
+                self.provenance = self.provenance._replace(is_start_edited=True)
+        self.selection = selection
+        if self._before_gesture is None:
             self._keep(before.present)
-            self._before_stroke = before
+            self._before_gesture = before
+
+    def put_down(self) -> None:
+        """Make a selection's piece part of the board, before anything else changes that."""
+        if self.selection and self.selection.is_floating:
+            self.change(self.selection.cells(self.board) | self.board, None)
+            self._before_gesture = None
+        elif self.selection:
+            self.selection = Selection(self.selection.box)
+
+    def _own(self, document: Document) -> Document:
+        """A built-in that is edited is another pattern, which its finder did not find."""
+        if self.is_edited or not self.provenance.is_built_in:
+            return document
+        name = None if gallery.is_built_in(document.name) else document.name
+        return replace(document, name=name, comments=())
+
+    def _has_settings_of(self, start: Document) -> bool:
+        now = inside(self.playback.universe)
+        new = inside(Universe(start, **now.resources)).settings
+        return new.space == self.space and editing.is_same_rule(new.rule, now.settings.rule)
+
+    def _version(self) -> Version:
+        return Version(self.playback.moment(), self.provenance, self.selection)
 
     def _start_from(self, start: Document) -> None:
-        before = self.history().present
+        before = self._version()
         self.playback.load(start)
-        self.pattern = 1 + max(version.pattern for version in (before, *self.done))
+        number = 1 + max(version.provenance.number for version in (before, *self.done))
+        self.provenance, self.selection = self.provenance._replace(number=number), None
         self._keep(before)
 
     def _keep(self, version: Version) -> None:
@@ -140,4 +199,4 @@ class Editor:
             if cells > _MOST_CELLS_KEPT:
                 break
             kept.append(older)
-        self.done, self.undone, self._before_stroke = tuple(kept[::-1]), (), None
+        self.done, self.undone, self._before_gesture = tuple(kept[::-1]), (), None

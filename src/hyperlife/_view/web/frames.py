@@ -1,35 +1,41 @@
 """A frame for the page: a header of words and numbers, and a body that follows the window."""
 
 import math
+import re
 from functools import lru_cache
 
 import numpy as np
 
 from ..._base.text import brief, digits, printable
+from ..._cells import Cells, from_states, place
 from ..._drawing.captions import surface_in_words
-from ..._drawing.cubes import MOST_CUBES_A_SIDE
+from ..._drawing.cubes import MOST_CUBES_A_SIDE, cube_side, layer_key
 from ..._drawing.sampling import blocks, four_axes, pixels_of, sample, sample_states, tones
+from ..._drawing.scene import PALETTES
 from ..._drawing.seams import Arrow, joined_edges
 from ..._drawing.states import has_state_colours, state_colours, state_names
 from ..._drawing.svg import hex_colour
 from ..._rules import Rule
-from ..._space import Box, axis_name, overlap, spell_size, volume
+from ..._space import Box, axis_name, lengths, overlap, spell_size, volume
 from ..camera import HexagonalCamera
 from ..playback import Chart
 from .editor import Editor
 from .messages import Fields
+from .selection import Selection
 from .viewport import VIEWS, Viewport
 
 _MOST_SLIDERS = 6
+_WIDEST_DIAGRAM = 2**14  # cells on each side of the middle
+_SCRIPT = re.compile(r"\[\[.*?(\]\]|$)", re.DOTALL)  # LifeViewer's
 _FARTHEST = 10**5  # pixels
 
 
-def picture(viewport: Viewport, rule: Rule) -> tuple[Fields, bytes]:
+def picture(viewport: Viewport, rule: Rule, selection: Selection | None) -> tuple[Fields, bytes]:
     document, depth = viewport.document, viewport.depth
     header, body = (_cubes if viewport.view == "cubes" else _tiles)(
         viewport, has_state_colours(rule)
     )
-    first_slid = 2 if viewport.view == "layers" and header["remark"] else VIEWS[viewport.view]
+    first_slid = 2 if viewport.view == "layers" else VIEWS[viewport.view]
     if viewport.space.dimensions > 2 and document.cells.population and not body.strip(b"\0"):
         header["remark"] = header["remark"] or "The live cells are elsewhere"
     sliders = [
@@ -47,6 +53,7 @@ def picture(viewport: Viewport, rule: Rule) -> tuple[Fields, bytes]:
         following=viewport.is_following,
         canDraw=viewport.can_draw,
         sliders=sliders,
+        selection=selection and _selection(viewport, selection),
         background=document.background,
         states=_key(rule) if has_state_colours(rule) else None,
     )
@@ -70,8 +77,9 @@ def _tiles(viewport: Viewport, shows_states: bool) -> tuple[Fields, bytes]:
     If they are mirrored along w, as from any flat seed, those past the middle are left out.
     """
     grid, camera, zoom = viewport.grid, viewport.camera, viewport.camera.zoom
-    cells = viewport.document.cells
     visible = camera.visible(grid.width, grid.height)
+    past = max(0, len(viewport.rows) - 1)
+    cells = _space_time(viewport, visible[0]) if past else viewport.document.cells
     pixels = tuple(pixels_of(axis, zoom) for axis in visible)
     by_state = shows_states and not zoom and not viewport.document.background
 
@@ -93,7 +101,8 @@ def _tiles(viewport: Viewport, shows_states: bool) -> tuple[Fields, bytes]:
         body = (sent if by_state else tones(sent)).tobytes()
     step, is_hexagonal = camera.scale * 2**zoom, isinstance(camera, HexagonalCamera)
     first = camera.middle_of(tuple(axis.start for axis in pixels), grid.width, grid.height, zoom)
-    room = (range(n) if n else seen for n, seen in zip(viewport.sides, visible, strict=True))
+    room = [range(n) if n else seen for n, seen in zip(viewport.sides, visible, strict=True)]
+    room[1] = range(room[1].start - past, room[1].stop)
     z, w = viewport.depth.z_and_w
     header = {
         "grid": {**vars(grid), "z": list(map(brief, grid.z)), "w": list(map(brief, grid.w))},
@@ -108,9 +117,56 @@ def _tiles(viewport: Viewport, shows_states: bool) -> tuple[Fields, bytes]:
         "room": within_tile(tuple(room)),
         "seams": seam_arrows(viewport) if viewport.view == "plane" else [],
         "shading": f"Shaded by density: {_side_in_words(zoom)} cells a dot" if zoom else "",
-        "remark": _layers_left_out(viewport),
+        "remark": "Time runs down" if past else _layers_left_out(viewport),
     }
     return header, body
+
+
+def _space_time(viewport: Viewport, visible: range) -> Cells:
+    """The present at y=0, under the generations before it, as they differ from its background."""
+    present, past = viewport.document, viewport.rows[:-1]
+    middle = (visible.start + visible.stop) // 2
+    [across] = overlap((visible,), (range(middle - _WIDEST_DIAGRAM, middle + _WIDEST_DIAGRAM),))
+    states = np.zeros((len(past) + 1, len(across)), np.uint8)
+    for line, row in zip(states, past, strict=False):
+        first, stop = max(across.start, row.cells.start), min(across.stop, row.cells.stop)
+        if first < stop:
+            own = row.states[first - row.cells.start : stop - row.cells.start]
+            line[first - across.start : stop - across.start] = own
+        if row.background != present.background:
+            line ^= 1
+    states[-1] = present.cells.state_window((across,))
+    return place(from_states(states), (across.start, -len(past)))
+
+
+def _selection(viewport: Viewport, selection: Selection) -> Fields:
+    """Its size, and if it is in sight, its first and last cube or its corners in each tile."""
+    box, size = selection.box, lengths(selection.box)
+    fields: Fields = {"floating": selection.is_floating, "size": spell_size(size[:_MOST_SLIDERS])}
+    if viewport.view == "cubes":
+        shown = viewport.cube_box
+        if volume(part := overlap(box, shown)):
+            side = cube_side(shown)
+            fields["cubes"] = [
+                [(own.start - whole.start) // side, (own.stop - 1 - whole.start) // side]
+                for own, whole in zip(part[:3], shown, strict=False)
+            ]
+        return fields
+    grid, camera = viewport.grid, viewport.camera
+    spare = 4 << camera.zoom
+    plane = (
+        range(a.start - spare, a.stop + spare) for a in camera.visible(grid.width, grid.height)
+    )
+    shown = (*plane, grid.z, grid.w, *viewport.depth.fixed(4))
+    if volume(part := overlap((*four_axes(box), *box[4:]), shown)):
+        x, y, z, w = part[:4]
+        corners = ((x.start, y.start), (x.stop, y.start), (x.stop, y.stop), (x.start, y.stop))
+        fields["corners"] = [
+            list(map(float, camera.corner_of(each, grid.width, grid.height))) for each in corners
+        ]
+        fields["z"] = [z.start - grid.z.start, z.stop - grid.z.start]
+        fields["w"] = [w.start - grid.w.start, w.stop - grid.w.start]
+    return fields
 
 
 def _layers_left_out(viewport: Viewport) -> str:
@@ -134,6 +190,12 @@ def _cubes(viewport: Viewport, by_state: bool) -> tuple[Fields, bytes]:
     ]
     header = {
         "size": voxels.shape[::-1],
+        "ends": [(brief(axis.start), brief(axis.stop - 1)) for axis in box[:3]],
+        "layerKey": {
+            name: [(hex_colour(colour), words) for colour, words in layer_key(box[2], side, theme)]
+            for name, theme in PALETTES.items()
+            if not by_state
+        },
         "byState": by_state,
         "shading": f"Each cube stands for {spell_size([side] * 3)} cells" if side > 1 else "",
         "remark": ". ".join(filter(None, remarks)),
@@ -174,10 +236,10 @@ def status(editor: Editor) -> Fields:
     universe = playback.universe
     rule = printable(str(universe.rule))
     return {
-        "name": printable(playback.start.name or "")[:200],
-        "about": printable(" ".join(playback.start.comments[:2]))[:200],
+        "name": printable(playback.present.name or "")[:200],
+        "about": _description(playback.present.comments),
         "universe": ", ".join([f"{rule} in {space.dimensions}-D", *surface_in_words(space)]),
-        "pattern": editor.pattern,
+        "pattern": editor.provenance.number,
         "edited": editor.is_edited,
         "canUndo": bool(editor.done),
         "canRedo": bool(editor.undone),
@@ -192,6 +254,12 @@ def status(editor: Editor) -> Fields:
         "goal": None if playback.goal is None else brief(playback.goal),
         "chart": _drawn(playback.chart),
     }
+
+
+@lru_cache(8)
+def _description(comments: tuple[str, ...]) -> str:
+    lines = _SCRIPT.sub("", "\n".join(comments)).splitlines()
+    return printable(" ".join([line.strip() for line in lines if line.strip()][:2]))[:200]
 
 
 def _drawn(chart: Chart) -> Fields:

@@ -5,13 +5,12 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from ... import _formats
-from ..._api.arguments import in_dimensions
 from ..._cells import Bitmap
 from ..._document import Document
 from ..._formats.builtins import CLASSICS, OTHERS
 from ..._rules import Rule
 from ..._rules.notations.names import NAMED
-from .editing import centred
+from .editing import SOUP_NAME, centred, flattened
 from .messages import Fields
 
 
@@ -45,10 +44,19 @@ def choices() -> Fields:
     }
 
 
+def is_built_in(name: str | None) -> bool:
+    return name in (SOUP_NAME, *NAMES, *(each.name for each in (*CLASSICS, *OTHERS)))
+
+
+def is_plain_life(name: str | None) -> bool:
+    """Whether this is the name of a built-in that brings no settings of its own."""
+    return any(each.name == name for each in CLASSICS)
+
+
 def start(name: str) -> Document:
     pattern, soup, density, torus, dimensions = _ENTRIES[name]
     if pattern:
-        cells = in_dimensions(_formats.read_text(pattern).cells, dimensions)
+        cells = flattened(_formats.read_text(pattern).cells, dimensions)
     else:
         cells = Bitmap.random((soup,) * dimensions, density, _SEED)
     size = (torus,) * dimensions if torus else None

@@ -78,8 +78,8 @@ def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, heigh
 
 
 def _label_size(width: int, height: int) -> int:
-    """From 11 pixels on a phone, to 22 on a projector."""
-    return max(11, min(width // 62, height // 36))
+    """From 12 pixels on a phone, to 22 on a projector."""
+    return max(12, min(width // 62, height // 36))
 
 
 def _side(pitch: int) -> int:

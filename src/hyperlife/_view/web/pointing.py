@@ -36,9 +36,8 @@ def pointed(request: Request, viewport: Viewport, universe: Universe) -> Fields 
     pixel = pixel_of(request, viewport)
     if not viewport.grid.find(*pixel):
         return None
-    opening = "Click to open this layer." * (viewport.view == "layers")
     if viewport.camera.zoom:
-        return {"middle": pixel, "hint": opening or "Zoom in to see or draw single cells."}
+        return {"middle": pixel, "hint": "Zoom in to see or draw single cells."}
     if not (cell := viewport.cell_at(*pixel)):
         return None
     return {
@@ -46,7 +45,6 @@ def pointed(request: Request, viewport: Viewport, universe: Universe) -> Fields 
         **_neighbours(viewport, universe.rule),
         "middle": viewport.middle_of(cell),
         "side": float(viewport.camera.scale),
-        "hint": "" if viewport.can_draw else opening or "Zoom in to draw.",
     }
 
 

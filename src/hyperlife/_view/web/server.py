@@ -9,6 +9,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.resources import files
 from types import FrameType
 
@@ -26,6 +27,11 @@ from ..._base.errors import ResourceError
 from ..._base.signals import STOP_SIGNALS, handling
 from .session import MOST_UPLOADED, Session, TabStore
 
+# Each open tab's session, and the task that sends its messages.
+_Conversations = dict[Session, asyncio.Task[None]]
+
+_SECONDS_TO_BACK_UP = 10
+_SERVICE_RESTART = 1012
 _USUAL_PORT = 8323
 _WINDOWS_PORT_IN_USE = 10048
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
@@ -52,8 +58,9 @@ def serve_page(universe: Universe, port: int | None, announce: Callable[[str, st
     browser's command line, which other users of the machine can read.
     """
     tokens = secrets.token_hex(24), secrets.token_hex(24)
+    conversations: _Conversations = {}
     config = uvicorn.Config(
-        _guarded(_application(universe), *tokens),
+        _guarded(_application(universe, conversations), *tokens),
         log_level="error",
         lifespan="off",
         ws_max_size=MOST_UPLOADED + 4096,
@@ -64,17 +71,29 @@ def serve_page(universe: Universe, port: int | None, announce: Callable[[str, st
     config.load()
     with _listen(port) as listener:
         home = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
-        _Server(config, lambda: announce(home + tokens[0], home + tokens[1])).run([listener])
+        ready = partial(announce, *(home + token for token in tokens))
+        _Server(config, ready, conversations).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
+    def __init__(
+        self, config: uvicorn.Config, on_ready: Callable[[], None], conversations: _Conversations
+    ) -> None:
         super().__init__(config)
         self._on_ready = on_ready
+        self._conversations = conversations
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Let each tab back up what it shows."""
+        for session in self._conversations:
+            session.submit(None)
+        if self._conversations:
+            await asyncio.wait(self._conversations.values(), timeout=_SECONDS_TO_BACK_UP)
+        await super().shutdown(sockets)
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -137,7 +156,7 @@ def _guarded(application: ASGIApp, token: str, single_use: str) -> ASGIApp:
     return guarded
 
 
-def _application(universe: Universe) -> Starlette:
+def _application(universe: Universe, conversations: _Conversations) -> Starlette:
     # Read once, so that no request ever names a file.
     assets = {
         file.name: (file.read_bytes(), _MEDIA_TYPES[suffix])
@@ -156,14 +175,16 @@ def _application(universe: Universe) -> Starlette:
 
     async def tab(websocket: WebSocket) -> None:
         await websocket.accept()
-        await _converse(websocket, universe, store)
+        await _converse(websocket, universe, store, conversations)
 
     return Starlette(
         routes=[Route("/", asset), Route("/{name}", asset), WebSocketRoute("/socket", tab)]
     )
 
 
-async def _converse(websocket: WebSocket, universe: Universe, store: TabStore) -> None:
+async def _converse(
+    websocket: WebSocket, universe: Universe, store: TabStore, conversations: _Conversations
+) -> None:
     loop = asyncio.get_running_loop()
     outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
 
@@ -181,14 +202,14 @@ async def _converse(websocket: WebSocket, universe: Universe, store: TabStore) -
         with suppress(WebSocketDisconnect, RuntimeError):  # the tab has closed
             while (message := await outbox.get()) is not None:
                 await websocket.send_bytes(message)
-            await websocket.close()
+            await websocket.close(_SERVICE_RESTART)
 
     session = Session(universe, post, store, websocket.query_params.get("resume"))
     threading.Thread(target=work, daemon=True).start()
-    forwarding = asyncio.create_task(forward())
+    conversations[session] = asyncio.create_task(forward())
     try:
         while (message := await websocket.receive())["type"] == "websocket.receive":
             session.submit(message.get("bytes") or b"")
     finally:
         session.submit(None)
-        forwarding.cancel()
+        conversations.pop(session).cancel()

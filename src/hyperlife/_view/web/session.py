@@ -9,13 +9,15 @@ from time import perf_counter
 
 from ..._api.universe import Universe
 from ..._base.errors import HyperlifeError
-from ..._base.text import printable
+from ..._document import Document
 from ..playback import SPEEDS, notices_to
+from .editing import MOST_EDITED
 from .frames import picture, status
 from .gallery import choices
 from .messages import Fields, Request, pack
 from .pointing import pointed
-from .tab import SavedTab, Tab
+from .saving import Backups, spare_copy
+from .tab import SavedTab, Tab, for_the_page
 
 MOST_UPLOADED = 64 * 2**20
 _FRAMES_IN_FLIGHT = 2
@@ -23,13 +25,17 @@ _FRAMES_IN_FLIGHT = 2
 _WORK_TO_DRAWING = 4
 # A step back replays the run, which is not shown unless it takes longer than this.
 _SECONDS_OF_AN_UNSEEN_REPLAY = 0.4
+_SECONDS_BETWEEN_LOOKS = 0.05  # at whether a search has ended
 _MOST_CLOSED_TABS = 8
+# After a backup, the next waits this many times as long as it took: at rest, and while running.
+_WAIT_TO_BACKUP, _WAIT_TO_BACKUP_RUNNING = 4, 200
 
 
 class TabStore:
     """Shared by all sessions. A tab's ticket lasts as long as its socket, and a while after."""
 
     def __init__(self) -> None:
+        self.backups = Backups()
         self._lock = threading.Lock()
         self._kept: dict[str, SavedTab] = {}
         self._closed: list[str] = []
@@ -41,6 +47,8 @@ class TabStore:
             if ticket in self._closed:
                 self._closed.remove(ticket)
                 del self._kept[ticket]
+            elif saved:
+                saved = saved._replace(backup_key=None)
         return secrets.token_hex(16), saved
 
     def put(self, ticket: str, saved: SavedTab) -> None:
@@ -70,20 +78,33 @@ class Session:
         self._is_stale = False
         self._next_frame = 0.0
         self._pointer: Request | None = None
+        # The start and the present as last backed up, when that ended, and how long it took.
+        self._backed_up: tuple[Document | None, Document | None] = None, None
+        self._backup_ended = self._backup_seconds = 0.0
+        self._has_backup_failed = False
 
     def submit(self, message: bytes | None) -> None:
         """Queue a request, or None to stop."""
         self._inbox.put(message)
 
     def run(self) -> None:
-        self._tab, self._saved = Tab(self._first.copy(), self._saved, self._say), None
+        backups = self._store.backups
+        is_resumed = self._saved is not None
+        self._tab, self._saved = Tab(self._first.copy(), self._saved, backups, self._say), None
         self._playback = self._tab.editor.playback
         try:
             self._store.put(self._ticket, self._tab.saved())
             hello = {"ticket": self._ticket, "speeds": SPEEDS, "most": MOST_UPLOADED, **choices()}
-            self._say({"is": "hello", **hello})
+            self._say({"is": "hello", "backups": backups.earlier, "isResumed": is_resumed, **hello})
             with notices_to(lambda text: self._say({"is": "working", "text": text})):
                 self._serve()
+            with self._reporting():
+                self._tab.editor.flush_stroke()
+                self._tab.cancel_reversal()
+                self._playback.abandon_replay()
+                self._playback.pause()
+                self._send_frame()
+                self._back_up()
         finally:
             self._store.close(self._ticket)
 
@@ -97,10 +118,46 @@ class Session:
                 if self._seconds_to_wait() == 0:
                     self._is_stale = True
                     self._playback.advance()
+            if self._tab.reversal and self._tab.reversal.result.done():
+                self._is_stale = True
+                with self._reporting():
+                    self._tab.finish_reversal()
             is_due = self._playback.goal is None or perf_counter() >= self._next_frame
             if self._is_stale and self._credit and is_due:
                 with self._reporting():
                     self._send_frame()
+            if self._seconds_to_backup() == 0:
+                with self._reporting():
+                    self._back_up()
+
+    def _seconds_to_backup(self) -> float | None:
+        """None if none is needed. A huge pattern is backed up only at the end."""
+        playback, shown = self._playback, self._tab.viewport.document
+        if shown is self._backed_up[1] or playback.is_replaying or self._is_stale:
+            return None
+        if shown.cells.population > MOST_EDITED:
+            return None
+        is_running = playback.playing or playback.goal is not None
+        wait = self._backup_seconds * (_WAIT_TO_BACKUP_RUNNING if is_running else _WAIT_TO_BACKUP)
+        return max(0, self._backup_ended + wait - perf_counter())
+
+    def _back_up(self) -> None:
+        """Send the page what it shows as a file. Unless nothing has been done, keep it on disk."""
+        began, editor = perf_counter(), self._tab.editor
+        start, shown = self._playback.starts[-1], self._tab.viewport.document
+        new_start = None if start is self._backed_up[0] else start
+        self._backed_up = self._backed_up[0], shown
+        name, content = spare_copy(shown)
+        self._say({"is": "spare", "name": name}, content)
+        if (editor.done or shown.generation != start.generation) and not self._has_backup_failed:
+            try:
+                self._store.backups.keep(self._tab.backup_key, new_start, shown)
+                self._backed_up = start, shown
+            except HyperlifeError as error:
+                self._has_backup_failed = True
+                self._say({"is": "notice", "text": f"{error} So a new server cannot restore this."})
+        self._backup_ended = perf_counter()
+        self._backup_seconds = self._backup_ended - began
 
     def _seconds_to_wait(self) -> float | None:
         # A tab that is hidden stops painting, and so stops playing; but a jump goes on.
@@ -109,7 +166,9 @@ class Session:
 
     def _read_requests(self) -> bool:
         """Wait until there is work, and do all that the page has asked. False once it has gone."""
-        wait = self._seconds_to_wait()
+        looks = _SECONDS_BETWEEN_LOOKS if self._tab.reversal else None
+        waits = self._seconds_to_wait(), self._seconds_to_backup(), looks
+        wait = min((each for each in waits if each is not None), default=None)
         while True:
             try:
                 message = self._inbox.get(timeout=wait)
@@ -129,7 +188,7 @@ class Session:
             yield
         except (HyperlifeError, MemoryError) as error:
             text = str(error) if isinstance(error, HyperlifeError) else "Memory ran out."
-            self._say({"is": "error", "text": printable(text), "about": action})
+            self._say({"is": "error", "text": for_the_page(text), "about": action})
 
     def _handle(self, action: str, request: Request) -> None:
         if action == "painted":
@@ -156,10 +215,12 @@ class Session:
     def _send_frame(self) -> None:
         started = perf_counter()
         self._is_stale = False
-        self._tab.viewport.track(self._playback.present)
-        header, body = picture(self._tab.viewport, self._playback.universe.rule)
+        self._tab.track()
+        header, body = picture(
+            self._tab.viewport, self._playback.universe.rule, self._tab.editor.selection
+        )
         header.update(status(self._tab.editor), handled=self._handled, cell=self._pointed())
         self._store.put(self._ticket, self._tab.saved())
-        self._say({"is": "frame", **header}, body)
+        self._say({"is": "frame", "reversing": self._tab.reversal is not None, **header}, body)
         self._credit -= 1
         self._next_frame = perf_counter() + _WORK_TO_DRAWING * (perf_counter() - started)

@@ -1,17 +1,20 @@
 """What each of the page's requests does to a tab's universe, and to its view of it."""
 
+import re
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from io import BytesIO
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ... import _formats
 from ..._api.universe import Universe
+from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
-from ..._base.text import brief, parse_count, printable
+from ..._base.text import printable
 from ..._document import Document
-from ..._drawing.images import write_image
 from ..._drawing.look import Look
+from ..._drawing.states import known_rule
 from ..._formats.builtins import BUILT_INS
 from ..._rules import Rule
 from ..._space import EDGES
@@ -20,10 +23,21 @@ from . import editing, gallery
 from .editor import Editor, UndoHistory
 from .messages import Fields, Request
 from .pointing import cube_of, pixel_of
+from .saving import DOWNLOADS, Backups, download
+from .selecting import Selector
+from .selection import Selection
 from .viewport import VIEWS, Viewport
 
+if TYPE_CHECKING:
+    from .reversing import Reversal
+
 _LARGEST_WINDOW = 4096
-_DOWNLOADS = ("rle", "txt", "mc", "hyperlife", "png", "svg")
+_LONGEST_NAME = 200
+# These go on with the gesture before them.
+_CONTINUING = ("drag", "cancel-gesture")
+# These leave a replay or a search under way alone.
+_LOOKING = ("speed", "resize", "view", "pan", "zoom", "fit", "follow", "open-layer")
+_FOR_THE_COMMAND = re.compile(r"--[a-z]{2}|`hyperlife |\bload\(|`load`")
 
 
 class SavedTab(NamedTuple):
@@ -32,50 +46,109 @@ class SavedTab(NamedTuple):
     history: UndoHistory
     viewport: Viewport
     speed: int
+    copied: Document | None
+    backup_key: str | None
+
+
+def for_the_page(message: str) -> str:
+    """Without the sentences that advise a user of the command or the library."""
+    first, *others = re.split(r"(?<=\.) ", printable(message))
+    return " ".join([first, *(each for each in others if not _FOR_THE_COMMAND.search(each))])
 
 
 class Tab:
     def __init__(
-        self, universe: Universe, saved: SavedTab | None, say: Callable[[Fields, bytes], None]
+        self,
+        universe: Universe,
+        saved: SavedTab | None,
+        backups: Backups,
+        say: Callable[[Fields, bytes], None],
     ) -> None:
         self.editor = Editor(universe)
         self._playback = self.editor.playback
+        self._backups = backups
         self._say = say
         if saved:
             self.editor.resume(saved.history)
             self._playback.speed, self.viewport = saved.speed, saved.viewport.copy()
         else:
             self.viewport = Viewport(self._playback.present, self.editor.space)
+        self._selector = Selector(self.editor, self.viewport)
+        self.reversal: Reversal | None = None
+        self._selector.copied = saved.copied if saved else None
+        self.backup_key = (saved and saved.backup_key) or secrets.token_hex(8)
 
     def saved(self) -> SavedTab:
-        return SavedTab(self.editor.history(), self.viewport.copy(), self._playback.speed)
+        history, speed, copied = self.editor.history(), self._playback.speed, self._selector.copied
+        return SavedTab(history, self.viewport.copy(), speed, copied, self.backup_key)
+
+    def track(self) -> None:
+        self.viewport.track(self.editor.shown, self._playback.rows)
+
+    def cancel_reversal(self) -> None:
+        if self.reversal:
+            self.reversal.cancel()
+        self.reversal = None
+
+    def finish_reversal(self) -> None:
+        """Put the predecessor in the place of the selection or the board, or raise."""
+        assert self.reversal
+        editor, result, self.reversal = self.editor, self.reversal.result, None
+        found, selection = result.result(), editor.selection
+        editor.begin_gesture()
+        if selection:
+            rest = selection.others(editor.board)
+            editor.change(found | rest, Selection(found.bounds or selection.box, found, rest))
+        else:
+            editor.change(found, None, is_earlier=True)
+        self._notify(f"This is one predecessor{' of the selection by itself' * bool(selection)}.")
 
     def handle(self, action: str, request: Request) -> None:
+        editor = self.editor
+        if action not in _LOOKING:
+            self.cancel_reversal()
+        if action not in (*_LOOKING, "step", "back", "jump"):
+            self._playback.abandon_replay()
+        if action not in _CONTINUING and "fromX" not in request:
+            editor.begin_gesture()
+        self.viewport.is_held = action in ("draw", "grab", "drag")
+        number = editor.provenance.number
         if action == "draw":
             self._draw(request)
-            return
-        self.editor.flush_stroke()
-        pattern = self.editor.pattern
-        if self._change(action, request):
-            if self.editor.pattern != pattern or action == "reset":
-                self.viewport.begin(self._playback.present, self.editor.space)
+        elif self._selector.handle(action, request):
+            if action in ("copy", "cut") and (copied := self._selector.copied):
+                self._say({"is": "copied"}, download(copied, "rle").content)
+        elif self._change(action, request):
+            if editor.provenance.number != number or action == "reset":
+                self.viewport.begin(editor.shown, editor.space, self._playback.rows)
         elif not self._run(action, request):
-            self.viewport.track(self._playback.present)
+            self.track()
             self._look(action, request)
 
     # These two are false for an action that is not of their kind.
 
     def _run(self, action: str, request: Request) -> bool:
         playback = self._playback
+        if action in ("play", "step", "back", "jump", "reverse"):
+            self.editor.put_down()
         match action:
             case "play":
                 playback.play()
             case "pause":
                 playback.pause()
             case "step" | "back":
-                self.editor.jump(playback.later(1 if action == "step" else -1))
+                playback.jump(playback.later(1 if action == "step" else -1))
             case "jump":
-                self.editor.jump(parse_count(request.text("to")))
+                playback.jump(parse_count(request.text("to")))
+            case "reverse":
+                from .reversing import Reversal
+
+                playback.pause()
+                board, selection = self.editor.board, self.editor.selection
+                target = selection.cells(board) if selection else board
+                if not target:
+                    raise BadValueError("There are no live cells to reverse.")
+                self.reversal = Reversal(replace(playback.present, cells=target._cells))
             case "speed":
                 playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
             case _:
@@ -83,30 +156,36 @@ class Tab:
         return True
 
     def _change(self, action: str, request: Request) -> bool:
-        editor, start = self.editor, self._playback.start
+        editor = self.editor
+        if action in ("rule", "dimensions", "edges", "size"):
+            editor.put_down()
+        start = editor.drawing
         match action:
             case "undo":
                 editor.undo()
             case "redo":
                 editor.redo()
-            case "erase-stroke":
-                editor.erase_stroke()
+            case "cancel-gesture":
+                editor.cancel_gesture()
             case "reset":
                 editor.reset()
+            case "name":
+                editor.rename(" ".join(request.text("value").split())[:_LONGEST_NAME] or None)
             case "clear":
                 editor.load(editing.cleared(start))
             case "soup":
-                density = gallery.soup_density(
-                    self._playback.universe.rule, editor.space.dimensions
+                rule, dimensions = self._playback.universe.rule, editor.space.dimensions
+                editor.load(
+                    editing.soup(start, gallery.soup_density(rule, dimensions)), is_built_in=True
                 )
-                editor.load(editing.soup(start, density))
             case "classic":
-                name = request.text("name", *(classic.name for classic in BUILT_INS))
-                editor.load(_formats.read_named(name) or start)
+                self._built_in(request)
             case "exhibit":
-                editor.load(gallery.start(request.text("name", *gallery.NAMES)))
+                editor.load(gallery.start(request.text("name", *gallery.NAMES)), is_built_in=True)
             case "paste" | "open":
                 self._take(action, request)
+            case "restore":
+                self._restore(request)
             case "rule":
                 self._adjust(editing.with_rule(start, request.text("value"), self._own_rules()))
             case "dimensions":
@@ -142,26 +221,31 @@ class Tab:
                     viewport.fit()
             case "layer":
                 if (axis := request.whole("axis", 2)) < len(depth.chosen):
-                    viewport.choose_layer(axis, depth.chosen[axis] + request.whole("steps"))
+                    self._choose_layer(axis, depth.chosen[axis] + request.whole("steps"))
             case "slide":
                 if (axis := request.whole("axis", 2)) < len(depth.chosen):
                     offered = depth.offered[axis]
-                    viewport.choose_layer(
-                        axis, offered[request.whole("notch", 0, len(offered) - 1)]
-                    )
+                    self._choose_layer(axis, offered[request.whole("notch", 0, len(offered) - 1)])
             case "open-layer":
                 viewport.open_layer(*pixel_of(request, viewport))
             case "download":
-                self._download(request.text("as", *_DOWNLOADS))
+                self._download(request)
             case _:
                 request.text("do", "")
+
+    def _choose_layer(self, axis: int, layer: int) -> None:
+        """A piece that floats comes along."""
+        before = self.viewport.depth.chosen[axis]
+        self.viewport.choose_layer(axis, layer)
+        if self.editor.selection and self.editor.selection.is_floating:
+            self._selector.move(axis, self.viewport.depth.chosen[axis] - before)
 
     def _draw(self, request: Request) -> None:
         viewport, editor = self.viewport, self.editor
         most = self._playback.universe.rule.states - 1
         state = request.whole("state", 0, most) if "state" in request else 1
         if "fromX" not in request:
-            editor.begin_stroke()
+            editor.put_down()
         if viewport.view == "cubes":
             if not (cell := viewport.cube_at(cube_of(request, viewport))):
                 raise BadValueError("Each cube stands for several cells. Draw in One layer.")
@@ -181,9 +265,37 @@ class Tab:
             if cell := viewport.cell_at(*along):
                 editor.stroke(cell, state)
 
+    def _built_in(self, request: Request) -> None:
+        """One of Life's runs under the settings that the user has chosen."""
+        editor = self.editor
+        found = _formats.read_named(request.text("name", *(each.name for each in BUILT_INS)))
+        assert found
+        if "adds" in request:
+            self._add(found)
+        elif editor.provenance.are_settings_chosen:
+            editor.load(editing.pasted(editor.drawing, found, {}), is_built_in=True)
+        else:
+            editor.load(found, is_built_in=True)
+
+    def _add(self, found: Document) -> None:
+        self._selector.add(found)
+        own, rule = found.rule, self._playback.universe.rule
+        if own and str(own) != str(rule) and known_rule(str(own).partition(":")[0]) != rule:
+            self._notify(
+                f"That pattern is for {own}, and the rule here is {rule}.",
+                "To open it by itself, choose Replace and load it.",
+            )
+
+    def _restore(self, request: Request) -> None:
+        key = request.text("key", "", *(backup["key"] for backup in self._backups.earlier))
+        start, present = self._backups.read(key)
+        self.editor.load(start if start.generation != present.generation else present)
+        if present.generation > start.generation:
+            self._playback.edit(present)
+
     def _take(self, action: str, request: Request) -> None:
         """A pattern or a rule file, pasted or opened."""
-        start = self._playback.start
+        start = self.editor.drawing
         if rule := editing.rule_file(request.body):
             self._adjust(editing.with_rule(start, rule, {}))
             self._notify(f"The rule is now {self._playback.universe.rule}.")
@@ -196,8 +308,14 @@ class Tab:
             name = printable(request.text("name")[-100:])
             found = _formats.read_stream(BytesIO(request.body), name)
             found = replace(found, name=found.name or name)
-        self.editor.load(editing.pasted(start, found, self._own_rules()))
         self._notify(*found.notices)
+        if "adds" in request:
+            self._add(found)
+        else:
+            is_built_in = gallery.is_built_in(found.name)
+            self.editor.load(
+                editing.pasted(start, found, self._own_rules()), is_built_in=is_built_in
+            )
 
     def _adjust(self, start: Document) -> None:
         self.editor.adjust(start)
@@ -205,7 +323,7 @@ class Tab:
 
     def _notify(self, *notices: str) -> None:
         if notices:
-            self._say({"is": "notice", "text": printable(" ".join(notices))}, b"")
+            self._say({"is": "notice", "text": for_the_page(" ".join(notices))}, b"")
 
     def _own_rules(self) -> dict[str, Rule]:
         """The rules that this tab has run, by name: pasted rule files are among them."""
@@ -213,15 +331,14 @@ class Tab:
         starts = (*(version.moment.starts[0] for version in versions), self._playback.start)
         return {str(start.rule): start.rule for start in starts if isinstance(start.rule, Rule)}
 
-    def _download(self, suffix: str) -> None:
-        document, stream = self._playback.present, BytesIO()
-        if suffix == "rle" and document.cells.dimensions > 2:
-            suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
-        name = f"generation-{brief(document.generation).replace(',', '')}.{suffix}"
-        if suffix in ("png", "svg"):
-            is_solid = self.viewport.view == "cubes"
-            look = Look(style="cubes" if is_solid else None, slice=self.viewport.slice())
-            write_image(document, stream, suffix, look)
-        else:
-            _formats.write_stream(document, stream, _formats.output_format(name, None, document))
-        self._say({"is": "file", "name": name}, stream.getvalue())
+    def _download(self, request: Request) -> None:
+        """A picture is of the view: its layers, its angle, or in 1-D its rows."""
+        look = Look(slice=self.viewport.slice())
+        if self.viewport.view == "cubes":
+            angle = (
+                (request.number("turn"), request.number("up", 0, 90)) if "up" in request else None
+            )
+            look = replace(look, style="cubes", angle=angle)
+        suffix, past = request.text("as", *DOWNLOADS), self._playback.rows[:-1]
+        name, content = download(self.editor.shown, suffix, look, past)
+        self._say({"is": "file", "name": name}, content)

@@ -8,6 +8,7 @@ from ..._drawing.hexagons import is_hexagonal
 from ..._drawing.sampling import four_axes, layers_around
 from ..._space import Box, Cell, Space, axis_name, corner, hull, lengths
 from ..camera import Camera, HexagonalCamera
+from ..playback import PastRow
 from .depth import Depth
 from .grid import Tiling, one_layer, rows_of_layers, table_of_layers
 
@@ -18,6 +19,7 @@ _SMALLEST_DRAWN_CELL = {"plane": 3, "layers": 8}
 _FEWEST_CELLS_A_WINDOW = 22
 _FEWEST_CELLS_A_TILE = 7
 _MOST_CELLS_A_SIDE = 256
+_FEWEST_ROWS_FOLLOWED = 24
 
 
 class Viewport:
@@ -25,18 +27,20 @@ class Viewport:
         self.width, self.height = 800, 600
         self.view = _usual_view(space)
         self.space = space
-        self.begin(document, space)
+        # While the pointer edits, the picture holds still.
+        self.is_held = False
+        self.begin(document, space, ())
 
     def copy(self) -> "Viewport":
         twin = copy(self)
         twin.camera = copy(self.camera)
         return twin
 
-    def begin(self, document: Document, space: Space) -> None:
+    def begin(self, document: Document, space: Space, rows: tuple[PastRow, ...]) -> None:
         """Take in another pattern."""
         if space.dimensions != self.space.dimensions:
             self.view = _usual_view(space)
-        self.document, self.space = document, space
+        self.document, self.space, self.rows = document, space, rows
         self.camera = HexagonalCamera() if is_hexagonal(document) else Camera()
         # With at least four axes. It mostly grows, so that the picture holds still.
         self.extent = _padded(space.frame(document.cells.bounds or (range(1),) * space.dimensions))
@@ -45,18 +49,19 @@ class Viewport:
         self.is_following = True
         self.fit()
 
-    def track(self, document: Document) -> None:
+    def track(self, document: Document, rows: tuple[PastRow, ...]) -> None:
         """Take in another generation, or an edit."""
-        before, self.document = self.document, document
+        before, self.document, self.rows = self.document, document, rows
         if document is before or not (now := self._used()):
             return
         self.depth = self.depth.offering(now)
-        if document.generation == before.generation:
+        is_edit = document.generation == before.generation
+        if is_edit and self.is_held and self.view != "cubes":
             return
         is_earlier = document.generation < before.generation
         wider = hull(self.extent, now)
         slack = zip(lengths(wider), lengths(now), strict=True)
-        is_loose = is_earlier or any(both > 2 * own + 16 for both, own in slack)
+        is_loose = is_earlier or (not is_edit and any(both > 2 * own + 16 for both, own in slack))
         old_grid = self.grid
         self.extent = now if is_loose else wider
         grid = self.grid
@@ -136,6 +141,24 @@ class Viewport:
             return None
         return (*place, *found[2:], *self.depth.chosen[4:])[: self.space.dimensions]
 
+    def nearest_cell(self, x: int, y: int) -> Cell | None:
+        """As `cell_at`, but at any zoom, and for a pixel past the board's or the window's edge."""
+        grid = self.grid
+        if self.view == "plane":
+            x, y = min(max(x, 0), grid.width - 1), min(max(y, 0), grid.height - 1)
+        if self.view == "cubes" or not (found := grid.find(x, y)):
+            return None
+        place = self.camera.cell_at(*found[:2], grid.width, grid.height)
+        inside = (
+            min(max(at, 0), n - 1) if n else at for at, n in zip(place, self.sides, strict=True)
+        )
+        return (*inside, *found[2:], *self.depth.chosen[4:])[: self.space.dimensions]
+
+    def middle_cell(self) -> Cell:
+        return self.nearest_cell(*self.middle()) or tuple(
+            (axis.start + axis.stop) // 2 for axis in self.cube_box
+        )
+
     def middle_of(self, cell: Cell) -> tuple[float, float]:
         """Where in the window a cell is, given that it is shown."""
         grid, (x, y, z, w, *_) = self.grid, (*cell, 0, 0, 0)
@@ -176,6 +199,12 @@ class Viewport:
     def _used(self) -> Box | None:
         """The board, or as much of the space as has cells."""
         bounds = self.space.board or self.document.cells.bounds
+        if len(self.rows) > 1:
+            ends = [end for row in self.rows if row.cells for end in (row.cells[0], row.cells[-1])]
+            [across] = self.space.board or (range(min(ends, default=0), max(ends, default=0) + 1),)
+            # Time runs down, to the present at y=0.
+            shown = min(len(self.rows), max(_FEWEST_ROWS_FOLLOWED, lengths((across,))[0] * 2 // 3))
+            return _padded((across, range(1 - shown, 1)))
         return bounds and _padded(self.space.frame(bounds))
 
     def _fit_to(self, box: Box) -> None:

@@ -21,6 +21,16 @@ const context = marks.getContext("2d");
 let pointer = null;
 let pointedCube;
 let hasMarks = false;
+let hint = "";
+
+/** What a click would do, where that is not plain. */
+export function setHint(text) {
+  hint = text;
+  if (hint) setText("card-hint", hint);
+}
+
+/** A finger's card stays when the finger goes, so something else must close it. */
+export const closeCard = () => pointer?.isTap && point(null);
 
 export const isPointingByKeys = () => pointer === "keys";
 
@@ -43,6 +53,7 @@ export function showCell(cell) {
   if (card.hidden) return;
   for (const part of ["place", "count", "fate", "reason", "hint"])
     setText(`card-${part}`, cell[part] ?? "");
+  setHint(hint);
 
   context.strokeStyle = context.fillStyle = css(shown.palette.marker(shown.frame));
   context.lineJoin = "round";
@@ -86,5 +97,6 @@ function outlineCell({ middle: [x, y], side, range, neighbours }) {
   return [x, y, Math.min(120, Math.max(12, reach))];
 }
 
+document.addEventListener("pointerdown", ({ target }) => target === marks || closeCard());
 // Another cube may have come under the pointer.
 $("stage").addEventListener("orbited", () => pointer && point(pointer));

@@ -1,10 +1,9 @@
 // What the buttons do. The keys do the same.
 
-import { $, remembered } from "./dom.js";
-import { chooseTool } from "./gestures.js";
+import { $, press, remembered } from "./dom.js";
+import { chooseTool, focusCells } from "./gestures.js";
 import { send } from "./link.js";
-import { hideMessage } from "./messages.js";
-import { change, forgetRefusal, onceSettled } from "./settings.js";
+import { change, onceSettled, revertSettings } from "./settings.js";
 import { fit, useTheme, zoom } from "./stage.js";
 import { showStates } from "./states.js";
 
@@ -22,6 +21,7 @@ export const actions = {
   play: () => (frame?.playing ? send("pause") : run("play")),
   back: () => run("back"),
   step: () => run("step"),
+  reverse: () => run("reverse"),
   reset: () => send("reset"),
   undo: () => send("undo"),
   redo: () => send("redo"),
@@ -30,14 +30,10 @@ export const actions = {
   clear: () => send("clear"),
   follow: () => send("follow"),
   open: () => $("file").click(),
-  download: () => send("download", { as: $("format").value }),
   fit,
   "zoom-in": () => zoom(0.5),
   "zoom-out": () => zoom(-0.5),
-  dismiss: () => {
-    hideMessage();
-    forgetRefusal();
-  },
+  dismiss: revertSettings,
   theme: () => {
     const theme = root.dataset.theme === "dark" ? "light" : "dark";
     remembered("localStorage", "theme", theme);
@@ -51,6 +47,7 @@ export const actions = {
 
 export function nextView() {
   send("view", { value: VIEWS[(VIEWS.indexOf(frame?.view) + 1) % VIEWS.length] });
+  focusCells();
 }
 
 export function changeSpeed(notches) {
@@ -73,6 +70,7 @@ for (const [id, action] of Object.entries(actions)) $(id).addEventListener("clic
 const groups = {
   views: ({ view }) => send("view", { value: view }),
   tools: ({ tool }) => chooseTool(tool),
+  loading: ({ mode }) => press($("loading").children, (button) => button.mode === mode),
   "usual-dimensions": ({ dimensions }) => change("dimensions", dimensions),
 };
 for (const [id, action] of Object.entries(groups)) {

@@ -1,6 +1,7 @@
 // Paints cubes that can be orbited. The view has no perspective, so every cube of one hue looks
 // the same: each is a copy of one small picture, placed from back to front.
 
+import { remembered } from "./dom.js";
 import { css, hueIndex, mix } from "./palette.js";
 
 const EDGE = 0.88;
@@ -19,8 +20,20 @@ const WHITE = [255, 255, 255];
 const BLACK = [0, 0, 0];
 
 export class Orbit {
-  #pose = { ...HOME };
+  #pose = { ...HOME, ...JSON.parse(remembered("sessionStorage", "pose")) };
   #painted = null;
+
+  constructor() {
+    addEventListener("pagehide", () =>
+      remembered("sessionStorage", "pose", JSON.stringify(this.#pose)),
+    );
+  }
+
+  /** In degrees, as a saved picture takes it. */
+  get angle() {
+    const degrees = (radians) => (radians * 180) / Math.PI;
+    return { turn: degrees(this.#pose.turn - HOME.turn), up: degrees(this.#pose.tilt) };
+  }
 
   reset() {
     this.#pose = { ...HOME };
@@ -64,7 +77,11 @@ export class Orbit {
       stamp(image, (sprites[index] ??= cubeSprite(view, colours[index])), view.place(cube));
     }
     context.putImageData(image, 0, 0);
-    paintCompass(context, view, palette, ratio);
+    context.save();
+    context.lineWidth = 1.5 * ratio;
+    paintRulers(context, view, frame, palette, ratio);
+    if (frame.selection?.cubes) paintBox(context, view, frame.selection, palette, ratio);
+    context.restore();
   }
 
   /** The nearest cube under a point of the window, as [x, y, z]. */
@@ -100,7 +117,7 @@ export class Orbit {
     // Room for the box at any turn, so that orbiting does not change its size.
     const diagonal = Math.hypot(size[0] + 2, size[1] + 2);
     const tall = diagonal * Math.sin(HOME.tilt) + (size[2] + 1) * Math.cos(HOME.tilt);
-    const fitting = Math.min((0.96 * width) / diagonal, (0.94 * height) / tall, height / 9);
+    const fitting = Math.min((0.88 * width) / diagonal, (0.88 * height) / tall, height / 9);
     const scale = Math.min(fitting * magnification, LARGEST_CUBE * ratio);
     const axes = [
       [cos, sin * rise],
@@ -235,21 +252,52 @@ function paintFloor(context, view, [width, height], palette) {
   context.fill();
 }
 
-function paintCompass(context, view, palette, pixelRatio) {
-  const ratio = pixelRatio * Math.max(0.8, context.canvas.height / pixelRatio / 600);
-  const [x, y] = [context.canvas.width - 52 * ratio, 56 * ratio];
+/** Along the floor's two near edges, and up from its leftmost corner: each axis and its ends. */
+function paintRulers(context, view, { size, ends }, palette, ratio) {
+  const font = ratio * Math.max(12, context.canvas.height / ratio / 48);
   context.strokeStyle = context.fillStyle = css(palette.muted);
-  context.lineWidth = 1.5 * ratio;
-  context.font = `${13 * ratio}px ${palette.font}`;
+  context.font = `${font}px ${palette.font}`;
   context.textAlign = "center";
   context.textBaseline = "middle";
-  view.axes.forEach(([right, down], axis) => {
-    const along = (length) => [
-      x + (right * length * ratio) / view.scale,
-      y + (down * length * ratio) / view.scale,
-    ];
-    trace(context, [along(0), along(26)]);
+  const edge = (axis, isFar) => (isFar ? size[axis] : -1);
+  const near = [0, 1].map((axis) => edge(axis, view.toward[axis] >= 0));
+  const left = [0, 1].map((axis) => edge(axis, view.axes[axis][0] < 0));
+  const outward = (axis) => {
+    const sign = near[axis] < 0 ? -1 : 1;
+    return view.axes[axis].map((part) => (sign * part) / (Math.hypot(...view.axes[axis]) || 1));
+  };
+  const rulers = [
+    [(at) => [at, near[1], FLOOR], outward(1)],
+    [(at) => [near[0], at, FLOOR], outward(0)],
+    [(at) => [...left, at], [-1, 0]],
+  ];
+  rulers.forEach(([along, [right, down]], axis) => {
+    const beside = (at, far) => {
+      const [x, y] = view.place(along(at));
+      return [x + right * far * 1.5 * font, y + down * far * font];
+    };
+    const last = size[axis] - 1;
+    trace(context, [beside(-0.5, 0.3), beside(last + 0.5, 0.3)]);
     context.stroke();
-    context.fillText("xyz"[axis], ...along(38));
+    const [from, to] = ends[axis].map((end) => end.replace("-", "−"));
+    context.fillText(`${"xyz"[axis]}=${to}`, ...beside(last, 1.6));
+    if (Math.hypot(...view.axes[axis]) * last > 2.5 * font)
+      context.fillText(from, ...beside(0, 1.3));
   });
+}
+
+/** The twelve edges of a selection. */
+function paintBox(context, view, { cubes, floating }, palette, ratio) {
+  context.strokeStyle = css(palette.ink);
+  context.setLineDash(floating ? [5 * ratio, 4 * ratio] : []);
+  const cornerAt = (signs) =>
+    view.place(signs.map((sign, axis) => cubes[axis][Number(sign > 0)] + sign / 2));
+  context.beginPath();
+  for (const axis of [0, 1, 2]) {
+    for (const signs of SQUARE) {
+      context.moveTo(...cornerAt(signs.toSpliced(axis, 0, -1)));
+      context.lineTo(...cornerAt(signs.toSpliced(axis, 0, 1)));
+    }
+  }
+  context.stroke();
 }

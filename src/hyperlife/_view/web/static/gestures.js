@@ -1,6 +1,6 @@
 // Turns what a mouse, fingers or keys do on the canvas into requests.
 
-import { isPointingByKeys, point } from "./card.js";
+import { isPointingByKeys, point, setHint } from "./card.js";
 import { $, press } from "./dom.js";
 import { send } from "./link.js";
 import { pan, shown, showsCubes, turn, zoom } from "./stage.js";
@@ -12,27 +12,55 @@ const SLOP = { mouse: 4, touch: 9 };
 const MILLISECONDS_OF_A_DOUBLE_CLICK = 500;
 const marks = $("marks");
 
-let tool = matchMedia("(pointer: coarse)").matches ? "move" : "draw";
-let isToolChosen = false;
+let chosenTool = null;
+let hasFingers = matchMedia("(pointer: coarse)").matches;
 // Where each pointer that is down was last acted on.
 const held = new Map();
-// What they are doing: "press" until they move, then "draw", "pan", "turn" or "pinch".
+// What they are doing: "press" until they move, then "draw", "drag", "pan", "turn" or "pinch".
 let gesture = null;
 let openedAt = -Infinity;
+let hadCard = false;
 
 const pixelOf = ({ offsetX, offsetY }) => ({ x: Math.floor(offsetX), y: Math.floor(offsetY) });
 const isFinger = (event) => event.pointerType === "touch";
-const hasSmallTiles = () => shown.frame?.view === "layers" && !shown.frame.canDraw;
-const canDraw = () => tool === "draw" && !showsCubes() && shown.frame?.canDraw;
+const opensLayers = () => shown.frame?.view === "layers" && tool() === "move";
+const canDraw = () => tool() === "draw" && shown.frame?.canDraw;
+const canSelect = () => tool() === "select" && !showsCubes();
+
+/** Until one is chosen, only a mouse on a single layer draws. */
+function tool() {
+  if (showsCubes()) return chosenTool === "select" ? "select" : "move";
+  return chosenTool ?? (hasFingers || shown.frame?.view === "layers" ? "move" : "draw");
+}
 
 export function chooseTool(name) {
-  [tool, isToolChosen] = [name, true];
+  chosenTool = name;
+  if (name === "draw" && showsCubes()) send("view", { value: "plane" });
+  if (name === "draw" && shown.frame?.selection) send("place");
   showTool();
 }
 
 export function showTool() {
-  press($("tools").children, (button) => button.tool === tool);
-  marks.className = canDraw() ? "" : hasSmallTiles() ? "opens" : "moves";
+  press($("tools").children, (button) => button.tool === tool());
+  $("selecting").hidden = tool() !== "select" && !shown.frame?.selection;
+  marks.className = canDraw() || canSelect() ? "" : opensLayers() ? "opens" : "moves";
+  if (opensLayers()) setHint("Click to open this layer.");
+  else if (tool() !== "draw") setHint("");
+  else if (shown.frame?.view !== "layers") setHint(canDraw() ? "" : "Zoom in to draw.");
+  else setHint(canDraw() ? "Click to draw." : "Zoom in to draw, or choose Move to open a layer.");
+}
+
+/** A selection that comes by a key or a paste takes the pointer, and a floating one the keys. */
+export function noticeSelection(before, now) {
+  const hasFloated = now?.floating && !before?.floating;
+  if (now && (!before || hasFloated)) chosenTool = "select";
+  if (hasFloated && !document.activeElement.dataset.typing) focusCells();
+}
+
+/** Where the keys act, with a ring around it but no card. */
+export function focusCells() {
+  marks.focus({ focusVisible: true });
+  if (isPointingByKeys()) point(null);
 }
 
 /** An arrow key: one cell along if cells are large, and otherwise a short way. */
@@ -57,16 +85,20 @@ function openLayer(at) {
   send("open-layer", at);
 }
 
-function wouldDraw(event) {
+function wouldEdit(event) {
   const isPlain = !event.shiftKey && event.buttons <= 1 && event.button <= 0;
-  return isPlain && canDraw() && performance.now() - openedAt > MILLISECONDS_OF_A_DOUBLE_CLICK;
+  const isLate = performance.now() - openedAt > MILLISECONDS_OF_A_DOUBLE_CLICK;
+  return isPlain && isLate && (canDraw() || canSelect());
+}
+
+function beginEdit(at) {
+  if (canDraw()) draw(at);
+  else send("grab", at);
+  return canDraw() ? "draw" : "drag";
 }
 
 function beginDrag(event, from) {
-  if (wouldDraw(event)) {
-    draw(from);
-    return "draw";
-  }
+  if (wouldEdit(event)) return beginEdit(from);
   return showsCubes() && !event.shiftKey && event.buttons <= 1 ? "turn" : "pan";
 }
 
@@ -87,24 +119,24 @@ function pinch(id, now) {
 
 marks.addEventListener("pointerdown", (event) => {
   if (!shown.frame || held.size === 2) return;
-  if (isFinger(event) && !isToolChosen) tool = "move";
+  hasFingers ||= isFinger(event);
+  hadCard = !$("card").hidden;
   showTool();
   marks.setPointerCapture(event.pointerId);
   held.set(event.pointerId, pixelOf(event));
   point(null);
   if (held.size === 2) {
-    if (gesture === "draw") send("erase-stroke");
+    if (gesture === "draw" || gesture === "drag") send("cancel-gesture");
     gesture = "pinch";
   } else {
-    // A finger may be the first of two, so it draws only once it has moved or lifted.
-    const drawsNow = !isFinger(event) && wouldDraw(event);
-    gesture = drawsNow ? beginDrag(event, pixelOf(event)) : "press";
+    // A finger may be the first of two, so it edits only once it has moved or lifted.
+    gesture = !isFinger(event) && wouldEdit(event) ? beginEdit(pixelOf(event)) : "press";
   }
 });
 
 marks.addEventListener("pointermove", (event) => {
   const [last, now] = [held.get(event.pointerId), pixelOf(event)];
-  if (!last) return held.size || isFinger(event) ? undefined : point(now);
+  if (!last) return held.size || isFinger(event) || canSelect() ? undefined : point(now);
   if (held.size === 2) return pinch(event.pointerId, now);
   const [right, down] = [now.x - last.x, now.y - last.y];
   if (gesture === "press") {
@@ -112,6 +144,7 @@ marks.addEventListener("pointermove", (event) => {
     gesture = beginDrag(event, last);
   }
   if (gesture === "draw") draw(now, last);
+  else if (gesture === "drag") send("drag", now);
   else if (gesture === "turn") turn(right, down);
   else if (gesture === "pan") pan(right, down);
   held.set(event.pointerId, now);
@@ -121,18 +154,17 @@ function release(event) {
   const at = held.get(event.pointerId);
   if (!held.delete(event.pointerId)) return;
   const isClick = gesture === "press" && event.type === "pointerup" && event.button === 0;
-  if (isClick && hasSmallTiles()) openLayer(at);
-  else if (isClick && wouldDraw(event)) draw(at);
-  else if (isFinger(event) ? isClick : !held.size) point(at);
+  if (isClick && opensLayers()) openLayer(at);
+  else if (isClick && wouldEdit(event)) beginEdit(at);
+  else if (isClick && event.shiftKey && canSelect()) send("grab", { ...at, extends: true });
+  else if (isFinger(event) && isClick && !hadCard) point({ ...at, isTap: true });
+  else if (!isFinger(event) && !held.size && !canSelect()) point(at);
   if (!held.size) gesture = null;
 }
 marks.addEventListener("pointerup", release);
 marks.addEventListener("pointercancel", release);
 marks.addEventListener("pointerleave", (event) => isFinger(event) || point(null));
 marks.addEventListener("contextmenu", (event) => event.preventDefault());
-marks.addEventListener("dblclick", (event) => {
-  if (shown.frame?.view === "layers" && tool === "move") openLayer(pixelOf(event));
-});
 marks.addEventListener(
   "wheel",
   (event) => {
@@ -146,8 +178,13 @@ marks.addEventListener(
 marks.addEventListener("focus", () => marks.matches(":focus-visible") && point("keys"));
 marks.addEventListener("blur", () => isPointingByKeys() && point(null));
 marks.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter") return;
-  if (hasSmallTiles()) openLayer({});
+  if (event.key !== "Enter" || shown.frame?.selection) return;
+  if (canSelect()) {
+    send("grab");
+    send("drag");
+    return point(null);
+  }
+  if (opensLayers()) openLayer({});
   else draw({});
   point("keys");
 });

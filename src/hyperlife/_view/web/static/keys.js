@@ -4,7 +4,9 @@ import { actions, changeSpeed, nextView } from "./controls.js";
 import { $ } from "./dom.js";
 import { chooseTool, nudge } from "./gestures.js";
 import { isOpen, send } from "./link.js";
+import { selectionKey, selectionShortcut } from "./selection.js";
 import { change, isSetting } from "./settings.js";
+import { shown } from "./stage.js";
 import { nextState } from "./states.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -13,6 +15,7 @@ const KEYS = {
   n: actions.step,
   b: actions.back,
   r: actions.reset,
+  u: actions.reverse,
   g: () => $("jump").select(),
   "<": () => changeSpeed(-1),
   ">": () => changeSpeed(1),
@@ -24,21 +27,25 @@ const KEYS = {
   "]": () => send("layer", { axis: 2, steps: 1 }),
   "{": () => send("layer", { axis: 3, steps: -1 }),
   "}": () => send("layer", { axis: 3, steps: 1 }),
+  1: () => change("dimensions", "1"),
   2: () => change("dimensions", "2"),
   3: () => change("dimensions", "3"),
   4: () => change("dimensions", "4"),
   v: nextView,
   d: () => chooseTool("draw"),
+  f2: () => chooseTool("draw"),
+  e: () => chooseTool("select"),
+  f4: () => chooseTool("select"),
   m: () => chooseTool("move"),
   s: nextState,
   t: actions.theme,
   p: actions.panel,
 };
 
-// A list keeps the focus, for its arrows. But after a choice from it, the letters are the page's.
+// A list keeps the focus, for its arrows. But after a choice by pointer, the letters are the page's.
 let chosenFrom = null;
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("select")) chosenFrom = target;
+  if (target.matches("select") && !target.dataset.typing) chosenFrom = target;
 });
 document.addEventListener("focusout", () => (chosenFrom = null));
 
@@ -48,7 +55,9 @@ const isTyping = (target) =>
 /** What a key does with Control or Command, if anything. */
 function shortcut({ key, shiftKey, target }) {
   if (isTyping(target) && !target.matches("select") && !isSetting(target)) return undefined;
-  return { z: shiftKey ? actions.redo : actions.undo, y: actions.redo }[key.toLowerCase()];
+  const name = key.toLowerCase();
+  const action = { z: shiftKey ? actions.redo : actions.undo, y: actions.redo }[name];
+  return action ?? (isTyping(target) || shiftKey ? undefined : selectionShortcut(name));
 }
 
 function arrow({ key, shiftKey, target }) {
@@ -60,21 +69,26 @@ function arrow({ key, shiftKey, target }) {
   return () => buttons.at(next % buttons.length).focus();
 }
 
+/** One thing at a time: the field in hand, then a jump or a search, then the selection. */
 function escape(target) {
-  if (isTyping(target)) $("play").focus({ preventScroll: true });
   actions.dismiss();
-  send("pause");
+  if (isTyping(target)) $("play").focus({ preventScroll: true });
+  else if (shown.frame?.selection && !shown.frame.goal && !shown.frame.reversing) send("deselect");
+  else send("pause");
 }
 
 function actionOf(event) {
-  const { key, target } = event;
+  const { key, target, altKey } = event;
   // AltGr, which many keyboards need for brackets, counts as Control and Alt together.
-  if (event.metaKey || (event.ctrlKey !== event.altKey && !/^[[\]{}]$/.test(key)))
-    return event.altKey ? undefined : shortcut(event);
+  const isModified = event.ctrlKey !== altKey && !/^[[\]{}]$/.test(key);
+  if (event.metaKey || (isModified && !altKey)) return altKey ? undefined : shortcut(event);
   if (key === "Escape") return () => escape(target);
-  if (isTyping(target) || (key === " " && target.matches("button, summary"))) return undefined;
-  if (key in ARROWS) return arrow(event);
-  return key.length === 1 ? KEYS[key.toLowerCase()] : undefined;
+  if (isTyping(target)) return undefined;
+  if ([" ", "Enter"].includes(key) && target.matches("button, summary")) return undefined;
+  const isControls = key in ARROWS && target.matches("input, select, [role=group] *");
+  const ofSelection = isControls ? undefined : selectionKey(event);
+  if (ofSelection || isModified) return ofSelection;
+  return key in ARROWS ? arrow(event) : KEYS[key.toLowerCase()];
 }
 
 document.addEventListener("keydown", (event) => {

@@ -5,8 +5,12 @@ import { send } from "./link.js";
 import { showMessage } from "./messages.js";
 
 const LISTS = { classics: "classic", gallery: "exhibit" };
+const LONGEST_SHOWN_PASTE = 200_000;
 
 let mostUploaded = 0;
+
+/** The fields of a request that loads as the switch says. */
+const mode = () => ($("loading").lastElementChild.ariaPressed === "true" ? { adds: true } : {});
 
 export function showChoices({ most, classics, gallery, rules }) {
   mostUploaded = most;
@@ -26,9 +30,9 @@ function fits(size) {
   return size <= mostUploaded;
 }
 
-function paste(text) {
+function paste(text, fields = mode()) {
   const body = new TextEncoder().encode(text);
-  if (fits(body.length)) send("paste", {}, body);
+  if (fits(body.length)) send("paste", fields, body);
 }
 
 async function open(file) {
@@ -36,12 +40,23 @@ async function open(file) {
   const content = await file
     .arrayBuffer()
     .catch(() => showMessage(`Cannot read ${file.name}.`, true));
-  if (content) send("open", { name: file.name }, new Uint8Array(content));
+  if (content) send("open", { name: file.name, ...mode() }, new Uint8Array(content));
 }
 
 for (const [id, action] of Object.entries(LISTS)) {
-  $(id).addEventListener("change", ({ target }) => send(action, { name: target.value }));
-  $(id).addEventListener("blur", ({ target }) => (target.value = ""));
+  const list = $(id);
+  list.addEventListener("change", () => {
+    send(action, { name: list.value, ...mode() });
+    // So that the same one can be added again.
+    if (mode().adds && !list.dataset.typing) list.value = "";
+  });
+  // A list that is being typed in keeps the keys.
+  list.addEventListener("keydown", ({ key }) => key !== "Enter" && (list.dataset.typing = "yes"));
+  list.addEventListener("pointerdown", () => delete list.dataset.typing);
+  list.addEventListener("blur", () => {
+    delete list.dataset.typing;
+    list.value = "";
+  });
 }
 $("file").addEventListener("change", async ({ target }) => {
   await open(target.files[0]);
@@ -57,10 +72,13 @@ document.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text");
   // A field of one line would run a rule file's lines together.
   const isRuleFile = event.target === $("rule") && /^\s*@RULE\b/m.test(text);
-  if (files.length) open(files[0]);
-  else if (isRuleFile || !event.target.matches?.("textarea, input:not([type=range])")) paste(text);
-  else return;
+  const isInField = event.target.matches?.("textarea, input:not([type=range])");
+  if (isInField && !isRuleFile && !files.length) return;
   event.preventDefault();
+  if (files.length) return open(files[0]);
+  // From there, Load can open it by itself.
+  if (text.length < LONGEST_SHOWN_PASTE) $("paste").value = text;
+  paste(text, { adds: true });
 });
 document.addEventListener("dragover", (event) => {
   event.preventDefault();

@@ -1,22 +1,17 @@
 // Joins the parts of the page to the socket.
 
-import { showCell } from "./card.js";
+import { closeCard, showCell } from "./card.js";
 import { remember } from "./controls.js";
-import { $, element } from "./dom.js";
-import { showTool } from "./gestures.js";
+import { $ } from "./dom.js";
+import { noticeSelection, showTool } from "./gestures.js";
 import "./keys.js";
-import { isAnswered, isOpen, listen, send } from "./link.js";
+import { isAnswered, listen, send } from "./link.js";
 import { showChoices } from "./loading.js";
-import {
-  awaitFrame,
-  hideMessage,
-  showEnd,
-  showMessage,
-  showWork,
-  showWorking,
-} from "./messages.js";
-import { forgetRefusal, refuse, showSettings } from "./settings.js";
-import { showFrame, startStage } from "./stage.js";
+import { awaitFrame, showEnd, showMessage, showWork, showWorking } from "./messages.js";
+import { keepSpare, offerBackups, saveFile } from "./saving.js";
+import { putOnClipboard, showSelection } from "./selection.js";
+import { clearMessage, refuse, showSettings } from "./settings.js";
+import { showFrame, shown, startStage } from "./stage.js";
 import { showStates } from "./states.js";
 import { showSpeeds, showStatus } from "./status.js";
 
@@ -31,7 +26,8 @@ let unpainted = 0;
 listen("hello", (hello) => {
   showChoices(hello);
   showSpeeds(hello.speeds);
-  startStage();
+  offerBackups(hello);
+  startStage(hello);
 });
 
 // The session sends another frame for each that is painted, so a slow screen is never flooded.
@@ -39,11 +35,14 @@ listen("frame", (next) => {
   frame = next;
   if (unpainted++) return;
   requestAnimationFrame(() => {
-    if (!isOpen()) return;
     for (; unpainted; unpainted--) send("painted");
+    const before = shown.frame;
+    if (before && before.pattern !== frame.pattern) closeCard();
     remember(frame);
     showFrame(frame);
     showCell(frame.cell);
+    noticeSelection(before?.selection, frame.selection);
+    showSelection(frame);
     showTool();
     showStates(frame);
     showStatus(frame, isAnswered(frame));
@@ -56,8 +55,8 @@ listen("frame", (next) => {
 listen("asked", (action) => {
   document.body.ariaBusy = true;
   if (!LOOKING.has(action)) {
-    hideMessage();
-    forgetRefusal();
+    clearMessage();
+    $("offer").hidden = true;
   }
   awaitFrame();
 });
@@ -66,13 +65,12 @@ listen("working", ({ text }) => requestAnimationFrame(() => showWorking(text)));
 listen("cell", ({ cell }) => showCell(cell));
 listen("error", ({ text, about }) => {
   showMessage(text, true);
-  refuse(about);
+  refuse(about, text);
 });
 listen("notice", ({ text }) => showMessage(text, false));
-listen("closed", showEnd);
-listen("file", ({ name, body }) => {
-  const address = URL.createObjectURL(new Blob([body]));
-  element("a", { href: address, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(address), 60_000);
-});
+// After the last frame, which is what the spare copy holds.
+listen("closed", () => requestAnimationFrame(showEnd));
+listen("file", saveFile);
+listen("spare", keepSpare);
+listen("copied", putOnClipboard);
 $("reload").addEventListener("click", () => location.reload());

@@ -11,9 +11,10 @@ let busySince = null;
 
 export function showWork(frame, isAnswered) {
   const isJumping = frame.goal !== null;
-  document.body.ariaBusy = isJumping || !isAnswered;
+  document.body.ariaBusy = isJumping || frame.reversing || !isAnswered;
   busySince = isJumping ? (busySince ?? performance.now()) : null;
   stopWaiting();
+  if (frame.reversing) return showWorking("Looking for a predecessor…", true);
   if (isJumping && performance.now() - busySince > MILLISECONDS_BEFORE_SPINNER)
     showWorking(`Going to generation ${frame.goal}…`, true);
   else $("working").hidden = true;
@@ -26,7 +27,7 @@ export function awaitFrame(milliseconds = 0) {
   silence ??= setTimeout(ownUp, milliseconds + MILLISECONDS_OF_SILENCE);
 }
 
-/** Until the next frame. Only a jump can be cancelled: a compile or a load runs to its end. */
+/** Until the next frame. A jump or a search can be cancelled: a compile or a load runs to its end. */
 export function showWorking(text, canCancel = false) {
   if (!isOpen()) return;
   stopWaiting();
@@ -50,15 +51,15 @@ export function hideMessage() {
   $("message").hidden = true;
 }
 
-/** For good: only a reload brings the page back. */
+/** For good: the page can only save what it shows. */
 export function showEnd() {
   stopWaiting();
   hideMessage();
-  $("working").hidden = true;
+  $("working").hidden = $("offer").hidden = true;
   $("ended").hidden = false;
   $("stage").inert = true;
   document.body.classList.add("ended");
   document.body.ariaBusy = false;
   for (const control of document.querySelectorAll("button, input, select, textarea"))
-    control.disabled = !control.matches("#reload, #theme, #panel");
+    control.disabled = !control.matches("#save, #download, #reload, #theme, #panel");
 }

@@ -4,7 +4,7 @@ import { Orbit } from "./cubes.js";
 import { $ } from "./dom.js";
 import { send } from "./link.js";
 import { css, readPalette } from "./palette.js";
-import { paintLabels, paintSeams, paintTiles } from "./tiles.js";
+import { paintLabels, paintSeams, paintSelection, paintTiles } from "./tiles.js";
 
 const LARGEST_SIDE = 4096;
 const context = $("cells").getContext("2d", { alpha: false });
@@ -17,7 +17,7 @@ export const showsCubes = () => shown.frame?.view === "cubes";
 let isRepaintDue = false;
 
 export function showFrame(frame) {
-  if (frame.pattern !== shown.frame?.pattern) orbit.reset();
+  if (shown.frame && frame.pattern !== shown.frame.pattern) orbit.reset();
   shown.frame = frame;
   paint();
 }
@@ -50,7 +50,8 @@ export function fit() {
   send("fit");
 }
 
-export function startStage() {
+export function startStage({ isResumed }) {
+  if (!isResumed) orbit.reset();
   new ResizeObserver(resize).observe($("stage"));
 }
 
@@ -82,6 +83,7 @@ function paint() {
     context.scale(ratio, ratio);
     if (frame.view === "layers") paintLabels(context, frame, palette);
     else paintSeams(context, frame, palette);
+    paintSelection(context, frame, palette);
     context.restore();
   }
 }

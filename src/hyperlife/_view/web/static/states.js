@@ -14,15 +14,31 @@ export function nextState() {
   key.children[brush].scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-export function showStates({ states, rule }) {
+export function showStates({ states, rule, layerKey }) {
   const { theme } = document.documentElement.dataset;
-  const wanted = JSON.stringify([rule, theme, states]);
+  const wanted = JSON.stringify([rule, theme, states, layerKey]);
   if (wanted === shown) return;
   shown = wanted;
+  showLayerKey(layerKey?.[theme] ?? []);
   key.hidden = !states || states.names.length <= 2;
   const names = key.hidden ? [] : states.names;
   key.replaceChildren(...names.map((name, state) => newButton(state, name, states[theme][state])));
   choose(brush < names.length ? brush : 1);
+}
+
+/** Under two states, a cube's colour tells its layer. */
+function showLayerKey(entries) {
+  const lines = entries.map(([colour, words]) =>
+    element("span", {}, newSwatch(colour), words.replaceAll("-", "−")),
+  );
+  $("layer-key").replaceChildren("Colour shows the layer", ...lines);
+  $("layer-key").hidden = !entries.length;
+}
+
+function newSwatch(colour) {
+  const swatch = element("i");
+  swatch.style.background = colour;
+  return swatch;
 }
 
 function choose(state) {
@@ -33,10 +49,8 @@ function choose(state) {
 }
 
 function newButton(state, name, colour) {
-  const swatch = element("i");
-  swatch.style.background = colour;
   const title = `Draw with state ${state}`;
-  const button = element("button", { title }, swatch, `${state} ${name}`.trim());
+  const button = element("button", { title }, newSwatch(colour), `${state} ${name}`.trim());
   button.dataset.state = state;
   button.addEventListener("click", () => choose(state));
   return button;

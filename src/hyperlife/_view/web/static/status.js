@@ -2,6 +2,7 @@
 
 import { $, element, press, setText } from "./dom.js";
 import { send } from "./link.js";
+import { selectionInWords } from "./selection.js";
 
 const LONGEST_LARGE_NUMBER = 15;
 
@@ -14,7 +15,7 @@ export function showSpeeds(offered) {
 }
 
 export function showStatus(frame, isAnswered) {
-  setText("name", frame.name || "hyperlife");
+  setText("name", frame.name || "Untitled");
   setText("about", [frame.universe, frame.about].filter(Boolean).join(" · "));
   $("about").title = $("about").textContent;
   $("edited").hidden = !frame.edited;
@@ -30,16 +31,18 @@ export function showStatus(frame, isAnswered) {
   enable($("undo"), frame.canUndo, $("redo"));
   enable($("redo"), frame.canRedo, $("undo"));
   $("views").hidden = frame.dimensions < 3;
-  for (const button of [...$("tools").children, $("follow")])
-    button.disabled = frame.view === "cubes";
+  $("follow").disabled = frame.view === "cubes";
   $("follow").ariaPressed = frame.following;
   press($("views").children, ({ view }) => view === frame.view);
-  setText("caption", [frame.shading, frame.remark].filter(Boolean).join(". "));
+  const where = frame.view === "cubes" && !frame.selection && "Draw in Layers or One layer";
+  const remarks = [selectionInWords(frame), frame.shading, frame.remark, where];
+  setText("caption", remarks.filter(Boolean).join(". "));
   showSliders(frame.sliders, isAnswered);
   showChart(frame.chart);
   if (!isAnswered) return;
   $("speed").value = speeds.indexOf(frame.speed);
-  for (const list of [$("classics"), $("gallery")]) if (list.value !== frame.name) list.value = "";
+  for (const list of [$("classics"), $("gallery")])
+    if (list.value !== frame.name && !list.dataset.typing) list.value = "";
 }
 
 /** A button that is turned off hands the focus to its partner. */
@@ -59,7 +62,7 @@ function showSliders(sliders, isAnswered) {
     box.replaceChildren(...sliders.map(newSlider));
   }
   sliders.forEach(({ name, value, notch, notches }, index) => {
-    const [text, input] = box.children[index].children;
+    const [text, , input] = box.children[index].children;
     text.textContent = input.ariaValueText = `${name} = ${value.replace("-", "−")}`;
     if (isAnswered) Object.assign(input, { max: notches - 1, value: notch });
   });
@@ -68,7 +71,14 @@ function showSliders(sliders, isAnswered) {
 function newSlider({ axis, name }) {
   const input = element("input", { type: "range", min: 0, ariaLabel: name });
   input.addEventListener("input", () => send("slide", { axis, notch: input.valueAsNumber }));
-  return element("label", {}, element("span"), input);
+  const [less, more] = [-1, 1].map((steps) => {
+    const ariaLabel = `${steps < 0 ? "Previous" : "Next"} ${name}`;
+    const button = element("button", { ariaLabel, title: ariaLabel });
+    button.dataset.sign = steps < 0 ? "−" : "+";
+    button.addEventListener("click", () => send("layer", { axis, steps }));
+    return button;
+  });
+  return element("div", {}, element("span"), less, input, more);
 }
 
 function showChart({ points, first, last, peak, isWhole }) {

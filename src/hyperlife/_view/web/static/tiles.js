@@ -231,3 +231,24 @@ export function paintSeams(context, { seams }, palette) {
     context.restore();
   }
 }
+
+/** A tinted box in each tile that the selection spans. One that floats has a colour of its own. */
+export function paintSelection(context, frame, palette) {
+  const { grid, selection } = frame;
+  if (!selection?.corners) return;
+  const outline = new Path2D(`M${selection.corners.join("L")}z`);
+  const isWithin = (index, [first, stop]) => index >= first && index < stop;
+  context.fillStyle = `rgba(${palette.hues.at(selection.floating ? -1 : 0)}, 0.17)`;
+  context.strokeStyle = css(palette.marker(frame));
+  context.lineWidth = 1.5;
+  context.setLineDash(selection.floating ? [5, 4] : []);
+  forEachTile(grid, (z, w, x, y) => {
+    if (!isWithin(z, selection.z) || !isWithin(w, selection.w)) return;
+    context.save();
+    context.translate(x, y);
+    context.clip(new Path2D(`M0 0h${grid.width}v${grid.height}H0z`));
+    context.fill(outline);
+    context.stroke(outline);
+    context.restore();
+  });
+}
