@@ -1,6 +1,9 @@
 """Selecting, keeping work and reversing, asked for as the page asks."""
 
+import json
+import random
 import signal
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,8 +11,11 @@ from browsing import CELL, GLIDER, moved, serving, session, viewer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hyperlife import Pattern
+from hyperlife import HyperlifeError, Pattern, Universe
+from hyperlife._view.web.frames import picture, status
+from hyperlife._view.web.messages import Request
 from hyperlife._view.web.selection import Selection
+from hyperlife._view.web.tab import Tab
 
 BLOCK = {(0, 0), (0, 1), (1, 0), (1, 1)}
 
@@ -195,3 +201,41 @@ def test_reverse_says_when_there_is_none(client, rule, words):
     client.ask("rule", value=rule)
     frame = client.ask("reverse")
     assert words in frame["error"] and frame["population"] == "1"
+
+
+_ACTIONS = (
+    "grab drag drag draw select-all deselect place copy cut delete keep stamp move turn flip "
+    "stretch span paste-copied undo redo step back reset clear layer slide open-layer fit zoom "
+    "cancel-gesture"
+)
+_CHOICES = {
+    "view": ("layers", "cubes", "plane"),
+    "dimensions": "12345",
+    "edges": ("infinite", "wrap", "dead"),
+    "rule": ("Life", "Star Wars", "B0/S2", "B2/S34H", "Rule 45"),
+    "name": ("", "Mine"),
+}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_requests_in_any_order_give_frames_and_are_undone(seed):
+    chance = random.Random(seed)
+    tab = Tab(Universe("glider", engine="general"), None, None, lambda *_: None)
+    for _ in range(150):
+        action = chance.choice([*_ACTIONS.split(), *_CHOICES, "classic"])
+        fields = {name: chance.randrange(200, 500) for name in "xy"}
+        fields |= {name: chance.randrange(-1, 4) for name in ("axis", "toward", "steps", "notch")}
+        fields |= {"value": chance.choice(_CHOICES.get(action, "-")), "name": "blinker"}
+        fields |= {"octaves": chance.randrange(-4, 4), "adds": True}
+        with suppress(HyperlifeError):
+            tab.handle(action, Request(json.dumps(fields).encode()))
+            tab.editor.flush_stroke()
+            while tab.editor.playback.goal is not None:
+                tab.editor.playback.advance()
+        tab.track()
+        header, _ = picture(tab.viewport, tab.editor.playback.universe.rule, tab.editor.selection)
+        json.dumps(header | status(tab.editor))
+    while tab.editor.done:
+        tab.editor.undo()
+    start = tab.editor.playback.start
+    assert (start.name, set(Universe(start).pattern)) == ("glider", GLIDER)

@@ -302,6 +302,12 @@ def test_a_rule_in_a_notation_for_space_brings_its_dimensions(client):
     assert client.ask("rule", value="4/4/5/M")["dimensions"] == 3
 
 
+def test_an_elementary_rule_takes_a_row_to_one_dimension(client):
+    assert client.ask("rule", value="Rule 30")["dimensions"] == 2
+    client.ask("classic", name="blinker")
+    assert client.ask("rule", value="Rule 45")["dimensions"] == 1
+
+
 def test_a_live_background_is_told_to_the_page(client):
     client.ask("rule", value="B0/S")
     assert [client.ask("step")["background"] for _ in range(2)] == [1, 0]

@@ -10,7 +10,7 @@ from PIL import GifImagePlugin, Image
 
 from .._base.errors import BadValueError
 from .cubes import face_colours, shadow_colour
-from .figure import Figures
+from .figure import Captioner
 from .film import Film
 from .raster import paint
 from .scene import HUES, Colour, Theme, mix
@@ -24,15 +24,15 @@ _LONGEST_SIDE = 16_383  # of WebP, and of H.264 in x264
 
 def write_animation(film: Film, stream: BinaryIO, kind: str, fps: float | None = None) -> None:
     """Unless told otherwise, short runs play slowly enough to be read."""
-    figures = Figures(film, only_ascii=True)
-    first = figures.frame(0)
+    captioner = Captioner(film, only_ascii=True)
+    first = captioner.frame(0)
     if kind != "gif" and max(first.width, first.height) >= _LONGEST_SIDE:
         raise BadValueError(
             f"A .{kind} frame has under {_LONGEST_SIDE:,} pixels a side. Choose a smaller scale."
         )
     write = {"gif": _write_gif, "webp": _write_webp, "mp4": _write_mp4}[kind]
     fps = fps or min(25, max(2, len(film) / 5))
-    write(film, lambda index: paint(figures.frame(index)), stream, fps)
+    write(film, lambda index: paint(captioner.frame(index)), stream, fps)
 
 
 def _write_webp(film: Film, painter: _Painter, stream: BinaryIO, fps: float) -> None:

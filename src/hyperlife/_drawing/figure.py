@@ -3,7 +3,7 @@
 import textwrap
 
 from .film import Film
-from .scene import Element, Group, Legend, Polygon, Scene, Text, Theme, text_width
+from .scene import Element, Inset, Legend, Polygon, Scene, Text, Theme, text_width
 
 _MARGIN = 24
 _HEADING_SIZE = 18
@@ -15,8 +15,8 @@ _STRIP_WIDTH = 1500
 _STRIP_GAP = 16
 
 
-class Figures:
-    """All have the same size. A bare or plain one has no margin and no words."""
+class Captioner:
+    """Makes figures of a film, all of one size. A bare or plain one has no margin and no words."""
 
     def __init__(self, film: Film, *, only_ascii: bool = False) -> None:
         self._film = film
@@ -39,7 +39,7 @@ class Figures:
             elements: list[Element] = [
                 Text((0, baseline), heading, _HEADING_SIZE, theme.ink),
                 Text((width, baseline), population, _HEADING_SIZE, theme.hue(0), "end"),
-                Group(((width - picture.width) // 2, baseline + 18), picture.elements),
+                Inset(((width - picture.width) // 2, baseline + 18), picture.elements),
             ]
             picture = Scene(width, baseline + 18 + picture.height, theme.paper, elements)
         return self._captioned(picture, f"{heading}, {population}")
@@ -64,7 +64,7 @@ class Figures:
         strip = Scene(columns * across - _STRIP_GAP, rows * down - _STRIP_GAP, paper)
         for index, picture in enumerate(pictures):
             x, y = index % columns * across, index // columns * down
-            strip.elements.append(Group((x, y + top), picture.elements))
+            strip.elements.append(Inset((x, y + top), picture.elements))
             if self._has_words:
                 heading, population = self._headlines[index]
                 strip.elements += (
@@ -83,7 +83,7 @@ class Figures:
         key, key_height = _key(self._legend, width, _MARGIN + picture.height + 12, theme)
         bottom = _MARGIN + picture.height + 8 + key_height
         elements = [
-            Group((_MARGIN, _MARGIN), picture.elements),
+            Inset((_MARGIN, _MARGIN), picture.elements),
             *key,
             *(
                 Text((_MARGIN, bottom + number * _DETAIL_LINE), line, _DETAIL_SIZE, theme.muted)

@@ -11,7 +11,7 @@ from .._base.files import AnyPath, replacing
 from .._base.text import brief, digits
 from .._document import Document
 from .animations import write_animation
-from .figure import Figures
+from .figure import Captioner
 from .film import Film, Schedule, has_states, is_diagram
 from .hexagons import is_hexagonal
 from .look import ANIMATIONS, Look, image_kind
@@ -71,7 +71,7 @@ def write_film(film: Film, stream: BinaryIO, kind: str, fps: float | None = None
         write_animation(film, stream, kind, fps)
         return
     # Pillow's own font has little beyond ASCII.
-    scene = Figures(film, only_ascii=kind != "svg").still()
+    scene = Captioner(film, only_ascii=kind != "svg").still()
     if kind == "svg":
         stream.write(svg_text(scene).encode())
     elif kind == "pdf":

@@ -11,9 +11,9 @@ from .scene import (
     SMALLEST_RULED_CELL,
     Colour,
     Colouring,
+    LayerImage,
     Scene,
     Text,
-    Tile,
     arrow,
     distance_out,
     mix,
@@ -66,7 +66,7 @@ def layer_scene(
         x, y = w_room + column * across, top + row * down
         distance = math.hypot(distance_out(i, len(w)), distance_out(j, len(z)))
         colours = colouring.of_layer(distance, is_faint=len(box) > 2 and not tones[i, j].any())
-        scene.elements.append(Tile((x, y), tones[i, j], scale, colours, ruling))
+        scene.elements.append(LayerImage((x, y), tones[i, j], scale, colours, ruling))
         if z_labels and i == 0 and _is_labelled(z, j, z_room / across):
             at = (x + width // 2, y - 7)
             scene.elements.append(Text(at, z_labels[j], _LABEL_SIZE, theme.muted, "middle"))
@@ -91,7 +91,7 @@ def plane_scene(
     size = hexagons.span(columns, rows) if hexagonal else (columns, rows)
     width, height = (round(scale * length) + 2 * margin for length in size)
     ruling = _ruling(colouring, scale) if ruled else None
-    tile = Tile((margin, margin), tones, scale, colouring.of_layer(0), ruling, hexagonal)
+    tile = LayerImage((margin, margin), tones, scale, colouring.of_layer(0), ruling, hexagonal)
     scene = Scene(width, height, colouring.theme.paper, [tile])
 
     def pixel(x: float, y: float) -> complex:

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from .._cells import Cells
 from .._document import Document
-from .figure import Figures
+from .figure import Captioner
 from .film import Film, Schedule
 from .look import Look
 from .raster import paint, write_png
@@ -41,7 +41,7 @@ def scene_html(scene: Scene) -> str:
 def _still(document: Document, heading: str | None, *, only_ascii: bool = False) -> Scene:
     film = Film(document, Look(), Schedule(is_animated=True))  # whose frames are kept small
     film.add(document)
-    return Figures(film, only_ascii=only_ascii).frame(0, heading)
+    return Captioner(film, only_ascii=only_ascii).frame(0, heading)
 
 
 def _png(scene: Scene) -> bytes:

@@ -17,13 +17,13 @@ from .raster import hexagon_image, tile_image
 from .scene import (
     Colour,
     Element,
-    Group,
+    Inset,
+    LayerImage,
     Polygon,
     Polyline,
     Scene,
     Stamps,
     Text,
-    Tile,
     are_outlined,
 )
 
@@ -51,7 +51,7 @@ def _draw(canvas: Canvas, elements: list[Element], ids: Iterator[int]) -> None:
     for shape in elements:
         canvas.saveState()
         match shape:
-            case Group():
+            case Inset():
                 canvas.translate(*shape.at)
                 _draw(canvas, shape.elements, ids)
             case Text():
@@ -60,7 +60,7 @@ def _draw(canvas: Canvas, elements: list[Element], ids: Iterator[int]) -> None:
                 canvas.setFillColorRGB(*_shares(shape.colour))
                 left = -_ANCHOR_SHARES[shape.anchor] * canvas.stringWidth(shape.text)
                 canvas.drawString(left, 0, shape.text)
-            case Tile():
+            case LayerImage():
                 canvas.transform(shape.scale, 0, 0, shape.scale, *shape.at)
                 (_hexagons if shape.is_hexagonal else _squares)(canvas, shape, outlined)
             case Polyline(points=points):
@@ -85,7 +85,7 @@ def _stamps(canvas: Canvas, stamps: Stamps, number: int) -> None:
         canvas.doForm(f"s{number}-{which}")
 
 
-def _squares(canvas: Canvas, tile: Tile, outlined: bool) -> None:
+def _squares(canvas: Canvas, tile: LayerImage, outlined: bool) -> None:
     """One unit is one cell, here and for hexagons."""
     height, width = tile.tones.shape
     if outlined:
@@ -103,7 +103,7 @@ def _squares(canvas: Canvas, tile: Tile, outlined: bool) -> None:
         canvas.lines([(0, y, width, y) for y in range(1, height)])
 
 
-def _hexagons(canvas: Canvas, tile: Tile, outlined: bool) -> None:
+def _hexagons(canvas: Canvas, tile: LayerImage, outlined: bool) -> None:
     if not outlined:
         _embed(canvas, hexagon_image(tile), tile.scale)
         return

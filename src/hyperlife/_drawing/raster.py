@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from .hexagons import cell_map
-from .scene import Colour, Element, Group, Point, Polygon, Polyline, Scene, Stamps, Text, Tile
+from .scene import Colour, Element, Inset, LayerImage, Point, Polygon, Polyline, Scene, Stamps, Text
 
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _SMOOTHING = 4
@@ -27,14 +27,14 @@ def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> No
     image.save(stream, "PNG", pnginfo=chunks)
 
 
-def tile_image(tile: Tile) -> Image.Image:
+def tile_image(tile: LayerImage) -> Image.Image:
     """A tile at one pixel a cell."""
     image = Image.fromarray(tile.tones)
     image.putpalette(_channels(tile.colours))
     return image
 
 
-def hexagon_image(tile: Tile) -> Image.Image:
+def hexagon_image(tile: LayerImage) -> Image.Image:
     """At full size, and clear between and around the cells."""
     rows, columns = tile.tones.shape
     places = cell_map(columns, rows, tile.scale, int(tile.ruling is not None))
@@ -48,15 +48,15 @@ def _paint_elements(image: Image.Image, elements: list[Element], origin: Point) 
     left, top = origin
     for shape in elements:
         match shape:
-            case Group(at=(x, y)):
+            case Inset(at=(x, y)):
                 _paint_elements(image, shape.elements, (left + x, top + y))
             case Text(at=(x, y)):
                 font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
                 draw.text((left + x, top + y), shape.text, shape.colour, font, anchor)
-            case Tile(at=(x, y), is_hexagonal=True):
+            case LayerImage(at=(x, y), is_hexagonal=True):
                 hexagons = hexagon_image(shape)
                 image.paste(hexagons, (left + x, top + y), hexagons)
-            case Tile(at=(x, y), scale=scale):
+            case LayerImage(at=(x, y), scale=scale):
                 x, y = left + x, top + y
                 height, width = (scale * length for length in shape.tones.shape)
                 image.paste(

@@ -89,7 +89,7 @@ def text_width(text: str, size: int) -> int:
 
 
 @dataclass(frozen=True)
-class Tile:
+class LayerImage:
     """One layer of cells, `scale` pixels each, with lines between them if `ruling` is a colour."""
 
     at: Point
@@ -156,14 +156,14 @@ class Stamps:
 
 
 @dataclass(frozen=True)
-class Group:
+class Inset:
     """Elements whose origin is at `at`."""
 
     at: Point
     elements: "list[Element]"
 
 
-Element = Text | Tile | Polyline | Polygon | Stamps | Group
+Element = Text | LayerImage | Polyline | Polygon | Stamps | Inset
 
 
 @dataclass
@@ -179,7 +179,7 @@ class Scene:
 
 def are_outlined(elements: list[Element]) -> bool:
     """Whether a vector file gives these tiles' cells as shapes. Many, or shaded, are an image."""
-    tiles = [element for element in elements if isinstance(element, Tile)]
+    tiles = [element for element in elements if isinstance(element, LayerImage)]
     shapes = sum(5 * t.tones.size if t.is_hexagonal else np.count_nonzero(t.tones) for t in tiles)
     is_shaded = any(len(t.colours) == 256 and (t.tones % 255).any() for t in tiles)
     return bool(shapes <= _MOST_OUTLINED) and not is_shaded

@@ -38,7 +38,7 @@ def state_colours(rule: Rule | str | None, states: int, theme: str = "light") ->
 @lru_cache(8)
 def _names_in(source: str) -> dict[int, str]:
     """From a rule file's @NAMES, whose lines are a state and its name."""
-    found = (part for part in sections(source, "The rule") if part.kind.upper().endswith("NAMES"))
+    found = (part for part in sections(source, "The rule", 1) if part.kind == "NAMES")
     lines = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line) for part in found for _, line in part.lines)
     return {int(line[1]): printable(line[2])[:40] for line in lines if line}
 

@@ -14,14 +14,14 @@ from .raster import hexagon_image, tile_image, write_png
 from .scene import (
     Colour,
     Element,
-    Group,
+    Inset,
+    LayerImage,
     Point,
     Polygon,
     Polyline,
     Scene,
     Stamps,
     Text,
-    Tile,
     are_outlined,
 )
 
@@ -53,7 +53,7 @@ def _elements(elements: list[Element], ids: Iterator[int]) -> Iterator[str]:
     outlined = are_outlined(elements)
     for shape in elements:
         match shape:
-            case Group(at=(x, y)):
+            case Inset(at=(x, y)):
                 yield f'<g transform="translate({x} {y})">'
                 yield from _elements(shape.elements, ids)
                 yield "</g>"
@@ -62,9 +62,9 @@ def _elements(elements: list[Element], ids: Iterator[int]) -> Iterator[str]:
                     f'<text x="{x}" y="{y}" font-size="{shape.size}" text-anchor="{shape.anchor}" '
                     f'fill="{hex_colour(shape.colour)}">{escape(shape.text)}</text>'
                 )
-            case Tile(is_hexagonal=True):
+            case LayerImage(is_hexagonal=True):
                 yield "".join(_hexagons(shape, outlined=outlined))
-            case Tile():
+            case LayerImage():
                 yield "".join(_squares(shape, outlined=outlined))
             case Polyline():
                 yield (
@@ -90,7 +90,7 @@ def _polygon(polygon: Polygon) -> str:
     return f'<polygon points="{_points(polygon.corners)}" fill="{hex_colour(polygon.colour)}"/>'
 
 
-def _squares(tile: Tile, *, outlined: bool) -> Iterator[str]:
+def _squares(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
     """One unit is one cell."""
     height, width = tile.tones.shape
     size = f'width="{width}" height="{height}"'
@@ -113,7 +113,7 @@ def _squares(tile: Tile, *, outlined: bool) -> Iterator[str]:
     yield "</g>"
 
 
-def _hexagons(tile: Tile, *, outlined: bool) -> Iterator[str]:
+def _hexagons(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
     yield f'<g transform="translate({tile.at[0]} {tile.at[1]})">'
     if not outlined:
         image = hexagon_image(tile)

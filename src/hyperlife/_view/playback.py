@@ -300,12 +300,12 @@ class Playback:
 
 def _rows_up_to(present: Document, rows: tuple[PastRow, ...]) -> tuple[PastRow, ...]:
     """The present generation, after as many of the rows as lead up to it without a gap."""
-    box = present.cells.bounds or (range(0),)
+    box = present.cells.bounds or (rows[-1].cells[:1] if rows else range(1),)
     if lengths(box)[0] > _LONGEST_ROW:
         return ()
     count = present.generation - rows[0].generation if rows else 0
     earlier = rows[:count][1 - _MOST_ROWS :] if 0 <= count <= len(rows) else ()
-    states = present.cells.state_window(box)
+    states = present.cells.state_window(box).ravel()
     return (*earlier, PastRow(present.generation, box[0], states, present.background))
 
 

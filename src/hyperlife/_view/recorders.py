@@ -10,7 +10,7 @@ from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, replacing
 from .._base.text import brief, printable, quoted
 from .._document import Document
-from .._drawing.figure import Figures
+from .._drawing.figure import Captioner
 from .._drawing.film import Film
 from .._drawing.images import check_fps, check_kind, film_for, save_image, write_film
 from .._drawing.look import ANIMATIONS, STILLS, Look, image_kind, parse_angle
@@ -89,7 +89,7 @@ class PlotRecorder:
             save_plot(self._points, self._title, self._theme, self._path)
 
 
-class _Run(NamedTuple):
+class _Filming(NamedTuple):
     start: Universe
     look: Look
     generations: int
@@ -109,7 +109,7 @@ class _Run(NamedTuple):
 class Animation:
     """A run that shows inline in a notebook, and can be saved."""
 
-    def __init__(self, run: _Run, fps: float | None, is_still: bool) -> None:
+    def __init__(self, run: _Filming, fps: float | None, is_still: bool) -> None:
         self._run = run
         self._fps = fps
         self._film = run.filmed("svg" if is_still else "gif")
@@ -139,7 +139,7 @@ class Animation:
 
     def _repr_html_(self) -> str:
         if not self._film.schedule.is_animated:
-            return scene_html(Figures(self._film).still())
+            return scene_html(Captioner(self._film).still())
         return image_html("image/gif", self.gif, f"Life, in {brief(self.frames)} frames")
 
     def _film_for(self, kind: str) -> Film:
@@ -176,4 +176,4 @@ def animate(
     every = whole_number(every, "The step between frames", least=1)
     check_fps(fps)
     look = Look(style, theme, scale, slice, bool(follow), parse_angle(angle), bool(bare))
-    return Animation(_Run(universe.copy(), look, generations, every), fps, each)
+    return Animation(_Filming(universe.copy(), look, generations, every), fps, each)

@@ -1,6 +1,5 @@
 """The changes that the page can make to a pattern and its settings. Each gives a new document."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,6 +17,7 @@ from ..._rules import (
     LIFE,
     Rule,
     UnknownRuleError,
+    is_linear,
     is_spatial,
     rule_from_file,
     source_of,
@@ -37,6 +37,7 @@ from ..._space import (
     space_size,
     spell_size,
 )
+from ..._text.decoding import decoded
 
 MOST_EDITED = 5_000_000
 SOUP_NAME = "Random soup"
@@ -108,13 +109,14 @@ def pasted(start: Document, document: Document, own_rules: Mapping[str, Rule]) -
 
 def rule_file(content: bytes) -> Rule | None:
     """The rule, if this is a rule file and not a pattern that carries one."""
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if is_wide else "utf-8-sig"
-    opening = content[:_LONGEST_PREAMBLE].decode(encoding, "replace").splitlines()
+    try:
+        opening = decoded(content[:_LONGEST_PREAMBLE], "The file").splitlines()
+    except BadValueError:  # it is not text
+        return None
     first = next((line for line in map(str.strip, opening) if line and line[0] != "#"), "")
     if not is_rule_file(first):
         return None
-    return rule_from_file(content.decode(encoding, "replace"), "The rule file")
+    return rule_from_file(decoded(content, "The rule file"), "The rule file")
 
 
 def is_same_rule(first: Rule, second: Rule) -> bool:
@@ -130,6 +132,8 @@ def with_rule(start: Document, chosen: Rule | str, own_rules: Mapping[str, Rule]
     old = transition_of(Rule(start.rule or LIFE))
     if is_spatial(rule) and start.cells.dimensions < 3:
         start = with_dimensions(start, "3")
+    elif is_linear(rule) and max(lengths(start.cells.bounds or ())[1:], default=1) == 1:
+        start = with_dimensions(start, "1")
     if surface := surface_of(rule):
         sides = (*(surface.size or ()), *(start.size or (None,) * start.cells.dimensions)[2:])
         start = _on(start, surface._replace(size=sides))

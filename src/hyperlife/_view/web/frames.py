@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..._base.text import brief, digits, printable
-from ..._cells import Cells, from_states, place
+from ..._cells import Cells, from_states
 from ..._drawing.captions import surface_in_words
 from ..._drawing.cubes import MOST_CUBES_A_SIDE, cube_side, layer_key
 from ..._drawing.sampling import blocks, four_axes, pixels_of, sample, sample_states, tones
@@ -136,7 +136,7 @@ def _space_time(viewport: Viewport, visible: range) -> Cells:
         if row.background != present.background:
             line ^= 1
     states[-1] = present.cells.state_window((across,))
-    return place(from_states(states), (across.start, -len(past)))
+    return from_states(states, (across.start, -len(past)))
 
 
 def _selection(viewport: Viewport, selection: Selection) -> Fields:

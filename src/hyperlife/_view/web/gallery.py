@@ -14,17 +14,21 @@ from .editing import SOUP_NAME, centred, flattened
 from .messages import Fields
 
 
-class _Entry(NamedTuple):
+class _GalleryEntry(NamedTuple):
     pattern: str | None = None
     soup: int = 0
     density: float = 0.5
     torus: int | None = None
     dimensions: int = 2
+    about: str = ""
 
 
 _GROUPS = tomllib.loads((files(__package__) / "gallery.toml").read_text(encoding="utf-8"))
-_ENTRIES = {name: _Entry(**entry) for group in _GROUPS.values() for name, entry in group.items()}
+_ENTRIES = {
+    name: _GalleryEntry(**entry) for group in _GROUPS.values() for name, entry in group.items()
+}
 _DESCRIPTIONS = {rule.name: rule.description.removeprefix("3-D: ") for rule in NAMED}
+_DESCRIPTIONS |= {name: entry.about for name, entry in _ENTRIES.items() if entry.about}
 _SEED = 1
 NAMES = tuple(_ENTRIES)
 
@@ -54,7 +58,7 @@ def is_plain_life(name: str | None) -> bool:
 
 
 def start(name: str) -> Document:
-    pattern, soup, density, torus, dimensions = _ENTRIES[name]
+    pattern, soup, density, torus, dimensions, _ = _ENTRIES[name]
     if pattern:
         cells = flattened(_formats.read_text(pattern).cells, dimensions)
     else:

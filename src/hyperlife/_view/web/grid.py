@@ -9,7 +9,7 @@ _SMALLEST_PITCH = 10
 
 
 @dataclass(frozen=True)
-class Tiling:
+class TileLayout:
     """Tiles in reading order, z fastest, each `width` by `height` pixels."""
 
     z: range
@@ -38,11 +38,11 @@ class Tiling:
         return None
 
 
-def one_layer(z: int, w: int, width: int, height: int) -> Tiling:
-    return Tiling(range(z, z + 1), range(w, w + 1), 1, width, height)
+def one_layer(z: int, w: int, width: int, height: int) -> TileLayout:
+    return TileLayout(range(z, z + 1), range(w, w + 1), 1, width, height)
 
 
-def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Tiling:
+def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> TileLayout:
     """Labelled tiles, wrapped into the rows that make them largest."""
     label = _label_size(width, height)
     room_x, room_y, heading = max(1, width - 2 * _MARGIN), max(1, height - _MARGIN), 2 * label
@@ -60,10 +60,12 @@ def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Ti
     side, down = _side(pitch), pitch + heading
     left = (width - (columns - 1) * pitch - side) // 2
     top = (height - rows * down + pitch - side) // 2 + heading
-    return Tiling(layers, range(w, w + 1), columns, side, side, left, top, pitch, down, label)
+    return TileLayout(layers, range(w, w + 1), columns, side, side, left, top, pitch, down, label)
 
 
-def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, height: int) -> Tiling:
+def table_of_layers(
+    extent: tuple[range, ...], z: int, w: int, width: int, height: int
+) -> TileLayout:
     """z across and w down, with labels along the top and the left."""
     label = _label_size(width, height)
     beside, heading = 4 * label + 4, 2 * label
@@ -74,7 +76,7 @@ def table_of_layers(extent: tuple[range, ...], z: int, w: int, width: int, heigh
     left = max(beside, (width - len(across) * pitch) // 2)
     top = heading + (room_y - len(down) * pitch) // 2
     side = _side(pitch)
-    return Tiling(across, down, len(across), side, side, left, top, pitch, pitch, label)
+    return TileLayout(across, down, len(across), side, side, left, top, pitch, pitch, label)
 
 
 def _label_size(width: int, height: int) -> int:

@@ -14,7 +14,7 @@ from ... import _formats
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import replacing
 from ..._base.text import brief, printable
-from ..._cells import from_states, place
+from ..._cells import from_states
 from ..._document import Document
 from ..._drawing.images import film_for, write_film
 from ..._drawing.look import STILLS, Look
@@ -58,7 +58,7 @@ def spare_copy(document: Document) -> Download:
 
 
 def _document_of(row: PastRow, present: Document) -> Document:
-    cells = place(from_states(row.states), (row.cells.start,))
+    cells = from_states(row.states, (row.cells.start,))
     return replace(present, cells=cells, generation=row.generation, background=row.background)
 
 

@@ -10,7 +10,7 @@ from ..._space import Box, Cell, Space, axis_name, corner, hull, lengths
 from ..camera import Camera, HexagonalCamera
 from ..playback import PastRow
 from .depth import Depth
-from .grid import Tiling, one_layer, rows_of_layers, table_of_layers
+from .grid import TileLayout, one_layer, rows_of_layers, table_of_layers
 
 # How many axes each view shows.
 VIEWS = {"plane": 2, "cubes": 3, "layers": 4}
@@ -105,7 +105,7 @@ class Viewport:
         self.camera.magnify(octaves, inner_x - grid.width // 2, inner_y - grid.height // 2)
 
     @property
-    def grid(self) -> Tiling:
+    def grid(self) -> TileLayout:
         z, w = self.depth.z_and_w
         if self.view != "layers":
             return one_layer(z, w, self.width, self.height)
@@ -200,8 +200,8 @@ class Viewport:
         """The board, or as much of the space as has cells."""
         bounds = self.space.board or self.document.cells.bounds
         if len(self.rows) > 1:
-            ends = [end for row in self.rows if row.cells for end in (row.cells[0], row.cells[-1])]
-            [across] = self.space.board or (range(min(ends, default=0), max(ends, default=0) + 1),)
+            ends = [end for row in self.rows for end in (row.cells[0], row.cells[-1])]
+            [across] = self.space.board or (range(min(ends), max(ends) + 1),)
             # Time runs down, to the present at y=0.
             shown = min(len(self.rows), max(_FEWEST_ROWS_FOLLOWED, lengths((across,))[0] * 2 // 3))
             return _padded((across, range(1 - shown, 1)))
