@@ -17,10 +17,13 @@ from support import hyperlife as command
 
 import hyperlife
 from hyperlife import Pattern, Universe, census, evolve
+from hyperlife._cells.word import WordCells
 from hyperlife._compiler import load_kernels, loader
 from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged
+from hyperlife._engines.light import tiles as light
 from hyperlife._engines.symmetric.moves import Planner
+from hyperlife._rules import LIFE, transition_of
 
 PACKAGE = Path(hyperlife.__file__).parent
 SOUP = Pattern.random((150, 70), 0.35, seed=1)
@@ -77,13 +80,24 @@ def test_the_census_engine_finds_what_the_first_release_found_on_x86():
     assert has_run(CENSUS)
 
 
+def test_the_light_engine_agrees_with_numpy():
+    soup = SOUP.crop([range(70), range(60)])
+    cells, _ = light.FewTiles(transition_of(LIFE)).advance(WordCells.of(soup._cells), 9)
+    assert Pattern._of(cells) == soup.after(9, engine="general")
+
+
 def test_every_kernel_has_a_job_here():
     kernels = {
         ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
         for path in PACKAGE.rglob("*.py")
         if re.search(r"(?m)^ENTRIES\b", path.read_text(encoding="utf-8"))
     }
-    assert kernels == {CENSUS, plan.KERNEL, *(f"_engines.{kernel}" for kernel in STEPPED)}
+    assert kernels == {
+        CENSUS,
+        plan.KERNEL,
+        light.KERNEL,
+        *(f"_engines.{kernel}" for kernel in STEPPED),
+    }
 
 
 def output(*arguments, cwd=None, stdin=None):
