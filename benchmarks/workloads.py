@@ -28,7 +28,7 @@ from .harness import Process, agree, fastest_process, in_turns, process
 
 GOLLY_PATTERNS = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
 # Kernels for a processor with AVX2 and no more, as in most laptops.
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+lzcnt,+popcnt"}
+AVX2 = {"HYPERLIFE_CPU": "haswell"}
 
 
 @dataclass(frozen=True)

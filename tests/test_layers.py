@@ -57,8 +57,6 @@ def test_no_modules_import_each_other_even_lazily():
     used = defaultdict(set)
     for own, other in imports():
         used[".".join(own)].add(module_of(other))
-    for pending in ("_engines.hashlife.__init__", "_engines.tiles.__init__"):
-        used.pop(pending, None)
     TopologicalSorter(used).prepare()  # raises an error that names the cycle
 
 

@@ -7,18 +7,24 @@ import sys
 import time
 
 import naive
-import psutil
 import pytest
 from support import ROOT, hyperlife
 
 from hyperlife import Universe
-from hyperlife._compiler import cache, kernels_if_ready
-from hyperlife._compiler.symbols import unavailable_symbols, undefined_symbols
+from hyperlife._compiler import (
+    KernelError,
+    Readiness,
+    cache,
+    kernels_if_ready,
+    load_kernels,
+    readiness,
+)
 
 SMALLEST = "_engines.dense.halo_kernel"
 # Copies bits 0 to 2 of a word, mirrored, to bits 8 to 10.
 USE_SMALLEST = f"""
-import sys, numpy as np
+import logging, sys, numpy as np
+logging.basicConfig(level=logging.INFO)
 from hyperlife._compiler import load_kernels
 word = np.array([0b011], np.uint64)
 call = load_kernels("{SMALLEST}", sys.argv[1:] and sys.argv[1] or None)["fill"].prepare(
@@ -65,7 +71,7 @@ class TestCache:
         warm = finish(start(USE_SMALLEST, XDG_CACHE_HOME=tmp_path, PYTHONPROFILEIMPORTTIME=1))
         assert "Compiling" not in warm
         assert "llvmlite.binding" in warm
-        assert "numba" not in warm
+        assert "_compiler.backend" not in warm
 
     def test_no_writable_folder(self, tmp_path):
         (tmp_path / "file").touch()
@@ -90,30 +96,11 @@ class TestCache:
         assert list(kernels) == ["fill"]
         assert cache.holds(SMALLEST, "later")
 
-    @pytest.mark.parametrize("is_killed", [False, True])
-    def test_a_compile_in_the_background_ends_with_its_parent(self, tmp_path, is_killed):
+    def test_a_script_that_ends_first_still_leaves_its_kernel(self, tmp_path):
         program = f"""from hyperlife._compiler import kernels_if_ready
-kernels_if_ready("{SMALLEST}", Endless(), start=True)
-print(flush=True)
-input()"""
-        endless = "import time\nclass Endless:\n __reduce__ = lambda _: (time.sleep, (600,))\n"
-        parent = start(endless + program, XDG_CACHE_HOME=tmp_path)
-        parent.stdout.readline()
-        (child,) = psutil.Process(parent.pid).children()
-        if is_killed:
-            parent.kill()
-        parent.communicate("\n")
-        deadline = time.monotonic() + 100
-        while is_alive(child):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+assert kernels_if_ready("{SMALLEST}", None, start=True) is None"""
+        finish(start(program, XDG_CACHE_HOME=tmp_path))
+        assert "Compiling" not in finish(start(USE_SMALLEST, XDG_CACHE_HOME=tmp_path))
 
 
 def test_a_kernel_s_key_holds_what_it_imports_and_no_rule_parser():
@@ -127,12 +114,14 @@ def test_a_kernel_s_key_holds_what_it_imports_and_no_rule_parser():
     for name in names:
         assert not [file for file in cache.source_files(name) if "_rules" in file.parts], name
     files = {file.name for file in cache.source_files("_engines.dense.plane_kernel")}
-    assert files > {"columns.py", "layout.py", "moore.py", "synthesis.py", "vectors.py"}
+    assert files > {"columns_kernel.py", "records.py", "moore.py", "synthesis.py", "bits.py"}
 
 
 @only_linux
 def test_when_no_kernel_can_be_built_auto_says_so_once_and_carries_on(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['numba.extending'] = None")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys; sys.modules['hyperlife._compiler.backend'] = None"
+    )
     path = os.pathsep.join([str(tmp_path), *sys.path])
     env = {"XDG_CACHE_HOME": tmp_path, "PYTHONPATH": path}
     program = (
@@ -144,38 +133,28 @@ def test_when_no_kernel_can_be_built_auto_says_so_once_and_carries_on(tmp_path):
         "    assert soup.after(200, **options) == soup.after(200, engine='general', **options)\n"
     )
     said = finish(start(program, **env))
-    assert said.count("No kernel can be built") == 1
+    assert said.count("A kernel cannot be built") == 1
     assert "Traceback" not in said
     refused = hyperlife("run", "acorn", "-n", 20, "--engine", "dense", env=env)
     assert refused.returncode == 2
-    assert "none can be built" in refused.stderr.splitlines()[-1]
+    assert "cannot be built" in refused.stderr.splitlines()[-1]
     assert "Traceback" not in refused.stderr
 
 
-@pytest.mark.parametrize("system", ["unknown-linux-gnu", "apple-macosx11.0"])
-def test_calls_that_code_generation_adds_are_seen(system):
-    import llvmlite.binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    triple = f"{llvm.get_process_triple().split('-')[0]}-{system}"
-    module = llvm.parse_assembly(
-        """declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
-        define i128 @entry(ptr %to, i64 %count, i128 %a, i128 %b) {
-          call void @llvm.memset.p0.i64(ptr %to, i8 0, i64 %count, i1 false)
-          %quotient = udiv i128 %a, %b
-          ret i128 %quotient
-        }"""
-    )
-    module.triple = triple
-    code = llvm.Target.from_triple(triple).create_target_machine().emit_object(module)
-    assert undefined_symbols(code) & {"memset", "bzero"}
-    assert unavailable_symbols(code) == {"udivti3"}
+def test_one_kernel_s_failure_refuses_no_other():
+    with pytest.raises(KernelError, match="cannot be built"):
+        load_kernels("_engines.dense.plane_kernel", "not a stencil")
+    assert readiness("_engines.dense.plane_kernel", "not a stencil") is Readiness.IMPOSSIBLE
+    assert list(load_kernels(SMALLEST, "after a failure")) == ["fill"]
 
 
-def test_numba_s_switch_for_avx_is_heeded():
-    program = "from hyperlife._compiler.vectors import register_bits\nassert register_bits() == 128"
-    finish(start(program, NUMBA_ENABLE_AVX=0, NUMBA_CPU_FEATURES="+avx,+avx2,+fma"))
+def test_the_processor_can_be_chosen():
+    program = "from hyperlife._compiler.target import register_bits\nassert register_bits() == 128"
+    finish(start(program, HYPERLIFE_CPU="generic"))
+    refused = hyperlife("run", "acorn", "-n", 9, "--engine", "dense", env={"HYPERLIFE_CPU": "z80"})
+    assert refused.returncode == 2
+    assert "HYPERLIFE_CPU may be haswell or generic, not 'z80'" in refused.stderr
+    assert "Traceback" not in refused.stderr
 
 
 def test_the_command_runs_a_kernel():
@@ -189,15 +168,6 @@ def test_small_jobs_load_no_compiler(source):
     imports = hyperlife("run", *source, env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
     assert "numpy" in imports
     assert "llvmlite" not in imports
-
-
-def test_without_the_loader():
-    no_loader = """from hyperlife._compiler import loader
-def fail(*arguments):
-    raise RuntimeError("an untried platform")
-loader.link = loader._compilation = fail
-"""
-    finish(start(no_loader + USE_SMALLEST))
 
 
 SWEEP = """
@@ -223,8 +193,8 @@ with pytest.raises(IndexError):
 @pytest.mark.parametrize(
     ("prelude", "env"),
     [
-        pytest.param(OVERRUN, {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 0}, id="with bounds checks"),
-        pytest.param("", {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}, id="plain CPU"),
+        pytest.param(OVERRUN, {"HYPERLIFE_BOUNDSCHECK": 1}, id="with bounds checks"),
+        pytest.param("", {"HYPERLIFE_CPU": "generic"}, id="plain CPU"),
     ],
 )
 def test_every_dense_kernel_is_right(prelude, env):

@@ -61,7 +61,7 @@ def assert_steps_rightly(universe, *steps):
 @pytest.mark.parametrize("engine", [*PLANE_ENGINES, "symmetric"])
 def test_the_exercise_series(case, engine):
     options = {"dimensions": case["dimensions"], "engine": engine}
-    if engine in ("tiles", "hashlife") and case["dimensions"] > 2:
+    if engine == "tiles" and case["dimensions"] > 2:
         with pytest.raises(HyperlifeError, match="2-D plane"):
             Universe(case["text"], **options)
     else:
@@ -182,7 +182,7 @@ def test_hashlife_is_exact_through_forced_collections(seed, first, second):
     cramped.step(second)
     roomy = Universe(soup, engine="tiles")
     roomy.step(first + second)
-    assert cramped._stepper._stint.engine._arena.collections > 2
+    assert cramped._stepper._stint.engine._now.store.collections > 2
     assert cramped.pattern == roomy.pattern
 
 

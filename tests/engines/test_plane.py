@@ -75,7 +75,7 @@ def test_sleeping_tiles_and_remembered_results_know_whose_turn_it_is(seed, steps
 def test_hashlife_keeps_states_through_collections(rule, memory):
     array = soup(rule, (40, 40), 3)
     engine = assert_follows_the_rule("hashlife", rule, array, [64, 137], memory=memory)
-    assert engine._arena.collections
+    assert engine._now.store.collections
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_threads_change_no_cell(cuts, rule, threads):
     alone, together = (engine_for("tiles", rule, array, threads=n) for n in (1, threads))
     for generations in (200, 1, 103, 64):
         assert run(together, generations).same_as(run(alone, generations))
-    assert any(cut and cut.figures[bands.layout.ROUND] > 2 for cut in cuts)
+    assert any(cut and cut.signal.round.get() > 2 for cut in cuts)
 
 
 def test_tiles_in_one_row_stay_on_one_thread(cuts):
@@ -126,8 +126,8 @@ for name, rule, options in (
 @pytest.mark.parametrize(
     "env",
     [
-        pytest.param({"NUMBA_BOUNDSCHECK": "1"}, id="with bounds checks"),
-        pytest.param({"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}, id="plain CPU"),
+        pytest.param({"HYPERLIFE_BOUNDSCHECK": "1"}, id="with bounds checks"),
+        pytest.param({"HYPERLIFE_CPU": "generic"}, id="plain CPU"),
     ],
 )
 def test_states_and_threads_are_right(env):

@@ -128,12 +128,17 @@ class Record:
                 raise AttributeError(name)
             if field.role == "integer":
                 return self.memory[name].item()
-            if field.role == "record":  # kept, since it keeps its own arrays alive
-                part = self.__dict__[name] = object.__new__(field.kind)
-                return part._bind(field.kind, self.memory[name], self._constant)
             if field.role in ("pointer", "constant"):
                 return self._held[name]
-            return Atomic(self.memory[name]) if field.role == "atomic" else self.memory[name]
+            self.__dict__[name] = view = self._view(field.kind, self.memory[name])
+            return view
+
+        def _view(self, kind, memory):
+            if role(kind) == "record":
+                return object.__new__(kind)._bind(kind, memory, self._constant)
+            if role(kind) == "items" and role(item_of(kind)) == "record":
+                return [self._view(item_of(kind), memory[n, ...]) for n in range(len(memory))]
+            return Atomic(memory) if role(kind) == "atomic" else memory
 
         def __setattr__(self, name, value):
             found = self._fields[name].role

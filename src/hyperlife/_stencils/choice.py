@@ -55,7 +55,7 @@ def general_stencil(transition: Transition, dimensions: int) -> Stencil | None:
 
 
 def mask_words(stencil: Stencil, phases: Sequence[Transition]) -> NDArray[np.uint64]:
-    """For `Stencil.masks_at`: a row of words for each phase. It is never empty."""
+    """For `registers.masks_at`: a row of words for each phase. It is never empty."""
     if not stencil.mask_count:
         return np.zeros((len(phases), 1), np.uint64)
     return np.negative(mask_bits(stencil, phases), dtype=np.int64).view(np.uint64)

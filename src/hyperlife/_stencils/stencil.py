@@ -6,7 +6,6 @@ its rule, or takes it as masks and so serves all rules of its shape. `choice` ma
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from .._compiler.gates import Plane
 from .ageing import Ageing
@@ -15,8 +14,6 @@ from .history import History
 from .lookup import Lookup
 from .moore import Moore
 from .shaped import Shaped
-
-_MOST_HELD = 40  # masks that are worth keeping in registers or on the stack
 
 
 @dataclass(frozen=True)
@@ -44,17 +41,6 @@ class Stencil:
         """How many planes hold every block sum that `from_sum` tells apart."""
         assert isinstance(self.fate, Moore)
         return self.fate.sum_planes
-
-    def masks_at(self, words: Any, phase: Any, like: Any) -> Masks:
-        """In a kernel: the masks, shaped `like` a plane, from a pointer to `choice.mask_words`."""
-        load = words.load_constant if self.mask_count <= _MOST_HELD else words.load
-        first = phase * self.mask_count
-
-        def mask(index: Any) -> Any:
-            at = index + first if isinstance(first, int) else first + index
-            return like.like(load(at))
-
-        return mask
 
     def alive(self, state: Sequence[Plane]) -> Plane:
         return self.shown(state)[0]

@@ -4,6 +4,7 @@
 would get them, and False takes every rule but Life as data, whatever is cached.
 """
 
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +20,12 @@ from .scope import is_life
 from .stencil import Stencil
 
 Phases = tuple[Transition, ...]
+# What a module is compiled for, given a stencil and the dimensions.
+Constant = Callable[[Stencil, int], Hashable]
+
+
+def _the_stencil(stencil: Stencil, dimensions: int) -> Stencil:
+    return stencil
 
 
 class Ready(NamedTuple):
@@ -31,10 +38,18 @@ class RuleKernels:
     """Get one from `rule_kernels`. Every `current` has the same planes, and no more sum planes."""
 
     def __init__(
-        self, module: str, phases: Phases, dimensions: int, first: Stencil, may_change: bool
+        self,
+        module: str,
+        phases: Phases,
+        dimensions: int,
+        first: Stencil,
+        may_change: bool,
+        constant: Constant = _the_stencil,
     ) -> None:
         self._module, self._phases, self._dimensions = module, phases, dimensions
-        self.current = Ready(first, load_kernels(module, first), mask_words(first, phases))
+        self._constant = constant
+        kernels = load_kernels(module, constant(first, dimensions))
+        self.current = Ready(first, kernels, mask_words(first, phases))
         self._demand = Demand((module, phases, dimensions))
         # About the share of the time that going through the masks takes.
         count = first.mask_count if may_change and len(phases) == 1 else 0
@@ -48,18 +63,23 @@ class RuleKernels:
         if not self._demand.may_pay(ahead := ahead * self._saving):
             return False
         special = special_stencil(self._phases[0], self._dimensions)
-        if kernels := self._demand.kernels(self._module, special, ahead, wait=False):
+        constant = self._constant(special, self._dimensions)
+        if kernels := self._demand.kernels(self._module, constant, ahead, wait=False):
             self.current = Ready(special, kernels, mask_words(special, self._phases))
             self._saving = 0.0
         return kernels is not None
 
 
 def rule_kernels(
-    module: str, phases: Phases, dimensions: int, specialised: bool | None = None
+    module: str,
+    phases: Phases,
+    dimensions: int,
+    specialised: bool | None = None,
+    constant: Constant = _the_stencil,
 ) -> RuleKernels:
     """Runs of one rule share these, so that many short ones add up to a reason to specialise."""
-    first = first_stencil(module, phases, dimensions, specialised)
-    return _shared(module, phases, dimensions, first, specialised is None)
+    first = first_stencil(module, phases, dimensions, specialised, constant)
+    return _shared(module, phases, dimensions, first, specialised is None, constant)
 
 
 def rule_readiness(module: str, phases: Phases, dimensions: int) -> Readiness:
@@ -67,7 +87,11 @@ def rule_readiness(module: str, phases: Phases, dimensions: int) -> Readiness:
 
 
 def first_stencil(
-    module: str, phases: Phases, dimensions: int, specialised: bool | None = None
+    module: str,
+    phases: Phases,
+    dimensions: int,
+    specialised: bool | None = None,
+    constant: Constant = _the_stencil,
 ) -> Stencil:
     """The one that is quickest to get."""
     generals = [general_stencil(phase, dimensions) for phase in phases]
@@ -79,9 +103,10 @@ def first_stencil(
         return special
     if specialised is False:
         return general
-    if is_loaded(module, special):
+    own, shared = constant(special, dimensions), constant(general, dimensions)
+    if is_loaded(module, own):
         return special
-    if is_loaded(module, general) or readiness(module, special) != Readiness.CACHED:
+    if is_loaded(module, shared) or readiness(module, own) != Readiness.CACHED:
         return general
     return special
 

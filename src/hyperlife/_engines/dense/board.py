@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._base.threads import together
 from ..._cells import Bitmap, Cells, Words, from_planes
 from ..._cells.base import words_shape
 from ..._compiler.buffers import aligned_zeros
-from ..._compiler.threads import new_tickets, together
+from ..._compiler.records import Record
 from ..._space import Box, corner, lengths
 from ..._stencils.tuning import rule_kernels
 from ..base import Settings
 from .costs import kernel_module, seconds_a_word
+from .records import Rounds
 
 # The least work that is worth another thread in a round, and the most for one call, in seconds.
 _LEAST_SHARED = 3e-5
@@ -38,6 +40,7 @@ class Board(ABC):
     _buffer_words: int
     _scratch_words: int
     _tickets_a_round: int
+    _cut: Record  # what only this board's kernel takes
 
     def __init__(self, box: Box, wraps: tuple[bool, ...], settings: Settings) -> None:
         self.box = box
@@ -70,7 +73,11 @@ class Board(ABC):
             aligned_zeros(self._scratch_words, np.uint64) for _ in range(self._threads)
         ]
         self._stencil = self.tuning.current.stencil
-        self._tickets = new_tickets()
+        self._rounds = Rounds(
+            tickets_a_round=self._tickets_a_round,
+            last_turn=len(settings.phases) - 1,
+            wraps=self._wraps,
+        )
         self._state = _State(aligned_zeros(self._buffer_words, np.uint64), None, elapsed)
 
         def pack(plain: Words) -> None:
@@ -93,19 +100,16 @@ class Board(ABC):
         a_call = max(self._threads, int(_MOST_A_CALL * self._threads * a_round / seconds))
         # Later rounds write over the front.
         rounds = min(most // generations, a_call // a_round) if front.flags.writeable else 1
-        rule = (masks, elapsed % len(masks), len(masks))
-        arguments = (a_round, *rule, self._wraps, *self._arguments(generations))
-        tickets, finished, goal = self._tickets, 0, max(1, rounds) * a_round
-
-        def work(thread: int) -> None:
-            last = min(finished + a_call, goal)
-            kernels["step"](front, back, self._scratch[thread], tickets, last, *arguments)
-
-        tickets[0] = tickets[1] = 0
+        shared, finished, goal = self._rounds, 0, max(1, rounds) * a_round
+        shared.front, shared.back, shared.masks = front, back, masks
+        shared.generations, shared.first_turn = generations, elapsed % len(masks)
+        shared.tickets.memory[...] = 0
         self._state = _State(front, back, elapsed, generations)
         while finished < goal:
-            together(work, self._threads)
-            finished = int(tickets[1])
+            shared.last_ticket = min(finished + a_call, goal)
+            together(lambda n: kernels["step"](shared, self._cut, self._scratch[n]), self._threads)
+            finished = shared.tickets.finished.get()
+        shared.front = shared.back = masks  # so that it keeps no buffer alive
 
     def cells(self, keep: bool) -> Cells:
         """Without a copy. Unless they are to be kept, they are good only until the next step."""
@@ -119,17 +123,13 @@ class Board(ABC):
     def edit(self, change: Callable[[Words], object], is_empty: bool = False) -> None:
         """Let `change` write to the plain words, which nobody may have kept."""
 
-    @abstractmethod
-    def _arguments(self, generations: int) -> tuple[object, ...]:
-        """What only this board's kernel takes."""
-
     def _seconds_a_word(self, masks: int) -> float:
         return seconds_a_word(self._settings.phases[0], len(self.box), masks)
 
     def _settled(self) -> _State:
         front, back, elapsed, in_hand = self._state
         if in_hand and back is not None:
-            rounds = int(self._tickets[1]) // self._tickets_a_round
+            rounds = self._rounds.tickets.finished.get() // self._tickets_a_round
             if rounds % 2:
                 front, back = back, front if front.flags.writeable else None
             self._state = _State(front, back, elapsed + rounds * in_hand)

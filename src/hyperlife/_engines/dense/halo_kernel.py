@@ -1,39 +1,27 @@
 """Copies runs of cells within each xy layer of a bitmap, to fill a halo."""
 
-from ..._compiler.language import Int64s, Uint64s, kernel, traced
-from ..._compiler.vectors import Bits, Pointer
+from ..._compiler.dialect import U64, Array, Record, kernel, mirrored, unsigned_shift
 
 
-@traced
-def read_run(words: Pointer, bit: Bits) -> Bits:
-    return words.load(bit >> 6) >> (bit & 63)
+class HaloRun(Record):
+    """The lowest bit of a run and of its source. Each of the two lies within one word."""
 
-
-@traced
-def mirrored(run: Bits, length: Bits) -> Bits:
-    return run.mirrored() >> (length.like(64) - length)
-
-
-@traced
-def write_run(words: Pointer, bit: Bits, length: Bits, run: Bits) -> None:
-    mask = length.like(-1) >> (length.like(64) - length) << (bit & 63)
-    words.store(bit >> 6, words.load(bit >> 6) & ~mask | run << (bit & 63) & mask)
+    to: int
+    source: int
+    length: int  # negative if the run is a mirror image
 
 
 @kernel
-def fill(_: None, words: Uint64s, bits: int, layer_bits: int, runs: Int64s, count: int) -> int:
-    """A run is its lowest bit, that of its source, and its length, which if negative mirrors it.
-
-    Each of the two lies within one word.
-    """
+def fill(words: Array[U64], bits: int, layer_bits: int, runs: Array[HaloRun], count: int) -> None:
     for layer in range(0, bits, layer_bits):
-        for at in range(0, 3 * count, 3):
-            run, length = read_run(words, layer + runs[at + 1]), abs(runs[at + 2])
-            if runs[at + 2] < 0:
-                run = mirrored(run, length)
-            write_run(words, layer + runs[at], length, run)
-    return 0
+        for number in range(count):
+            run = runs[number]
+            to, source, unused = layer + run.to, layer + run.source, 64 - abs(run.length)
+            cells = words[source >> 6] >> (source & 63)
+            if run.length < 0:
+                cells = unsigned_shift(mirrored(cells), unused)
+            mask = unsigned_shift(-1, unused) << (to & 63)
+            words[to >> 6] = words[to >> 6] & ~mask | cells << (to & 63) & mask
 
 
-AS_WRITTEN = True
 ENTRIES = (fill,)

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from ..._cells import Cells, Words
 from ..._compiler.buffers import LANES
+from ..._compiler.target import register_bits
 from ..._space import Box
 from ..base import Settings
 from .board import Board
-from .layout import BANDS, MOST_STRIDE, ROWS_AT_ONCE, SLACK
+from .records import BANDS, MOST_STRIDE, ROWS_AT_ONCE, SLACK, Blocking
 
 # For one plane. A block should fit the second cache, and five of its columns the first.
 _BLOCK_WORDS = 2**16
@@ -56,8 +57,14 @@ class PlaneBoard(Board):
 
     def fill(self, cells: Cells, elapsed: int = 0) -> None:
         super().fill(cells, elapsed)
-        strip = 64 * self.tuning.current.kernels["vector_words"]()
-        self._halos |= bool(self._wraps & 1 and self._size[0] % strip)
+        self._cut = Blocking(
+            width=self._size[0],
+            height=self._height,
+            block_words=self._block_words,
+            block_height=self._block_height,
+            halos=self._halos | bool(self._wraps & 1 and self._size[0] % register_bits()),
+            has_b0=self._settings.phases[0].has_b0,
+        )
 
     def plain(self, keep: bool) -> Words:
         front = self._settled().front
@@ -67,10 +74,6 @@ class PlaneBoard(Board):
 
     def edit(self, change: Callable[[Words], object], is_empty: bool = False) -> None:
         change(self.plain(keep=False))
-
-    def _arguments(self, generations: int) -> tuple[object, ...]:
-        sizes = (self._size[0], self._height, self._block_words, self._block_height)
-        return generations, *sizes, self._halos, self._settings.phases[0].has_b0
 
 
 def _parts(length: int, most: int) -> int:

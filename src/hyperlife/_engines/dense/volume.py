@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..._cells import Words
+from ..._cells import Cells, Words
 from ..._compiler.buffers import LANES
 from ..._rules import MOORE, VON_NEUMANN
 from ..._space import Box
 from ..._stencils.choice import general_stencil, special_stencil
 from ..base import Settings
 from .board import Board
-from .layout import band_rows
+from .records import Slabbing, band_rows
 
 _MOST_WORDS_A_CALL = 2**24
 _CACHED_WORDS = 2**16  # that a core can keep to itself
@@ -51,7 +51,18 @@ class VolumeBoard(Board):
         else:
             self._pitch = (rows + 2) * (words + 2) * LANES
             padded_layers = 1 if neighbourhood == VON_NEUMANN else 3
-            self._scratch_words = padded_layers * self._pitch + LANES * len(box)
+            self._scratch_words = padded_layers * self._pitch
+
+    def fill(self, cells: Cells, elapsed: int = 0) -> None:
+        self._settings.memory.require(self.bytes_needed, "The board")
+        self._cut = Slabbing(
+            size=np.array(self._size, np.int64),
+            dimensions=len(self._size),
+            slabs_a_ticket=self._slabs_a_ticket,
+            most_rounds=self._wave,
+            pitch=self._pitch,
+        )
+        super().fill(cells, elapsed)
 
     def plain(self, keep: bool) -> Words:
         plain = self._plain_buffer()
@@ -65,10 +76,6 @@ class VolumeBoard(Board):
         change(plain)
         self._rearrange(plain, to_dealt=True)
 
-    def _arguments(self, generations: int) -> tuple[object, ...]:
-        size = np.array(self._size, np.int64)
-        return size, len(size), self._slabs_a_ticket, self._pitch, self._wave
-
     def _plain_buffer(self) -> Words:
         return self._back_buffer()[: self._planes * self._words].reshape(self._shape)
 
@@ -78,4 +85,4 @@ class VolumeBoard(Board):
         rearrange, dealt = self.tuning.current.kernels["rearrange"], self._state.front
         for first in range(0, self._layers, a_call):
             stop = min(first + a_call, self._layers)
-            rearrange(plain, dealt, words, height, self._layers, first, stop, to_dealt)
+            rearrange(self._cut, plain, dealt, first, stop, to_dealt)

@@ -6,178 +6,132 @@ words apart.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..._compiler.buffers import LANES
-from ..._compiler.language import Uint64s, inline, traced
-from ..._compiler.vectors import Bits, Pointer
+from ..._compiler.dialect import U64, Array, Bits, inline, kernel, runtime
 from ..._stencils.circuits import add3, add_numbers
 from ..._stencils.moore import Moore
+from ..._stencils.registers import masks_at
 from ..._stencils.stencil import Stencil
-from .dealt import WORDS, borders, load_state, rearrange, store_state
-from .slabs import Axes, Boards, Rule, Slab, stepping
-
-Three = tuple[Bits, Bits, Bits]
-Pair = tuple[Bits, Bits]
-Four = tuple[Bits, Bits, Bits, Bits]
+from .records import Rounds, Slabbing
+from .slabs_kernel import WORDS, Volume, rearrange, step_slabs
 
 
-def _stored_planes(stencil: Stencil) -> int:
-    """Where the stencil knows the size of the block, a sum that is stored is of a third of it."""
-    assert isinstance(stencil.fate, Moore)
-    most = stencil.fate.sums - 1
-    return stencil.sum_planes if most == 2**stencil.sum_planes - 1 else (most // 3).bit_length()
+class _Sums(NamedTuple):
+    """The scratch: two slabs of sums, and one of zeros."""
+
+    stencil: Stencil
+    words: Array[U64]
+    pitch: int
+
+    @property
+    def planes(self) -> int:
+        """Where the stencil knows the size of the block, a stored sum is of a third of it."""
+        assert isinstance(self.stencil.fate, Moore)
+        most, planes = self.stencil.fate.sums - 1, self.stencil.sum_planes
+        return planes if most == 2**planes - 1 else (most // 3).bit_length()
+
+    def load(self, at: int, lanes: int = WORDS) -> list[Bits]:
+        return [self.words.load(at + self.pitch * place, lanes) for place in range(self.planes)]
+
+    def store(self, at: int, number: Sequence[Bits]) -> None:
+        for place, plane in enumerate(number[: self.planes]):
+            self.words.store(at + self.pitch * place, plane)
+
+    def total(self, terms: Sequence[int], i: int) -> list[Bits]:
+        a, b, c = (self.load(at + i) for at in terms)
+        return add_numbers(a, b, c, self.stencil.sum_planes)
+
+    def store_row(
+        self, at: int, before: Sequence[Bits], own: Sequence[Bits], east: Sequence[Bits]
+    ) -> None:
+        """The sum along x, given the word before."""
+        west = [plane.funnel_left(other, 1) for plane, other in zip(own, before, strict=True)]
+        self.store(at, add_numbers(west, own, east, self.planes))
 
 
-def _load_number(
-    stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits, lanes: int = WORDS
-) -> list[Bits]:
-    return [sums.load(at + pitch * place, lanes) for place in range(_stored_planes(stencil))]
-
-
-def _store_number(sums: Pointer, at: Bits, pitch: Bits, number: Sequence[Bits]) -> None:
-    for place, plane in enumerate(number):
-        sums.store(at + pitch * place, plane)
-
-
-def _total(stencil: Stencil, sums: Pointer, terms: Three, i: Bits, pitch: Bits) -> list[Bits]:
-    a, b, c = (_load_number(stencil, sums, at + i, pitch) for at in terms)
-    return add_numbers(a, b, c, stencil.sum_planes)
-
-
-@traced
-def across_slabs(stencil: Stencil, board: Pointer, slabs: Three, masks: Pair, i: Bits) -> Pair:
+def _across_slabs(
+    volume: Volume, slabs: Sequence[int], walls: Sequence[int], i: int
+) -> tuple[Bits, Bits]:
     """The sum of one word of three slabs. A slab beyond a wall has a mask of 0."""
-    before, own, after = (stencil.alive(load_state(stencil, board, at + i)) for at in slabs)
-    return add3(before & masks[0], own, after & masks[1])
+    before, own, after = (volume.alive(at + i) for at in slabs)
+    return add3(before & walls[0], own, after & walls[1])
 
 
-@traced
-def as_west_of_row(end: Pair, last_bit: Bits, wraps: Bits) -> tuple[Bits, ...]:
-    return tuple((plane >> last_bit & wraps) << 63 for plane in end)
-
-
-@traced
-def east_within(own: Pair, next_word: Pair) -> tuple[Bits, ...]:
-    return tuple(plane.funnel_right(other, 1) for plane, other in zip(own, next_word, strict=True))
-
-
-@traced
-def east_at_end(own: Pair, start: Pair, last_bit: Bits, wraps: Bits) -> tuple[Bits, ...]:
-    pairs = zip(own, start, strict=True)
-    return tuple(plane >> 1 | (other & wraps) << last_bit for plane, other in pairs)
-
-
-@traced
-def sum_along_x(
-    stencil: Stencil, sums: Pointer, at: Bits, pitch: Bits, word_before: Pair, own: Pair, east: Pair
-) -> None:
-    west = [plane.funnel_left(other, 1) for plane, other in zip(own, word_before, strict=True)]
-    _store_number(sums, at, pitch, add_numbers(west, own, east, _stored_planes(stencil)))
-
-
-@traced
-def add_sums(stencil: Stencil, sums: Pointer, to: Bits, terms: Three, i: Bits, pitch: Bits) -> None:
-    total = _total(stencil, sums, terms, i, pitch)
-    _store_number(sums, to + i, pitch, total[: _stored_planes(stencil)])
-
-
-@traced
-def make_borders(
-    stencil: Stencil, sums: Pointer, to: Pair, rows: Four, i: Bits, pitch: Bits, bands: Four
-) -> None:
-    numbers = (_load_number(stencil, sums, at + i, pitch, LANES) for at in rows)
-    above, below = zip(*(borders(ends, bands) for ends in zip(*numbers, strict=True)), strict=True)
-    _store_number(sums, to[0] + i, pitch, above)
-    _store_number(sums, to[1] + i, pitch, below)
-
-
-@traced
-def apply_rule(
-    stencil: Stencil,
-    rule: tuple[Pointer, Bits],
-    sums: Pointer,
-    terms: Three,
-    i: Bits,
-    pitch: Bits,
-    boards: tuple[Pointer, Pointer],
-    at: Bits,
-    inside: Bits,
-) -> None:
-    source, target = boards
-    state, total = load_state(stencil, source, at + i), _total(stencil, sums, terms, i, pitch)
-    after = stencil.from_sum(state, total, stencil.masks_at(*rule, state[0]))
-    store_state(target, at + i, after, inside)
-
-
-@traced
-def stored_planes(stencil: Stencil, any_integer: Bits) -> Bits:
-    return any_integer.like(_stored_planes(stencil))
+def _apply_rule(volume: Volume, at: int, total: list[Bits], inside: int) -> None:
+    stencil, state = volume.stencil, volume.state(at)
+    masks = masks_at(stencil, volume.masks, volume.turn, state[0])
+    volume.write(at, stencil.from_sum(state, total, masks), inside)
 
 
 @inline
-def step_slab(
-    stencil: Stencil,
-    rule: Rule,
-    boards: Boards,
-    sums: Uint64s,
-    pitch: int,
-    axes: Axes,
-    shape: Slab,
-    slab: int,
-) -> None:
-    (size, dimensions, wraps), (rows, row_words, slab_words, bands) = axes, shape
-    last_word, last_bit, layer_words = row_words - LANES, (size[0] - 1) & 63, rows * row_words
-    source, slabs, inside = boards[0], size[dimensions - 1], (2 << last_bit) - 1
-    planes, x_wraps, slabs_wrap = stored_planes(stencil, 0), wraps & 1, wraps >> dimensions - 1
-    zeros = 2 * planes * pitch
-
-    here = slab * slab_words
-    three = ((slab - 1) % slabs * slab_words, here, (slab + 1) % slabs * slab_words)
+def _sum_along_last_axis_and_x(volume: Volume, sums: _Sums, slab: int) -> None:
+    size, last_axis, words = volume.cut.size, volume.cut.dimensions - 1, volume.slab_words
+    slabs, slabs_wrap, x_wraps = size[last_axis], volume.wraps >> last_axis, volume.wraps & 1
+    last_word, last_bit = volume.row_words - LANES, size[0] - 1 & 63
+    three = ((slab - 1) % slabs * words, slab * words, (slab + 1) % slabs * words)
     walls = (-(slabs_wrap | (slab > 0)), -(slabs_wrap | (slab < slabs - 1)))
-    for row in range(0, slab_words, row_words):
-        for lane in range(0, LANES, WORDS):
+    for row in range(0, words, volume.row_words):
+        for lane in range(0, runtime(LANES), WORDS):
             first, last = row + lane, row + lane + last_word
-            own = start = end = across_slabs(stencil, source, three, walls, first)
+            own = start = end = _across_slabs(volume, three, walls, first)
             if last_word:
-                end = across_slabs(stencil, source, three, walls, last)
-            west = as_west_of_row(end, last_bit, x_wraps)
+                end = _across_slabs(volume, three, walls, last)
+            before: Sequence[Bits] = [(plane >> last_bit & x_wraps) << 63 for plane in end]
             for i in range(first, last, LANES):
-                following = across_slabs(stencil, source, three, walls, i + LANES)
-                sum_along_x(stencil, sums, i, pitch, west, own, east_within(own, following))
-                west, own = own, following
-            east = east_at_end(own, start, last_bit, x_wraps)
-            sum_along_x(stencil, sums, last, pitch, west, own, east)
+                following = _across_slabs(volume, three, walls, i + LANES)
+                east = [a.funnel_right(b, 1) for a, b in zip(own, following, strict=True)]
+                sums.store_row(i, before, own, east)
+                before, own = own, following
+            east = [a >> 1 | (b & x_wraps) << last_bit for a, b in zip(own, start, strict=True)]
+            sums.store_row(last, before, own, east)
 
-    done, spare = 0, planes * pitch
-    stride = layer_words
-    for axis in range(2, dimensions - 1):
+
+@inline
+def _step_slab(volume: Volume, sums: _Sums, slab: int) -> None:
+    size, row_words, slab_words = volume.cut.size, volume.row_words, volume.slab_words
+    layer_words, zeros = volume.rows * row_words, 2 * sums.planes * sums.pitch
+    _sum_along_last_axis_and_x(volume, sums, slab)
+
+    done, spare, stride = 0, sums.planes * sums.pitch, layer_words
+    for axis in range(2, volume.cut.dimensions - 1):
         last = (size[axis] - 1) * stride
         for group in range(done, done + slab_words, last + stride):
-            low, high = (group + last, group) if wraps >> axis & 1 else (zeros, zeros)
+            low, high = (group + last, group) if volume.wraps >> axis & 1 else (zeros, zeros)
             for at in range(group, group + last + 1, stride):
                 terms = (low, at, at + stride if at < group + last else high)
                 for i in range(0, stride, WORDS):
-                    add_sums(stencil, sums, at - done + spare, terms, i, pitch)
+                    sums.store(at - done + spare + i, sums.total(terms, i))
                 low = at
         done, spare = spare, done
         stride += last
 
-    last, inward = layer_words - row_words, row_words if rows > 1 else 0
+    last, inward = layer_words - row_words, row_words if volume.rows > 1 else 0
+    last_word, inside = row_words - LANES, (2 << (size[0] - 1 & 63)) - 1
     for layer in range(done, done + slab_words, layer_words):
         low, high = spare, spare + row_words
         ends = (layer, layer + inward, layer + last - inward, layer + last)
         for i in range(0, row_words, LANES):
-            make_borders(stencil, sums, (low, high), ends, i, pitch, bands)
+            planes = zip(*[sums.load(end + i, LANES) for end in ends], strict=True)
+            above, below = zip(*map(volume.ends.borders, planes), strict=True)
+            sums.store(low + i, above)
+            sums.store(high + i, below)
         for at in range(layer, layer + layer_words, row_words):
             terms = (low, at, at + row_words if at < layer + last else high)
-            to = here + at - done
+            to = slab * slab_words + at - done
             for i in range(0, last_word, WORDS):
-                apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, -1)
-            for lane in range(0, LANES, WORDS):
+                _apply_rule(volume, to + i, sums.total(terms, i), -1)
+            for lane in range(0, runtime(LANES), WORDS):
                 i = last_word + lane
-                apply_rule(stencil, rule, sums, terms, i, pitch, boards, to, inside)
+                _apply_rule(volume, to + i, sums.total(terms, i), inside)
             low = at
 
 
-AS_WRITTEN = True
-ENTRIES = (stepping(step_slab), rearrange)
+@kernel
+def step(stencil: Stencil, rounds: Rounds, cut: Slabbing, scratch: Array[U64]) -> None:
+    sums = _Sums(stencil, scratch, cut.pitch)
+    step_slabs(stencil, rounds, cut, lambda volume, slab: _step_slab(volume, sums, slab))
+
+
+ENTRIES = (step, rearrange)

@@ -7,16 +7,19 @@ from ..._space import Space, lengths
 from ..._stencils.scope import has_stencil
 from ..base import EngineKind, Settings
 
-KERNEL = "_engines.hashlife.kernel"
 _WIDEST = 4096  # levels, and the kernel recurses once for each
+_MOST_DIMENSIONS = 4
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
-    if settings.space != Space(2):
-        return "the infinite 2-D plane"
+    dimensions = settings.space.dimensions
+    if dimensions > _MOST_DIMENSIONS or settings.space != Space(dimensions):
+        return f"infinite space of up to {_MOST_DIMENSIONS} dimensions"
     if settings.phases[0].neighbourhood.range > 1:
         return "rules of range 1"
-    if not has_stencil(settings.phases[0], 2):
+    if not all(has_stencil(phase, dimensions) for phase in settings.phases):
+        if dimensions != 2:
+            return "rules of birth and survival, except on the plane"
         with loading():
             from ..._rules.trees import tree_of
         if not all(map(tree_of, settings.phases)):
@@ -27,9 +30,9 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
 
 
 def readiness(settings: Settings) -> Readiness:
-    from .leaves import readiness_of
+    from .rules import readiness_of
 
-    return readiness_of(settings.phases)
+    return readiness_of(settings)
 
 
 KIND = EngineKind("HashLifeEngine", refuses, is_judged_by_trial=True, readiness=readiness)

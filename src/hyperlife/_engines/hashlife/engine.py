@@ -1,67 +1,112 @@
-"""The HashLife engine: long runs of regular patterns on the infinite plane."""
+"""The HashLife engine: long runs of regular patterns on infinite space."""
 
+from operator import or_
 from time import perf_counter
-from typing import NamedTuple
 
+from ..._base.errors import MemoryLimitError
 from ..._cells import Cells
+from ..._cells.algebra import combine
+from ..._cells.tree import CellTree, LeafLayout
+from ..._compiler import Kernels
 from ..base import SECONDS_A_CALL, Settings
-from . import layout
-from .arena import Arena
-from .leaves import leaves_for
-
-_FIRST_JUMP = 16
-_RESULTS_A_CALL = 2**15
-
-
-class _Generation(NamedTuple):
-    elapsed: int
-    root: int
-    level: int
+from .jumps import Jumper, Root
+from .rules import CompiledRule
+from .store import Store
+from .streams import Streams
 
 
 class HashLifeEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
-        phases = settings.phases
-        self._leaves = leaves = leaves_for(phases)
-        tables, origin = leaves.tables(cells, settings.memory)
-        level = leaves.level + len(tables) - 1
-        # The root grows about its centre.
-        self._centre = tuple(start + (1 << level - 1) for start in origin)
-        self._arena = Arena(leaves, settings.memory)
-        self._arena.state[layout.LAST_TURN] = len(phases) - 1
-        self._turns = len(phases)
-        self._now = _Generation(0, self._arena.enter(tables), level)
+        self._rule, self._settings = CompiledRule(settings), settings
+        form, self._turns = self._rule.form, len(settings.phases)
+        self._layout = LeafLayout(form.dimensions, form.leaf_level, form.planes)
+        self._jumper = Jumper(self._rule, settings.threads)
+        tree = self._tree_of(cells)
+        self._now = self._stored(tree, 0)
         self._snapshot: Cells | None = cells
-        self._longest_jump = _FIRST_JUMP
+        self._expected_until = 0
+        # Even the shortest jump walks the whole tree, so a vast and sparse one skips those.
+        nodes = sum(map(len, tree.tables[1:]))
+        self._longest_jump = 1 << max(4, min(tree.level - 12, nodes.bit_length() - 7))
+        # Cells can be sorted into two trees only if they have two states and one rule.
+        is_sortable = (form.dimensions, form.planes, self._turns) == (2, 1, 1)
+        self._streams = Streams(self._jumper, nodes) if is_sortable else None
 
     @property
     def elapsed(self) -> int:
         return self._now.elapsed
 
+    def expect(self, generations: int) -> None:
+        self._expected_until = self.elapsed + generations
+
     def advance(self, generations: int) -> None:
-        goal = self.elapsed + generations
-        started = perf_counter()
+        goal, started = self.elapsed + generations, perf_counter()
         while self.elapsed < goal and perf_counter() < started + SECONDS_A_CALL:
-            if not self._now.root:
+            trial = self._streams.trial if self._streams else None
+            if not self._now.node:
                 self._now = self._now._replace(elapsed=goal)
-            elif self._arena.needs_room:
-                self._arena.make_room(self._now.root)
-            else:
-                self._try_jump(self._next_jump(goal - self.elapsed))
-        self._leaves.review(perf_counter() - started)
+            elif self._now.store.needs_room:
+                self._make_room(trial)
+            elif not (self._streams and trial):
+                self._jump(goal)
+            elif (has_won := self._streams.go_on()) is not None:
+                self._now = (has_won and self._paired(trial.streams)) or self._now
+                if not self._now.streams:
+                    self._now.store.keep_drifts(False)
+        self._rule.review(perf_counter() - started)
 
     def population(self) -> int:
         return self.cells().population
 
     def cells(self) -> Cells:
-        now = self._now
         if self._snapshot is None:
-            origin = tuple(middle - (1 << now.level - 1) for middle in self._centre)
-            tables = self._arena.tables(now.root, now.level)
-            self._snapshot = self._leaves.cells(tables, origin)
+            _, store, node, level, centre, is_pair = self._now
+            origin = tuple(middle - (1 << level - 1) for middle in centre)
+            first, *others = (
+                CellTree(store.tables(part, level), origin, self._layout)
+                for part in (store.children(node)[:2] if is_pair else [node])
+            )
+            self._snapshot = combine(first, others[0], or_) if others else first
         return self._snapshot
 
-    def _next_jump(self, left: int) -> int:
+    def _tree_of(self, cells: Cells) -> CellTree:
+        tree = CellTree.of(cells, self._layout, self._settings.memory)
+        return tree.deepened(self._layout.level + 1)
+
+    def _stored(self, tree: CellTree, elapsed: int) -> Root:
+        store = Store(self._rule, self._settings.memory, self._settings.threads)
+        store.arena.last_turn = self._turns - 1
+        centre = tuple(start + (1 << tree.level - 1) for start in tree.origin)
+        return Root(elapsed, store, store.enter(tree.tables), tree.level, centre)
+
+    def _make_room(self, trial: Root | None) -> None:
+        try:
+            self._now.store.make_room([root.node for root in (self._now, trial) if root])
+        except MemoryLimitError:
+            if not (trial or self._now.streams):
+                raise
+            self._start_afresh()  # one tree may fit where a pair does not
+            self._streams = None
+
+    def _start_afresh(self) -> None:
+        self._now = self._stored(self._tree_of(self.cells()), self.elapsed)
+
+    def _jump(self, goal: int) -> None:
+        length, streams = self._next_length(goal - self.elapsed), self._streams
+        if after := self._jumper.call(self._now, length):
+            self._snapshot = None
+            self._now = after
+            self._longest_jump = max(self._longest_jump, 2 * length)
+            left = max(goal, self._expected_until) - after.elapsed
+            if streams and not after.streams:
+                kernels = streams.kernels_to_try(self._rule.form, length, left)
+                if kernels and after.store.keep_drifts(True) and (pair := self._paired(kernels)):
+                    self._longest_jump = length  # so that the trial's jumps are the run's too
+                    streams.begin(pair)
+        elif streams and self._now.streams and streams.has_fallen_behind(length):
+            self._start_afresh()
+
+    def _next_length(self, left: int) -> int:
         """Jumps double, so a run has a whole generation to show that is not far behind its work.
 
         The low bits of the count go first, while the pattern is small. But where two rules take
@@ -72,14 +117,6 @@ class HashLifeEngine:
             return 1
         return min(left & -left, self._longest_jump)
 
-    def _try_jump(self, generations: int) -> None:
-        elapsed, root, level = self._now
-        state = self._arena.state
-        state[layout.ROOT], state[layout.LEVEL] = root, level
-        state[layout.STEP], state[layout.WORK] = generations.bit_length() - 1, _RESULTS_A_CALL
-        state[layout.TURN] = elapsed % self._turns
-        after = self._leaves.kernels["jump"](self._leaves.rules, *self._arena.arrays)
-        if after != layout.STOPPED:
-            self._snapshot = None
-            self._now = _Generation(elapsed + generations, after, int(state[layout.LEVEL]))
-            self._longest_jump = max(self._longest_jump, 2 * generations)
+    def _paired(self, kernels: Kernels | None) -> Root | None:
+        pair = self._now.store.pair(self._now.node)
+        return self._now._replace(node=pair, streams=kernels) if pair else None

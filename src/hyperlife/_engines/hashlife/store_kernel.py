@@ -1,198 +1,185 @@
-"""Keeps each distinct node and leaf once, and collects those no longer needed.
+"""Keeps each distinct node and leaf once, for any number of threads, and finds those still needed.
 
-A group is NODES or LEAVES.
+A new one is written in full, and then published by an exchange on its hash slot. There is no lock.
 """
 
-from numba import int64
+from functools import reduce
+from operator import add, or_
 
-from ..._compiler.language import Int64s, Uint8s, Uint32s, inline, kernel, traced
-from ..._compiler.vectors import Bits, Pointer
-from .layout import (
-    CAPACITY,
-    FREE,
-    FULL,
-    LEAF,
-    LEAF_FIELDS,
-    LEAVES,
-    NE,
-    NODE_FIELDS,
-    NODES,
-    NUMBER_MASK,
-    NW,
-    PARTIAL,
-    PINS,
-    SE,
-    SLOTS,
-    STARVED,
-    STOPPED,
-    SW,
-    TOP,
-    UNKNOWN,
-    USED,
+from ..._compiler.dialect import (
+    U32,
+    U64,
+    Array,
+    Bits,
+    inline,
+    kernel,
+    runtime,
+    spread,
+    unsigned_shift,
+    view_as,
 )
-from .leaves_kernel import (
-    ODD,
-    Kind,
-    Rows,
-    any_cell,
-    leaf_hash,
-    load_rows,
-    mixed,
-    rows_differ,
-    store_rows,
-)
+from .records import BUSY, LEAF, LEAVES, NODES, STOPPED, Arena, Form, Index, Worker
 
-Quarters = tuple[int, int, int, int]
-# The arena, the hash slots of nodes and of leaves, the pinned ids and the state.
-Tree = tuple[Uint32s, Uint32s, Uint32s, Uint32s, Int64s]
+# The words of a leaf, or a node's children, in vectors of 64-bit lanes.
+Content = list[Bits]
 
+# The values of `is_used`. While marking, FOUND is needed, but what it leads to is not marked yet.
+UNUSED, USED, FOUND = range(3)
+_ODD = (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93)
+_NUMBERS_A_RUN = 64
 _LOOK_AHEAD = 16
 
 
-@traced
-def node_hash(quarters: tuple[Bits, ...]) -> Bits:
-    nw, ne, sw, se = quarters
-    return mixed((nw | ne << 32) * ODD[0] + mixed(sw | se << 32))
+def children_of(arena: Arena, node: int) -> Bits:
+    return arena.nodes[node].children.load(0, arena.form.children)
 
 
-@traced
-def home(hashed: Bits, slots: Bits) -> Bits:
-    return (hashed >> 32) * slots >> 32
+def leaf_words(arena: Arena, leaf: int) -> Array[U64]:
+    return arena.words[arena.top - (leaf & LEAF - 1) * arena.form.leaf_words :]
 
 
-@traced
-def prefetch(array: Pointer, index: Bits) -> None:
-    array.prefetch(index)
+def planes_at(form: Form, words: Array[U64]) -> Content:
+    lanes = form.leaf_words // (form.planes or 1)
+    return [words.load(first, lanes) for first in range(0, form.leaf_words, lanes)]
 
 
-@inline
-def leaf_at(state: Int64s, leaf: int) -> int:
-    """Where a leaf's rows start. Leaf 0 is empty."""
-    at: int = state[TOP] - (leaf & LEAF - 1) * state[LEAF_FIELDS]
-    return at
+def _content_of(arena: Arena, kind: int, number: int) -> Content:
+    if kind == NODES:
+        return [children_of(arena, number).view(64)]
+    return planes_at(arena.form, leaf_words(arena, number))
 
 
-@inline
-def read(array: Uint32s, at: int) -> int:
-    """A field widened, so that every id has one type."""
-    value: int = int64(array[at])
-    return value
+def _write(arena: Arena, kind: int, number: int, content: Content) -> None:
+    if kind == NODES:
+        arena.nodes[number].children.store(0, content[0])
+        arena.nodes[number].results.store(0, spread(0, 2))
+        return
+    for plane, words in enumerate(content):
+        leaf_words(arena, number).store(plane * words.lanes, words)
 
 
-@inline
-def four_from(array: Uint32s, at: int) -> Quarters:
-    return read(array, at), read(array, at + 1), read(array, at + 2), read(array, at + 3)
+def _hash(content: Content) -> int:
+    """A sum of products of two salted halves: AVX2 and NEON cannot multiply wider lanes."""
+
+    def products(plane: int, words: Bits) -> Bits:
+        halves = words.view(32)
+        places = range(plane * halves.lanes, (plane + 1) * halves.lanes)
+        salt = halves.like(_ODD[0] * (2 * place + 3) ** 9 >> 32 for place in places)
+        salted = (halves + salt).view(64)
+        return (salted & 2**32 - 1) * (salted >> 32)
+
+    total = reduce(add, map(products, range(len(content)), content)).reduce("add")
+    return (total ^ unsigned_shift(total, 32)) * _ODD[1]
 
 
-@inline
-def quarters_of(arena: Uint32s, node: int) -> Quarters:
-    return four_from(arena, node * NODE_FIELDS + NW)
+def _home(index: Index, hashed: int) -> int:
+    return unsigned_shift(hashed, 32) * index.slot_count >> 32
 
 
-@inline
-def tag_of(state: Int64s, group: int, hashed: int) -> int:
-    mask: int = state[group + NUMBER_MASK]
-    return hashed & UNKNOWN & ~mask
-
-
-@inline
-def allocate(arena: Uint32s, state: Int64s, group: int) -> int:
-    number: int = state[group + FREE]
-    if number:
-        at = number * NODE_FIELDS if group == NODES else leaf_at(state, number)
-        state[group + FREE] = arena[at]
-    elif state[group + USED] < state[group + CAPACITY]:
-        number = state[group + USED]
-        state[group + USED] += 1
-    else:
-        state[STARVED] = 1 + group
-        return STOPPED
-    return number
-
-
-@inline
-def expect(tree: Tree, quarters: Quarters) -> int:
-    """Start fetching what `join` will need, and give the hash for it."""
-    _, slots, _, _, state = tree
-    hashed: int = node_hash(quarters)
-    prefetch(slots, home(hashed, state[NODES + SLOTS]))
-    return hashed
-
-
-@inline
-def join(tree: Tree, quarters: Quarters, hashed: int) -> int:
-    """The one node with these quarters, or STOPPED."""
-    arena, slots, _, _, state = tree
-    nw, ne, sw, se = quarters
-    if not nw | ne | sw | se:
-        return 0
-    slot, tag = home(hashed, state[NODES + SLOTS]), tag_of(state, NODES, hashed)
-    while slots[slot]:
-        node: int = slots[slot] ^ tag
-        if node <= state[NODES + NUMBER_MASK]:
-            a, b, c, d = quarters_of(arena, node)
-            if not (a ^ nw) | (b ^ ne) | (c ^ sw) | (d ^ se):
-                return node
-        slot = slot + 1 if slot + 1 < state[NODES + SLOTS] else 0
-    node = allocate(arena, state, NODES)
-    if node != STOPPED:
-        slots[slot] = tag | node
-        at = node * NODE_FIELDS
-        arena[at + NW], arena[at + NE], arena[at + SW], arena[at + SE] = quarters
-        arena[at + FULL] = arena[at + PARTIAL] = UNKNOWN
-    return node
+def _tag(index: Index, hashed: int) -> int:
+    return hashed & 2**32 - 1 & ~index.number_mask
 
 
 @kernel
-def node_of(tree: Tree, quarters: Quarters) -> int:
-    """`join`, which also passes on a quarter that is STOPPED."""
-    nw, ne, sw, se = quarters
-    return STOPPED if nw | ne | sw | se < 0 else join(tree, quarters, node_hash(quarters))
+def _take_run(worker: Worker, kind: int) -> bool:
+    index = worker.arena.indexes[kind]
+    first = index.cursor.next.add(_NUMBERS_A_RUN)
+    if first >= index.capacity:
+        worker.arena.signals.starved.set(1 + kind)
+        return False
+    worker.next[kind], worker.stop[kind] = first, min(first + _NUMBERS_A_RUN, index.capacity)
+    return True
 
 
 @inline
-def leaf_of(kind: Kind, tree: Tree, rows: Rows) -> int:
-    """The one leaf with these rows, or STOPPED."""
-    arena, _, slots, _, state = tree
-    if not any_cell(rows):
-        return 0
-    hashed = leaf_hash(rows)
-    slot, tag = home(hashed, state[LEAVES + SLOTS]), tag_of(state, LEAVES, hashed)
-    while slots[slot]:
-        leaf: int = slots[slot] ^ tag
-        if leaf <= state[LEAVES + NUMBER_MASK] and not rows_differ(
-            load_rows(kind, arena, leaf_at(state, leaf)), rows
-        ):
-            return LEAF | leaf
-        slot = slot + 1 if slot + 1 < state[LEAVES + SLOTS] else 0
-    leaf = allocate(arena, state, LEAVES)
-    if leaf == STOPPED:
-        return STOPPED
-    slots[slot] = tag | leaf
-    store_rows(arena, leaf_at(state, leaf), rows)
-    return LEAF | leaf
+def _free_number(worker: Worker, kind: int) -> int:
+    """One that stays free until it is marked as used, or STOPPED."""
+    while worker.next[kind] < worker.stop[kind] or _take_run(worker, kind):
+        if not worker.arena.indexes[kind].is_used[worker.next[kind]]:
+            return worker.next[kind]
+        worker.next[kind] += 1
+    return STOPPED
 
 
-@kernel
-def enter(
-    kind: Kind,
-    arena: Uint32s,
-    node_slots: Uint32s,
-    leaf_slots: Uint32s,
-    pins: Uint32s,
-    state: Int64s,
-    group: int,
-    table: Uint32s,
-    ids: Uint32s,
-    count: int,
-) -> int:
-    """Find or make a node or leaf for each row of a table. Gives how many there was room for."""
-    tree = (arena, node_slots, leaf_slots, pins, state)
-    for row in range(count):
-        if group == LEAVES:
-            found = leaf_of(kind, tree, load_rows(kind, table, row * state[LEAF_FIELDS]))
+@inline
+def _publish(arena: Arena, index: Index, slot: int, entry: int) -> bool:
+    """Fill an empty slot, unless another thread has just done so."""
+    if arena.is_shared:
+        return index.slots.atomic(slot).exchange_if(0, entry)
+    index.slots[slot] = entry
+    return True
+
+
+@inline
+def _find_or_add(worker: Worker, kind: int, content: Content, hashed: int) -> int:
+    arena = worker.arena
+    index = arena.indexes[kind]
+    slot, tag = _home(index, hashed), _tag(index, hashed)
+    while True:
+        if entry := index.slots.atomic(slot).get():
+            if (number := entry ^ tag) <= index.number_mask:
+                pairs = zip(_content_of(arena, kind, number), content, strict=True)
+                if not reduce(or_, [theirs ^ ours for theirs, ours in pairs]).any():
+                    return number
+            slot = slot + 1 if slot + 1 < index.slot_count else 0
+        elif (number := _free_number(worker, kind)) == STOPPED:
+            return STOPPED
         else:
-            found = node_of(tree, four_from(table, 4 * row))
+            _write(arena, kind, number, content)
+            if _publish(arena, index, slot, tag | number):
+                index.is_used[number] = USED
+                worker.next[kind] = number + 1
+                return number
+
+
+@kernel
+def node_of(worker: Worker, children: Bits) -> int:
+    """The one node with these children, or STOPPED."""
+    content = [children.view(64)]
+    return _find_or_add(worker, NODES, content, _hash(content)) if children.any() else 0
+
+
+@inline
+def leaf_of(worker: Worker, content: Content) -> int:
+    """The one leaf with these words, or STOPPED."""
+    if not reduce(or_, content).any():
+        return 0
+    return LEAF | _find_or_add(worker, LEAVES, content, _hash(content))
+
+
+def want(worker: Worker, children: Bits, place: int) -> None:
+    """Ask for a node, which `find_wanted` will put at a place. An empty one is not put there."""
+    worker.children.store(worker.wanted * children.lanes, children)
+    worker.places[worker.wanted] = place
+    worker.wanted += children.any()
+
+
+@kernel
+def find_wanted(worker: Worker, found: Array[U32]) -> bool:
+    """All slots are asked for first, so that the waits for memory overlap. False if out of room."""
+    lanes, count = worker.form.children, worker.wanted
+    index = worker.arena.indexes[NODES]
+    worker.wanted = 0
+    for each in range(count):
+        worker.hashes[each] = hashed = _hash([worker.children.load(each * lanes, lanes).view(64)])
+        index.slots.prefetch(_home(index, hashed))
+    for each in range(count):
+        content = [worker.children.load(each * lanes, lanes).view(64)]
+        if (node := _find_or_add(worker, NODES, content, worker.hashes[each])) == STOPPED:
+            return False
+        found[worker.places[each]] = node
+    return True
+
+
+@kernel
+def enter(worker: Worker, kind: int, rows: Array[U64], ids: Array[U32], count: int) -> int:
+    """Find or make a node or leaf for each row of a table. Gives how many there was room for."""
+    form = worker.form
+    for row in range(count):
+        if kind == LEAVES:
+            found = leaf_of(worker, planes_at(form, rows[row * form.leaf_words :]))
+        else:
+            found = node_of(worker, view_as(U32, rows).load(row * form.children, form.children))
         if found == STOPPED:
             return row
         ids[row] = found
@@ -200,79 +187,63 @@ def enter(
 
 
 @inline
-def mark_of(state: Int64s, member: int) -> int:
-    """Marks are a byte for each node, then a byte for each leaf."""
-    nodes: int = state[NODES + USED]
-    return member - LEAF + nodes if member >= LEAF else member
-
-
-@kernel
-def mark(
-    kind: Kind, arena: Uint32s, stack: Uint32s, state: Int64s, marks: Uint8s, fields: int, work: int
-) -> int:
-    """Mark what the first `fields` fields lead to from the stack. Gives its height at a pause."""
-    height: int = state[PINS]
-    while height and work:
-        height -= 1
-        work -= 1
-        member = stack[height]
-        if marks[mark_of(state, member)]:
-            continue
-        marks[mark_of(state, member)] = 1
-        if member < LEAF:
-            for at in range(member * NODE_FIELDS, member * NODE_FIELDS + fields):
-                other = arena[at]
-                if other != UNKNOWN and not marks[mark_of(state, other)]:
-                    prefetch(arena, other * NODE_FIELDS if other < LEAF else 0)
-                    stack[height] = other
-                    height += 1
-    state[PINS] = height
-    return height
+def _use_of(arena: Arena, member: int) -> int:
+    return arena.indexes[member >> 31].is_used[member & LEAF - 1]
 
 
 @inline
-def hash_of(kind: Kind, arena: Uint32s, state: Int64s, group: int, number: int) -> int:
-    if group == NODES:
-        return node_hash(quarters_of(arena, number))  # type: ignore[no-any-return]
-    rows = load_rows(kind, arena, leaf_at(state, number))
-    return leaf_hash(rows)  # type: ignore[no-any-return]
+def _find(arena: Arena, member: int) -> bool:
+    """Mark a node as found, or a leaf as used. True if it is a node that was not marked before."""
+    if _use_of(arena, member):
+        return False
+    arena.indexes[member >> 31].is_used[member & LEAF - 1] = FOUND if member < LEAF else USED
+    return member < LEAF
 
 
 @kernel
-def sweep(
-    kind: Kind,
-    arena: Uint32s,
-    slots: Uint32s,
-    state: Int64s,
-    marks: Uint8s,
-    group: int,
-    first: int,
-    stop: int,
-) -> int:
-    """From the last down, put what is marked in empty slots and what is not on the free list."""
-    first_mark = 0 if group == NODES else state[NODES + USED]
+def mark(arena: Arena, first: int, stop: int, with_results: bool) -> bool:
+    """Find what the found nodes in a span lead to. True if that is any node not marked before.
+
+    Every link leads to a lower level, but for a pair's, so a pass or two for each level is enough.
+    """
+    is_used, has_found = arena.indexes[NODES].is_used, False
     for number in range(stop - 1, first - 1, -1):
-        if number > _LOOK_AHEAD and marks[first_mark + number - _LOOK_AHEAD]:
-            later = hash_of(kind, arena, state, group, number - _LOOK_AHEAD)
-            prefetch(slots, home(later, state[group + SLOTS]))
-        at = number * NODE_FIELDS if group == NODES else leaf_at(state, number)
-        if not marks[first_mark + number]:
-            arena[at] = state[group + FREE]
-            state[group + FREE] = number
-            continue
-        hashed = hash_of(kind, arena, state, group, number)
-        slot = home(hashed, state[group + SLOTS])
-        while slots[slot]:
-            slot = slot + 1 if slot + 1 < state[group + SLOTS] else 0
-        slots[slot] = tag_of(state, group, hashed) | number
-    return 0
+        if is_used[number] == FOUND:
+            is_used[number], node = USED, arena.nodes[number]
+            for child in range(runtime(arena.form.children)):
+                has_found |= _find(arena, node.children[child])
+            for step in range(2 if with_results else 0):
+                has_found |= _find(arena, node.results[step] & BUSY)
+    return has_found
+
+
+@inline
+def _reindex(arena: Arena, kind: int, first: int, stop: int) -> None:
+    index = arena.indexes[kind]
+    for number in range(first, stop):
+        if index.is_used[later := min(number + _LOOK_AHEAD, stop - 1)]:
+            index.slots.prefetch(_home(index, _hash(_content_of(arena, kind, later))))
+        if index.is_used[number]:
+            hashed = _hash(_content_of(arena, kind, number))
+            slot, entry = _home(index, hashed), _tag(index, hashed) | number
+            while index.slots.atomic(slot).get() or not _publish(arena, index, slot, entry):
+                slot = slot + 1 if slot + 1 < index.slot_count else 0
 
 
 @kernel
-def forget(kind: Kind, arena: Uint32s, state: Int64s, marks: Uint8s, first: int, stop: int) -> int:
+def reindex(arena: Arena, first: int, stop: int, kind: int) -> None:
+    """Put those of a span that are in use into new slots."""
+    if kind == NODES:
+        _reindex(arena, NODES, first, stop)
+    else:
+        _reindex(arena, LEAVES, first, stop)
+
+
+@kernel
+def forget(arena: Arena, first: int, stop: int) -> None:
     """Drop the results that are not marked."""
-    for node in range(first, stop):
-        for at in range(node * NODE_FIELDS + FULL, node * NODE_FIELDS + PARTIAL + 1):
-            if arena[at] != UNKNOWN and not marks[mark_of(state, arena[at])]:
-                arena[at] = UNKNOWN
-    return 0
+    for number in range(first, stop):
+        results = arena.nodes[number].results
+        for step in range(2 if arena.indexes[NODES].is_used[number] else 0):
+            if not _use_of(arena, results[step] & BUSY):
+                results[step] = 0

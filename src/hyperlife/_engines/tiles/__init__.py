@@ -8,7 +8,6 @@ from ..._compiler import Readiness
 from ..._space import Space, lengths
 from ..._stencils.scope import effort, general_masks, has_stencil, is_life
 from ..base import EngineKind, Job, Settings, finite
-from .layout import SIDE
 
 KERNEL = "_engines.tiles.bands_kernel"
 _WIDEST = 32  # bits of a tile's position
@@ -33,6 +32,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
 def pace(job: Job, settings: Settings) -> float:
     with loading():
         from .bands import useful_threads
+        from .records import SIDE
     rule = settings.phases[0]
     # Of a visit under Life, half goes on the rule and half on moving and waking.
     seconds = 3.5e-9 * (1 + effort(rule, 0 if is_life(rule) else general_masks(rule, 2)))

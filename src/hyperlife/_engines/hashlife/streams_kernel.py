@@ -1,0 +1,209 @@
+"""Steps opposed streams of gliders apart. The method is Adam P. Goucher's StreamLife.
+
+Streams that pass each other make a new node of every pairing of their phases. So the cells are kept
+as a *pair* of trees, the second of which holds the ships that fly backward. Where each tree of a
+pair drifts, and their lanes are too far apart to touch, each has its plain result. Elsewhere the
+pair is recursed on, down to leaves, which are stepped together and sorted again.
+
+A pair is a node with the children (first, second, PAIR, 0). So it is kept once, remembered, claimed
+and collected like any other.
+"""
+
+from ..._compiler.dialect import (
+    U32,
+    Array,
+    inline,
+    kernel,
+    on_stack,
+    runtime,
+    select,
+    unsigned_shift,
+    vector,
+)
+from .geometry_kernel import first_middles, first_round, has_rim, joined, padded, second_round
+from .gliders_kernel import drift_of_leaves, step_and_sort
+from .kernel import PLAIN, RECURSE, Sort, frame_of, gather, jump_root
+from .records import PAIR, STOPPED, Worker
+from .store_kernel import children_of, find_wanted, leaf_of, node_of, want
+
+_PAIR_FRAME, _DRIFT_FRAME = 1, 2
+_OVERLAPS = 9
+_EVERY_HEADING, _FORWARD, _IS_KNOWN = 0b1111, 0b0011, 0b10000
+_HIGHEST_DRIFT = 29  # the level up to which lanes fit their fields
+_TOUCHING = 4  # cells with a neighbour in common are at most so many lanes apart
+
+
+def _part(worker: Worker, pair: int, part: int) -> int:
+    return worker.arena.nodes[pair].children[part]
+
+
+@kernel
+def _headings(worker: Worker, node: int, level: int) -> int:
+    """Those with which a node drifts, as each of its overlapping squares must; or STOPPED."""
+    arena, drift = worker.arena, worker.arena.drifts[node]
+    if not node or level > _HIGHEST_DRIFT:
+        return 0 if node else _EVERY_HEADING
+    if known := drift.headings.get():
+        return known ^ _IS_KNOWN
+    worker.work -= 1
+    if worker.work < 0:
+        return STOPPED
+    if level == worker.form.leaf_level + 1:
+        headings = drift_of_leaves(arena, children_of(arena, node), drift)
+    else:
+        # The children settle most nodes, and no new node need be made for them.
+        headings = _common_headings(worker, arena.nodes[node].children, 4, level - 1)
+        if headings > 0:
+            squares = frame_of(worker, level, _DRIFT_FRAME).nodes
+            if not first_round(worker, node, squares):
+                return STOPPED
+            if (headings := _common_headings(worker, squares, _OVERLAPS, level - 1)) > 0:
+                _join_lanes(worker, node, squares, 1 << level - 2)
+    if headings != STOPPED:
+        drift.headings.set(headings | _IS_KNOWN)
+    return headings
+
+
+@inline
+def _common_headings(worker: Worker, nodes: Array[U32], count: int, level: int) -> int:
+    common = _EVERY_HEADING
+    for place in range(runtime(count)):
+        if (own := _headings(worker, nodes[place], level)) == STOPPED:
+            return STOPPED
+        if not (common := common & own):
+            break
+    return common
+
+
+@inline
+def _join_lanes(worker: Worker, node: int, squares: Array[U32], quarter: int) -> None:
+    drifts = worker.arena.drifts
+    for diagonal in range(2):
+        lowest, highest, mask = 2**31, -(2**31), 0
+        for place in range(runtime(_OVERLAPS)):
+            if squares[place]:
+                y, x = divmod(place, 3)
+                lanes = drifts[squares[place]].lanes[diagonal]
+                offset = (x + y if diagonal else x - y) * quarter
+                lowest = min(lowest, lanes.lowest + offset)
+                highest = max(highest, lanes.highest + offset)
+                turn = offset // 4 % 64
+                mask |= lanes.mask << turn | unsigned_shift(lanes.mask, -turn % 64)
+        joint = drifts[node].lanes[diagonal]
+        joint.lowest, joint.highest, joint.mask = lowest, highest, mask
+
+
+@inline
+def _pass_by(worker: Worker, first: int, second: int, opposed: int) -> bool:
+    """Whether the lanes are clear along any diagonal that has its bit in `opposed`."""
+    for diagonal in range(2):
+        if opposed >> diagonal & 1:
+            ours, theirs = (worker.arena.drifts[node].lanes[diagonal] for node in (first, second))
+            gap = max(ours.lowest - theirs.highest, theirs.lowest - ours.highest)
+            if gap > _TOUCHING or not ours.mask & theirs.mask:
+                return True
+    return False
+
+
+@inline
+def _pair_of(worker: Worker, first: int, second: int) -> int:
+    if first | second <= 0:
+        return first | second
+    return node_of(worker, vector([first, second, PAIR, 0], 32))
+
+
+@kernel
+def _of_leaves(worker: Worker, first: int, second: int) -> int:
+    arena = worker.arena
+    generations = 1 << min(arena.step, worker.form.leaf_level - 1)
+    sorted_cells = step_and_sort(
+        arena, children_of(arena, first), children_of(arena, second), generations
+    )
+    return _pair_of(worker, leaf_of(worker, sorted_cells[0]), leaf_of(worker, sorted_cells[1]))
+
+
+@inline
+def _at_once(worker: Worker, pair: int, level: int, is_owner: bool) -> int:
+    first, second = _part(worker, pair, 0), _part(worker, pair, 1)
+    ours = _headings(worker, first, level)
+    theirs = _headings(worker, second, level) if ours > 0 else 0
+    if ours | theirs == STOPPED:
+        return STOPPED
+    if first and second:
+        are_apart = _pass_by(worker, first, second, ours & theirs >> 2)
+    else:
+        are_apart = ours & theirs != 0
+        first, second = (first | second, 0) if ours & theirs & _FORWARD else (0, first | second)
+    if are_apart:
+        frame = frame_of(worker, level, _PAIR_FRAME)
+        frame.nodes[0], frame.nodes[1] = first, second
+        status = gather(PLAIN, worker, frame, (0, 2), level, is_owner)
+        return status or _pair_of(worker, frame.results[0], frame.results[1])
+    return _of_leaves(worker, first, second) if level == worker.form.leaf_level + 1 else RECURSE
+
+
+@kernel
+def _paired(worker: Worker, parts: Array[U32], count: int, pairs: Array[U32]) -> bool:
+    """`parts` holds the first of each pair, and from _OVERLAPS on the second."""
+    for place in range(count):
+        first, second, pairs[place] = parts[place], parts[_OVERLAPS + place], 0
+        want(worker, vector([first, second, select(first | second, PAIR, 0), 0], 32), place)
+    return find_wanted(worker, pairs)
+
+
+@kernel
+def _first_round(worker: Worker, pair: int, squares: Array[U32]) -> bool:
+    parts = on_stack(U32, 2 * _OVERLAPS)
+    for part in range(runtime(2)):
+        if not first_round(worker, _part(worker, pair, part), parts[part * _OVERLAPS :]):
+            return False
+    return _paired(worker, parts, _OVERLAPS, squares)
+
+
+@kernel
+def _first_middles(worker: Worker, pair: int, level: int, middles: Array[U32]) -> bool:
+    parts = on_stack(U32, 2 * _OVERLAPS)
+    for part in range(runtime(2)):
+        if not first_middles(worker, _part(worker, pair, part), level, parts[part * _OVERLAPS :]):
+            return False
+    return _paired(worker, parts, _OVERLAPS, middles)
+
+
+@kernel
+def _second_round(worker: Worker, results: Array[U32], squares: Array[U32]) -> bool:
+    parts, grid = on_stack(U32, 2 * _OVERLAPS), on_stack(U32, _OVERLAPS)
+    for part in range(runtime(2)):
+        for place in range(_OVERLAPS):
+            grid[place] = _part(worker, results[place], part)
+        if not second_round(worker, grid, parts[part * _OVERLAPS :]):
+            return False
+    return _paired(worker, parts, 4, squares)
+
+
+@kernel
+def _joined(worker: Worker, pairs: Array[U32]) -> int:
+    children = on_stack(U32, 8)
+    for place in range(8):
+        children[place] = _part(worker, pairs[place % 4], place // 4)
+    return _pair_of(worker, joined(worker, children), joined(worker, children[4:]))
+
+
+def _padded(worker: Worker, pair: int) -> int:
+    return _pair_of(worker, *(padded(worker, _part(worker, pair, part)) for part in range(2)))
+
+
+def _has_rim(worker: Worker, pair: int) -> bool:
+    return has_rim(worker, _part(worker, pair, 0)) | has_rim(worker, _part(worker, pair, 1))
+
+
+PAIRS = Sort(
+    _PAIR_FRAME, _at_once, _first_round, _first_middles, _second_round, _joined, _padded, _has_rim
+)
+
+
+@kernel
+def jump(worker: Worker) -> int:
+    return jump_root(PAIRS, worker)
+
+
+ENTRIES = (jump,)
