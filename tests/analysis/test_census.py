@@ -96,6 +96,8 @@ def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, part, roo
         (2, {"size": (60, 25), "density": 0.3}),
         (60, {"rule": "B3678/S34678"}),
         (40, {"rule": "B1/S0", "size": 3, "dimensions": 1, "max_population": 30}),
+        (30, {"rule": "W108"}),
+        (30, {"rule": "W24"}),
         (80, {"rule": "4555", "dimensions": 3}),
         (30, {"rule": "B8/S5678", "dimensions": 4, "max_population": 600}),
         (20, {"rule": "B2/S34H"}),

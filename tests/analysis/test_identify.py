@@ -12,13 +12,13 @@ import pytest
 from families import FAMILIES, SURFACES, surface
 from support import assert_refused, hyperlife
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify, load
 from hyperlife._analysis.identify import quick
 from hyperlife._analysis.identify.identity import Identity
 from hyperlife._analysis.proofs.settling import Run
 from hyperlife._cli.group import dispatch
 from hyperlife._compiler.demand import Demand
-from hyperlife._rules import transition_of
+from hyperlife._rules import in_form, transition_of
 from hyperlife._rules.notations.birth_survival import spell
 
 GLIDER, BLOCK, BLINKER = (Universe(name).pattern for name in ("glider", "block", "blinker"))
@@ -384,6 +384,8 @@ def test_the_rule_range_allows_just_the_counts_that_change_nothing(source, rule,
         ("##", "B/S1V", 30, ("B/S1V", "B2..60/S0..60V")),
         ("##", "R2,C0,M1,S2..3,B5..5,NN", 2, ("R2,C2,S1,B,NN", "R2,C2,S0-12,B3-12,NN")),
         ("#", "3D0/5C", 3, ("3D0/C", "3D0..8/2..8C")),
+        ("#", "W2", 1, ("W2", "W234")),
+        ("##", "B2p/S12mH", 2, None),
         ("#", "MAPCAAAAA", 2, None),
         ("#", "MAPAIAAAAAAAAAAAAAAAAAAAA", 2, None),
     ],
@@ -392,7 +394,9 @@ def test_the_rule_range_in_other_families(source, rule, dimensions, expected):
     found = identify(source, rule=rule, dimensions=dimensions)
     least, greatest = found.rule_range
     assert least != greatest
-    assert expected is None or (least, greatest) == tuple(map(Rule, expected))
+    assert expected is None or (least, greatest) == tuple(
+        in_form(Rule(e), dimensions) for e in expected
+    )
     for other in (least, greatest):
         again = identify(source, rule=other, dimensions=dimensions)
         assert (again.kind, again.generation, again.period) == (found.kind, 0, found.period)
@@ -407,3 +411,24 @@ def test_the_rule_range_as_a_command():
     assert identify("diehard").rule_range is None
     with pytest.raises(HyperlifeError, match="rule table"):
         _ = identify(np.array([[3]]), rule="WireWorld").rule_range
+
+
+@pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
+def test_only_the_live_cells_of_a_file_with_trails_are_judged(rule, tmp_path):
+    text = f"x = 6, y = 3, rule = {rule}\nBC2.D$2BA2.B$3A!"
+    (path := tmp_path / "glider.rle").write_text(text)
+    universe = load(path)
+    assert identify(universe) == identify(text) == identify(Pattern(text)) == identify("glider")
+    assert (str(universe.rule), universe.population) == (rule, 10)
+    assert "xq4_153" in hyperlife("identify", path).stdout
+    assert census([text, Pattern(text), universe, "glider"]).objects == {"xq4_153": 4}
+    walled = identify(f"x = 3, y = 2, rule = {rule}\n2AF$2A!")
+    assert walled.objects != identify("block").objects
+
+
+def test_a_line_has_ships_with_and_without_a_background():
+    found = identify("#", rule="Rule 2")
+    assert (found.kind, found.displacement, found.code) == ("spaceship", (-1,), "xq1d1_1")
+    assert identify(found.code, rule="Rule 2") == found
+    assert identify("#", rule="Rule 1").period == 2
+    assert identify("#..#....", rule="Rule 30", edges="wrap").period == 40

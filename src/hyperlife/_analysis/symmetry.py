@@ -16,7 +16,7 @@ from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._space import axis_name
 
-Indices = NDArray[np.int64]
+IntegerGrid = NDArray[np.int64]
 
 NONE = "C1"
 FLAT_SIZES = {"8x32": (32, 8), "4x64": (64, 4), "2x128": (128, 2), "1x256": (256, 1)}
@@ -49,17 +49,17 @@ _GENERATORS = {
 
 
 class BoxSymmetry(NamedTuple):
-    turns: list[Indices]  # matrices about the box's centre, which generate the group
+    turns: list[IntegerGrid]  # matrices about the box's centre, which generate the group
     # For each cell [..., y, x], the first in reading order that it must equal. It is -1 where a
     # threefold turn leads out of the box.
-    leaders: Indices
+    leaders: IntegerGrid
 
 
 class SoupMap(NamedTuple):
     """A soup's places in reading order, from 0. One that is listed twice lives if either does."""
 
-    places: Indices
-    sources: Indices  # each place's cell of the base box, numbered in reading order
+    places: IntegerGrid
+    sources: IntegerGrid  # each place's cell of the base box, numbered in reading order
 
 
 def checked_symmetry(text: object, dimensions: int, *, is_hexagonal: bool) -> str:
@@ -106,7 +106,7 @@ def box_symmetry(text: object, size: tuple[int, ...], *, is_hexagonal: bool = Fa
     return BoxSymmetry(turns, _leaders(turns, size))
 
 
-def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[Indices]:
+def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[IntegerGrid]:
     # A name's last number says how many cells meet at the centre, or across the one mirror.
     group, _, suffix = symmetry.partition("_")
     meeting = re.sub(r"\D", "", suffix) or "1" * (symmetry in _THREEFOLD)
@@ -118,7 +118,7 @@ def _named_turns(symmetry: str, size: tuple[int, ...]) -> list[Indices]:
     return list(map(np.array, _GENERATORS[group + re.sub(r"\d", "", suffix)]))
 
 
-def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[Indices]:
+def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[IntegerGrid]:
     axes = [axis_name(axis) for axis in range(len(size))]
     turns = []
     for item in symmetry.split(","):
@@ -134,7 +134,7 @@ def _listed_turns(symmetry: str, as_given: str, size: tuple[int, ...]) -> list[I
     return turns
 
 
-def _leaders(turns: list[Indices], size: tuple[int, ...]) -> Indices:
+def _leaders(turns: list[IntegerGrid], size: tuple[int, ...]) -> IntegerGrid:
     numbers = np.arange(math.prod(size))
     cells, last = _listed(numbers.reshape(size[::-1]))[:, :-1], np.array(size) - 1
     images = []
@@ -174,19 +174,19 @@ def soup_map(symmetry: str, size: tuple[int, ...], *, is_transposed: bool = Fals
     return SoupMap(table[:, :-1] - table[:, :-1].min(axis=0), table[:, -1])
 
 
-def _listed(grid: Indices) -> Indices:
+def _listed(grid: IntegerGrid) -> IntegerGrid:
     """A row for each place: its coordinates, and its source."""
     return np.column_stack([*np.indices(grid.shape).reshape(grid.ndim, -1)[::-1], grid.ravel()])
 
 
-def _turned_over(base: Indices, symmetry: str) -> Indices:
+def _turned_over(base: IntegerGrid, symmetry: str) -> IntegerGrid:
     """Its image in the diagonal from south-west to north-east."""
     if base.shape[0] != base.shape[1]:
         raise BadValueError(f"The symmetry {symmetry} needs a square size.")
     return base[::-1, ::-1].T
 
 
-def _copies(base: Indices, symmetry: str) -> Iterator[tuple[Indices, int, int]]:
+def _copies(base: IntegerGrid, symmetry: str) -> Iterator[tuple[IntegerGrid, int, int]]:
     """The parts of one of Catagolue's soups, and where each one's corner is."""
     group, _, axes = symmetry.partition("_")
     height, width = base.shape
@@ -217,7 +217,7 @@ def _copies(base: Indices, symmetry: str) -> Iterator[tuple[Indices, int, int]]:
             yield from ((side[::-1], 0, -up), (side[:, ::-1], right, 0))
 
 
-def _threefold(table: Indices, symmetry: str, width: int) -> Indices:
+def _threefold(table: IntegerGrid, symmetry: str, width: int) -> IntegerGrid:
     x, y, sources = table.T
     x = x - (width - 1)
     turns = [(x, y), (-y, x - y), (y - x, -x)]
@@ -225,7 +225,7 @@ def _threefold(table: Indices, symmetry: str, width: int) -> Indices:
     return np.concatenate([np.column_stack((x, y, sources)) for x, y in turns])
 
 
-def _mirrored(grid: Indices, symmetry: str) -> Indices:
+def _mirrored(grid: IntegerGrid, symmetry: str) -> IntegerGrid:
     axes = {axis_name(axis): grid.ndim - 1 - axis for axis in range(grid.ndim)}
     mirrors, swaps = [], []
     for item in symmetry.split(","):

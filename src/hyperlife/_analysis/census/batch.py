@@ -16,7 +16,7 @@ from ..proofs.clusters import Ash, frame_of
 from ..proofs.settling import Run
 from ..settler.allocation import Budget
 from ..settler.settler import KeyList, Settler, fits_kernel, kernels_for
-from ..settler.tables import Packing
+from ..settler.tables import KeyFields
 from ..settler.tally import EXPLODED, UNSETTLED, Tally
 from ..symmetry import NONE, most_copies
 from ..workers import Pause
@@ -31,7 +31,7 @@ def load_kernel(soups: Soups) -> bool:
     """Get the kernel ready, and say whether there is one for these soups."""
     if not fits_kernel(soups.automaton):
         return False
-    if soups.seed is not None and soups.map().places.max() >= Packing(soups.automaton).widest:
+    if soups.seed is not None and soups.map().places.max() >= KeyFields(soups.automaton).widest:
         return False
     try:
         kernels_for(soups.automaton)

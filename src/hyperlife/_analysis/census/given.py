@@ -13,16 +13,17 @@ from ..._base.text import quoted
 from ..._cells import Cells
 from ..._rules import Rule, transition_of
 from ..proofs.clusters import frame_of
+from ..proofs.settling import without_trails
 from ..settler.tally import Tally
 
 
-class Entry(str):
+class FileEntry(str):
     """A pattern's text, and where in a file it was."""
 
     origin: str
 
 
-def entries_in(text: str, origin: str) -> Iterator[Entry]:
+def entries_in(text: str, origin: str) -> Iterator[FileEntry]:
     """The patterns in a file: RLEs that each end with `!`, or one code or name a line."""
     lines: list[str] = []
     for number, line in enumerate(text.splitlines(), 1):
@@ -36,7 +37,7 @@ def entries_in(text: str, origin: str) -> Iterator[Entry]:
         if len(lines) > 1 and re.match(r"x\s*=", line):
             break
         if "!" in line or not is_open:
-            entry = Entry("\n".join(lines))
+            entry = FileEntry("\n".join(lines))
             entry.origin = f"{origin}, line {start}"
             if "!" not in line and not re.match(r"[^\W_]", line):
                 raise BadValueError(f"{entry.origin}: {quoted(line)} is no RLE, code or name.")
@@ -123,7 +124,7 @@ class Given:
             raise BadValueError(
                 f"{self._place_of(pattern)} is on a board, and a census runs on infinite space."
             )
-        return universe
+        return without_trails(universe)
 
     def _place_of(self, pattern: object) -> str:
-        return pattern.origin if isinstance(pattern, Entry) else f"Pattern {self._drawn}"
+        return pattern.origin if isinstance(pattern, FileEntry) else f"Pattern {self._drawn}"

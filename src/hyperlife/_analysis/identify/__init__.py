@@ -19,7 +19,7 @@ from ..proofs.clusters import Ash
 from ..proofs.codes import commonest_first, encode
 from ..proofs.growth import GrowthSource
 from ..proofs.objects import Piece, object_of
-from ..proofs.settling import Run, automaton_in
+from ..proofs.settling import Run, automaton_in, without_trails
 from .identity import Evidence, Identity, cells_at, with_evidence
 from .quick import settle_quickly, timed_as_slow
 
@@ -50,6 +50,7 @@ def identify(
         raise BadValueError(f"A Universe has its settings already: leave out {min(options)}.")
     else:
         universe = source
+    universe = without_trails(universe)
     if max_population is None:
         max_population = max(_LEAST_MAX_POPULATION, 10 * universe.population)
     start = universe.generation

@@ -59,7 +59,7 @@ class Evidence(NamedTuple):
     universe: Universe | None = None
 
 
-class _Figures(NamedTuple):
+class _Measures(NamedTuple):
     heat: float | None = None
     volatility: float | None = None
     populations: tuple[int, int] | None = None
@@ -109,22 +109,22 @@ class Identity:
     @property
     def heat(self) -> float | None:
         """How many cells of an oscillator or a spaceship change in a generation, on average."""
-        return self._figures.heat
+        return self._measures.heat
 
     @property
     def volatility(self) -> float | None:
         """Of the cells that ever live in an oscillator or a spaceship, the share that change."""
-        return self._figures.volatility
+        return self._measures.volatility
 
     @property
     def populations(self) -> tuple[int, int] | None:
         """The least and the greatest population of an oscillator or a spaceship."""
-        return self._figures.populations
+        return self._measures.populations
 
     @property
     def boxes(self) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
         """The sides of its smallest and its largest bounding box."""
-        return self._figures.boxes
+        return self._measures.boxes
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -163,12 +163,12 @@ class Identity:
         return Evidence(LIFE)
 
     @cached_property
-    def _figures(self) -> _Figures:
+    def _measures(self) -> _Measures:
         if self.kind not in ("oscillator", "spaceship") or not self.period:
-            return _Figures()
+            return _Measures()
         has_cells = self._evidence.pieces or self._evidence.universe
         if not has_cells or self.period * self.population > _MOST_CELLS_MEASURED:
-            return _Figures()
+            return _Measures()
         changes, rotor, populations, boxes = 0, set(), set(), set()
         for now, after in pairwise(self._phases(self.period + 1)):
             changed = {cell[:-1] for cell in now ^ after}
@@ -179,7 +179,7 @@ class Identity:
             boxes.add(sides or (0,) * len(self.displacement or ()))
         stator = 0 if self.kind == "spaceship" else sum(cell[:-1] not in rotor for cell in after)
         ranked = sorted(boxes, key=lambda sides: (prod(sides), sides))
-        return _Figures(
+        return _Measures(
             changes / self.period,
             len(rotor) / max(1, len(rotor) + stator),
             (min(populations), max(populations)),

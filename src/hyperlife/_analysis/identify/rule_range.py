@@ -4,7 +4,6 @@ A rule gives life or not in each *situation*: a cell's own state, and its count 
 neighbours. Any rule that agrees in the situations that the object meets runs it alike.
 """
 
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -15,10 +14,19 @@ from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import quoted
 from ..._cells.connected import labels_of
-from ..._rules import HEXAGONAL, MOORE, VON_NEUMANN, Counts, Rule, Transition, transition_of
+from ..._rules import (
+    HEXAGONAL,
+    MOORE,
+    VON_NEUMANN,
+    Counts,
+    Rule,
+    Transition,
+    in_form,
+    transition_of,
+)
 from ..._rules.counts import MAX_COUNT
-from ..._rules.lookup import BLOCKS, CENTRE, Lookup, bit_of, class_of, spell_classes
-from ..._rules.notations import birth_survival
+from ..._rules.lookup import BLOCKS, CENTRE, Elementary, Lookup, bit_of, class_of
+from ..._rules.notations import birth_survival, bit_tables
 from ..._rules.notations.reading import spell_list
 from ..._rules.sums import interior
 from ..proofs.clusters import CellRows
@@ -30,7 +38,7 @@ def rule_range(rule: Rule, phases: Iterable[CellRows], background: int) -> tuple
     """For one period of an object on infinite space, and the background of its first phase."""
     transition = transition_of(rule)
     grids = _grids(transition, phases, background)
-    if isinstance(transition, Lookup) and transition.dimensions == 2:
+    if isinstance(transition, Lookup):
         return _lookup_range(transition, grids)
     if isinstance(transition, Counts) and not any(mark in str(rule) for mark in (",NW", ",NG")):
         return _counts_range(str(rule), transition, grids)
@@ -92,30 +100,26 @@ def _spell_counts(rule: Counts, like: str) -> str:
 def _lookup_range(
     rule: Lookup, grids: Iterable[tuple[NDArray[np.uint8], int]]
 ) -> tuple[Rule, Rule]:
-    offsets = ((0, 0), *rule.neighbourhood.offsets(2))
-    is_isotropic = rule.neighbourhood == MOORE and rule.classes() is not None
+    shape, dimensions = rule.neighbourhood, rule.dimensions or 2
+    bits = {at: bit_of((*at, 0)[:2]) for at in ((0,) * dimensions, *shape.offsets(dimensions))}
+    has_letters = dimensions == 2 and shape != VON_NEUMANN and rule.classes() is not None
 
     def situation(block: int) -> object:
-        seen = block & sum(map(bit_of, offsets))
-        return (block & CENTRE, class_of(block)) if is_isotropic else seen
+        if has_letters:
+            return block & CENTRE, class_of(block, shape)
+        return block & sum(bits.values())
 
     met = {situation(0)}
     for grid, _ in grids:
-        blocks = np.sum([(interior(grid, 2, 1, at) == 1) * bit_of(at) for at in offsets], axis=0)
-        met.update(map(situation, np.unique(blocks[interior(grid, 2, 1) <= 1]).tolist()))
-    least, greatest = (
-        replace(rule, table=bytes(rule.table[b] if situation(b) in met else free for b in BLOCKS))
-        for free in (0, 1)
-    )
-    return Rule(_spell_lookup(least, is_isotropic)), Rule(_spell_lookup(greatest, is_isotropic))
+        seen = [(interior(grid, dimensions, 1, at) == 1) * bit for at, bit in bits.items()]
+        blocks = np.sum(seen, axis=0)[interior(grid, dimensions, 1) <= 1]
+        met.update(map(situation, np.unique(blocks).tolist()))
 
+    def extreme(unmet: int) -> Rule:
+        table = bytes(rule.table[block] if situation(block) in met else unmet for block in BLOCKS)
+        if isinstance(found := replace(rule, table=table), Elementary):
+            return in_form(Rule(f"W{sum(fate << n for n, fate in enumerate(found.fates))}"), 1)
+        spelled = birth_survival.spell(found) if has_letters else ""
+        return Rule(spelled or bit_tables.spell(table, shape, rule.states))
 
-def _spell_lookup(rule: Lookup, is_isotropic: bool) -> str:
-    if is_isotropic and (classes := rule.classes()):
-        birth, survival = ("".join(spell_classes(each)) for each in classes)
-        return f"B{birth}/S{survival}" + f"/C{rule.states}" * (rule.states > 2)
-    seen = CENTRE + sum(map(bit_of, rule.neighbourhood.offsets(2)))
-    bits = np.packbits([rule.table[block] for block in BLOCKS if not block & ~seen])
-    # With the number of states, a hexagonal table too is in reading order.
-    states = f"/{rule.states}" * (rule.states > 2 or rule.neighbourhood == HEXAGONAL)
-    return f"MAP{b64encode(bits.tobytes()).decode().rstrip('=')}{states}"
+    return extreme(0), extreme(1)

@@ -20,7 +20,7 @@ from ..._space import Cell
 from .automaton import Automaton
 from .clusters import CellRows, Cluster, cells_of, clusters_in, last_meeting, prove
 from .codes import growth_code
-from .paths import Body, keep_apart
+from .paths import MovingBody, keep_apart
 
 _SHORTEST_WATCH = 32
 # The population may repeat its gains this many times in one lap, as when a core flips over.
@@ -158,12 +158,12 @@ class _Lap:
         parts = [core.frames[-1] for core in cores] + [cluster.at(lap) for cluster in ash]
         if not np.array_equal(np.sort(self.keys(np.concatenate(parts))), self.end_keys):
             return False
-        settled = Body.of_clusters(ash, lap, lap)
+        settled = MovingBody.of_clusters(ash, lap, lap)
         growing = []
         for core in cores:
             shift = tuple(core.shift[:-1].tolist())
-            growing += [Body.of_core(core.frames[:-1], shift)]
-            growing += Body.of_clusters(core.output, 0, lap, born_at=shift)
+            growing += [MovingBody.of_core(core.frames[:-1], shift)]
+            growing += MovingBody.of_clusters(core.output, 0, lap, born_at=shift)
         return all(
             keep_apart(body, other, self.automaton.reach)
             for index, body in enumerate(growing)

@@ -27,14 +27,14 @@ _MOST_SURROUNDING = 2**23  # cells
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class MovingBody:
     moves: frozenset[Cell]
     # For each of its clusters, every place that it visits in the lap.
     sweeps: list[Coordinates]
     timed: Callable[[], Timed]
 
     @classmethod
-    def of_core(cls, frames: list[CellRows], shift: Cell) -> "Body":
+    def of_core(cls, frames: list[CellRows], shift: Cell) -> "MovingBody":
         """A core in its second lap."""
         timed = np.concatenate(frames)
         timed += (*shift, 0)
@@ -44,7 +44,7 @@ class Body:
     @classmethod
     def of_clusters(
         cls, clusters: list[Cluster], start: int, lap: int, born_at: Cell | None = None
-    ) -> list["Body"]:
+    ) -> list["MovingBody"]:
         """One body for each velocity, in the lap from generation `start`."""
         flocks: dict[Cell, list[Cluster]] = {}
         for cluster in clusters:
@@ -63,7 +63,7 @@ class Body:
         ]
 
 
-def keep_apart(body: Body, other: Body, reach: int) -> bool:
+def keep_apart(body: MovingBody, other: MovingBody, reach: int) -> bool:
     """True only if it is certain. A body is compared with its own later copies."""
     steps = np.array([np.subtract(*pair) for pair in product(body.moves, other.moves)])
     steps = steps[steps.any(axis=1)]
@@ -116,7 +116,7 @@ def _close_on_line(
     return close
 
 
-def _are_walled_off(body: Body, other: Body, steps: NDArray[Any], reach: int) -> bool:
+def _are_walled_off(body: MovingBody, other: MovingBody, steps: NDArray[Any], reach: int) -> bool:
     """Whether each pair of clusters has a plane between them that no step leads towards."""
     apart = np.zeros((len(body.sweeps), len(other.sweeps)), np.bool_)
     (ours, our_starts), (theirs, their_starts) = (

@@ -6,12 +6,14 @@ from itertools import count
 
 import numpy as np
 
+from ..._api.start import without_marks
 from ..._api.universe import Universe, inside
 from ..._base.arguments import Progress
 from ..._base.caching import cached_property
 from ..._base.errors import MemoryLimitError
 from ..._cells import place
 from ..._document import Document
+from ..._rules import transition_of
 from ..._space import Cell
 from .automaton import Automaton, automaton_of
 from .clusters import Ash, CellRows, cells_of, frame_of, prove
@@ -196,6 +198,13 @@ class Run:
             yield done
             if self.exploded:
                 return
+
+
+def without_trails(universe: Universe) -> Universe:
+    """Under History and Super, the live cells alone under the base rule, unless there are walls."""
+    if not transition_of(universe.rule).has_trails:
+        return universe
+    return inside(universe).again(without_marks(inside(universe).document()))
 
 
 def automaton_in(universe: Universe) -> Automaton:

@@ -11,7 +11,7 @@ from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._stencils.stencil import Stencil
 from ..proofs.automaton import Automaton
 from .records import FILM, Settling
-from .tables import Packing, fates_of, glider_headings
+from .tables import KeyFields, fates_of, glider_headings
 
 _ROOM_IN_ANY_DIMENSION = 2**22
 _SPARE_POOL = 2**17
@@ -28,7 +28,7 @@ class Budget(NamedTuple):
 
 
 def allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settling:
-    dimensions, fates, packing = automaton.dimensions, fates_of(automaton), Packing(automaton)
+    dimensions, fates, packing = automaton.dimensions, fates_of(automaton), KeyFields(automaton)
     job = Settling(
         stencil=stencil,
         limit=budget.limit,

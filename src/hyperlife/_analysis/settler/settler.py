@@ -20,7 +20,7 @@ from ..proofs.growth import prove_growth
 from ..proofs.objects import Object, Piece, objects_of
 from . import records
 from .allocation import Budget, allocate
-from .tables import Packing, has_fates
+from .tables import KeyFields, has_fates
 from .tally import EXPLODED, UNSETTLED, Tally
 
 MODULE = "_analysis.settler.kernel"
@@ -52,7 +52,7 @@ def _tiled(automaton: Automaton) -> Any:
 
 class Settler:
     def __init__(self, automaton: Automaton, budget: Budget) -> None:
-        self.automaton, self.budget, self.packing = automaton, budget, Packing(automaton)
+        self.automaton, self.budget, self.packing = automaton, budget, KeyFields(automaton)
         self._kernels = kernels_for(automaton)
         self.job = job = allocate(automaton, budget, self._kernels.current.stencil)
         self._supply, self._soup, self._pool = job.supply, job.soup, job.pool

@@ -17,7 +17,7 @@ _SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##."
 _FACE_BITS = 5  # hold a count of von Neumann neighbours
 
 
-class Packing:
+class KeyFields:
     """Turns cells into keys and back. Coordinates count from the keys' centre."""
 
     def __init__(self, automaton: Automaton) -> None:
@@ -44,7 +44,7 @@ class Packing:
         return frame.T
 
 
-class Fates(NamedTuple):
+class FateTable(NamedTuple):
     """See `Lists`."""
 
     own_bits: int
@@ -64,7 +64,7 @@ def has_fates(transition: Transition, dimensions: int) -> bool:
     )
 
 
-def fates_of(automaton: Automaton) -> Fates:
+def fates_of(automaton: Automaton) -> FateTable:
     rule, own_bits = automaton.transition, (automaton.transition.states - 1).bit_length()
     own = np.arange(1 << own_bits).astype(np.uint8)
     if isinstance(rule, Counts) and rule.neighbourhood == MOORE:
@@ -81,7 +81,7 @@ def fates_of(automaton: Automaton) -> Fates:
         blocks = (np.arange(512)[:, None, None] >> places & 1).astype(np.uint8)
         lives = np.repeat(rule.apply(blocks, 2).reshape(-1, 1) == 1, len(own), axis=1)
         table = aged(np.broadcast_to(own, lives.shape), lives, rule.states)
-    return Fates(own_bits, shifts, table.reshape(-1))
+    return FateTable(own_bits, shifts, table.reshape(-1))
 
 
 def glider_headings(rule: Transition) -> Iterator[tuple[int, int]]:

@@ -24,7 +24,7 @@ from .diagram import Diagram, Reserve
 from .distinct import Ids
 
 # Indexed [node, j, m]: the c of each term, as a Python integer.
-Series = NDArray[Any]
+TermTable = NDArray[Any]
 
 _BYTES_A_COEFFICIENT = 48
 
@@ -51,7 +51,7 @@ def evaluate(terms: Iterable[Term], axes: int) -> int:
     return sum(c * math.comb(axes, m) * int(j ** (axes - m)) for c, m, j in terms if m <= axes)
 
 
-def _level_series(table: Ids, below: Series, weight: int, reserve: Reserve) -> Series:
+def _level_series(table: Ids, below: TermTable, weight: int, reserve: Reserve) -> TermTable:
     """The series of a level's nodes, from those of the level below."""
     _, bases, orders = below.shape
     last_count = table.shape[1] - 1

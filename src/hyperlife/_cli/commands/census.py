@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from ... import _formats
 from ..._analysis.census import Census, census
-from ..._analysis.census.given import Entry, entries_in
+from ..._analysis.census.given import FileEntry, entries_in
 from ..._analysis.census.soups import DEFAULT_LIMIT
 from ..._analysis.settler.tally import EXPLODED, UNSETTLED
 from ..._analysis.symmetry import NONE
@@ -107,7 +107,7 @@ def command(
     show(found)
 
 
-def _patterns_in(path: str) -> list[Entry]:
+def _patterns_in(path: str) -> list[FileEntry]:
     origin = "standard input" if path == "-" else printable(path)
     data = (
         decoding.all_bytes(sys.stdin.buffer, origin)
@@ -121,7 +121,7 @@ def _patterns_in(path: str) -> list[Entry]:
     return entries
 
 
-def _sample(number: int, patterns: list[Entry] | None, options: dict[str, Any]) -> Universe:
+def _sample(number: int, patterns: list[FileEntry] | None, options: dict[str, Any]) -> Universe:
     options |= {"output": None, "scheduler": None}
     if patterns is None:
         return census(0, **options).soup(number)

@@ -5,7 +5,7 @@ from time import perf_counter
 from ..._base.threads import BackgroundWork
 from ..._cells import Cells, place
 from ..base import SECONDS_A_CALL, Settings
-from .moves import Planner, State
+from .moves import Planner, SymmetricState
 from .seed import centred
 
 _QUICK = SECONDS_A_CALL / 2  # shorter moves need no thread
@@ -14,10 +14,12 @@ _QUICK = SECONDS_A_CALL / 2  # shorter moves need no thread
 class SymmetricEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         form, self._offset = centred(cells)
-        self._state = State(form, 0)
+        self._state = SymmetricState(form, 0)
         self._planner = Planner(settings)
         self._expected_until = 0
-        self._task: BackgroundWork[State] | None = None  # a long move, which may outlast a call
+        self._task: BackgroundWork[SymmetricState] | None = (
+            None  # a long move, which may outlast a call
+        )
 
     @property
     def elapsed(self) -> int:
@@ -56,7 +58,7 @@ class SymmetricEngine:
         else:
             self._task = BackgroundWork(move.make)
 
-    def _await_move(self, task: BackgroundWork[State], seconds: float) -> None:
+    def _await_move(self, task: BackgroundWork[SymmetricState], seconds: float) -> None:
         if state := task.wait(seconds):
             self._state, self._task = state, None
         elif task.is_lost:

@@ -30,7 +30,7 @@ _LOOK_AHEAD = 6  # generations
 _SLOW_TO_COUNT = 2**16  # bytes of a diagram
 
 
-class State(NamedTuple):
+class SymmetricState(NamedTuple):
     cells: SymmetricCells
     elapsed: int
     workspace: "Workspace | None" = None  # holds the cells, while it has room for the next ones
@@ -39,7 +39,7 @@ class State(NamedTuple):
 class Move(NamedTuple):
     """Work that gives the next state: a generation on, or the same cells kept another way."""
 
-    make: Callable[[], State]
+    make: Callable[[], SymmetricState]
     seconds: float  # by estimate
 
 
@@ -49,7 +49,7 @@ class Planner:
         self._demand = demand_for("symmetric", str(settings.rule), settings.space.dimensions)
         self._uses_kernel = False
 
-    def next_move(self, state: State, coming: int) -> Move:
+    def next_move(self, state: SymmetricState, coming: int) -> Move:
         """What to do with live cells, when at least so many generations are still to come."""
         cells, elapsed, workspace = state
         if workspace is not None:
@@ -67,7 +67,9 @@ class Planner:
         self._reserve(costs.numpy_bytes(extent, self._settings.rule))
         seconds = costs.numpy_seconds(extent)
         self._demand.lose(seconds)
-        return Move(lambda: State(step_planes(cells, self._settings.rule), elapsed + 1), seconds)
+        return Move(
+            lambda: SymmetricState(step_planes(cells, self._settings.rule), elapsed + 1), seconds
+        )
 
     def _planes_beat(self, cells: DiagramCells) -> bool:
         """There is no way back to a diagram, so planes must win for some generations ahead."""
@@ -125,13 +127,13 @@ class Planner:
         kernel = load_kernels(_KERNEL, self._stencil())["step"]
         self._uses_kernel = True
 
-        def make() -> State:
+        def make() -> SymmetricState:
             workspace = Workspace(cells, size, kernel)
-            return State(workspace.cells, elapsed, workspace)
+            return SymmetricState(workspace.cells, elapsed, workspace)
 
         return Move(make, costs.kernel_seconds(extent))
 
-    def _diagram_step(self, cells: DiagramCells, elapsed: int) -> State:
+    def _diagram_step(self, cells: DiagramCells, elapsed: int) -> SymmetricState:
         step = DiagramStep(self._settings.rule, self._reserve, cells.axes)
         try:
             diagram, (dx, dy) = step(cells.diagram)
@@ -143,16 +145,16 @@ class Planner:
         after = DiagramCells(diagram, cells.axes, origin)
         if diagram.nbytes > _SLOW_TO_COUNT:  # better now than after a Ctrl-C
             _ = after.population, after.bounds
-        return State(after, elapsed + 1)
+        return SymmetricState(after, elapsed + 1)
 
     @staticmethod
-    def _to_planes(cells: DiagramCells, elapsed: int) -> State:
-        return State(OrbitPlanes.of(cells), elapsed)
+    def _to_planes(cells: DiagramCells, elapsed: int) -> SymmetricState:
+        return SymmetricState(OrbitPlanes.of(cells), elapsed)
 
     @staticmethod
-    def _kernel_step(workspace: "Workspace", elapsed: int) -> State:
+    def _kernel_step(workspace: "Workspace", elapsed: int) -> SymmetricState:
         cells = workspace.step()
-        return State(cells, elapsed + 1, workspace if workspace.has_room else None)
+        return SymmetricState(cells, elapsed + 1, workspace if workspace.has_room else None)
 
     def _reserve(self, size: int) -> None:
         stop_if_cancelled()
