@@ -432,3 +432,16 @@ def test_a_line_has_ships_with_and_without_a_background():
     assert identify(found.code, rule="Rule 2") == found
     assert identify("#", rule="Rule 1").period == 2
     assert identify("#..#....", rule="Rule 30", edges="wrap").period == 40
+
+
+@pytest.mark.parametrize("lane", [0, 6, 7])
+@pytest.mark.parametrize("layers", [[()], [(0,), (1,)]], ids=["2-D", "3-D"])
+def test_a_long_flight_is_leapt_over(layers, lane):
+    def after_a_flight_of(cells):
+        flat = GLIDER | BLOCK.shift(cells + lane, cells)
+        stack = Pattern([(*cell, *layer) for cell in flat for layer in layers])
+        return identify(stack, rule="5766" if layers[0] else "Life", limit=10**10)
+
+    near, far = after_a_flight_of(20), after_a_flight_of(10**9 + 20)
+    assert far.objects == near.objects
+    assert far.generation == (near.generation and near.generation + 4 * 10**9)

@@ -86,13 +86,19 @@ class Ash:
 
 def prove(frames: Sequence[CellRows], generation: int, automaton: Automaton) -> Ash | None:
     """The ash, if these consecutive frames, the last at `generation`, show that it is final."""
+    found = foresee(frames, generation, automaton)
+    return found if isinstance(found, Ash) else None
+
+
+def foresee(frames: Sequence[CellRows], generation: int, automaton: Automaton) -> Ash | int:
+    """The ash, or else for how many generations the clusters will surely go on as they are."""
     clusters = []
     for cluster in clusters_in(frames, generation, automaton):
         if not isinstance(cluster, Cluster):
-            return None
+            return 0
         clusters.append(cluster)
-    meeting = last_meeting(clusters, len(frames) - 1, automaton.reach)
-    return Ash(clusters, generation + meeting + 1) if meeting < 0 else None
+    soonest, latest = meetings(clusters, len(frames) - 1, automaton.reach)
+    return Ash(clusters, generation + latest + 1) if latest < 0 else soonest
 
 
 def clusters_in(
@@ -121,11 +127,11 @@ def clusters_in(
             yield last
 
 
-def last_meeting(clusters: list[Cluster], watched: int, reach: int) -> int:
-    """How many generations from now two clusters may last come near: negative if in the past."""
-    latest = -_FOR_EVER
+def meetings(clusters: list[Cluster], watched: int, reach: int) -> tuple[int, int]:
+    """In how many generations two clusters may next come near, and last: negative if past."""
+    coming, latest = [], -_FOR_EVER
     if not any(any(cluster.displacement) for cluster in clusters):
-        return latest
+        return 0, latest
     # A box that glides at the cluster's own velocity, and always holds it.
     periods = np.array([cluster.period for cluster in clusters])
     moves = np.array([cluster.displacement for cluster in clusters])
@@ -146,10 +152,12 @@ def last_meeting(clusters: list[Cluster], watched: int, reach: int) -> int:
         # Ships that fly abreast have been seen in every phase that they will ever share.
         never |= abreast & (np.lcm(periods, periods[ship]) <= watched)
         if (abreast & ~never).any():
-            return _FOR_EVER
+            return 0, _FOR_EVER
         pace = np.maximum(abs(rate), 1)
         beyond = max(-least.min(), most.max(), 0) + 1
         first = np.where(rate == 0, -beyond, -(-least // pace)).max(axis=1)
         last = np.where(rate == 0, beyond, most // pace).min(axis=1)
-        latest = max([latest, *last[~never & (first <= last)].tolist()])
-    return latest
+        meet = ~never & (first <= last)
+        coming += first[meet & (last >= 0)].tolist()
+        latest = max([latest, *last[meet].tolist()])
+    return max(0, min(coming, default=0)), latest

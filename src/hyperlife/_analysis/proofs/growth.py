@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ..._cells.algebra import among
 from ..._space import Cell
 from .automaton import Automaton
-from .clusters import CellRows, Cluster, cells_of, clusters_in, last_meeting, prove
+from .clusters import CellRows, Cluster, cells_of, clusters_in, meetings, prove
 from .codes import growth_code
 from .paths import MovingBody, keep_apart
 
@@ -87,7 +87,7 @@ def prove_growth(
             return None
         wanted = math.lcm(lap, *(cluster.period for core in cores for cluster in core.output))
         if wanted == lap:
-            holds = last_meeting(ash, watch, automaton.reach) < 0 and proof.goes_on(cores, ash)
+            holds = meetings(ash, watch, automaton.reach)[1] < 0 and proof.goes_on(cores, ash)
             return [s for core in cores for s in proof.sources(core)] if holds else None
     return None
 

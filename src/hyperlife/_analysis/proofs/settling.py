@@ -16,10 +16,11 @@ from ..._document import Document
 from ..._rules import transition_of
 from ..._space import Cell
 from .automaton import Automaton, automaton_of
-from .clusters import Ash, CellRows, cells_of, frame_of, prove
+from .clusters import Ash, CellRows, cells_of, foresee, frame_of
 from .growth import GrowthSource, prove_growth
 
 _SHORTEST_WATCH = 32
+_SHORTEST_FLIGHT = 256
 _LONGEST_LAST_WATCH = 4096
 _LONGEST_WATCH_OF_GROWTH = 256
 _LONGEST_WATCH_OF_GAINS = 2600
@@ -36,6 +37,8 @@ class Run:
     max_population: int
     progress: Progress
     marks: list[Document] = field(default_factory=list)
+    # From a generation, so many more in which ships only fly towards what they will meet.
+    flights: dict[int, int] = field(default_factory=dict)
 
     @property
     def exploded(self) -> bool:
@@ -58,7 +61,8 @@ class Run:
             self.marks.append(inside(universe).document())
             age = universe.generation - start
             is_last = age >= self.limit
-            watch = _SHORTEST_WATCH + age // 8
+            age -= sum(self.flights.values())
+            flight, watch = 0, _SHORTEST_WATCH + age // 8
             if is_last:
                 watch = max(watch, min(2 * self.limit, _LONGEST_LAST_WATCH))
             if universe.population > peak:
@@ -81,13 +85,17 @@ class Run:
                 least = 4 * (period or _SHORTEST_WATCH // 2)
                 affordable = _CELLS_A_PROOF // max(1, universe.population)
                 wanted = min(watch if is_last else least << failures, affordable)
-                if ash := self._prove(min(watch, max(least, wanted))):
-                    return ash
+                if isinstance(found := self._foresee(min(watch, max(least, wanted))), Ash):
+                    return found
+                flight = found
                 failures += 1
             if is_last or self.exploded:
                 return None
             left = max(0, start + self.limit - universe.generation)
-            universe.step(min(age // 4, left), progress=self.progress)
+            if min(flight, left) > max(age, _SHORTEST_FLIGHT):
+                self.flights[universe.generation] = min(flight, left)
+            leap = self.flights.get(universe.generation, min(age // 4, left))
+            universe.step(leap, progress=self.progress)
 
     def first_settled(self, ash: Ash) -> Universe:
         """The universe at the generation from which on it is just the ash."""
@@ -117,8 +125,9 @@ class Run:
                 # Until then the clusters might yet have met, had they existed.
                 if generation >= ash.apart_from:
                     return self.again(first)
-            inside(universe).stepper.expect(self.universe.generation - generation)
-            universe.step()
+            stop = min([self.universe.generation, *(at for at in self.flights if at > generation)])
+            inside(universe).stepper.expect(stop - generation)
+            universe.step(self.flights.get(generation, 1))
 
     def cycle(self) -> tuple[Universe, int, Cell] | None:
         """On a board or a tube: the first generation to come back, how soon and how far on."""
@@ -163,14 +172,14 @@ class Run:
         alone = replace(self, universe=universe, progress=lambda _: self.progress(now))
         return alone._frames(generations)
 
-    def _prove(self, generations: int) -> Ash | None:
+    def _foresee(self, generations: int) -> Ash | int:
         if (
             self.automaton.background_period > 1
             and (inside(self.universe).document().background + generations) % 2
         ):
             generations += 1  # codes show the phases with a dead background
         frames = self._frames(generations)
-        return None if self.exploded else prove(frames, self.universe.generation, self.automaton)
+        return 0 if self.exploded else foresee(frames, self.universe.generation, self.automaton)
 
     def _prove_growth(self, lap: int, watch: int) -> list[GrowthSource] | None:
         if self.automaton.background_period > 1:
