@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .baseline import numpy_batch, numpy_rule, soup, survey_rules
+from .baseline import numpy_batch, numpy_history, numpy_rule, soup, survey_rules
 from .harness import agree, in_turns, process, table
 from .workloads import AVX2
 
 TORI, RULES, ALL_RULES = 100_000, 1000, 2**17
-TURNS = 3
+TURNS, CALLS = 3, 1000
 SAMPLE = 40  # NumPy takes as long over any rule, so it runs so many and its time is scaled up
 
 
@@ -90,13 +90,47 @@ def every_rule() -> tuple[float, float]:
     return seconds, peer.seconds * ALL_RULES / SAMPLE
 
 
-JOBS: dict[str, tuple[Callable[[], tuple[float, float]], int]] = {
-    "100,000 tori of 32², 1 generation": (partial(tori, 1), 2),
-    "100,000 tori of 32², 10 generations": (partial(tori, 10), 8),
-    "100,000 tori of 32², 100 generations": (partial(tori, 100), 25),
-    "1,000 rules on 64², 200 generations": (partial(random_rules, 2, 64, 200), 25),
-    "1,000 rules on 32³, 100 generations": (partial(random_rules, 3, 32, 100), 25),
-    "A survey of 131,072 rules on 64², 200 generations": (every_rule, 20),
+def trajectories() -> tuple[float, float]:
+    from hyperlife import evolve
+
+    boards = soup("trajectories", (2000, 32, 32))
+    ours, peer = in_turns(
+        partial(once, partial(evolve, boards, 100, edges="wrap", history=True, threads=1)),
+        partial(once, partial(numpy_history, boards, 100)),
+        turns=TURNS,
+    )
+    agree("evolve", ours.digest, peer.digest)
+    return ours.seconds, peer.seconds
+
+
+def small_calls() -> tuple[float, float]:
+    from hyperlife import evolve
+
+    boards = soup("small calls", (64, 32, 32))
+
+    def repeated(step: Callable[..., np.ndarray]) -> np.ndarray:
+        for _ in range(CALLS):
+            after = step(boards, 1)
+        return after
+
+    ours, peer = in_turns(
+        partial(once, partial(repeated, partial(evolve, edges="wrap"))),
+        partial(once, partial(repeated, numpy_batch)),
+        turns=TURNS,
+    )
+    agree("evolve", ours.digest, peer.digest)
+    return ours.seconds, peer.seconds
+
+
+JOBS: dict[str, Callable[[], tuple[float, float]]] = {
+    "1,000 calls on 64 tori of 32², 1 generation": small_calls,
+    "100,000 tori of 32², 1 generation": partial(tori, 1),
+    "100,000 tori of 32², 10 generations": partial(tori, 10),
+    "100,000 tori of 32², 100 generations": partial(tori, 100),
+    "The history of 2,000 tori of 32², 100 generations": trajectories,
+    "1,000 rules on 64², 200 generations": partial(random_rules, 2, 64, 200),
+    "1,000 rules on 32³, 100 generations": partial(random_rules, 3, 32, 100),
+    "A survey of 131,072 rules on 64², 200 generations": every_rule,
 }
 
 
@@ -105,24 +139,24 @@ def measured() -> dict[str, tuple[float, float]]:
 
     for rule, shape in (("B3/S23", (64, 64)), ("B36/S23", (64, 64)), ("B5/S45", (16, 16, 16))):
         evolve(np.zeros((512, *shape), np.uint8), 1000, rule=rule)  # long enough to compile for
-    return {name: job() for name, (job, _) in JOBS.items()}
+    return {name: job() for name, job in JOBS.items()}
 
 
 def rows() -> Iterator[tuple[object, ...]]:
     runs = [process(sys.executable, "-m", __name__, env=env) for env in ({}, AVX2)]
     here, avx2 = (json.loads(run.stdout) for run in runs)
-    for name, (_, target) in JOBS.items():
+    for name in JOBS:
         figures = [
             text
             for ours, peer in (here[name], avx2[name])
             for text in (f"{peer:,.3f}", f"{ours:.3f}", f"{peer / ours:.1f}×")
         ]
-        yield name, *figures, f"{target}×"
+        yield name, *figures
 
 
 def run() -> None:
     header = ("Job", "NumPy, s", "hyperlife, s", "Ahead by", "NumPy, s", "On AVX2, s", "Ahead by")
-    table("Batches, on one thread", (*header, "Target"), rows())
+    table("Batches, on one thread", header, rows())
 
 
 if __name__ == "__main__":

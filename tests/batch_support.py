@@ -4,10 +4,9 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from hyperlife._compiler import load_kernels
-from hyperlife._engines.batch import groups, plan
-from hyperlife._engines.batch.arrays import Arrays
+from hyperlife._engines.batch import plan
 from hyperlife._engines.batch.lanes import KERNEL, LaneRunner
-from hyperlife._engines.batch.universes import Universes
+from hyperlife._engines.batch.runner import Arrays, Universes
 
 
 @contextmanager
@@ -20,7 +19,7 @@ def only(runner):
             "_without_lanes": None,
         },
         Arrays: {"lanes_for": lambda *_: None, "_UNIVERSE_SECONDS": 1e9},
-        Universes: {"lanes_for": lambda *_: None, "_ARRAY_CELLS": 0},
+        Universes: {"lanes_for": lambda *_: None, "_ARRAY_CELLS": 0, "_HUGE_BOARD": 0},
     }
-    with patch.multiple(plan, **forced[runner]), patch.object(groups, "_WORTH_THREADS", 0):
+    with patch.multiple(plan, _WORTH_THREADS=0, **forced[runner]):
         yield

@@ -15,10 +15,9 @@ import pytest
 from batch_support import only
 from support import ROOT
 
-from hyperlife import HyperlifeError, Rule, Universe, evolve
-from hyperlife._engines.batch.arrays import Arrays
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, evolve
 from hyperlife._engines.batch.lanes import LaneRunner
-from hyperlife._engines.batch.universes import Universes
+from hyperlife._engines.batch.runner import Arrays, Universes
 
 BOUNDED = ("dead", "wrap", "shifted", "klein", "cross", "sphere")
 # One for each way through the kernel, since each takes a compile.
@@ -60,7 +59,9 @@ def check_family(name, runner, rounds=1):
         boards = soups(count, size, min(model.states for model in models), count)
         generations, rules = chance.randint(1, 5), [model.text + suffix for model in chosen]
         with only(runner):
-            found = evolve(boards, generations, rule=rules, edges=edges, threads=2)
+            found = evolve(
+                boards, generations, rule=rules, edges=edges, dimensions=dimensions, threads=2
+            )
         for at in {0, count // 2, count - 1}:
             expected = by_universe(boards[at], generations, rules[at], edges)
             assert np.array_equal(found[at], expected), (rules[at], size, edges)
@@ -70,7 +71,8 @@ def check_family(name, runner, rounds=1):
         assert as_cells(found[-1]) == cells
         if runner is LaneRunner:
             with only(Arrays):
-                assert np.array_equal(found, evolve(boards, generations, rule=rules, edges=edges))
+                again = evolve(boards, generations, rule=rules, edges=edges, dimensions=dimensions)
+                assert np.array_equal(found, again)
 
 
 def as_cells(board):
@@ -136,7 +138,8 @@ def test_a_list_may_mix_families_and_boards():
 @pytest.mark.parametrize("size", [(3, 2, 3, 2, 3), (2,) * 7, (2, 1, 3, *[1] * 13)])
 def test_more_dimensions(size):
     boards = soups(3, size) & soups(3, size, seed=1)
-    for board, found in zip(boards, evolve(boards, 2, rule="B2,5/S1..9"), strict=True):
+    after = evolve(boards, 2, rule="B2,5/S1..9", dimensions=len(size))
+    for board, found in zip(boards, after, strict=True):
         universe = Universe(board, rule="B2,5/S1..9", edges="dead")
         universe.step(2)
         assert np.array_equal(found, universe.to_array())
@@ -167,6 +170,56 @@ def test_any_array_will_do_and_is_left_as_it_was(change, runner):
     assert np.array_equal(unchanged, before)
     assert not np.shares_memory(unchanged, boards)
     assert np.array_equal(np.array(boards) != 0, before)
+
+
+def test_the_axes_before_the_last_few_count_boards():
+    boards = soups(6, (9, 7))
+    expected = evolve(boards, 3, edges="wrap")
+    for pick in (0, (slice(None), None), (None, None)):
+        found = evolve(boards[pick], 3, edges="wrap", dimensions=2)
+        assert np.array_equal(found, expected[pick])
+    rules = ["Life", "Seeds", "HighLife"] * 2
+    found = evolve(boards.reshape(2, 3, 7, 9), rule=rules, dimensions=2)
+    assert np.array_equal(found, evolve(boards, rule=rules).reshape(2, 3, 7, 9))
+    assert np.array_equal(evolve(boards, 2, dimensions=3), by_universe(boards, 2))
+
+
+def test_a_rule_of_one_dimension_says_what_rows_are():
+    history = evolve([0, 0, 1, 0, 0], 2, rule="Rule 30", history=True)
+    assert history.tolist() == [[0, 0, 1, 0, 0], [0, 1, 1, 1, 0], [1, 1, 0, 0, 1]]
+    assert np.array_equal(evolve(history[:2], rule="W30"), history[1:])
+
+
+def test_patterns_bring_their_rules_and_dimensions():
+    ship = Pattern("glider-4555")
+    expected = by_universe(ship.to_array(), 1, ship.rule)
+    assert expected.any()
+    assert np.array_equal(evolve(ship), expected)
+    assert np.array_equal(evolve([ship, ship]), [expected, expected])
+
+
+@pytest.mark.parametrize("runner", [LaneRunner, Arrays, Universes])
+@pytest.mark.parametrize("rules", ["Life", ["Life", "/2/3", "Life", "HighLife", "/2/3"]])
+@pytest.mark.parametrize("kind", [np.uint8, np.float32])
+def test_a_history_holds_every_generation_from_0(runner, rules, kind):
+    boards = soups(5, (11, 7))
+    with only(runner):
+        found = evolve(boards.astype(kind), 6, rule=rules, edges="wrap", history=True)
+        alone = evolve(boards[0], 6, edges="wrap", dimensions=2, history=True)
+    assert found.shape == (5, 7, 7, 11)
+    assert np.array_equal(alone, found[0])
+    for board, frames, rule in zip(boards, found, np.broadcast_to(rules, 5).tolist(), strict=True):
+        assert np.array_equal(frames, [by_universe(board, n, rule, "wrap") for n in range(7)])
+    assert np.array_equal(evolve(boards, 0, history=True), boards[:, None])
+
+
+@pytest.mark.parametrize("runner", [LaneRunner, Arrays])
+def test_a_call_leaves_nothing_behind_for_the_next(runner):
+    with only(runner):
+        for seed, rule in enumerate(["Life", "Life", "HighLife", "HighLife", "B34/S34"]):
+            boards = soups(9 - seed % 2, (6, 5), seed=seed)
+            expected = [by_universe(board, 3, rule) for board in boards]
+            assert np.array_equal(evolve(boards, 3, rule=rule), expected)
 
 
 def test_no_boards():
@@ -208,7 +261,15 @@ def with_cell(value):
         (BOARDS, {"rule": ["Life", "B9/S", "Life"]}, "Board 1: .* counts 9 neighbours"),
         (BOARDS, {"rule": ["Life", "Life", None]}, "Board 2: A rule is text"),
         (BOARDS, {"rule": {"Life", "Seeds", "HighLife"}}, "not set"),
-        (BOARDS[0], {"rule": "WireWorld"}, "runs in 2 dimensions"),
+        (BOARDS[0], {"rule": "WireWorld", "dimensions": 1}, "runs in 2 dimensions"),
+        (BOARDS[0], {}, "one 2-D board or 4 boards of one dimension. Give dimensions=2 or"),
+        (BOARDS[:, None], {"edges": "wrap"}, "channel, give dimensions=2; .* give dimensions=3"),
+        (BOARDS[..., None], {}, "channel, squeeze it out; .* give dimensions=3"),
+        (BOARDS, {"dimensions": 4}, r"Boards of 4 dimensions .* not \(3, 4, 5\)"),
+        (BOARDS, {"dimensions": 0}, "at least 1"),
+        (BOARDS, {"dimensions": 2.0}, "whole number"),
+        (with_cell(7)[None], {"dimensions": 2}, r"boards\[0, 2, 1, 3\] is 7"),
+        (BOARDS, {"generations": 10**30, "history": True}, "history needs .* past the memory"),
         (BOARDS, {"rule": "B3/S23:T4,5"}, "board of 4x5, but the boards are 5x4"),
         (BOARDS, {"rule": "B3/S23:T5,4", "edges": "dead"}, "another kind of edges"),
         (BOARDS, {"edges": "infinite"}, "dead, wrap, klein, cross or sphere"),
@@ -259,12 +320,11 @@ assert "llvmlite" not in sys.modules and "subprocess" not in sys.modules
 """
 NO_KERNEL = """
 from api.test_evolve import *
-from hyperlife._compiler import loader
-loader._load = None
+from hyperlife._compiler import demand, loader
+loader.link, demand.Demand.price = None, lambda *_: 0.0
 boards = soups(300, (16, 16))
-with patch.object(plan, "_array_seconds", lambda *_: 2.0):
-    assert np.array_equal(evolve(boards, 9)[-1], by_universe(boards[-1], 9))
-assert loader._failure
+assert np.array_equal(evolve(boards, 9)[-1], by_universe(boards[-1], 9))
+assert loader._failures
 """
 
 

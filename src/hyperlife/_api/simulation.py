@@ -9,7 +9,8 @@ from .._base.memory import Memory
 from .._base.text import digits
 from .._base.threads import thread_count
 from .._document import Document
-from .._engines import Settings, Stepper
+from .._engines.auto.stepper import Stepper
+from .._engines.base import Settings
 from .._rules import Explanation, Rule, transition_of
 from .._space import Cell
 from .start import Start

@@ -13,7 +13,7 @@ from .._api.universe import Universe
 from .._base.errors import BadValueError, PathError
 from .._base.text import parse_count, printable, quoted
 from .._document import Document
-from .._engines import ENGINE_NAMES
+from .._engines.catalogue import ENGINE_NAMES
 from .._space import EDGES
 
 Command = TypeVar("Command", bound=Callable[..., Any])

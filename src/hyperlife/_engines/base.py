@@ -65,7 +65,7 @@ class Job(NamedTuple):
 class EngineKind(NamedTuple):
     """`KIND` in the `__init__` of an engine's folder, which is cheap to import."""
 
-    engine: str  # the name of its class in the folder's `engine.py`
+    engine: str  # the name of what makes it, in the folder's `engine.py`
     # None, or what ends "The engine runs only ...". Memory is no reason.
     refuses: Callable[[Cells, Settings], str | None]
     # `auto` judges it by one of these three. About how many seconds a generation takes:

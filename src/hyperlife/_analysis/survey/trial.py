@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.text import digits
-from ..._engines.batch.groups import Group, each_group
-from ..._engines.batch.plan import plan, space_under
+from ..._engines.batch.plan import BoardGroup, each_group, plan, space_under
 from ..._engines.batch.runner import Boards, Pause
 from ..._rules import Rule, in_form
 from ..._space import Space
@@ -86,7 +85,7 @@ def run_batch(
     populations, changes, periods = np.zeros((3, len(chosen)), np.int64)
     views = np.empty((len(chosen) * has_thumbnails, *_view(soups).shape[1:]), np.uint8)
 
-    def work(group: Group) -> None:
+    def work(group: BoardGroup) -> None:
         runner, boards = group.runner, group.boards
         start = soups.take(soup_numbers[boards], axis=0)
         final, following = np.empty_like(start), np.empty_like(start)
@@ -124,7 +123,7 @@ def run_batch(
     return rows, [*map(Thumbnail, rules, views[leaders])] if has_thumbnails else []
 
 
-def _periods(group: Group, found: NDArray[np.int64], most: int) -> NDArray[np.int64]:
+def _periods(group: BoardGroup, found: NDArray[np.int64], most: int) -> NDArray[np.int64]:
     """When each board first comes back, or 0. The first generation has been watched."""
     watched = 1
     while watched < most and not found.all():

@@ -12,7 +12,7 @@ from ..._stencils.circuits import Offset, add_numbers
 from .layout import BufferMap, Lanes
 from .packing_kernel import WIDTH, pack, unpack, words_at
 
-Section = tuple[Bits, ...]
+_Across = tuple[Bits, ...]
 _MOST_HELD_MASKS = 20 if WIDTH == 64 else 0  # in registers
 _MOST_UNROLLED_MASKS = 20
 
@@ -40,7 +40,7 @@ def _adds_sections(lanes: Lanes) -> bool:
     return lanes.dimensions > 2 and lanes.stencil.is_separable
 
 
-def _section(board: BufferMap, buffers: Array[U8], at: int) -> Section:
+def _section(board: BufferMap, buffers: Array[U8], at: int) -> _Across:
     """The work on the cells across a line that three cells along it can share."""
     stencil, dimensions = board.lanes
 
@@ -64,7 +64,7 @@ def _next_state(
     buffers: Array[U8],
     masks: Array[U8],
     at: int,
-    sections: tuple[Section, Section, Section],
+    sections: tuple[_Across, _Across, _Across],
 ) -> list[Bits]:
     (stencil, dimensions), state = board.lanes, _state(board, buffers, at)
     load = masks.load_constant if stencil.mask_count <= _MOST_HELD_MASKS else masks.load

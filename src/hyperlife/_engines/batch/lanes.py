@@ -1,19 +1,19 @@
 """Boards whose rules share a stencil, one board a bit."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.threads import together
-from ..._compiler import Kernels
+from ..._compiler import Kernel, Kernels
 from ..._compiler.buffers import aligned_zeros
 from ..._compiler.records import dtype_of
 from ..._compiler.rounds import Tickets
 from ..._space import Space
-from .layout import TILE, BufferMap, Lanes, MarginCopy, Packing
-from .margin import margin_of
-from .runner import Boards, Numbers, Pause, Runner
+from ..padded import Indices, margin_of
+from .layout import TILE, BufferMap, Lanes, MarginCopy, RowMap
+from .runner import Boards, Pause, Runner
 
 KERNEL = "_engines.batch.kernel"
 _SECONDS_A_CALL = 0.02
@@ -28,13 +28,20 @@ def cell_seconds(lanes: Lanes) -> float:
     return 1e-10 * (adding + 8 * (stencil.planes - 1) + 1.5 * stencil.mask_count)
 
 
+def vector_bytes(kernels: Kernels) -> int:
+    return _result_of(kernels["vector_bytes"])
+
+
+_result_of = cache(Kernel.__call__)
+
+
 class LaneRunner(Runner):
     def __init__(
         self, lanes: Lanes, kernels: Kernels, masks: NDArray[np.uint8], space: Space, threads: int
     ) -> None:
         """`masks` has a row for each of the part's rules."""
         self._kernels, self._rule_masks = kernels, masks
-        self._width = width = kernels["vector_bytes"]()
+        self._width = width = vector_bytes(kernels)
         board, self._packing = _laid_out(space, lanes, width)
         cells = self._packing.cells
         self._bands = max(1, min(threads, cells // _CELLS_A_BAND))
@@ -51,7 +58,7 @@ class LaneRunner(Runner):
         self._compare = kernels["compare"].prepare(board, buffers, self._same, 0, 0)
         self._turn = self._count = 0
 
-    def load(self, boards: Boards, rules: Numbers) -> None:
+    def load(self, boards: Boards, rules: Indices) -> None:
         pack, masks = self._kernels["pack"], self._rule_masks
         if masks.size and (len(masks) > 1 or len(boards) != self._count):
             packing = _in_order(masks.shape[1], self._width)
@@ -95,12 +102,12 @@ class LaneRunner(Runner):
 
 
 @lru_cache(_MOST_WATCHED)
-def _in_order(cells: int, width: int) -> Packing:
-    return Packing(cells=cells, planes=1, places=np.arange(cells + TILE, dtype=np.int64) * width)
+def _in_order(cells: int, width: int) -> RowMap:
+    return RowMap(cells=cells, planes=1, places=np.arange(cells + TILE, dtype=np.int64) * width)
 
 
 @lru_cache(2)
-def _laid_out(space: Space, lanes: Lanes, width: int) -> tuple[BufferMap, Packing]:
+def _laid_out(space: Space, lanes: Lanes, width: int) -> tuple[BufferMap, RowMap]:
     """After the board's places, a buffer has one to waste and one that stays empty."""
     margin, cell_bytes = margin_of(space, 1), lanes.stencil.planes * width
     count = int(np.prod(margin.shape))
@@ -124,4 +131,4 @@ def _laid_out(space: Space, lanes: Lanes, width: int) -> tuple[BufferMap, Packin
         copy_count=len(copies),
     )
     places = np.concatenate([inside.ravel(), np.full(TILE, waste)])
-    return board, Packing(cells=inside.size, planes=lanes.stencil.planes, places=places)
+    return board, RowMap(cells=inside.size, planes=lanes.stencil.planes, places=places)

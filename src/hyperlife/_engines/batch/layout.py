@@ -42,7 +42,7 @@ class BufferMap(Record):
     copy_count: int
 
 
-class Packing(Record):
+class RowMap(Record):
     """How rows of bytes, one for each board, lie as vectors."""
 
     cells: int  # in a row

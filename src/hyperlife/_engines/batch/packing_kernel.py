@@ -6,7 +6,7 @@ leaves a matrix of bytes [row, cell] in `spare`, whose transpose is a vector for
 
 from ..._compiler.dialect import U8, Array, Bits, inline, kernel, register_bits, runtime, select
 from ..._stencils.circuits import any_of
-from .layout import TILE, Packing
+from .layout import TILE, RowMap
 
 WIDTH = register_bits() // 8
 _LOWEST_BITS = 0x0101010101010101
@@ -45,7 +45,7 @@ def _transposed(rows: list[Bits]) -> list[Bits]:
 
 @kernel
 def pack(
-    packing: Packing, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
+    packing: RowMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
 ) -> int:
     rows, cells = (count + 7) // 8, packing.cells
     slab, size = rows * cells, count * cells
@@ -67,7 +67,7 @@ def pack(
 
 @kernel
 def unpack(
-    packing: Packing, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
+    packing: RowMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
 ) -> int:
     rows, cells = (count + 7) // 8, packing.cells
     slab, size = rows * cells, count * cells

@@ -1,9 +1,9 @@
-"""Sorts boards into parts that can run together, and chooses each part's runner."""
+"""Sorts boards into parts that can run together, chooses each part's runner, and runs them."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -12,17 +12,17 @@ import numpy as np
 
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
+from ..._base.threads import share_out, stop_if_cancelled
 from ..._compiler import Kernels
 from ..._compiler.demand import demand_for
 from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
 from ..._space import Space, spell_size
 from ..._stencils.choice import general_stencil, mask_bits, special_stencil
 from ..._stencils.scope import has_stencil, is_life
-from .arrays import Arrays
-from .lanes import KERNEL, LaneRunner, cell_seconds
+from ..padded import Indices, padded_cells, steps_in_place
+from .lanes import KERNEL, LaneRunner, cell_seconds, vector_bytes
 from .layout import Lanes
-from .margin import padded_cells
-from .runner import Numbers, Runner
+from .runner import Arrays, Pause, Runner, Universes
 
 WIDEST_GROUP = 512
 _MOST_LANE_DIMENSIONS = 5
@@ -32,17 +32,42 @@ _WORKSPACE_TO_BOARDS = 2
 _CACHE_BYTES = (2**21, 2**24)
 _ARRAY_CELLS = 2**17  # at a time, to stay in the cache
 _LARGE_BOARD = 2**13  # cells, from which on no rule gains by company in NumPy
+_HUGE_BOARD = 2**21  # cells, which NumPy's sums would take too much memory for
 _ENDLESS = 10**8  # generations that only an engine that skips cycles will get through
 _UNIVERSE_SECONDS = 3e-4  # to make one and read it
+_NO_MASKS = np.zeros((1, 0), np.uint8)
+_WORTH_THREADS = 2e-3  # seconds
 _LOOK_SECONDS = 1e-4  # to step one once and compare it
 
+# The last small runner, which takes longer to make than to step once.
+_idle: dict[Hashable, Runner] = {}
 
-class Part(NamedTuple):
+
+class BatchPart(NamedTuple):
     make: Callable[[int], Runner]  # given its threads
     capacity: int  # boards in a group
-    boards: Numbers  # rising
-    rules: Numbers  # for each of them, as the runner numbers rules
+    boards: Indices  # rising
+    rules: Indices  # for each of them, as the runner numbers rules
     seconds: float
+    # Parts with equal keys can use one runner. It is None if that is too large to keep.
+    key: Hashable = None
+
+
+class BoardGroup(NamedTuple):
+    runner: Runner
+    boards: slice | Indices
+    rules: Indices
+    pause: Pause
+
+
+class _Kind(NamedTuple):
+    """Boards that could share a kernel."""
+
+    rules: Sequence[Rule]
+    space: Space
+    lanes: Lanes | None
+    boards: Indices
+    chosen: Indices  # each board's rule
 
 
 def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
@@ -66,26 +91,64 @@ def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
 def plan(
     rules: Sequence[Rule],
     spaces: Sequence[Space],
-    chosen: Numbers,
+    chosen: Indices,
     generations: int,
     looks: int = 0,
-) -> list[Part]:
+) -> list[BatchPart]:
     """Board i runs under rule `chosen[i]`, in that rule's space. This may wait for a compiler.
 
     `looks` is how many of the generations will be watched.
     """
+    if len(rules) == 1:
+        lanes, boards = lanes_for(rules[0], spaces[0]), np.arange(len(chosen))
+        return [*_parts(_Kind(rules, spaces[0], lanes, boards, chosen), generations, looks)]
     kinds: defaultdict[tuple[Space, Lanes | None], list[int]] = defaultdict(list)
     keys = ((space, lanes_for(rule, space)) for rule, space in zip(rules, spaces, strict=True))
     for key, run in groupby(enumerate(keys), itemgetter(1)):  # comparing is quicker than hashing
         kinds[key] += (number for number, _ in run)
-    parts: list[Part] = []
+    parts: list[BatchPart] = []
     for (space, lanes), numbers in kinds.items():
         own = [rules[number] for number in numbers]
         renumbered = np.full(len(rules), -1)
         renumbered[numbers] = range(len(numbers))
         boards = np.flatnonzero(renumbered[chosen] >= 0)
-        parts += _parts(own, space, lanes, boards, renumbered[chosen[boards]], generations, looks)
+        kind = _Kind(own, space, lanes, boards, renumbered[chosen[boards]])
+        parts += _parts(kind, generations, looks)
     return parts
+
+
+def each_group(
+    parts: Sequence[BatchPart], work: Callable[[BoardGroup], None], threads: int, pause: Pause = int
+) -> None:
+    """Call `work` for every group. Threads that no group needs help inside the groups."""
+    tasks = [(part, at) for part in parts for at in range(0, len(part.boards), part.capacity)]
+    if sum(part.seconds for part in parts) < _WORTH_THREADS:
+        threads = 1
+    threads_each = max(1, threads // len(tasks))
+
+    def heed() -> None:
+        stop_if_cancelled()
+        pause()
+
+    def serve(drawn: Iterator[tuple[BatchPart, int]]) -> None:
+        served = None
+        for part, first in drawn:
+            heed()
+            if part is not served:
+                served, runner = part, _idle.pop(part.key, None) or part.make(threads_each)
+            own = slice(first, first + part.capacity)
+            work(BoardGroup(runner, _as_slice(part.boards[own]), part.rules[own], heed))
+        if served and served.key and threads == 1:
+            _idle.clear()
+            _idle[served.key] = runner
+
+    share_out(tasks, serve, threads)
+
+
+def _as_slice(boards: Indices) -> slice | Indices:
+    """A slice where that will do, since it picks boards without copying them."""
+    first, last = int(boards[0]), int(boards[-1])
+    return slice(first, last + 1) if last - first + 1 == len(boards) else boards
 
 
 def lanes_for(rule: Rule, space: Space) -> Lanes | None:
@@ -111,9 +174,15 @@ def shared_lanes(lanes: Lanes, rules: Sequence[Rule]) -> Lanes:
     """The lanes for these rules alone. Life is common enough to have its own circuit."""
     if not all(is_life(transition_of(rule)) for rule in rules):
         return lanes
-    return lanes._replace(stencil=special_stencil(transition_of(rules[0]), lanes.dimensions))
+    return _life_lanes(lanes.dimensions)
 
 
+@cache
+def _life_lanes(dimensions: int) -> Lanes:
+    return Lanes(special_stencil(transition_of(LIFE), dimensions), dimensions)
+
+
+@lru_cache(16)
 def lanes_pay(lanes: Lanes, space: Space, count: int, generations: int, looks: int) -> bool:
     """Whether so many boards are quicker as bits than as universes, in little enough memory."""
     cells = padded_cells(space, 0)
@@ -135,53 +204,49 @@ def kernels_for(
     return kernels
 
 
-def _parts(
-    rules: list[Rule],
-    space: Space,
-    lanes: Lanes | None,
-    boards: Numbers,
-    chosen: Numbers,
-    generations: int,
-    looks: int,
-) -> Iterator[Part]:
+def _parts(kind: _Kind, generations: int, looks: int) -> Iterator[BatchPart]:
+    rules, space, lanes, boards, chosen = kind
     count = len(boards)
     lanes = lanes and shared_lanes(lanes, rules)
     pays = lanes is not None and lanes_pay(lanes, space, count, generations, looks)
     if lanes and pays and (kernels := kernels_for(lanes, space, len(rules), count, generations)):
-        masks = np.zeros((1, 0), np.uint8)
+        masks = _NO_MASKS
         if lanes.stencil.mask_count:
             masks = mask_bits(lanes.stencil, [*map(transition_of, rules)])
         make = partial(LaneRunner, lanes, kernels, masks, space)
         seconds = _lane_seconds(lanes, space, count, generations)
-        yield Part(make, 8 * kernels["vector_bytes"](), boards, chosen, seconds)
+        is_small = len(rules) == 1 and padded_cells(space, 1) <= _LARGE_BOARD
+        key = (LaneRunner, transition_of(rules[0]), space) if is_small else None
+        yield BatchPart(make, 8 * vector_bytes(kernels), boards, chosen, seconds, key)
         return
-    order = np.argsort(chosen, kind="stable")
-    for rule, own in zip(
-        rules, np.split(boards[order], np.bincount(chosen).cumsum()), strict=False
-    ):
+    shares = [boards]
+    if len(rules) > 1:
+        shares = np.split(boards[np.argsort(chosen, kind="stable")], np.bincount(chosen).cumsum())
+    for rule, own in zip(rules, shares, strict=False):
         yield _without_lanes(
             rule, space, own, generations, looks, has_engine=bool(lanes) and not pays
         )
 
 
 def _without_lanes(
-    rule: Rule, space: Space, boards: Numbers, generations: int, looks: int, has_engine: bool
-) -> Part:
-    transition, chosen = transition_of(rule), np.zeros_like(boards)
-    reach = transition.neighbourhood.range
+    rule: Rule, space: Space, boards: Indices, generations: int, looks: int, has_engine: bool
+) -> BatchPart:
+    transition, count = transition_of(rule), len(boards)
+    reach, chosen = transition.neighbourhood.range, np.zeros(count, np.intp)
     padded = padded_cells(space, reach)
-    seconds = _array_seconds(space, reach, 1, len(boards), generations)
-    is_long = seconds > (10 * _UNIVERSE_SECONDS + looks * _LOOK_SECONDS) * len(boards)
+    seconds = _array_seconds(space, reach, 1, count, generations)
+    is_long = seconds > (10 * _UNIVERSE_SECONDS + looks * _LOOK_SECONDS) * count
     if (
-        padded > _ARRAY_CELLS
+        padded > (_HUGE_BOARD if steps_in_place(transition, space.dimensions) else _ARRAY_CELLS)
         or generations >= _ENDLESS
         or (is_long and (has_engine or padded >= _LARGE_BOARD))
     ):
-        from .universes import Universes
-
-        return Part(partial(Universes, [rule], space), 1, boards, chosen, seconds)
-    return Part(
-        lambda _: Arrays(transition, space), _ARRAY_CELLS // padded, boards, chosen, seconds
+        return BatchPart(partial(Universes, rule, space), 1, boards, chosen, seconds)
+    # Groups of one size, so that the last leaves little of its array idle.
+    capacity = math.ceil(count / math.ceil(count / max(1, _ARRAY_CELLS // padded)))
+    key = (Arrays, transition, space, capacity) if padded <= _LARGE_BOARD else None
+    return BatchPart(
+        lambda _: Arrays(transition, space, capacity), capacity, boards, chosen, seconds, key
     )
 
 
@@ -189,6 +254,7 @@ def _workspace(lanes: Lanes, space: Space) -> int:
     return 2 * padded_cells(space, 1) * lanes.stencil.planes * WIDEST_GROUP // 8
 
 
+@lru_cache(16)
 def _lane_seconds(lanes: Lanes, space: Space, count: int, generations: int) -> float:
     packing = 1e-8 + 2e-10 * min(count, WIDEST_GROUP)
     beyond_caches = 1.5e-9 * sum(_workspace(lanes, space) > size for size in _CACHE_BYTES)
@@ -198,4 +264,4 @@ def _lane_seconds(lanes: Lanes, space: Space, count: int, generations: int) -> f
 
 def _array_seconds(space: Space, reach: int, rules: int, count: int, generations: int) -> float:
     cells = min(padded_cells(space, reach), 2**62)
-    return min(generations, _ENDLESS) * (3e-5 * rules + 8e-10 * cells * count)
+    return min(generations, _ENDLESS) * (1e-5 * rules + 4e-10 * cells * count)

@@ -4,6 +4,8 @@ import math
 
 from ..._cells import MAX_LISTED, Cells
 from ..base import EngineKind, Job, Settings, finite
+from ..padded import padded_cells
+from .board import is_one_array
 
 _MOST_DIMENSIONS = 32
 _CELLS_AROUND_EACH = 40  # that a scattered cell takes on average, for each axis and unit of range
@@ -24,7 +26,9 @@ def pace(job: Job, settings: Settings) -> float:
     cells = math.prod(length + room for length in job.size)
     if not transition.has_b0:
         cells = min(cells, (job.population + 8) * (_CELLS_AROUND_EACH * reach // 2) ** dimensions)
+    if is_one_array(settings, job.population):
+        return 5e-6 * dimensions + 2e-10 * dimensions * padded_cells(settings.space, 1)
     return 2e-5 * dimensions + 4e-10 * dimensions * transition.effort * finite(cells)
 
 
-KIND = EngineKind("GeneralEngine", refuses, pace)
+KIND = EngineKind("general_engine", refuses, pace)

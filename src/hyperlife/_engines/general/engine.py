@@ -4,16 +4,22 @@ import math
 from time import perf_counter
 
 from ..._cells import Cells
-from ..base import SECONDS_A_CALL, Settings
+from ..base import SECONDS_A_CALL, Engine, Settings
 from . import ranged
 from .blocks import Blocks, Line
+from .board import BoardEngine, is_one_array
 from .grid import Grid
 from .ranged_layout import LANES
 
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
 
 
-class GeneralEngine:
+def general_engine(cells: Cells, settings: Settings) -> Engine:
+    is_whole = is_one_array(settings, cells.population)
+    return BoardEngine(cells, settings) if is_whole else BlockEngine(cells, settings)
+
+
+class BlockEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings = settings
         self._reach = settings.phases[0].neighbourhood.range

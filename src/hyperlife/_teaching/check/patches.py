@@ -4,7 +4,6 @@ Checking a class takes thousands of runs of a few cycles, and choosing and setti
 would cost several times as much as the runs themselves.
 """
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,8 +11,9 @@ import numpy as np
 
 from ..._cells import Cells, States, from_states
 from ..._cells.base import index_of
+from ..._engines.padded import PaddedBoards, padded_cells
 from ..._rules import Transition
-from ..._space import Box, Cell, box_at, corner, lengths, overlap, volume
+from ..._space import Box, Cell, Space, box_at, corner, lengths, overlap, volume
 
 MAX_VOLUME = 2**21
 MAX_DIMENSIONS = 6
@@ -55,12 +55,15 @@ class Patch(NamedTuple):
 
     def stepped(self, rule: Transition) -> "Patch":
         """On infinite space, under a rule without B0."""
-        reach, states = rule.neighbourhood.range, self.states
-        shape = [length + 4 * reach for length in states.shape]
-        _check(math.prod(shape))
-        padded = np.zeros(shape, np.uint8)
-        padded[(slice(2 * reach, -2 * reach),) * states.ndim] = states
-        return Patch(rule.apply(padded, states.ndim), tuple(at - reach for at in self.origin))
+        reach = rule.neighbourhood.range
+        box = tuple(range(axis.start - reach, axis.stop + reach) for axis in self.box)
+        space = Space(len(box), "dead", lengths(box))
+        _check(padded_cells(space, reach))
+        after, board = self.framed(box), PaddedBoards(rule, space)
+        board.write(after.states[None])
+        board.step()
+        board.read(after.states[None])
+        return after
 
 
 Step = Callable[[Patch, int], Patch]  # given the patch, and how many cycles are done
