@@ -37,7 +37,8 @@ _NOTE_SIZES = """
         constructor(address) {
             super(address);
             this.addEventListener("message", ({ data }) => {
-                largestMessage = Math.max(largestMessage, data.byteLength);
+                if (new TextDecoder().decode(data.slice(0, 16)).includes("frame"))
+                    largestMessage = Math.max(largestMessage, data.byteLength);
             });
         }
     };

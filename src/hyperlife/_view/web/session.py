@@ -199,6 +199,8 @@ class Session:
         else:
             self._handled += 1
             self._is_stale = True
+            if action in ("play", "jump"):  # a run begins with no pause for a backup
+                self._backup_ended = perf_counter()
             was_replaying = self._playback.is_replaying
             self._tab.handle(action, request)
             if self._playback.is_replaying and not was_replaying:
