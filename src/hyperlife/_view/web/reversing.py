@@ -50,14 +50,20 @@ class Reversal:
         raise BadValueError(f"There is no predecessor within {_MARGIN} cells of its bounds.")
 
     def _small(self, universe: Universe) -> Pattern | None:
-        """The smallest predecessor if that is soon found, and otherwise any."""
+        """A predecessor, with as few cells as can soon be found."""
         margin = None if inside(universe).settings.space.board else _MARGIN
         found = predecessors(universe, margin=margin, progress=self._heed).first()
         if found:
+            smaller = predecessors(
+                universe,
+                margin=margin,
+                progress=self._heed,
+                max_population=found.population - 1,
+                time_limit=_SECONDS_TO_TIDY,
+            )
             with suppress(ResourceError):
-                return predecessors(
-                    universe, margin=margin, progress=self._heed, time_limit=_SECONDS_TO_TIDY
-                ).smallest()
+                for pattern in smaller._patterns("smallest"):
+                    found = pattern
         return found
 
     def _heed(self, share: float) -> None:
