@@ -146,3 +146,95 @@ PROGRAMS = {
     in_german: (3, 3, None),
     dictionary_of_marks: (4, 2, "dimensions"),
 }
+
+
+# The ways in which public solutions of the puzzle print. Each takes the history of both parts.
+
+
+def layers(cells):
+    for *depth, _ in product(*(span(cells, axis) for axis in range(2, len(min(cells)))), [0]):
+        print(", ".join(f"{name}={at}" for name, at in zip("zw", depth, strict=False)))
+        for y in span(cells, 1):
+            print("".join(".#"[(x, y, *depth) in cells] for x in span(cells, 0)))
+        print()
+
+
+def as_in_the_puzzle(three, four):
+    print("Before any cycles:\n")
+    layers(three[0])
+    for cycle, cells in enumerate(three[1:], 1):
+        print(f"After {cycle} cycle{'s' * (cycle > 1)}:\n")
+        layers(cells)
+    print(len(three[-1]))
+
+
+def headings_from_0_under_the_step(three, four):
+    for index, cells in enumerate(three[1:]):
+        print("cycle", index)
+        layers(cells)
+    print("Part 1:", len(three[-1]))
+    print("Part 2:", len(four[-1]))
+
+
+def pictures_above_the_step(three, four):
+    for index, cells in enumerate(three[:-1], 1):
+        print(f"--- Round {index} ---")
+        layers(cells)
+    print(f"{len(three[-1])} cubes remain")
+
+
+def one_routine_for_both_parts(three, four):
+    for history in (three, four):
+        print(f"Running {len(min(history[0]))}-D sim...")
+        for cycle, cells in enumerate(history):
+            print(f"After {cycle} cycles:" if cycle else "Before any cycles:")
+            layers(cells)
+            print(f"Number of active cubes: {len(cells)}")
+
+
+def both_parts_with_no_titles(three, four):
+    for history in (three, four):
+        for cycle, cells in enumerate(history[1:], 1):
+            print("After pass", cycle, "there are", len(cells), "cubes")
+
+
+def bare_totals_of_both_parts(three, four):
+    print(*(len(cells) for cells in three[1:] + four[1:]), sep="\n")
+
+
+def progress_and_two_answers(three, four):
+    for part, history in enumerate((three, four), 1):
+        for index in range(len(history) - 1):
+            print(f"Iteration {index}")
+        print(f"Solution {part}: {len(history[-1])}")
+
+
+def the_input_and_two_numbers(three, four):
+    for y in span(three[0], 1):
+        print("".join(".#"[(x, y, 0) in three[0]] for x in span(three[0], 0)))
+    print(len(three[-1]), len(four[-1]), 0.41872, sep="\n")
+
+
+def layers_with_no_headings(three, four):
+    for cells in three:
+        layers(cells)
+    print("Active:", len(three[-1]))
+
+
+def sets_and_their_sizes(three, four):
+    for cells in three[1:]:
+        print(cells, len(cells), sep="\n")
+
+
+PUZZLE_STYLES = [
+    as_in_the_puzzle,
+    headings_from_0_under_the_step,
+    pictures_above_the_step,
+    one_routine_for_both_parts,
+    both_parts_with_no_titles,
+    bare_totals_of_both_parts,
+    progress_and_two_answers,
+    the_input_and_two_numbers,
+    layers_with_no_headings,
+    sets_and_their_sizes,
+]

@@ -13,8 +13,6 @@ from support import cases, hyperlife, program
 from hyperlife._cli.group import dispatch
 
 FILES = ("misreads.json", "notations.json")
-# The starts of the names of cases that do not hold yet.
-PENDING = ("check-", "assign-", "printout-")
 
 
 def outcome(case, capsys):
@@ -28,8 +26,6 @@ def outcome(case, capsys):
     "case", [case for name in FILES for case in cases(name)], ids=lambda case: case["name"]
 )
 def test_a_recorded_case_has_its_outcome(case, tmp_path, monkeypatch, capsys):
-    if case["name"].startswith(PENDING):
-        pytest.skip("pending")
     if "Golly's own" in case.get("note", ""):
         program("bgolly")
     monkeypatch.chdir(tmp_path)

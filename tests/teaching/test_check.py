@@ -223,7 +223,7 @@ def test_a_challenge_reply_is_checked():
 
 
 def test_other_words_are_passed_over_with_a_notice():
-    verdict = check("glider", "# My solution\n" + EXERCISE[3] + "Done in 3 s.\n", dimensions=3)
+    verdict = check("glider", "# My solution\n" + EXERCISE[3] + "Done.\n", dimensions=3)
     assert verdict.correct
     assert verdict.notices == ("The printout, line 1: passed over '# My solution' and 1 more.",)
 
@@ -236,7 +236,7 @@ def test_other_words_are_passed_over_with_a_notice():
         ("After 1 cycles\n.#.\n.?#", "line 3: '?' is not a cell"),
         ("After 1 cycles\n# #\n ##\n #", "line 3: a space is not a cell"),
         ("cycle,active\n0,5\n1,NaN", "line 3: 'NaN' is not a whole number"),
-        ("After 1 cycles there are five", "line 1: 'there are five'"),
+        ("After 1 cycles there are five", "line 1: 'After 1 cycles there are five'"),
     ],
 )
 def test_an_unreadable_printout_is_an_error_and_no_verdict(text, words):

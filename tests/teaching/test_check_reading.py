@@ -54,7 +54,7 @@ def test_ten_programs_pass_when_right_and_fail_when_wrong(program, capsys):
 @pytest.mark.parametrize("case", cases("check-everyday.json"), ids=lambda case: case["name"])
 def test_everyday_printouts(case, tmp_path):
     (tmp_path / case["file_name"]).write_text(case["text"])
-    result = hyperlife(*case["args"], "--strict", cwd=tmp_path)
+    result = hyperlife(*case["args"], cwd=tmp_path)
     assert (result.returncode, result.stderr) == (case["expect"]["exit"], "")
 
 
@@ -179,7 +179,15 @@ def test_headings_layers_and_totals_are_known_by_their_shape(head, layer, total)
         "Input:\n.#.\n..#\n###\nAnswer: 112",
         "Cycle 1: 11\nCycle 2: 21\nFinal answer: 112",
         "Initial active cubes: 5\nActive cubes after 6 cycles: 112",
-        "Student ID: 20481\nGrid size: 20\nActive: 112\nDead: 7888\nTime: 0.31",
+        "Student ID: 20481\nActive: 112\nTime: 0.31",
+        "(Day 17, Part 1) Active cubes after boot cycle: 112",
+        "Part A: 112 is the number of active cubes after 6 time-steps in 3D",
+        "112 cubes are active after 6 cycles (3D Grid).",
+        "--Part 1--\nCubes after 6 cycles = 112\n--Part 2--\nCubes after 6 cycles = 848",
+        "Part 1: 112, Part 2: 848",
+        "Total of 112 cubes are active.\nTotal of 848 cubes are active.",
+        "There are 112 active cubes after the sixth cycle\nRuntime: 0.31 seconds",
+        "11.0\n21.0\n38.0\n58.0\n101.0\n112.0\n0.0312",
     ],
 )
 def test_an_answer_is_found_in_any_words(text):
@@ -235,12 +243,13 @@ def test_more_ways_to_print_one_cycle(text):
 def test_cells_beside_a_right_total_are_not_taken_on_trust():
     entry = {"generation": 1, "population": 5, "cells": sorted(moved(glider(2, 1)))}
     assert check("glider", json.dumps(entry)).cell
-    assert check("glider", "cycle,active\n1,5\n#.#").passed_over == (3,)
+    with pytest.raises(HyperlifeError, match="not the cells of cycle 1"):
+        check("glider", "cycle,active\n1,5\n#.#")
 
 
 def test_the_count_of_one_layer_is_no_total():
     layers = (f"z={z}\n{picture(a)}\nActive: {a.sum()}" for z, a in enumerate(grid(glider(3, 1))))
-    verdict = check("glider", "Cycle 1\n" + "\n".join(layers), dimensions=3)
+    verdict = check("glider", "Cycle 1\n" + "\n".join(layers), dimensions=3, strict=False)
     assert (verdict.correct, verdict.passed_over) == (True, (6, 11, 16))
 
 
@@ -248,11 +257,14 @@ def test_the_count_of_one_layer_is_no_total():
     "line",
     ["{(1+2j), (9+9j)}", "[[1 0 ... 0 1]\n [0 1 ... 1 0]]", "🟩⬛🟩", "DAD", "born: 2", "3 1 4 1"],
 )
-def test_the_verdict_says_that_it_passed_over_data(line):
-    verdict = check("glider", f"After 1 cycles\n{line}\nTotal active: 5")
-    assert verdict.passed_over == (2,)
-    assert verdict.message.startswith("Correct as far as it was read: the totals of cycle 1.\n")
-    assert "passed over line 2" in verdict.message
+def test_a_line_that_may_hold_data_and_was_not_read_is_not_correct(line):
+    text = f"After 1 cycles\n{line}\nTotal active: 5"
+    strict, lenient = check("glider", text), check("glider", text, strict=False)
+    assert (bool(strict), strict.verdict, strict.passed_over) == (False, "unreadable", (2,))
+    assert strict.message.startswith("Unreadable on line 2: ")
+    assert "'After 2 cycles'" in strict.message
+    assert lenient.message.startswith("Correct as far as it was read: the totals of cycle 1.\n")
+    assert "passed over line 2" in lenient.message
 
 
 @pytest.mark.parametrize(
@@ -288,7 +300,7 @@ def test_strict_and_json():
         return hyperlife("check", "glider", "-", "-n", 1, *flags, stdin=text)
 
     unsure = "Active: 5\nborn: 2"
-    assert (run(unsure).returncode, run(unsure, "--strict").returncode) == (0, 2)
+    assert (run(unsure).returncode, run(unsure, "--no-strict").returncode) == (2, 0)
     assert json.loads(run(unsure, "--json").stdout)["passed_over"] == [2]
     wrong = run("#.#\n.##\n##.", "--json", "--strict")
     found = json.loads(wrong.stdout)
@@ -325,9 +337,6 @@ def test_damaged_printouts_give_a_verdict_or_a_message(capsys):
         for _ in range(15):
             at = chance.randrange(len(text))
             damaged = text[:at] + chance.choice(pieces) + text[at + chance.choice([0, 1, 40]) :]
-            # A larger cycle number is no damage, but may take long.
-            if re.search(r"(?im)^(?:\W*[a-z]+\W+)?[0-9]{2}", damaged) and len(text) > 60:
-                continue
             try:
                 options = {"dimensions": dimensions, "generations": cycles}
                 verdicts.add(check(" ".join(ROWS), damaged, **options).correct)

@@ -5,7 +5,7 @@ from itertools import product
 import naive
 import pytest
 
-from hyperlife import HyperlifeError, check
+from hyperlife import check
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 
@@ -84,8 +84,8 @@ def test_a_bare_grid_of_0_and_1_is_not_totals():
 
 
 def test_rows_in_unknown_marks_are_unreadable_and_not_wrong():
-    with pytest.raises(HyperlifeError, match=r"line 3: .* is neither a row"):
-        check("glider", printed(marks="DA"), dimensions=3)
+    message = check("glider", printed(marks="DA"), dimensions=3).message
+    assert message.startswith("Unreadable on line 3: 'DAD' is neither a row")
 
 
 def test_layers_with_no_names_are_told_how_to_get_them():
@@ -95,18 +95,15 @@ def test_layers_with_no_names_are_told_how_to_get_them():
 @pytest.mark.parametrize("rows", ["+++\n---\n+++", "ja nein ja", "True\nFalse"])
 def test_rows_in_unknown_marks_are_not_taken_for_mere_words(rows):
     verdict = check("glider", f"Cycle 1\n{rows}\nTotal: 5", generations=1)
-    assert verdict and verdict.passed_over
+    assert verdict.verdict == "unreadable"
 
 
 @pytest.mark.parametrize(
     "form",
     [
         "11\n21\n38\n58\n101\n{0}\n{0}",
-        "5\n11\n21\n38\n58\n101\n112\n{0}",
         "Active: 58\nActive: 101\nActive: {0}\n{0}",
-        "Example: {0}\nMine: 289",
-        "Part 1: {0}\nPart 2: {0}",
-        "3D: {0}\n4D: 112",
+        "3D: {0}\n4D: 848",
         "Advent of Code 2020 Day 17\n{0}",
         "Student 4711\n{0}",
     ],

@@ -4,15 +4,22 @@ import csv
 import os
 import re
 import shutil
+import subprocess
+import time
+import zipfile
 
 import naive
+import psutil
 import pytest
 from formats_support import gzipped
 from student_programs import cells_in
-from support import CASES, assert_refused, hyperlife
+from support import CASES, COMMAND, assert_refused, hyperlife
 
 from hyperlife import HyperlifeError
+from hyperlife._cli.group import dispatch
+from hyperlife._teaching.classes.key import Student
 from hyperlife._teaching.classes.roster import read_roster
+from hyperlife._teaching.classes.submissions import Owners
 
 NAMES = ["Ada Lovelace", "Emmy Noether", "Paul Erdős", "Alan Turing"]
 
@@ -58,6 +65,33 @@ def test_a_name_added_later_changes_no_other_input(tmp_path):
     assert before.items() < inputs(tmp_path / "class").items()
     assert len({row["answer"] for row in sheet(tmp_path / "class" / "key.csv")}) == 24
     assert_refused(assign(tmp_path, names, *tight, seed="spring"), "another seed")
+
+
+def test_an_input_never_changes_or_leaves_the_key(tmp_path):
+    names, tight = [f"s{number}" for number in range(24)], ("--size", "6x6")
+    key = tmp_path / "class" / "key.csv"
+    assign(tmp_path, names[:18], *tight)
+    assert "Wrote 6 inputs in" in assign(tmp_path, names[18:], *tight).stdout
+    handed_out, answers = inputs(tmp_path / "class"), sheet(key)
+    assert [row["name"] for row in answers] == names
+    assert "Wrote 0 inputs" in assign(tmp_path, names[::-1], *tight).stdout
+    assert (inputs(tmp_path / "class"), sheet(key)) == (handed_out, answers)
+
+    key.write_text("\n".join(key.read_text().split("\n")[:3]))
+    assert "Wrote 0 inputs" in assign(tmp_path, names[::-1], *tight).stdout
+    assert inputs(tmp_path / "class") == handed_out
+    assert sorted(sheet(key), key=str) == sorted(answers, key=str)
+
+
+def test_a_class_may_run_on_a_line(tmp_path):
+    assert assign(tmp_path, ["ada"], "-d", 1, "--rule", "Rule 30").returncode == 0
+    row = inputs(tmp_path / "class")["ada.txt"].strip()
+    for _ in range(2):
+        live = [mark == "#" for mark in f"..{row}.."]
+        row = "".join(".#"[a ^ (b | c)] for a, b, c in zip(live, live[1:], live[2:], strict=False))
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "ada.txt").write_text(f"After 2 cycles\n{row}")
+    assert hyperlife("mark", "class", "in", cwd=tmp_path).stdout.startswith("1 correct")
 
 
 def test_too_small_an_input_for_the_class_is_refused_before_anything_is_written(tmp_path):
@@ -120,19 +154,102 @@ def test_each_student_gets_one_row_whatever_they_hand_in(tmp_path):
         ("binary", "unreadable", "", ""),
         ("program", "unreadable", "", ""),
         ("far", "unreadable", "", ""),
-        ("unsure", "correct", "", ""),
+        ("unsure", "unreadable", "", ""),
         ("link", "unreadable", "", ""),
         ("ann", "missing", "", ""),
         ("ann.lee", "correct", "", ""),
         ("Zoë", "correct", "", ""),
     ]
-    assert "passed over line 2" in rows[8]["message"]
-    assert "Of the correct, 1 had lines" in result.stdout
+    assert "Unreadable on line 2" in rows[8]["message"]
     assert sorted(os.listdir(tmp_path)) == ["class", "in", "marks.csv"]
-    hyperlife("mark", "class", "in", "--strict", cwd=tmp_path)
-    assert sheet(tmp_path / "marks.csv")[8]["verdict"] == "unreadable"
-    assert_refused(hyperlife("mark", "class", "in", "-o", "class/key.csv", cwd=tmp_path), "key")
+    result = hyperlife("mark", "class", "in", "--no-strict", cwd=tmp_path)
+    assert sheet(tmp_path / "marks.csv")[8]["verdict"] == "correct"
+    assert "Of the correct, 1 had lines" in result.stdout
     assert_refused(hyperlife("mark", "in", "in", cwd=tmp_path), "key.csv")
+
+
+CLASS = [
+    Student("Ina Vale", 1, "Ina Vale", ("ivale", "501")),
+    Student("ann", 2, "ann", ("10",)),
+    Student("ann.lee", 3, "ann.lee"),
+    Student("Berg, Jo Marie", 4, "Berg, Jo Marie", ("777",)),
+    Student("Li Wei", 5, "Li Wei", ("601",)),
+    Student("Wei Li", 6, "Wei Li", ("602",)),
+    Student("s1", 7, "s1"),
+    Student("s12", 8, "s12"),
+]
+
+
+@pytest.mark.parametrize(
+    ("path", "names"),
+    [
+        ("valeina_LATE_501_9001_out.txt", ["Ina Vale"]),
+        ("Ina Vale_4101_assignsubmission_file/out.txt", ["Ina Vale"]),
+        ("Life_ivale_attempt_2026-10-02-11-12-13_out.txt", ["Ina Vale"]),
+        ("week-3/life-IVALE/results/out.txt", ["Ina Vale"]),
+        ("501.txt", ["Ina Vale"]),
+        ("ann.lee_503_out.txt", ["ann.lee"]),
+        ("ann_out.txt", ["ann"]),
+        ("Jo Marie Berg_4102_assignsubmission_file_out.txt", ["Berg, Jo Marie"]),
+        ("bergjomarie_777_9002_out.txt", ["Berg, Jo Marie"]),
+        ("Li Wei.txt", ["Li Wei"]),
+        ("liwei_602_9003_out.txt", ["Wei Li"]),
+        ("liwei_out.txt", ["Li Wei", "Wei Li"]),
+        ("s1_2.txt", ["s1"]),
+        ("ann_501_out.txt", ["Ina Vale", "ann"]),
+        ("Ina Vale_4101_assignsubmission_file/ann.txt", ["Ina Vale", "ann"]),
+        ("joanna_5011.txt", []),
+    ],
+)
+def test_a_file_is_the_student_s_whom_its_path_mentions(path, names):
+    assert [CLASS[at].name for at in sorted(Owners(CLASS).of(path))] == names
+
+
+def test_a_platform_s_zip_is_marked_as_it_comes(tmp_path):
+    roster = ["Last Name,First Name,Username,Student ID"]
+    roster += ["Vale,Ina,ivale,501", "Marsh,Zoë,zm,502", "Holt,Ian,iholt,503", "Lee,Ann,al,504"]
+    assign(tmp_path, roster)
+    ina, zoe, ian, _ = (row["answer"] for row in sheet(tmp_path / "class" / "key.csv"))
+    receipt = (
+        "Name: Ina Vale (ivale)\nAssignment: Life\nDate Submitted: Friday, October 2, 2026 "
+        "11:12:13 AM EDT\nCurrent Grade: 0\n\nFiles:\n\tOriginal filename: out.txt\n"
+    )
+    files = {
+        "Life_ivale_attempt_2026-10-02-11-12-13_out.txt": ina,
+        "Life_ivale_attempt_2026-10-02-11-12-13.txt": receipt,
+        "Zoë Marsh_4101_assignsubmission_file/out.txt": zoe,
+        "__MACOSX/._out.txt": "",
+        "holtian_LATE_503_9001_out.txt": ian + "0",
+        "leeann_501_9002_out.txt": "5",
+    }
+    with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    with zipfile.ZipFile(tmp_path / "all.zip") as archive:
+        archive.extractall(tmp_path / "all")
+    for handed_in in ("all.zip", "all"):
+        result = hyperlife("mark", "class", handed_in, cwd=tmp_path)
+        assert result.stderr.startswith("leeann_501_9002_out.txt may be from Ina Vale or Ann Lee")
+        verdicts = [row["verdict"] for row in sheet(tmp_path / "marks.csv")]
+        assert verdicts == ["correct", "correct", "wrong", "missing"]
+    assert_refused(hyperlife("mark", "class", "all.zip", "-o", "all.zip", cwd=tmp_path), "an input")
+    assert_refused(hyperlife("mark", "class", "marks.csv", "-o", "m", cwd=tmp_path), "zip")
+
+
+def test_the_marks_replace_nothing_but_earlier_marks(tmp_path, monkeypatch, capsys):
+    assign(tmp_path, ["ada"])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    for name in ("ada.csv", "stranger.csv"):
+        (tmp_path / "in" / name).write_text("5")
+    for path in ("in/ada.csv", "in/stranger.csv", "class/key.csv", "class/inputs/ada.txt"):
+        before = (tmp_path / path).read_text()
+        assert dispatch(["mark", "class", "in", "-o", path]) == 2
+        assert "is an input" in capsys.readouterr().err
+        assert (tmp_path / path).read_text() == before
+    for _ in range(2):
+        assert dispatch(["mark", "class", "in", "-o", "in/marks.csv"]) == 0
+        assert capsys.readouterr().err == "stranger.csv matches no name.\n"
 
 
 def test_a_copy_of_the_input_costs_no_mark_and_a_stroke_is_an_accent(tmp_path):
@@ -154,6 +271,33 @@ def test_a_large_class_keeps_its_order(tmp_path):
     assert [(row["name"], row["verdict"]) for row in sheet(tmp_path / "marks.csv")] == [
         (f"s{number}", "correct" if number % 7 else "wrong") for number in range(110)
     ]
+
+
+def test_a_killed_mark_leaves_no_workers(tmp_path):
+    assign(tmp_path, [f"s{number}" for number in range(100)])
+    (tmp_path / "in").mkdir()
+    for number in range(100):
+        (tmp_path / "in" / f"s{number}.txt").write_text("born: 1\n" * 20_000)
+    two_cores = "import sys; from hyperlife._teaching.classes import marking as m; "
+    two_cores += "m.thread_count = lambda _: 2; from hyperlife._cli import main; sys.exit(main())"
+    with subprocess.Popen(
+        [COMMAND[0], "-c", two_cores, "mark", "class", "in"], cwd=tmp_path
+    ) as run:
+        while len(workers := psutil.Process(run.pid).children()) < 2:
+            assert run.poll() is None
+            time.sleep(0.05)
+        run.kill()
+    deadline = time.monotonic() + 120
+    while any(map(is_running, workers)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_a_class_of_version_1_is_marked_and_drawn_the_same(tmp_path):
@@ -189,6 +333,11 @@ def table(header, row):
         table("Autumn term;;\n;;\nSurname;First name;ID", "{1};{0};{n}"),
         table("Students\nID\tName\tSurname", "{n}\t{}\t{}") + "\nTotal\t\t",
         table("Student,Name", "100{n},{} {}"),
+        table('"identifier","github_username","github_id","name"', '"{} {}","u{n}","9{n}","Nick"'),
+        table("Identifier,Full name,Status", "Participant 41{n},{} {},Submitted"),
+        table("Student,ID,SIS Login ID\n    Points Possible,,", "{} {},50{n},u{n}")
+        + '\n"Student, Test",599,abc',
+        table("Last Name,First Name,Email Address,Life\nDate,,,2 Oct\nPoints,,,100", "{1},{0},,"),
         table("sep=;\nUsername;Full name", "u{n};{} {}"),
     ],
 )

@@ -1,8 +1,6 @@
 """Lines of whole numbers, read into an array."""
 
-import csv
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -13,6 +11,7 @@ from .._base.text import quoted
 from .._cells import Coordinates
 from .._cells.base import narrowed
 from .lines import MAX_DIGITS, Source
+from .sheets import values_of
 
 _CHUNK = 2**18
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
@@ -41,15 +40,6 @@ def integer_rows(source: Source, start: int, layout: Layout) -> Coordinates:
         memory.require(4 * held, f"Reading {source.origin}")
         start = stop + 1
     return narrowed(np.concatenate(parts))
-
-
-def values_of(line: str, separator: str | None) -> list[str]:
-    """The values on a line, without quotes or spaces around them."""
-    if separator and '"' in line:
-        with suppress(csv.Error):
-            values = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            return [value.strip() for value in values]
-    return [value.strip() for value in line.replace('"', "").split(separator)]
 
 
 def _plain_rows(text: str, layout: Layout) -> Coordinates | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .._base.errors import BadValueError
 from .._base.memory import Memory
-from .._base.text import MAX_GENERATIONS, printable, quoted
+from .._base.text import MAX_GENERATIONS, decimal, printable, quoted
 from .marks import DEAD_MARKS, LIVE_MARKS
 
 # `int` refuses much longer numbers, because its time grows with the square of their length.
@@ -55,6 +55,11 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
         index += text.count("\n", position, match.start())
         position = match.end()
         yield index, match[0].rstrip()
+
+
+def whole(text: str) -> int:
+    """A number in decimal, however long: `int` refuses more than 4,300 digits."""
+    return int(text) if len(text) < 600 else int(decimal(text))
 
 
 def line_error(origin: str, line: int, problem: str) -> BadValueError:

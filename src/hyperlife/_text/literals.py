@@ -1,4 +1,4 @@
-"""Nested lists as JSON, Python, NumPy and C spell them."""
+"""Lists, tuples, sets and dictionaries, as JSON, Python, NumPy, Java and C print them."""
 
 import json
 import re
@@ -16,9 +16,11 @@ from .lines import Source
 from .marks import DEAD_MARKS, LIVE_MARKS
 
 _TOKEN = re.compile(
-    r"""(?P<skip>[\s,;]++|(?:\#|//).*|(?:dtype|shape)[ ]*+=[ ]*+(?:\([^()]*+\)|[^\s,()]++))
+    r"""(?P<skip>[\s,;]++|(?:\#|//).*|<[^<>]{1,99}>
+      |(?:dtype|shape)[ ]*+=[ ]*+(?:\([^()]*+\)|[^\s,()]++))
     |(?:np|numpy)\.\w++\((?P<scalar>[-+]?[0-9.]++)\)
-    |(?P<call>[A-Za-z_][\w.]*+\((?=\s*+[\[({)]))
+    |(?P<call>[A-Za-z_][\w.]*+(?:\((?=\s*+[\[({)<])|(?<=\w\w)[(\[](?=\w++[ ]*+=)))
+    |(?P<name>[A-Za-z_]\w*+)[ ]*+=|(?P<colon>:)
     |(?P<open>[\[({])|(?P<close>[\])}])
     |(?P<gap>\.\.\.|…)
     |(?P<number>[-+]?[0-9]{1,4000}+(?:\.[0-9]*+)?(?:e[-+]?[0-9]{1,3})?)(?![\w.])
@@ -38,11 +40,7 @@ class Bracketed(list[Any]):
 
     def __init__(self, opener: str) -> None:
         self.opener = opener
-
-
-def nested_array(text: str, origin: str) -> NDArray[np.uint8]:
-    """The states in the text of a nested list, indexed [..., y, x]."""
-    return grid_in(parse(Source(text, origin)), origin)
+        self.keys: list[Any] = []  # what stood before a colon or an equals sign
 
 
 def grid_in(value: Any, origin: str) -> NDArray[np.uint8]:
@@ -73,22 +71,32 @@ def parse(source: Source, start: int = 0) -> Any:
             done = stack.pop()
             if _CLOSERS.get(done.opener[-1:]) != token[0]:
                 raise source.error(token.start(), f"this {token[0]!r} closes nothing.")
-            stack[-1].append(_called(done) if len(done.opener) > 1 else done)
+            stack[-1].append(_closed(done, source, token.start()))
+        elif kind == "name" and len(stack) > 1:
+            stack[-1].keys.append(token["name"])
+        elif kind == "colon" and stack[-1].opener == "{" and stack[-1]:
+            stack[-1].keys.append(stack[-1].pop())
         elif kind != "skip":
             stack[-1].append(_value(token, source))
     if len(stack) > 1:
         raise source.error(len(source.text.rstrip()), "the list is cut off: a bracket is open.")
-    if not stack[0] or not all(isinstance(item, list) for item in stack[0]):
+    if not stack[0] or not all(isinstance(item, list | dict) for item in stack[0]):
         raise BadValueError(f"{source.origin} holds no list of rows or cells.")
     values, first = stack[0], stack[0][0]
-    is_one_row = first and not isinstance(first[0], list | str)
+    is_one_row = isinstance(first, list) and first and not isinstance(first[0], list | dict | str)
     return values if len(values) > 1 or is_one_row else first
 
 
-def _called(arguments: Bracketed) -> Any:
-    """`array([...])` is its list. `set([...])` is a set, whatever brackets it holds."""
-    inner = arguments[0] if len(arguments) == 1 else arguments
-    if arguments.opener.endswith("set(") and isinstance(inner, Bracketed):
+def _closed(items: Bracketed, source: Source, at: int) -> Any:
+    """`array([...])` is its list, `set([...])` is a set, and `Cell(x=1, y=2)` is a dictionary."""
+    if items.keys and len(items.keys) == len(items):
+        with suppress(TypeError):
+            keys = (tuple(key) if isinstance(key, list) else key for key in items.keys)
+            return dict(zip(keys, items, strict=True))
+    if items.keys and len(items.opener) == 1:
+        raise source.error(at, "the keys in these brackets do not pair up with values.")
+    inner = items[0] if len(items) == 1 and len(items.opener) > 1 else items
+    if items.opener.endswith("set(") and isinstance(inner, Bracketed):
         inner.opener = "{"
     return inner
 

@@ -1,19 +1,106 @@
-"""CSV as spreadsheets save it and open it."""
+"""Tables as spreadsheets and programs save them: their header, their rows, and safe CSV."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
-from .._base.text import printable
+from .._base.text import printable, quoted
 from . import decoding
 from .lines import line_error
+from .words import words
 
-SEPARATORS = ",;\t|"
+SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
+_MAX_LINES_ABOVE = 20
+_AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+
+
+class SheetHeader(NamedTuple):
+    """A table's first row."""
+
+    line: int
+    separator: str | None  # None means spaces
+    cells: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(column_name, self.cells))
+
+    def columns(self, *kinds: str) -> list[int]:
+        """Where the columns of some kinds stand. `words.toml` has the names of each kind."""
+        names = self.names
+        known = [words("columns", kind) for kind in kinds]
+        return [at for at, name in enumerate(names) if any(k.fullmatch(name) for k in known)]
+
+    def axes(self) -> list[tuple[int, int]]:
+        """The axis and the column of each of x, y, z, w, x5 and so on."""
+        return [
+            ("xyzwuv".index(name) if len(name) == 1 else int(name[1:]) - 1, at)
+            for at, name in enumerate(cell.lower().lstrip("# ") for cell in self.cells)
+            if _AXIS.fullmatch(name)
+        ]
+
+    def rows(
+        self, text: str, origin: str, may_be_wider: bool = False
+    ) -> Iterator[tuple[int, list[str]]]:
+        """Each row under it with its line, padded to its width."""
+        separator, width = self.separator or " ", len(self.cells)
+        for line, cells in rows_of(text, separator, origin):
+            if line <= self.line or cells == self.cells:
+                continue
+            if any(cells[width:]) and not may_be_wider:
+                raise line_error(
+                    origin,
+                    line,
+                    "this row has more values than the header. Put quotation marks around a "
+                    f"value that holds {quoted(separator)}.",
+                )
+            yield line, (cells + [""] * width)[:width]
+
+
+def find_header(text: str, fits: Callable[[SheetHeader], object]) -> SheetHeader | None:
+    """The widest of the first rows that fits. A title such as "Students" may fit too."""
+    lines = (
+        found for found in enumerate(io.StringIO(text), 1) if found[1].strip(SEPARATORS + "\n")
+    )
+    headers = (header_in(row, line, fits) for line, row in islice(lines, _MAX_LINES_ABOVE))
+    return max(filter(None, headers), key=_width, default=None)
+
+
+def header_in(
+    row: str,
+    line: int,
+    fits: Callable[[SheetHeader], object],
+    separators: Iterable[str | None] = SEPARATORS,
+) -> SheetHeader | None:
+    """One line as a header that fits, cut at the separator that makes it widest."""
+    headers = (SheetHeader(line, separator, values_of(row, separator)) for separator in separators)
+    return max(filter(fits, headers), key=_width, default=None)
+
+
+def _width(header: SheetHeader) -> tuple[int, int]:
+    return sum(map(bool, header.cells)), len(header.cells)
+
+
+def column_name(cell: str) -> str:
+    """Only the letters and digits of a header, without a remark in brackets."""
+    return re.sub(r"\([^()]*+\)|[\W_]", "", cell).casefold()
+
+
+def values_of(line: str, separator: str | None) -> list[str]:
+    """The values on a line, without quotes or spaces around them."""
+    if separator and '"' in line:
+        with suppress(csv.Error):
+            values = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            return [value.strip() for value in values]
+    return [value.strip() for value in line.replace('"', "").split(separator)]
 
 
 def text_of(data: bytes, origin: str) -> str:

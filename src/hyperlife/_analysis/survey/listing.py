@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from ..._base.errors import BadValueError, HyperlifeError
@@ -11,10 +10,7 @@ from ..._formats.rule_files import find_rule
 from ..._rules import Rule
 from ..._rules.notations.sections import is_rule_file
 from ..._text.lines import line_error
-from ..._text.sheets import SEPARATORS, rows_of, text_of
-
-_HEADER = re.compile(r"(?i)rules?|rule[ _-]?string")
-_MOST_ROWS_ABOVE = 20
+from ..._text.sheets import find_header, text_of
 
 
 def read_list(data: bytes, origin: str, folder: Path | None) -> list[tuple[int, Rule]]:
@@ -51,30 +47,15 @@ def _rule(cell: str, folder: Path | None) -> Rule:
 
 def _column(text: str, origin: str) -> list[tuple[int, str]] | None:
     """The cells under the header, if there is one."""
-    found = [
-        (sum(map(bool, cells)), len(cells), -line, separator, cells, at)
-        for separator in SEPARATORS
-        for line, cells in islice(rows_of(text, separator, origin), _MOST_ROWS_ABOVE)
-        for at, cell in enumerate(cells)
-        if _HEADER.fullmatch(cell)
-    ]
-    if not found:
+    if not (header := find_header(text, lambda row: row.columns("rule"))):
         return None
-    # A title such as "Rules" may stand above the header, which is wider.
-    _, width, above, separator, header, at = max(found, key=lambda each: each[:3])
-    if width == 1:
+    if len(header.cells) == 1:
         lines = _lines(text, origin)
-        return [(n, cell) for n, cell in lines if n > -above and not _HEADER.fullmatch(cell)]
-    column = []
-    for line, cells in rows_of(text, separator, origin):
-        if line <= -above or cells == header:
-            continue
-        if any(cells[width:]):
-            fault = "this row has more values than the header"
-            raise line_error(origin, line, f"{fault}. Put a rule with commas in quotation marks.")
-        if not any(cells[at : at + 1]):
-            raise line_error(origin, line, "this row has no rule.")
-        column.append((line, cells[at]))
+        return [(n, cell) for n, cell in lines if n > header.line and cell not in header.cells]
+    at = header.columns("rule")[0]
+    column = [(line, cells[at]) for line, cells in header.rows(text, origin)]
+    if empty := next((line for line, cell in column if not cell), None):
+        raise line_error(origin, empty, "this row has no rule.")
     return column
 
 

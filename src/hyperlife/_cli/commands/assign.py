@@ -9,7 +9,7 @@ from ..._base.text import printable
 from ..._formats.rule_files import find_rule
 from ..._rules.transition import counted
 from ..._space import EDGES, dimension_count
-from ..._teaching.classes.assigning import Recipe, assign
+from ..._teaching.classes.assigning import InputRecipe, assign
 from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
@@ -61,8 +61,8 @@ def command(
     """Give each student an input of their own.
 
     ROSTER holds names, one a line or in a spreadsheet's CSV. FOLDER gets inputs/NAME.txt for each,
-    and key.csv with the answers, which all differ. Run it again with more names, and nobody's
-    input changes.
+    and key.csv with the answers, which all differ. Run it again to add names: no input ever changes
+    or leaves the key.
 
     Try: hyperlife assign roster.csv -d 3 -n 6 --seed autumn -o week-3
     """
@@ -71,10 +71,9 @@ def command(
         data = decoding.all_bytes(sys.stdin.buffer, origin)
     else:
         data = decoding.file_bytes(roster, origin)
-    names, notices = read_roster(text_of(data, origin), origin, column)
+    ids, notices = read_roster(text_of(data, origin), origin, column)
     task = Task(dimension_count(dimensions), generations, find_rule(rule), edges)
-    added, kept, dropped = assign(names, folder, task, Recipe(seed, size, density))
-    notices += [f"{name} is not in the roster, and has left the key." for name in dropped]
+    added, kept = assign(ids, folder, task, InputRecipe(seed, size, density))
     for notice in notices:
         click.echo(printable(notice), err=True)
     others = f", and kept {kept}" if kept else ""

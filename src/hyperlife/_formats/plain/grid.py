@@ -75,8 +75,16 @@ def read_columns(
     board = line.cells.state_window((range(side * side), range(1))).reshape(side, side)
     which = f" This is the first of its {len(filled):,} boards." * (len(filled) > 1)
     notice = f"{source.origin}: {span} are read row by row, as a {side}x{side} board.{which}"
+    doubt = Doubt(
+        f"{source.origin}: {span} may be one row, or a {side}x{side} board. "
+        "--from csv takes them for the board."
+    )
     return Document(
-        from_states(board), extent=(side, side), notices=(notice,), left_out=_OTHER_COLUMNS
+        from_states(board),
+        extent=(side, side),
+        notices=(notice,),
+        left_out=_OTHER_COLUMNS,
+        doubt=None if is_kaggle else doubt,
     )
 
 

@@ -94,7 +94,7 @@ def _integer(value: Any) -> int:
 
 def _theirs(value: dict[str, Any], origin: str) -> Document:
     """Another program's object: one key holds the cells, and others may hold a rule or a size."""
-    fields = {re.sub("[-_ ]", "", key.lower()): item for key, item in value.items()}
+    fields = {re.sub("[-_ ]", "", str(key).lower()): item for key, item in value.items()}
     known = (*_GRID_KEYS, *_LIST_KEYS, *_EITHER_KEYS)
     keys = [key for key in known if isinstance(fields.get(key), list)]
     if len(keys) != 1:

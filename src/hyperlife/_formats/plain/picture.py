@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import printable, quoted
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._text.lines import is_prose, line_error, lines_from, split_title
 from ..._text.marks import ADVICE, DEAD_MARKS, LIVE_MARKS
 from ..comments import with_stated_rule
@@ -43,10 +43,13 @@ def read(text: str, origin: str) -> Document:
     else:
         rows = _spaces_as_dead(lines, refuse) or _close_gaps(_dedent(lines, refuse), refuse)
     rows = _plain_marks(rows, refuse)
-    notices = []
+    doubt = None
     if "" in rows:
-        place = f"{origin}, line {first + rows.index('')}"
-        notices.append(f"{place}: blank lines are skipped, not read as rows of dead cells.")
+        if any(rows[1::2]) or not all(rows[::2]):  # it is not merely double-spaced
+            doubt = Doubt(
+                f"{origin}, line {first + rows.index('')}: a blank line may be a row of dead "
+                "cells, or no row. Fill it with '.', or give --from picture to skip it."
+            )
         rows = _without_blanks(rows, refuse)
     document = Document(
         cells_of(rows, "#"),
@@ -54,7 +57,7 @@ def read(text: str, origin: str) -> Document:
         name=title[0] if title else None,
         comments=title[1:],
         format="picture",
-        notices=tuple(notices),
+        doubt=doubt,
     )
     return with_stated_rule(document, origin)
 

@@ -10,20 +10,18 @@ import numpy as np
 
 from ..._base.text import brief, quoted
 from ..._cells import CellList, Coordinates, from_listed
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._space import MAX_DIMENSIONS, axis_name
-from ..._text.columns import Layout, integer_rows, values_of
+from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
+from ..._text.sheets import SEPARATORS, SheetHeader, values_of
 from ..comments import encoded, with_stated_rule
 from ..holding import check_listable, rule_of
 from ..numbers import batches, batches_with_states, spelled_rows
 from . import grid
 
-_SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
-_AXIS = re.compile(r"[xyzwuv]|x[1-9][0-9]{0,4}")
 _NEARLY_AXIS = re.compile(r"rows?|col(?:umn)?s?|[xyzw][_ ]?(?:pos|coord)[a-z]*|[a-z]+[_ ][xyzw]")
 _CELL = re.compile(r"[01](?:[.,]0+)?(?:e[-+]?0+)?|true|false")
-_LABEL = re.compile(r"|id|index|no\.?|name|label|(?:note|comment|remark)s?|unnamed: [0-9]+")
 _ROW_WITH_SLIP = re.compile(r"(?:^|[,;\t|])[0-9]++[,;\t|][0-9]")
 _SAMPLE = 2**16
 _LINE = re.compile(r".+")
@@ -39,21 +37,24 @@ def read(text: str, origin: str) -> Document:
         filled = [value for value in values if value]
         if not filled or re.fullmatch(r"\s*\"?sep=.\"?\s*", line):
             continue
-        axes = sum(map(bool, map(_AXIS.fullmatch, set(filled))))
+        header = SheetHeader(0, separator, values)
+        axes = len({axis for axis, _ in header.axes()})
         if "x" in filled and axes + ("state" in filled) > (len(filled) > 1):
-            document = _coordinates(source, match, values, separator)
+            header = header._replace(line=source.text.count("\n", 0, match.start()) + 1)
+            document = _coordinates(source, header, match.end() + 1)
         elif len(filled) > 1 and all(map(_NEARLY_AXIS.fullmatch, filled)):
             raise source.error(match.start(), "name the columns of coordinates x, y, z, w, x5, ...")
         elif separator and _is_title(filled) and (columns := grid.cell_columns(values)):
             document = grid.read_columns(source, match.end(), separator, values, columns)
         elif line.lstrip().startswith(grid.COMMENT) or _is_title(filled):
-            title.append(match[0].strip(f'#" {_SEPARATORS}'))
+            title.append(match[0].strip(f'#" {SEPARATORS}'))
             continue
         elif _are_column_names(values):
             document = grid.read(source, match.end(), separator, has_index=not values[0])
-            if values[0] == "0" and document.cells.top_state > 1:
-                notice = f"{origin}: the row 0, 1, 2, ... is read as column names, not as states."
-                document = replace(document, notices=(notice, *document.notices))
+            if values[0] == "0":
+                either = "may be the names of the columns, or cells. --from csv takes it for names"
+                doubt = Doubt(f"{origin}: the row 0, 1, 2, ... {either}.", states=len(values))
+                document = replace(document, doubt=document.doubt or doubt)
         else:
             document = grid.read(source, match.start(), separator)
             if document.cells.top_state > 1 and title and _ROW_WITH_SLIP.search(title[-1]):
@@ -83,9 +84,9 @@ def write(document: Document, stream: BinaryIO) -> None:
 
 def _with_digits(text: str) -> str:
     """A sheet whose live cells hold a mark, and its dead ones a dot or nothing, in 1 and 0."""
-    marks = set(text[:_SAMPLE]) - set(f'{_SEPARATORS}". \n')
+    marks = set(text[:_SAMPLE]) - set(f'{SEPARATORS}". \n')
     is_marked = marks and any(marks <= set(kind) for kind in ("xX", "oO", "#", "*"))
-    if is_marked and any(mark in text for mark in _SEPARATORS):
+    if is_marked and any(mark in text for mark in SEPARATORS):
         return text.translate({ord("."): "0", **dict.fromkeys(map(ord, marks), "1")})
     return text
 
@@ -104,7 +105,7 @@ def _are_column_names(values: list[str]) -> bool:
 def _separator(line: str) -> str | None:
     """None means spaces. A tab at either end separates only if nothing else does."""
     inner = line.strip()
-    return next((mark for mark in _SEPARATORS if mark in inner), "\t" if "\t" in line else None)
+    return next((mark for mark in SEPARATORS if mark in inner), "\t" if "\t" in line else None)
 
 
 def _is_title(values: list[str]) -> bool:
@@ -115,32 +116,34 @@ def _is_title(values: list[str]) -> bool:
     )
 
 
-def _coordinates(
-    source: Source, header: re.Match[str], names: list[str], separator: str | None
-) -> Document:
+def _coordinates(source: Source, header: SheetHeader, start: int) -> Document:
     """Labels and row numbers are left out. Any other column might say which cells live."""
-    columns: dict[int, int] = {}
+    names, columns = header.cells, dict[int, int]()
+    for axis, column in header.axes():
+        if columns.setdefault(axis, column) != column:
+            raise source.line_error(header.line - 1, f"two columns hold {axis_name(axis)}.")
+    known = {*columns.values(), *header.columns("label")}
     for column, name in enumerate(names):
-        if _AXIS.fullmatch(name):
-            axis = "xyzwuv".index(name) if len(name) == 1 else int(name[1:]) - 1
-            if columns.setdefault(axis, column) != column:
-                raise source.error(header.start(), f"two columns hold {axis_name(axis)}.")
-        elif not _LABEL.fullmatch(name) and (name != "state" or names.count(name) > 1):
-            raise source.error(
-                header.start(), f"the column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
+        if column not in known and (name != "state" or names.count(name) > 1):
+            raise source.line_error(
+                header.line, f"the column {quoted(name)} is not an axis: x, y, z, w, x5, ..."
             )
     if (gap := min(set(range(len(columns) + 1)) - set(columns))) < len(columns):
-        raise source.error(header.start(), f"the header has no column {axis_name(gap)}.")
+        raise source.line_error(header.line - 1, f"the header has no column {axis_name(gap)}.")
     if len(columns) > MAX_DIMENSIONS:
-        raise source.error(header.start(), f"the header is past {MAX_DIMENSIONS:,} dimensions.")
+        raise source.line_error(
+            header.line - 1, f"the header is past {MAX_DIMENSIONS:,} dimensions."
+        )
     width = 1 + max(column for column, name in enumerate(names) if name)
     wanted = [columns[axis] for axis in range(len(columns))]
     wanted += [names.index("state")] if "state" in names else []
-    rows = integer_rows(source, header.end() + 1, Layout(width, wanted, separator, grid.COMMENT))
+    rows = integer_rows(source, start, Layout(width, wanted, header.separator, grid.COMMENT))
     left_out = ("its other columns",) * (sum(map(bool, names)) > len(wanted))
     if "state" not in names:
         return Document(CellList.of(rows), left_out=left_out)
     states = rows[:, -1]
     if len(odd := states[(states < 0) | (states > 255)]):
-        raise source.error(header.start(), f"the state {brief(int(odd[0]))} is not from 0 to 255.")
+        raise source.line_error(
+            header.line - 1, f"the state {brief(int(odd[0]))} is not from 0 to 255."
+        )
     return Document(from_listed(rows[:, :-1], states), left_out=left_out)

@@ -12,9 +12,8 @@ from ..._cells.base import slices, translated
 from ..._document import Document
 from ..._rules import LIFE
 from ..._space import Box, Cell, Space, axis_name, corner, lengths, volume
+from ..._text.printouts import own
 from ..holding import rule_of, space_of
-from . import marks
-from .entries import BACKGROUND_WORDS, SUMMARY_WORDS
 
 _STRIP = 64
 _ROWS_A_BAND = 2**12
@@ -37,9 +36,9 @@ def opening(document: Document) -> list[str]:
     elif cells.dimensions == 1 or (cells.dimensions > 2 and not cells.population):
         lines.append(f"Dimensions: {cells.dimensions}")
     if document.background:
-        lines.append(BACKGROUND_WORDS)
+        lines.append(own.BACKGROUND_WORDS)
     if cells.top_state > 1:
-        lines.append(marks.KEYS[marks.width_for(cells.top_state)])
+        lines.append(own.KEYS[own.width_for(cells.top_state)])
     return lines
 
 
@@ -75,12 +74,12 @@ def used_layers(cells: Cells) -> list[Cell]:
 
 def framed(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[str]:
     """The layers, all in one frame of x and y."""
-    margin, width = _margin(frame), marks.width_for(cells.top_state)
+    margin, width = _margin(frame), own.width_for(cells.top_state)
     for layer, grids in zip(layers, _layer_grids(cells, frame, layers), strict=True):
         if layer:
             yield layer_name(layer)
         yield f"{'':{margin}}x={digits(frame[0].start)}"
-        rows = (row for grid in grids for row in marks.spelled(grid, width))
+        rows = (row for grid in grids for row in own.spelled(grid, width))
         if cells.dimensions == 1:
             yield from rows
         else:
@@ -102,9 +101,9 @@ def in_strips(cells: Cells) -> Iterator[str]:
     grid = np.zeros((is_first.sum(), _STRIP), np.uint8)
     grid[np.cumsum(is_first) - 1, columns] = cells.listed_states()[order]
 
-    margin, width = _margin(cells.bounds), marks.width_for(cells.top_state)
+    margin, width = _margin(cells.bounds), own.width_for(cells.top_state)
     bands = (grid[start : start + _ROWS_A_BAND] for start in range(0, len(grid), _ROWS_A_BAND))
-    spelled = (row for band in bands for row in marks.spelled(band, width))
+    spelled = (row for band in bands for row in own.spelled(band, width))
     shown_layer: list[int] = []
     shown_strip = None
     for key, row in zip(keys[is_first], spelled, strict=True):
@@ -128,8 +127,8 @@ def summary(bounds: Box) -> list[str]:
     if len(spans) > _MAX_SPANS:
         spans[_MAX_SPANS:] = [f"and so on to {axis_name(len(bounds) - 1)}"]
     return [
-        f"{SUMMARY_WORDS} Bounds: {', '.join(spans)}",
-        "Save it with -o FILE.hyperlife, or draw it with -o FILE.png.",
+        f"{own.SUMMARY_WORDS} Bounds: {', '.join(spans)}",
+        own.SUMMARY_ADVICE,
     ]
 
 

@@ -9,9 +9,9 @@ from ..._base.text import brief, digits
 from ..._cells import MAX_LISTED, Cells
 from ..._document import Document
 from ..._space import Box, Cell, volume
+from ..._text.printouts.own import VERSION, VERSION_WORDS, width_for
 from ..holding import frame_of, rule_of
-from . import layout, marks
-from .entries import VERSION, VERSION_WORDS
+from . import layout
 from .layout import heading
 
 __all__ = ["check_settings", "heading", "read", "recognises", "render", "write"]
@@ -103,7 +103,7 @@ def _plan(document: Document, room: int) -> tuple[Box, list[Cell]] | None:
         ):
             continue
         frame = frame_of(document, on_board)[:2]
-        length = layout.layer_length(frame, cells.dimensions) * marks.width_for(cells.top_state)
+        length = layout.layer_length(frame, cells.dimensions) * width_for(cells.top_state)
         if length * max(1, _least_layer_count(cells)) <= room:
             layers = layout.used_layers(cells) if layers is None else layers
             if length * len(layers) <= room:

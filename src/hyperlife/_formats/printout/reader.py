@@ -9,124 +9,148 @@ from ..._cells import CellList, Cells, from_listed
 from ..._cells.base import narrowed
 from ..._document import Document
 from ..._rules import with_commas
-from ..._space import MAX_DIMENSIONS
-from ..._text.marks import ADVICE
+from ..._space import MAX_DIMENSIONS, PLAIN_SEAM, Seam, Size
+from ..._text.lines import whole
+from ..._text.printouts.assembly import readings
+from ..._text.printouts.claims import Block, Expectation, Printout, Wording
 from .. import settings
-from ..rows import live_places
-from .parser import Block, Printout
 
 
 def read(text: str, origin: str) -> Document:
     """The last generation that the text shows."""
-    printout = Printout(text, origin)
-    if not printout.blocks:
+    printout = next(readings(text, Expectation(origin, is_plain=True)))
+    blocks = list(printout.blocks())
+    for unread in printout.unread:
+        if (blocks and unread.line >= blocks[0].line) or (unread.problem and unread.line > 1):
+            is_slip = unread.problem and "Total active" not in unread.problem
+            problem = f"{quoted(unread.text)} is not part of a printout."
+            raise printout.error(unread.line, unread.problem if is_slip else problem)
+    if not blocks:
         raise BadValueError(f"{printable(origin)} is not a printout: it has no heading or layer.")
-    block = printout.blocks[-1]
-    _check_whole(printout, block)
+    block = blocks[-1]
+    _check_whole(printout, blocks, last_line=text.rstrip().count("\n") + 1)
     _check_rows_are_placed(printout, block)
-    cells = _cells(block, _dimensions(printout, block))
-    if block.total not in (None, cells.population):
-        raise printout.error(
-            block.total_at,
-            f"the total is {brief(block.total or 0)}, "
-            f"but the layers show {brief(cells.population)} live cells.",
-        )
-    if block.size:
-        settings.checked_space(cells.dimensions, block.edges or "dead", block.size, block.seam)
+    size, edges, seam = _board(block)
+    cells = _cells(block, _dimensions(printout, block, size))
+    for total in block.totals:
+        if total.value != cells.population:
+            raise printout.error(
+                total.line,
+                f"the total is {brief(total.value)}, "
+                f"but the layers show {brief(cells.population)} live cells.",
+            )
+    if size:
+        settings.checked_space(cells.dimensions, edges or "dead", size, seam)
+    rule = block.settings.get("rule")
     return Document(
         cells,
-        rule=block.rule and with_commas(block.rule),
-        edges=block.edges,
-        size=block.size,
-        seam=block.seam,
-        background=block.background,
-        extent=_extent(block),
+        rule=with_commas(rule["text"]) if rule else None,
+        edges=edges,
+        size=size,
+        seam=seam,
+        background=int("background" in block.settings),
+        extent=None if _is_ours(printout, block) else _extent(block),
         generation=block.cycle or 0,
         format="printout",
-        left_out=("all but its last generation",) * (len(printout.blocks) > 1)
+        left_out=("all but its last generation",) * (len(blocks) > 1)
         + ("its other lines",) * bool(printout.unread),
     )
 
 
-def _check_whole(printout: Printout, block: Block) -> None:
-    """Refuse a text that holds less than the cells, or more than a title."""
-    if unread := [at for at in printout.unread if at > printout.blocks[0].at]:
-        words = quoted(printout.rest_of_line(unread[0]))
-        raise printout.error(unread[0], f"{words} is not part of a printout.")
-    is_bare = block.total or (block.total == 0 and block.cycle is None)
-    if block.is_summary or (is_bare and not block.layers):
-        kind = "a summary" if block.is_summary else "a total"
+def _is_ours(printout: Printout, block: Block) -> bool:
+    return printout.is_ours or block.has_column_mark
+
+
+def _check_whole(printout: Printout, blocks: list[Block], last_line: int) -> None:
+    """Refuse a text that holds less than the cells."""
+    block = blocks[-1]
+    is_headed = block.cycle is not None or block.is_start
+    is_bare = any(total.value or not is_headed for total in block.totals)
+    if "summary" in block.settings or (is_bare and not block.layers):
+        kind = "a summary" if "summary" in block.settings else "a total"
         raise printout.error(
-            block.at, f"this is only {kind}, without the cells. Save them with -o FILE."
+            block.line, f"this is only {kind}, without the cells. Save them with -o FILE."
         )
-    if block.total is None and (
-        block.is_ours
-        or not any(block.rows())
-        or any(earlier.total is not None for earlier in printout.blocks)
-    ):
-        raise printout.error(len(printout.text.rstrip()), "the printout is cut off here.")
+    is_open = not block.layers or printout.ends_with_label or any(b.totals for b in blocks)
+    is_worded = any(total.wording is Wording.PLAIN for total in block.totals)
+    if (is_open and not block.totals) or (_is_ours(printout, block) and not is_worded):
+        raise printout.error(last_line, "the printout is cut off here.")
     if (block.cycle or 0) > MAX_GENERATIONS:
-        raise printout.error(block.at, "the generation is past the limit of 10^1000.")
+        raise printout.error(block.line, "the generation is past the limit of 10^1000.")
 
 
 def _check_rows_are_placed(printout: Printout, block: Block) -> None:
     """Refuse rows whose true place the text does not give."""
-    if block.lost_ruler:
-        raise printout.error(block.at, "the 0 that marks x=0 no longer stands above its column.")
+    if "lost ruler" in block.settings:
+        raise printout.error(block.line, "the 0 that marks x=0 no longer stands above its column.")
     rows = list(block.rows())
     if odd := next((row for row in rows if (row.y is None) != (rows[0].y is None)), None):
-        raise printout.error(odd.at, "some rows have numbers and some have none.")
-    if not rows or rows[0].y is not None or block.is_ours:
-        return
-    if odd := next((row for row in rows if len(row.marks) != len(rows[0].marks)), None):
-        raise printout.error(odd.at, f"this row is not as long as the first. {ADVICE}")
-    if len({len(layer) for layer in block.layers.values()}) > 1:
+        raise printout.error(odd.line, "some rows have numbers and some have none.")
+    if block.doubt and block.doubt.line >= next(printout.blocks()).line:
+        raise printout.error(*block.doubt)
+    sizes = {(len(layer), len(layer[0].states)) for layer in block.layers.values()}
+    if len(sizes) > 1 and rows[0].y is None and not _is_ours(printout, block):
         raise printout.error(
-            block.at,
-            "the layers differ in height and their rows have no numbers, so the cells have no "
-            "certain place. `hyperlife check` can still compare such a printout.",
+            block.line,
+            "the layers differ in height or width and their rows have no numbers, so the cells "
+            "have no certain place. `hyperlife check` can still compare such a printout.",
         )
 
 
-def _dimensions(printout: Printout, block: Block) -> int:
-    shown = 2 + len(next(iter(block.layers), ()))
-    stated = len(block.size) if block.size else block.dimensions
-    if stated is None:
-        return shown
-    is_line = stated == 1 and shown == 2 and all(row.y is None for row in block.rows())
-    if not 1 <= stated <= MAX_DIMENSIONS or (block.layers and stated != shown and not is_line):
-        raise printout.error(block.at, f"the layers do not fit {stated} dimensions.")
-    if block.size and 0 in block.size:
-        raise printout.error(block.at, "a board is at least one cell long on each axis.")
+def _board(block: Block) -> tuple[Size | None, str | None, Seam]:
+    if not (board := block.settings.get("board")):
+        return None, None, PLAIN_SEAM
+    size = tuple(
+        None if side == "inf" else whole(side) for side in board["size"].lower().split("x")
+    )
+    shift = whole(board["shift"] or "0")
+    seam = Seam(
+        int(board["twist"] not in ("x", "X")),
+        (shift, 0) if board["shifted"] in ("x", "X") else (0, shift),
+    )
+    return size, board["edges"].lower(), seam
+
+
+def _dimensions(printout: Printout, block: Block, size: Size | None) -> int:
+    if not (size or "dimensions" in block.settings):
+        return block.axes
+    stated = len(size) if size else int(block.settings["dimensions"]["count"])
+    is_line = stated == 1 and block.axes == 2 and all(row.y is None for row in block.rows())
+    if not 1 <= stated <= MAX_DIMENSIONS or (block.layers and stated != block.axes and not is_line):
+        raise printout.error(block.line, f"the layers do not fit {stated} dimensions.")
+    if size and 0 in size:
+        raise printout.error(block.line, "a board is at least one cell long on each axis.")
     return stated
 
 
 def _cells(block: Block, dimensions: int) -> Cells:
-    column, row = live_places([row.marks for row in block.rows()], "#")
-    if not len(row):
+    if not (population := block.population):
         return CellList.empty(dimensions)
-    Memory().require(32 * len(row) * dimensions, "Reading the printout")
+    Memory().require(32 * population * (dimensions + 2), "Reading the printout")
+    rows = [row.states for row in block.rows()]
+    states = np.frombuffer(b"".join(rows), np.uint8)
+    places = np.flatnonzero(states != 0)
+    offsets = np.cumsum([0, *map(len, rows)])
+    row = offsets.searchsorted(places, "right") - 1
     starts = [
-        (row.x or 0, index if row.y is None else row.y)
-        for rows in block.layers.values()
-        for index, row in enumerate(rows)
+        (shown.x or 0, index if shown.y is None else shown.y)
+        for layer in block.layers.values()
+        for index, shown in enumerate(layer)
     ]
-    heights = [len(rows) for rows in block.layers.values()]
+    heights = list(map(len, block.layers.values()))
     layer = np.repeat(np.arange(len(heights)), heights)[row]
-    places = narrowed(np.array(starts, object))[row]
     depths = narrowed(np.array(list(block.layers), object))[layer]
-    coordinates = np.hstack([places, depths])[:, :dimensions]
-    coordinates[:, 0] += column
-    if not block.key:
-        return CellList.of(coordinates)
-    states = b"".join(row.states or b"\1" * row.marks.count("#") for row in block.rows())
-    return from_listed(coordinates, np.frombuffer(states.replace(b"\0", b""), np.uint8))
+    coordinates = np.hstack([narrowed(np.array(starts, object))[row], depths])[:, :dimensions]
+    coordinates[:, 0] += places - offsets[row]
+    if "key" in block.settings:
+        return from_listed(coordinates, states[places])
+    return CellList.of(coordinates)
 
 
 def _extent(block: Block) -> tuple[int, ...] | None:
     """The size of plain layers that count from 0, as of an array."""
     rows = list(block.rows())
-    if not rows or rows[0].y is not None or block.is_ours:
+    if not rows or rows[0].y is not None:
         return None
     depth = (max(1, max(axis) + 1) for axis in zip(*block.layers, strict=True))
-    return len(rows[0].marks), len(rows) // len(block.layers), *depth
+    return len(rows[0].states), len(rows) // len(block.layers), *depth

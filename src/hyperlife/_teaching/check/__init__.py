@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from ..._api.pattern import Pattern
 from ..._api.universe import Options, Universe, document_of, inside
 from ..._base.errors import BadValueError
-from .judge import Judge, Verdict
+from .checker import Checker, Verdict
 
-__all__ = ["Judge", "Verdict", "check"]
+__all__ = ["Checker", "Verdict", "check"]
 
 
 def check(
@@ -17,11 +17,13 @@ def check(
     printout: str,
     *,
     generations: int | None = None,
+    strict: bool = True,
     **options: Unpack[Options],
 ) -> Verdict:
     """Judge the text that a program printed for `source`, with the keywords of `Universe`.
 
-    `generations` is how many cycles the printout must reach. A universe is left as it is.
+    `generations` is how many cycles the printout must reach. Unless `strict` is false, one with a
+    line that may hold data and was not read is not correct. A universe is left as it is.
     """
     if not isinstance(printout, str):
         raise BadValueError("check() takes the printout's text. Read the file first.")
@@ -31,5 +33,5 @@ def check(
         document = inside(source).document()
     else:
         document = document_of(source)
-    judge = Judge(Universe(document, **options), generations, document.extent)
-    return judge.verdict(printout, "The printout")
+    checker = Checker(Universe(document, **options), generations, document.extent)
+    return checker.verdict(checker.reading(printout, "The printout"), strict)

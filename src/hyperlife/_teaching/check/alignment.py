@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from ..._cells import Cells
 from ..._space import Cell
-from .lines import Line, TrueLayer, TrueLayers, differing, first_difference, joined, line_of
-from .reading.claims import Block, Row, population_of
+from ..._text.printouts.claims import Block, PrintedRow, population_of
+from .packed import PackedRow, TrueLayer, TrueLayers, differing, first_difference, joined, line_of
 
 _LAYERS_KEPT = 256
 
@@ -21,9 +21,9 @@ _LAYERS_KEPT = 256
 class _Shown(NamedTuple):
     """A printed row, and where its cells lie."""
 
-    row: Row
+    row: PrintedRow
     y: int
-    cells: Line
+    cells: PackedRow
 
 
 class Fit(NamedTuple):
@@ -35,7 +35,7 @@ class Fit(NamedTuple):
 class Difference(NamedTuple):
     cell: Cell
     state: int  # as shown
-    row: Row | None  # that shows it
+    row: PrintedRow | None  # that shows it
     column: int
 
 
@@ -139,7 +139,7 @@ class Alignment:
         return _unsqueezed(rows, self._true_layer(layer)) if dy is None else _lowered(rows, dy)
 
 
-def _right(row: Row) -> int:
+def _right(row: PrintedRow) -> int:
     return (row.x or 0) + len(row.states)
 
 
@@ -218,10 +218,12 @@ def _spread(rows: list[_Shown], wanted: dict[int, int]) -> list[_Shown]:
     return spread
 
 
-def _unequal(rows: Iterable[_Shown], truth: TrueLayer) -> Iterator[tuple[int, Line, Line]]:
+def _unequal(
+    rows: Iterable[_Shown], truth: TrueLayer
+) -> Iterator[tuple[int, PackedRow, PackedRow]]:
     """Each y at which the shown and the true cells differ, with both."""
-    shown: dict[int, Line] = {}
-    pieces: dict[int, list[Line]] = {}
+    shown: dict[int, PackedRow] = {}
+    pieces: dict[int, list[PackedRow]] = {}
     for _, y, cells in rows:
         if not cells:
             continue

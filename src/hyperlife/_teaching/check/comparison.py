@@ -1,4 +1,4 @@
-"""One reading of a printout beside one history: how far they agree."""
+"""One run of a printout beside the truth, under each way to count its cycles."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -6,24 +6,29 @@ from functools import partial
 
 from ..._base.caching import cached_property
 from ..._space import Cell
+from ..._text.printouts.claims import Block, PrintedRun, Total
+from ..._text.printouts.phrases import has_word
 from .alignment import Alignment, Fit
-from .reading.claims import Block, Reading
-from .timeline import History, Timeline
+from .timeline import Evolution, Timeline
 
 # Past this many more cells than are shown, finding the first missing one is not worth listing them.
 _MAX_MISSING = 10**6
 
-Numbered = list[tuple[int, Block]]  # by rising cycle
+Numbered = list[tuple[int, Block]]  # each block with its true generation
 
 
-@dataclass
+@dataclass(eq=False)
 class Fault:
-    """With no block, the cycle is not shown at all."""
+    """The block's cells are not those of the cycle, or else its total is not."""
 
     cycle: int
-    block: Block | None = None
-    is_total: bool = False
+    block: Block
+    total: Total | None = None
     align: Callable[[], Alignment] | None = None  # None if far too few cells are shown
+
+    @property
+    def line(self) -> int:
+        return (self.total or self.block).line
 
     @cached_property
     def alignment(self) -> Alignment | None:
@@ -33,117 +38,110 @@ class Fault:
     def rough_fit(self) -> Fit | None:
         return self.alignment.best(tries=2) if self.alignment else None
 
-    @cached_property
-    def fit(self) -> Fit | None:
-        return self.alignment.best() if self.alignment else None
-
 
 @dataclass
-class Outcome:
-    reading: Reading
+class Comparison:
+    run: PrintedRun
+    truth: Timeline
     numbered: Numbered
-    fault: Fault | None = None
+    far: Numbered = field(default_factory=list)  # too far to run, and so not compared
+    overrun: Numbered = field(default_factory=list)  # with no heading, and past the last cycle
+    faults: list[Fault] = field(default_factory=list)
     drawn: set[int] = field(default_factory=set)  # the cycles whose cells are right
-    counted: set[int] = field(default_factory=set)  # and those whose totals are
-    rivals: list["Outcome"] = field(default_factory=list)  # other readings that got as far
+    counted: dict[Total, int] = field(default_factory=dict)  # the right totals, with their cycles
 
     @property
-    def right(self) -> int:
-        return len(self.drawn) + len(self.counted)
+    def is_right(self) -> bool:
+        return not (self.faults or self.overrun)
 
-    def beats(self, other: "Outcome") -> bool:
-        """Whether this is the likelier reading: it is right for longer, or in more cells."""
-        if self.fault is None or other.fault is None:
-            return other.fault is not None
-        if self.right != other.right:
-            return self.right > other.right
-        ours, theirs = self.fault.rough_fit, other.fault.rough_fit
-        return bool(ours and theirs and ours.wrong < theirs.wrong)
+    @property
+    def right_cycles(self) -> list[int]:
+        return [*self.drawn, *self.counted.values()]
 
 
-def best_numbering(reading: Reading, truth: Timeline, last: int | None) -> Outcome:
-    """Compare under each way to tell the cycles that no heading names."""
-    best = None
-    for cycles in _numberings(reading.blocks, truth, last):
-        numbered = sorted(zip(cycles, reading.blocks, strict=True), key=lambda pair: pair[0])
-        outcome = compare(reading, numbered, truth, last)
-        if outcome.fault is None:
-            return outcome
-        best = outcome if best is None or outcome.beats(best) else best
-    assert best is not None
-    lone = reading.blocks[0]
-    if last is None and len(reading.blocks) == 1 and lone.cycle is None:
-        raise reading.error(lone.line, "nothing says which cycle this is. Give it with -n.")
-    return best
-
-
-def compare(reading: Reading, numbered: Numbered, history: History, last: int | None) -> Outcome:
-    outcome = Outcome(reading, numbered)
+def compared(comparison: Comparison, history: Evolution | None = None) -> Comparison:
+    """Every claim is compared: one that is wrong is never set aside for one that is right."""
+    history = history or comparison.truth
     shift: Cell = ()
-    for cycle, block in numbered:
-        if shows_cells(block):
-            shown, population = block.population, history.population(cycle)
-            if population - shown > _MAX_MISSING:
-                outcome.fault = Fault(cycle, block)
-                return outcome
-            align = partial(_alignment, block, history, cycle, shift)
-            if shown != population or not (fit := align().exact()):
-                outcome.fault = Fault(cycle, block, align=align)
-                return outcome
-            shift = fit.shift
-            outcome.drawn.add(cycle)
-        if block.total is not None:
-            if block.total != history.population(cycle):
-                outcome.fault = Fault(cycle, block, is_total=True)
-                return outcome
-            outcome.counted.add(cycle)
-    if last is not None and last not in outcome.drawn | outcome.counted:
-        outcome.fault = Fault(last)
-    return outcome
+    for cycle, block in comparison.numbered:
+        population = history.population(cycle)
+        if block.has_cells:
+            shown, align = block.population, partial(_alignment, block, history, cycle, shift)
+            if shown == population and (fit := align().exact()):
+                shift = fit.shift
+                comparison.drawn.add(cycle)
+            else:
+                is_listable = population - shown <= _MAX_MISSING
+                comparison.faults.append(Fault(cycle, block, None, align if is_listable else None))
+        for total in block.totals:
+            if total.value == population:
+                comparison.counted[total] = cycle
+            else:
+                comparison.faults.append(Fault(cycle, block, total))
+    return comparison
 
 
-def _alignment(block: Block, history: History, cycle: int, shift: Cell) -> Alignment:
+def _alignment(block: Block, history: Evolution, cycle: int, shift: Cell) -> Alignment:
     return Alignment(block, history.cells(cycle), shift)
 
 
-def shows_cells(block: Block) -> bool:
-    """A heading with nothing under it shows that no cell lives."""
-    return bool(block.layers) or block.is_listed or (block.total is None and not block.is_summary)
+def numberings(run: PrintedRun, first: int, last: int | None, is_alone: bool) -> Iterator[Numbered]:
+    """The ways to count a run's cycles, the likeliest first.
 
-
-def _numberings(blocks: list[Block], truth: Timeline, last: int | None) -> Iterator[list[int]]:
-    """The true generation of each block, the likeliest way first."""
-    first = truth.start.generation
-    named = [block.cycle for block in blocks if block.cycle is not None]
+    `first` is the source's generation, and `last` the one that was asked for. `is_alone` says that
+    the printout has no other run.
+    """
+    labels = [block.cycle for block in run.blocks if block.cycle is not None]
     # A program knows nothing of the source's own generation, and counts from 0.
-    base = first if named and min(named) < first else 0
+    base = first if labels and min(labels) < first else 0
+    blocks = [block for block in run.blocks if block.has_claims]
+    leading = next((at for at, block in enumerate(blocks) if block.is_placed), len(blocks))
 
-    def counted_from(begin: int) -> list[int]:
-        cycles: list[int] = []
+    def counted(begin: int, offset: int, ends_with_answer: bool) -> Numbered:
+        numbered: Numbered = []
         for block in blocks:
-            if block.is_last and last is not None:
-                cycles.append(last)
+            above = numbered[-1][0] if numbered else None
+            if block.is_start:
+                cycle = first
             elif block.cycle is not None:
-                cycles.append(base + block.cycle)
+                cycle = base + block.cycle + offset
+            elif last is not None and (
+                block.is_answer or (ends_with_answer and block is blocks[-1])
+            ):
+                cycle = last
+            elif block.is_answer and labels:
+                cycle = base + labels[-1] + offset
             else:
-                cycles.append(cycles[-1] + 1 if cycles else begin)
-        return cycles
+                cycle = begin if above is None else above + (not block.is_answer)
+            numbered.append((cycle, block))
+        return numbered
 
-    plain = sum(not block.is_last for block in blocks)
-    if named:
-        yield counted_from(first)
-    elif last is not None:
-        yield counted_from(max(first, last + 1 - plain))
-        if plain < len(blocks):
-            yield counted_from(first)
-        elif plain == 2 and last > first + 1:
-            yield [first, last]
-        # A loop prints each total, and then the answer is printed again.
-        *looped, answer = blocks
-        if looped and not answer.has_cells and answer.total == looped[-1].total is not None:
-            yield from ([*cycles, last] for cycles in _numberings(looped, truth, last))
-    else:
-        shown = [block.population if block.total is None else block.total for block in blocks[:4]]
-        true = [truth.population(first + cycle) for cycle in range(len(shown) + 1)]
-        for skip in sorted((0, 1), key=lambda skip: sum(map(int.__ne__, shown, true[skip:]))):
-            yield counted_from(first + skip)
+    may_repeat = last is not None and len(blocks) > 1 and not blocks[-1].has_cells
+    for offset in _offsets(run, None if last is None else last - base):
+        for ends_with_answer in [False, True][: 1 + (may_repeat and not blocks[-1].is_placed)]:
+            # Blocks with no heading end at the next heading or the last cycle, or start at 0 or 1.
+            end = base + labels[0] + offset if labels and leading < len(blocks) else last
+            end = last if leading < len(blocks) and blocks[leading].is_answer else end
+            begins = [] if end is None else [end + 1 - leading + ends_with_answer]
+            begins += [first, first + 1]
+            if end is not None and len(blocks) == 1 and not blocks[0].has_cells:
+                begins = begins[:1] if is_alone else [*begins, end - 1]
+            for begin in dict.fromkeys(begins if leading or last is None else [first]):
+                if begin >= first:
+                    yield counted(begin, offset, ends_with_answer)
+
+
+def _offsets(run: PrintedRun, last: int | None) -> list[int]:
+    """What may be added to the headings' numbers: a loop counts from 0 or 1, and prints at its top
+    or at its bottom."""
+    headed = [block for block in run.blocks if block.cycle is not None]
+    labels = sorted({block.cycle for block in headed if block.cycle is not None})
+    words = [word for block in headed[:1] for word in block.heading.split()]
+    is_loop = len(labels) > 1 and labels[1] == labels[0] + 1
+    offsets = [0]
+    if is_loop and labels[0] == 0 and (last is None or labels[-1] < last):
+        offsets.append(1)
+    is_above_step = has_word("opening", words) or (is_loop and labels[0] == 1)
+    if is_above_step and labels[0] > 0 and "after" not in words:
+        offsets.append(-1)
+    return offsets

@@ -1,26 +1,32 @@
 """The usual mistakes. Each is a wrong program, named if it would have printed the same."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
 from ..._api.universe import inside
 from ..._base.errors import HyperlifeError
-from ..._cells import Cells, from_states
+from ..._cells import Cells, States, from_states
 from ..._rules import Counts, Rule, Transition, is_life_like, transition_of
-from ..._space import Box, Cell, lengths, overlap, volume
-from . import in_place
-from .comparison import Outcome, compare, shows_cells
+from ..._space import Box, Cell, overlap, volume
+from .comparison import Comparison, compared
 from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, TooLargeError, grown
-from .timeline import History, Timeline
+from .timeline import Evolution, Timeline
 
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.
 _MAX_CYCLES = 200
+_MAX_IN_PLACE_DIMENSIONS = 4  # past that, a cell's code does not fit a byte
 
-_Frame = Callable[[Patch, int], Box]  # what a program scans, given the cells and the cycles done
+_ScannedBox = Callable[
+    [Patch, int], Box
+]  # what a program scans, given the cells and the cycles done
 
 
 class Mistake(NamedTuple):
@@ -30,42 +36,40 @@ class Mistake(NamedTuple):
 
 class _Suspect(NamedTuple):
     mistake: Mistake
-    history: Callable[[], History]
+    history: Callable[[], Evolution | None]
     # Programs with this mistake part ways after a cycle, since their grids differ.
     varies: bool = False
 
 
 def usual_mistake(
-    readings: list[Outcome], truth: Timeline, last: int | None, extent: Cell | None
-) -> tuple[Mistake, Outcome] | None:
-    """A mistake, and the reading that it explains. The likeliest reading comes first."""
-    outcome, start = readings[0], truth.start
-    assert outcome.fault is not None
-    final = outcome.numbered[-1][0]
-    if outcome.fault.block is None:
-        mistake = _TOO_FEW if last == final + 1 else _TOO_MANY if last == final - 1 else None
-        return mistake and (mistake, outcome)
+    readings: list[Comparison], last: int | None, extent: Cell | None
+) -> Mistake | None:
+    """A mistake that explains one reading of a run. The likeliest reading comes first."""
+    run, truth, start = readings[0], readings[0].truth, readings[0].truth.start
+    final = max((cycle for cycle, _ in run.numbered), default=start.generation)
+    if not run.faults:
+        return _TOO_FEW if last == final + 1 else _TOO_MANY if last == final - 1 else None
     if final - start.generation > _MAX_CYCLES or start.dimensions > MAX_DIMENSIONS:
         return None
     if volume(truth.cells(start.generation).bounds or ()) > MAX_VOLUME:
         return None
-    readings = [reading for reading in readings if reading.numbered[-1][0] <= final]
-    for suspect in _suspects(outcome, truth, extent):
+    readings = [r for r in readings if r.faults and all(cycle <= final for cycle, _ in r.numbered)]
+    for suspect in _suspects(run, extent):
         with suppress(HyperlifeError, TooLargeError):  # no program could run that
             history = suspect.history()
-            for reading in readings:
-                if _explains(history, reading, suspect.varies):
-                    return suspect.mistake, reading
+            if history and any(_explains(history, r, suspect.varies) for r in readings):
+                return suspect.mistake
     return None
 
 
-def _explains(history: History, outcome: Outcome, varies: bool) -> bool:
-    fault, numbered = outcome.fault, outcome.numbered
-    if fault is None or fault.block is None:
-        return False
-    if varies and shows_cells(fault.block):
+def _explains(history: Evolution, run: Comparison, varies: bool) -> bool:
+    fault, numbered = run.faults[0], run.numbered
+    if varies and fault.block.has_cells:
         numbered = [(cycle, block) for cycle, block in numbered if cycle <= fault.cycle]
-    return compare(outcome.reading, numbered, history, None).fault is None
+    # One block at a time, since most suspects fail at the first.
+    return all(
+        compared(Comparison(run.run, run.truth, [one]), history).is_right for one in numbered
+    )
 
 
 _TOO_FEW = Mistake("cycle-too-few", "the program runs one cycle too few.")
@@ -78,14 +82,15 @@ _IN_PLACE = Mistake(
 )
 
 
-def _suspects(outcome: Outcome, truth: Timeline, extent: Cell | None) -> Iterator[_Suspect]:
+def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[_Suspect]:
+    truth = shown.truth
     start, first = truth.start, truth.start.generation
     rule, space = transition_of(start.rule), inside(start).settings.space
     patch = Patch.of(truth.cells(first))
-    is_drawn = any(block.has_cells for _, block in outcome.numbered)
+    is_drawn = any(block.has_cells for _, block in shown.numbered)
     is_open = space.size is None and not (rule.has_b0 or start.background)
 
-    def run(begin: Patch, under: Rule = start.rule) -> History:
+    def run(begin: Patch, under: Rule = start.rule) -> Evolution:
         if is_open:
             return Patches(begin, first, lambda now, _: now.stepped(transition_of(under)))
         document = replace(inside(start).document(), cells=from_states(*begin), rule=under)
@@ -102,46 +107,44 @@ def _suspects(outcome: Outcome, truth: Timeline, extent: Cell | None) -> Iterato
     ]
     # A blinker turns in every cycle, so the first picture tells which is likelier.
     yield from (
-        transposed + off_by_one if outcome.numbered[0][0] == first else off_by_one + transposed
+        transposed + off_by_one if shown.numbered[0][0] == first else off_by_one + transposed
     )
     if is_life_like(rule):
         lowered = Rule.from_counts(rule.birth, [count - 1 for count in rule.survival if count])
         yield _Suspect(_ITSELF, partial(run, patch, lowered))
 
-    frames: list[_Frame] = []
+    frames: list[_ScannedBox] = []
     if is_open:
-        for count, other in _in_other_dimensions(patch, rule):
+        for count in sorted({*range(2, max(4, start.dimensions + 1) + 1)} - {start.dimensions}):
             words = f"the program runs in {count} dimensions, not {start.dimensions}."
-            yield _Suspect(Mistake("dimensions", words), partial(run, other))
+            yield _Suspect(
+                Mistake("dimensions", words), partial(_in_dimensions, truth, count, shown)
+            )
         box = _input_box(patch.box, extent)
         for fixed in _fixed_boxes(box, is_drawn):
             step = partial(_step_inside, fixed, rule)
             yield _Suspect(_FIXED, partial(Patches, patch, first, step), varies=True)
-        margin = outcome.numbered[-1][0] - first + 1
+        margin = shown.numbered[-1][0] - first + 1
         frames.append(lambda now, _: grown(now.trimmed().box, 1))
         if is_drawn:
             frames.append(lambda *_: grown(box, margin))
-        if is_drawn and outcome.numbered[0][0] <= first + 1:
+        if is_drawn and shown.numbered[0][0] <= first + 1:
             frames.append(lambda _, done: grown(box, done + 1))
     elif space.edges == "dead" and (board := space.board):
         frames.append(lambda *_: board)
-    if is_life_like(rule) and start.dimensions <= in_place.MAX_DIMENSIONS:
+    if is_life_like(rule) and start.dimensions <= _MAX_IN_PLACE_DIMENSIONS:
         for frame, is_x_outermost in product(frames, (False, True)):
             scan = partial(_scan, frame, rule, is_x_outermost)
             yield _Suspect(_IN_PLACE, partial(Patches, patch, first, scan), varies=True)
 
 
-def _in_other_dimensions(patch: Patch, rule: Transition) -> Iterator[tuple[int, Patch]]:
-    own = patch.states.ndim
-    used = max([2, *(axis for axis, length in enumerate(lengths(patch.box), 1) if length > 1)])
-    for count in range(used, max(4, own + 1) + 1) if rule.dimensions is None else ():
-        if count != own:
-            shape = ((1,) * count + patch.states.shape)[-count:]
-            yield count, Patch(patch.states.reshape(shape), (patch.origin + (0,) * count)[:count])
+def _in_dimensions(truth: Timeline, count: int, run: Comparison) -> Timeline | None:
+    other = truth.in_dimensions(count)
+    return other if other and all(other.is_quick(cycle) for cycle, _ in run.numbered) else None
 
 
 def _input_box(bounds: Box, extent: Cell | None) -> Box:
-    drawn = tuple(map(range, extent or ()))
+    drawn = tuple(map(range, extent or ()))[: len(bounds)]
     own = tuple(range(min(0, axis.start), max(1, axis.stop)) for axis in bounds)
     return drawn + own[len(drawn) :]
 
@@ -157,12 +160,48 @@ def _step_inside(box: Box, rule: Transition, patch: Patch, done: int) -> Patch:
     return after.framed(overlap(box, after.box))
 
 
-def _scan(frame: _Frame, rule: Counts, is_x_outermost: bool, patch: Patch, done: int) -> Patch:
-    return in_place.step_in_place(patch.framed(frame(patch, done)), rule, is_x_outermost)
+def _scan(frame: _ScannedBox, rule: Counts, is_x_outermost: bool, patch: Patch, done: int) -> Patch:
+    return _step_in_place(patch.framed(frame(patch, done)), rule, is_x_outermost)
+
+
+def _step_in_place(patch: Patch, rule: Counts, is_x_outermost: bool) -> Patch:
+    """Scan a patch, with x innermost or outermost.
+
+    A cell's code is twice its count of neighbours, plus 1 if it lives. The scan leaps to the next
+    cell whose code says that it changes, and then mends the codes around it.
+    """
+    grid = patch.states.T if is_x_outermost else patch.states
+    changing, steps = _tables(rule, grid.ndim)
+    inner = (slice(1, -1),) * grid.ndim
+    alive, is_inner = np.zeros((2, *(length + 2 for length in grid.shape)), np.uint8)
+    alive[inner], is_inner[inner] = grid, 1
+    buffer, scanned = bytearray(alive.size), is_inner.tobytes()
+    codes = np.frombuffer(buffer, np.uint8).reshape(alive.shape)
+    codes[inner] = 2 * rule.count(alive, grid.ndim) + grid
+    first = sum(codes.strides)  # the place of the first inner cell, and of any block's middle
+    blocks = as_strided(codes, (alive.size - 2 * first, *steps[0].shape), (1, *codes.strides))
+
+    for change in changing.finditer(buffer):  # which reads the codes as they are by then
+        if scanned[at := change.start()]:
+            block = blocks[at - first]
+            np.add(block, steps[buffer[at] & 1], block)
+    after = codes[inner] & np.uint8(1)
+    return Patch(after.T if is_x_outermost else after, patch.origin)
+
+
+@cache
+def _tables(rule: Counts, dimensions: int) -> tuple[re.Pattern[bytes], tuple[States, States]]:
+    """What finds the codes of cells that change, and what a birth and a death add to a block."""
+    counts = range(3**dimensions)
+    codes = [2 * n for n in counts if n in rule.birth]
+    codes += [2 * n + 1 for n in counts if n not in rule.survival]
+    birth = np.full((3,) * dimensions, 2, np.uint8)
+    birth[(1,) * dimensions] = 1
+    return re.compile(b"[%s]" % re.escape(bytes(codes)) if codes else b"(?!)"), (birth, -birth)
 
 
 class _Late(NamedTuple):
-    history: History
+    history: Evolution
     offset: int
     first: int
 

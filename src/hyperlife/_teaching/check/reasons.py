@@ -3,62 +3,83 @@
 from typing import NamedTuple
 
 from ..._api.universe import Universe, inside
-from ..._base.text import digits, quoted
+from ..._base.text import brief, digits, quoted
 from ..._formats.printout.layout import layer_name
 from ..._space import Cell, axis_name
+from ..._text.printouts.claims import Block, Misgiving, Printout, Unread
 from .alignment import Difference
-from .comparison import Fault
-from .reading.claims import Block, Passed, Reading
+from .comparison import Comparison, Fault
 from .timeline import Timeline
 
 PARTLY_READ = "Correct as far as it was read: "
+FORM = (
+    "Print each cycle as a line like 'After 2 cycles', any layers as 'z=0' over rows of '#' and "
+    "'.', then 'Total active: 21', and no other numbers."
+)
 _MAX_LISTED_CYCLES = 8
 
 
-class Problem(NamedTuple):
+class Complaint(NamedTuple):
     words: str
+    cycle: int | None
     cell: Cell | None = None
     neighbours: int | None = None
 
 
-def problem(fault: Fault, truth: Timeline) -> Problem:
-    block = fault.block
-    if block is None:
-        return Problem("the printout does not show it.")
-    population = digits(truth.population(fault.cycle))
-    if fault.is_total:
-        cells = " The cells are right." if block.layers else ""
-        return Problem(
-            f"the total on line {block.total_line} should be {population}, "
-            f"not {digits(block.total or 0)}.{cells}"
-        )
-    if fault.alignment is None or fault.fit is None:
-        return Problem(f"it shows {block.population} live cells, but {population} live.")
+def problem(fault: Fault, run: Comparison, is_alone: bool) -> Complaint:
+    """`is_alone` says that the printout has no run in other dimensions."""
+    where = "" if is_alone else f" in {run.truth.start.dimensions}-D"
+    found = _problem(fault, run)
+    return found._replace(words=f"Wrong in cycle {digits(fault.cycle)}{where}: {found.words}")
 
-    dimensions = truth.start.dimensions
-    axes = 2 + len(next(iter(block.layers), ()))
-    if block.layers and axes != max(2, dimensions):
-        words = f"it shows {axes} dimensions, but the check ran in {dimensions}. Try -d {axes}."
+
+def missing(runs: list[Comparison], last: int | None, truth: Timeline) -> Complaint:
+    """All is right, but the cycle or the dimensions that were asked for are not there."""
+    cycle = truth.start.generation if last is None else last
+    words = "the printout does not show it."
+    if all(run.truth is not truth for run in runs):
+        words = _other_dimensions(runs[0].truth.start.dimensions, truth.start.dimensions)
+    return Complaint(f"Wrong in cycle {digits(cycle)}: {words}", cycle)
+
+
+def _other_dimensions(shown: int, asked: int) -> str:
+    return f"it shows {shown} dimensions, but the check ran in {asked}. Try -d {shown}."
+
+
+def _problem(fault: Fault, run: Comparison) -> Complaint:
+    block, truth, cycle = fault.block, run.truth, fault.cycle
+    population = digits(truth.population(cycle))
+    if total := fault.total:
+        cells = " The cells are right." if cycle in run.drawn else ""
+        words = f"the total on line {total.line} should be {population}, not {digits(total.value)}."
+        return Complaint(words + cells, cycle)
+    if fault.alignment is None:
+        return Complaint(f"it shows {block.population} live cells, but {population} live.", cycle)
+
+    dimensions, axes = truth.start.dimensions, block.axes
+    if block.layers and axes != max(2, dimensions) and cycle > truth.start.generation:
+        words = _other_dimensions(axes, dimensions)
         if axes < dimensions and not block.is_listed:
             example = layer_name((0,) * min(dimensions - 2, 3))
             words += f" Or start each layer with a line like '{example}'."
-        return Problem(words)
-    difference = fault.alignment.first_difference(fault.fit)
+        return Complaint(words, cycle)
+    fit = fault.alignment.best()
+    difference = fault.alignment.first_difference(fit)
     if any(difference.cell[dimensions:]):
-        return Problem("it shows several rows, but a line has only one.")
+        return Complaint(f"it shows cells outside the {dimensions} dimensions of the check.", cycle)
     cell = difference.cell[:dimensions]
     place = ", ".join(f"{axis_name(axis)}={digits(value)}" for axis, value in enumerate(cell))
     true = truth.cells(fault.cycle).state_at(cell)
     right, shown = (_state(state, truth.start) for state in (true, difference.state))
     cause, neighbours = _cause(cell, right, fault.cycle, truth)
-    others = f"In all, {fault.fit.wrong} cells differ."
+    others = f"In all, {fit.wrong} cells differ."
     lines = [
         f"the cell at {place} should be {right}, not {shown}.",
         cause,
         f"{_whereabouts(block, difference)} "
-        + ("No other cell differs." if fault.fit.wrong == 1 else others),
+        + ("No other cell differs." if fit.wrong == 1 else others),
     ]
-    return Problem("\n".join(lines), cell, neighbours)
+    return Complaint("\n".join(lines), cycle, cell, neighbours)
 
 
 def _state(state: int, universe: Universe) -> str:
@@ -92,33 +113,83 @@ def _whereabouts(block: Block, difference: Difference) -> str:
     return f"See line {difference.row.line}, cell {difference.column + 1} of the row."
 
 
-def all_right(drawn: set[int], counted: set[int], is_whole: bool) -> str:
-    parts = [("cells and totals", drawn)]
-    if drawn != counted:
-        parts = [("cells", drawn), ("totals", counted)]
-    opening = "Correct: " if is_whole else PARTLY_READ
-    return opening + ", and ".join(f"the {w} of {_cycles(c)}" for w, c in parts if c) + "."
-
-
-def passed_over(lines: list[Passed]) -> str:
-    if not lines:
-        return ""
-    more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
+def all_right(runs: list[Comparison], unread: list[Unread], strict: bool) -> str:
+    claims = _right_claims(runs)
+    if not unread:
+        return f"Correct: {claims}."
+    if not strict:
+        return "\n".join([f"{PARTLY_READ}{claims}.", *passed_over(unread)])
+    line, problem = doubt_of(unread[0])
+    others = len({line.line for line in unread}) - 1
+    more = f" {others} more could not be compared." * (others > 0)
     return (
-        f"It passed over line {lines[0].line} ({quoted(lines[0].text)}){more}, which may hold data."
+        f"Unreadable on line {line}: {problem}{more}\n"
+        f"The rest is right: {claims}. --no-strict accepts that.\n{FORM}"
     )
 
 
-def notices(reading: Reading, start: Universe) -> tuple[str, ...]:
+def doubt_of(line: Unread) -> Misgiving:
+    return Misgiving(
+        line.line, line.problem or f"{quoted(line.text)} may hold data, and was not read."
+    )
+
+
+def _right_claims(runs: list[Comparison]) -> str:
+    counts = sorted({run.truth.start.dimensions for run in runs if run.right_cycles})
+    sentences = []
+    for count in counts:
+        alike = [run for run in runs if run.truth.start.dimensions == count]
+        drawn = {cycle for run in alike for cycle in run.drawn}
+        counted = {cycle for run in alike for cycle in run.counted.values()}
+        parts = [("cells", drawn), ("totals", counted)]
+        parts = [("cells and totals", drawn)] if drawn == counted else parts
+        words = ", and ".join(
+            f"the {kind} of {_cycles(cycles)}" for kind, cycles in parts if cycles
+        )
+        sentences.append(words + f" in {count}-D" * (len(counts) > 1))
+    return "; ".join(sentences)
+
+
+def passed_over(unread: list[Unread]) -> list[str]:
+    others = len({line.line for line in unread}) - 1
+    more = f" and {others} more" * (others > 0)
+    return [
+        f"It passed over line {first.line} ({quoted(first.text)}){more}, which may hold data."
+        for first in unread[:1]
+    ]
+
+
+def remarks(printout: Printout, runs: list[Comparison], last: int | None) -> list[str]:
+    """What had to be assumed, and what was not asked for."""
+    found = []
+    cycles = [cycle for run in runs for cycle, _ in run.numbered + run.far]
+    if last is not None and max(cycles, default=last) > last:
+        found.append(f"The program ran past -n, to cycle {brief(max(cycles))}.")
+    for run in runs[:1]:
+        for cycle, block in [pair for pair in run.numbered if pair[1].cycle is not None][:1]:
+            if block.cycle not in (cycle, cycle - run.truth.start.generation):
+                found.append(
+                    f"The heading on line {block.line} was taken for cycle {brief(cycle)}."
+                )
+    if printout.has_unnamed_layers:
+        found.append(
+            "The layers have no names, so they were taken in order. To be sure, start each with "
+            "a line like 'z=0'."
+        )
+    return found
+
+
+def notices(printout: Printout, start: Universe) -> tuple[str, ...]:
     """What the verdict left aside, and does not itself mention."""
     found = []
-    if words := [line for line in reading.passed if not line.may_hold_data]:
+    if words := [line for line in printout.unread if not line.may_hold_data]:
         found.append(
-            f"{reading.origin}, line {words[0].line}: passed over {quoted(words[0].text)}"
+            f"{printout.origin}, line {words[0].line}: passed over {quoted(words[0].text)}"
             + (f" and {len(words) - 1} more." if len(words) > 1 else ".")
         )
-    if (rule := reading.rule) and rule.upper() != str(start.rule).upper():
-        found.append(f"{reading.origin} names the rule {quoted(rule)}; {start.rule} was run.")
+    rules = (b.settings["rule"]["text"] for b in printout.blocks() if "rule" in b.settings)
+    if (rule := next(rules, None)) and rule.upper() != str(start.rule).upper():
+        found.append(f"{printout.origin} names the rule {quoted(rule)}; {start.rule} was run.")
     return tuple(found)
 
 

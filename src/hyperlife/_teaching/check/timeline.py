@@ -1,20 +1,24 @@
 """The cells of any cycle, asked for in any order."""
 
+from dataclasses import replace
 from typing import Protocol
 
 from ..._api.universe import Universe, inside
-from ..._cells import Cells
+from ..._cells import Cells, from_states
 from ..._rules import Explanation, transition_of
-from ..._space import Cell, volume
-from .patches import MAX_DIMENSIONS, Patch, Patches, grown
+from ..._space import Cell, lengths, volume
+from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, grown
 
+_MAX_AXES = 16
 _CYCLES_KEPT = 32
 _MOST_CELLS_KEPT = 10**5
 # An engine is quicker than patches past this many cells in all the cycles together.
 _MOST_CELLS_PATCHED = 2**20
+# A run is quick if its cycles, times the cells that it could reach, are no more than this.
+_MOST_QUICK_WORK = 2**33
 
 
-class History(Protocol):
+class Evolution(Protocol):
     """What a program should print: the truth, or the work of a mistaken program."""
 
     def cells(self, cycle: int) -> Cells: ...
@@ -58,6 +62,34 @@ class Timeline:
                 patches.population(cycle) if patches else self._at(cycle).population
             )
         return self._populations[cycle]
+
+    def is_quick(self, cycle: int) -> bool:
+        """Whether a cycle is soon reached, even if the pattern grows as fast as it can."""
+        start = self.start
+        if (steps := cycle - start.generation) > _MOST_QUICK_WORK:
+            return False
+        margin = steps * self._rule.neighbourhood.range
+        reached = min(
+            volume(grown(self.cells(start.generation).bounds or (), margin)),
+            max(1, start.population) * (2 * margin + 1) ** start.dimensions,
+        )
+        board = inside(start).settings.space.board
+        return steps * (volume(board) if board else reached) <= _MOST_QUICK_WORK
+
+    def in_dimensions(self, count: int) -> "Timeline | None":
+        """The history of the same cells with more or fewer axes, if they can have that."""
+        start, cells = self.start, self.cells(self.start.generation)
+        box = cells.bounds or ()
+        is_open = start.size is None and self._rule.dimensions is None and not start.background
+        if not is_open or max(count, start.dimensions) > _MAX_AXES or volume(box) > MAX_VOLUME:
+            return None
+        if count < 2 or any(length > 1 for length in lengths(box)[count:]):
+            return None
+        states, origin = Patch.of(cells)
+        shape = ((1,) * count + states.shape)[-count:]
+        moved = from_states(states.reshape(shape), (origin + (0,) * count)[:count])
+        document = replace(inside(start).document(), cells=moved, extent=None)
+        return Timeline(inside(start).again(document))
 
     def background(self, cycle: int) -> int:
         return self._at(cycle).background if self._rule.has_b0 or self.start.background else 0

@@ -1,36 +1,30 @@
 """Check what each student handed in. Files are only read: nothing is run."""
 
-import os
-import signal
-import stat
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ..._analysis.workers import Batch, Pause, in_order, open_workers
 from ..._base.errors import BadValueError, HyperlifeError
-from ..._base.files import file_error
+from ..._base.files import check_spares_inputs
 from ..._base.text import digits, printable
-from ..._base.threads import default_threads
-from ..._text import decoding
-from ..._text.sheets import text_of
-from ..check.comparison import Outcome, compare
-from ..check.judge import Judge
+from ..._base.threads import thread_count
+from ..check.checker import Checker, Interpretation
+from ..check.comparison import Comparison, compared
 from ..check.reasons import PARTLY_READ
-from .key import Key, Student, is_input, read_input, read_key
-from .names import Owners
+from .key import Key, Student, class_files, is_input, read_input, read_key
+from .submissions import Owners, Submissions
 
 VERDICTS = ("correct", "wrong", "unreadable", "missing")
-_MAX_BYTES = 32 * 2**20
-_STUDENTS_A_PROCESS, _STUDENTS_A_BATCH, _MAX_PROCESSES = 50, 8, 8
-_PROGRAMS = {
-    *(".py", ".pyc", ".ipynb", ".java", ".class", ".jar", ".c", ".cc", ".cpp", ".h", ".cs", ".rs"),
-    *(".go", ".js", ".ts", ".rb", ".hs", ".jl", ".kt", ".m", ".r", ".sh", ".bat", ".exe", ".php"),
-}
+_STUDENTS_A_PROCESS, _MAX_PROCESSES = 50, 8
+
+_Handed = tuple[Student, list[str]]  # a student, and the names of their files
 
 
-class Mark(NamedTuple):
+class StudentMark(NamedTuple):
     """One row of the sheet."""
 
     name: str
@@ -45,133 +39,121 @@ class Mark(NamedTuple):
         return self.verdict == "correct" and self.message.startswith(PARTLY_READ)
 
 
-class Marked(NamedTuple):
-    marks: list[Mark]
-    strays: list[str]  # the files that match no name
+class Marking(NamedTuple):
+    marks: list[StudentMark]
+    notices: list[str]  # on the files that were given to nobody
 
 
-def mark(folder: Path, submissions: Path, strict: bool) -> Marked:
+def mark(folder: Path, handed_in: Path, output: Path, strict: bool) -> Marking:
+    """`output` is where the marks will go. It may hold earlier marks, but no file that is read."""
     key = read_key(folder)
-    owners = Owners(student.stem for student in key.students)
-    files: dict[int | None, list[Path]] = defaultdict(list)
-    try:
-        for name in sorted(os.listdir(submissions)):
-            if not name.startswith(".") and name.lower() not in ("thumbs.db", "desktop.ini"):
-                files[owners.of(name)].append(submissions / name)
-    except OSError as error:
-        raise file_error(error, "read", submissions) from None
-    marker = _Marker(folder, key, strict)
-    handed = [files[index] for index in range(len(key.students))]
-    marks = _in_processes(marker, key.students, handed) if _is_long_job(handed) else []
-    marks += map(marker.mark, key.students[len(marks) :], handed[len(marks) :])
-    return Marked(marks, [path.name for path in files[None]])
+    with closing(Submissions(handed_in)) as submissions:
+        names = [name for name in submissions.names() if not _holds_marks(handed_in / name, output)]
+        check_spares_inputs(output, [*class_files(folder, key), *submissions.paths(names)])
+    owners = Owners(key.students)
+    files, notices = defaultdict(list), []
+    for name in names:
+        fits = sorted(owners.of(name))
+        if len(fits) == 1:
+            files[fits[0]].append(name)
+        elif fits:
+            either = " or ".join(key.students[at].name for at in fits)
+            notices.append(f"{name} may be from {either}, and was not marked. Rename it.")
+        else:
+            notices.append(f"{name} matches no name.")
+    marker = _Marker(folder, key, handed_in, strict)
+    handed = [(student, files.get(at, [])) for at, student in enumerate(key.students)]
+    count = min(thread_count(None), len(files) // _STUDENTS_A_PROCESS, _MAX_PROCESSES)
+    if count < 2:
+        return Marking(marker.marks(handed, int), notices)
+
+    def batch_of(start: int, stop: int) -> Batch[list[StudentMark]]:
+        return partial(marker.marks, handed[start:stop])
+
+    with closing(open_workers(count, None, processes=True)) as workers:
+        batches = in_order(workers, batch_of, 0, len(handed))
+        return Marking([row for rows in batches for row in rows], notices)
 
 
-def _is_long_job(handed: list[list[Path]]) -> bool:
-    return sum(map(bool, handed)) >= 2 * _STUDENTS_A_PROCESS and default_threads() > 1
-
-
-def _in_processes(
-    marker: "_Marker", students: Sequence[Student], handed: list[list[Path]]
-) -> list[Mark]:
-    """The first marks: all of them, unless a process cannot start or is killed."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    marks: list[Mark] = []
-    count = min(default_threads(), len(students) // _STUDENTS_A_PROCESS, _MAX_PROCESSES)
-    with suppress(OSError, NotImplementedError, BrokenExecutor):
-        pool = ProcessPoolExecutor(count, initializer=_leave_signals_to_parent)
-        try:
-            for row in pool.map(marker.mark, students, handed, chunksize=_STUDENTS_A_BATCH):
-                marks.append(row)
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return marks
-
-
-def _leave_signals_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
-        signal.signal(getattr(signal, name), signal.SIG_DFL)
+def _holds_marks(path: Path, output: Path) -> bool:
+    if path.name != output.name or not path.is_file():
+        return False
+    with open(path, "rb") as stream:
+        return b",".join(map(str.encode, StudentMark._fields)) in stream.readline(100)
 
 
 class _Marker:
-    def __init__(self, folder: Path, key: Key, strict: bool) -> None:
-        self._folder, self._task, self._strict = folder, key.task, strict
+    def __init__(self, folder: Path, key: Key, handed_in: Path, strict: bool) -> None:
+        self._folder, self._task, self._handed_in, self._strict = (
+            folder,
+            key.task,
+            handed_in,
+            strict,
+        )
         self._by_answer = {student.answer: student for student in key.students}
 
-    def mark(self, student: Student, paths: list[Path]) -> Mark:
+    def marks(self, handed: Sequence[_Handed], pause: Pause) -> list[StudentMark]:
+        with closing(Submissions(self._handed_in)) as submissions:
+            return [self._mark(student, names, submissions) for student, names in handed]
+
+    def _mark(self, student: Student, names: list[str], submissions: Submissions) -> StudentMark:
         """Of several files, a wrong one counts before a correct one."""
-        if not paths:
-            return Mark(student.name, "missing", message=f"There is no file {student.stem}.*")
-        marks = [self._mark_file(student, path) for path in paths]
+        if not names:
+            return StudentMark(
+                student.name, "missing", message=f"There is no file {student.stem}.*"
+            )
+        marks = [self._mark_file(student, name, submissions) for name in names]
         chosen = min(marks, key=lambda m: ("wrong", "correct", "unreadable").index(m.verdict))
         if others := [f"{m.file} ({m.verdict})" for m in marks if m is not chosen]:
             return chosen._replace(message=f"{chosen.message} Also: {', '.join(others)}.")
         return chosen
 
-    def _mark_file(self, student: Student, path: Path) -> Mark:
-        origin = printable(path.name)
+    def _mark_file(self, student: Student, name: str, submissions: Submissions) -> StudentMark:
+        origin = printable(name)
         try:
-            judge = self._judge(student)
-            text = _printout(path, origin)
+            checker, text = self._checker(student), submissions.printout(name)
             if self._task.cycles and is_input(self._folder, student, text):
                 raise BadValueError(f"{origin} is the input itself, not what a program printed.")
-            outcome = judge.outcome(text, origin)
-            verdict = judge.explained(outcome)
-            owner, note = self._other_owner(student, outcome)
+            reading = checker.reading(text, origin)
+            verdict = checker.verdict(reading, self._strict)
+            is_wrong = verdict.verdict == "wrong"
+            owner, note = self._other_owner(student, reading) if is_wrong else ("", "")
         except HyperlifeError as error:
-            return Mark(student.name, "unreadable", message=str(error), file=path.name)
+            return StudentMark(student.name, "unreadable", message=_one_line(str(error)), file=name)
         except Exception as error:  # one file must not cost the marks of the rest
             message = f"{origin} could not be checked: {type(error).__name__}."
-            return Mark(student.name, "unreadable", message=message, file=path.name)
-        word = "correct" if verdict else "wrong"
-        if verdict and verdict.passed_over and self._strict:
-            word = "unreadable"
-        message = " ".join([*verdict.message.split("\n"), note]).strip()
-        return Mark(student.name, word, verdict.cycle, message, path.name, owner)
+            return StudentMark(student.name, "unreadable", message=message, file=name)
+        message = _one_line(f"{verdict.message} {note}")
+        return StudentMark(student.name, verdict.verdict, verdict.cycle, message, name, owner)
 
-    def _judge(self, student: Student) -> Judge:
-        start, cycles = read_input(self._folder, student), self._task.cycles
-        # A file may name any cycle, and running to it could take for ever.
-        horizon = cycles + max(4, cycles // 2)
-        return Judge(self._task.universe(start), cycles, start.extent, horizon)
+    def _checker(self, student: Student) -> Checker:
+        start = read_input(self._folder, student)
+        return Checker(self._task.universe(start), self._task.cycles, start.extent)
 
-    def _other_owner(self, student: Student, outcome: Outcome) -> tuple[str, str]:
+    def _other_owner(self, student: Student, reading: Interpretation) -> tuple[str, str]:
         """Whose input a wrong printout is right for, and a note that says so."""
-        ends = [block for cycle, block in outcome.numbered if cycle == self._task.cycles]
-        if outcome.fault is None or not ends:
+        own = [run for run in reading.runs if run.truth.start.dimensions == self._task.dimensions]
+        numbered = [pair for run in own for pair in run.numbered]
+        ends = [block for cycle, block in numbered if cycle == self._task.cycles]
+        if not ends:
             return "", ""
-        answer = ends[-1].population if ends[-1].total is None else ends[-1].total
+        answer = ends[-1].totals[0].value if ends[-1].totals else ends[-1].population
         other = self._by_answer.get(answer, student)
-        if other is student:
+        if other == student:
             return "", ""
-        if len(outcome.numbered) == 1 and not ends[0].has_cells:
+        if len(numbered) == 1 and not ends[0].has_cells:
             return other.name, (
                 f"The answer {digits(answer)} belongs to the input of {other.name}, "
                 "which may be chance."
             )
         try:
-            truth = self._judge(other).truth
+            truth = self._checker(other).truth
         except HyperlifeError:
             return "", ""
-        if compare(outcome.reading, outcome.numbered, truth, None).fault is not None:
+        if not compared(Comparison(own[0].run, truth, numbered)).is_right:
             return "", ""
         return other.name, f"The whole printout is right for the input of {other.name}."
 
 
-def _printout(path: Path, origin: str) -> str:
-    try:
-        status = path.lstat()
-    except OSError as error:
-        raise file_error(error, "read", path.name) from None
-    if not stat.S_ISREG(status.st_mode):
-        raise BadValueError(f"{origin} is a folder or a link, not a plain file.")
-    if path.suffix.lower() in _PROGRAMS:
-        raise BadValueError(f"{origin} is a program, and none is run. Hand in what it prints.")
-    too_large = BadValueError(f"{origin} is past the limit of 32 MiB.")
-    if status.st_size > _MAX_BYTES:
-        raise too_large
-    if len(data := decoding.unpacked(decoding.file_bytes(path, origin), origin)) > _MAX_BYTES:
-        raise too_large
-    return text_of(data, origin)
+def _one_line(message: str) -> str:
+    return message.replace("\n", " ").strip()

@@ -2,46 +2,61 @@
 
 import re
 import unicodedata
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._text.lines import line_error
-from ..._text.sheets import SEPARATORS, rows_of
-from .names import identity
+from ..._text.sheets import SEPARATORS, SheetHeader, column_name, find_header, rows_of
+from .key import identity
 
 MAX_STUDENTS = 10_000
 _MAX_NAME = 200
-_MAX_ROWS_ABOVE = 20
-# Headers with only their letters: two that make a name together, and the others, the best first.
-_GIVEN, _FAMILY = r"first(?:name)?|givenname|forename", r"last(?:name)?|surname|familyname"
-_HEADERS = (
-    (r"(?:full|student|pupil)?s?names?",),
-    (r"students?|pupils?",),
-    (r"user(?:name)?|login(?:id)?",),
+# The kinds of column that make a name, the best first. Beside a surname, "name" is the first name.
+_NAMES = (
+    ("full_name",),
+    ("given_name", "family_name"),
+    ("name", "family_name"),
+    ("given_name", "name"),
+    ("name",),
+    ("student",),
+    ("login",),
+    ("identifier",),
 )
-_OTHER_HEADER = re.compile(r"(?:student)?(?:id|no|number)|e?mail(?:address)?|group|class|section")
-_NOT_A_STUDENT = re.compile(r"(?i)(?:grand )?total\b.*|sum|count|points possible|sep=.")
+_NOT_A_STUDENT = re.compile(
+    r"(?i)(?:grand )?total\b.*|sum|count|points possible|class average|student, test|sep=."
+)
+_NOT_IN_A_TABLE = ("date", "points")
 _CODE = re.compile("[0-9@]")
 _TITLE = re.compile(r"(?i)[0-9:]|\b(?:class|roster|list|export)")
 
-_Rows = list[tuple[int, list[str]]]
+_RosterRows = list[tuple[int, list[str]]]
 
 
 class Roster(NamedTuple):
-    names: list[str]
+    ids: dict[str, tuple[str, ...]]  # each name's logins, ids and other spellings
     notices: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.ids)
 
 
 def read_roster(text: str, origin: str, column: str | None = None) -> Roster:
     """`column` is a header, or a number from 1."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", text)  # colours, from a terminal
     text = re.sub(r"(?m)^[ \t]*+#(?:[ #][^,;\t\n]*+|(?=.*: ).*+)?$", "", text)
+    others: list[int] = []
     if column is not None and column.isdecimal():
         rows, columns = _numbered_column(text, origin, int(column))
-    elif table := _under_header(text, origin, column):
-        rows, columns = table
+    elif header := find_header(text, lambda row: _name_columns(row, column)):
+        columns = _name_columns(header, column)
+        others = header.columns("login", "id", "identifier", "github", "full_name")
+        if len(header.cells) == 1:
+            rows = [row for row in _one_column(text, origin, header.line) if row[1] != header.cells]
+        else:
+            rows = list(header.rows(text, origin))
     elif column is not None:
         raise BadValueError(f"{origin} has no column {quoted(column)}.")
     else:
@@ -49,11 +64,12 @@ def read_roster(text: str, origin: str, column: str | None = None) -> Roster:
 
     notices = []
     lines: dict[str, int] = {}
-    names = []
+    found = {}
     for line, cells in rows:
         parts = (cells[at] for at in columns if at < len(cells))
         name = unicodedata.normalize("NFC", " ".join(" ".join(parts).split()))
-        if not name or _NOT_A_STUDENT.fullmatch(name):
+        is_caption = len(cells) > 1 and name.lower() in _NOT_IN_A_TABLE
+        if not name or is_caption or _NOT_A_STUDENT.fullmatch(name):
             what = f"{quoted(name)} is not a student" if name else "there is no name"
             notices.append(f"{origin}, line {line}: {what}, so the row is left out.")
             continue
@@ -66,63 +82,34 @@ def read_roster(text: str, origin: str, column: str | None = None) -> Roster:
                 f"{quoted(name)} is also on line {first}. Add an initial or a number to one, "
                 "or choose another column with --column.",
             )
-        names.append(name)
-    if not names:
-        raise BadValueError(f"{origin} has no names.")
-    if len(names) > MAX_STUDENTS:
-        raise BadValueError(f"{origin} is past the limit of {MAX_STUDENTS:,} names.")
-    return Roster(names, notices)
-
-
-def _letters(header: str) -> str:
-    return re.sub(r"[\W_]", "", re.sub(r"\(.*\)", "", header)).casefold()
-
-
-def _under_header(text: str, origin: str, column: str | None) -> tuple[_Rows, list[int]] | None:
-    """The rows under the best header, and the columns that hold the name."""
-    found = []
-    for separator in SEPARATORS:
-        for line, cells in islice(rows_of(text, separator, origin), _MAX_ROWS_ABOVE):
-            if columns := _name_columns(list(map(_letters, cells)), column):
-                found.append((sum(map(bool, cells)), len(cells), line, separator, cells, columns))
+        found[name] = tuple(
+            dict.fromkeys(_id(cells[at]) for at in others if at not in columns and cells[at])
+        )
     if not found:
-        return None
-    # A title such as "Students" may stand above the header, which is wider.
-    *_, top, separator, header, columns = max(found, key=lambda row: row[:3])
-    if len(header) == 1:
-        return _one_column("\n" * top + "\n".join(text.split("\n")[top:]), origin), [0]
-    rows = [
-        (line, cells)
-        for line, cells in rows_of(text, separator, origin)
-        if line > top and cells != header
-    ]
-    for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise line_error(
-                origin,
-                line,
-                f"this row has more values than the header. Put quotation marks around a name "
-                f"that holds {quoted(separator)}.",
-            )
-    return rows, columns
+        raise BadValueError(f"{origin} has no names.")
+    if len(found) > MAX_STUDENTS:
+        raise BadValueError(f"{origin} is past the limit of {MAX_STUDENTS:,} names.")
+    return Roster(found, notices)
 
 
-def _name_columns(headers: list[str], column: str | None) -> list[int]:
-    def first(kind: str) -> int | None:
-        return next((at for at, header in enumerate(headers) if re.fullmatch(kind, header)), None)
+def _id(cell: str) -> str:
+    """One word: an address without its host, and Moodle's `Participant 41` as its number."""
+    return "_".join(re.sub(r"@.*|^Participant (?=[0-9])", "", cell[:_MAX_NAME]).split())
 
+
+def _name_columns(header: SheetHeader, column: str | None) -> list[int]:
     if column is not None:
-        return [headers.index(_letters(column))] if _letters(column) in headers else []
-    # Beside a surname, "name" is the first name; and beside a first name, the surname.
-    pairs = [(_GIVEN, _FAMILY), ("name", _FAMILY), (_GIVEN, "name")]
-    for kinds in [("(?:full|student)name",), *pairs, *_HEADERS]:
-        columns = [at for at in map(first, kinds) if at is not None]
-        if len(columns) == len(kinds):
+        return [at for at, name in enumerate(header.names) if name == column_name(column)][:1]
+    # In GitHub Classroom's roster, "name" is whatever an account calls itself.
+    is_github = header.columns("github")
+    for kinds in [("identifier",), *_NAMES] if is_github else _NAMES:
+        columns = [at for kind in kinds for at in header.columns(kind)[:1]]
+        if len(set(columns)) == len(kinds):
             return columns
     return []
 
 
-def _numbered_column(text: str, origin: str, number: int) -> tuple[_Rows, list[int]]:
+def _numbered_column(text: str, origin: str, number: int) -> tuple[_RosterRows, list[int]]:
     tables = (list(rows_of(text, separator, origin)) for separator in SEPARATORS)
     rows = max(tables, key=lambda rows: min((len(cells) for _, cells in rows), default=0))
     if not rows or not 1 <= number <= max(len(cells) for _, cells in rows):
@@ -137,11 +124,11 @@ def _numbered_column(text: str, origin: str, number: int) -> tuple[_Rows, list[i
 
 
 def _is_header(cells: list[str]) -> bool:
-    headers = list(map(_letters, cells))
-    return bool(_name_columns(headers, None)) or any(map(_OTHER_HEADER.fullmatch, headers))
+    header = SheetHeader(0, None, cells)
+    return bool(_name_columns(header, None) or header.columns("id", "group"))
 
 
-def _plain_list(text: str, origin: str) -> _Rows:
+def _plain_list(text: str, origin: str) -> _RosterRows:
     rows = _one_column(text, origin)
     if rows and _is_header(re.split(f"[{SEPARATORS}]", rows[0][1][0])):
         if len(re.split(f"[{SEPARATORS}]", rows[0][1][0])) > 1:
@@ -161,10 +148,10 @@ def _plain_list(text: str, origin: str) -> _Rows:
     return rows
 
 
-def _one_column(text: str, origin: str) -> _Rows:
+def _one_column(text: str, origin: str, above: int = 0) -> _RosterRows:
     """Whole lines, so that a name may be written "Family, Given"."""
     rows = []
-    for line, written in enumerate(text.split("\n"), 1):
+    for line, written in enumerate(text.split("\n")[above:], above + 1):
         name = re.sub(r'^(?:""|[\s,;|])++|(?:[\s,;|]|(?<=[,;\t])"")++$', "", written[:1000])
         if re.fullmatch(r'"(?:[^"]|"")*+"', name):
             name = name[1:-1].replace('""', '"')

@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...._cells import States
-from ...._cells.base import narrowed
-from ...._space import Cell
-from .claims import Row
+from ..._cells import States
+from ..._space import Cell
+from .claims import PrintedRow
 from .values import Listing
 
 _STRIP = 256
@@ -46,10 +45,10 @@ class Order(Enum):
         return array.transpose(order.places(array.ndim)[::-1])
 
 
-def listed_rows(listing: Listing, order: Order, line: int) -> Iterator[tuple[Cell, Row]]:
+def listed_rows(listing: Listing, order: Order, line: int) -> Iterator[tuple[Cell, PrintedRow]]:
     """Each layer with one short stretch of a row, so that far-apart cells take no room."""
-    cells = narrowed(listing.coordinates())
-    states = np.frombuffer(listing.states or b"\1" * len(cells), np.uint8)
+    cells = listing.cells
+    states = np.ones(len(cells), np.uint8) if listing.states is None else listing.states
     if not listing.is_x_first:
         cells = cells[:, order.places(cells.shape[1])]
     if cells.shape[1] == 1:
@@ -69,4 +68,4 @@ def listed_rows(listing: Listing, order: Order, line: int) -> Iterator[tuple[Cel
     painted[edges[strip_of] + columns] = states
     marks = painted.tobytes()
     for first, (start, stop) in zip(cells[starts].tolist(), pairwise(edges.tolist()), strict=True):
-        yield tuple(first[2:]), Row(marks[start:stop], first[0], first[1], line)
+        yield tuple(first[2:]), PrintedRow(marks[start:stop], first[0], first[1], line)

@@ -12,15 +12,15 @@ from ..._space import Cell, corner, lengths, volume
 # The chunks that hold a live cell, by rising index. Byte i of chunk k is the state at
 # x = k * _CHUNK + i - _BIAS. Chunks keep far-apart cells cheap, and the bias keeps most small
 # patterns in one.
-Line = tuple[tuple[int, int], ...]
-TrueLayer = dict[int, Line]  # by rising y; no line is empty
+PackedRow = tuple[tuple[int, int], ...]
+TrueLayer = dict[int, PackedRow]  # by rising y; no line is empty
 
 _CHUNK, _BIAS = 256, 32
 _DENSE = 16  # a box is unpacked whole if it has at most this many cells for each live one
 _SMALL_BOX = 2**16
 
 
-def line_of(states: bytes, left: int) -> Line:
+def line_of(states: bytes, left: int) -> PackedRow:
     first, offset = divmod(left + _BIAS, _CHUNK)
     if offset + len(states) <= _CHUNK:
         value = int.from_bytes(states, "little")
@@ -32,14 +32,14 @@ def line_of(states: bytes, left: int) -> Line:
     return tuple((index, value) for index, value in enumerate(values, first) if value)
 
 
-def joined(lines: Iterable[Line]) -> Line:
+def joined(lines: Iterable[PackedRow]) -> PackedRow:
     chunks: dict[int, int] = defaultdict(int)
     for index, value in chain.from_iterable(lines):
         chunks[index] |= value
     return tuple(sorted(chunks.items()))
 
 
-def differing(first: Line, second: Line) -> int:
+def differing(first: PackedRow, second: PackedRow) -> int:
     """How many cells differ."""
     if len(first) == len(second) == 1 and first[0][0] == second[0][0]:
         return _CHUNK - (first[0][1] ^ second[0][1]).to_bytes(_CHUNK).count(0)
@@ -48,14 +48,14 @@ def differing(first: Line, second: Line) -> int:
     )
 
 
-def first_difference(shown: Line, true: Line) -> tuple[int, int]:
+def first_difference(shown: PackedRow, true: PackedRow) -> tuple[int, int]:
     """The x of the leftmost cell that differs, and its state as shown."""
     index, change = min(chunk for chunk in _changes(shown, true).items() if chunk[1])
     offset = ((change & -change).bit_length() - 1) // 8
     return index * _CHUNK + offset - _BIAS, dict(shown).get(index, 0) >> 8 * offset & 255
 
 
-def _changes(first: Line, second: Line) -> dict[int, int]:
+def _changes(first: PackedRow, second: PackedRow) -> dict[int, int]:
     changes = dict(first)
     for index, value in second:
         changes[index] = changes.get(index, 0) ^ value

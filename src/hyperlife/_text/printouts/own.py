@@ -1,4 +1,4 @@
-"""How a printout spells states: one character a cell up to state 35, and past that two."""
+"""The words of our own printouts, and their marks: one a cell up to state 35, and past that two."""
 
 from functools import cache
 
@@ -6,6 +6,11 @@ import numpy as np
 
 from ..._cells import States
 
+VERSION = 2
+VERSION_WORDS = "Printout from hyperlife, version"
+SUMMARY_WORDS = "Too large to print."
+SUMMARY_ADVICE = "Save it with -o FILE.hyperlife, or draw it with -o FILE.png."
+BACKGROUND_WORDS = "Background: live, so # marks the dead cells"
 # By the characters to a cell. A cycle with no such line has only `.` and `#`.
 KEYS = {
     1: "Key: . is state 0 and # is 1, then 2 to 9, A for 10 and so on",

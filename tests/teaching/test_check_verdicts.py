@@ -1,0 +1,195 @@
+"""Correct means that every claim is right, and wrong that the reading is sure."""
+
+import random
+import re
+from functools import cache
+
+import pytest
+from student_programs import PROGRAMS, PUZZLE_STYLES, advance, cells_in
+
+from hyperlife import HyperlifeError, Universe, check
+
+ROWS = [".#..#", "##.#.", "..###", "#..#."]
+DEBUGGING = [
+    "here",
+    "DEBUG entering step()",
+    "343",
+    "7",
+    "0",
+    "(3, 5, 5)",
+    "[-1, 0, 1]",
+    "-1 5 -1 4",
+    "x range: -1 5",
+    "checking 512 cells",
+    "size: 7",
+    "count: 3",
+    "Geprüft: 343",
+    "neighbours = 2",
+    "(0, 1, 0) has 3 active neighbours",
+    "born: {(0, 1, 0), (2, 2, 1)}",
+    "{(9, 1, 0), (2, 7, 1), (3, 3, 3)}",
+    "[[2 3 1]\n [4 2 2]\n [0 1 3]]",
+    "..#\n#..",
+    "True",
+    "----------",
+    "..........",
+    "step 1 done",
+    "Running 6 cycles...",
+    "0.0031",
+    "",
+]
+
+
+def verdict_of(text, source="glider", dimensions=3, generations=6, **options):
+    """The word and the message, also where the printout is refused."""
+    try:
+        found = check(source, text, dimensions=dimensions, generations=generations, **options)
+    except HyperlifeError as error:
+        return "unreadable", str(error)
+    return found.verdict, found.message
+
+
+@cache
+def history(dimensions, survival=(2, 3)):
+    cycles = [cells_in(ROWS, dimensions)]
+    for _ in range(3):
+        cycles.append(advance(cycles[-1], survival=survival))
+    return cycles
+
+
+def printed(capsys, style, **survival):
+    style(history(3, **survival), history(4, **survival))
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("style", PUZZLE_STYLES, ids=lambda style: style.__name__)
+def test_the_styles_of_public_solutions_pass_when_right_and_fail_when_wrong(style, capsys):
+    right, wrong = printed(capsys, style), printed(capsys, style, survival=(2, 3, 4))
+    assert verdict_of(right, " ".join(ROWS), 3, 3)[0] == "correct"
+    assert verdict_of(wrong, " ".join(ROWS), 3, 3)[0] == "wrong"
+
+
+@pytest.mark.parametrize("program", [*PROGRAMS, *PUZZLE_STYLES], ids=lambda each: each.__name__)
+def test_no_right_program_with_debugging_lines_is_called_wrong(program, capsys):
+    dimensions, cycles, _ = PROGRAMS.get(program, (3, 3, None))
+    program(*((ROWS, False) if program in PROGRAMS else (history(3), history(4))))
+    lines = capsys.readouterr().out.splitlines()
+    shapes = [re.sub(r"[-0-9#., X]+", "", line)[:12] for line in lines]
+    chance = random.Random(program.__name__)
+    for debugging in DEBUGGING:
+        # One `print` more: at the start, at the end, or beside another that is not of a row.
+        shape = chance.choice([shape for shape in shapes if shape[:1].isalpha()] or [None])
+        below = chance.random() < 0.5
+        inside = (
+            [line, debugging][:: 1 if below else -1] if own == shape else [line]
+            for line, own in zip(lines, shapes, strict=True)
+        )
+        beside = [line for group in inside for line in group]
+        for text in chance.choice([[debugging, *lines], [*lines, debugging]]), beside:
+            word, message = verdict_of("\n".join(text), " ".join(ROWS), dimensions, cycles)
+            assert word != "wrong", (debugging, message)
+
+
+@pytest.mark.parametrize("strict", [True, False])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AssertionError: 97 != 112",
+        "97 != 112",
+        "Expected 112, got 97",
+        "Answer: 110\nAnswer: 111\nAnswer: 112\nAnswer: 113",
+        "Answer: 101\nAnswer: 112",
+        "110\n111\n112\n113",
+        "109 110 111 112",
+        "Example: 112\nMine: 289",
+        "Beispiel: 112\nErgebnis: 289",
+        "Answer: 97\n112",
+        "After 6 cycles\nActive: 97\nActive: 112",
+        "After 6 cycles: 97\nAfter 6 cycles: 112",
+        "After 5 cycles\nTotal active: 112",
+        "5\n11\n21\n38\n58\n101\n112\n110",
+        "Part 1: 97\nPart 1: 112",
+    ],
+)
+def test_a_right_number_among_others_is_not_correct(text, strict):
+    assert verdict_of(text, strict=strict)[0] != "correct"
+
+
+@pytest.mark.parametrize("dimensions", [3, 4])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Part 1: {}\nPart 2: {}",
+        "Part two: {1}\nPart one: {0}",
+        "3D: {}\n4D: {}",
+        "3 dimensions\nCycle 5: 101\nCycle 6: {}\n4 dimensions\nCycle 5: 1056\nCycle 6: {}",
+        "Gen 4: 58\nGen 5: 101\nGen 6: {}\nGen 4: 188\nGen 5: 1056\nGen 6: {}",
+    ],
+)
+def test_both_parts_are_checked(form, dimensions):
+    def message(*answers):
+        return verdict_of(form.format(*answers), dimensions=dimensions)[1]
+
+    assert re.fullmatch("Correct: .* in 3-D; .* in 4-D.", message(112, 848))
+    assert message(113, 848).startswith("Wrong in cycle 6 in 3-D: the total")
+    assert message(112, 849).startswith("Wrong in cycle 6 in 4-D: the total")
+
+
+def test_a_part_that_the_source_cannot_have_is_not_read():
+    word, message = verdict_of("Part 1: 5\nPart 2: 9", generations=0, size=(3, 3, 3))
+    assert word == "unreadable"
+    assert "cannot be run in 4 dimensions" in message
+
+
+def test_headings_may_count_from_0_or_1_but_must_reach_the_last_cycle():
+    def headed(first, totals):
+        return verdict_of(
+            "\n".join(f"Cycle {n}: {t}" for n, t in enumerate(totals, first)), "glider", 3, 3
+        )
+
+    assert headed(0, [11, 21, 38])[1].endswith("The heading on line 1 was taken for cycle 1.")
+    assert headed(1, [5, 11, 21, 38])[0] == "correct"
+    assert headed(1, [5, 11, 21])[1].endswith("taken for cycle 0.")
+    assert headed(1, [5, 11, 21])[0] == "wrong"
+    assert headed(0, [11, 21, 38, 58])[0] == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("Cycle 2: 21\nCycle 3: 38", "correct"),
+        ("Cycle 2: 21\nCycle 3: 38\nAnswer: 38", "wrong"),
+        ("11\n21\n38\n58", "unreadable"),
+        ("Cycle 2: 21\nCycle 30: 5", "unreadable"),
+    ],
+)
+def test_a_program_that_ran_past_the_last_cycle_is_told_so(text, word):
+    found, message = verdict_of(text, generations=2)
+    assert (found, "ran past -n" in message) == (word, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("After 2026 cycles\nTotal active: 5", {"generations": None}),
+        ("After 2026 cycles\nTotal active: 5", {"generations": None, "dimensions": 4}),
+        ("After 6 cycles: 112\nAfter 2026 cycles: 5", {}),
+        (f"Cycle {10**40}: 5", {"generations": None, "dimensions": 2}),
+        ("3D: 112\n12D: 5", {}),
+        ("3D: 112\n900D: 5", {}),
+    ],
+)
+def test_no_printout_starts_a_long_run(text, options, monkeypatch):
+    def step(universe, generations=1):
+        assert generations <= 6
+        assert universe.dimensions <= 4
+        real_step(universe, generations)
+
+    real_step = Universe.step
+    monkeypatch.setattr(Universe, "step", step)
+    assert verdict_of(text, **options)[0] == "unreadable"
+
+
+def test_a_far_cycle_is_run_when_it_is_asked_for():
+    assert verdict_of("Cycle 2026: 0", "#", 2, None)[0] == "unreadable"
+    assert verdict_of("Cycle 2026: 0", "#", 2, 2026)[0] == "correct"
