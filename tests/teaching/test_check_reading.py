@@ -179,7 +179,7 @@ def test_headings_layers_and_totals_are_known_by_their_shape(head, layer, total)
         "Input:\n.#.\n..#\n###\nAnswer: 112",
         "Cycle 1: 11\nCycle 2: 21\nFinal answer: 112",
         "Initial active cubes: 5\nActive cubes after 6 cycles: 112",
-        "Student ID: 20481\nActive: 112\nTime: 0.31",
+        "Student ID: 20481\nOctober 2, 2026\nActive: 112\nTime: 0.31",
         "(Day 17, Part 1) Active cubes after boot cycle: 112",
         "Part A: 112 is the number of active cubes after 6 time-steps in 3D",
         "112 cubes are active after 6 cycles (3D Grid).",

@@ -24,7 +24,8 @@ class Doubts:
     ) -> None:
         self._runs, self._truth, self._last = runs, truth, last
         self._labels = Counter(run.run.dimensions for run in runs)
-        unread = (words.text for words in printout.unread if words.may_hold_data)
+        unread = [words.text for words in printout.unread if words.may_hold_data]
+        self._has_unread = bool(unread)
         # The numbers that no right claim explains: one of them may be the total that was meant.
         self._strays = Counter(whole(n) for text in unread for n in re.findall("[0-9]+", text))
         for run in runs:
@@ -59,6 +60,8 @@ class Doubts:
             return True  # most lines like it are totals
         if total.wording is Wording.PLAIN:
             return self._is_placed(fault, run) or not (has_answer or self._is_elsewhere(fault, run))
+        if self._has_unread and not right and total.wording is not Wording.VAGUE:
+            return False  # one number among others
         is_near = abs(total.value - run.truth.population(fault.cycle)) <= _SLIP
         if is_drawn and not right and (wrong > 1 or not is_near):
             return False  # a program with the right cells is counting something else

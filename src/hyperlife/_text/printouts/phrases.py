@@ -34,12 +34,15 @@ _SPELLED_NUMBER = re.compile(
 )
 _AMOUNT = r"[0-9][0-9:.,]*+(?:e[-+]?[0-9]++)?"
 _UNIT = r" ?(?:(?:milli|micro|nano)?sec(?:ond)?s?|[mnuµμ]?s|min(?:ute)?s?|h(?:ours?)?|m)(?![a-z])"
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
 _TIME = re.compile(
     rf"\b(?:(?:total|run|cpu|wall|execution|elapsed) ?)?(?:time|elapsed|duration)"
     rf"(?:(?: [a-z]{{1,12}}){{0,2}} (?:{_CYCLE}|part) [0-9]++| [a-z]{{1,12}})?"
     rf"(?: \([a-z]{{1,7}}\))? *+[:=][ \t]*+{_AMOUNT}(?:{_UNIT}(?: ?{_AMOUNT}{_UNIT})*+)?"
     rf"|(?:\btook )?(?<![0-9:.,]){_AMOUNT}{_UNIT}(?! ?[:=])"
     r"|(?:\b[0-9]{4}-[0-9]{2}-[0-9]{2}[ t]?)?\b[0-9]{1,2}(?::[0-9]{2}){2}(?:[.,][0-9]++)?"
+    rf"|\b(?:[0-9]{{1,2}} {_MONTH}|{_MONTH} [0-9]{{1,2}}),? [0-9]{{4}}\b"
+    r"|\b20[0-9]{2}(?:-[0-9]{2}){2}\b"
     r"|^[0-9]++\.(?![0-9]{3}$|0++$)[0-9]++(?:e-[0-9]++)?$"  # a fraction alone counts nothing
 )
 _DIMENSIONS = re.compile(
