@@ -1,6 +1,7 @@
 """Each stencil, on NumPy planes, against the transition's own `apply`."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from hyperlife._rules.counts import Counts
 from hyperlife._rules.marked import marked
 from hyperlife._rules.neighbourhood import Neighbourhood
 from hyperlife._stencils import choice, circuits
+from hyperlife._stencils.circuits import add3
+from hyperlife._stencils.moore import Moore
 
 LIFE = Counts(birth=frozenset({3}), survival=frozenset({2, 3}))
 
@@ -89,3 +92,11 @@ def test_sums_saturate(planes):
     total = circuits.add_numbers(*([n >> p & 1 for p in range(planes)] for n in numbers), planes)
     found = sum(plane << place for place, plane in enumerate(total))
     assert (found == np.minimum(numbers.sum(axis=0), 2**planes - 1)).all()
+
+
+def test_life_s_three_gates_give_life():
+    life = Moore(8, ((3,), (3, 4)))
+    for block in product((0, 1), repeat=9):
+        above, level, below = (add3(*block[row : row + 3]) for row in (0, 3, 6))
+        lives = life.down(block[4], above, level, below, None) & 1
+        assert lives == (sum(block) == 3 or (sum(block) == 4 and block[4]))

@@ -83,7 +83,7 @@ def _path(module: str, constant: Hashable) -> Path:
 
 
 def _prefix(module: str, constant: Hashable) -> str:
-    content = getattr(constant, "key", constant), choices(), os.environ.get("NUMBA_CPU_NAME")
+    content = getattr(constant, "key", constant), choices()
     return f"{module}-{_digest(_sources(module) + repr(content).encode())}-"
 
 

@@ -59,7 +59,7 @@ def link(code: bytes) -> Kernels:
     import llvmlite.binding as llvm
 
     names, _, object_file = code.partition(b"\n")
-    llvm.add_symbol("hyperlife_yield", yield_address())
+    llvm.add_symbol("hyperlife_yield", _yield_address())
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     linker.add_object_file(llvm.ObjectFileRef.from_data(object_file))
     linker.finalize_object()
@@ -72,7 +72,7 @@ def link(code: bytes) -> Kernels:
 
 
 @cache
-def yield_address() -> int:
+def _yield_address() -> int:
     """Of the C function that lets another thread run."""
     if sys.platform == "win32":
         function = ctypes.WinDLL("kernel32").SwitchToThread

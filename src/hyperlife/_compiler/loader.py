@@ -85,9 +85,6 @@ def _load(module: str, constant: Hashable) -> None:
     if key in _loaded or key in _failures:
         return
     try:
-        if any(file.name == "language.py" for file in cache.source_files(module)):
-            _loaded[key] = _with_numba(module, constant)
-            return
         if (code := cache.read(module, constant)) is None:
             from .backend import compile_module
 
@@ -103,20 +100,6 @@ def _load(module: str, constant: Hashable) -> None:
             _log().warning("A kernel cannot be built (%s), so slower code must do.", cause)
         _log().debug("Building %s failed.", module, exc_info=True)
         _failures[key] = cause
-
-
-def _with_numba(module: str, constant: Hashable) -> Kernels:
-    from functools import partial
-
-    from .child import Compilation
-    from .numba_calls import link
-
-    if os.environ.get("NUMBA_BOUNDSCHECK") == "1":
-        from .compiler import checked_kernels
-
-        return checked_kernels(module, constant)  # type: ignore[return-value]
-    keep = partial(cache.write, module, constant)
-    return link(cache.read(module, constant) or Compilation(module, constant, keep).result())  # type: ignore[return-value]
 
 
 def _log() -> "logging.Logger":

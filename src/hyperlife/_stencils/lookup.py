@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from .._compiler.dialect import Bits, inline, runtime
 from .._compiler.gates import XOR_AND, Plane, gate
@@ -42,16 +41,7 @@ class Lookup:
             return evaluate(diagram_circuit(self.rule, len(cells)), cells)
         if isinstance(alive, Bits):
             return _polynomial_in_a_loop(cells, masks)
-        if not hasattr(alive, "repeated"):
-            return polynomial(cells, masks, _BLOCKS)
-
-        def add_term(total: Any, number: Any) -> Any:
-            a, b, c = (cell | (number >> k & 1) - 1 for k, cell in enumerate(cells[_UNROLLED:]))
-            rest = polynomial(cells, masks, 1 << _UNROLLED, number << _UNROLLED)
-            return gate(XOR_AND, total, a & b & c, rest)
-
-        lives: Plane = (alive ^ alive).repeated(_BLOCKS >> _UNROLLED, add_term)
-        return lives
+        return polynomial(cells, masks, _BLOCKS)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .._compiler.gates import Plane
-from .circuits import Masks, Offset, add3, add_numbers
+from .circuits import Masks, Offset, add3, add_numbers, evaluate
 from .counts import Counting
 
 _LIFE = ((3,), (3, 4))
+# What `synthesise` finds for it, which would take half as long as the rest of a first compile.
+_LIFE_CIRCUIT = ((0x74, 0, 1, 4), (0xBC, 2, 3, 4), (0x84, 1, 5, 6))
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Moore(Counting):
             return _life(alive, above, level[2:], below)
         ones, carry = add3(above[0], level[0], below[0])
         twos, fours = add3(above[1], level[1], below[1])
+        if self.rule == _LIFE:
+            return evaluate(_LIFE_CIRCUIT, [alive, ones, carry, twos, fours])
         return self.from_columns(alive, [[ones], [carry, twos], [fours]], masks, block=9)
 
     def from_sum(self, alive: Plane, total: Sequence[Plane], masks: Masks) -> Plane:

@@ -12,7 +12,16 @@ its finished parts are remembered, so a later call from the root soon gets back 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..._compiler.dialect import U32, Array, give_way, inline, kernel, select, unsigned_shift
+from ..._compiler.dialect import (
+    U32,
+    Array,
+    give_way,
+    inline,
+    kernel,
+    runtime,
+    select,
+    unsigned_shift,
+)
 from .geometry_kernel import first_middles, first_round, has_rim, joined, padded, second_round
 from .leaves_kernel import middle_leaf
 from .records import BUSY, FRAMES_A_LEVEL, STOPPED, Frame, Worker
@@ -64,7 +73,7 @@ def gather(
     is_shared = level >= arena.least_shared
     while True:
         busy = 0
-        for place in range(first, stop):
+        for place in range(first, stop if worker.form.dimensions < 3 else runtime(stop)):
             found = 0
             if node := frame.nodes[place]:
                 remembered = arena.nodes[node].results.atomic(is_short)

@@ -81,10 +81,9 @@ class Lanes(Record):
 
 
 class Drift(Record):
-    """What is known of a node that holds only ships; see `gliders_kernel`."""
+    """Of a node that holds only gliders; see `gliders_kernel`."""
 
-    headings: Atomic[U32]
-    lanes: Annotated[Array[Lanes], 2]
+    lanes: Annotated[Array[Lanes], 2]  # for each diagonal
 
 
 class Cursor(Record, align=128):
@@ -121,6 +120,8 @@ class Arena(Record):
     nodes: Array[Node]
     words: Array[U64]  # the same memory, for the leaves
     top: int  # where leaf 0 starts
+    # For each node, while streams are stepped apart.
+    headings: Array[U8]
     drifts: Array[Drift]
     # A jump is 2^step generations, and generation g of it follows rule `turn + g & last_turn`.
     step: int

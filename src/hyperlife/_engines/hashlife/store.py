@@ -19,6 +19,8 @@ from .rules import CompiledRule
 _SLOTS_EACH = 2
 _FIRST_CAPACITY = {NODES: 2**15, LEAVES: 2**13}
 _MOST_BYTES = 2**35  # so that numbers and slots fit 31 bits
+_DRIFT = dtype_of(Drift)
+_DRIFT_BYTES = _DRIFT.itemsize + 1
 _FIRST_NUMBER = PAIR + 1
 _USED, _FOUND = 1, 2  # as in `store_kernel`
 # So many numbers go to each thread in one call, and fewer than the least stay on one thread.
@@ -41,7 +43,7 @@ class Store:
         self.arena = Arena(
             form=form, nodes=self._nodes, words=words, top=len(words) - form.leaf_words
         )
-        self.arena.drifts = np.zeros(0, dtype_of(Drift))
+        self.arena.headings, self.arena.drifts = np.zeros(0, np.uint8), np.zeros(0, _DRIFT)
         self._workers: list[Worker] = []
         self.collections = 0
         for kind, capacity in _FIRST_CAPACITY.items():
@@ -95,11 +97,10 @@ class Store:
 
     def keep_drifts(self, are_wanted: bool) -> bool:
         """Make room for each node's drift, or give it back. False if there is none."""
-        dtype = dtype_of(Drift)
         count = self._capacity(NODES) if are_wanted else 0
-        if sum(map(self._promised, (NODES, LEAVES))) + count * dtype.itemsize > self._limit:
+        if sum(map(self._promised, (NODES, LEAVES))) + count * _DRIFT_BYTES > self._limit:
             count = 0
-        self.arena.drifts = np.zeros(count, dtype)
+        self.arena.headings, self.arena.drifts = np.zeros(count, np.uint8), np.zeros(count, _DRIFT)
         return count > 0
 
     def make_room(self, roots: Sequence[int]) -> None:
@@ -141,8 +142,9 @@ class Store:
         arena, index = self.arena, self.arena.indexes[kind]
         before = len(on_host(index.is_used))
         index.is_used = _lengthened(on_host(index.is_used), capacity)
-        if kind == NODES and len(drifts := on_host(arena.drifts)):
-            arena.drifts = _lengthened(drifts, capacity)
+        if kind == NODES and len(headings := on_host(arena.headings)):
+            arena.drifts = _lengthened(on_host(arena.drifts), capacity)
+            arena.headings = _lengthened(headings, capacity)
         index.slots = np.zeros(0, np.uint32)  # so that the old and the new are never both held
         index.slots = aligned_zeros(capacity * _SLOTS_EACH, np.uint32, all_used=True)
         index.capacity, index.slot_count = capacity, capacity * _SLOTS_EACH
@@ -157,8 +159,8 @@ class Store:
         if self._mark(needed, with_results=True) > 0.6 and self._mark(needed, False) > 0.9:
             raise self._too_large()
         self._in_spans("forget", self._capacity(NODES))
-        if len(drifts := on_host(self.arena.drifts)):
-            drifts["headings"][: self._capacity(NODES)] *= self._is_used(NODES)
+        if len(headings := on_host(self.arena.headings)):
+            headings[: self._capacity(NODES)] *= self._is_used(NODES)
         for kind in (NODES, LEAVES):
             self._resize(kind, self._capacity(kind))
             self.arena.indexes[kind].cursor.next.set(_FIRST_NUMBER)
@@ -210,8 +212,7 @@ class Store:
 
     def _bytes_each(self, kind: int) -> int:
         """With its hash slots and its mark."""
-        drifts = on_host(self.arena.drifts)
-        drift = drifts.itemsize if kind == NODES and len(drifts) else 0
+        drift = _DRIFT_BYTES if kind == NODES and len(on_host(self.arena.headings)) else 0
         return self._sizes[kind] + 4 * _SLOTS_EACH + 1 + drift
 
     def _too_large(self) -> MemoryLimitError:
@@ -235,6 +236,6 @@ def _reserve(size: int, unit: int) -> tuple[NDArray[np.uint64], int]:
 def _lengthened(items: NDArray[Any], length: int) -> NDArray[Any]:
     if len(items) >= length:
         return items
-    longer = np.zeros(length, items.dtype)
-    longer[: len(items)] = items
+    longer = aligned_zeros(length, items.dtype)
+    longer.view(np.uint8)[: items.nbytes] = items.view(np.uint8)
     return longer

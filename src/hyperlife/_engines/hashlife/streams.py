@@ -6,9 +6,9 @@ from .jumps import Jumper, Root
 from .records import Form
 
 KERNEL = "_engines.hashlife.streams_kernel"
-# A jump is worth a trial if it took this much work, and so many times as much as its tree has
-# nodes. Anything less is mostly the walk over the tree, which a pair only makes longer.
-LEAST_WORK, _WORK_A_NODE = 2**16, 6
+# A jump is worth a trial if it took this much work, so many times as much as its tree has nodes,
+# and so many times as much as a shorter one. Anything less is mostly the walk over the tree.
+LEAST_WORK, _WORK_A_NODE, _GROWING = 2**16, 6, 1.35
 # The run must hold so many such jumps, since a trial that fails costs up to four.
 _JUMPS_A_TRIAL = 30
 # The trial's first jump also sorts the cells, and starts with nothing remembered.
@@ -25,6 +25,7 @@ class Streams:
         self._least_work = max(LEAST_WORK, _WORK_A_NODE * nodes)
         self._next_trial = 0  # in total work
         self._length = self._plain_work = 0  # of the last jump without a pair
+        self._last_jump = (0, 2**62)  # its length and its work
         self.trial: Root | None = None
         self._end = 0
 
@@ -32,7 +33,9 @@ class Streams:
         """After a plain jump, with so many generations left."""
         work, total = self._jumper.last_work, self._jumper.total_work
         ahead = work * min(left // length, 2**30)
-        if work < self._least_work or total < self._next_trial:
+        (length_before, work_before), self._last_jump = self._last_jump, (length, work)
+        is_growing = length <= length_before or work >= _GROWING * work_before
+        if work < self._least_work or not is_growing or total < self._next_trial:
             return None
         if max(total, ahead) < _JUMPS_A_TRIAL * work or not left:
             return None

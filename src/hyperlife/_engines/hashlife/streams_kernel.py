@@ -40,16 +40,16 @@ def _part(worker: Worker, pair: int, part: int) -> int:
 @kernel
 def _headings(worker: Worker, node: int, level: int) -> int:
     """Those with which a node drifts, as each of its overlapping squares must; or STOPPED."""
-    arena, drift = worker.arena, worker.arena.drifts[node]
+    arena = worker.arena
     if not node or level > _HIGHEST_DRIFT:
         return 0 if node else _EVERY_HEADING
-    if known := drift.headings.get():
+    if known := arena.headings.atomic(node).get():
         return known ^ _IS_KNOWN
     worker.work -= 1
     if worker.work < 0:
         return STOPPED
     if level == worker.form.leaf_level + 1:
-        headings = drift_of_leaves(arena, children_of(arena, node), drift)
+        headings = drift_of_leaves(arena, children_of(arena, node), arena.drifts[node])
     else:
         # The children settle most nodes, and no new node need be made for them.
         headings = _common_headings(worker, arena.nodes[node].children, 4, level - 1)
@@ -60,7 +60,7 @@ def _headings(worker: Worker, node: int, level: int) -> int:
             if (headings := _common_headings(worker, squares, _OVERLAPS, level - 1)) > 0:
                 _join_lanes(worker, node, squares, 1 << level - 2)
     if headings != STOPPED:
-        drift.headings.set(headings | _IS_KNOWN)
+        arena.headings.atomic(node).set(headings | _IS_KNOWN)
     return headings
 
 
