@@ -1,8 +1,9 @@
 """Run the named groups, or all of them, and print the tables of docs/performance.md."""
 
+import argparse
 import compileall
+import os
 import signal
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -16,11 +17,17 @@ GROUPS = [
 ]
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(GROUPS):
-        sys.exit(f"No group {unknown.pop()}. The groups are {', '.join(GROUPS)}.")
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    parser.add_argument("--patterns", type=Path, help="the folder of the patterns that Golly lacks")
+    chosen = parser.parse_args()
+    if unknown := set(chosen.groups) - set(GROUPS):
+        parser.error(f"no group {unknown.pop()}. The groups are {', '.join(GROUPS)}.")
+    if chosen.patterns:  # for this process and its children
+        os.environ["OTHER_PATTERNS"] = str(chosen.patterns.resolve())
     # As pip does: an editable install with no bytecode would compile its source at each start.
     compileall.compile_dir(Path(hyperlife.__file__).parent, quiet=1)
     # A background job ignores Ctrl-C, and so would the commands that are sent one.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    for group in sys.argv[1:] or GROUPS:
+    for group in chosen.groups or GROUPS:
         import_module(f"benchmarks.{group}").run()

@@ -13,8 +13,8 @@ from .workloads import AVX2, Stepping, Workload, golly, ours, run_once, workload
 
 LIFELIB = """
 import sys, time, lifelib
-rule, path, generations = sys.argv[1:]
-options = {"n_layers": 1} if rule == "b3s23" else {}
+rule, path, generations, layers = sys.argv[1:]
+options = {"n_layers": int(layers)} if rule == "b3s23" else {}
 pattern = lifelib.load_rules(rule).lifetree(memory=4000, **options).load(path)
 started = time.perf_counter()
 later = pattern[int(generations)]
@@ -34,10 +34,13 @@ def is_far_behind(seconds: float, own: float) -> bool:
     return seconds > max(2, FAR_BEHIND * own)
 
 
-def lifelib(path: Path, workload: Workload, own: float, rule: str = "b3s23") -> float:
+def lifelib(
+    path: Path, workload: Workload, own: float, rule: str = "b3s23", layers: int = 1
+) -> float:
+    """With -1 `layers`, it runs StreamLife."""
     times = []
     while len(times) < tries_for(own) and not (times and is_far_behind(times[0], own)):
-        run = process(sys.executable, "-c", LIFELIB, rule, path, workload.generations)
+        run = process(sys.executable, "-c", LIFELIB, rule, path, workload.generations, layers)
         seconds, population = run.stdout.split()[-2:]
         agree("lifelib", int(population), workload.population)
         times.append(float(seconds))

@@ -40,6 +40,8 @@ class Workload:
     soup: dict | None = None
     rle: str | None = None
     golly_file: str | None = None
+    other_file: str | None = None  # in the folder that `--patterns` names
+    credit: str | None = None
     edges: str | None = None
     rule: str | None = None
     states: dict[str, int] | None = None  # the count of each, where there are more than two
@@ -51,20 +53,26 @@ class Workload:
     def counts(self) -> dict[str, int]:
         return self.states or {"1": self.population}
 
+    @property
+    def source(self) -> Path | None:
+        if self.other_file:
+            return Path(os.environ.get("OTHER_PATTERNS", "."), self.other_file)
+        return GOLLY_PATTERNS / self.golly_file if self.golly_file else None
+
     def array(self) -> np.ndarray:
         return soup(self.soup["name"], tuple(self.soup["shape"]), self.soup["halvings"])
 
     def universe(self, **options: object) -> Universe:
-        if self.golly_file:
-            return load(GOLLY_PATTERNS / self.golly_file, **options)
+        if self.source:
+            return load(self.source, **options)
         return Universe(
             self.rle or self.array(), **{"edges": self.edges, "rule": self.rule, **options}
         )
 
     def file(self, folder: Path) -> Path:
         """The starting cells, in a file that the peers read."""
-        if self.golly_file:
-            return GOLLY_PATTERNS / self.golly_file
+        if self.source:
+            return self.source
         path = folder / f"{self.name}.rle"
         self.universe().save(path)
         return path

@@ -17,10 +17,12 @@ from support import hyperlife as command
 
 import hyperlife
 from hyperlife import Pattern, Universe, census, evolve
+from hyperlife._api.universe import inside
 from hyperlife._cells.word import WordCells
 from hyperlife._compiler import load_kernels, loader
 from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged
+from hyperlife._engines.hashlife import jumps, streams
 from hyperlife._engines.light import tiles as light
 from hyperlife._engines.symmetric.moves import Planner
 from hyperlife._rules import LIFE, transition_of
@@ -86,6 +88,26 @@ def test_the_light_engine_agrees_with_numpy():
     assert Pattern._of(cells) == soup.after(9, engine="general")
 
 
+@pytest.mark.parametrize("size", [(300,), (20, 9, 8), (9, 5, 5, 5)])
+def test_the_hashlife_engine_in_other_dimensions_and_on_threads(size, monkeypatch):
+    monkeypatch.setattr(jumps, "WORK_ALONE", 5)
+    monkeypatch.setattr(jumps, "SHARED_LEVELS", (1, 1, 1, 1))
+    soup, rule = Pattern.random(size, 0.2, seed=1), "B2/S1" if len(size) == 1 else "Life"
+    expected = soup.after(5, rule=rule, engine="general")
+    assert soup.after(5, rule=rule, engine="hashlife", threads=2) == expected
+
+
+def test_the_streams_engine_agrees_with_numpy():
+    universe = Universe(SOUP, engine="hashlife")
+    universe.step()
+    engine = inside(universe).stepper._stint.engine
+    engine._now.store.keep_drifts(True)
+    engine._now = engine._paired(load_kernels(streams.KERNEL, engine._rule.form))
+    engine._streams = None
+    universe.step(64)
+    assert engine._now.streams and universe.pattern == SOUP.after(65, engine="general")
+
+
 def test_every_kernel_has_a_job_here():
     kernels = {
         ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
@@ -96,6 +118,7 @@ def test_every_kernel_has_a_job_here():
         CENSUS,
         plan.KERNEL,
         light.KERNEL,
+        streams.KERNEL,
         *(f"_engines.{kernel}" for kernel in STEPPED),
     }
 
