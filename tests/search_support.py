@@ -21,12 +21,12 @@ def using(method, monkeypatch):
     """
     with monkeypatch.context() as patch:
         patch.setattr(sat, "WorkerProcess", no_process)
+        share = {"backtracking": 0, "sat": 1, "both": 0.5}[method]
         for question in (Periodic, Predecessors):
-            patch.setattr(question, "favours_sat", lambda *_, **__: method == "sat")
-        patch.setattr(race, "_HEAD_START", 0 if method == "both" else 1e9)
+            patch.setattr(question, "share_of_sat", lambda *_, **__: share)
         if method == "both":
+            patch.setattr(race, "_START_UP", dict.fromkeys(race.METHODS, 0))
             patch.setattr(race, "_FIRST_TURN", dict.fromkeys(race.METHODS, 1e-7))
-            patch.setattr(race, "_SHARE_OF_OTHER", 10)
         yield 2 if method == "both" else 1
 
 

@@ -1,5 +1,6 @@
 """The backtracking method: lays a problem out for the kernel, and runs its turns."""
 
+from collections import deque
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,22 +12,25 @@ from .._base.caching import cached_property
 from .._compiler import KernelError, load_kernels
 from .._compiler.records import dtype_of, on_host
 from . import kernel
-from .kernel import CONFLICT, KEY_WORDS, OTHERS, UNKNOWN
-from .problem import FALSE, TRUE, Count, Problem, Table, completable
-from .turns import Outcome, Piece, Turn
+from .kernel import CONFLICT, KEY_WORDS, OTHERS
+from .problem import FALSE, TRUE, CountConstraint, SearchProblem, TableConstraint, completable
+from .turns import SearchPiece, SolverTurn, TurnResult
 
-Numbers = NDArray[np.int64]
+Int64Array = NDArray[np.int64]
 
 _KERNEL = "_search.kernel"
-_WORK_A_SECOND = 4e8
+_WORK_A_SECOND = 2.5e8
+# A piece gets at least so much work at a time, and so many times what resuming it may take.
+_LEAST_WORK, _REPLAYS = 100_000, 4
+_STRETCHES = 512  # it gets this part of all the work so far
 _FIRST_MEMO_BITS, _MOST_MEMO_BYTES = 12, 2**26
 
 
 class Meaning(NamedTuple):
     """Of one kind of constraint."""
 
-    forced: Numbers  # by reading
-    amounts: Numbers  # [column, value]: what it adds to the reading
+    forced: Int64Array  # by reading
+    amounts: Int64Array  # [column, value]: what it adds to the reading
 
 
 def can_run() -> bool:
@@ -37,33 +41,37 @@ def can_run() -> bool:
 
 
 class Backtracker:
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, problem: SearchProblem) -> None:
+        self._problem, self._work = problem, 0
 
-    def take(self, turn: Turn) -> Outcome:
-        (search, readings, weights), size = self._layout, self._problem.size
-        on_host(search.readings)[:] = readings
-        on_host(search.values)[2:] = UNKNOWN
+    def take(self, turn: SolverTurn) -> TurnResult:
+        """The pieces go in rotation, and each sheds a branch whenever its time is up.
+
+        No hopeless corner of the tree then holds up a find elsewhere, and a proof loses nothing.
+        """
+        search, weights = self._layout
         # Without a limit, frontiers that differ only in the population so far are alike.
         cells = len(self._problem.occupied)
         limit = cells if turn.max_population is None else min(turn.max_population, cells)
         search.weights, search.max_population = weights * (limit < cells), limit
-        search.solutions = solutions = np.empty((max(1, turn.wanted), size), np.uint8)
+        search.solutions = solutions = np.empty((turn.wanted + 1, self._problem.size), np.uint8)
         search.wanted, search.counted, search.work = turn.wanted, 0, 0
-        if limit < 0:
-            return Outcome(None, 0.0, [])
         _grow_memo(search)
-        path, floor = turn.piece
+        pieces, budget = deque(turn.pieces if limit >= 0 else ()), turn.effort * _WORK_A_SECOND
+        least = max(_LEAST_WORK, _REPLAYS * len(on_host(search.uses)), self._work // _STRETCHES)
+        explore, work = load_kernels(_KERNEL)["explore"], 0
         literals = on_host(search.decisions)["literal"]
-        literals[: len(path)] = path
-        explore = load_kernels(_KERNEL)["explore"]
-        depth = explore(search, len(path), floor, int(turn.effort * _WORK_A_SECOND))
-        return Outcome(
-            None if depth == kernel.FINISHED else Piece(tuple(literals[:depth].tolist()), floor),
-            search.work / _WORK_A_SECOND,
-            [row.tobytes() for row in solutions[: search.counted * bool(turn.wanted)]],
-            search.counted,
-        )
+        while pieces and work < budget and search.counted < (turn.wanted or kernel.MOST_COUNTED):
+            path, floor = pieces.popleft()
+            literals[: len(path)] = path
+            until = min(budget, work + least) if turn.most_pieces > 1 else budget
+            depth, work = explore(search, len(path), floor, int(until)), search.work
+            if depth != kernel.FINISHED:
+                rest = SearchPiece(tuple(literals[:depth].tolist()), floor)
+                pieces += (len(pieces) + 1 < turn.most_pieces and rest.halves()) or [rest]
+        self._work += work
+        found = [row.tobytes() for row in solutions[: search.counted * bool(turn.wanted)]]
+        return TurnResult(list(pieces), work / _WORK_A_SECOND, found, search.counted)
 
     def interrupt(self) -> None:
         """A turn is short enough to wait for."""
@@ -72,11 +80,14 @@ class Backtracker:
         """It holds nothing but memory."""
 
     @cached_property
-    def _layout(self) -> tuple[kernel.Search, NDArray[np.int32], NDArray[np.int32]]:
-        """The search, its readings before any decision, and the weight of each literal."""
+    def _layout(self) -> tuple[kernel.Search, NDArray[np.int32]]:
+        """The search, and the weight of each literal."""
         problem, size = self._problem, self._problem.size
-        groups = [each.variables for each in problem.constraints]
-        meanings = list(map(_meaning, problem.constraints))
+        constraints = [*problem.constraints, *problem.shortcuts]
+        groups, meanings = (
+            [each.variables for each in constraints],
+            list(map(_meaning, constraints)),
+        )
         # Constraints that mean the same share their table, which keeps it in the cache.
         tables = {id(each): each.forced for each in meanings}
         starts = dict(zip(tables, _starts(list(map(len, tables.values()))), strict=False))
@@ -101,6 +112,7 @@ class Backtracker:
             "rows": rows,
             "frontiers": frontiers,
             "first_frontier": first_frontier,
+            "first_readings": readings,
             "readings": readings,
             "trail": np.zeros(size + 1),
             "active": np.zeros(np.diff(first_use).max() + 1),
@@ -117,15 +129,17 @@ class Backtracker:
         )
         _new_memo(search, _FIRST_MEMO_BITS)
         weights = np.bincount(2 * problem.occupied + 1, minlength=2 * size)
-        return search, readings.astype(np.int32), weights.astype(np.int32)
+        return search, weights.astype(np.int32)
 
 
-def _starts(lengths: Any) -> Numbers:
+def _starts(lengths: Any) -> Int64Array:
     """Where each of some lists starts when they are joined, and where the last one stops."""
     return np.concatenate([[0], np.cumsum(lengths)])
 
 
-def _uses(members: Numbers, owners: Numbers, amounts: Numbers, size: int) -> tuple[Any, Numbers]:
+def _uses(
+    members: Int64Array, owners: Int64Array, amounts: Int64Array, size: int
+) -> tuple[Any, Int64Array]:
     """Each literal's uses, in a row. A variable that a constraint holds twice has one for both."""
     is_open, constraints = members > TRUE, owners[-1] + 1
     literals = 2 * members[is_open, None] + (0, 1)
@@ -136,7 +150,9 @@ def _uses(members: Numbers, owners: Numbers, amounts: Numbers, size: int) -> tup
     return uses, np.searchsorted(pairs, np.arange(2 * size + 1) * constraints)
 
 
-def _frontiers(rows: Numbers, members: Numbers, widths: Numbers) -> tuple[Numbers, Numbers]:
+def _frontiers(
+    rows: Int64Array, members: Int64Array, widths: Int64Array
+) -> tuple[Int64Array, Int64Array]:
     """Each row's frontier, in a row. One that is too wide for a key is left empty."""
     last = rows.copy()  # the last row that each variable shares a constraint with
     reach = np.maximum.reduceat(rows[members], _starts(widths)[:-1]).repeat(widths)
@@ -162,8 +178,8 @@ def _new_memo(search: kernel.Search, bits: int) -> None:
     search.memo_shift, search.kept = 64 - bits, 0
 
 
-def _meaning(constraint: Table | Count) -> Meaning:
-    if isinstance(constraint, Table):
+def _meaning(constraint: TableConstraint | CountConstraint) -> Meaning:
+    if isinstance(constraint, TableConstraint):
         return _table_meaning(constraint.allowed.tobytes())
     return _count_meaning(constraint.variables.shape[1] - 2, constraint.birth, constraint.survival)
 
@@ -197,7 +213,7 @@ def _count_meaning(neighbours: int, birth: tuple[int, ...], survival: tuple[int,
     return Meaning(forced.ravel(), np.array(amounts))
 
 
-def _forced_columns(possible: NDArray[np.bool_], columns: int) -> Numbers:
+def _forced_columns(possible: NDArray[np.bool_], columns: int) -> Int64Array:
     forced = np.zeros(possible.shape, np.int64)
     for column in range(columns):
         unknown, false, true = np.moveaxis(possible, column, 0)[:, None]

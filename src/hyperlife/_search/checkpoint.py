@@ -15,9 +15,9 @@ from .._api.checkpoint import sole_writer
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, file_error, replacing
 from .._base.text import printable
-from .problem import Problem
+from .problem import SearchProblem
 from .race import METHODS, Goal, Standing
-from .turns import Piece
+from .turns import SearchPiece
 
 _FORMAT, _VERSION = "hyperlife search", 1
 _LEAST_WAIT = 2.0
@@ -26,7 +26,7 @@ _WORK_FOR_EACH_SAVE = 20  # times as long as the save took
 
 class SearchCheckpoint:
     def __init__(
-        self, path: AnyPath, problem: Problem, goal: Goal, max_population: int | None
+        self, path: AnyPath, problem: SearchProblem, goal: Goal, max_population: int | None
     ) -> None:
         self._path, self._problem = path, problem
         self._origin = printable(os.fsdecode(path))
@@ -88,7 +88,10 @@ class SearchCheckpoint:
             raise self._refusal("is the checkpoint of another search")
         pieces = content["pieces"]
         return Standing(
-            {name: [Piece(tuple(path), floor) for path, floor in pieces[name]] for name in METHODS},
+            {
+                name: [SearchPiece(tuple(path), floor) for path, floor in pieces[name]]
+                for name in METHODS
+            },
             content["counted"],
             set(self._unpacked(content["known"])),
             self._unpacked(content["given"]),
@@ -114,10 +117,13 @@ def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _digest(problem: Problem, max_population: int | None) -> str:
+def _digest(problem: SearchProblem, max_population: int | None) -> str:
     """Pieces name variables by number, so they mean nothing under other constraints."""
     digest = hashlib.sha256(f"{max_population}".encode())
-    for part in (problem.answer, *(part for each in problem.constraints for part in each)):
+    for part in (
+        problem.answer,
+        *(part for each in problem.constraints + problem.shortcuts for part in each),
+    ):
         array = np.asarray(part, "<i4")
         digest.update(f"{array.shape}".encode() + array.tobytes())
     return digest.hexdigest()

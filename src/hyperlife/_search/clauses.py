@@ -7,19 +7,21 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from .turns import Outcome, Turn
+from .turns import SolverTurn, TurnResult
 
 # A count in unary: literal i says that it is above i.
 Unary = tuple[int, ...]
 
-_PROPAGATIONS_A_SECOND = 8e6
+# Start from dead cells, and stay in the mode that suits problems with solutions.
+_OPTIONS = {"phase": 0, "stabilizeonly": 1}
+_PROPAGATIONS_A_SECOND = 4e6
 _SECONDS_A_VARIABLE = 1e-7  # to read one solution
 _FIRST_CONFLICTS = 1000
 _LARGEST_TOTALIZER = 500_000  # inputs times outputs
 
 
 class Description(NamedTuple):
-    """A `Problem` in plain lists of literals."""
+    """A `SearchProblem` in plain lists of literals."""
 
     size: int
     tables: list[tuple[list[list[int]], list[list[tuple[int, int]]]]]  # rows, (column, sign) lists
@@ -28,7 +30,7 @@ class Description(NamedTuple):
     occupied: list[int]
 
 
-class Formula:
+class ClauseSolver:
     """It keeps what it learns from turn to turn, and never finds an answer twice."""
 
     def __init__(self, problem: Description) -> None:
@@ -36,6 +38,7 @@ class Formula:
 
         self._problem, self._last = problem, problem.size
         self._solver: Any = Cadical195()
+        self._solver.configure(_OPTIONS)
         self._add = self._solver.add_clause
         self._sums: dict[tuple[Unary, Unary, int], Unary] = {}
         self._blocked: set[bytes] = set()
@@ -52,7 +55,7 @@ class Formula:
             self._add_counts(rows, birth, survival)
         self._sums.clear()
 
-    def take(self, turn: Turn) -> Outcome:
+    def take(self, turn: SolverTurn) -> TurnResult:
         for answer in turn.known - self._blocked:
             self._block(answer)
         found = self._unreported = {
@@ -60,7 +63,8 @@ class Formula:
         }
         if turn.max_population is not None and turn.max_population < self._max_population:
             self._limit_population(turn.max_population)
-        assumptions = [each >> 1 if each & 1 else -(each >> 1) for each in turn.piece.path]
+        (piece,) = turn.pieces
+        assumptions = [each >> 1 if each & 1 else -(each >> 1) for each in piece.path]
         start, reading, spent = self._work()[0], 0.0, 0.0
         while spent < turn.effort and len(found) < turn.wanted:
             effort, conflicts = self._work()
@@ -72,8 +76,8 @@ class Formula:
                 reading += _SECONDS_A_VARIABLE * self._last
             spent = self._work()[0] - start + reading
             if status is False:
-                return Outcome(None, spent, list(found.values()))
-        return Outcome(turn.piece, spent, list(found.values()))
+                return TurnResult([], spent, list(found.values()))
+        return TurnResult([piece], spent, list(found.values()))
 
     def _work(self) -> tuple[float, int]:
         figures = self._solver.accum_stats()
@@ -94,39 +98,39 @@ class Formula:
     def _add_counts(
         self, rows: list[list[int]], birth: tuple[int, ...], survival: tuple[int, ...]
     ) -> None:
-        """Moore's count takes in the cell itself, so that cells share their sums axis by axis."""
-        neighbours = len(rows[0]) - 2
-        itself = int(neighbours + 1 in (3, 9, 27, 81))
-        most = min(neighbours + itself, 1 + max([0, *birth, *(n + itself for n in survival)]))
-        fates = [
-            (None if n > neighbours else n in birth, None if n < itself else n - itself in survival)
-            for n in range(most + 1)
-        ]
-        implications = list(_implications(fates))
-        for cell, lives, *around in rows:
-            around[neighbours // 2 : neighbours // 2] = [cell] * itself
-            total = self._total(around, most)
+        most = min(len(rows[0]) - 2, 1 + max([0, *birth, *survival]))
+        implications = list(_implications([(n in birth, n in survival) for n in range(most + 1)]))
+        for cell, lives, *neighbours in rows:
+            total = self._around(neighbours, most)
             at_least = [1, *total, *[-1] * (most + 1 - len(total))]
             for low, high, state, fate in implications:
                 clause = [-at_least[low], at_least[high], -state * cell or -1, fate * lives]
                 if 1 not in clause:
                     self._add(clause)
 
+    def _around(self, neighbours: Sequence[int], most: int) -> Unary:
+        """The slabs before and after a cell, whose sums other cells share, and then its own."""
+        slab, spare = divmod(len(neighbours) + 1, 3)
+        if spare or slab == 1:
+            return self._total(neighbours, most)
+        before, after = self._total(neighbours[:slab], most), self._total(neighbours[-slab:], most)
+        level = self._around(neighbours[slab:-slab], most)
+        return self._sum(self._sum(before, after, most), level, most)
+
     def _total(self, literals: Sequence[int], most: int) -> Unary:
         """A totalizer, which counts up to `most`."""
         if len(literals) == 1:
             return () if literals[0] == -1 else (literals[0],)
-        cut = len(literals) // (2 if len(literals) % 3 else 3)
-        first, second = sorted(
-            (self._total(literals[:cut], most), self._total(literals[cut:], most))
-        )
-        if not first:
-            return second
-        if (first, second, most) not in self._sums:
-            self._sums[first, second, most] = self._sum(first, second, most)
-        return self._sums[first, second, most]
+        cut = len(literals) // 2 if len(literals) % 3 else len(literals) // 3 * 2
+        return self._sum(self._total(literals[:cut], most), self._total(literals[cut:], most), most)
 
     def _sum(self, first: Unary, second: Unary, most: int) -> Unary:
+        first, second = sorted((first, second))
+        if first and (first, second, most) not in self._sums:
+            self._sums[first, second, most] = self._new_sum(first, second, most)
+        return self._sums[first, second, most] if first else second
+
+    def _new_sum(self, first: Unary, second: Unary, most: int) -> Unary:
         length = min(most, len(first) + len(second))
         total = tuple(range(self._last + 1, self._last + 1 + length))
         self._last += length
@@ -158,14 +162,12 @@ class Formula:
             self._solver.append_formula(limit.clauses)
 
 
-def _implications(
-    fates: list[tuple[bool | None, bool | None]],
-) -> Iterator[tuple[int, int, int, int]]:
+def _implications(fates: list[tuple[bool, bool]]) -> Iterator[tuple[int, int, int, int]]:
     """Counts from `low` to below `high`, in a state, give a fate. Dead is -1, and either is 0."""
     for fate in (False, True):
         either = set()
         for state, states in ((0, (0, 1)), (-1, (0,)), (1, (1,))):
-            gives = [all(each[s] in (fate, None) for s in states) for each in fates]
+            gives = [all(each[s] == fate for s in states) for each in fates]
             for is_given, run in groupby(range(len(fates)), gives.__getitem__):
                 counts = list(run)
                 if is_given and (bounds := (counts[0], counts[-1] + 1)) not in either:
@@ -174,11 +176,11 @@ def _implications(
                         either.add(bounds)
 
 
-_formula: list[Formula] = []  # of this process
+_solver_here: list[ClauseSolver] = []  # of this process
 
 
-def take_here(problem: Description | None, turn: Turn) -> Outcome:
+def take_here(problem: Description | None, turn: SolverTurn) -> TurnResult:
     """For a worker process, whose first turn brings the problem."""
     if problem is not None:
-        _formula.append(Formula(problem))
-    return _formula[0].take(turn)
+        _solver_here.append(ClauseSolver(problem))
+    return _solver_here[0].take(turn)

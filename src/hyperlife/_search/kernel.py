@@ -26,7 +26,7 @@ OTHERS = 28
 CONFLICT = 1 << 30
 FINISHED = -1
 KEY_WORDS = 7  # the first is for the row and the population
-_MOST_COUNTED = 1 << 61
+MOST_COUNTED = 1 << 61
 _NOT_TO_KEEP = -1
 _MIXER = 0x1E3779B97F4A7C15
 
@@ -52,6 +52,7 @@ class Search(Record):
     size: int
     constraints: int
     forced: Array[I32]  # by reading
+    first_readings: Array[I32]
     members: Array[I32]  # the variables of each constraint, from `first_member`
     first_member: Array[I32]
     uses: Array[Use]  # of each literal, from `first_use`
@@ -83,8 +84,12 @@ class Search(Record):
 def explore(search: Search, replayed: int, floor: int, budget: int) -> int:
     """Search the piece whose path is in the first decisions. Gives the length of the next path."""
     values, decisions = search.values, search.decisions
-    assigned = applied = population = depth = work = counted = 0
+    assigned = applied = population = depth = 0
+    work, counted = search.work, search.counted
+    for variable in range(2, search.size + 1):
+        values[variable] = UNKNOWN
     for constraint in range(search.constraints):
+        search.readings[constraint] = search.first_readings[constraint]
         assigned, fails = _follow(search, constraint, assigned)
         if fails:
             return FINISHED
@@ -131,7 +136,7 @@ def explore(search: Search, replayed: int, floor: int, budget: int) -> int:
             return FINISHED
         decision = decisions[depth - 1]
         decision.literal += 1
-        if work >= budget or counted >= (search.wanted or _MOST_COUNTED):
+        if work >= budget or counted >= (search.wanted or MOST_COUNTED):
             return depth
         _undo(search, decision.assigned, applied, assigned)
         applied, population, variable = (

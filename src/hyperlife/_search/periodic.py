@@ -17,20 +17,20 @@ from .._base.text import quoted
 from .._cells import States
 from .._rules import HEXAGONAL, Rule, bare, check_rule, in_form, surface_of
 from .._space import Cell, Space, board_size, box_at, spell_size
-from .problem import FALSE, TRUE, Builder, Problem, Variables
+from .problem import FALSE, TRUE, Builder, SearchProblem, TableConstraint, VariableArray
 from .question import (
     LIVE,
     OCCUPIED,
+    CellOrder,
     Places,
-    Question,
-    Sweep,
+    SearchQuestion,
     check_searchable,
     from_dead_background,
     offsets_of,
 )
-from .solutions import Options, Solutions
+from .solutions import SearchOptions, Solutions
 
-Turn = NDArray[np.int64]  # a matrix about the centre of the box
+Matrix = NDArray[np.int64]  # a matrix about the centre of the box
 
 _CELLS_COMPARED = 48  # to tell a pattern from its mirror image, or from another of its phases
 
@@ -44,7 +44,7 @@ def search(
     symmetry: str | None = None,
     alive: Pattern | str | None = None,
     dead: Pattern | str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[SearchOptions],
 ) -> Solutions:
     """The patterns that come back after `period` generations and no sooner, moved by `shift`.
 
@@ -62,7 +62,7 @@ def search(
     return Solutions(question, **options)
 
 
-class Periodic(Question):
+class Periodic(SearchQuestion):
     def __init__(
         self, rule: Rule, size: Cell, period: int, shift: Cell, symmetry: str | None
     ) -> None:
@@ -81,7 +81,6 @@ class Periodic(Question):
                 "A pattern with the symmetry %s cannot move that way.", quoted(str(symmetry))
             )
         self._fixed = np.full(size, -1)
-        self.sweep = self._best_sweep()
 
     def fix(self, alive: Pattern | str | None, dead: Pattern | str | None) -> None:
         """Set cells of generation 0."""
@@ -106,9 +105,12 @@ class Periodic(Question):
                 raise BadValueError(f"The cell {tuple(both[0].tolist())} is both alive and dead.")
             self._fixed[states > 0] = states[states > 0]
 
-    def problem(self, *, any_place: bool, any_phase: bool) -> Problem:
-        builder = Builder()
-        phases = [self._phase(builder, number) for number in range(self.generations)]
+    def problem(self, *, wants_all: bool, any_phase: bool) -> SearchProblem:
+        builder, sweep = (
+            Builder(),
+            self.sweep(self._lengths(), self._shift, is_slanted=not wants_all),
+        )
+        phases = [self._phase(builder, sweep, number) for number in range(self.generations)]
         first, rimmed = phases[0], self.places([1] * len(self.size))
         for number, transition in enumerate(self._transitions):
             shift = self._shift * (number + 1 == self.generations)
@@ -122,12 +124,12 @@ class Periodic(Question):
         for number, shift in self._shorter_periods():
             places = self._with_moved_box(self.places(), shift)
             pairs = [self.seen(phases[number], places), self.seen(first, places - shift)]
-            builder.chain(_differ, _in_order(builder, *pairs), end=TRUE)
-        if any_place and not is_fixed.any():
-            self._leave_out_copies(builder, np.array(phases), any_phase)
-        elif not list(self._shorter_periods()):
-            builder.chain(_any, _in_order(builder, first[..., OCCUPIED]), end=TRUE)
-        return self.finished(builder, first)
+            builder.constraints.append(builder.chain(_differ, _in_order(builder, *pairs), end=TRUE))
+        if not list(self._shorter_periods()):
+            builder.constraints.append(_not_empty(builder, first))
+        if not wants_all and not is_fixed.any():
+            builder.shortcuts += self._shortcuts(builder, sweep, np.array(phases), any_phase)
+        return self.finished(builder, sweep, first)
 
     def holds(self, states: States) -> bool:
         phases, places = [states], self.places()
@@ -154,23 +156,25 @@ class Periodic(Question):
             )
         )
 
-    def favours_sat(self, *, is_counting: bool) -> bool:
-        return len(self.size) > 2 and not is_counting
+    def share_of_sat(self, *, is_counting: bool) -> float:
+        if len(self.size) > 2:
+            return 0.25 if is_counting else 0.9
+        return 0.05 if is_counting or self._shift.any() else 0.25
 
     def _is_moved(self, states: States, later: States, shift: Places) -> NDArray[np.bool_]:
         places = self._with_moved_box(self.places(), shift)
         first, second = (np.moveaxis(each, 0, -1) for each in (states, later))
         return np.array((self.seen(first, places - shift) == self.seen(second, places)).all(axis=0))
 
-    def _phase(self, builder: Builder, number: int) -> Variables:
+    def _phase(self, builder: Builder, sweep: CellOrder, number: int) -> VariableArray:
         """A generation in which cells that the symmetry makes equal share their variables."""
         places = self.places()
         if not self._turns or (number and not self._lasts):
-            return self.generation(builder, number, places)
-        by_rank = np.argsort(self.ranks(places))
+            return self.generation(builder, sweep, number, places)
+        by_rank = np.argsort(self.ranks(sweep, number, places))
         leaders, firsts = np.unique(self._leaders[by_rank], return_index=True)
         owners = places[by_rank[firsts]]
-        cells = self.generation(builder, number, owners[leaders >= 0])
+        cells = self.generation(builder, sweep, number, owners[leaders >= 0])
         cells[*places.T] = cells[*owners[np.searchsorted(leaders, self._leaders)].T]
         return cells
 
@@ -202,16 +206,16 @@ class Periodic(Question):
             is_kept &= ~(is_listed & (turned < own))
         return places[is_kept]
 
-    def _leave_out_copies(self, builder: Builder, phases: Variables, any_phase: bool) -> None:
+    def _shortcuts(
+        self, builder: Builder, sweep: CellOrder, phases: VariableArray, any_phase: bool
+    ) -> Iterator[TableConstraint]:
         """Keep the solutions that touch the face where the sweep starts, and of those the least."""
-        along, dimensions = self.sweep.axes[0], len(self.size)
+        along, dimensions = sweep.axis, len(self.size)
         unit = np.eye(dimensions, dtype=np.int64)
         slides = all((turn[along] == unit[along]).all() for turn in self._turns)
         slides &= all((turn[:, along] == unit[along]).all() for turn in self._turns)
-        face = (
-            phases.take([-int(self.sweep.is_reversed[along])], along + 1) if slides else phases[0]
-        )
-        builder.chain(_any, _in_order(builder, face[..., OCCUPIED]), end=TRUE)
+        if slides:
+            yield _not_empty(builder, phases.take([-int(self._shift[along] > 0)], along + 1))
         mirrors = [
             mirror
             for signs in product((1, -1), repeat=dimensions)
@@ -233,25 +237,23 @@ class Periodic(Question):
             pairs = pairs[pairs[:, 0] != pairs[:, 1]][:_CELLS_COMPARED]
             compared[pairs.tobytes()] = pairs
         for pairs in filter(len, compared.values()):
-            builder.chain(_precede, pairs, end=None)
+            yield builder.chain(_precede, pairs, end=None)
 
-    def _best_sweep(self) -> Sweep:
-        """Along the longest axis, where one that the symmetry folds counts half."""
-        lengths = [
-            side / (1 + any(turn[axis, axis] < 1 for turn in self._turns))
-            for axis, side in enumerate(self.size)
+    def _lengths(self) -> list[float]:
+        """A folded axis counts half. Following a ship from its front is worth a cell or two."""
+        return [
+            side / (1 + any(turn[axis, axis] < 1 for turn in self._turns)) + 1.5 * bool(step)
+            for axis, (side, step) in enumerate(zip(self.size, self._shift, strict=True))
         ]
-        axes = sorted(range(len(lengths)), key=lambda axis: (-lengths[axis], -axis))
-        return Sweep(tuple(axes), tuple(self._shift > 0))
 
-    def _turned(self, places: Places, turn: Turn) -> Places:
+    def _turned(self, places: Places, turn: Matrix) -> Places:
         last = np.array(self.size) - 1
         return np.array(((2 * places - last) @ turn.T + last) // 2)
 
-    def _keeps_shift(self, turn: Turn) -> bool:
+    def _keeps_shift(self, turn: Matrix) -> bool:
         return bool((turn @ self._shift == self._shift).all())
 
-    def _is_kept_by_rule(self, turn: Turn) -> bool:
+    def _is_kept_by_rule(self, turn: Matrix) -> bool:
         offsets = offsets_of(self.transition, len(self.size), only_neighbours=True)
         if set(map(tuple, offsets @ turn.T)) != set(map(tuple, offsets)):
             return False
@@ -276,10 +278,14 @@ def _shift(shift: Any, dimensions: int) -> Cell:
     return steps + (0,) * (dimensions - len(steps))
 
 
-def _in_order(builder: Builder, *columns: Variables) -> Variables:
+def _in_order(builder: Builder, *columns: VariableArray) -> VariableArray:
     """The distinct rows of these columns, in the order in which they come to be known."""
     rows = np.unique(np.column_stack([column.ravel() for column in columns]), axis=0)
     return rows[np.argsort(builder.ranks[rows].max(axis=1), kind="stable")]
+
+
+def _not_empty(builder: Builder, cells: VariableArray) -> TableConstraint:
+    return builder.chain(_any, _in_order(builder, cells[..., OCCUPIED]), end=TRUE)
 
 
 def _any(is_seen: int, value: int) -> int:

@@ -13,9 +13,9 @@ from .._base.errors import BadValueError
 from .._cells import States
 from .._rules import Rule
 from .._space import box_at, corner, lengths
-from .problem import Builder, Problem
-from .question import Places, Question, check_searchable, from_dead_background, offsets_of
-from .solutions import Options, Solutions
+from .problem import Builder, SearchProblem
+from .question import Places, SearchQuestion, check_searchable, from_dead_background, offsets_of
+from .solutions import SearchOptions, Solutions
 
 
 def predecessors(
@@ -29,7 +29,7 @@ def predecessors(
     size: Sequence[int | None] | None = None,
     edges: str | None = None,
     engine: str = "auto",
-    **options: Unpack[Options],
+    **options: Unpack[SearchOptions],
 ) -> Solutions:
     """The patterns that become `source` after so many generations, in its own coordinates.
 
@@ -54,7 +54,7 @@ def predecessors(
     return Solutions(Predecessors(universe, generations, margin, bool(free)), **options)
 
 
-class Predecessors(Question):
+class Predecessors(SearchQuestion):
     def __init__(self, target: Universe, generations: int, margin: int, is_free: bool) -> None:
         document, space = inside(target).document(), inside(target).settings.space
         check_searchable(target.rule, space.dimensions)
@@ -82,8 +82,9 @@ class Predecessors(Question):
         else:
             self._transitions = from_dead_background(self.rule, space, generations)
 
-    def problem(self, *, any_place: bool, any_phase: bool) -> Problem:
+    def problem(self, *, wants_all: bool, any_phase: bool) -> SearchProblem:
         builder, after = Builder(), self.codes[self._target]
+        sweep = self.sweep(self.size, np.zeros(len(self.size), int), is_slanted=False)
         if self._is_free:
             places = (
                 self.places().reshape(*self.size, -1)[self._matched].reshape(-1, len(self.size))
@@ -92,10 +93,10 @@ class Predecessors(Question):
             places = self.places([side is None for side in self.space.sides])
         for number in reversed(range(self.generations)):
             causes = self._causes(places) if self._is_free else self.places()
-            before = self.generation(builder, number, causes)
+            before = self.generation(builder, sweep, number, causes)
             self.step(builder, self._transitions[number], before, places, self.seen(after, places))
             after, places = before, causes if self._is_free else places
-        return self.finished(builder, after)
+        return self.finished(builder, sweep, after)
 
     def holds(self, states: States) -> bool:
         for transition in self._transitions:
@@ -105,8 +106,8 @@ class Predecessors(Question):
         matches = states == self._target
         return bool((matches[:, *self._matched] if self._is_free else matches).all())
 
-    def favours_sat(self, *, is_counting: bool) -> bool:
-        return not is_counting
+    def share_of_sat(self, *, is_counting: bool) -> float:
+        return 0.25 if is_counting else 0.9
 
     def _causes(self, places: Places) -> Places:
         """The cells that decide those at these places."""

@@ -8,37 +8,39 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Variables = NDArray[np.int64]
+VariableArray = NDArray[np.int64]
 Truths = NDArray[np.bool_]
 # From a state and some values, the next state, or None if the values are not allowed.
-Automaton = Callable[..., int | None]
+ChainStep = Callable[..., int | None]
 
 FALSE, TRUE = 0, 1  # the two variables that are constant
 _INPUTS_A_LINK = 8
 
 
-class Table(NamedTuple):
+class TableConstraint(NamedTuple):
     """Each row of variables has values that are `allowed`, which has an axis for each column."""
 
-    variables: Variables
+    variables: VariableArray
     allowed: Truths
 
 
-class Count(NamedTuple):
+class CountConstraint(NamedTuple):
     """Each row is a cell, whether it lives next, and its neighbours in reading order."""
 
-    variables: Variables
+    variables: VariableArray
     birth: tuple[int, ...]
     survival: tuple[int, ...]
 
 
-class Problem(NamedTuple):
+class SearchProblem(NamedTuple):
     """Variables are numbered in the order that backtracking decides them."""
 
-    constraints: list[Table | Count]
+    constraints: list[TableConstraint | CountConstraint]
+    # These leave out solutions that are copies of others. They would slow SAT's finds down.
+    shortcuts: list[TableConstraint | CountConstraint]
     rows: NDArray[np.int64]  # of each variable: the row of cells that it belongs to
-    answer: Variables  # those of the pattern asked for, which decide all the others
-    occupied: Variables  # as many of these are true as the pattern has cells
+    answer: VariableArray  # those of the pattern asked for, which decide all the others
+    occupied: VariableArray  # as many of these are true as the pattern has cells
 
     @property
     def size(self) -> int:
@@ -49,23 +51,28 @@ class Builder:
     """Makes a problem. Each variable has a rank, and those of lower rank are decided first."""
 
     def __init__(self) -> None:
-        self.constraints: list[Table | Count] = []
+        self.constraints: list[TableConstraint | CountConstraint] = []
+        self.shortcuts: list[TableConstraint | CountConstraint] = []
         self.ranks = np.array([-1, -1])
 
-    def variables(self, ranks: NDArray[np.int64]) -> Variables:
+    def variables(self, ranks: NDArray[np.int64]) -> VariableArray:
         first, self.ranks = len(self.ranks), np.append(self.ranks, ranks)
         return np.arange(first, len(self.ranks)).reshape(ranks.shape)
 
-    def results(self, inputs: Variables) -> Variables:
+    def results(self, inputs: VariableArray) -> VariableArray:
         """A variable for each row of inputs, which will decide it."""
         return self.variables(self.ranks[inputs].max(axis=1))
 
-    def fix(self, variables: Variables, values: NDArray[np.int64]) -> None:
+    def fix(self, variables: VariableArray, values: NDArray[np.int64]) -> None:
         for value in (0, 1):
-            self.constraints.append(Table(variables[values == value, None], np.arange(2) == value))
+            self.constraints.append(
+                TableConstraint(variables[values == value, None], np.arange(2) == value)
+            )
 
-    def chain(self, automaton: Automaton, inputs: Variables, end: int | None) -> None:
-        """Let an automaton of one bit read the rows of `inputs`, from state 0 to state `end`."""
+    def chain(
+        self, automaton: ChainStep, inputs: VariableArray, end: int | None
+    ) -> TableConstraint:
+        """That an automaton of one bit reads the rows of `inputs`, from state 0 to state `end`."""
         width = inputs.shape[1]
         steps = _INPUTS_A_LINK // width
         padded = np.pad(inputs, [(0, -len(inputs) % steps if len(inputs) else steps), (0, 0)])
@@ -76,19 +83,23 @@ class Builder:
         else:
             states = np.array([FALSE, *self.variables(ranks[:-1]), end])
         variables = np.column_stack([states[:-1], links, states[1:]])
-        self.constraints.append(Table(variables, _link(automaton, width, steps)))
+        return TableConstraint(variables, _link(automaton, width, steps))
 
-    def problem(self, answer: Variables, occupied: Variables, ranks_a_row: int) -> Problem:
+    def problem(
+        self, answer: VariableArray, occupied: VariableArray, ranks_a_row: int
+    ) -> SearchProblem:
         order = np.argsort(self.ranks, kind="stable")
         number = np.argsort(order)
-        constraints = [
-            constraint._replace(variables=number[constraint.variables])
-            for constraint in self.constraints
-            if len(constraint.variables)
-        ]
-        return Problem(
-            constraints, self.ranks[order] // ranks_a_row, number[answer], number[occupied]
+        constraints, shortcuts = (
+            [
+                each._replace(variables=number[each.variables])
+                for each in kind
+                if len(each.variables)
+            ]
+            for kind in (self.constraints, self.shortcuts)
         )
+        rows = self.ranks[order] // ranks_a_row
+        return SearchProblem(constraints, shortcuts, rows, number[answer], number[occupied])
 
 
 def completable(allowed: Truths) -> Truths:
@@ -99,7 +110,7 @@ def completable(allowed: Truths) -> Truths:
 
 
 @cache
-def _link(automaton: Automaton, width: int, steps: int) -> Truths:
+def _link(automaton: ChainStep, width: int, steps: int) -> Truths:
     allowed = np.zeros((2,) * (width * steps + 2), np.bool_)
     for start, *values in product((0, 1), repeat=width * steps + 1):
         state: int | None = start

@@ -17,31 +17,39 @@ from .._rules import Counts, Rule, Transition, transition_of
 from .._rules.marked import WALL, marked
 from .._space import Cell, Space
 from .._stencils.scope import has_stencil
-from .problem import FALSE, Builder, Count, Problem, Table, Truths, Variables
+from .problem import (
+    FALSE,
+    Builder,
+    CountConstraint,
+    SearchProblem,
+    TableConstraint,
+    Truths,
+    VariableArray,
+)
 
 Places = NDArray[np.int64]  # a row of coordinates for each, x first
 
 # By dimensions: the most cells times generations, counting a rim of one cell around the box.
 MOST_CELLS = {1: 100_000, 2: 100_000, 3: 30_000, 4: 10_000}
 _WIDEST_TABLE = 10
+_SLANT = 3  # cells of a row that come before the first of the next
 # A cell has a variable for each bit of its state's code. These two columns mean the same in all.
 LIVE, OCCUPIED = 0, -1
 
 
-class Sweep(NamedTuple):
-    """The order in which backtracking takes the cells. A cell's generations go together."""
+class CellOrder(NamedTuple):
+    """The order in which backtracking takes cells: by the weighted sum of their coordinates."""
 
-    axes: tuple[int, ...]  # the slowest first
-    is_reversed: tuple[bool, ...]  # by axis, x first
+    axis: int  # the slowest
+    weights: Places
+    shift: Places  # the coordinates move with a ship, and start from its front
 
 
-class Question(ABC):
+class SearchQuestion(ABC):
     """The patterns asked for lie in a box of `size` at `origin`, and run for `generations`.
 
     Arrays of states are `[pattern, x, y, ...]` over that box.
     """
-
-    sweep: Sweep
 
     def __init__(
         self, rule: Rule, space: Space, origin: Cell, size: Cell, generations: int
@@ -50,10 +58,6 @@ class Question(ABC):
         self.generations = generations
         self.transition = transition_of(rule)
         self.codes = _codes(self.transition.states, self.transition.has_trails)
-        self.sweep = Sweep(
-            tuple(sorted(range(len(size)), key=lambda axis: (-size[axis], -axis))),
-            (False,) * len(size),
-        )
         cells = math.prod(side + 2 for side in size) * generations * self.codes.shape[1]
         if cells > (most := MOST_CELLS[len(size)]):
             bits = " times the bits of a state" * (self.codes.shape[1] > 1)
@@ -63,19 +67,19 @@ class Question(ABC):
             )
 
     @abstractmethod
-    def problem(self, *, any_place: bool, any_phase: bool) -> Problem:
-        """The flags allow leaving out solutions that are others moved, mirrored or advanced."""
+    def problem(self, *, wants_all: bool, any_phase: bool) -> SearchProblem:
+        """Unless all solutions are wanted, it may leave out copies, and perhaps other phases."""
 
     @abstractmethod
     def holds(self, states: States) -> bool:
         """Whether all these patterns are solutions. It runs them, and knows no constraint."""
 
     @abstractmethod
-    def favours_sat(self, *, is_counting: bool) -> bool:
-        """Whether SAT is likelier than backtracking to finish first."""
+    def share_of_sat(self, *, is_counting: bool) -> float:
+        """Of the effort. Backtracking has the rest."""
 
     def states_of(self, values: NDArray[np.uint8]) -> States:
-        """The patterns with these values of `Problem.answer`."""
+        """The patterns with these values of `SearchProblem.answer`."""
         weights = 1 << np.arange(self.codes.shape[1])
         states = np.zeros(2 * weights[-1], np.uint8)
         states[self.codes @ weights] = range(len(self.codes))
@@ -104,27 +108,37 @@ class Question(ABC):
         found: NDArray[Any] = box[*np.moveaxis(cells * is_inside, -1, 0)] * is_inside
         return found
 
-    def ranks(self, places: Places) -> NDArray[np.int64]:
-        """Of generation 0 at places in the box. Each generation adds one."""
-        swept = np.where(self.sweep.is_reversed, np.array(self.size) - 1 - places, places)
-        axes = self.sweep.axes
-        numbers = np.ravel_multi_index(tuple(swept[:, axes].T), [self.size[a] for a in axes])
-        return np.array(numbers * self.generations)
-
-    def generation(self, builder: Builder, number: int, places: Places) -> Variables:
+    def generation(
+        self, builder: Builder, sweep: CellOrder, number: int, places: Places
+    ) -> VariableArray:
         """New variables `[x, y, ..., column]` for the cells at these places. The rest are dead."""
         cells = np.full((*self.size, self.codes.shape[1]), FALSE)
-        ranks = self.ranks(places)[:, None] + number
+        ranks = self.ranks(sweep, number, places)[:, None]
         cells[*places.T] = builder.variables(ranks.repeat(self.codes.shape[1], axis=1))
         return cells
+
+    def ranks(self, sweep: CellOrder, number: int, places: Places) -> NDArray[np.int64]:
+        """Of a generation's cells. Those of one place in all generations go together."""
+        swept = np.where(sweep.shift > 0, np.array(self.size) - 1 - places, places)
+        moved = swept * self.generations + number * abs(sweep.shift)
+        return np.array(moved @ sweep.weights * self.generations + number)
+
+    def sweep(self, lengths: Sequence[float], shift: Places, *, is_slanted: bool) -> CellOrder:
+        """Along the longest axis. A slant meets conflicts sooner, but widens the frontiers."""
+        axes = sorted(range(len(lengths)), key=lambda axis: (lengths[axis], axis))
+        weights = np.empty(len(axes), np.int64)
+        weights[axes] = np.cumprod([1, *(self.size[axis] for axis in axes[:-1])])
+        if is_slanted and len(axes) == 2:
+            weights = np.minimum(weights, _SLANT)
+        return CellOrder(axes[-1], weights, shift)
 
     def step(
         self,
         builder: Builder,
         transition: Transition,
-        before: Variables,
+        before: VariableArray,
         places: Places,
-        after: Variables,
+        after: VariableArray,
     ) -> None:
         """Require that a generation gives the rows of `after` at these places."""
         cells = self.seen(before, places)
@@ -138,11 +152,11 @@ class Question(ABC):
                 table = table[0, 0, 0, ..., 0, 0, 0]
             half = live.shape[1] // 2
             variables = np.column_stack([live[:, :half], cells[:, LIVE], live[:, half:], lives])
-            builder.constraints.append(Table(variables, table[..., None] == np.arange(2)))
+            builder.constraints.append(TableConstraint(variables, table[..., None] == np.arange(2)))
         else:
             variables = np.column_stack([cells[:, LIVE], lives, live])
             birth, survival = (tuple(sorted(each)) for each in (fate.birth, fate.survival))
-            builder.constraints.append(Count(variables, birth, survival))
+            builder.constraints.append(CountConstraint(variables, birth, survival))
         if transition.states == 2:
             return
         causes = [cells, lives]
@@ -152,15 +166,15 @@ class Question(ABC):
             causes.append(builder.results(walls))
             some = tuple(range(1, walls.shape[1] + 1))
             variables = np.column_stack([np.full(len(places), FALSE), causes[-1], walls])
-            builder.constraints.append(Count(variables, some, some))
+            builder.constraints.append(CountConstraint(variables, some, some))
         for columns, allowed in _state_tables(transition.states, is_history):
             builder.constraints.append(
-                Table(np.column_stack([*causes, after[:, columns]]), allowed)
+                TableConstraint(np.column_stack([*causes, after[:, columns]]), allowed)
             )
 
-    def finished(self, builder: Builder, first: Variables) -> Problem:
-        row = self.size[self.sweep.axes[-1]] if len(self.size) > 1 else 1
-        return builder.problem(first.ravel(), first[..., OCCUPIED].ravel(), row * self.generations)
+    def finished(self, builder: Builder, sweep: CellOrder, first: VariableArray) -> SearchProblem:
+        row = sorted(sweep.weights)[:2][-1] * self.generations**2
+        return builder.problem(first.ravel(), first[..., OCCUPIED].ravel(), row)
 
 
 def check_searchable(rule: Rule, dimensions: int) -> None:

@@ -1,6 +1,5 @@
 """Gives the methods their turns on the workers, until one of them has searched everything."""
 
-import math
 import threading
 import uuid
 from collections.abc import Generator
@@ -9,18 +8,17 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import compress
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._analysis.workers import Pause, Workers
-from .._base.caching import cached_property
 from .._base.memory import Memory
 from .._base.signals import uninterrupted
 from . import backtracking, sat
-from .problem import Problem
-from .turns import Outcome, Piece, Turn
+from .problem import SearchProblem
+from .turns import SearchPiece, SolverTurn, TurnResult
 
 Goal = Literal["first", "smallest", "all", "count"]
 Values = NDArray[np.uint8]  # a row for each solution
@@ -28,10 +26,13 @@ Values = NDArray[np.uint8]  # a row for each solution
 SAT, BACKTRACKING = METHODS = "sat", "backtracking"
 _SECONDS_BETWEEN_NEWS = 0.1
 _MOST_VALUES_A_TURN = 2**22
-# Efforts are in about seconds. The favoured method has a head start, and then the larger share.
-_HEAD_START, _SHARE_OF_OTHER = 0.5, 0.25
-_FIRST_TURN = {SAT: 0.25, BACKTRACKING: 0.001}
+# Efforts are in about seconds. SAT's first turn is put off by as much as it costs to start.
+_START_UP = {SAT: 0.1, BACKTRACKING: 0.0}
+_FIRST_TURN = {SAT: 0.25, BACKTRACKING: 0.005}
 _LONGEST_SAT_TURN = 4.0
+# How many pieces backtracking keeps in rotation, if their paths fit in so many literals.
+_ROTATED = {"first": 1024, "smallest": 1024, "all": 64, "count": 1}
+_MOST_LITERALS = 2**21
 # A checkpoint cannot hold what SAT has learnt, only which pieces it has finished.
 _SAT_SPLITS_AFTER, _SAT_PIECES_LATER = 60.0, 8
 _SECONDS_KEPT_IDLE = 60
@@ -41,7 +42,9 @@ _SECONDS_KEPT_IDLE = 60
 class Standing:
     """How far a search has come. A checkpoint holds just this. An answer is a byte a variable."""
 
-    pieces: dict[str, list[Piece]] = field(default_factory=lambda: {m: [Piece()] for m in METHODS})
+    pieces: dict[str, list[SearchPiece]] = field(
+        default_factory=lambda: {m: [SearchPiece()] for m in METHODS}
+    )
     counted: int = 0  # by backtracking
     known: set[bytes] = field(default_factory=set)  # the answers that SAT has found
     given: list[bytes] = field(default_factory=list)  # those given out, where they are kept
@@ -62,106 +65,118 @@ class Standing:
         return max(0.0, 1 - left)
 
 
+class RacePlan(NamedTuple):
+    goal: Goal
+    share_of_sat: float
+    memory: Memory
+    keeps_answers: bool  # for a checkpoint to give out again
+
+
 class Race:
-    def __init__(
-        self, problem: Problem, goal: Goal, standing: Standing, favoured: str, keeps_answers: bool
-    ) -> None:
-        self._problem, self._goal, self._standing = problem, goal, standing
-        self._favoured, self._keeps_answers = favoured, keeps_answers
+    def __init__(self, problem: SearchProblem, standing: Standing, plan: RacePlan) -> None:
+        self._problem, self._standing, self._plan = problem, standing, plan
+        self._shares = {SAT: plan.share_of_sat, BACKTRACKING: 1 - plan.share_of_sat}
         self._spent = dict.fromkeys(METHODS, 0.0)
-        self._running: dict[Future[Outcome], tuple[str, Turn]] = {}
+        self._running: dict[Future[TurnResult], tuple[str, SolverTurn]] = {}
         self._found = 0
 
     def run(self, workers: Workers) -> Generator[Values, None, None]:
-        """The new answers, or none, about ten times a second. It closes the workers."""
+        """The new answers, or none, at least ten times a second. It closes the workers."""
         with ExitStack() as undo:
             # Waiting for a worker blocks, and a race takes results in whatever order they come.
             waiters = undo.enter_context(ThreadPoolExecutor(2**16, "hyperlife-search"))
             undo.callback(workers.close)
             solvers = undo.enter_context(closing(_Solvers(uuid.uuid4().hex)))
             while not self._standing.is_finished:
-                while len(self._running) < workers.threads() and (chosen := self._next(workers)):
-                    batch = partial(_take, solvers, self._problem, *chosen)
-                    self._running[waiters.submit(workers.start(batch))] = chosen
-                    self._spent[chosen[0]] += chosen[1].effort
+                threads = workers.threads()
+                while len(self._running) < threads and (method := self._next_method()):
+                    turn = self._turn(method, threads, workers.seconds_a_batch)
+                    batch = partial(_take, solvers, self._problem, method, turn)
+                    self._running[waiters.submit(workers.start(batch))] = method, turn
+                    self._spent[method] += turn.effort
                 done = wait(self._running, _SECONDS_BETWEEN_NEWS, FIRST_COMPLETED).done
-                answers = np.empty((0, len(self._problem.answer)), np.uint8)
+                values = np.empty((0, self._problem.size), np.uint8)
                 if future := next(iter(done), None):
-                    outcome, threads = future.result(), workers.threads()
+                    outcome = future.result()
                     with uninterrupted():
-                        answers = self._take_in(*self._running.pop(future), outcome, threads)
-                yield answers
+                        method, turn = self._running.pop(future)
+                        self._replace_pieces(method, turn, outcome, threads)
+                        values = self._new_solutions(method, outcome)
+                yield values[:, self._problem.answer]
 
-    def _next(self, workers: Workers) -> tuple[str, Turn] | None:
-        """A turn for the method that is behind, or else for the favoured one."""
-        standing, spent = self._standing, self._spent
-        (other,) = set(METHODS) - {self._favoured}
-        is_behind = spent[other] < _SHARE_OF_OTHER * (spent[self._favoured] - _HEAD_START)
-        for method in [other] * is_behind + [self._favoured]:
-            if method == BACKTRACKING and not backtracking.can_run():
-                self._favoured, spent[BACKTRACKING] = SAT, math.inf
-                return self._next(workers)
-            taken = [turn.piece for each, turn in self._running.values() if each == method]
-            piece = next((p for p in reversed(standing.pieces[method]) if p not in taken), None)
-            if piece is None or (method == SAT and taken and len(taken) >= self._most_sat_solvers):
-                continue
-            longest = _LONGEST_SAT_TURN if method == SAT else workers.seconds_a_batch / 2
-            effort = min(max(_FIRST_TURN[method], spent[method] / 2 / workers.threads()), longest)
-            known = frozenset(standing.known if method == SAT else ())
-            return method, Turn(piece, effort, self._wanted(method), standing.max_population, known)
-        return None
+    def _next_method(self) -> str | None:
+        """The one that is behind with its share. Backtracking also fills any spare worker."""
+        if self._shares[BACKTRACKING] and not backtracking.can_run():
+            self._shares = {SAT: 1.0, BACKTRACKING: 0.0}
+        ours, theirs = (self._spent[method] + _START_UP[method] for method in METHODS)
+        is_due = ours * self._shares[BACKTRACKING] <= theirs * self._shares[SAT]
+        if is_due and self._shares[SAT] and self._waiting(SAT):
+            solvers = 1 + sum(method == SAT for method, _ in self._running.values())
+            if solvers == 1 or self._plan.memory.fits(sat.memory_for(self._problem, solvers)):
+                return SAT
+        return BACKTRACKING if self._shares[BACKTRACKING] and self._waiting(BACKTRACKING) else None
 
-    def _wanted(self, method: str) -> int:
-        most = _MOST_VALUES_A_TURN // self._problem.size + 1
-        if self._goal == "count":
-            return most if method == SAT else 0
-        return min(most, 1 + self._found) if self._goal == "all" else 1
+    def _waiting(self, method: str) -> list[SearchPiece]:
+        turns = [turn for each, turn in self._running.values() if each == method]
+        taken = {id(piece) for turn in turns for piece in turn.pieces}
+        return [piece for piece in self._standing.pieces[method] if id(piece) not in taken]
 
-    def _take_in(self, method: str, turn: Turn, outcome: Outcome, threads: int) -> Values:
-        """Bring the standing up to date, and give the answers that are new."""
-        standing, pieces = self._standing, self._standing.pieces[method]
+    def _turn(self, method: str, threads: int, seconds_a_batch: float) -> SolverTurn:
+        """Turns lengthen as the search goes on, and so may the solutions that one gives."""
+        standing, goal, size = self._standing, self._plan.goal, self._problem.size
+        effort = max(_FIRST_TURN[method], self._spent[method] / 2 / threads)
+        most = _MOST_VALUES_A_TURN // size + 1
+        wanted = {"count": most * (method == SAT), "all": min(most, 1 + self._found)}.get(goal, 1)
+        waiting, limit = tuple(self._waiting(method)), standing.max_population
+        if method == SAT:
+            known = frozenset(standing.known)
+            return SolverTurn(waiting[:1], min(effort, _LONGEST_SAT_TURN), wanted, limit, known)
+        # Some pieces stay behind, so that a worker that finishes early finds more.
+        total = len(standing.pieces[method])
+        pieces = waiting[: max(1, total // (2 * threads - 1))]
+        room = max(4 * threads - 3, min(_ROTATED[goal], _MOST_LITERALS // size)) - total
+        effort, most_pieces = min(effort, seconds_a_batch / 2), len(pieces) - (-room // threads)
+        return SolverTurn(pieces, effort, wanted, limit, most_pieces=most_pieces)
+
+    def _replace_pieces(
+        self, method: str, turn: SolverTurn, outcome: TurnResult, threads: int
+    ) -> None:
         self._spent[method] += outcome.effort - turn.effort
-        pieces.remove(turn.piece)
-        if outcome.rest is not None and method == SAT:
-            pieces[:0] = self._sat_pieces(outcome.rest, len(pieces), threads)
-        elif outcome.rest is not None:
-            pieces.append(outcome.rest)
-            while len(pieces) < 2 * threads - 1 and (halves := pieces[-1].halves()):
-                pieces[-1:] = halves
-        values = np.frombuffer(b"".join(outcome.solutions), np.uint8).reshape(
-            -1, self._problem.size
-        )
-        answers = [row.tobytes() for row in values[:, self._problem.answer]]
+        taken = set(map(id, turn.pieces))
+        pieces = [piece for piece in self._standing.pieces[method] if id(piece) not in taken]
+        pieces += outcome.rest
+        if method == SAT and outcome.rest:
+            wanted = round(threads * self._shares[SAT])
+            if self._spent[SAT] > _SAT_SPLITS_AFTER:
+                wanted = max(wanted, _SAT_PIECES_LATER)
+            if len(pieces) < wanted:
+                pieces[-1:] = sat.halves(self._problem, pieces[-1])
+        self._standing.pieces[method] = pieces
+
+    def _new_solutions(self, method: str, outcome: TurnResult) -> Values:
+        """Note what was found, and leave out what the other method has found already."""
+        standing, problem, goal = self._standing, self._problem, self._plan.goal
+        values = np.frombuffer(b"".join(outcome.solutions), np.uint8).reshape(-1, problem.size)
+        answers = [row.tobytes() for row in values[:, problem.answer]]
         is_new = np.array([answer not in standing.known for answer in answers], np.bool_)
+        standing.counted += outcome.counted
         if method == SAT:
             standing.known.update(answers)
-            for number, solution in enumerate(outcome.solutions):
+            for number, solution in enumerate(outcome.solutions if goal == "all" else ()):
                 is_new[number] &= any(p.holds(solution) for p in standing.pieces[BACKTRACKING])
-        else:
-            standing.counted += outcome.counted
-        populations = values[:, self._problem.occupied].sum(axis=1)
+        populations = values[:, problem.occupied].sum(axis=1)
         if standing.max_population is not None:
             is_new &= populations <= standing.max_population
-        if self._goal == "smallest" and is_new.any():
-            standing.max_population = int(populations[is_new].min()) - 1
-        if self._goal == "first" and is_new.any():
-            pieces.clear()
-        if self._keeps_answers and self._goal != "count" and is_new.any():
-            del standing.given[: 0 if self._goal == "all" else None]
-            standing.given += compress(answers, is_new)
+        if is_new.any() and goal != "count":
+            if goal == "first":
+                standing.pieces[method] = []
+            elif goal == "smallest":
+                standing.max_population = int(populations[is_new].min()) - 1
+                standing.given.clear()
+            if self._plan.keeps_answers:
+                standing.given += compress(answers, is_new)
         self._found += int(is_new.sum())
-        return values[is_new][:, self._problem.answer]
-
-    def _sat_pieces(self, piece: Piece, others: int, threads: int) -> tuple[Piece, ...]:
-        """The piece, in halves if there are too few."""
-        wanted = threads if self._favoured == SAT else int(threads * _SHARE_OF_OTHER)
-        if self._spent[SAT] > _SAT_SPLITS_AFTER:
-            wanted = max(wanted, _SAT_PIECES_LATER)
-        return (others + 1 < wanted and sat.halves(self._problem, piece)) or (piece,)
-
-    @cached_property
-    def _most_sat_solvers(self) -> int:
-        return Memory().limit // sat.memory_for(self._problem)
+        return values[is_new]
 
 
 class _Solvers:
@@ -178,7 +193,7 @@ class _Solvers:
     def __reduce__(self) -> tuple[object, ...]:
         return _remote_solvers, (self._name,)
 
-    def take(self, problem: Problem, method: str, turn: Turn) -> Outcome:
+    def take(self, problem: SearchProblem, method: str, turn: SolverTurn) -> TurnResult:
         with self._lock:
             idle = self._idle[method]
             solver = idle.pop() if idle else _SOLVERS[method](problem)
@@ -186,7 +201,7 @@ class _Solvers:
             if self._is_closed:
                 solver.interrupt()
         try:
-            outcome: Outcome = solver.take(turn)
+            outcome: TurnResult = solver.take(turn)
             return outcome
         finally:
             with self._lock:
@@ -222,6 +237,8 @@ def _remote_solvers(name: str) -> _Solvers:
     return _Solvers(name, is_remote=True)
 
 
-def _take(solvers: _Solvers, problem: Problem, method: str, turn: Turn, pause: Pause) -> Outcome:
+def _take(
+    solvers: _Solvers, problem: SearchProblem, method: str, turn: SolverTurn, pause: Pause
+) -> TurnResult:
     pause()
     return solvers.take(problem, method, turn)

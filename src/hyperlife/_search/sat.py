@@ -6,22 +6,30 @@ import numpy as np
 
 from .._analysis.worker_process import WorkerDiedError, WorkerProcess
 from .._base.errors import ResourceError
-from .clauses import Description, Formula, take_here
-from .problem import FALSE, Count, Problem, Table, Truths, Variables, completable
-from .turns import Outcome, Piece, Turn
+from .clauses import ClauseSolver, Description, take_here
+from .problem import (
+    FALSE,
+    CountConstraint,
+    SearchProblem,
+    TableConstraint,
+    Truths,
+    VariableArray,
+    completable,
+)
+from .turns import SearchPiece, SolverTurn, TurnResult
 
 _MOST_DEATHS = 3  # of the processes that take one turn
-_BYTES_A_PROCESS, _BYTES_A_NEIGHBOUR = 50_000_000, 2500
+_BYTES_A_PROCESS, _BYTES_A_NEIGHBOUR = 50_000_000, 1500
 
 
 class SatSolver:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SearchProblem) -> None:
         self._problem = problem
         self._process: WorkerProcess | None = None
-        self._here: Formula | None = None  # where no process can be started
+        self._here: ClauseSolver | None = None  # where no process can be started
         self._is_closed = False
 
-    def take(self, turn: Turn) -> Outcome:
+    def take(self, turn: SolverTurn) -> TurnResult:
         for _ in range(_MOST_DEATHS):
             description = None
             if self._process is None and self._here is None:
@@ -29,7 +37,7 @@ class SatSolver:
                     self._process = WorkerProcess()
                     description = _described(self._problem)
                 except OSError:
-                    self._here = Formula(_described(self._problem))
+                    self._here = ClauseSolver(_described(self._problem))
             if self._here:
                 return self._here.take(turn._replace(effort=min(turn.effort, 0.1)))
             assert self._process
@@ -55,32 +63,37 @@ class SatSolver:
             process.close()
 
 
-def halves(problem: Problem, piece: Piece) -> tuple[Piece, Piece] | None:
+def halves(problem: SearchProblem, piece: SearchPiece) -> list[SearchPiece]:
     """Split on the cells in the middle of the sweep, which bear on the most others."""
     cells, depth = np.setdiff1d(problem.occupied, FALSE), len(piece.path)
     if depth >= len(cells):
-        return None
-    variable = int(
-        cells[np.argsort(abs(np.arange(len(cells)) - len(cells) // 2), stable=True)[depth]]
-    )
-    return Piece((*piece.path, 2 * variable), depth + 1), Piece(
-        (*piece.path, 2 * variable + 1), depth + 1
-    )
+        return [piece]
+    from_middle = np.argsort(abs(np.arange(len(cells)) - len(cells) // 2), stable=True)
+    variable = int(cells[from_middle[depth]])
+    return [SearchPiece((*piece.path, 2 * variable + value), depth + 1) for value in (0, 1)]
 
 
-def memory_for(problem: Problem) -> int:
-    """About how many bytes one solver takes."""
+def memory_for(problem: SearchProblem, solvers: int = 1) -> int:
+    """About how many bytes they take."""
     neighbours = sum(constraint.variables.size for constraint in problem.constraints)
-    return _BYTES_A_PROCESS + _BYTES_A_NEIGHBOUR * neighbours
+    return solvers * _BYTES_A_NEIGHBOUR * neighbours + (solvers - 1) * _BYTES_A_PROCESS
 
 
-def _described(problem: Problem) -> Description:
-    def literals(variables: Variables) -> list:  # type: ignore[type-arg]
+def _described(problem: SearchProblem) -> Description:
+    def literals(variables: VariableArray) -> list:  # type: ignore[type-arg]
         return list(np.where(variables == FALSE, -1, variables).tolist())
 
     parts = problem.constraints
-    tables = [(literals(t.variables), _clauses(t.allowed)) for t in parts if isinstance(t, Table)]
-    counts = [(literals(c.variables), c.birth, c.survival) for c in parts if isinstance(c, Count)]
+    tables = [
+        (literals(t.variables), _clauses(t.allowed))
+        for t in parts
+        if isinstance(t, TableConstraint)
+    ]
+    counts = [
+        (literals(c.variables), c.birth, c.survival)
+        for c in parts
+        if isinstance(c, CountConstraint)
+    ]
     return Description(
         problem.size, tables, counts, literals(problem.answer), literals(problem.occupied)
     )

@@ -12,14 +12,18 @@ from .._api.pattern import Pattern
 from .._base.arguments import progress_function, real_number, whole_number
 from .._base.errors import ResourceError
 from .._base.files import AnyPath, path_text
+from .._base.memory import Memory
 from .._cells import CellList, States, from_states
 from .._document import Document
 from .checkpoint import SearchCheckpoint
-from .question import Question
-from .race import BACKTRACKING, SAT, Goal, Race, Standing, Values
+from .question import SearchQuestion
+from .race import Goal, Race, RacePlan, Standing, Values
+from .sat import memory_for
+
+_SECONDS_BETWEEN_NEWS = 0.09
 
 
-class Options(TypedDict, total=False):
+class SearchOptions(TypedDict, total=False):
     """The keywords that `search` and `predecessors` share."""
 
     max_population: int | None
@@ -28,6 +32,7 @@ class Options(TypedDict, total=False):
     progress: Callable[[float], object] | None
     time_limit: float | None
     checkpoint: AnyPath | None
+    max_memory: int | str | None
 
 
 class Solutions:
@@ -35,7 +40,7 @@ class Solutions:
 
     def __init__(
         self,
-        question: Question,
+        question: SearchQuestion,
         *,
         max_population: int | None = None,
         threads: int | None = None,
@@ -43,6 +48,7 @@ class Solutions:
         progress: Callable[[float], object] | None = None,
         time_limit: float | None = None,
         checkpoint: AnyPath | None = None,
+        max_memory: int | str | None = None,
     ) -> None:
         check_workers(threads, scheduler)
         if max_population is not None:
@@ -52,6 +58,7 @@ class Solutions:
         self._question, self._max_population = question, max_population
         self._workers, self._time_limit = (threads, scheduler), time_limit
         self._progress: Callable[..., object] = progress_function(progress)
+        self._memory = Memory(max_memory)
         self._checkpoint = None if checkpoint is None else path_text(checkpoint)
 
     def __iter__(self) -> Iterator[Pattern]:
@@ -101,9 +108,10 @@ class Solutions:
         """Solutions as they come, and at the end their number."""
         started, question = monotonic(), self._question
         problem = question.problem(
-            any_place=goal in ("first", "smallest"),
+            wants_all=goal in ("all", "count"),
             any_phase=goal == "first" and self._max_population is None,
         )
+        self._memory.require(memory_for(problem), "The search")
         with ExitStack() as undo:
             standing, checkpoint = Standing(max_population=self._max_population), None
             if self._checkpoint is not None:
@@ -114,8 +122,11 @@ class Solutions:
                 yield self._checked(given.reshape(len(standing.given), -1))
             if standing.is_finished:
                 return standing.count
-            favoured = SAT if question.favours_sat(is_counting=goal == "count") else BACKTRACKING
-            race = Race(problem, goal, standing, favoured, keeps_answers=checkpoint is not None)
+            share = question.share_of_sat(is_counting=goal == "count")
+            race = Race(
+                problem, standing, RacePlan(goal, share, self._memory, checkpoint is not None)
+            )
+            next_news = 0.0
             for answers in undo.enter_context(closing(race.run(open_workers(*self._workers)))):
                 if len(answers) and goal != "count":
                     started -= monotonic()  # the caller's time is not the search's
@@ -123,7 +134,9 @@ class Solutions:
                     started += monotonic()
                 if checkpoint:
                     checkpoint.tick()
-                self._progress(standing.share_searched)
+                if monotonic() >= next_news:
+                    self._progress(standing.share_searched)
+                    next_news = monotonic() + _SECONDS_BETWEEN_NEWS
                 limit = self._time_limit
                 if limit is not None and monotonic() - started > limit and not standing.is_finished:
                     raise ResourceError(
