@@ -19,6 +19,9 @@ from PIL import Image, ImageSequence
 from support import ROOT, assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, animate, load
+from hyperlife._document import Document
+from hyperlife._drawing.images import film_for
+from hyperlife._drawing.look import Look
 from hyperlife._drawing.sampling import pixels_of, sample
 
 GLIDER = ".#. ..# ###"
@@ -458,3 +461,15 @@ def test_a_picture_of_a_run_in_one_dimension_is_its_space_time_diagram(tmp_path,
     assert len(diagram) == 10 and diagram.shape[1] >= 19
     last = frames_of(drawn(tmp_path, *arguments, suffix="gif"))[-1]
     assert np.array_equal(np.array(last.convert("L")) == 0, diagram)
+
+
+def test_a_shaded_diagram_keeps_one_scale_as_it_widens():
+    def line(generation, cells):
+        return Document(Pattern.from_array(cells)._cells, generation=generation)
+
+    # Half full and ever wider, so that each row is sampled at another zoom.
+    rows = [line(n, np.arange(width) % 2) for n, width in enumerate((64, 5000, 20_000))]
+    film = film_for(rows[0], "png", Look(), 2)
+    for row in rows:
+        film.add(row)
+    assert (film.scene(2).elements[0].tones[:, :2] == 255).all()

@@ -31,6 +31,7 @@ from .sampling import (
     sample,
     sample_states,
     tones,
+    unit_power,
 )
 from .scene import BLACK, PALETTES, WHITE, Colour, Colouring, Legend, Scene, evenly
 from .seams import joined_edges
@@ -244,7 +245,10 @@ class Film:
             rows = np.concatenate([self._placed(shot) for shot in self._shots], axis=2)
             is_inverted = np.array([shot.background for shot in self._shots], bool)
             if self._zoom:
-                rows[:, :, is_inverted] = rows.max() - rows[:, :, is_inverted]
+                # As shares of a pixel's cells, whatever zoom each was sampled at.
+                powers = [unit_power(shot.zoom) - self._zoom for shot in self._shots]
+                rows = np.ldexp(rows, np.clip(powers, -100, 100)[:, None]).clip(0, 1)
+                rows[:, :, is_inverted] = 1 - rows[:, :, is_inverted]
                 cuts = np.arange(0, len(self), self._rows_merged(self._zoom))
                 heights = np.diff(cuts, append=len(self))[:, None]
                 rows = np.add.reduceat(rows, cuts, axis=2) / heights

@@ -65,6 +65,11 @@ def sample(cells: Cells, box: Box, zoom: int) -> Samples:
     return samples
 
 
+def unit_power(zoom: int) -> int:
+    """A sample of 1 at this zoom stands for 2 to this power of cells."""
+    return 2 * zoom if zoom > _MOST_BYTE_ZOOM else 0
+
+
 def sample_states(cells: Cells, box: Box) -> NDArray[np.uint8]:
     """As `sample` with a cell to a pixel, but each is the cell's state."""
     return cells.state_window(box).reshape(lengths(four_axes(box))[::-1])
