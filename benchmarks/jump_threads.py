@@ -9,7 +9,9 @@ work / P + span. That leaves out waits for memory, and for other cores' caches.
 import os
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean
+from unittest.mock import patch
 
 import numpy as np
 
@@ -89,8 +91,8 @@ def replay_jump(
 
 
 def work_and_span(workload: Workload) -> tuple[int, int]:
-    settings, stepper, *_ = inside(workload.universe(threads=1))
-    engine = HashLifeEngine(stepper.cells(), settings)
+    own = inside(workload.universe(threads=1))
+    engine = HashLifeEngine(own.stepper.cells(), own.settings)
     engine._streams = None
     replay, span = Replay(finishes=np.zeros(2**25, dtype_of(Finish))), 0
     run = link(object_code([replay_jump], engine._rule.form))["replay_jump"]
@@ -110,7 +112,9 @@ def processor_seconds(workload: Workload, threads: int) -> float:
     for thread in os.listdir("/proc/self/task"):
         os.sched_setaffinity(int(thread), {min(cores)})
     started = time.process_time()
-    universe.step(workload.generations)
+    # The ordinary pool has no more threads than the machine has cores.
+    with ThreadPoolExecutor(threads) as pool, patch("hyperlife._base.threads._pool", lambda: pool):
+        universe.step(workload.generations)
     seconds = time.process_time() - started
     for thread in os.listdir("/proc/self/task"):
         os.sched_setaffinity(int(thread), cores)

@@ -187,7 +187,8 @@ def _step_here(group: str, name: str, give_up: str, options: str) -> None:
     chosen = json.loads(options)
     how = chosen.pop("specialised", None)
     universe = specialised(workload.universe(**chosen), how)
-    settings, stepper, *_ = inside(universe)  # its seconds leave out loading and compiling kernels
+    own = inside(universe)
+    settings, stepper = own.settings, own.stepper  # whose seconds leave out compiling
     has_range = settings.phases[0].neighbourhood.range > 1
     if has_range and (form := ranged.form_of(settings.phases, settings.space.dimensions)):
         load_kernels(ranged.KERNEL, form)  # a run would start without it

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import numpy as np
@@ -108,6 +109,9 @@ def eager(monkeypatch):
     monkeypatch.setattr(jumps, "SHARED_LEVELS", (1, 1, 1, 1))
     monkeypatch.setattr(store, "_LEAST_SHARED", 100)
     monkeypatch.setattr(store, "_FIRST_CAPACITY", dict.fromkeys(store._FIRST_CAPACITY, 512))
+    with ThreadPoolExecutor(8) as pool:  # however few cores there are
+        monkeypatch.setattr("hyperlife._base.threads._pool", lambda: pool)
+        yield
 
 
 @pytest.mark.parametrize("threads", range(1, 9))
