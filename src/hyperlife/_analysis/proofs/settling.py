@@ -67,7 +67,7 @@ class Run:
                 watch = max(watch, min(2 * self.limit, _LONGEST_LAST_WATCH))
             if universe.population > peak:
                 watch = min(watch, _LONGEST_WATCH_OF_GAINS if or_grow else _LONGEST_WATCH_OF_GROWTH)
-            populations = [universe.population for _ in self._generations(watch)]
+            populations = list(self._generations(watch))
             if self.exploded:
                 return None
             peak = max(peak, *populations)
@@ -135,7 +135,7 @@ class Run:
         self.marks.append(inside(universe).document())
         for doubling in count():
             mark = inside(universe).document()  # Brent's way
-            for period in self._generations(min(2**doubling, self.limit + 1)):
+            for period, _ in enumerate(self._generations(min(2**doubling, self.limit + 1))):
                 if period and (shift := _shift(mark, universe)):
                     return self._first_to_return(period), period, shift
             if self.exploded or 2**doubling > 2 * self.limit:
@@ -199,13 +199,13 @@ class Run:
         return [frame_of(inside(universe).stepper.cells()) for _ in self._generations(generations)]
 
     def _generations(self, generations: int) -> Iterator[int]:
-        """Stop at this generation and at each of the next, unless the pattern explodes."""
+        """Stop at this generation and each of the next with its population, until it explodes."""
         for done in range(generations + 1):
             if done:
                 inside(self.universe).stepper.expect(generations - done + 1)
                 self.universe.step(progress=self.progress)
-            yield done
-            if self.exploded:
+            yield (population := self.universe.population)
+            if population > self.max_population:
                 return
 
 
