@@ -3,6 +3,7 @@
 import math
 
 from ..._cells import MAX_LISTED, Cells
+from ..._stencils.scope import is_life
 from ..base import EngineKind, Job, Settings, finite
 from ..padded import padded_cells
 from .board import is_one_array
@@ -27,7 +28,8 @@ def pace(job: Job, settings: Settings) -> float:
     if not transition.has_b0:
         cells = min(cells, (job.population + 8) * (_CELLS_AROUND_EACH * reach // 2) ** dimensions)
     if is_one_array(settings, job.population):
-        return 5e-6 * dimensions + 2e-10 * dimensions * padded_cells(settings.space, 1)
+        a_cell = 1e-10 * dimensions + (0 if is_life(transition) else 4e-10)
+        return 3e-6 * dimensions + a_cell * padded_cells(settings.space, 1)
     return 2e-5 * dimensions + 4e-10 * dimensions * transition.effort * finite(cells)
 
 
