@@ -9,7 +9,7 @@ from hyperlife._api.universe import inside
 from hyperlife._base.memory import Memory
 from hyperlife._compiler import KernelError, Readiness, demand
 from hyperlife._engines.auto import chooser, stepper
-from hyperlife._engines.auto.policy import Running, Situation, choose
+from hyperlife._engines.auto.policy import Headway, Running, Situation, choose, pace_ahead
 from hyperlife._engines.base import Job, Settings
 from hyperlife._engines.catalogue import PLAIN, kind_of, make
 from hyperlife._space import Space
@@ -46,6 +46,7 @@ SOUP = situation(PLANE, 2_000_000, (2048, 2048), 10_000)
         (situation(BOARD, 5, (10**6, 10**6), 1000), "sparse"),
         (situation(BOARD, 2_000_000, (256, 256, 256), 1), "dense"),
         (situation(PLANE, 36, (36, 9), 65_000), "hashlife"),
+        (situation(PLANE, 10, (10**9, 10**9), 2**34), "hashlife"),
     ],
 )
 def test_first_choices(now, engine):
@@ -84,14 +85,34 @@ def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
     slow = situation(PLANE, 2_000_000, (2048, 2048), 10**5, running=Running("tiles", 0.3, 2e-5))
     assert choose(slow) == "hashlife"
     assert choose(slow._replace(running=Running("tiles", 0.3, 1e-6))) == "tiles"
-    assert choose(slow._replace(failed_trial=1.0)) == "tiles"
+    assert choose(slow._replace(failed_trial=Running("hashlife", 1.0, 1e-4))) == "tiles"
     for seconds, pace, engine in [
         (0.3, 1e-2, "hashlife"),
         (5, 1e-2, "tiles"),
         (5, 1e-6, "hashlife"),
     ]:
         trial = slow._replace(running=Running("hashlife", seconds, pace), paces={"tiles": 2e-5})
-        assert choose(trial) == engine
+        assert choose(trial._replace(measured=["tiles"])) == engine
+
+
+def test_hashlife_is_not_given_up_for_an_estimate_that_is_only_a_few_times_better():
+    now = situation(["tiles"], 10**5, (10**6, 10**6), 10**5)._replace(paces={"tiles": 1e-5})
+    assert choose(now._replace(running=Running("hashlife", 5.0, 1e-4))) == "hashlife"
+    assert choose(now._replace(running=Running("hashlife", 5.0, 1e-3))) == "tiles"
+
+
+def test_hashlife_comes_back_at_once_if_its_rival_proves_far_slower():
+    lost = Running("hashlife", 1.0, 1e-5)
+    now = situation(["tiles"], 10**6, (2048, 2048), 10**5, failed_trial=lost)
+    assert choose(now._replace(running=Running("tiles", 0.1, 1e-5))) == "tiles"
+    assert choose(now._replace(running=Running("tiles", 0.1, 1e-3))) == "hashlife"
+
+
+def test_jumps_that_keep_doubling_are_expected_to_go_on_so():
+    ahead = 10**6 - 1000
+    assert pace_ahead(Headway(1.0, 500), Headway(2.0, 1000), ahead) == pytest.approx(2e-3)
+    assert pace_ahead(Headway(), Headway(2.0, 1000), ahead) == pytest.approx(2e-3)
+    assert pace_ahead(Headway(1.0, 1), Headway(2.0, 1000), ahead) * ahead == pytest.approx(2.0)
 
 
 def test_a_run_that_far_outlasts_the_settling_of_a_soup_moves_to_hashlife_early():
@@ -100,7 +121,13 @@ def test_a_run_that_far_outlasts_the_settling_of_a_soup_moves_to_hashlife_early(
         return choose(situation(PLANE, population, (3000, 3000), jump, running=running, **more))
 
     assert ash() == "hashlife"
-    assert ash(jump=8000) == ash(900_000) == ash(900, pace=2e-6) == ash(failed_trial=0.1) == "tiles"
+    assert (
+        ash(jump=8000)
+        == ash(900_000)
+        == ash(900, pace=2e-6)
+        == ash(failed_trial=Running("hashlife", 0.1, 1))
+        == "tiles"
+    )
 
 
 def test_a_plane_that_is_all_awake_moves_to_the_dense_engine():

@@ -24,7 +24,7 @@ class Chooser:
         )
         self._misses_kernel = False
         self.failed: dict[str | None, HyperlifeError] = {}  # the engines that gave up, and why
-        self.failed_trial = 0.0
+        self.failed_trial = Running()
         # How many times slower than its estimate each engine was, when it last ran.
         self._surprises: dict[str, float] = {}
 
@@ -61,10 +61,11 @@ class Chooser:
             by_trial=tried[0] if tried else None,
             has_compiled_rival=bool(compiled),
             failed_trial=self.failed_trial,
+            measured=self._surprises,
         )
         name = policy.choose(now) if is_free else self._choose_at_a_price(now, settings)
         if running.name == now.by_trial != name:
-            self.failed_trial = running.seconds
+            self.failed_trial = running
         return name
 
     def _specialist(

@@ -4,7 +4,7 @@ The prices are seconds on one core of a recent x86 machine. Only their ratios ma
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from ..base import Job, finite
@@ -23,6 +23,16 @@ _FIRST_TRIAL = 1.0
 _SETTLING_GENERATIONS, _SECONDS_A_CELL = 4000, 3e-7
 # Moving costs a copy of the cells, so another engine has to be clearly better.
 _CLEARLY = 1.5
+# Streams of ships keep all space awake, so an engine that has not run may be so much slower.
+_DOUBT = 16
+
+
+class Headway(NamedTuple):
+    seconds: float = 0.0
+    generations: int = 0
+
+    def since(self, earlier: "Headway") -> "Headway":
+        return Headway(self.seconds - earlier.seconds, self.generations - earlier.generations)
 
 
 class Running(NamedTuple):
@@ -44,12 +54,17 @@ class Situation(NamedTuple):
     running: Running = Running()
     is_tree: bool = False
     has_compiled_rival: bool = True
-    failed_trial: float = 0.0  # the seconds of the last trial that was given up
+    failed_trial: Running = Running()  # the last that was given up
+    measured: Container[str] = ()  # the engines whose pace has been seen in this run
 
 
 def choose(now: Situation) -> str:
     best, seconds = cheapest(now)
-    return now.by_trial if now.by_trial and _wants_trial(now, now.by_trial, seconds) else best
+    if not now.by_trial:
+        return best
+    if best and now.running.name == now.by_trial and best not in now.measured:
+        seconds += (_DOUBT - 1) * _stepping(now, best)
+    return now.by_trial if _wants_trial(now, now.by_trial, seconds) else best
 
 
 def cheapest(now: Situation) -> tuple[str, float]:
@@ -64,7 +79,20 @@ def cheapest(now: Situation) -> tuple[str, float]:
 
 
 def is_long(job: Job) -> bool:
-    return job.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * max(job.size))
+    """A few cells far apart are no wider, to an engine that skips, than if they were together."""
+    return job.jump >= max(_LONG_RUN, _RUN_TO_WIDTH * min(max(job.size), job.population))
+
+
+def pace_ahead(earlier: Headway, now: Headway, horizon: int) -> float:
+    """Of an engine that skips, whose time may grow as only a small power of the generations."""
+    generations, ahead = finite(max(1, now.generations)), finite(max(1, horizon))
+    power = 1.0
+    if earlier.seconds > 0 and 0 < earlier.generations <= generations / 2:
+        growth = math.log(now.seconds / earlier.seconds, generations / finite(earlier.generations))
+        if growth > 1:
+            return min(growth, 3) * now.seconds / generations
+        power = growth
+    return now.seconds * math.expm1(power * math.log1p(ahead / generations)) / ahead
 
 
 def _stepping(now: Situation, name: str) -> float:
@@ -78,14 +106,16 @@ def _stepping(now: Situation, name: str) -> float:
 
 def _wants_trial(now: Situation, name: str, otherwise: float) -> bool:
     """Its time cannot be foreseen, so it is tried, and kept while it keeps up."""
-    job, running = now.job, now.running
+    job, running, failed = now.job, now.running, now.failed_trial
     if not now.paces:
         return True
     if running.name == name:
         keeps_up = (running.pace or 0) * finite(job.horizon) < otherwise
-        patience = max(_FIRST_TRIAL, 2 * now.failed_trial)
+        patience = max(_FIRST_TRIAL, 2 * failed.seconds)
         return keeps_up or running.seconds < min(patience, _TRIAL_SHARE * otherwise)
-    if _TRIAL_SHARE * running.seconds < now.failed_trial:
+    if failed.pace and failed.pace * finite(job.horizon) * _CLEARLY**2 < otherwise:
+        return True  # it lost to an estimate that has not held
+    if _TRIAL_SHARE * running.seconds < failed.seconds:
         return False
     # Even where nothing repeats, its compiled leaves are about as quick as NumPy.
     if not now.has_compiled_rival or is_long(job):

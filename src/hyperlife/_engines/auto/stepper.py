@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from time import perf_counter
-from typing import NamedTuple
 
 from ..._base.caching import cached_property
 from ..._base.clock import loading_seconds
@@ -15,7 +14,7 @@ from ..base import SECONDS_A_CALL, Engine, Job, Settings, finite
 from ..catalogue import check_engine, kind_of, make
 from ..light.engine import LightEngine, OutgrownError
 from .chooser import Chooser
-from .policy import Running
+from .policy import Headway, Running, pace_ahead
 from .repeats import Repeats
 
 _FIRST_REVIEW = 0.02  # seconds into a stint
@@ -82,19 +81,12 @@ class _Resting:
         return self.held
 
 
-class _Mark(NamedTuple):
-    """A point in a stint."""
-
-    seconds: float = 0.0
-    generations: int = 0
-
-
 class _Stint:
     """One engine's turn."""
 
     seconds = next_review = 0.0
     # Since when the caller's steps have been about as long as now, and the choice's last review.
-    steady_since = reviewed = _Mark()
+    steady_since = reviewed = Headway()
     last_pace: float | None = None  # of the engine's last call
     skips = False  # whether the engine skips through time by itself
 
@@ -102,15 +94,17 @@ class _Stint:
         self.name, self.engine, self.first_generation = name, engine, first_generation
 
     @property
-    def now(self) -> _Mark:
-        return _Mark(self.seconds, self.engine.elapsed)
+    def now(self) -> Headway:
+        return Headway(self.seconds, self.engine.elapsed)
 
-    def running(self) -> Running:
+    def running(self, horizon: int) -> Running:
         """The generations of an engine that skips come in lumps, so it is given a longer view."""
-        since = self.steady_since if self.skips else self.reviewed
-        generations = finite(max(1, self.engine.elapsed - since.generations))
-        pace = (self.seconds - since.seconds) / generations or None
-        return Running(self.name, self.seconds - self.steady_since.seconds, pace)
+        steady, recent = self.now.since(self.steady_since), self.now.since(self.reviewed)
+        if self.skips:
+            pace = pace_ahead(self.reviewed.since(self.steady_since), steady, horizon)
+        else:
+            pace = recent.seconds / finite(max(1, recent.generations))
+        return Running(self.name, steady.seconds, pace or None)
 
 
 class Stepper:
@@ -215,7 +209,7 @@ class Stepper:
             self._usual_length, stint.steady_since = length, stint.now
             stint.next_review = stint.seconds + (0 if is_longer else _FIRST_REVIEW)
             if is_longer:
-                self._chooser.failed_trial = 0.0
+                self._chooser.failed_trial = Running()
 
     def _skip_repeats(self, repeats: Repeats, goal: int) -> None:
         turns = (goal - self.generation) // repeats.period
@@ -281,15 +275,17 @@ class Stepper:
         self._repeats = self._repeats or Repeats(self.settings, cells.population)
         if name == "auto":
             job = self._job(cells, jump)
-            name = self._chooser.choose(cells, settings, job, self._stint.running())
+            name = self._chooser.choose(cells, settings, job, self._stint.running(job.horizon))
+        wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
         if name != self._stint.name or isinstance(self._stint.engine, _Resting):
+            wait = _FIRST_REVIEW  # it was chosen on an estimate
             # The old engine goes first, so that the two never hold memory together.
             self._stint = _Stint(name, _Resting(cells), self.generation)
             self._stint.engine = make(name, cells, settings)
             self._stint.skips = kind_of(name).is_judged_by_trial
         stint = self._stint
-        wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
-        wait = math.inf if kind_of(name).excels else max(wait, stint.running().seconds / 2)
+        steady = stint.now.since(stint.steady_since)
+        wait = math.inf if kind_of(name).excels else max(wait, steady.seconds / 2)
         stint.next_review, stint.reviewed = stint.seconds + wait, stint.now
 
     def _job(self, cells: Cells, jump: int) -> Job:
