@@ -1,11 +1,15 @@
-"""Running a census in the background, and watching its results file."""
+"""Running a census or a Dask cluster in the background, and watching a results file."""
 
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing, contextmanager, suppress
 
 from support import COMMAND
+
+DASK = (sys.executable, "-m", "dask")
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
 def soups_in(path):
@@ -33,3 +37,20 @@ def running(*command):
 
 def running_census(*flags):
     return running(*COMMAND, "census", *flags)
+
+
+def wait_for_log(process, words):
+    return next(line for line in process.stderr if words in line)
+
+
+@contextmanager
+def scheduler(dask=DASK):
+    with running(*dask, "scheduler", *LOOPBACK, "--port", 0) as process:
+        yield process, wait_for_log(process, "Scheduler at:").split()[-1]
+
+
+@contextmanager
+def worker(address):
+    with running(*DASK, "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny") as process:
+        wait_for_log(process, "Registered to:")
+        yield process

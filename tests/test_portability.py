@@ -32,6 +32,7 @@ SOUP = Pattern.random((150, 70), 0.35, seed=1)
 SOLID = Pattern.random((70, 9, 8), 0.2, seed=1)
 
 CENSUS = "_analysis.settler.kernel"
+SEARCH = "_search.kernel"
 # For each kernel's module under `_engines`: the engine that uses it, and a universe.
 STEPPED = {
     "dense.plane_kernel": ("dense", SOUP, {"edges": "wrap", "threads": 2}),
@@ -108,6 +109,12 @@ def test_the_streams_engine_agrees_with_numpy():
     assert engine._now.streams and universe.pattern == SOUP.after(65, engine="general")
 
 
+def test_both_methods_of_search_give_the_known_answers():
+    assert hyperlife.search((7, 8), threads=2).count() == 683_295 and has_run(SEARCH)
+    target = SOUP.crop([range(16)] * 2).after(4)  # too large for backtracking
+    assert hyperlife.predecessors(target).first().after() == target
+
+
 def test_every_kernel_has_a_job_here():
     kernels = {
         ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
@@ -116,6 +123,7 @@ def test_every_kernel_has_a_job_here():
     }
     assert kernels == {
         CENSUS,
+        SEARCH,
         plan.KERNEL,
         light.KERNEL,
         streams.KERNEL,

@@ -5,39 +5,26 @@ import os
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 
 import pytest
-from census_support import running, running_census, soups_in, wait_for
+from census_support import (
+    running_census,
+    scheduler,
+    soups_in,
+    wait_for,
+    worker,
+)
 from support import assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, census
 from hyperlife._analysis import dask_workers
 
-DASK = (sys.executable, "-m", "dask")
 IMPATIENT_DASK = """
 import dask, dask.__main__
 dask.config.set({"distributed.scheduler.allowed-failures": 0})
 dask.__main__.main()
 """
-LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-
-
-def wait_for_log(process, words):
-    return next(line for line in process.stderr if words in line)
-
-
-@contextmanager
-def scheduler(dask=DASK):
-    with running(*dask, "scheduler", *LOOPBACK, "--port", 0) as process:
-        yield process, wait_for_log(process, "Scheduler at:").split()[-1]
-
-
-@contextmanager
-def worker(address):
-    with running(*DASK, "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny") as process:
-        wait_for_log(process, "Registered to:")
-        yield process
 
 
 def test_a_cluster_gives_the_same_census_even_when_a_worker_is_killed(tmp_path, monkeypatch):
