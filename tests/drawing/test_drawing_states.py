@@ -54,7 +54,7 @@ def test_an_svg_has_the_rules_own_colours_and_a_key(tmp_path):
     squares = {path.get("fill"): path.get("d").count("M") for path in paths}
     assert squares == {"#286ef0": 1, "#e14632": 1, "#e1af28": 3}
     assert {swatch.get("fill") for swatch in svg.iter(f"{SVG}polygon")} == set(squares)
-    assert {"1", "2", "3"} <= set(words(svg))
+    assert {"1 head", "2 tail", "3 wire"} <= set(words(svg))
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
