@@ -10,8 +10,9 @@ import click
 
 from .. import _formats
 from .._api.universe import Universe
+from .._base.arguments import parse_count
 from .._base.errors import BadValueError, PathError
-from .._base.text import parse_count, printable, quoted
+from .._base.text import printable, quoted
 from .._document import Document
 from .._engines.catalogue import ENGINE_NAMES
 from .._space import EDGES

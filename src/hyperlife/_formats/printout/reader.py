@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ..._base.arguments import MAX_GENERATIONS
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
-from ..._base.text import MAX_GENERATIONS, brief, printable, quoted
+from ..._base.text import brief, printable, quoted
 from ..._cells import CellList, Cells, from_listed
 from ..._cells.base import narrowed
 from ..._document import Document

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._api.universe import Universe
+from ..._base.arguments import generation_count
 from ..._base.errors import BadValueError
-from ..._base.text import brief, digits, generation_count, printable
+from ..._base.text import brief, digits, printable
 from ..._formats.plain import board
 from ..._text import decoding
 from ..._text.printouts.assembly import readings
