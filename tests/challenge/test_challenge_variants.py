@@ -128,3 +128,19 @@ def test_every_two_state_family_is_played_as_it_is_run(rule, dimensions, data, e
     universe.step(generations)
     reply = protocol.frame(board, board.advance(asked.cells, asked.generations))
     assert reply == in_layers(set(universe.pattern), size)
+
+
+@pytest.mark.parametrize(("number", "edges"), [(30, "wrap"), (45, "dead")])
+def test_a_line_is_a_board_of_one_row(number, edges):
+    row = "#..##.#.."
+    line = Universe(row, rule=f"W{number}", edges=edges)
+    line.step(5)
+    reader = protocol.Puzzles()
+    reader.feed(protocol.header(1, 5) + drawn(set(Pattern(row)), 9, 1))
+    puzzle = reader.next()
+    board = Variant.of(line.rule, edges).board(*puzzle.size)
+    *_, answer = board.advance_in_slices(puzzle.cells, 5)
+    assert protocol.frame(board, answer) == drawn({(x, 0) for (x,) in line.pattern}, 9, 1)
+    options = ("-d", 1, "--rule", line.rule, "--edges", edges, "--rounds", 2, "--pause", 0)
+    with Server(*options) as server:
+        assert play("127.0.0.1", server.port, rule=line.rule, edges=edges).won

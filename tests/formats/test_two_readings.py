@@ -6,6 +6,7 @@ import os
 import numpy as np
 import pytest
 from formats_support import GLIDER, png_bytes, read
+from support import CASES
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
 from hyperlife._cli.group import dispatch
@@ -167,3 +168,28 @@ def test_a_file_that_loses_nothing_runs_in_place(name):
     for _ in range(2):
         assert dispatch(["run", name, "-n", "4", "-o", name, "--count"]) == 0
     assert load(name).pattern == GLIDER.shift(2, 2)
+
+
+def test_a_rule_file_is_not_replaced_with_the_cells():
+    put("mine.txt", table := TABLE.format("Mine"))
+    for command in (["convert", "glider", "mine.txt"], ["run", "glider", "-o", "mine.txt"]):
+        assert dispatch([*command, "--rule", "mine.txt"]) == 2
+    assert content_of("mine.txt").decode() == table
+
+
+def test_coordinates_with_exponents_are_no_grid():
+    assert set(read("4E+00,2\n5E+00,2\n3E+00,3\n", "a.csv").pattern) == {(4, 2), (5, 2), (3, 3)}
+
+
+def test_load_takes_the_format_as_its_second_argument():
+    assert load(put("a.csv", "bo$2bo$3o!"), "rle").pattern == GLIDER
+
+
+@pytest.mark.parametrize("name", ["digits-beside-a-list", "wolfram"])
+def test_a_released_checkpoint_resumes(name, capsys):
+    rule = ["-d", "3", "--rule", "B1,4/S13..26"] if name != "wolfram" else ["--rule", "W30"]
+    put("c.hyperlife", (CASES / "released" / f"{name}.hyperlife").read_bytes())
+    assert (
+        dispatch(["run", "glider", *rule, "-n", "2", "--checkpoint", "c.hyperlife", "--count"]) == 0
+    )
+    assert "Resuming from generation 1" in capsys.readouterr().err

@@ -15,7 +15,12 @@ from .variant import Variant
 Interval = int | tuple[int, int] | range  # a number, or a pair with both ends included
 
 # The lengths and the generations, by dimensions. A plain Python player can keep up with these.
-DEFAULTS = {2: ((8, 32), (16, 64)), 3: ((6, 12), (4, 16)), 4: ((4, 6), (2, 8))}
+DEFAULTS = {
+    1: ((16, 64), (16, 64)),
+    2: ((8, 32), (16, 64)),
+    3: ((6, 12), (4, 16)),
+    4: ((4, 6), (2, 8)),
+}
 _DENSITY_BITS = 16
 
 
@@ -35,12 +40,16 @@ class Ranges:
         depth: Interval | None = None,
         dimensions: int = 2,
     ) -> "Ranges":
-        if depth is not None and dimensions == 2:
+        if depth is not None and dimensions <= 2:
             raise BadValueError("A depth is for boards of 3 or 4 dimensions.")
+        if dimensions == 1:
+            if height not in (None, 1, (1, 1)):
+                raise BadValueError("A line is a board of one row, so it takes no height.")
+            height = 1
         usual_length, usual_generations = DEFAULTS[dimensions]
         spans = [(width, "The width"), (height, "The height"), *[(depth, "The depth")] * 2]
         ranges = cls(
-            tuple(_range(span, usual_length, what) for span, what in spans[:dimensions]),
+            tuple(_range(span, usual_length, what) for span, what in spans[: max(2, dimensions)]),
             _range(generations, usual_generations, "The number of generations"),
         )
         if max(ranges.largest) > MAX_FRAME_BYTES or board_bytes(ranges.largest) > MAX_FRAME_BYTES:

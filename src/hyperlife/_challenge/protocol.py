@@ -116,7 +116,7 @@ class _Round:
         if size:
             self.size = tuple(int(length or 0) for length in size.split(b"x"))
             self.variant = Variant(Rule(with_commas(rule.decode())), edges.decode(), len(self.size))
-            if 0 in self.size:
+            if 0 in self.size or len(self.size) < 2:
                 raise BadValueError(f"The header's size, {size.decode()}, is not a board's.")
             if board_bytes(self.size) > MAX_FRAME_BYTES:
                 raise BadValueError("The board is past the limit of 16 MiB.")

@@ -7,7 +7,17 @@ from .._base.arguments import one_of, whole_number
 from .._base.errors import BadValueError
 from .._base.text import brief, quoted
 from .._engines.light.bitboard import Bitboard, PackedBoard
-from .._rules import Rule, check_rule, is_life_like, is_spatial, surface_of, transition_of
+from .._rules import (
+    Rule,
+    along_rows,
+    check_rule,
+    in_form,
+    is_life_like,
+    is_linear,
+    is_spatial,
+    surface_of,
+    transition_of,
+)
 from .._space import Space, spell_size
 
 EDGES = ("dead", "wrap")
@@ -23,9 +33,11 @@ class Variant:
 
     def __post_init__(self) -> None:
         one_of(self.edges, "A challenge board's edges", EDGES)
-        if whole_number(self.dimensions, "The number of dimensions") not in DIMENSIONS:
+        allowed = (1,) * is_linear(self.rule) + DIMENSIONS
+        if whole_number(self.dimensions, "The number of dimensions") not in allowed:
             raise BadValueError(
-                f"A challenge board has 2, 3 or 4 dimensions, not {brief(self.dimensions)}."
+                "A challenge board has 2, 3 or 4 dimensions, or 1 under a rule such as Rule 30, "
+                f"not {brief(self.dimensions)}."
             )
         transition = transition_of(self.rule)
         if transition.states != 2:
@@ -38,7 +50,8 @@ class Variant:
                 f"The challenge deals its own boards, so the surface in {quoted(str(self.rule))} "
                 "is not supported. Leave it off, and choose dead or wrap edges."
             )
-        check_rule(self.rule, Space(self.dimensions, self.edges, (1,) * self.dimensions))
+        space = Space(self.dimensions, self.edges, (1,) * self.dimensions)
+        check_rule(in_form(self.rule, self.dimensions), space)
 
     @classmethod
     def of(cls, rule: Rule, edges: str, dimensions: int | None = None) -> "Variant":
@@ -48,11 +61,15 @@ class Variant:
         return cls(rule, edges, dimensions)
 
     def board(self, *size: int) -> PackedBoard:
-        if len(size) != self.dimensions:
-            return replace(self, dimensions=len(size)).board(*size)
-        transition, wrap = transition_of(self.rule), self.edges == "wrap"
+        """A line travels as a board of one row."""
+        size += (1,) * (2 - len(size))
+        dimensions = 1 if size[1:] == (1,) and is_linear(self.rule) else len(size)
+        if dimensions != self.dimensions:
+            return replace(self, dimensions=dimensions).board(*size)
+        rule = along_rows(self.rule) if dimensions == 1 else self.rule
+        transition, wrap = transition_of(rule), self.edges == "wrap"
         if len(size) == 2 and is_life_like(transition):
-            return Bitboard(size[0], size[1], self.rule, wrap=wrap)
+            return Bitboard(size[0], size[1], rule, wrap=wrap)
         self.check_size(size)
         from .array_board import ArrayBoard
 

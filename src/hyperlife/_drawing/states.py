@@ -6,14 +6,12 @@ from functools import lru_cache
 
 from .._base.errors import HyperlifeError
 from .._base.text import printable
-from .._rules import LIFE, Counts, Rule, source_of, transition_of
-from .._rules.lookup import Lookup
+from .._rules import LIFE, Rule, source_of, transition_of
 from .._rules.notations.sections import is_rule_file, sections
 from .scene import BLACK, PALETTES, WHITE, Colour, Theme, mix
 
 # For a rule whose colours would vanish on ours: rule files choose them for Golly's dark grey.
 _GROUND_OF_RULE_FILES = (48, 48, 48)
-_WIREWORLD = {0: "empty", 1: "head", 2: "tail", 3: "wire"}
 _GOLDEN_TURN = 0.382  # between hues, so that no two states are near each other for long
 
 
@@ -25,7 +23,7 @@ def has_state_colours(rule: Rule) -> bool:
 def state_colours(rule: Rule | str | None, states: int, theme: str = "light") -> list[Colour]:
     """A colour for each of at least `states` states, from state 0: the rule's own if it has any."""
     transition = transition_of(known_rule(rule))
-    ages = isinstance(transition, Counts | Lookup) and transition.states >= states
+    ages = transition.ages and transition.states >= states
     usual = _usual(max(states, transition.states), ages, PALETTES[theme])
     own = dict(transition.colours)
     if 0 not in own and any(_looks_like(colour, usual[0]) for colour in own.values()):
@@ -45,10 +43,9 @@ def _names_in(source: str) -> dict[int, str]:
 
 def state_names(rule: Rule) -> list[str]:
     """A word for each state, where there is one."""
-    if isinstance(transition_of(rule), Counts | Lookup):
+    if transition_of(rule).ages:
         return ["dead", "alive", "ageing", *[""] * rule.states][: rule.states]
     names = _names_in(source) if is_rule_file(source := source_of(rule)) else {}
-    names = names or (_WIREWORLD if str(rule) == "WireWorld" else {})
     return [names.get(state, "") for state in range(rule.states)]
 
 

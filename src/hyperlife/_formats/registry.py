@@ -36,7 +36,6 @@ class Format(NamedTuple):
     is_binary: bool = False
     reads: bool = True
     writes: bool = True
-    has_comments: bool = False
 
     @property
     def codec(self) -> Codec:
@@ -63,23 +62,16 @@ FORMATS = (
     Format("picture", "plain.picture", drops=_UNPLACED),
     Format("printout", "printout.printout", "", "Printout from hyperlife", "table"),
     Format("board", "plain.board"),  # a reply in the challenge, which nobody expects to hold more
-    Format("rle", "golly.rle", "rle", _SIZES, has_comments=True),
-    Format("cells", "plain.plaintext", "cells", drops=_UNPLACED, has_comments=True),
-    Format(
-        "life105",
-        "golly.life105",
-        "lif life",
-        r"# ?Life +1\.05",
-        "table generation",
-        has_comments=True,
-    ),
+    Format("rle", "golly.rle", "rle", _SIZES),
+    Format("cells", "plain.plaintext", "cells", drops=_UNPLACED),
+    Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "table generation"),
     Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
-    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *=", has_comments=True),
-    Format("ndrle", "golly.ndrle", "ndrle", has_comments=True),
+    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
+    Format("ndrle", "golly.ndrle", "ndrle"),
     Format("csv", "plain.table", "csv tsv", _AXES, "rule board background generation"),
-    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table", has_comments=True),
+    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table"),
     Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
-    Format("json", "plain.json_file", "json", has_comments=True),
+    Format("json", "plain.json_file", "json"),
     Format("coordinates", "plain.coordinates", writes=False),
     Format("dblife", "golly.dblife", "", r"(?:\d*+[hjkl])*+@![ \t]*$", writes=False),
     Format(
@@ -91,14 +83,7 @@ FORMATS = (
         is_binary=True,
     ),
     Format("png", "binary.png", "png", r"\x89PNG", is_binary=True),
-    Format(
-        NATIVE,
-        "binary.native",
-        NATIVE,
-        rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}",
-        is_binary=True,
-        has_comments=True,
-    ),
+    Format(NATIVE, "binary.native", NATIVE, rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}", is_binary=True),
     _solid("vox", "vox"),
     _solid("vti", "vti", drops="", is_binary=False),
     _solid("glb", "mesh:GLB"),
@@ -109,6 +94,7 @@ FORMATS = (
 )
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 _BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}
+HOLD_COMMENTS = ("rle", "cells", "life105", "rle3", "ndrle", "macrocell", "json", NATIVE)
 # A file of such a name would not open in the programs that expect it.
 FOREIGN_SUFFIXES = (
     *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),

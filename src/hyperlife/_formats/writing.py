@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, file_error, path_text, replacing
 from .._base.text import printable
-from .registry import FOREIGN_SUFFIXES, format_by_suffix, format_named, suffix_of
+from .registry import FOREIGN_SUFFIXES, HOLD_COMMENTS, format_by_suffix, format_named, suffix_of
 
 if TYPE_CHECKING:
     from .._document import Document
@@ -46,12 +46,11 @@ def lost_in_place(original: "Document", start: "Document", format: str) -> list[
     """What a file that was read as `original`, and opened as `start`, would lose if rewritten."""
     from .holding import needs_its_file, rule_of
 
-    written = format_named(format)
-    if not written.reads:
+    if not format_named(format).reads:
         return ["it"]
     held = replace(start, rule=original.rule and start.rule, size=original.size)
     lost = [*original.left_out, *(f"its {_spoken(part)}" for part in _losses(held, format))]
-    if (original.name or original.comments) and not written.has_comments:
+    if (original.name or original.comments) and format not in HOLD_COMMENTS:
         lost.append("its title and comments")
     if original.cells.top_state > start.cells.top_state:
         lost.append("its states")

@@ -167,6 +167,14 @@ def _in_form(reading: ParsedRule, dimensions: int | None) -> ParsedRule:
     return reading._replace(transition=form) if form else reading
 
 
+def along_rows(rule: Rule) -> Rule:
+    """A rule of one dimension, as the rule of the plane under which each row runs on its own."""
+    from .notations import bit_tables
+
+    table = transition_of(in_form(rule, 1)).block_table
+    return Rule(bit_tables.spell(table)) if table else in_form(rule, 2)
+
+
 def rule_from_file(text: str, origin: str, suffix: str = "", first_line: int = 1) -> Rule:
     """`origin` starts every message. `suffix` is a board, without its colon."""
     if not is_rule_file(text):

@@ -37,6 +37,7 @@ def command(
 
     Try: hyperlife convert glider - --to rle
     """
+    check_spares_inputs(target, filter(None, [options["rule"]]))
     document = read_source(source, from_format, options["rule"])
     universe = universe_of(document, source, **options)
     if to_format is None and is_drawing(target):

@@ -65,6 +65,7 @@ def command(
         raise BadValueError("--to is not for drawings: the file's suffix says it all.")
     for path in filter(None, (drawing.plot, target if is_drawing(target) else None)):
         check_spares_inputs(path, [source])
+    check_spares_inputs(target or "-", filter(None, [options["rule"]]))
     document = read_source(source, options.pop("from_format"))
     universe = start = _start(document, source, checkpoint, **options)
     goal = generation_count(universe.generation + generations)

@@ -43,7 +43,7 @@ def _span_option(flag: str, help: str) -> Callable[[Any], Any]:
     usual = (
         "{}..{} in {}-D".format(*(generations if flag == "--generations" else lengths), dimensions)
         for dimensions, (lengths, generations) in DEFAULTS.items()
-        if dimensions > 2 or flag != "--depth"
+        if dimensions >= {"--height": 2, "--depth": 3}.get(flag, 1)
     )
     help = f"{help}  [default: {', '.join(usual)}]"
     return click.option(flag, metavar="LOW..HIGH", callback=_span, help=help)
@@ -58,9 +58,7 @@ def _span_option(flag: str, help: str) -> Callable[[Any], Any]:
 @_option("--timeout", "For each whole reply.", metavar="SECONDS")
 @_option("--pause", "Between a header and its board.", metavar="SECONDS")
 @_option("--seed", "Deal the same boards in every game.", type=int, metavar="N")
-@_option(
-    "--dimensions", "2, 3 or 4.  [default: 2, or 3 for a 3-D rule]", "-d", type=int, metavar="D"
-)
+@_option("--dimensions", "1 to 4.  [default: 2, or the rule's own]", "-d", type=int, metavar="D")
 @_span_option("--width", "Of a board, in cells.")
 @_span_option("--height", "Of a board, in cells.")
 @_span_option("--depth", "Of a board, along z and w.")

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._cells import Cells, place
 from ..._document import Document
-from ..._rules import Rule, has_table, is_linear, source_of, with_commas
+from ..._rules import Rule, along_rows, has_table, is_linear, source_of, with_commas
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
@@ -111,9 +111,7 @@ def _as_row(document: Document) -> Document:
     if document.cells.dimensions > 1 or not is_linear(rule := rule_of(document)):
         return document
     size = document.size and (*document.size, 1)
-    return replace(
-        document, cells=place(document.cells, (0, 0)), size=size, rule=rule_string.along_rows(rule)
-    )
+    return replace(document, cells=place(document.cells, (0, 0)), size=size, rule=along_rows(rule))
 
 
 def _rule_below(source: Source, start: int, name: str) -> Rule | str | None:

@@ -15,12 +15,12 @@ from ..._cells import Bitmap, Cells, place
 from ..._cells.base import words_shape
 from ..._document import Document
 from ..._rules import (
+    HEXAGONAL,
     MOORE,
     Rule,
-    Transition,
+    along_rows,
     bare,
     golly_spelling,
-    in_form,
     is_name,
     surface_of,
     transition_of,
@@ -125,9 +125,11 @@ def spell(document: Document) -> str:
     rule, surface = rule_of(document), space_of(document).surface
     text = golly_spelling(rule, surface) or ""
     if re.match(r"B?[-0-9/S]*[omp]", text) and not is_table(rule):
+        from ..._rules.notations import bit_tables
+
         # Golly has no hexagonal letters. They are symmetric, so either order of a MAP will do.
         base, marks = transition_of(rule).unmarked, transition_of(rule).marks
-        return f"{_as_map(base)}{marks}{surface}"
+        return f"{bit_tables.spell(base.block_table, HEXAGONAL, base.states)}{marks}{surface}"
     span = r"([0-9]+)(?:-([0-9]+))?"
     ranged = re.fullmatch(rf"(R[0-9]+,C[0-9]+),S{span},B{span}(?:,N([NC]))?(:.*)?", text)
     if not ranged:
@@ -135,11 +137,6 @@ def spell(document: Document) -> str:
     start, s_low, s_high, b_low, b_high, shape, board = ranged.groups("")
     counts = f"S{s_low}..{s_high or s_low},B{b_low}..{b_high or b_low}"
     return f"{start},M0,{counts},N{shape or 'M'}{board}"
-
-
-def along_rows(rule: Rule) -> Rule:
-    """A rule of one dimension, as the rule of the plane under which each row runs on its own."""
-    return in_form(rule, 2) if is_table(rule) else Rule(_as_map(transition_of(in_form(rule, 1))))
 
 
 def from_rows(rule: Rule) -> Rule:
@@ -151,12 +148,6 @@ def from_rows(rule: Rule) -> Rule:
     blocks[:, 1] = np.arange(8)[:, None] >> (2, 1, 0) & 1
     line = Rule(f"W{(transition.apply(blocks, 2).ravel() == 1) @ 2 ** np.arange(8)}")
     return line if along_rows(line) == rule else rule
-
-
-def _as_map(transition: Transition) -> str:
-    from ..._rules.notations import bit_tables
-
-    return bit_tables.spell(transition.block_table, transition.neighbourhood, transition.states)
 
 
 def background_at(rule: Rule, generation: int) -> int:

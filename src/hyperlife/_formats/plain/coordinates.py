@@ -13,7 +13,7 @@ from ..._text.lines import Source
 from ..comments import comment_text, with_stated_rule
 
 _TO_SPACES = str.maketrans(',;|"()[]', " " * 8)
-_NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,3999}+)(?:\.[0-9]++(?:e\+[0-9]{1,2})?)?"
+_NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,3999}+)(?:\.[0-9]++)?(?:e\+[0-9]{1,2})?"
 _ROW = re.compile(rf"(?:{_NUMBER}(?:[ \t]++|$))++", re.IGNORECASE)
 _A_NUMBER = re.compile(r"(?<!\S)[-+]?[0-9]")
 _LINE = re.compile(r"^[ \t]*+(?!# .*[^\W\d])\S.*", re.MULTILINE)

@@ -24,7 +24,6 @@ from ..._rules import (
     surface_of,
     transition_of,
 )
-from ..._rules.marked import Marked
 from ..._rules.notations.sections import is_rule_file
 from ..._space import (
     PLAIN_SEAM,
@@ -139,7 +138,7 @@ def with_rule(start: Document, chosen: Rule | str, own_rules: Mapping[str, Rule]
         start = _on(start, surface._replace(size=sides))
     if start.cells.top_state >= rule.states:
         # History and Super keep their live cells in the odd states.
-        is_marked = isinstance(old, Marked) and old.kind != "Investigator"
+        is_marked = old.has_trails
         kept = [state if state < rule.states else state & is_marked for state in range(256)]
         notice = f"This rule has {rule.states} states, so the others are gone. Undo restores them."
         start = replace(start, cells=recoloured(start.cells, kept), notices=(notice,))
