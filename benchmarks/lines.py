@@ -10,7 +10,7 @@ from hyperlife import Universe
 from .harness import agree, table, timed
 
 TRIES = 3
-RINGS = ((100, 20_000), (10_000, 10_000), (1_000_000, 200))  # cells and generations
+RINGS = ((100, 20_000), (10_000, 10_000), (1_000_000, 2_000))  # cells and generations
 
 
 def numpy_rule_30(row: np.ndarray, generations: int) -> np.ndarray:

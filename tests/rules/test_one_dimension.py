@@ -38,14 +38,22 @@ def test_all_256_rules_match_the_naive_model(edges):
             assert (set(universe.pattern), universe.background) == expected, (number, engine)
 
 
-@pytest.mark.parametrize("length", [1, 2, 64, 5000])
-def test_a_ring_of_any_length_runs_on_bits(length):
-    row = np.resize(ROW[::-1], length)
-    universe = Universe(row, rule="W45", edges="wrap", engine="dense")
-    universe.step(150)
-    for _ in range(150):
-        row = 45 >> 4 * np.roll(row, 1) + 2 * row + np.roll(row, -1) & 1
-    assert universe.to_array().tolist() == row.tolist()
+@pytest.mark.parametrize("edges", ["wrap", "dead", "infinite"])
+@pytest.mark.parametrize("length", [1, 2, 64, 4096, 5001, 100_003])
+@pytest.mark.parametrize("number", [30, 45])
+def test_a_line_of_any_length_runs_on_bits(number, length, edges):
+    row = np.random.default_rng(length).integers(2, size=length, dtype=np.uint8)
+    universe = Universe(row, rule=f"W{number}", edges=edges, engine="dense")
+    margin = 1001 * (edges == "infinite")
+    # The ends of a ring that is wide enough stand in for the endless line.
+    row, mode = np.pad(row, margin), "constant" if edges == "dead" else "wrap"
+    for generations in (1, 700, 299):
+        universe.step(generations)
+        for _ in range(generations):
+            padded = np.pad(row, 1, mode)
+            row = number >> 4 * padded[:-2] + 2 * row + padded[2:] & 1
+        ours = universe.to_array([range(-margin, length + margin)]) ^ universe.background
+        assert np.array_equal(ours, row)
 
 
 def test_the_names_of_a_rule_are_one_rule():

@@ -8,6 +8,7 @@ from ..._space import Box, Size, lengths
 from ..base import SECONDS_A_CALL, Settings, finite
 from .board import Board
 from .folded import FoldedBoard
+from .line import SHORTEST, LineBoard
 from .plane import PlaneBoard
 from .volume import VolumeBoard
 
@@ -71,14 +72,18 @@ class DenseEngine:
         return True
 
 
-def _plan(box: Box, settings: Settings) -> Board | FoldedBoard:
+def _plan(box: Box, settings: Settings) -> Board | FoldedBoard | LineBoard:
     space, plan = settings.space, PlaneBoard if len(box) <= 2 else VolumeBoard
     if space.is_twisted:
         return FoldedBoard(box, settings, plan)
+    if settings.phases[0].dimensions == 1 and lengths(box)[0] >= SHORTEST:
+        line = LineBoard(box, space.edges == "wrap", settings)
+        if settings.memory.fits(line.bytes_needed):
+            return line
     return plan(box, tuple(bool(side) and space.edges == "wrap" for side in space.sides), settings)
 
 
-def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board | FoldedBoard:
+def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board | FoldedBoard | LineBoard:
     """A board with room to grow, or with just enough for one round where memory is short."""
     bounds, sides = cells.bounds or (range(1),) * cells.dimensions, settings.space.sides
     least = _least_clearance(len(bounds))
