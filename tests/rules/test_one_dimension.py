@@ -10,7 +10,17 @@ import pytest
 from formats_support import read
 from naive import Model, step_states
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, check, identify, predecessors
+from hyperlife import (
+    HyperlifeError,
+    Pattern,
+    Rule,
+    Universe,
+    census,
+    check,
+    evolve,
+    identify,
+    predecessors,
+)
 from hyperlife._cli.group import dispatch
 
 ROW = [random.Random(n).getrandbits(1) for n in range(70)]
@@ -32,7 +42,7 @@ def naive_run(number, row, edges, generations):
 def test_all_256_rules_match_the_naive_model(edges):
     for number in range(256):
         expected = naive_run(number, ROW, edges, 5)
-        for engine in ("general", "dense"):
+        for engine in ["general", "dense"] + ["hashlife"] * (edges == "infinite"):
             universe = Universe(ROW, rule=f"Rule {number}", edges=edges, engine=engine)
             universe.step(5)
             assert (set(universe.pattern), universe.background) == expected, (number, engine)
@@ -125,8 +135,16 @@ def test_the_parents_on_a_ring_are_those_that_trying_all_finds(number):
     assert sorted(tuple(each.to_array([range(7)]).tolist()) for each in found) == parents
 
 
+def test_evolve_runs_a_rule_on_each_line():
+    rules = [f"Rule {number}" for number in range(256)]
+    after = evolve(np.array([ROW] * 256), 5, rule=rules, edges="wrap")
+    for number, row in enumerate(after):
+        assert {(x,) for x in np.flatnonzero(row)} == naive_run(number, ROW, "wrap", 5)[0]
+
+
 def test_check_judges_a_line():
     assert check("#", "After 2 cycles\n##..#\n", generations=2, rule="Rule 30")
+    assert not check("#", "After 2 cycles\n#..##\n", generations=2, rule="Rule 30")
 
 
 def test_the_commands_take_a_line(capsys):
