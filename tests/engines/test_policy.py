@@ -92,13 +92,20 @@ def test_hashlife_gets_a_trial_when_tiles_are_slow_and_loses_it_when_slower():
         (5, 1e-6, "hashlife"),
     ]:
         trial = slow._replace(running=Running("hashlife", seconds, pace), paces={"tiles": 2e-5})
-        assert choose(trial._replace(measured=["tiles"])) == engine
+        assert choose(trial) == engine
 
 
-def test_hashlife_is_not_given_up_for_an_estimate_that_is_only_a_few_times_better():
-    now = situation(["tiles"], 10**5, (10**6, 10**6), 10**5)._replace(paces={"tiles": 1e-5})
-    assert choose(now._replace(running=Running("hashlife", 5.0, 1e-4))) == "hashlife"
-    assert choose(now._replace(running=Running("hashlife", 5.0, 1e-3))) == "tiles"
+@pytest.mark.parametrize(("width", "rival"), [(10**6, "tiles"), (1000, "dense")])
+def test_a_trial_is_given_up_for_an_estimate_only_as_far_as_that_is_sure(width, rival):
+    settings = Settings(Rule(), Space(2), 1, Memory(), specialised=False)
+    job, cells = (
+        Job(400_000, (width, width), 1000, 1000),
+        inside(Universe("acorn")).document().cells,
+    )
+    pace = kind_of(rival).pace(job, settings) * kind_of(rival).doubt
+    for slower, engine in [(0.5, "hashlife"), (2, rival)]:
+        running = Running("hashlife", 5.0, pace * slower)
+        assert chooser.Chooser(settings).choose(cells, settings, job, running) == engine
 
 
 def test_hashlife_comes_back_at_once_if_its_rival_proves_far_slower():

@@ -74,6 +74,8 @@ class EngineKind(NamedTuple):
     is_judged_by_trial: bool = False
     # ... or by whether it is far the best for a job, if it can take the cells.
     excels: Callable[[Job, Settings], bool] | None = None
+    # How many times its pace a generation may take, if that rests on a guess at what will sleep.
+    doubt: float = 1.0
     # Of the kernels without which it cannot run.
     readiness: Callable[[Settings], Readiness] | None = None
 

@@ -61,7 +61,6 @@ class Chooser:
             by_trial=tried[0] if tried else None,
             has_compiled_rival=bool(compiled),
             failed_trial=self.failed_trial,
-            measured=self._surprises,
         )
         name = policy.choose(now) if is_free else self._choose_at_a_price(now, settings)
         if running.name == now.by_trial != name:
@@ -83,12 +82,15 @@ class Chooser:
         self, cells: Cells, settings: Settings, job: Job, running: Running, names: Iterable[str]
     ) -> dict[str, float]:
         paces = {}
+        is_on_trial = running.name is not None and kind_of(running.name).is_judged_by_trial
         for name in names:
             if (pace := kind_of(name).pace) and self.takers(cells, settings, [name]):
                 estimate = pace(job, settings)
                 if name == running.name and running.pace:
                     self._surprises[name] = running.pace / estimate
-                paces[name] = estimate * self._surprises.get(name, 1.0)
+                # A trial is costly to begin again, so it is not given up for a hope.
+                untried = kind_of(name).doubt if is_on_trial else 1.0
+                paces[name] = estimate * self._surprises.get(name, untried)
         return paces
 
     def _choose_at_a_price(self, now: Situation, settings: Settings) -> str:

@@ -4,7 +4,7 @@ The prices are seconds on one core of a recent x86 machine. Only their ratios ma
 """
 
 import math
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ..base import Job, finite
@@ -23,8 +23,6 @@ _FIRST_TRIAL = 1.0
 _SETTLING_GENERATIONS, _SECONDS_A_CELL = 4000, 3e-7
 # Moving costs a copy of the cells, so another engine has to be clearly better.
 _CLEARLY = 1.5
-# Streams of ships keep all space awake, so an engine that has not run may be so much slower.
-_DOUBT = 16
 
 
 class Headway(NamedTuple):
@@ -55,16 +53,11 @@ class Situation(NamedTuple):
     is_tree: bool = False
     has_compiled_rival: bool = True
     failed_trial: Running = Running()  # the last that was given up
-    measured: Container[str] = ()  # the engines whose pace has been seen in this run
 
 
 def choose(now: Situation) -> str:
     best, seconds = cheapest(now)
-    if not now.by_trial:
-        return best
-    if best and now.running.name == now.by_trial and best not in now.measured:
-        seconds += (_DOUBT - 1) * _stepping(now, best)
-    return now.by_trial if _wants_trial(now, now.by_trial, seconds) else best
+    return now.by_trial if now.by_trial and _wants_trial(now, now.by_trial, seconds) else best
 
 
 def cheapest(now: Situation) -> tuple[str, float]:

@@ -49,4 +49,4 @@ def readiness(settings: Settings) -> Readiness:
     return rule_readiness(KERNEL, settings.phases, 2)
 
 
-KIND = EngineKind("TileEngine", refuses, pace, readiness=readiness)
+KIND = EngineKind("TileEngine", refuses, pace, doubt=16, readiness=readiness)
