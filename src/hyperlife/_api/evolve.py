@@ -14,7 +14,7 @@ from .._base.text import quoted
 from .._base.threads import thread_count
 from .._engines.batch.plan import BoardGroup, each_group, plan, space_under
 from .._engines.batch.runner import Boards
-from .._engines.padded import Indices
+from .._engines.padded import FlatIndices
 from .._rules import LIFE, Rule, in_form, usual_dimensions
 from .._space import Space
 
@@ -148,7 +148,7 @@ def _split(shape: tuple[int, ...], dimensions: object) -> tuple[tuple[int, ...],
     return shape[:-count], shape[-count:]
 
 
-def _distinct(rule: object) -> tuple[list[Rule], Indices | None]:
+def _distinct(rule: object) -> tuple[list[Rule], FlatIndices | None]:
     """The distinct rules, and from a list, which one each board has."""
     if isinstance(rule, str | bytes | Rule | Set | Mapping) or not isinstance(rule, Iterable):
         return [Rule(rule)], None  # type: ignore[arg-type]
@@ -168,7 +168,7 @@ def _distinct(rule: object) -> tuple[list[Rule], Indices | None]:
 
 
 def _placed(
-    listed: list[Rule], chosen: Indices | None, count: int, space: Space, may_change_edges: bool
+    listed: list[Rule], chosen: FlatIndices | None, count: int, space: Space, may_change_edges: bool
 ) -> tuple[list[Rule], list[Space]]:
     """Each rule as it is meant on these boards, and its space."""
     if chosen is not None and len(chosen) != count:
@@ -187,7 +187,7 @@ def _placed(
     return rules, spaces
 
 
-def _states(given: NDArray[Any], spare: Boards, rules: list[Rule], chosen: Indices) -> Boards:
+def _states(given: NDArray[Any], spare: Boards, rules: list[Rule], chosen: FlatIndices) -> Boards:
     """The boards as bytes, in `spare` unless they are contiguous bytes already."""
     boards, states = given.reshape(spare.shape), [rule.states for rule in rules]
     is_plain = boards.itemsize == 1 and boards.flags.c_contiguous

@@ -14,8 +14,8 @@ from .._rules import Counts, Transition, is_life_like
 from .._rules.counts import runs_of
 from .._space import Space
 
-Indices = NDArray[np.intp]
-_Operation = Callable[[], object]
+FlatIndices = NDArray[np.intp]
+_ArrayCall = Callable[[], object]
 
 _MOST_DIMENSIONS_IN_PLACE = 4  # twice the count must fit a byte
 # In the time that a table takes, so many runs of counts can be compared: on few cells, and on many.
@@ -28,9 +28,9 @@ class Margin(NamedTuple):
 
     shape: tuple[int, ...]
     inside: tuple[slice, ...]
-    copies: Indices  # the places that show a cell of the board
-    originals: Indices  # and that cell's own place
-    walls: Indices  # the places that show nothing
+    copies: FlatIndices  # the places that show a cell of the board
+    originals: FlatIndices  # and that cell's own place
+    walls: FlatIndices  # the places that show nothing
 
 
 def padded_shape(space: Space, reach: int) -> tuple[int, ...]:
@@ -95,7 +95,7 @@ class PaddedBoards:
             operation()
 
 
-def _filling(padded: States, space: Space, reach: int) -> Iterator[_Operation]:
+def _filling(padded: States, space: Space, reach: int) -> Iterator[_ArrayCall]:
     """Fills the margin."""
     if space.is_twisted or (space.edges == "wrap" and min(padded.shape[1:]) < 3 * reach):
         margin, flat = margin_of(space, reach), padded.reshape(len(padded), -1)
@@ -114,7 +114,7 @@ def _filling(padded: States, space: Space, reach: int) -> Iterator[_Operation]:
 
 def _counting(
     rule: Counts, cells: States, strides: tuple[int, ...], spare: list[States]
-) -> Iterator[_Operation]:
+) -> Iterator[_ArrayCall]:
     """All boards run on as one line. What crosses a board's edge lands in its margin."""
     lead, stop = sum(strides), len(cells) - sum(strides)
     counts, sums, other = spare

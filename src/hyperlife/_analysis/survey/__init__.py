@@ -17,7 +17,7 @@ from ..._base.files import AnyPath, check_writable, is_stream, path_text
 from ..._base.memory import Memory
 from ..._base.signals import uninterrupted
 from ..._base.text import printable
-from ..._engines.batch.layout import Lanes
+from ..._engines.batch.layout import LaneForm
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, surface_of, usual_dimensions
@@ -179,9 +179,9 @@ def _block_starts(trial: Trial, entries: Sequence[Rule | int], loads_kernels: bo
     last = entries[-1]  # stands for all the numbered rules, if there are any
     numbered = numbered_rule(last, space.dimensions) if isinstance(last, int) else last
     numbered_lanes = lanes_for(numbered, space)
-    sharing: defaultdict[Lanes | None, list[Rule]] = defaultdict(list)
+    sharing: defaultdict[LaneForm | None, list[Rule]] = defaultdict(list)
     a_block = max(1, WIDEST_GROUP // trial.soups)
-    pays: dict[Lanes | None, bool] = {None: False}
+    pays: dict[LaneForm | None, bool] = {None: False}
     starts, room = [], 0
     for index, entry in enumerate(entries):
         rule = numbered if isinstance(entry, int) else entry

@@ -27,20 +27,20 @@ _MOST_WRAPPED = 10**6  # cells, which are listed to be moved round a torus
 _COPIES = 8  # of the cells, that the memory limit must have room for
 
 
-class _Shape:
+class _Snapshot:
     """Cells, which equal others that lie elsewhere along the axes where space is all alike."""
 
     def __init__(self, cells: Cells, space: Space) -> None:
         self.cells, self._space = cells, space
 
-    def shift_from(self, earlier: "_Shape") -> Cell:
+    def shift_from(self, earlier: "_Snapshot") -> Cell:
         now, then = self.cells.bounds, earlier.cells.bounds
         if now is None or then is None:
             return (0,) * self.cells.dimensions
         return tuple(a - b for a, b in zip(corner(now), corner(then), strict=True))
 
     def __eq__(self, earlier: object) -> bool:
-        assert isinstance(earlier, _Shape)
+        assert isinstance(earlier, _Snapshot)
         cells, space = self.cells, self._space
         if cells.population != earlier.cells.population:
             return False
@@ -58,7 +58,7 @@ class Repeats:
         self.shift: Cell = ()
         self.is_eager = False  # whether it looks so often that a short period will show at once
         self._settings = settings
-        self._finder: CycleFinder[_Shape] | None = None
+        self._finder: CycleFinder[_Snapshot] | None = None
         self._a_look = 1e-4 + 1e-8 * finite(population)
         self._seconds = 0.0
 
@@ -81,7 +81,7 @@ class Repeats:
         """Looks come at even generations, so two rules that take turns are always in step."""
         started = perf_counter()
         with suppress(HyperlifeError):  # the cells are too many to compare
-            shape = _Shape(snapshot(), self._settings.space)
+            shape = _Snapshot(snapshot(), self._settings.space)
             if not self._settings.memory.fits(_COPIES * _bytes_of(shape.cells)):
                 self._finder = None
             elif self._finder is None:

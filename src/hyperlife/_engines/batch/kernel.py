@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..._compiler.dialect import U8, Array, Bits, inline, kernel, spread
 from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers
-from .layout import BufferMap, Lanes
+from .layout import BufferMap, LaneForm
 from .packing_kernel import WIDTH, pack, unpack, words_at
 
 _Across = tuple[Bits, ...]
@@ -17,7 +17,7 @@ _MOST_HELD_MASKS = 20 if WIDTH == 64 else 0  # in registers
 _MOST_UNROLLED_MASKS = 20
 
 
-def _cell_bytes(lanes: Lanes) -> int:
+def _cell_bytes(lanes: LaneForm) -> int:
     return lanes.stencil.planes * WIDTH
 
 
@@ -36,7 +36,7 @@ def _store(buffers: Array[U8], at: int, state: Sequence[Bits]) -> None:
         buffers.store(at + plane * WIDTH, bits)
 
 
-def _adds_sections(lanes: Lanes) -> bool:
+def _adds_sections(lanes: LaneForm) -> bool:
     return lanes.dimensions > 2 and lanes.stencil.is_separable
 
 

@@ -11,8 +11,8 @@ from ..._compiler.buffers import aligned_zeros
 from ..._compiler.records import dtype_of
 from ..._compiler.rounds import Tickets
 from ..._space import Space
-from ..padded import Indices, margin_of
-from .layout import TILE, BufferMap, Lanes, MarginCopy, RowMap
+from ..padded import FlatIndices, margin_of
+from .layout import TILE, BufferMap, LaneForm, MarginCopy, RowMap
 from .runner import Boards, Pause, Runner
 
 KERNEL = "_engines.batch.kernel"
@@ -21,7 +21,7 @@ _CELLS_A_BAND = 2048  # fewer do not repay the threads' meeting twice a generati
 _MOST_WATCHED = 64  # generations between looks at what has come back
 
 
-def cell_seconds(lanes: Lanes) -> float:
+def cell_seconds(lanes: LaneForm) -> float:
     """About the time of one generation of one cell of a whole group."""
     stencil = lanes.stencil
     adding = 3**lanes.dimensions if stencil.is_separable else 6 * lanes.dimensions
@@ -37,7 +37,12 @@ _result_of = cache(Kernel.__call__)
 
 class LaneRunner(Runner):
     def __init__(
-        self, lanes: Lanes, kernels: Kernels, masks: NDArray[np.uint8], space: Space, threads: int
+        self,
+        lanes: LaneForm,
+        kernels: Kernels,
+        masks: NDArray[np.uint8],
+        space: Space,
+        threads: int,
     ) -> None:
         """`masks` has a row for each of the part's rules."""
         self._kernels, self._rule_masks = kernels, masks
@@ -58,7 +63,7 @@ class LaneRunner(Runner):
         self._compare = kernels["compare"].prepare(board, buffers, self._same, 0, 0)
         self._turn = self._count = 0
 
-    def load(self, boards: Boards, rules: Indices) -> None:
+    def load(self, boards: Boards, rules: FlatIndices) -> None:
         pack, masks = self._kernels["pack"], self._rule_masks
         if masks.size and (len(masks) > 1 or len(boards) != self._count):
             packing = _in_order(masks.shape[1], self._width)
@@ -107,7 +112,7 @@ def _in_order(cells: int, width: int) -> RowMap:
 
 
 @lru_cache(2)
-def _laid_out(space: Space, lanes: Lanes, width: int) -> tuple[BufferMap, RowMap]:
+def _laid_out(space: Space, lanes: LaneForm, width: int) -> tuple[BufferMap, RowMap]:
     """After the board's places, a buffer has one to waste and one that stays empty."""
     margin, cell_bytes = margin_of(space, 1), lanes.stencil.planes * width
     count = int(np.prod(margin.shape))

@@ -12,7 +12,7 @@ from ..._stencils.stencil import Stencil
 TILE = 16  # bytes are transposed in squares of this side
 
 
-class Lanes(NamedTuple):
+class LaneForm(NamedTuple):
     """The kernels' constant."""
 
     stencil: Stencil
@@ -32,7 +32,7 @@ class MarginCopy(Record):
 class BufferMap(Record):
     """Where a board's places lie in a buffer."""
 
-    lanes: Lanes
+    lanes: LaneForm
     buffer_bytes: int
     strides: Annotated[Array[int], lambda lanes: lanes.dimensions]  # x first
     lines: Array[int]  # where each line of cells starts

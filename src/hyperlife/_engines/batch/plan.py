@@ -19,9 +19,9 @@ from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_
 from ..._space import Space, spell_size
 from ..._stencils.choice import general_stencil, mask_bits, special_stencil
 from ..._stencils.scope import has_stencil, is_life
-from ..padded import Indices, padded_cells, steps_in_place
+from ..padded import FlatIndices, padded_cells, steps_in_place
 from .lanes import KERNEL, LaneRunner, cell_seconds, vector_bytes
-from .layout import Lanes
+from .layout import LaneForm
 from .runner import Arrays, Pause, Runner, Universes
 
 WIDEST_GROUP = 512
@@ -46,8 +46,8 @@ _idle: dict[Hashable, Runner] = {}
 class BatchPart(NamedTuple):
     make: Callable[[int], Runner]  # given its threads
     capacity: int  # boards in a group
-    boards: Indices  # rising
-    rules: Indices  # for each of them, as the runner numbers rules
+    boards: FlatIndices  # rising
+    rules: FlatIndices  # for each of them, as the runner numbers rules
     seconds: float
     # Parts with equal keys can use one runner. It is None if that is too large to keep.
     key: Hashable = None
@@ -55,8 +55,8 @@ class BatchPart(NamedTuple):
 
 class BoardGroup(NamedTuple):
     runner: Runner
-    boards: slice | Indices
-    rules: Indices
+    boards: slice | FlatIndices
+    rules: FlatIndices
     pause: Pause
 
 
@@ -65,9 +65,9 @@ class _Kind(NamedTuple):
 
     rules: Sequence[Rule]
     space: Space
-    lanes: Lanes | None
-    boards: Indices
-    chosen: Indices  # each board's rule
+    lanes: LaneForm | None
+    boards: FlatIndices
+    chosen: FlatIndices  # each board's rule
 
 
 def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
@@ -91,7 +91,7 @@ def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
 def plan(
     rules: Sequence[Rule],
     spaces: Sequence[Space],
-    chosen: Indices,
+    chosen: FlatIndices,
     generations: int,
     looks: int = 0,
 ) -> list[BatchPart]:
@@ -102,7 +102,7 @@ def plan(
     if len(rules) == 1:
         lanes, boards = lanes_for(rules[0], spaces[0]), np.arange(len(chosen))
         return [*_parts(_Kind(rules, spaces[0], lanes, boards, chosen), generations, looks)]
-    kinds: defaultdict[tuple[Space, Lanes | None], list[int]] = defaultdict(list)
+    kinds: defaultdict[tuple[Space, LaneForm | None], list[int]] = defaultdict(list)
     keys = ((space, lanes_for(rule, space)) for rule, space in zip(rules, spaces, strict=True))
     for key, run in groupby(enumerate(keys), itemgetter(1)):  # comparing is quicker than hashing
         kinds[key] += (number for number, _ in run)
@@ -145,13 +145,13 @@ def each_group(
     share_out(tasks, serve, threads)
 
 
-def _as_slice(boards: Indices) -> slice | Indices:
+def _as_slice(boards: FlatIndices) -> slice | FlatIndices:
     """A slice where that will do, since it picks boards without copying them."""
     first, last = int(boards[0]), int(boards[-1])
     return slice(first, last + 1) if last - first + 1 == len(boards) else boards
 
 
-def lanes_for(rule: Rule, space: Space) -> Lanes | None:
+def lanes_for(rule: Rule, space: Space) -> LaneForm | None:
     transition, dimensions = transition_of(rule), space.dimensions
     if dimensions <= _ONE_STENCIL_DIMENSIONS and is_life_like(transition):
         return _life_like_lanes(dimensions)
@@ -159,18 +159,18 @@ def lanes_for(rule: Rule, space: Space) -> Lanes | None:
 
 
 @cache
-def _life_like_lanes(dimensions: int) -> Lanes | None:
+def _life_like_lanes(dimensions: int) -> LaneForm | None:
     return _lanes(transition_of(LIFE), dimensions)
 
 
-def _lanes(transition: Transition, dimensions: int) -> Lanes | None:
+def _lanes(transition: Transition, dimensions: int) -> LaneForm | None:
     if dimensions > _MOST_LANE_DIMENSIONS or not has_stencil(transition, dimensions):
         return None
     stencil = general_stencil(transition, dimensions)
-    return Lanes(stencil, dimensions) if stencil else None
+    return LaneForm(stencil, dimensions) if stencil else None
 
 
-def shared_lanes(lanes: Lanes, rules: Sequence[Rule]) -> Lanes:
+def shared_lanes(lanes: LaneForm, rules: Sequence[Rule]) -> LaneForm:
     """The lanes for these rules alone. Life is common enough to have its own circuit."""
     if not all(is_life(transition_of(rule)) for rule in rules):
         return lanes
@@ -178,12 +178,12 @@ def shared_lanes(lanes: Lanes, rules: Sequence[Rule]) -> Lanes:
 
 
 @cache
-def _life_lanes(dimensions: int) -> Lanes:
-    return Lanes(special_stencil(transition_of(LIFE), dimensions), dimensions)
+def _life_lanes(dimensions: int) -> LaneForm:
+    return LaneForm(special_stencil(transition_of(LIFE), dimensions), dimensions)
 
 
 @lru_cache(16)
-def lanes_pay(lanes: Lanes, space: Space, count: int, generations: int, looks: int) -> bool:
+def lanes_pay(lanes: LaneForm, space: Space, count: int, generations: int, looks: int) -> bool:
     """Whether so many boards are quicker as bits than as universes, in little enough memory."""
     cells = padded_cells(space, 0)
     afforded = max(_ALWAYS_AFFORDED, _WORKSPACE_TO_BOARDS * count * cells)
@@ -195,7 +195,7 @@ def lanes_pay(lanes: Lanes, space: Space, count: int, generations: int, looks: i
 
 
 def kernels_for(
-    lanes: Lanes, space: Space, rules: int, count: int, generations: int
+    lanes: LaneForm, space: Space, rules: int, count: int, generations: int
 ) -> Kernels | None:
     """The kernels, unless getting them would take longer than NumPy takes over these boards."""
     demand, ahead = demand_for(KERNEL, lanes), _array_seconds(space, 1, rules, count, generations)
@@ -229,7 +229,7 @@ def _parts(kind: _Kind, generations: int, looks: int) -> Iterator[BatchPart]:
 
 
 def _without_lanes(
-    rule: Rule, space: Space, boards: Indices, generations: int, looks: int, has_engine: bool
+    rule: Rule, space: Space, boards: FlatIndices, generations: int, looks: int, has_engine: bool
 ) -> BatchPart:
     transition, count = transition_of(rule), len(boards)
     reach, chosen = transition.neighbourhood.range, np.zeros(count, np.intp)
@@ -250,12 +250,12 @@ def _without_lanes(
     )
 
 
-def _workspace(lanes: Lanes, space: Space) -> int:
+def _workspace(lanes: LaneForm, space: Space) -> int:
     return 2 * padded_cells(space, 1) * lanes.stencil.planes * WIDEST_GROUP // 8
 
 
 @lru_cache(16)
-def _lane_seconds(lanes: Lanes, space: Space, count: int, generations: int) -> float:
+def _lane_seconds(lanes: LaneForm, space: Space, count: int, generations: int) -> float:
     packing = 1e-8 + 2e-10 * min(count, WIDEST_GROUP)
     beyond_caches = 1.5e-9 * sum(_workspace(lanes, space) > size for size in _CACHE_BYTES)
     a_cell = packing + generations * (cell_seconds(lanes) + beyond_caches)

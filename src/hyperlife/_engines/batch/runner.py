@@ -11,7 +11,7 @@ from ..._cells import from_states
 from ..._rules import Rule, Transition, bare
 from ..._space import Space
 from ..base import Settings
-from ..padded import Indices, PaddedBoards
+from ..padded import FlatIndices, PaddedBoards
 
 Boards = NDArray[np.uint8]  # [board, ..., y, x], contiguous
 # Called about ten times a second or more. It raises once the work is no longer wanted.
@@ -22,7 +22,7 @@ class Runner(ABC):
     """One thread's workspace, which serves group after group."""
 
     @abstractmethod
-    def load(self, boards: Boards, rules: Indices) -> None:
+    def load(self, boards: Boards, rules: FlatIndices) -> None:
         """Take a group, with the number of each board's rule within the part."""
 
     @abstractmethod
@@ -59,7 +59,7 @@ class Arrays(Runner):
     def __init__(self, transition: Transition, space: Space, count: int) -> None:
         self._boards = PaddedBoards(transition, space, count)
 
-    def load(self, boards: Boards, rules: Indices) -> None:
+    def load(self, boards: Boards, rules: FlatIndices) -> None:
         self._boards.write(boards)
 
     def step(self, generations: int, pause: Pause) -> None:
@@ -82,7 +82,7 @@ class Universes(Runner):
     def __init__(self, rule: Rule, space: Space, threads: int) -> None:
         self._settings = Settings(bare(rule, space.dimensions), space, threads, Memory())
 
-    def load(self, boards: Boards, rules: Indices) -> None:
+    def load(self, boards: Boards, rules: FlatIndices) -> None:
         from ..auto.stepper import Stepper
 
         (board,) = boards

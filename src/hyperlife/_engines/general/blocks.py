@@ -15,7 +15,7 @@ from ..._cells.listed import Keys, extent_of
 from ..._cells.tables import distinct_values
 from ..._compiler.buffers import aligned_zeros
 from ..._space import Box, box_at, corner, hull, lengths, volume
-from .grid import Grid, Numbers, along
+from .grid import BlockGrid, Numbers, along
 from .ranged_layout import LANES
 
 _BYTES_A_MARGIN_CELL = 24
@@ -38,10 +38,10 @@ class Line(NamedTuple):
         return cls(cells, start, cells[start : start + size].reshape(shape))
 
 
-class Blocks:
+class PaddedBlocks:
     """The blocks are in reading order."""
 
-    def __init__(self, grid: Grid, positions: Numbers, margin: int, memory: Memory) -> None:
+    def __init__(self, grid: BlockGrid, positions: Numbers, margin: int, memory: Memory) -> None:
         self.grid, self.margin = grid, margin
         self._memory = memory
         self._keys = Keys(extent_of(positions))
@@ -67,7 +67,7 @@ class Blocks:
         return self.line.states
 
     @classmethod
-    def of(cls, cells: Cells, grid: Grid, margin: int, memory: Memory) -> "Blocks":
+    def of(cls, cells: Cells, grid: BlockGrid, margin: int, memory: Memory) -> "PaddedBlocks":
         """All the blocks of a compact pattern's frame, or those that hold a scattered one."""
         if grid.is_compact or not cells.population:
             frame = cells.bounds or (range(1),) * cells.dimensions
@@ -130,8 +130,8 @@ class Blocks:
         numbers, exist = self._find(list(wanted.T))
         return bool(exist.all()) and 2 * len(distinct_values(numbers)) > len(self.positions)
 
-    def moved_to(self, wanted: Numbers) -> "Blocks":
-        blocks = Blocks(self.grid, wanted, self.margin, self._memory)
+    def moved_to(self, wanted: Numbers) -> "PaddedBlocks":
+        blocks = PaddedBlocks(self.grid, wanted, self.margin, self._memory)
         numbers, exist = blocks._find(list(self.positions.T))
         blocks.states[blocks.inner][numbers[exist]] = self.states[self.inner][exist]
         return blocks

@@ -6,9 +6,9 @@ from time import perf_counter
 from ..._cells import Cells
 from ..base import SECONDS_A_CALL, Engine, Settings
 from . import ranged
-from .blocks import Blocks, Line
+from .blocks import Line, PaddedBlocks
 from .board import BoardEngine, is_one_array
-from .grid import Grid
+from .grid import BlockGrid
 from .ranged_layout import LANES
 
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
@@ -52,10 +52,10 @@ class BlockEngine:
         self._snapshot = self._snapshot or self._blocks.cells()
         return self._snapshot
 
-    def _laid_out(self, cells: Cells) -> Blocks:
+    def _laid_out(self, cells: Cells) -> PaddedBlocks:
         settings = self._settings
-        grid = Grid(cells, settings.space, self._reach, settings.phases[0].has_b0)
-        return Blocks.of(cells, grid, self._reach, settings.memory)
+        grid = BlockGrid(cells, settings.space, self._reach, settings.phases[0].has_b0)
+        return PaddedBlocks.of(cells, grid, self._reach, settings.memory)
 
     def _make_room(self) -> bool:
         """See that blocks exist wherever cells may be for a while. False if there are no cells."""
@@ -100,5 +100,5 @@ class BlockEngine:
             self._compiled = [ranged.RangedStep(rule, blocks, form, kernels) for rule in phases]
         return self._compiled
 
-    def _move_to(self, blocks: Blocks) -> None:
+    def _move_to(self, blocks: PaddedBlocks) -> None:
         self._blocks, self._spare, self._compiled = blocks, None, []

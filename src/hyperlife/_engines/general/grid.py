@@ -46,7 +46,7 @@ class Axis(NamedTuple):
         return ((coordinates - self.origin + 1) * self.parts - 1) // self.span
 
 
-class Grid:
+class BlockGrid:
     def __init__(self, cells: Cells, space: Space, reach: int, fills_board: bool) -> None:
         self.space = space
         frame = space.frame(cells.bounds or (range(1),) * space.dimensions)

@@ -10,8 +10,8 @@ from ..._compiler.records import dtype_of
 from ..._rules import Counts, Transition
 from ..._rules.sums import recipe
 from ..base import finite
-from .blocks import Blocks, Line
-from .ranged_layout import LANES, Form, Sweep, Tap
+from .blocks import Line, PaddedBlocks
+from .ranged_layout import LANES, SumsForm, Sweep, Tap
 
 KERNEL = "_engines.general.ranged_kernel"
 _SECONDS_A_CELL = 1e-8  # of a wide count in NumPy
@@ -20,7 +20,7 @@ _TAPS_A_CALL = 2**30  # cells times taps
 _BEFORE, _AFTER, _FIRST, _STOP = 1, 2, 3, 5  # the kernel's arguments
 
 
-def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
+def form_of(phases: tuple[Transition, ...], dimensions: int) -> SumsForm | None:
     """The kernel for these rules, or None if it is not for them."""
     rule, shape = phases[0], phases[0].neighbourhood
     if not isinstance(rule, Counts) or rule.state_weights or dimensions == 1:
@@ -30,7 +30,7 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
         return None
     steps, taps, _ = recipe(shape, dimensions)
     is_plain = all(0 < len(_runs(phase, dimensions)) <= _FEW_RUNS for phase in phases)
-    return Form(
+    return SumsForm(
         next(bits for bits in (8, 16, 32) if high - low < 2**bits),
         sum(any(step[1:]) for step in steps),
         tuple(step[0] for step in steps if not any(step[1:])),
@@ -39,7 +39,7 @@ def form_of(phases: tuple[Transition, ...], dimensions: int) -> Form | None:
     )
 
 
-def kernels_for(form: Form, cells: int, generations: int) -> Kernels | None:
+def kernels_for(form: SumsForm, cells: int, generations: int) -> Kernels | None:
     """The kernels if they pay. If not, NumPy is taken to step the cells once."""
     demand, a_generation = demand_for(KERNEL, form), _SECONDS_A_CELL * cells
     if not (kernels := demand.kernels(KERNEL, form, a_generation * finite(generations))):
@@ -69,7 +69,9 @@ def _run_vectors(runs: list[tuple[int, int, int]], centre: int, bits: int) -> ND
 class RangedStep:
     """One rule on one layout of blocks, whose rows are longer than LANES."""
 
-    def __init__(self, rule: Transition, blocks: Blocks, form: Form, kernels: Kernels) -> None:
+    def __init__(
+        self, rule: Transition, blocks: PaddedBlocks, form: SumsForm, kernels: Kernels
+    ) -> None:
         shape, self._blocks = blocks.states.shape[1:], blocks
         steps, taps, centre = recipe(rule.neighbourhood, len(shape))
         strides = np.cumprod([1, *shape[:0:-1]])

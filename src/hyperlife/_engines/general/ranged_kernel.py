@@ -6,14 +6,14 @@ few rows, which it keeps in a ring.
 """
 
 from ..._compiler.dialect import U8, Array, Bits, inline, kernel, spread
-from .ranged_layout import LANES, Form, Sweep
+from .ranged_layout import LANES, SumsForm, Sweep
 
 
-def _load(form: Form, counts: Array[U8], at: int) -> Bits:
+def _load(form: SumsForm, counts: Array[U8], at: int) -> Bits:
     return counts.load(at * (form.bits // 8), LANES * form.bits // 8).view(form.bits)
 
 
-def _store(form: Form, counts: Array[U8], at: int, sums: Bits) -> None:
+def _store(form: SumsForm, counts: Array[U8], at: int, sums: Bits) -> None:
     counts.store(at * (form.bits // 8), sums)
 
 

@@ -7,7 +7,7 @@ from ..._compiler.records import U8, Array, Record
 LANES = 64  # cells at a time; a row is longer
 
 
-class Form(NamedTuple):
+class SumsForm(NamedTuple):
     """The kernel's constant, which all ranges of a shape share."""
 
     bits: int  # of a count
@@ -26,7 +26,7 @@ class Tap(Record):
 class Sweep(Record):
     """One rule on one layout of blocks."""
 
-    form: Form
+    form: SumsForm
     taps: Array[Tap]
     tap_count: int
     # A run is three vectors: a count, how many more follow, and in each byte the state that lives.

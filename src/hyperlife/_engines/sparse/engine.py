@@ -19,7 +19,7 @@ from ..._rules.transition import aged
 from ..base import SECONDS_A_CALL, Settings
 
 # Ascending keys, and a count for each.
-Tally = tuple[NDArray[Any], NDArray[np.int32]]
+KeyCounts = tuple[NDArray[Any], NDArray[np.int32]]
 
 _MARGINS = 48  # shared among the axes, because a wide box needs wide keys
 # Merges go in pieces of about this many keys, so that Ctrl-C is seen between them.
@@ -112,7 +112,7 @@ class SparseEngine:
         after = aged(before, lives, self._rule.states)
         return _Keyed(near[after != 0], after[after != 0], keys)
 
-    def _block_sums(self, cells: Tally, keys: Keys) -> Tally:
+    def _block_sums(self, cells: KeyCounts, keys: Keys) -> KeyCounts:
         """Moore's block is the sums so far, summed along each axis. A diamond adds the cells."""
         is_moore = self._rule.neighbourhood == MOORE
         tallies, stride = [cells], 1
@@ -124,7 +124,7 @@ class SparseEngine:
             stride *= length
         return tallies[0] if is_moore else self._merge(tallies)
 
-    def _copies(self, tally: Tally, stride: int, length: int | None) -> list[Tally]:
+    def _copies(self, tally: KeyCounts, stride: int, length: int | None) -> list[KeyCounts]:
         """The tally moved one cell each way along an axis, which may be endless."""
         keys, counts = tally
         if length is None:
@@ -138,7 +138,7 @@ class SparseEngine:
                 copies.append((keys[leaving] - step * (length - 1), counts[leaving]))
         return copies
 
-    def _merge(self, tallies: list[Tally]) -> Tally:
+    def _merge(self, tallies: list[KeyCounts]) -> KeyCounts:
         """Add tallies key by key."""
         pivots = tallies[0][0][_KEYS_A_PIECE::_KEYS_A_PIECE]
         if not len(pivots):
@@ -152,7 +152,7 @@ class SparseEngine:
         ]
         return _joined([self._add(list(piece)) for piece in zip(*pieces, strict=True)])
 
-    def _add(self, tallies: list[Tally]) -> Tally:
+    def _add(self, tallies: list[KeyCounts]) -> KeyCounts:
         keys, counts = _joined(tallies)
         if not len(keys):
             return keys, counts
@@ -170,6 +170,6 @@ class SparseEngine:
         self._settings.memory.require(count * each, "The next generation")
 
 
-def _joined(tallies: list[Tally]) -> Tally:
+def _joined(tallies: list[KeyCounts]) -> KeyCounts:
     keys, counts = zip(*tallies, strict=True)
     return np.concatenate(keys), np.concatenate(counts)
