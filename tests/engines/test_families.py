@@ -1,6 +1,9 @@
 """Every family, on every surface, in every engine that takes it, against the naive model."""
 
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import product
 
@@ -8,6 +11,7 @@ import families
 import naive
 import numpy as np
 import pytest
+from support import ROOT
 
 from hyperlife import HyperlifeError, Pattern, Universe, formula, load
 from hyperlife._api.universe import inside
@@ -161,6 +165,18 @@ def test_the_ranged_kernel_agrees_with_numpy(name, monkeypatch):
         expected = soup.after(3, **options)
         monkeypatch.setattr(ranged, "kernels_for", lambda f, *_: load_kernels(ranged.KERNEL, f))
         assert soup.after(3, **options) == expected, options
+
+
+@pytest.mark.parametrize("env", [{"HYPERLIFE_BOUNDSCHECK": "1"}, {"HYPERLIFE_CPU": "generic"}])
+def test_the_ranged_kernel_elsewhere(env):
+    program = (
+        "from engines.test_families import *\n"
+        "for name in ('small diamonds', 'taps alone'):\n"
+        "    test_the_ranged_kernel_agrees_with_numpy(name, pytest.MonkeyPatch())"
+    )
+    subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | env, cwd=ROOT / "tests", check=True
+    )
 
 
 def test_a_wide_range_follows_its_cells():

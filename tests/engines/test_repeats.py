@@ -71,7 +71,7 @@ def test_a_ship_in_five_dimensions(engine):
     """Life's glider, two cells thick along each added axis."""
     thick = [(x, y, z, w, v) for x, y in GLIDER for z in (0, 1) for w in (0, 1) for v in (0, 1)]
     ship, rule = Pattern.from_cells(thick), "B24,/S23,31"
-    options = {"rule": rule, "engine": engine, "size": (None, None, 2, 2, 2), "edges": "dead"}
+    options = {"rule": rule, "engine": engine}
     assert after(ship, 4 * AGES, **options) == ship.shift(AGES, AGES, 0, 0, 0)
 
 
