@@ -49,11 +49,11 @@ def tasks(folder: Path) -> Iterator[Task]:
     }
 
     def golly(name: str, algorithm: str, generations: int) -> tuple[str, tuple[object, ...]]:
-        quiet = ("-i", generations) if algorithm == "QuickLife" else ()
-        return "bgolly", ("bgolly", "-a", algorithm, "-m", generations, *quiet, files[name])
+        step = ("-i", generations) if algorithm == "QuickLife" else ()
+        return "bgolly", ("bgolly", "-a", algorithm, "-m", generations, *step, files[name])
 
     for arguments, peer in (
-        (("run", "lidka", "-n", 30_000), golly("lidka", "HashLife", 30_000)),
+        (("run", "lidka", "-n", 30_000), golly("lidka", "QuickLife", 30_000)),
         (("run", "gosper-gun", "-n", "2^100"), golly("gosper", "HashLife", 2**100)),
         (("census", "--soups", 1000), ()),
         (("run", "glider", "-d", 3, "-n", 200), ("NumPy", (sys.executable, "-c", NUMPY_IN_3D))),

@@ -9,7 +9,7 @@ from ..base import SECONDS_A_CALL, Settings
 from ..padded import PaddedBoards, padded_cells, steps_in_place
 
 _MOST_CELLS = 2**22
-_BYTES_A_CELL = 16
+_BYTES_A_CELL = 15  # six arrays, and the indices into a table
 # A board that has more cells than this, and than this for each live one, is mostly empty room.
 _ALWAYS_WHOLE, _CELLS_A_LIVE_ONE = 2**16, 2**8
 
@@ -20,12 +20,14 @@ def is_one_array(settings: Settings, population: int) -> bool:
         return False
     cells = padded_cells(space, 1)
     most = min(_MOST_CELLS, max(_ALWAYS_WHOLE, _CELLS_A_LIVE_ONE * population))
-    return cells <= most and settings.memory.fits(_BYTES_A_CELL * cells)
+    limit = settings.memory.given  # asking the system would take longer than a small job
+    return cells <= most and (limit is None or _BYTES_A_CELL * cells <= limit)
 
 
 class BoardEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         assert settings.space.board
+        settings.memory.require(_BYTES_A_CELL * padded_cells(settings.space, 1), "The board")
         self._board = PaddedBoards(settings.phases[0], settings.space)
         self._states = cells.state_window(settings.space.board).reshape(
             1, *map(len, settings.space.board[::-1])
