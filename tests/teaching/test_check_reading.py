@@ -185,6 +185,8 @@ def test_headings_layers_and_totals_are_known_by_their_shape(head, layer, total)
         "112 cubes are active after 6 cycles (3D Grid).",
         "--Part 1--\nCubes after 6 cycles = 112\n--Part 2--\nCubes after 6 cycles = 848",
         "Part 1: 112, Part 2: 848",
+        "0\n1\n2\n3\n4\n5\n112",
+        "cycles=6 dims=3\n112",
         "Total of 112 cubes are active.\nTotal of 848 cubes are active.",
         "There are 112 active cubes after the sixth cycle\nRuntime: 0.31 seconds",
         "11.0\n21.0\n38.0\n58.0\n101.0\n112.0\n0.0312",

@@ -13,7 +13,7 @@ from .._base.files import AnyPath, replacing
 from .._base.text import printable, quoted
 from . import decoding
 from .lines import line_error
-from .words import words
+from .words import vocabulary
 
 SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
 _MAX_LINES_ABOVE = 20
@@ -36,7 +36,7 @@ class SheetHeader(NamedTuple):
     def columns(self, *kinds: str) -> list[int]:
         """Where the columns of some kinds stand. `words.toml` has the names of each kind."""
         names = self.names
-        known = [words("columns", kind) for kind in kinds]
+        known = [vocabulary("columns", kind) for kind in kinds]
         return [at for at, name in enumerate(names) if any(k.fullmatch(name) for k in known)]
 
     def axes(self) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from .._base.data import data_text
 
 
 @cache
-def words(section: str, kind: str) -> re.Pattern[str]:
+def vocabulary(section: str, kind: str) -> re.Pattern[str]:
     """What matches any word of a kind. It has no capturing group, so it fits into others."""
     either = "|".join(_sections()[section][kind])
     return re.compile(f"({either})".replace("(", "(?:"))

@@ -130,21 +130,22 @@ class Checker:
         return Verdict("wrong", message, *place, notices, lines, mistake[0] if mistake else None)
 
     def _runs(self, printout: Printout) -> Iterator[Comparison]:
-        is_alone = len(printout.runs) == 1
+        is_alone, first = len(printout.runs) == 1, self.truth.start.generation
+        labels = [block.cycle for block in printout.blocks() if block.cycle is not None]
+        highest = max(labels) + first * (min(labels) < first) if labels else None
+        are_labelled = len({run.dimensions for run in printout.runs} - {None}) > 1
         has_first_part = False
         for run in printout.runs:
-            counts = self._dimensions(run, printout, has_first_part)
+            counts = self._dimensions(run, has_first_part)
+            if is_alone or (are_labelled and run.dimensions):
+                counts = [self.truth.start.dimensions] if is_alone else counts[:1]
             if not (truths := list(filter(None, map(self._truth_in, counts)))):
                 problem = f"the source cannot be run in {counts[0]} dimensions."
                 printout.unread.append(Unread(run.blocks[0].line, f"{counts[0]}-D", True, problem))
                 continue
-            first = self.truth.start.generation
             last = self._last
             if last is None and not is_alone and all(block.is_answer for block in run.blocks):
-                last = max(
-                    (b.cycle for b in printout.blocks() if b.cycle is not None), default=None
-                )
-                last = None if last is None else last + first * (last < first)
+                last = highest  # an answer that stands apart belongs to the other runs' last cycle
             best = _best(
                 self._compared(run, truth, numbered)
                 for truth in truths
@@ -155,13 +156,9 @@ class Checker:
             )
             yield best
 
-    def _dimensions(self, run: PrintedRun, printout: Printout, has_first_part: bool) -> list[int]:
+    def _dimensions(self, run: PrintedRun, has_first_part: bool) -> list[int]:
         """Those that a run may be in, the likeliest first. The puzzle has a part in 3 and in 4."""
         own = self.truth.start.dimensions
-        if len(printout.runs) == 1:
-            return [own]
-        if run.dimensions and len({other.dimensions for other in printout.runs} - {None}) > 1:
-            return [run.dimensions]
         parts = [] if own not in (3, 4) else [4, 3] if has_first_part else [own, 3, 4]
         return list(dict.fromkeys(filter(None, [run.dimensions, *parts, own])))
 

@@ -39,7 +39,7 @@ class Fault:
         return self.alignment.best(tries=2) if self.alignment else None
 
 
-@dataclass
+@dataclass(eq=False)
 class Comparison:
     run: PrintedRun
     truth: Timeline

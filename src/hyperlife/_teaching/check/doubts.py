@@ -31,6 +31,12 @@ class Doubts:
         for run in runs:
             self._strays.update(map(_count, run.faults))
             self._strays.update(total.value for _, block in run.overrun for total in block.totals)
+        # How many totals of each run and style are right, and how many are not.
+        self._right = Counter((run, total.style) for run in runs for total in run.counted)
+        self._wrong = Counter((r, f.total.style) for r in runs for f in r.faults if f.total)
+        self._proven = {
+            run for run in runs if sum(c > truth.start.generation for c in run.right_cycles) > 1
+        }
         self._answered = {run.truth for run in runs if last in run.counted.values()}
         self._drawn = {run.truth for run in runs if last in run.drawn}
 
@@ -54,8 +60,7 @@ class Doubts:
             beside = max(run.truth.start.generation, fault.cycle - 1), fault.cycle + 1
             if total.value in map(run.truth.population, beside):
                 return False  # it may be printed on the other side of the step
-        right = sum(other.shape == total.shape for other in run.counted)
-        wrong = sum(bool(other.total and other.total.shape == total.shape) for other in run.faults)
+        right, wrong = self._right[run, total.style], self._wrong[run, total.style]
         if right > wrong and fault.block.cycle is not None:
             return True  # most lines like it are totals
         if total.wording is Wording.PLAIN:
@@ -74,7 +79,7 @@ class Doubts:
             if total in run.counted and abs(total.value - block.population) > _SLIP:
                 return False  # such as one layer only, or the cells to be visited
         is_lone_slip = len(run.faults) == 1 and fault.cycle > first
-        if has_answer and not (run.drawn - {first} or is_lone_slip):
+        if has_answer and not (any(cycle > first for cycle in run.drawn) or is_lone_slip):
             return False  # no picture is right, so they show something else
         return self._is_placed(fault, run) or not (has_answer or self._is_elsewhere(fault, run))
 
@@ -85,8 +90,7 @@ class Doubts:
 
     def _is_placed(self, fault: Fault, run: Comparison) -> bool:
         """Whether words that we know say which cycle of which run this is."""
-        is_proven = sum(cycle > run.truth.start.generation for cycle in run.right_cycles) > 1
-        is_known = self._is_labelled(run) or is_proven
+        is_known = self._is_labelled(run) or run in self._proven
         return is_known and fault.block.is_placed and not fault.block.is_inferred
 
     def _truths(self, run: Comparison) -> set[Timeline]:
@@ -106,9 +110,9 @@ class Doubts:
         return self._is_stray(run.truth, fault.cycle, fault)
 
     def _is_stray(self, truth: Timeline, cycle: int, fault: Fault) -> bool:
-        """Whether a cycle's total stands in some other place than the fault."""
+        """Whether a cycle's total stands anywhere, other than as the number of the faulty cells."""
         count = truth.population(cycle)
-        return self._strays[count] > (count == _count(fault))
+        return self._strays[count] > (not fault.total and count == _count(fault))
 
 
 def _count(fault: Fault) -> int:

@@ -94,7 +94,7 @@ def read_roster(text: str, origin: str, column: str | None = None) -> Roster:
 
 def _id(cell: str) -> str:
     """One word: an address without its host, and Moodle's `Participant 41` as its number."""
-    return "_".join(re.sub(r"@.*|^Participant (?=[0-9])", "", cell[:_MAX_NAME]).split())
+    return "_".join(re.sub(r"@.*|^Participant (?=[0-9])|\.0$", "", cell[:_MAX_NAME]).split())
 
 
 def _name_columns(header: SheetHeader, column: str | None) -> list[int]:

@@ -10,7 +10,17 @@ from ..._base.text import quoted
 from ..._space import MAX_DIMENSIONS, Cell, axis_name
 from ..marks import ADVICE
 from . import own
-from .claims import Ambiguity, Block, Expectation, Misgiving, PrintedRun, Printout, Total, Unread
+from .claims import (
+    Ambiguity,
+    Block,
+    Expectation,
+    Misgiving,
+    PrintedRow,
+    PrintedRun,
+    Printout,
+    Total,
+    Unread,
+)
 from .orders import Order, listed_rows
 from .phrases import Number, Phrase, Role
 from .runs import finished
@@ -201,7 +211,7 @@ class _Assembly:
         elif is_full and (self._is_closed or not block.has_cells or _has_total_on_top(block)):
             block = self._add(Block(phrase.line))
         block.totals.append(
-            Total(number.value, phrase.line, phrase.text, number.wording, phrase.shape)
+            Total(number.value, phrase.line, phrase.text, number.wording, phrase.style)
         )
         self._is_closed |= block.has_cells
 
@@ -278,7 +288,11 @@ class _Assembly:
         x = self._x if self._ruler is None else picture.column - self._ruler
         block.has_column_mark |= self._x is not None
         rows = block.layers.setdefault(layer, [])
-        rows += picture.rows if x is None else [row._replace(x=x) for row in picture.rows]
+        rows += (
+            picture.rows
+            if x is None
+            else [PrintedRow(r.states, x, r.y, r.line) for r in picture.rows]
+        )
         odd = (row for row in picture.rows if len(row.states) != len(rows[0].states))
         if not has_places and (row := next(odd, None)):
             problem = f"this row is not as long as the first. {ADVICE}"

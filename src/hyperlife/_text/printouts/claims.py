@@ -76,7 +76,7 @@ class Total:
     line: int
     text: str
     wording: Wording
-    shape: str  # the same for all lines that one `print` made
+    style: str  # the same for all lines that one `print` made
 
 
 @dataclass(eq=False)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ..lines import whole
-from ..words import words
+from ..words import vocabulary
 from .claims import Wording
 
 
 def _any(kind: str) -> str:
-    return words("printouts", kind).pattern
+    return vocabulary("printouts", kind).pattern
 
 
 def has_word(kind: str, among: list[str]) -> bool:
-    return any(map(words("printouts", kind).fullmatch, among))
+    return any(map(vocabulary("printouts", kind).fullmatch, among))
 
 
 _CYCLE = _any("cycle")
@@ -46,7 +46,8 @@ _TIME = re.compile(
     r"|^[0-9]++\.(?![0-9]{3}$|0++$)[0-9]++(?:e-[0-9]++)?$"  # a fraction alone counts nothing
 )
 _DIMENSIONS = re.compile(
-    r"\b([0-9]{1,3})(?:-?d\b|[- ]dim[a-z]*+)|\bdim[a-z]*+ ?[:=] ?([0-9]{1,3})\b(?!.?[0-9x])"
+    r"\b([0-9]{1,3})(?:-?d\b|(?<![:=].)(?<![:=] .)[- ]dim[a-z]*+)"
+    r"|\bdim[a-z]*+ ?[:=] ?([0-9]{1,3})\b(?!.?[0-9x])"
 )
 _PART = re.compile(
     rf"\b{_any('part')}[ _]?#?([0-9]{{1,2}}|[ab]|ii?)\b|\b([12]) part\b"
@@ -117,6 +118,11 @@ class Phrase:
 
     def having(self, *roles: Role) -> list[Number]:
         return [number for number in self.numbers if number.role in roles]
+
+    @property
+    def style(self) -> str:
+        """The same for all lines that one `print` made."""
+        return self.shape + "".join(mark for mark in ":=>/[(" if mark in self.text)
 
     @property
     def names_other_data(self) -> bool:

@@ -70,8 +70,7 @@ class RowReader:
         marks = row["marks"].translate(_GAPS) if row["apart"] else row["marks"]
         if not self._has_digit_marks and marks.isdigit():
             return None
-        if self._may_mix:
-            self._check_one_live_mark(marks, line)
+        self.check_one_live_mark(marks, line)
         states = marks.translate(self._values).encode("latin-1")
         if self._is_doubled and states[::2] == states[1::2]:
             states = states[::2]
@@ -87,10 +86,10 @@ class RowReader:
         y = None if row["y"] is None else whole(row["y"])
         return ScannedRow(states, y, row.start("marks"), False)
 
-    def _check_one_live_mark(self, marks: str, line: int) -> None:
+    def check_one_live_mark(self, marks: str, line: int) -> None:
         self._has_o = self._has_o or "o" in marks or "O" in marks
         self._has_hash = self._has_hash or "#" in marks or "*" in marks
-        if self._has_o and self._has_hash:
+        if self._has_o and self._has_hash and self._may_mix:
             problem = f"beside '#' or '*', an 'o' may be a dead cell or a live one. {ADVICE}"
             raise line_error(self._origin, line, problem)
 

@@ -53,7 +53,7 @@ def _with_answer(run: PrintedRun, expected: Expectation) -> list[PrintedRun]:
     totals = [total for block in run.blocks for total in block.totals]
     if not totals or run.blocks[-1].is_answer:
         return [run]
-    closing = [total for total in totals if total.shape == totals[-1].shape]
+    closing = [total for total in totals if total.style == totals[-1].style]
     framed = [block for block in run.blocks if block.is_placed or block.has_cells]
     end = max([0, *(b.line for b in framed), *(r.line for b in framed[-1:] for r in b.rows())])
     if closing != totals[-len(closing) :] or closing[0].line <= end:
@@ -100,8 +100,8 @@ def _drop_rivals(block: Block) -> list[Total]:
     if len({total.value for total in totals}) == 1 and len(block.layers) < 2:
         block.totals = [max(totals, key=lambda total: total.wording)]
         return []
-    counts = Counter(total.shape for total in totals)
-    single = [total for total in totals if counts[total.shape] == 1]  # the others count layers
+    counts = Counter(total.style for total in totals)
+    single = [total for total in totals if counts[total.style] == 1]  # the others count layers
     best = max(single, key=lambda total: total.wording, default=None)
     rivals = [total for total in single if best and total.value != best.value]
     if best is None or any(total.wording == best.wording for total in rivals):
@@ -110,4 +110,4 @@ def _drop_rivals(block: Block) -> list[Total]:
     block.totals = [best]
     if rivals:
         best.wording = min(best.wording, Wording.VAGUE)
-    return [total for total in totals if total in rivals or counts[total.shape] > 1]
+    return [total for total in totals if total in rivals or counts[total.style] > 1]

@@ -15,6 +15,7 @@ from ..._space import EDGES
 from ..lines import is_prose, line_error
 from ..marks import ADVICE
 from ..sheets import SEPARATORS, SheetHeader, header_in, values_of
+from ..words import vocabulary
 from . import own
 from .claims import Ambiguity, Expectation, PrintedRow, Unread, Wording
 from .phrases import Number, Phrase, Role, phrase_of
@@ -46,6 +47,8 @@ _SETTINGS = {
 _SETTING = re.compile(
     "|".join(f"(?P<{k}>{entry})" for k, entry in _SETTINGS.items()), re.IGNORECASE
 )
+_OWN_ROWS = re.compile(r"(?: ++-?[0-9]{1,18}+ [.#]++\n){2,999}+")
+_OWN_MARKS = bytes.maketrans(b".#", b"\0\1")
 _SECOND_PART = re.compile(r"(?i)(?<=[0-9])[,;| \t]++(?=p(?:art)? ?(?:2|two|b) ?[:=])")
 
 # Text that was pasted from a web page has spaces for its line breaks.
@@ -123,6 +126,7 @@ class _Scanner:
         self._key = 0  # under the key of our own printouts, the characters to a cell
         self._line, self._gap = 1, 0
         self._last_pasted = -1
+        self._values_from = 0  # lines that together are no value are read one by one
 
     def scanned(self) -> list[Item]:
         text, at = self._text, 0
@@ -149,8 +153,12 @@ class _Scanner:
         if not line.strip(' \t,;"]}'):
             self._gap += start == 0 or self._text[start - 1] == "\n"
             return end
-        if not (self._takes_table_row(line) or self._takes_row(line)):
-            span = None if self._expected.is_plain else self._spans.first(start, end)
+        if rows := self._own_rows(start):
+            self._items.append(Picture(self._line, self._gap, rows[0]))
+            end = rows[1]
+        elif not (self._takes_table_row(line) or self._takes_row(line)):
+            may_be_value = start >= self._values_from and not self._expected.is_plain
+            span = self._spans.first(start, end) if may_be_value else None
             if span and self._takes_value(start, span):
                 end = span.outer.stop
             elif not (self._takes_header(line) or self._takes_pasted(line)):
@@ -158,6 +166,17 @@ class _Scanner:
                     self._take_words(words)
         self._gap = 0
         return end
+
+    def _own_rows(self, start: int) -> tuple[list[PrintedRow], int] | None:
+        """The quick way through our own printouts: the rows under `x=`, and where they end."""
+        above = self._items[-1] if self._items else None
+        is_ours = isinstance(above, Phrase) and above.shape == "x # " and not self._key
+        if not (is_ours and (run := _OWN_ROWS.match(self._text, start))):
+            return None
+        self._rows.check_one_live_mark(run[0], self._line)
+        words = run[0].encode().translate(_OWN_MARKS).split()
+        numbered = enumerate(zip(words[::2], words[1::2], strict=True), self._line)
+        return [PrintedRow(row, None, int(y), line) for line, (y, row) in numbered], run.end() - 1
 
     def _takes_row(self, line: str) -> bool:
         if self._key:
@@ -249,6 +268,7 @@ class _Scanner:
         if span.is_flat and (
             value is None or (isinstance(value, Listing) and len(value.cells) == 1)
         ):
+            self._values_from = span.outer.stop
             return False  # a list of totals, or an array's shape
         label = phrase_of(self._line, self._text[start : span.outer.start])
         if value is None or (label.names_other_data and not label.having(Role.LAYER)):
@@ -296,6 +316,10 @@ class _Scanner:
 
     def _takes_header(self, line: str) -> bool:
         if self._expected.is_plain or len(line) > 10**5 or re.search(r"[=:]|\b[0-9]", line):
+            return False
+        if not any(
+            re.search(rf"(?i)\b{vocabulary('columns', k).pattern}\b", line) for k in ("x", "cycle")
+        ):
             return False
         header = header_in(line, self._line, Columns.of, (*SEPARATORS, None))
         if not (columns := header and Columns.of(header)):

@@ -14,6 +14,9 @@ from .phrases import Number, Phrase, Role
 from .scanner import CellItem, Item, Picture
 
 
+_BARE = " # "
+
+
 @dataclass
 class _NumberSeries:
     numbers: list[Number] = field(default_factory=list)
@@ -40,15 +43,15 @@ def settle(items: list[Item], expected: Expectation) -> None:
     for place, phrase in enumerate(items):
         if not isinstance(phrase, Phrase):
             continue
-        is_bare = phrase.shape == " # " and not _punctuation(phrase)
+        is_bare = phrase.style == _BARE
         above = items[place - 1] if place else None
-        style = _punctuation(phrase), is_bare and _tops_cells(items, place)
+        style = phrase.style, is_bare and _tops_cells(items, place)
         for index, number in enumerate(phrase.numbers):
             if is_bare and isinstance(above, Phrase) and not above.numbers:
                 number.role = Role.OTHER if above.names_other_data else number.role
             roles.add(number.role)
             if number.role is Role.OPEN:
-                series = found[phrase.shape, style, index]
+                series = found[style, index]
                 series.numbers.append(number)
                 series.phrases.append(phrase)
                 series.places.append(place)
@@ -57,6 +60,15 @@ def settle(items: list[Item], expected: Expectation) -> None:
         is_zeros = all(phrase.text == "0" for phrase in series.phrases)
         if is_zeros and _is_cells(items, series.places[0] + 1):
             series.become(Role.RULER)
+        elif series.phrases[0].style == _BARE and not _tops_cells(items, series.places[0]):
+            cycles = expected.generations or 0
+            if (
+                expected.dimensions > 2
+                and 2 < cycles < len(series.numbers)
+                and min(series.values) >= 0
+            ):
+                series.become(Role.TOTAL)
+                _mark_progress(series, cycles)
     if not expected.is_plain:
         if Role.CYCLE not in roles:
             _find_cycles(every, items, expected, has_layers=Role.LAYER in roles)
@@ -76,8 +88,14 @@ def _tops_cells(items: list[Item], place: int) -> bool:
     )
 
 
-def _punctuation(phrase: Phrase) -> frozenset[str]:
-    return frozenset(phrase.text) & frozenset(":=>/[(")
+def _mark_progress(series: _NumberSeries, cycles: int) -> None:
+    """A loop may print its counter alone, and then the answer."""
+    values = series.values
+    counters = [list(range(cycles)), list(range(1, cycles + 1))]
+    for start in range(0, len(values) - cycles, cycles + 1):
+        if values[start : start + cycles] in counters:
+            for number in series.numbers[start : start + cycles]:
+                number.role = Role.IDLE
 
 
 def _counts_up(values: list[int]) -> bool:
