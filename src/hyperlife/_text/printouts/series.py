@@ -13,7 +13,6 @@ from .claims import Expectation, Wording
 from .phrases import Number, Phrase, Role
 from .scanner import CellItem, Item, Picture
 
-
 _BARE = " # "
 
 
