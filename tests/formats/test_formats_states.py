@@ -214,7 +214,7 @@ def test_mcell_has_its_own_prefixes_and_makes_lacking_states_1():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (MCELL.format("Vote for Life", "5678", "A"), "Vote for Life"),
+        (MCELL.format("Cyclic CA", "R1/T3/C3/NM", "A"), "Cyclic CA"),
         (MCELL.format("Life", "23/3", "Aa."), "line 5: 'a'"),
         (MCELL.format("Life", "23/3", "jP"), "line 5: 'j'"),
         (MCELL.format("Life", "23/3", "A$3"), "cut off"),

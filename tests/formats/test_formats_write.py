@@ -184,7 +184,7 @@ def grown(dimensions):
 
 
 FORMS = {
-    "list": lambda: GLIDER._cells,
+    "list": lambda: CellList.of(np.array(list(GLIDER))),
     "wide-list": lambda: CellList.of(np.array([(0, -(10**5000)), (2**64, 7)], object)),
     "bitmap": lambda: Bitmap.of(GLIDER.to_array(), (-3, 2**70)),
     "quadtree": vast_tree,

@@ -44,9 +44,10 @@ def content_of(name):
         ("[M2]\n**$\n", "cut off: it ends with a leaf", "macrocell", 2),
         ("0,1,0\n1,1,0\n\n0,0,1\n1,0,0\n", "layers, or one grid", "csv", 5),
         ('{"cells": [[4, 2]], "birth": [3, 6]}', "the key 'birth'", "json", 1),
+        ("!\n.O.\n\nOOO\n", "dead cells, or a stray line", "cells", 4),
         (MOSTLY_BLACK, "black pixels or the white", "png", 20),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_two_readings_are_named_and_a_format_chooses(content, both, format, population):
     with pytest.raises(HyperlifeError, match=both) as refusal:

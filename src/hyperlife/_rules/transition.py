@@ -85,7 +85,7 @@ class Transition(ABC):
 
     @cached_property
     def key(self) -> bytes:
-        """A digest of the content, the same in every process."""
+        """A digest of the content. Checkpoints keep it, so classes keep their names and fields."""
         import hashlib
 
         parts = [getattr(self, part.name) for part in fields(self) if part.compare]

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from ..._base.text import quoted
 from ..._cells import CellList
-from ..._document import Document
+from ..._document import Document, Doubt
 from ..._rules import LIFE
 from ..._text.lines import Source, is_prose, lines_from
 from ..comments import RULE_REMARK, encoded, remarks, with_stated_rule
@@ -37,15 +37,13 @@ def read(text: str, origin: str) -> Document:
         if stray[0] in _PICTURE_ONLY and len(filled) > 1:
             bare = "\n" * (first - 1) + "\n".join("" if line == "!" else line for line in lines)
             drawn = picture.read(bare, origin)
-            notices = empty.notices + drawn.notices
-            return replace(empty, cells=drawn.cells, extent=drawn.extent, notices=notices)
+            return replace(empty, cells=drawn.cells, extent=drawn.extent, doubt=drawn.doubt)
         raise source.line_error(
             numbered[body.count("\n", 0, stray.start())][0],
             f"{quoted(stray[0])} is not a cell. Use 'O' for live cells and '.' for dead ones.",
         )
-    rows, notices = _without_spacing(body.upper().replace("*", "O").split("\n"), origin)
-    extent = (max(map(len, rows)), len(rows))
-    return replace(empty, cells=cells_of(rows, "O"), extent=extent, notices=empty.notices + notices)
+    rows = body.upper().replace("*", "O").split("\n")
+    return _with_rows(empty, rows, origin)
 
 
 def check_settings(document: Document) -> None:
@@ -96,12 +94,17 @@ def _take_remarks(
     return name and name[5:].strip(), kept
 
 
-def _without_spacing(rows: list[str], origin: str) -> tuple[list[str], tuple[str, ...]]:
-    """An empty line is a row, unless a file that spells out dead cells is double-spaced."""
+def _with_rows(document: Document, rows: list[str], origin: str) -> Document:
+    """An empty line is a row, unless a file that spells out its dead cells is double-spaced."""
     filled = [row for row in rows if row]
     spelled_out = len(set(map(len, filled))) == 1 and any(row.endswith(".") for row in filled)
-    if len(filled) == len(rows) or not spelled_out:
-        return rows, ()
-    if len(filled) > 2 and filled == rows[::2]:
-        return filled, (f"{origin} is double-spaced: its empty lines are not read as rows.",)
-    return rows, (f"{origin}: each empty line is read as a row of dead cells.",)
+    if spelled_out and len(filled) > 2 and filled == rows[::2]:
+        notice = f"{origin} is double-spaced: its empty lines are not read as rows."
+        rows, document = filled, replace(document, notices=(notice,))
+    elif spelled_out and len(filled) < len(rows):
+        doubt = Doubt(
+            f"{origin}: an empty line may be a row of dead cells, or a stray line. Remove a stray "
+            "one, or keep a row with --from cells."
+        )
+        document = replace(document, doubt=doubt)
+    return replace(document, cells=cells_of(rows, "O"), extent=(max(map(len, rows)), len(rows)))

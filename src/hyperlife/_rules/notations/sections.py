@@ -18,7 +18,7 @@ class Section(NamedTuple):
     lines: list[tuple[int, str]]  # numbered, with no comments and none empty
 
     def error(self, number: int, fault: str) -> BadValueError:
-        return BadValueError(f"{self.origin}, line {number}: {fault}.")
+        return BadValueError(f"{self.origin}, line {max(number, 1)}: {fault}.")
 
     def states(self, number: int, value: str) -> int:
         if not re.fullmatch(r"[0-9]{1,3}", value) or not 2 <= int(value) <= MAX_STATES:
