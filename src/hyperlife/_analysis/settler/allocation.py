@@ -1,11 +1,12 @@
 """Gives the kernel its memory. Most of the pages are never touched."""
 
+import mmap
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._base.memory import Memory
-from ..._compiler.buffers import aligned_zeros
 from ..._compiler.records import dtype_of, item_of, kinds_of, on_host
 from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._stencils.stencil import Stencil
@@ -14,6 +15,7 @@ from .records import FILM, Settling
 from .tables import KeyFields, fates_of, glider_headings
 
 _ROOM_IN_ANY_DIMENSION = 2**22
+_CACHE_LINE = 64
 _SPARE_POOL = 2**17
 # Generations between samples. On tiles, settled ash costs next to nothing to run.
 _TILE_STRIDE, _LIST_STRIDE = 24, 4
@@ -68,9 +70,13 @@ def allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settling
         for record, fields in lengths
         for name, length in fields.items()
     ]
-    Memory().require(sum(length * dtype.itemsize for *_, length, dtype in arrays), "The census")
-    for record, name, length, dtype in arrays:
-        setattr(record, name, aligned_zeros(length, dtype))
+    sizes = [length * dtype.itemsize for *_, length, dtype in arrays]
+    starts = [0, *accumulate(size + -size % _CACHE_LINE for size in sizes)]
+    Memory().require(starts[-1], "The census")
+    # NumPy would ask for huge pages, or clear recycled memory whole.
+    block = np.frombuffer(mmap.mmap(-1, starts[-1], access=mmap.ACCESS_COPY), np.uint8)
+    for (record, name, _, dtype), start, size in zip(arrays, starts, sizes, strict=False):
+        setattr(record, name, block[start : start + size].view(dtype))
     for picture, heading in glider_headings(automaton.transition):
         job.headings[picture] = heading
     return job
