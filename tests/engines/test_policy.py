@@ -67,6 +67,16 @@ def test_flat_seeds_go_to_symmetric_unless_they_are_scattered(population, size, 
     assert kind_of("symmetric").excels(Job(population, size, 6, 6), settings) == excels
 
 
+@pytest.mark.parametrize(
+    ("rule", "is_fresh", "engine"),
+    [("Life", True, "dense"), ("5766", True, "bricks"), ("5766", False, "dense")],
+)
+def test_a_soup_in_space_starts_on_bricks_unless_its_rule_fills_space(rule, is_fresh, engine):
+    settings = Settings(Rule(rule), Space(3), 1, Memory())
+    job = Job(500_000, (128, 128, 128), 100, 100, is_fresh)
+    assert min(("dense", "bricks"), key=lambda name: kind_of(name).pace(job, settings)) == engine
+
+
 def test_a_table_on_the_plane_goes_to_hashlife_unless_the_job_is_tiny():
     def table(*figures):
         return situation(["general"], *figures, has_compiled_rival=False)

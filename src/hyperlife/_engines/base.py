@@ -60,6 +60,7 @@ class Job(NamedTuple):
     # The generations up to the next look at the cells, and all that are expected.
     jump: int
     horizon: int
+    is_fresh: bool = False  # whether no step has shown yet what the cells will do
 
 
 class EngineKind(NamedTuple):

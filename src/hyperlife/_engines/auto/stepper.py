@@ -297,6 +297,7 @@ class Stepper:
             size=lengths(space.frame(cells.bounds or (range(1),) * space.dimensions)),
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
+            is_fresh=stint.name is None,
         )
 
 

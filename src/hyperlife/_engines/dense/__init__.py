@@ -4,12 +4,17 @@ import math
 
 from ..._cells import Cells
 from ..._compiler import Readiness, readiness
+from ..._rules import Counts, Transition
+from ..._space import Space
 from ..._stencils.scope import general_masks, has_stencil, is_life
 from ..base import EngineKind, Job, Settings, finite
 from .costs import HALO_KERNEL, halo_depth, kernel_module, seconds_a_word
 
 _MOST_DIMENSIONS = 32
 _A_CALL = 2e-5  # seconds
+# Unless its rule fills 3-D or 4-D space, a soup mostly settles or sends off ships, and a box can
+# neither sleep nor stay small. So until it has run, it counts as so many times slower.
+_HOLLOW = 8
 _GATHERING = 5  # as many generations' work as taking a plane's blocks out and putting them back
 
 
@@ -39,7 +44,13 @@ def pace(job: Job, settings: Settings) -> float:
     else:
         words = (width // 64 + 1) * (height + 7) * math.prod(others)
         seconds *= 1 + 4 * space.is_twisted / a_call
+        if job.is_fresh and space in (Space(3), Space(4)) and not _fills_space(transition):
+            seconds *= _HOLLOW
     return _A_CALL * (1 + space.is_twisted) / a_call + seconds * finite(words) / settings.threads
+
+
+def _fills_space(transition: Transition) -> bool:
+    return isinstance(transition, Counts) and not transition.birth.isdisjoint((1, 2, 3))
 
 
 def _readiness(settings: Settings) -> Readiness:
