@@ -15,7 +15,7 @@ from support import assert_refused, hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify, load
 from hyperlife._analysis.identify import quick
 from hyperlife._analysis.identify.identity import Identity
-from hyperlife._analysis.proofs.settling import Run
+from hyperlife._analysis.proofs.settling import Run, without_trails
 from hyperlife._cli.group import dispatch
 from hyperlife._compiler.demand import Demand
 from hyperlife._rules import in_form, transition_of
@@ -313,6 +313,7 @@ def test_every_family_on_every_surface_repeats_as_it_is_said_to(family):
         except HyperlifeError:
             continue
         found = identify(universe, limit=12, max_population=150)
+        universe = without_trails(universe)
         universe.step(found.generation)
         assert universe.population == found.population
         if found.period and not found.growth:
