@@ -54,4 +54,4 @@ def readiness(settings: Settings) -> Readiness:
     return rule_readiness(kernel_module(dimensions), settings.phases, dimensions)
 
 
-KIND = EngineKind("BrickEngine", refuses, pace, readiness=readiness)
+KIND = EngineKind("BrickEngine", refuses, pace, doubt=16, readiness=readiness)
