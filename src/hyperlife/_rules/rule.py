@@ -5,8 +5,9 @@ from functools import lru_cache
 from itertools import count
 from typing import SupportsIndex
 
+from .._base.arguments import whole_number
 from .._base.errors import BadValueError
-from .._base.text import brief, quoted, whole_number
+from .._base.text import brief, quoted
 from .._space import Space, Surface, parse_surface
 from . import notations
 from .counts import MAX_COUNT, Counts

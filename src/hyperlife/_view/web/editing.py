@@ -8,8 +8,9 @@ import numpy as np
 
 from ..._api.arguments import in_dimensions
 from ..._api.pattern import Pattern
+from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
-from ..._base.text import parse_count, quoted
+from ..._base.text import quoted
 from ..._cells import Bitmap, CellList, Cells, from_listed, place
 from ..._cells.editing import recoloured
 from ..._document import Document
