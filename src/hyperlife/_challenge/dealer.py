@@ -12,7 +12,7 @@ from .._space import spell_size
 from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, board_bytes
 from .variant import Variant
 
-Interval = int | tuple[int, int] | range  # a number, or a pair with both ends included
+NumberRange = int | tuple[int, int] | range  # a number, or a pair with both ends included
 
 # The lengths and the generations, by dimensions. A plain Python player can keep up with these.
 DEFAULTS = {
@@ -34,10 +34,10 @@ class Ranges:
     @classmethod
     def checked(
         cls,
-        width: Interval | None,
-        height: Interval | None,
-        generations: Interval | None,
-        depth: Interval | None = None,
+        width: NumberRange | None,
+        height: NumberRange | None,
+        generations: NumberRange | None,
+        depth: NumberRange | None = None,
         dimensions: int = 2,
     ) -> "Ranges":
         if depth is not None and dimensions <= 2:
@@ -65,7 +65,7 @@ class Ranges:
         return tuple(lengths[-1] for lengths in self.lengths)
 
 
-def _range(span: Interval | None, usual: Interval, what: str) -> range:
+def _range(span: NumberRange | None, usual: NumberRange, what: str) -> range:
     span = usual if span is None else span
     if isinstance(span, range) and span.step == 1:
         span = (span.start, span.stop - 1)

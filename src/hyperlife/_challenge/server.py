@@ -20,7 +20,7 @@ from .._rules import LIFE, Rule
 from .._text.decoding import decoded
 from . import protocol
 from .address import BACKLOG, Address, listen, make_room, origin_of
-from .dealer import Interval, Ranges
+from .dealer import NumberRange, Ranges
 from .links import SocketLink, StandardLink
 from .log import Log
 from .referee import Referee, Terms
@@ -40,10 +40,10 @@ def serve(
     pause: float = 0.05,
     seed: int | None = None,
     dimensions: int | None = None,
-    width: Interval | None = None,
-    height: Interval | None = None,
-    depth: Interval | None = None,
-    generations: Interval | None = None,
+    width: NumberRange | None = None,
+    height: NumberRange | None = None,
+    depth: NumberRange | None = None,
+    generations: NumberRange | None = None,
     density: float | None = None,
     banner: str | None = None,
     rule: Rule | str = LIFE,

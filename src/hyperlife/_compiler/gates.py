@@ -23,10 +23,10 @@ def plain_gate(table: int, a: Plane, b: Plane, c: Plane) -> Plane:
     return result
 
 
-Formula = Callable[[Any, Any, Any], Any]
+GateFormula = Callable[[Any, Any, Any], Any]
 
 # The first two share a ^ b, which the compiler then computes once for an adder.
-_COMMON: dict[int, Formula] = {
+_COMMON: dict[int, GateFormula] = {
     XOR: lambda a, b, c: a ^ b ^ c,
     MAJORITY: lambda a, b, c: (a & b) | ((a ^ b) & c),
     XOR_AND: lambda a, b, c: a ^ (b & c),
@@ -34,10 +34,12 @@ _COMMON: dict[int, Formula] = {
 
 
 @cache
-def _cheapest_formulas() -> dict[int, Formula]:
+def _cheapest_formulas() -> dict[int, GateFormula]:
     """For each table, a formula with the fewest two-input operations (AND-NOT counts as one)."""
 
-    def joined(operation: Callable[[Any, Any], Any], left: Formula, right: Formula) -> Formula:
+    def joined(
+        operation: Callable[[Any, Any], Any], left: GateFormula, right: GateFormula
+    ) -> GateFormula:
         return lambda a, b, c: operation(left(a, b, c), right(a, b, c))
 
     operations: tuple[Callable[[Any, Any], Any], ...] = (
@@ -47,7 +49,7 @@ def _cheapest_formulas() -> dict[int, Formula]:
         lambda x, y: x & ~y,
         lambda x, y: ~(x | y),
     )
-    found: dict[int, Formula] = {
+    found: dict[int, GateFormula] = {
         0xF0: lambda a, b, c: a,
         0xCC: lambda a, b, c: b,
         0xAA: lambda a, b, c: c,

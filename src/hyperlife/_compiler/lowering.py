@@ -54,7 +54,7 @@ def lower(function: Any, arguments: Variables) -> Any:
     """Emit a function's body at the present place, and give its result."""
     code = function.__code__
     definition = _definitions(code.co_filename)[code.co_firstlineno]
-    frame, place = _Frame(function, arguments), body().place
+    frame, place = _CallFrame(function, arguments), body().place
     frame.run(definition.body)
     frame.returns.arrive({_RESULT: None})
     results = frame.returns.enter()
@@ -75,7 +75,7 @@ def _definitions(file: str) -> dict[int, ast.FunctionDef]:
     return found
 
 
-class _Frame:
+class _CallFrame:
     """One call of one function."""
 
     def __init__(self, function: Any, variables: Variables) -> None:
@@ -282,11 +282,11 @@ class _Frame:
                 self._assign(target, result := self.value(value))
                 return result
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
-                inner = _Frame(self._function, dict(self.variables))
+                inner = _CallFrame(self._function, dict(self.variables))
                 return [inner.value(item) for _ in inner._bindings(loops)]
             case ast.Lambda(parameters, result):
                 names, seen = [each.arg for each in parameters.args], dict(self.variables)
-                return lambda *values: _Frame(
+                return lambda *values: _CallFrame(
                     self._function, seen | dict(zip(names, values, strict=True))
                 ).value(result)
         raise SyntaxError(f"a kernel cannot use this {type(node).__name__} expression")

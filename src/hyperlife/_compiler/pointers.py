@@ -63,8 +63,8 @@ class Pointer(Value):
         flags = (Value("i32", flag) for flag in "031")
         call("llvm.prefetch.p0", "void", Value("ptr", self._moved(index)), *flags)
 
-    def atomic(self, index: Any) -> "_Atomic":
-        return _Atomic(Pointer(self._at(index), self.item, 1))
+    def atomic(self, index: Any) -> "_AtomicPointer":
+        return _AtomicPointer(Pointer(self._at(index), self.item, 1))
 
     def _load(self, kind: str, index: Any, count: int, note: str = "") -> str:
         return emit(f"load {kind}, ptr {self._at(index, count)}{self._notes()}{note}")
@@ -98,7 +98,7 @@ class Pointer(Value):
         return emit(f"getelementptr {step}, ptr {self.name}, {typed(as_int(index))}")
 
 
-class _Atomic:
+class _AtomicPointer:
     def __init__(self, item: Pointer) -> None:
         self._item, self._width = item, item._width
 
@@ -143,7 +143,7 @@ class Reference:
         if field.role == "integer":
             return Pointer(at, field.kind, 1, f"{self._record.__name__}.{name}")[0]
         if field.role == "atomic":
-            return _Atomic(Pointer(at, item_of(field.kind), 1))
+            return _AtomicPointer(Pointer(at, item_of(field.kind), 1))
         if field.role == "items":
             return Pointer(at, item_of(field.kind), field.dtype.shape[0])
         return Reference(at, field.kind) if field.role == "record" else received(at, field.kind)

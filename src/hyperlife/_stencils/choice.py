@@ -13,7 +13,7 @@ from .._rules.transition import Transition
 from .ageing import Ageing
 from .history import History
 from .isotropic import CENTRE, Isotropic, standard_blocks
-from .lookup import Lookup, MiddleRow
+from .lookup import BlockTable, MiddleRow
 from .moore import Moore
 from .scope import ISOTROPIC_MASKS, general_masks, offsets_of, sum_planes
 from .scope import has_stencil as has_stencil
@@ -24,9 +24,9 @@ from .stencil import Stencil
 def special_stencil(transition: Transition, dimensions: int) -> Stencil:
     """The stencil that holds this rule, and needs no masks."""
     base = transition.unmarked
-    fate: Moore | Shaped | Lookup
+    fate: Moore | Shaped | BlockTable
     if not isinstance(base, Counts):
-        fate = Lookup(sum(lives << block for block, lives in enumerate(base.block_table)))
+        fate = BlockTable(sum(lives << block for block, lives in enumerate(base.block_table)))
     elif base.neighbourhood == MOORE:
         rule = tuple(sorted(base.birth)), tuple(sorted(n + 1 for n in base.survival))
         fate = Moore(1 << sum_planes(base), rule)
@@ -40,13 +40,13 @@ def special_stencil(transition: Transition, dimensions: int) -> Stencil:
 def general_stencil(transition: Transition, dimensions: int) -> Stencil | None:
     """The stencil for all rules of this neighbourhood and number of planes, if there is one."""
     base, sums = transition.unmarked, general_masks(transition, dimensions) // 2
-    fate: Moore | Shaped | Lookup
+    fate: Moore | Shaped | BlockTable
     if not sums:
         return None
     if base.dimensions == 1:
         fate = MiddleRow(None)
     elif not isinstance(base, Counts):
-        fate = (Isotropic if 2 * sums == ISOTROPIC_MASKS else Lookup)(None)
+        fate = (Isotropic if 2 * sums == ISOTROPIC_MASKS else BlockTable)(None)
     elif base.neighbourhood == MOORE:
         fate = Moore(sums, None)
     else:

@@ -9,7 +9,7 @@ from functools import cache
 from .circuits import Circuit
 
 
-class _Tables:
+class _TruthTables:
     def __init__(self, inputs: int) -> None:
         rows = range(1 << inputs)
         self.true = (1 << len(rows)) - 1
@@ -27,7 +27,7 @@ class _Tables:
 
 @cache
 def diagram_circuit(function: int, inputs: int) -> Circuit:
-    tables = _Tables(inputs)
+    tables = _TruthTables(inputs)
     order = _best_order(function, tables)
     signals = list(tables.inputs)
     gates: list[tuple[int, int, int, int]] = []
@@ -51,7 +51,7 @@ def diagram_circuit(function: int, inputs: int) -> Circuit:
     return tuple(gates)
 
 
-def _best_order(function: int, tables: _Tables) -> tuple[int, ...]:
+def _best_order(function: int, tables: _TruthTables) -> tuple[int, ...]:
     """The gates at a level depend only on the set of inputs above it, so each set is tried once."""
     inputs = range(len(tables.inputs))
     # For each set of inputs: the fewest gates, the order that gives them, and the functions left.

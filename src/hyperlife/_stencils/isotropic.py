@@ -1,7 +1,7 @@
 """Non-totalistic rules as data, where turning and mirroring a block leave its fate as it is.
 
 Three reflections, each made only if it puts its cells in order, leave just 53 of the 256
-arrangements of neighbours. So there are a fifth as many masks to go through as for any `Lookup`.
+arrangements of neighbours. So it goes through a fifth as many masks as any `BlockTable`.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from functools import cache
 
 from .._compiler.gates import SELECT, XOR_AND, Plane, gate
 from .circuits import Masks
-from .lookup import Lookup
+from .lookup import BlockTable
 
 # The cells' bits in a block's number.
 SE, S, SW, E, CENTRE, W, NE, N, NW = range(9)
@@ -24,7 +24,7 @@ _GREATER = 0xB2  # a if a and b differ, else c
 
 
 @dataclass(frozen=True)
-class Isotropic(Lookup):
+class Isotropic(BlockTable):
     """Mask 2n is birth in block n of `standard_blocks`, and 2n + 1 says that survival differs."""
 
     @property

@@ -13,7 +13,7 @@ _UNROLLED = 6  # of the nine cells; the others are looped over, to keep the code
 
 
 @dataclass(frozen=True)
-class Lookup:
+class BlockTable:
     """A block's number has the bits NW N NE W centre E SW S SE, from the top one down.
 
     Bit n of `rule` is the fate of block n. Without it, mask n is a coefficient of the polynomial.
@@ -45,7 +45,7 @@ class Lookup:
 
 
 @dataclass(frozen=True)
-class MiddleRow(Lookup):
+class MiddleRow(BlockTable):
     """An elementary rule as data: the polynomial of the block's middle row alone."""
 
     @property

@@ -80,7 +80,7 @@ def _is_isotropic(table: bytes) -> bool:
 
 @cache
 def _reflections() -> list["itemgetter[tuple[int, ...]]"]:
-    """Of a `Lookup`'s table, in the y axis and in a diagonal. Together they give every turn."""
+    """Of a `BlockTable`'s table, in the y axis and in a diagonal. Together they give every turn."""
     blocks = [f"{block:09b}" for block in range(512)]
     mirrored = (int(b[2::-1] + b[5:2:-1] + b[:5:-1], 2) for b in blocks)
     transposed = (int(b[::3] + b[1::3] + b[2::3], 2) for b in blocks)

@@ -11,7 +11,7 @@ from .._compiler.gates import Plane
 from .ageing import Ageing
 from .circuits import Masks, Offset
 from .history import History
-from .lookup import Lookup
+from .lookup import BlockTable
 from .moore import Moore
 from .shaped import Shaped
 
@@ -20,7 +20,7 @@ from .shaped import Shaped
 class Stencil:
     """The masks are those of `fate`, then those of `states`."""
 
-    fate: Moore | Shaped | Lookup  # whether a cell lives, from the live cells around it
+    fate: Moore | Shaped | BlockTable  # whether a cell lives, from the live cells around it
     states: Ageing | History
 
     @property
@@ -89,7 +89,7 @@ class Stencil:
                 return [plane ^ plane for plane in self.shown(state)]
             return self.shown(state_at(offset[:dimensions]) if any(offset) else state)
 
-        if dimensions > 2 and not isinstance(self.fate, Lookup):
+        if dimensions > 2 and not isinstance(self.fate, BlockTable):
             lives = self.fate.from_cells(lambda offset: shown_at(offset)[0], dimensions, masks)
             return self.aged(state, lives, masks)
         above, level, below = (

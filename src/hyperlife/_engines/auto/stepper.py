@@ -81,7 +81,7 @@ class _Resting:
         return self.held
 
 
-class _Stint:
+class _EngineRun:
     """One engine's turn."""
 
     seconds = next_review = 0.0
@@ -120,7 +120,7 @@ class Stepper:
         self.running = requested  # until an engine has taken a step, and then that engine
         # Stepping time, which leaves out loading and compiling kernels.
         self.seconds = 0.0
-        self._stint = _Stint(None, _Resting(cells), generation)
+        self._stint = _EngineRun(None, _Resting(cells), generation)
         self._may_be_light = requested == "auto" and not self._background
         if requested != "auto":
             check_engine(requested, cells, self._settings_now())
@@ -186,18 +186,18 @@ class Stepper:
         try:
             if stint.name is None:
                 engine = LightEngine(stint.engine.cells(), self.settings)
-                self._stint = stint = _Stint("light", engine, stint.first_generation)
+                self._stint = stint = _EngineRun("light", engine, stint.first_generation)
                 self.running = "light"
             stint.engine.advance(generations)
         except OutgrownError:
-            self._stint = _Stint(None, _Resting(self.cells()), self.generation)
+            self._stint = _EngineRun(None, _Resting(self.cells()), self.generation)
             self._may_be_light = False
 
     def _lead_in(self, goal: int) -> int:
         """A first generation with a rule of its own has an engine of its own."""
         if not self._stint.engine.elapsed:
             return self.generation + 1
-        self._stint = _Stint(None, _Resting(self.cells()), self.generation)
+        self._stint = _EngineRun(None, _Resting(self.cells()), self.generation)
         return goal
 
     def _begin_step(self, length: int) -> None:
@@ -218,7 +218,7 @@ class Stepper:
             self._stint.first_generation += skipped
         elif skipped >= _WORTH_MOVING:
             cells = repeats.moved(self.cells(), turns)
-            self._stint = _Stint(None, _Resting(cells), self.generation + skipped)
+            self._stint = _EngineRun(None, _Resting(cells), self.generation + skipped)
 
     def _rule_out(self, error: HyperlifeError) -> None:
         """Another engine may need less memory, or no kernel. If none does, blame the best one."""
@@ -280,7 +280,7 @@ class Stepper:
         if name != self._stint.name or isinstance(self._stint.engine, _Resting):
             wait = _FIRST_REVIEW  # it was chosen on an estimate
             # The old engine goes first, so that the two never hold memory together.
-            self._stint = _Stint(name, _Resting(cells), self.generation)
+            self._stint = _EngineRun(name, _Resting(cells), self.generation)
             self._stint.engine = make(name, cells, settings)
             self._stint.skips = kind_of(name).is_judged_by_trial
         stint = self._stint

@@ -20,7 +20,7 @@ from ..._compiler.dialect import (
 )
 from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers
-from ..._stencils.lookup import Lookup
+from ..._stencils.lookup import BlockTable
 from ..._stencils.registers import masks_at
 from .records import PAGE, SLOTS_A_BRICK, WORDS, BrickRun, Bricks, BrickShape, seen_by
 
@@ -73,7 +73,7 @@ def _next_state(shape: BrickShape, phase: int, bricks: Bricks, group: Members) -
             return alive
         return _slid(shape, phase, seen(offset[:-1]), len(offset) - 1, offset[-1])
 
-    assert not isinstance(stencil.fate, Lookup)
+    assert not isinstance(stencil.fate, BlockTable)
     lives = stencil.fate.from_cells(lambda offset: seen(offset)[0][0], shape.dimensions, masks)
     return stencil.aged(state, lives, masks)
 

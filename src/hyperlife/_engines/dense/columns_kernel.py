@@ -23,7 +23,7 @@ WORDS = register_bits() // 64  # in a vector
 FIRST_BAND = (2**64 - 1) // (2**BANDS - 1)  # the lowest bit of each lane of a word
 
 
-class Block(NamedTuple):
+class CachedBlock(NamedTuple):
     words: Array[U64]
     strips: int
     rows: int  # in each band
@@ -44,7 +44,7 @@ class Block(NamedTuple):
         self.words.store(to, self.words.load(source, WORDS) & mask)
 
 
-def transpose(block: Block, column: int, i: int) -> None:
+def transpose(block: CachedBlock, column: int, i: int) -> None:
     """Turn one row of each band, as in a bitmap, into one row of each column, or back."""
     starts = [column + block.pitch * j for j in range(BANDS)]
     places = [select(at < block.size, at, at - block.size) + i for at in starts]
@@ -63,7 +63,7 @@ def transpose(block: Block, column: int, i: int) -> None:
         block.words.store(at, row)
 
 
-def _make_ghost_rows(block: Block, first: int, closed: int) -> None:
+def _make_ghost_rows(block: CachedBlock, first: int, closed: int) -> None:
     """Above a band lies the last row of the band before. `closed` joins the outermost two."""
     words, last = block.words, first + (block.rows - 1) * block.row
     top, bottom = words.load(first, WORDS), words.load(last, WORDS)
@@ -91,7 +91,7 @@ def _across(stencil: Stencil, words: Array[U64], columns: Sequence[int], i: int)
 
 
 @inline
-def clear_wall_column(block: Block, x: int) -> None:
+def clear_wall_column(block: CachedBlock, x: int) -> None:
     strip, within = divmod(x, 64 * WORDS)
     lanes = vector(range(64 * WORDS // BANDS), BANDS)
     kept = lanes.compare("!=", within // BANDS).choose(lanes.like(-1), 0).view(64)
@@ -101,7 +101,7 @@ def clear_wall_column(block: Block, x: int) -> None:
 
 
 @inline
-def clear_wall_row(block: Block, y: int) -> None:
+def clear_wall_row(block: CachedBlock, y: int) -> None:
     band, row = divmod(y, block.rows)
     for at in range((1 + row) * block.row, block.size, block.pitch):
         for i in range(0, block.row, WORDS):
@@ -109,7 +109,9 @@ def clear_wall_row(block: Block, y: int) -> None:
 
 
 @inline
-def step_block(stencil: Stencil, masks: Array[U64], turn: int, block: Block, wraps: int) -> None:
+def step_block(
+    stencil: Stencil, masks: Array[U64], turn: int, block: CachedBlock, wraps: int
+) -> None:
     """One generation, after which the ring begins one column earlier.
 
     Along each axis that has its bit in `wraps`, the block's own two edges are joined.

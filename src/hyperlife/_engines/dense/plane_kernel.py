@@ -10,7 +10,14 @@ from ..._compiler.dialect import U64, Array, Bits, inline, kernel, runtime, spre
 from ..._compiler.gates import SELECT
 from ..._compiler.rounds import next_ticket
 from ..._stencils.stencil import Stencil
-from .columns_kernel import WORDS, Block, clear_wall_column, clear_wall_row, step_block, transpose
+from .columns_kernel import (
+    WORDS,
+    CachedBlock,
+    clear_wall_column,
+    clear_wall_row,
+    step_block,
+    transpose,
+)
 from .records import BANDS, ROWS_AT_ONCE, SLACK, Blocking, Rounds
 
 STRIP = 64 * WORDS  # cells
@@ -31,14 +38,16 @@ def _bits_between(start: int, stop: int) -> Bits:
 
 
 @kernel
-def _transpose_strip(block: Block, strip: int) -> None:
+def _transpose_strip(block: CachedBlock, strip: int) -> None:
     column = block.column(strip * BANDS)
     for i in range(block.row, (block.rows + 1) * block.row, WORDS):
         transpose(block, column, i)
 
 
 @inline
-def _gather(block: Block, board: Array[U64], cut: Blocking, xs: Interval, ys: Interval) -> bool:
+def _gather(
+    block: CachedBlock, board: Array[U64], cut: Blocking, xs: Interval, ys: Interval
+) -> bool:
     """Fill the block with the cells of a rectangle, and say whether any is alive."""
     width, height = cut.width, cut.height
     words, seen = (width + 63) >> 6, spread(0, WORDS)
@@ -70,7 +79,7 @@ def _gather(block: Block, board: Array[U64], cut: Blocking, xs: Interval, ys: In
 
 @inline
 def _scatter(
-    block: Block, board: Array[U64], cut: Blocking, xs: Interval, ys: Interval, is_busy: bool
+    block: CachedBlock, board: Array[U64], cut: Blocking, xs: Interval, ys: Interval, is_busy: bool
 ) -> None:
     """Write a rectangle that starts on a whole word. It is all dead unless the block is busy."""
     words = (cut.width + 63) >> 6
@@ -97,7 +106,7 @@ def _scatter(
 
 
 @inline
-def _clear_walls(block: Block, cut: Blocking, wraps: int) -> None:
+def _clear_walls(block: CachedBlock, cut: Blocking, wraps: int) -> None:
     for x in (-1 - block.left, cut.width - block.left):
         if not wraps & 1 and 0 <= x < block.strips * STRIP:
             clear_wall_column(block, x)
@@ -129,7 +138,7 @@ def step(stencil: Stencil, rounds: Rounds, cut: Blocking, scratch: Array[U64]) -
         row = stencil.planes * WORDS
         pitch = (rows + 2) * row
         size = (strips * BANDS + 2) * pitch
-        block = Block(
+        block = CachedBlock(
             scratch, strips, rows, row, pitch, size, pitch, xs[0] - x_halo, ys[0] - y_halo
         )
 

@@ -13,7 +13,7 @@ from ..._stencils.registers import masks_at
 from ..._stencils.shaped import Shaped
 from ..._stencils.stencil import Stencil
 from .records import Rounds, Slabbing
-from .slabs_kernel import WORDS, Volume, rearrange, step_slabs
+from .slabs_kernel import WORDS, SlabBoard, rearrange, step_slabs
 
 
 class _Way(Record):
@@ -51,7 +51,7 @@ def _set_ways(ways: _Ways, coordinate: int, length: int, stride: int, wraps: int
 
 
 @inline
-def _pad(volume: Volume, padded: Array[U64], at: int, mask: int) -> None:
+def _pad(volume: SlabBoard, padded: Array[U64], at: int, mask: int) -> None:
     """Copy a layer's live cells, with those that wrap round beside each row's two ends."""
     row, last_word = volume.row_words + 2 * LANES, volume.row_words - LANES
     last_row, last_bit, wraps = volume.rows * row, volume.cut.size[0] - 1 & 63, volume.wraps & 1
@@ -73,7 +73,7 @@ def _pad(volume: Volume, padded: Array[U64], at: int, mask: int) -> None:
 
 
 def _next_state(
-    volume: Volume, ways: Array[_Ways], at: int, scratch: Array[U64], padded: int
+    volume: SlabBoard, ways: Array[_Ways], at: int, scratch: Array[U64], padded: int
 ) -> list[Bits]:
     stencil, row = volume.stencil, volume.row_words + 2 * LANES
 
@@ -96,7 +96,7 @@ def _next_state(
 
 
 @inline
-def _step_slab(volume: Volume, scratch: Array[U64], slab: int) -> None:
+def _step_slab(volume: SlabBoard, scratch: Array[U64], slab: int) -> None:
     size, wraps, row_words = volume.cut.size, volume.wraps, volume.row_words
     dimensions = len(_shape(volume.stencil).offsets[0])
     layer_words, row, last_word = volume.rows * row_words, row_words + 2 * LANES, row_words - LANES

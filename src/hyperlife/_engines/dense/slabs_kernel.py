@@ -52,7 +52,7 @@ class BandEnds(NamedTuple):
         return above, self.is_dealt.gate(SELECT, after, first) & self.has_below
 
 
-class Volume(NamedTuple):
+class SlabBoard(NamedTuple):
     """A board in one generation."""
 
     stencil: Stencil
@@ -97,7 +97,7 @@ def _band_ends(height: int, rows: int, wraps: int) -> BandEnds:
 
 @inline
 def step_slabs(
-    stencil: Stencil, rounds: Rounds, cut: Slabbing, step_slab: Callable[[Volume, int], None]
+    stencil: Stencil, rounds: Rounds, cut: Slabbing, step_slab: Callable[[SlabBoard, int], None]
 ) -> None:
     """Step the runs of slabs whose tickets this thread draws.
 
@@ -124,7 +124,7 @@ def step_slabs(
                 front, back = rounds.front, rounds.back
                 source, target = (back, front) if number + later & 1 else (front, back)
                 turn = rounds.first_turn + number + later & rounds.last_turn
-                volume = Volume(stencil, source, target, rounds.masks, turn, wraps, cut, *shape)
+                volume = SlabBoard(stencil, source, target, rounds.masks, turn, wraps, cut, *shape)
                 step_slab(volume, slab - slabs * (slab >= slabs))
         tickets.taken.add(in_wave - 1)
         tickets.finished.add(in_wave)

@@ -15,10 +15,10 @@ from ..._stencils.moore import Moore
 from ..._stencils.registers import masks_at
 from ..._stencils.stencil import Stencil
 from .records import Rounds, Slabbing
-from .slabs_kernel import WORDS, Volume, rearrange, step_slabs
+from .slabs_kernel import WORDS, SlabBoard, rearrange, step_slabs
 
 
-class _Sums(NamedTuple):
+class _SumSlabs(NamedTuple):
     """The scratch: two slabs of sums, and one of zeros."""
 
     stencil: Stencil
@@ -52,21 +52,21 @@ class _Sums(NamedTuple):
 
 
 def _across_slabs(
-    volume: Volume, slabs: Sequence[int], walls: Sequence[int], i: int
+    volume: SlabBoard, slabs: Sequence[int], walls: Sequence[int], i: int
 ) -> tuple[Bits, Bits]:
     """The sum of one word of three slabs. A slab beyond a wall has a mask of 0."""
     before, own, after = (volume.alive(at + i) for at in slabs)
     return add3(before & walls[0], own, after & walls[1])
 
 
-def _apply_rule(volume: Volume, at: int, total: list[Bits], inside: int) -> None:
+def _apply_rule(volume: SlabBoard, at: int, total: list[Bits], inside: int) -> None:
     stencil, state = volume.stencil, volume.state(at)
     masks = masks_at(stencil, volume.masks, volume.turn, state[0])
     volume.write(at, stencil.from_sum(state, total, masks), inside)
 
 
 @inline
-def _sum_along_last_axis_and_x(volume: Volume, sums: _Sums, slab: int) -> None:
+def _sum_along_last_axis_and_x(volume: SlabBoard, sums: _SumSlabs, slab: int) -> None:
     size, last_axis, words = volume.cut.size, volume.cut.dimensions - 1, volume.slab_words
     slabs, slabs_wrap, x_wraps = size[last_axis], volume.wraps >> last_axis, volume.wraps & 1
     last_word, last_bit = volume.row_words - LANES, size[0] - 1 & 63
@@ -89,7 +89,7 @@ def _sum_along_last_axis_and_x(volume: Volume, sums: _Sums, slab: int) -> None:
 
 
 @inline
-def _step_slab(volume: Volume, sums: _Sums, slab: int) -> None:
+def _step_slab(volume: SlabBoard, sums: _SumSlabs, slab: int) -> None:
     size, row_words, slab_words = volume.cut.size, volume.row_words, volume.slab_words
     layer_words, zeros = volume.rows * row_words, 2 * sums.planes * sums.pitch
     _sum_along_last_axis_and_x(volume, sums, slab)
@@ -130,7 +130,7 @@ def _step_slab(volume: Volume, sums: _Sums, slab: int) -> None:
 
 @kernel
 def step(stencil: Stencil, rounds: Rounds, cut: Slabbing, scratch: Array[U64]) -> None:
-    sums = _Sums(stencil, scratch, cut.pitch)
+    sums = _SumSlabs(stencil, scratch, cut.pitch)
     step_slabs(stencil, rounds, cut, lambda volume, slab: _step_slab(volume, sums, slab))
 
 

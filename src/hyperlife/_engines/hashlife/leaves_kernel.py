@@ -20,7 +20,7 @@ from ..._compiler.dialect import (
     view_as,
 )
 from ..._stencils.circuits import Masks, Offset, add_numbers
-from ..._stencils.lookup import Lookup
+from ..._stencils.lookup import BlockTable
 from ..._stencils.registers import Square, collect, deal, joined, masks_at, step_square
 from ..._stencils.stencil import Stencil
 from .records import Arena, Form, Walk, Worker
@@ -180,7 +180,7 @@ def _next_layer(
     def alive_at(offset: Offset) -> Bits:
         return _moved(layers[offset[-1] + 1][0], offset[:-1], 1 << form.leaf_level)
 
-    assert not isinstance(stencil.fate, Lookup)
+    assert not isinstance(stencil.fate, BlockTable)
     return stencil.aged(state, stencil.fate.from_cells(alive_at, form.dimensions, masks), masks)
 
 

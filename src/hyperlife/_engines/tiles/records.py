@@ -39,7 +39,7 @@ class Tile(Record):
     halves: Annotated[Array[Half], lambda stencil: 2 * stencil.planes]
 
 
-class Progress(Record):
+class TilingState(Record):
     """`count` tiles are in use, of which the last `unlinked` are not yet in the hash table."""
 
     count: int
@@ -62,7 +62,7 @@ class Tiling(Record):
     tiles: Array[Tile]
     slots: Array[U32]
     queue: Array[U32]  # `capacity` places for each phase
-    now: Progress
+    now: TilingState
 
 
 class Band(Record, align=128):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..._compiler.dialect import U32, Array, Bits, inline, kernel, runtime, select, view_as
 from ..._stencils.registers import Square, collect, deal, step_square
-from .records import SIDE, STRIDE, Progress, Tiling
+from .records import SIDE, STRIDE, Tiling, TilingState
 from .table_kernel import drop_empty, enqueue, link_up, wake, wake_all
 
 RIM = 2 * STRIDE  # how much of a neighbour a visit reads
@@ -112,13 +112,13 @@ def visit(tiling: Tiling, span: Span, stride: int) -> tuple[int, int]:
     return _visit_each(tiling, span, 0, stride)
 
 
-def has_room(now: Progress, awake: int) -> bool:
+def has_room(now: TilingState, awake: int) -> bool:
     """Whether each of so many tiles could get three new neighbours."""
     return now.count + 3 * awake < now.capacity
 
 
 @inline
-def _repeats(now: Progress) -> bool:
+def _repeats(now: TilingState) -> bool:
     """Whether both phases were last visited alike."""
     return now.last_stride[0] == now.last_stride[1] and now.first_turn[0] == now.first_turn[1]
 
