@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import cases
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
-from hyperlife._formats.golly import runs
+from hyperlife._formats.golly import run_lengths
 
 
 @pytest.mark.parametrize("case", cases("inputs.json"), ids=lambda case: case["name"])
@@ -285,7 +285,7 @@ def test_runs_are_read_rightly_wherever_chunks_and_lines_end(tokens, chunk, widt
     body = "".join(f"{count if count > 1 else ''}{tag}" for count, tag in tokens)
     lines = [body[start : start + width] for start in range(0, len(body), width)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runs, "_CHUNK", chunk)
+        patch.setattr(run_lengths, "_CHUNK", chunk)
         assert set(read("\n".join(["x = 1, y = 1, z = 1", *lines, "!"])).pattern) == expected
 
 

@@ -19,7 +19,7 @@ from hyperlife._cells import from_listed, from_states
 from hyperlife._document import Document
 from hyperlife._formats import numbers
 from hyperlife._formats.binary import forms
-from hyperlife._formats.golly import runs
+from hyperlife._formats.golly import run_lengths
 from hyperlife._space import Seam
 
 TABLE = """@RULE Blink
@@ -92,7 +92,7 @@ def test_states_read_back(format, dimensions, data):
 @pytest.mark.parametrize("top", [3, 255])
 def test_a_crowded_field_is_written_in_batches_and_read_in_chunks(format, top, monkeypatch):
     monkeypatch.setattr(numbers, "_VALUES_A_BATCH", 100)
-    monkeypatch.setattr(runs, "_CHUNK", 37)
+    monkeypatch.setattr(run_lengths, "_CHUNK", 37)
     array = np.random.default_rng(1).integers(0, top + 1, (20, 45)).repeat(2, axis=1)
     universe = Universe(array, rule="2/2/256")
     assert np.array_equal(read(written(universe, format), rule="2/2/256").pattern.to_array(), array)

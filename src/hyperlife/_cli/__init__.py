@@ -6,7 +6,7 @@ import sys
 from typing import NoReturn
 
 from .._base.signals import exit_status, stop_on_signals
-from . import streams
+from . import stdio
 
 
 def main() -> NoReturn:
@@ -15,7 +15,7 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.set_int_max_str_digits(0)
-    streams.prepare()
+    stdio.prepare()
     try:
         stop_on_signals()
         from .group import dispatch
@@ -26,6 +26,6 @@ def main() -> NoReturn:
     try:
         sys.stdout.flush()
     except (OSError, KeyboardInterrupt):
-        streams.discard(sys.stdout)
+        stdio.discard(sys.stdout)
     gc.freeze()  # spares the last collection
     sys.exit(status)

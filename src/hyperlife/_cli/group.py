@@ -13,7 +13,7 @@ from .._base.errors import BadValueError, HyperlifeError, ResourceError
 from .._base.signals import exit_status
 from .._base.text import printable
 from . import commands
-from .streams import reader_has_left
+from .stdio import reader_has_left
 
 # Exit statuses
 NEGATIVE_ANSWER = 1

@@ -9,7 +9,7 @@ from .._api.universe import Universe, inside
 from .._base.errors import HyperlifeError, MemoryLimitError
 from .._base.signals import exit_status, uninterrupted
 from .._base.text import digits
-from . import streams
+from . import stdio
 from .group import FAILURES, fail, report
 from .outputs import kept_beside
 from .progress import ProgressBar
@@ -101,7 +101,7 @@ class RunJob:
                 try:
                     sys.stdout.flush()
                 except OSError:
-                    streams.discard(sys.stdout)
+                    stdio.discard(sys.stdout)
             self._note(error)
 
     def _note(self, error: Exception) -> None:

@@ -68,7 +68,7 @@ FORMATS = (
     Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
     Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
     Format("ndrle", "golly.ndrle", "ndrle"),
-    Format("csv", "plain.table", "csv tsv", _AXES, "rule board background generation"),
+    Format("csv", "plain.csv_file", "csv tsv", _AXES, "rule board background generation"),
     Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table"),
     Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
     Format("json", "plain.json_file", "json"),

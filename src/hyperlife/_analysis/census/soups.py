@@ -27,8 +27,8 @@ from ..._rules import (
 )
 from ..._space import Space, board_size, dimension_count, spell_size
 from ..proofs.automaton import Automaton, automaton_of
+from ..settler.inputs import has_fates
 from ..settler.records import DENSITY_BITS, GAMMA, MIXING
-from ..settler.tables import has_fates
 from ..symmetry import FLAT_SIZES, NONE, SoupMap, checked_symmetry, most_copies, soup_map
 
 DEFAULT_LIMIT = 50_000

@@ -11,8 +11,8 @@ from ..._compiler.records import dtype_of, item_of, kinds_of, on_host
 from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._stencils.stencil import Stencil
 from ..proofs.automaton import Automaton
+from .inputs import KeyFields, fates_of, glider_headings
 from .records import FILM, Settling
-from .tables import KeyFields, fates_of, glider_headings
 
 _ROOM_IN_ANY_DIMENSION = 2**22
 _CACHE_LINE = 64

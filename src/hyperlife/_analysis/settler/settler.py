@@ -20,7 +20,7 @@ from ..proofs.growth import prove_growth
 from ..proofs.objects import Object, Piece, objects_of
 from . import records
 from .allocation import Budget, allocate
-from .tables import KeyFields, has_fates
+from .inputs import KeyFields, has_fates
 from .tally import EXPLODED, UNSETTLED, Tally
 
 MODULE = "_analysis.settler.kernel"

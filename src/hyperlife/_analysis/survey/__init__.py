@@ -17,8 +17,8 @@ from ..._base.files import AnyPath, check_writable, is_stream, path_text
 from ..._base.memory import Memory
 from ..._base.signals import uninterrupted
 from ..._base.text import printable
-from ..._engines.batch.layout import LaneForm
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
+from ..._engines.batch.records import LaneForm
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, surface_of, usual_dimensions
 from ..census.soups import soup_sides

@@ -15,7 +15,7 @@ from ..._challenge.dealer import DEFAULTS
 from ..._challenge.server import serve
 from ..._challenge.variant import EDGES
 from ..._formats.rule_files import find_rule
-from .. import streams
+from .. import stdio
 
 _PARAMETERS = inspect.signature(serve).parameters
 
@@ -77,4 +77,4 @@ def command(rule: str, **options: Any) -> None:
     try:
         serve(rule=find_rule(rule), **options)
     finally:
-        streams.discard_if_stuck(sys.stderr)
+        stdio.discard_if_stuck(sys.stderr)

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from ..._compiler.dialect import U8, Array, Bits, inline, kernel, spread
 from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers
-from .layout import BufferMap, LaneForm
 from .packing_kernel import WIDTH, pack, unpack, words_at
+from .records import BufferMap, LaneForm
 
 _Across = tuple[Bits, ...]
 _MOST_HELD_MASKS = 20 if WIDTH == 64 else 0  # in registers

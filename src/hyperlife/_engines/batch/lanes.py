@@ -12,7 +12,7 @@ from ..._compiler.records import dtype_of
 from ..._compiler.rounds import Tickets
 from ..._space import Space
 from ..padded import FlatIndices, margin_of
-from .layout import TILE, BufferMap, LaneForm, MarginCopy, RowMap
+from .records import TILE, BufferMap, LaneForm, MarginCopy, RowMap
 from .runner import Boards, Pause, Runner
 
 KERNEL = "_engines.batch.kernel"

@@ -6,7 +6,7 @@ leaves a matrix of bytes [row, cell] in `spare`, whose transpose is a vector for
 
 from ..._compiler.dialect import U8, Array, Bits, inline, kernel, register_bits, runtime, select
 from ..._stencils.circuits import any_of
-from .layout import TILE, RowMap
+from .records import TILE, RowMap
 
 WIDTH = register_bits() // 8
 _LOWEST_BITS = 0x0101010101010101

@@ -21,7 +21,7 @@ from ..._stencils.choice import general_stencil, mask_bits, special_stencil
 from ..._stencils.scope import has_stencil, is_life
 from ..padded import FlatIndices, padded_cells, steps_in_place
 from .lanes import KERNEL, LaneRunner, cell_seconds, vector_bytes
-from .layout import LaneForm
+from .records import LaneForm
 from .runner import Arrays, Pause, Runner, Universes
 
 WIDEST_GROUP = 512

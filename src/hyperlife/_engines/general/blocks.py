@@ -15,8 +15,8 @@ from ..._cells.listed import Keys, extent_of
 from ..._cells.tables import distinct_values
 from ..._compiler.buffers import aligned_zeros
 from ..._space import Box, box_at, corner, hull, lengths, volume
-from .grid import BlockGrid, Numbers, along
-from .ranged_layout import LANES
+from .partition import BlockGrid, Numbers, along
+from .records import LANES
 
 _BYTES_A_MARGIN_CELL = 24
 _BYTES_A_LISTED_CELL = 96

@@ -8,8 +8,8 @@ from ..base import SECONDS_A_CALL, Engine, Settings
 from . import ranged
 from .blocks import Line, PaddedBlocks
 from .board import BoardEngine, is_one_array
-from .grid import BlockGrid
-from .ranged_layout import LANES
+from .partition import BlockGrid
+from .records import LANES
 
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
 

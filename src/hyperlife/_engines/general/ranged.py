@@ -11,7 +11,7 @@ from ..._rules import Counts, Transition
 from ..._rules.sums import recipe
 from ..base import finite
 from .blocks import Line, PaddedBlocks
-from .ranged_layout import LANES, SumsForm, Sweep, Tap
+from .records import LANES, SumsForm, Sweep, Tap
 
 KERNEL = "_engines.general.ranged_kernel"
 _SECONDS_A_CELL = 1e-8  # of a wide count in NumPy

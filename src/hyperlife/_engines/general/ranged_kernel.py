@@ -6,7 +6,7 @@ few rows, which it keeps in a ring.
 """
 
 from ..._compiler.dialect import U8, Array, Bits, inline, kernel, spread
-from .ranged_layout import LANES, SumsForm, Sweep
+from .records import LANES, SumsForm, Sweep
 
 
 def _load(form: SumsForm, counts: Array[U8], at: int) -> Bits:

@@ -10,7 +10,7 @@ from ..._cells import place
 from ..._document import Document
 from ..._text.lines import Source
 from ..comments import with_stated_rule
-from . import runs
+from . import run_lengths
 from .tokens import Alphabet, StrayCharacterError
 
 _ALPHABET = Alphabet(".", "O*", "\n", ignored=" \t")
@@ -35,7 +35,7 @@ def read(text: str, origin: str) -> Document:
     if count := re.compile(r"[0-9][ \t]*+\n").search(text, start, stop.start()):
         raise source.error(count.start(), "a count has no cell after it.")
     try:
-        cells, _ = runs.parse(source, start, stop.start(), _ALPHABET)
+        cells, _ = run_lengths.parse(source, start, stop.start(), _ALPHABET)
     except StrayCharacterError as stray:
         fault = "is not part of a row. Use 'O', '.' and counts."
         raise source.error(stray.position, f"{quoted(text[stray.position])} {fault}") from None

@@ -19,7 +19,7 @@ from ..._cells.tree import BYTES, CellTree, LeafLayout
 from ..._document import Document, Doubt
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
-from . import runs
+from . import run_lengths
 from .macrocell_writer import (
     DRAWN_LEAVES,
     DRAWN_LEVEL,
@@ -106,7 +106,7 @@ def _read_nodes(source: Source, start: int) -> _NodeLines:
 def _read_leaves(drawings: Source, source: Source, lines: NDArray[np.int64]) -> NDArray[np.uint64]:
     """Leaves are run-length text with no counts, in which a line end starts the next plane."""
     try:
-        cells, _ = runs.parse(drawings, 0, len(drawings.text), _LEAF_ALPHABET)
+        cells, _ = run_lengths.parse(drawings, 0, len(drawings.text), _LEAF_ALPHABET)
     except StrayCharacterError as stray:
         raise source.line_error(
             int(lines[drawings.text.count("\n", 0, stray.position)]),

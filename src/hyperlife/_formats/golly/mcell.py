@@ -8,7 +8,7 @@ from ..._cells import Cells, place
 from ..._document import Document
 from ..._space import Surface, lengths
 from ..._text.lines import Source
-from . import runs
+from . import run_lengths
 from .rule_string import RuleString, centre, parse_rule
 from .tokens import Alphabet, StrayCharacterError
 
@@ -108,7 +108,7 @@ def _cells(
     # All but the runs turns to spaces, so that positions stay true.
     body = Source(_RUNS.sub(lambda found: " " * len(found[0]), source.text), source.origin)
     try:
-        cells, _ = runs.parse(body, 0, len(body.text), _ALPHABET)
+        cells, _ = run_lengths.parse(body, 0, len(body.text), _ALPHABET)
     except StrayCharacterError as stray:
         mark = quoted(source.text[stray.position])
         raise source.error(stray.position, f"{mark} is not part of MCell's runs here.") from None
@@ -119,5 +119,5 @@ def _cells(
         states = [state if state < rule.states else 1 for state in states]
     if notices or changes:
         alphabet = replace(_ALPHABET, states=bytes(states))
-        cells, _ = runs.parse(body, 0, len(body.text), alphabet)
+        cells, _ = run_lengths.parse(body, 0, len(body.text), alphabet)
     return cells, notices

@@ -7,7 +7,7 @@ from ..._base.text import quoted
 from ..._cells import Cells
 from ..._text.lines import Source, numbered_lines
 from ..comments import RULE_REMARK, comment_text
-from . import runs
+from . import run_lengths
 from .rule_string import RuleString
 from .run_writer import BREAKS, PREFIXES
 from .tokens import Alphabet, StrayCharacterError
@@ -90,7 +90,7 @@ def read_body(source: Source, header: RleHeader, dimensions: int, rule: RuleStri
     if has_capitals and not _ONLY_STATES.search(text, start, stop):
         alphabet = Alphabet("bB", "oO", breaks)  # an ordinary body in capitals
     try:
-        cells, cursor = runs.parse(Source(text, source.origin), start, stop, alphabet)
+        cells, cursor = run_lengths.parse(Source(text, source.origin), start, stop, alphabet)
     except StrayCharacterError as stray:
         raise source.error(stray.position, _stray_fault(source, stray.position)) from None
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..._base.clock import loading
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._document import Document
-from .surface import surface_of
+from .triangles import surface_of
 from .voxels import check_one_slice, palette, voxels_of
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._cells import Cells
 from ..._space import Space, lengths
-from .ranged_layout import LANES
+from .records import LANES
 
 Numbers = Any  # an array of int64, or of Python integers
 
