@@ -149,6 +149,7 @@ def test_headings_may_count_from_0_or_1_but_must_reach_the_last_cycle():
 
     assert headed(0, [11, 21, 38])[1].endswith("The heading on line 1 was taken for cycle 1.")
     assert headed(1, [5, 11, 21, 38])[0] == "correct"
+    assert verdict_of("Cycle 0: 5\nCycle 1: 5", "glider", 2, 2)[0] == "correct"
     assert headed(1, [5, 11, 21])[1].endswith("taken for cycle 0.")
     assert headed(1, [5, 11, 21])[0] == "wrong"
     assert headed(0, [11, 21, 38, 58])[0] == "unreadable"

@@ -146,11 +146,12 @@ class Checker:
             last = self._last
             if last is None and not is_alone and all(block.is_answer for block in run.blocks):
                 last = highest  # an answer that stands apart belongs to the other runs' last cycle
-            best = _best(
+            ways = (
                 self._compared(run, truth, numbered)
                 for truth in truths
                 for numbered in numberings(run, first, last, is_alone)
             )
+            best = _best(ways, self._last)
             has_first_part |= best.truth.start.dimensions == 3 and any(
                 cycle == self._last or run.blocks[0].cycle is not None for cycle, _ in best.numbered
             )
@@ -229,13 +230,16 @@ class Checker:
         return usual_mistake([run, *rivals], self._last, self._extent)
 
 
-def _best(comparisons: Iterable[Comparison]) -> Comparison:
-    found: list[Comparison] = []
+def _best(comparisons: Iterable[Comparison], last: int | None) -> Comparison:
+    """One that is all right and reaches the last cycle, or else the one that is right in most."""
+    found = []
     for comparison in comparisons:
-        if comparison.is_right and not (found and comparison.far):
+        if comparison.is_right and not comparison.far and last in (None, *comparison.right_cycles):
             return comparison
         found.append(comparison)
-    return max(found, key=lambda comparison: len(comparison.right_cycles))
+    if found[0].is_right:
+        return found[0]
+    return max(found, key=lambda way: (way.is_right and not way.far, len(way.right_cycles)))
 
 
 def _distance(reading: Interpretation) -> float:
