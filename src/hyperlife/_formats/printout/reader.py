@@ -13,7 +13,7 @@ from ..._rules import with_commas
 from ..._space import MAX_DIMENSIONS, PLAIN_SEAM, Seam, Size
 from ..._text.lines import whole
 from ..._text.printouts.assembly import readings
-from ..._text.printouts.claims import Block, Expectation, Printout, Wording
+from ..._text.printouts.claims import CycleBlock, Expectation, Printout, Wording
 from .. import settings
 
 
@@ -58,11 +58,11 @@ def read(text: str, origin: str) -> Document:
     )
 
 
-def _is_ours(printout: Printout, block: Block) -> bool:
+def _is_ours(printout: Printout, block: CycleBlock) -> bool:
     return printout.is_ours or block.has_column_mark
 
 
-def _check_whole(printout: Printout, blocks: list[Block], last_line: int) -> None:
+def _check_whole(printout: Printout, blocks: list[CycleBlock], last_line: int) -> None:
     """Refuse a text that holds less than the cells."""
     block = blocks[-1]
     is_headed = block.cycle is not None or block.is_start
@@ -80,7 +80,7 @@ def _check_whole(printout: Printout, blocks: list[Block], last_line: int) -> Non
         raise printout.error(block.line, "the generation is past the limit of 10^1000.")
 
 
-def _check_rows_are_placed(printout: Printout, block: Block) -> None:
+def _check_rows_are_placed(printout: Printout, block: CycleBlock) -> None:
     """Refuse rows whose true place the text does not give."""
     if "lost ruler" in block.settings:
         raise printout.error(block.line, "the 0 that marks x=0 no longer stands above its column.")
@@ -98,7 +98,7 @@ def _check_rows_are_placed(printout: Printout, block: Block) -> None:
         )
 
 
-def _board(block: Block) -> tuple[Size | None, str | None, Seam]:
+def _board(block: CycleBlock) -> tuple[Size | None, str | None, Seam]:
     if not (board := block.settings.get("board")):
         return None, None, PLAIN_SEAM
     size = tuple(
@@ -112,7 +112,7 @@ def _board(block: Block) -> tuple[Size | None, str | None, Seam]:
     return size, board["edges"].lower(), seam
 
 
-def _dimensions(printout: Printout, block: Block, size: Size | None) -> int:
+def _dimensions(printout: Printout, block: CycleBlock, size: Size | None) -> int:
     if not (size or "dimensions" in block.settings):
         return block.axes
     stated = len(size) if size else int(block.settings["dimensions"]["count"])
@@ -124,7 +124,7 @@ def _dimensions(printout: Printout, block: Block, size: Size | None) -> int:
     return stated
 
 
-def _cells(block: Block, dimensions: int) -> Cells:
+def _cells(block: CycleBlock, dimensions: int) -> Cells:
     if not (population := block.population):
         return CellList.empty(dimensions)
     Memory().require(32 * population * (dimensions + 2), "Reading the printout")
@@ -148,7 +148,7 @@ def _cells(block: Block, dimensions: int) -> Cells:
     return CellList.of(coordinates)
 
 
-def _extent(block: Block) -> tuple[int, ...] | None:
+def _extent(block: CycleBlock) -> tuple[int, ...] | None:
     """The size of plain layers that count from 0, as of an array."""
     rows = list(block.rows())
     if not rows or rows[0].y is not None:

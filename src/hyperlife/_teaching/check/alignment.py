@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..._cells import Cells
 from ..._space import Cell
-from ..._text.printouts.claims import Block, PrintedRow, population_of
+from ..._text.printouts.claims import CycleBlock, PrintedRow, population_of
 from .packed import PackedRow, TrueLayer, TrueLayers, differing, first_difference, joined, line_of
 
 _LAYERS_KEPT = 256
@@ -42,7 +42,7 @@ class Difference(NamedTuple):
 class Alignment:
     """One cycle's rows and the true cells. Layers are unpacked only as they are compared."""
 
-    def __init__(self, block: Block, cells: Cells, last_shift: Cell) -> None:
+    def __init__(self, block: CycleBlock, cells: Cells, last_shift: Cell) -> None:
         axes = max(cells.dimensions, 2 + len(next(iter(block.layers), ())))
         self._block = block
         self._is_numbered = all(row.y is not None for row in block.rows())
@@ -177,7 +177,7 @@ def _slice_sizes(layer_sizes: dict[Cell, int], axis: int) -> Counter[int]:
     return +sizes
 
 
-def _fills_frame(block: Block) -> bool:
+def _fills_frame(block: CycleBlock) -> bool:
     """Layers of one height, some with an empty row at the top or bottom, have left none out."""
     layers = [rows for rows in block.layers.values() if rows]
     return len(set(map(len, layers))) == 1 and any(

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..._base.caching import cached_property
 from ..._space import Cell
-from ..._text.printouts.claims import Block, PrintedRun, Total
+from ..._text.printouts.claims import CycleBlock, PrintedRun, Total
 from ..._text.printouts.phrases import has_word
 from .alignment import Alignment, Fit
 from .timeline import Evolution, Timeline
@@ -14,7 +14,7 @@ from .timeline import Evolution, Timeline
 # Past this many more cells than are shown, finding the first missing one is not worth listing them.
 _MAX_MISSING = 10**6
 
-Numbered = list[tuple[int, Block]]  # each block with its true generation
+Numbered = list[tuple[int, CycleBlock]]  # each block with its true generation
 
 
 @dataclass(eq=False)
@@ -22,7 +22,7 @@ class Fault:
     """The block's cells are not those of the cycle, or else its total is not."""
 
     cycle: int
-    block: Block
+    block: CycleBlock
     total: Total | None = None
     align: Callable[[], Alignment] | None = None  # None if far too few cells are shown
 
@@ -81,7 +81,7 @@ def compared(comparison: Comparison, history: Evolution | None = None) -> Compar
     return comparison
 
 
-def _alignment(block: Block, history: Evolution, cycle: int, shift: Cell) -> Alignment:
+def _alignment(block: CycleBlock, history: Evolution, cycle: int, shift: Cell) -> Alignment:
     return Alignment(block, history.cells(cycle), shift)
 
 

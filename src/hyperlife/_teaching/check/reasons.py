@@ -6,7 +6,7 @@ from ..._api.universe import Universe, inside
 from ..._base.text import brief, digits, quoted
 from ..._formats.printout.layout import layer_name
 from ..._space import Cell, axis_name
-from ..._text.printouts.claims import Block, Misgiving, Printout, Unread
+from ..._text.printouts.claims import CycleBlock, Misgiving, Printout, Unread
 from .alignment import Difference
 from .comparison import Comparison, Fault
 from .timeline import Timeline
@@ -105,7 +105,7 @@ def _cause(cell: Cell, state: str, cycle: int, truth: Timeline) -> tuple[str, in
     return words, fate.neighbours
 
 
-def _whereabouts(block: Block, difference: Difference) -> str:
+def _whereabouts(block: CycleBlock, difference: Difference) -> str:
     if difference.row is None or (block.is_listed and not difference.state):
         return f"The cycle starts on line {block.line}, and leaves this cell out."
     if block.is_listed:

@@ -12,7 +12,7 @@ from ..marks import ADVICE
 from . import own
 from .claims import (
     Ambiguity,
-    Block,
+    CycleBlock,
     Expectation,
     Misgiving,
     PrintedRow,
@@ -24,7 +24,7 @@ from .claims import (
 from .orders import Order, listed_rows
 from .phrases import Number, Phrase, Role
 from .runs import finished
-from .scanner import CellItem, Item, Listed, Picture, Setting, Volume, rows_of, scan
+from .scanner import CellItem, DeepArray, Item, Listed, Picture, Setting, rows_of, scan
 from .series import settle
 
 _NAME_LAYERS = "each layer with one like 'z=0' or 'z=0, w=1'"
@@ -48,7 +48,7 @@ def _orders(items: list[Item]) -> list[Order]:
     """The orders of axes that read these items differently."""
     listings = [item.listing for item in items if isinstance(item, Listed)]
     widths = {listing.cells.shape[1] for listing in listings if not listing.is_x_first}
-    widths |= {item.array.ndim for item in items if isinstance(item, Volume)}
+    widths |= {item.array.ndim for item in items if isinstance(item, DeepArray)}
     orders: dict[tuple[int, ...], Order] = {}
     for order in Order:
         orders.setdefault(tuple(order.places(max(widths, default=0))), order)
@@ -59,7 +59,7 @@ class _Assembly:
     def __init__(self, items: list[Item], expected: Expectation, order: Order) -> None:
         self._items, self._expected, self._order = items, expected, order
         self._printout = Printout(expected.origin, [PrintedRun()])
-        self._block: Block | None = None  # the last of the last run
+        self._block: CycleBlock | None = None  # the last of the last run
         self._has_footers = not expected.is_plain and _has_footers(items)
         self._has_numbers = any(isinstance(i, Phrase) and i.having(Role.CYCLE) for i in items)
         self._has_narrow_gaps = any(isinstance(item, Picture) and item.gap == 1 for item in items)
@@ -81,7 +81,7 @@ class _Assembly:
                     self._pass_over(item)
                 case Picture():
                     self._take_picture(item)
-                case Volume():
+                case DeepArray():
                     self._take_volume(item)
                 case Listed():
                     self._take_listed(item)
@@ -98,7 +98,7 @@ class _Assembly:
         self._between: Unread | None = None  # the words since the last cells
         self._is_closed = False  # by a footer, or a total under the cells
 
-    def _add(self, block: Block) -> Block:
+    def _add(self, block: CycleBlock) -> CycleBlock:
         self._printout.runs[-1].blocks.append(block)
         self._block, self._is_closed = block, False
         return block
@@ -111,7 +111,7 @@ class _Assembly:
     def _has_answer(self) -> bool:
         return bool(self._block and self._block.is_answer and self._block.totals)
 
-    def _is_headed(self, block: Block) -> bool:
+    def _is_headed(self, block: CycleBlock) -> bool:
         """Whether only the next heading ends a block."""
         is_numbered = block.cycle is not None or (block.is_start and self._has_numbers)
         return is_numbered and not self._has_footers
@@ -134,7 +134,9 @@ class _Assembly:
         elif setting.kind == "dimensions" and is_title and not self._expected.is_plain:
             self._take_dimensions(int(setting.match["count"]))
         else:
-            (self._block or self._add(Block(setting.line))).settings[setting.kind] = setting.match
+            (self._block or self._add(CycleBlock(setting.line))).settings[setting.kind] = (
+                setting.match
+            )
 
     def _take_dimensions(self, count: int) -> None:
         run = self._printout.runs[-1]
@@ -154,11 +156,11 @@ class _Assembly:
             self._take_heading(phrase, cycles[0] if cycles else None)
         elif phrase.is_final and not phrase.numbers and not self._expected.is_plain:
             self._forget_places()
-            self._add(Block(phrase.line, is_answer=True))
+            self._add(CycleBlock(phrase.line, is_answer=True))
         if layer:
             self._take_layer(phrase, layer)
             if self._block is None and self._expected.is_plain:
-                self._add(Block(phrase.line))
+                self._add(CycleBlock(phrase.line))
         for number in phrase.numbers:
             if number.role is Role.CYCLE and len(cycles) > 1:
                 self._take_heading(phrase, number)
@@ -195,7 +197,7 @@ class _Assembly:
             self._new_run(self._printout.runs[-1].dimensions if phrase.dimensions else None)
         self._forget_places()
         is_inferred = bool(number and number.is_inferred)
-        self._add(Block(phrase.line, cycle, phrase.shape, not number, is_inferred=is_inferred))
+        self._add(CycleBlock(phrase.line, cycle, phrase.shape, not number, is_inferred=is_inferred))
 
     def _take_total(self, phrase: Phrase, number: Number) -> None:
         is_answer = number.is_answer and not self._expected.is_plain
@@ -207,9 +209,9 @@ class _Assembly:
             block.is_start = block.heading != "start"  # that word alone may only say that it began
         is_full = block and block.totals and block.cycle is None and not block.is_answer
         if block is None or (is_answer and not block.is_answer):
-            block = self._add(Block(phrase.line, is_answer=is_answer))
+            block = self._add(CycleBlock(phrase.line, is_answer=is_answer))
         elif is_full and (self._is_closed or not block.has_cells or _has_total_on_top(block)):
-            block = self._add(Block(phrase.line))
+            block = self._add(CycleBlock(phrase.line))
         block.totals.append(
             Total(number.value, phrase.line, phrase.text, number.wording, phrase.style)
         )
@@ -231,27 +233,29 @@ class _Assembly:
             self._layer = tuple(values[n] if n in values else next(unnamed, 0) for n in names)
             self._label, self._between = phrase, None
 
-    def _block_for(self, item: CellItem, goes_on: bool) -> Block:
+    def _block_for(self, item: CellItem, goes_on: bool) -> CycleBlock:
         """The block that cells belong to. They go on with the last ones, or start anew."""
         if self._has_answer:
             self._new_run()
-        block, label = self._block or self._add(Block(item.line)), self._label
+        block, label = self._block or self._add(CycleBlock(item.line)), self._label
         if label and block.layers:
             goes_on = self._is_next_layer(block, self._layer or ())
         if block.has_cells and not (goes_on and isinstance(item, Listed) == block.is_listed):
             if self._is_headed(block) or (self._expected.is_plain and not self._is_closed):
                 block.doubt = block.doubt or self._repeated(item)
                 block = self._add(
-                    Block(item.line, block.cycle, block.heading, block.is_start, doubt=block.doubt)
+                    CycleBlock(
+                        item.line, block.cycle, block.heading, block.is_start, doubt=block.doubt
+                    )
                 )
             else:
-                block = self._add(Block(item.line))
+                block = self._add(CycleBlock(item.line))
         block.doubt = block.doubt or self._doubt
         block.is_inferred |= bool(label and any(number.is_inferred for number in label.numbers))
         self._label, self._between, self._is_closed = None, None, False
         return block
 
-    def _is_next_layer(self, block: Block, layer: Cell) -> bool:
+    def _is_next_layer(self, block: CycleBlock, layer: Cell) -> bool:
         """With no heading between them, a cycle starts with a layer below the last one's first."""
         first = next(iter(block.layers))
         if layer in block.layers or len(layer) != len(first):
@@ -298,7 +302,7 @@ class _Assembly:
             problem = f"this row is not as long as the first. {ADVICE}"
             block.doubt = block.doubt or Misgiving(row.line, problem)
 
-    def _next_unnamed_layer(self, block: Block, picture: Picture, is_wide: bool) -> Cell:
+    def _next_unnamed_layer(self, block: CycleBlock, picture: Picture, is_wide: bool) -> Cell:
         dimensions = self._expected.dimensions
         if () in block.layers:
             block.layers = {(0,) * min(dimensions - 2, 2): block.layers[()]}
@@ -310,7 +314,7 @@ class _Assembly:
         z, *others = next(reversed(block.layers))
         return (0, others[0] + 1) if others and is_wide else (z + 1, *others)
 
-    def _take_volume(self, volume: Volume) -> None:
+    def _take_volume(self, volume: DeepArray) -> None:
         """The outermost axis is the last, unless the order of this reading says otherwise."""
         array, block = self._order.array(volume.array), self._block
         layers = {
@@ -348,7 +352,7 @@ class _Assembly:
             )
 
 
-def _has_total_on_top(block: Block) -> bool:
+def _has_total_on_top(block: CycleBlock) -> bool:
     return all(block.totals[0].line < row.line for row in block.rows())
 
 

@@ -80,7 +80,7 @@ class Total:
 
 
 @dataclass(eq=False)
-class Block:
+class CycleBlock:
     """One cycle. `layers` is keyed by (z, w, ...), and a flat picture by ()."""
 
     line: int
@@ -124,7 +124,7 @@ class Block:
 class PrintedRun:
     """The cycles of one simulation. The puzzle's two parts are two runs."""
 
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[CycleBlock] = field(default_factory=list)
     dimensions: int | None = None  # where a label or the layers say
 
     @property
@@ -142,7 +142,7 @@ class Printout:
     ends_with_label: bool = False  # a layer's name, with no cells under it
     is_ours: bool = False  # it names its version, and so must end with its total
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[CycleBlock]:
         return (block for run in self.runs for block in run.blocks)
 
     def error(self, line: int, problem: str) -> BadValueError:

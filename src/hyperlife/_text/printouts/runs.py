@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .claims import Block, Expectation, PrintedRun, Printout, Total, Unread, Wording
+from .claims import CycleBlock, Expectation, PrintedRun, Printout, Total, Unread, Wording
 
 
 def finished(printout: Printout, expected: Expectation) -> Printout:
@@ -67,7 +67,7 @@ def _with_answer(run: PrintedRun, expected: Expectation) -> list[PrintedRun]:
     for block in run.blocks:
         block.totals = [total for total in block.totals if total not in closing]
     run.blocks = [block for block in run.blocks if block.is_placed or block.has_claims]
-    *first, last = (Block(total.line, totals=[total]) for total in closing)
+    *first, last = (CycleBlock(total.line, totals=[total]) for total in closing)
     last.is_answer = True
     if first:
         return [run, PrintedRun(first), PrintedRun([last])]
@@ -75,7 +75,7 @@ def _with_answer(run: PrintedRun, expected: Expectation) -> list[PrintedRun]:
     return [run]
 
 
-def _heads_only(blocks: list[Block], closing: list[Total]) -> bool:
+def _heads_only(blocks: list[CycleBlock], closing: list[Total]) -> bool:
     """Whether the last heading is there for these totals, and does not just show progress."""
     *others, last = blocks
     numbered = [block for block in others if block.cycle is not None]
@@ -94,7 +94,7 @@ def _mark_extinction(run: PrintedRun, unread: list[Unread]) -> None:
         block.is_listed = block.is_inferred = block.heading in drawn
 
 
-def _drop_rivals(block: Block) -> list[Total]:
+def _drop_rivals(block: CycleBlock) -> list[Total]:
     """Keep the total that is worded most plainly, if there is one such. Return the others."""
     totals = block.totals
     if len({total.value for total in totals}) == 1 and len(block.layers) < 2:

@@ -80,7 +80,7 @@ class Picture:
 
 
 @dataclass(slots=True)
-class Volume:
+class DeepArray:
     """An array of three axes or more."""
 
     line: int
@@ -103,7 +103,7 @@ class Setting:
     match: re.Match[str]
 
 
-CellItem = Picture | Volume | Listed
+CellItem = Picture | DeepArray | Listed
 Item = CellItem | Phrase | Setting | Unread
 
 
@@ -290,7 +290,7 @@ class _Scanner:
             self._entries += [(self._line + step * at, entry) for at, entry in enumerate(value)]
             self._end_entries()
         elif value.ndim > 2:
-            self._items.append(Volume(self._line, value))
+            self._items.append(DeepArray(self._line, value))
         elif value.ndim == 1 or (is_flat and len(value) == 1):
             self._add_row(ScannedRow(value.tobytes(), None, 0, False))
         else:
