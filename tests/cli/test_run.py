@@ -25,9 +25,10 @@ def test_the_main_job():
 def test_the_table_has_each_cycles_number_total_and_time():
     result = hyperlife("run", "glider", "-d", 4, "--cycles", 2, "--each", "--count", "--times")
     header, *rows = result.stdout.splitlines()
-    assert header == "Cycle  Total active  Time (s)"
+    assert header.split() == ["Cycle", "Active", "Seconds"]
     assert [row.split()[:2] for row in rows] == [["0", "5"], ["1", "29"], ["2", "60"]]
     assert [float(row.split()[2]) > 0 for row in rows] == [False, True, True]
+    assert hyperlife("check", "glider", "-", "-d", 4, stdin=result.stdout).returncode == 0
 
 
 @pytest.mark.parametrize("left", [[".#.", "..#"], ["'.#.", "..#", "###'", "-n", "4"], []])

@@ -127,8 +127,8 @@ class Report:
             return "\n" + printout.render(document, seconds=seconds)
         population = part.cells.population if part else universe.population
         if self._style == "count" and self._times:
-            row = f"{digits(universe.generation):>5}  {digits(population):>12}  {seconds:8.6f}"
-            return "Cycle  Total active  Time (s)\n" * is_first + row
+            row = f"{digits(universe.generation):>5}  {digits(population):>9}  {seconds:8.6f}"
+            return "Cycle     Active   Seconds\n" * is_first + row
         if self._style == "count":
             return f"Total active: {digits(population)}"
         import json
