@@ -24,7 +24,9 @@ def using(method, monkeypatch):
         share = {"backtracking": 0, "sat": 1, "both": 0.5}[method]
         for question in (Periodic, Predecessors):
             patch.setattr(question, "share_of_sat", lambda *_, **__: share)
-        if method == "both":
+        if method != "both":  # a lucky guess would leave the method untested
+            patch.setattr(Periodic, "narrower", lambda _: iter(()))
+        else:
             patch.setattr(race, "_START_UP", dict.fromkeys(race.METHODS, 0))
             patch.setattr(race, "_FIRST_TURN", dict.fromkeys(race.METHODS, 1e-7))
         yield 2 if method == "both" else 1

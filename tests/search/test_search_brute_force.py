@@ -13,6 +13,7 @@ from search_support import METHODS, as_sets, using
 
 from hyperlife import Pattern, predecessors, search
 from hyperlife._analysis.symmetry import box_symmetry
+from hyperlife._search import clauses
 
 SEARCHABLE = {
     name: family
@@ -202,3 +203,43 @@ def test_a_symmetry_keeps_just_the_solutions_that_have_it(
                 solutions = ask(symmetry=symmetry, threads=1)
                 assert set(solutions) == expected
                 assert solutions.first() in (expected or {None})
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_leaving_out_copies_loses_no_kind_of_solution(seed, monkeypatch):
+    """In boxes too large for brute force, and with the population at which solutions run out."""
+    chance = random.Random(seed)
+    make = chance.choice(
+        [partial(families.moore, dimensions=2), families.hexagonal, families.mapped]
+    )
+    with using("backtracking", monkeypatch):
+        for _ in range(100):
+            ask = partial(
+                search,
+                (chance.randint(3, 4), chance.randint(3, 5)),
+                period=(period := chance.randint(1, 4)),
+                shift=(chance.choice([0, 0, 1, -1]), chance.choice([0, 0, period > 1])),
+                rule=make(chance, states=chance.choice([2, 2, 3])).text,
+                symmetry=chance.choice([None, None, "x", "y", "x,y"]),
+                threads=1,
+            )
+            count = ask().count()
+            assert (ask().first() is None) == (count == 0)
+            if count:
+                break
+        least = ask().smallest().population
+        assert ask(max_population=least - 1).count() == 0 < ask(max_population=least).count()
+        assert ask(max_population=least).first().population == least
+
+
+@pytest.mark.parametrize("largest_totalizer", [0, 10**6])
+def test_the_methods_agree_under_a_limit_on_the_population(largest_totalizer, monkeypatch):
+    monkeypatch.setattr(clauses, "_LARGEST_TOTALIZER", largest_totalizer)
+    answers = set()
+    for method in METHODS:
+        with using(method, monkeypatch) as threads:
+            parents = predecessors("glider", max_population=6, threads=threads)
+            answers.add((parents.count(), parents.smallest().population))
+    assert answers == {
+        (sum(p.population <= 6 for p in predecessors("glider", max_population=7)), 5)
+    }

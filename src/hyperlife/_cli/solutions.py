@@ -9,16 +9,18 @@ from typing import Any
 import click
 
 from .. import _formats
+from .._api.saving import saved_as_drawing
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_writable, replacing
 from .._document import Document
 from .._search.solutions import Solutions
 from .analysis import count_of, worker_options
 from .group import NEGATIVE_ANSWER
-from .outputs import check_distinct
+from .outputs import check_distinct, is_drawing
 from .progress import ProgressBar
 from .source import Command
 
+_DRAWING = "drawing"
 _PARTS = 10_000  # of the progress bar
 _FORMATS_OF_MANY = ("rle", "printout", "json")  # whose patterns may follow each other in a file
 
@@ -30,9 +32,7 @@ _OPTIONS = (
         "--max-population", metavar="N", callback=count_of("cells"), help="At most so many cells."
     ),
     click.option("--json", "as_json", is_flag=True, help="Print a line of JSON a solution."),
-    click.option(
-        "-o", "--output", metavar="FILE", help="Save in the format that the suffix names."
-    ),
+    click.option("-o", "--output", metavar="FILE", help="Save or draw, as the suffix says."),
     click.option(
         "--time-limit", type=float, metavar="SECONDS", help="Then give up, with status 3."
     ),
@@ -68,14 +68,10 @@ def answer(ask: Callable[..., Solutions], no_solution: str, **options: Any) -> N
         format = _format(solutions._document(), output, as_json)
         if goals == ["all"]:
             is_found = _write_all(map(solutions._document, solutions), output, format, bar)
-        elif (
-            is_found := (found := solutions.smallest() if goals else solutions.first()) is not None
-        ):
-            document = solutions._document(found)
-            if output:
-                _formats.write_file(document, output, format)
-            else:
-                _write_all([document], None, format, bar)
+        else:
+            found = solutions.smallest() if goals else solutions.first()
+            if is_found := found is not None:
+                _write_one(solutions._document(found), output, format, bar)
     if not is_found:
         click.echo(no_solution, err=True)
         raise click.exceptions.Exit(NEGATIVE_ANSWER)
@@ -85,12 +81,25 @@ def _format(empty: Document, output: str | None, as_json: bool) -> str:
     """Checked before the search to hold the rule and the board."""
     if output:
         check_writable(output)
+    if is_drawing(output) and not as_json:
+        return _DRAWING
     if output or as_json:
         return _formats.output_format(output, "json" if as_json else None, empty)
     try:
         return _formats.output_format(None, "rle" if empty.cells.dimensions == 2 else None, empty)
     except BadValueError:
         return "printout"
+
+
+def _write_one(document: Document, output: str | None, format: str, bar: ProgressBar) -> None:
+    if not output:
+        _write_all([document], None, format, bar)
+    elif format == _DRAWING:
+        saved_as_drawing(document, output, None)
+    else:
+        _formats.write_file(document, output, format)
+        if notice := _formats.loss_notice(document, format):
+            click.echo(notice, err=True)
 
 
 def _write_all(

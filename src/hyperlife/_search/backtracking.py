@@ -19,10 +19,11 @@ from .turns import SearchPiece, SolverTurn, TurnResult
 Int64Array = NDArray[np.int64]
 
 _KERNEL = "_search.kernel"
-_WORK_A_SECOND = 2.5e8
+_WORK_A_SECOND = 3e8
 # A piece gets at least so much work at a time, and so many times what resuming it may take.
 _LEAST_WORK, _REPLAYS = 100_000, 4
 _STRETCHES = 512  # it gets this part of all the work so far
+_MOST_TABLED = 8  # neighbours
 _FIRST_MEMO_BITS, _MOST_MEMO_BYTES = 12, 2**26
 
 
@@ -115,7 +116,7 @@ class Backtracker:
             "first_readings": readings,
             "readings": readings,
             "trail": np.zeros(size + 1),
-            "active": np.zeros(np.diff(first_use).max() + 1),
+            "active": np.zeros(len(uses) + 1),
         }
         search = kernel.Search(
             size=size,
@@ -199,6 +200,8 @@ def _count_meaning(neighbours: int, birth: tuple[int, ...], survival: tuple[int,
     counts = np.arange(neighbours + 1)
     lives = np.array([np.isin(counts, birth), np.isin(counts, survival)])
     fits = np.stack([~lives, lives], axis=1)  # [cell, fate, count]
+    if neighbours <= _MOST_TABLED:  # a table is quicker: it names the columns that it forces
+        return _table_meaning(fits[..., np.bitwise_count(np.arange(2**neighbours))].tobytes())
     for axis in (0, 1):
         fits = np.concatenate([fits.any(axis, keepdims=True), fits], axis)
     dead, live = counts[:, None, None], counts[None, :, None]

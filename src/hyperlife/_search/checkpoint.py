@@ -16,7 +16,8 @@ from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, file_error, replacing
 from .._base.text import printable
 from .problem import SearchProblem
-from .race import METHODS, Goal, Standing
+from .race import Goal, Standing
+from .solvers import METHODS
 from .turns import SearchPiece
 
 _FORMAT, _VERSION = "hyperlife search", 1

@@ -12,8 +12,9 @@ from .turns import SolverTurn, TurnResult
 # A count in unary: literal i says that it is above i.
 Unary = tuple[int, ...]
 
-# Start from dead cells, and stay in the mode that suits problems with solutions.
-_OPTIONS = {"phase": 0, "stabilizeonly": 1}
+# Start from dead cells, stay in the mode that suits problems with solutions, and keep the counts'
+# variables. Together these find predecessors several times sooner than the defaults.
+_OPTIONS = {"phase": 0, "stabilizeonly": 1, "elim": 0}
 _PROPAGATIONS_A_SECOND = 4e6
 _SECONDS_A_VARIABLE = 1e-7  # to read one solution
 _FIRST_CONFLICTS = 1000
@@ -98,24 +99,32 @@ class ClauseSolver:
     def _add_counts(
         self, rows: list[list[int]], birth: tuple[int, ...], survival: tuple[int, ...]
     ) -> None:
+        """The last sum gets no variables: clauses on its two parts say what it gives."""
         most = min(len(rows[0]) - 2, 1 + max([0, *birth, *survival]))
         implications = list(_implications([(n in birth, n in survival) for n in range(most + 1)]))
         for cell, lives, *neighbours in rows:
-            total = self._around(neighbours, most)
-            at_least = [1, *total, *[-1] * (most + 1 - len(total))]
+            outer, level = self._parts(neighbours, most)
+            a, b = ([1, *part, *[-1] * (most + 1)] for part in (outer, level))  # at least so many
             for low, high, state, fate in implications:
-                clause = [-at_least[low], at_least[high], -state * cell or -1, fate * lives]
-                if 1 not in clause:
-                    self._add(clause)
+                if 1 in (head := (-state * cell or -1, fate * lives)):
+                    continue
+                for least in range(max(0, low - len(outer)), min(low, len(level)) + 1):
+                    from_low = (*head, -a[low - least], -b[least])
+                    if high > most:
+                        self._add(from_low)
+                        continue
+                    for greatest in range(least, min(len(level) + 1, least + high - low)):
+                        self._add((*from_low, a[high - greatest], b[greatest + 1]))
 
-    def _around(self, neighbours: Sequence[int], most: int) -> Unary:
-        """The slabs before and after a cell, whose sums other cells share, and then its own."""
+    def _parts(self, neighbours: Sequence[int], most: int) -> tuple[Unary, Unary]:
+        """The sums of the slabs before and after a cell, which cells share, and of its own slab."""
         slab, spare = divmod(len(neighbours) + 1, 3)
         if spare or slab == 1:
-            return self._total(neighbours, most)
+            half = len(neighbours) // 2
+            return self._total(neighbours[:half], most), self._total(neighbours[half:], most)
         before, after = self._total(neighbours[:slab], most), self._total(neighbours[-slab:], most)
-        level = self._around(neighbours[slab:-slab], most)
-        return self._sum(self._sum(before, after, most), level, most)
+        level = self._sum(*self._parts(neighbours[slab:-slab], most), most)
+        return self._sum(before, after, most), level
 
     def _total(self, literals: Sequence[int], most: int) -> Unary:
         """A totalizer, which counts up to `most`."""

@@ -26,7 +26,7 @@ OTHERS = 28
 CONFLICT = 1 << 30
 FINISHED = -1
 KEY_WORDS = 7  # the first is for the row and the population
-MOST_COUNTED = 1 << 61
+MOST_COUNTED = 1 << 62  # by one call, or in the memo, so that no sum overflows
 _NOT_TO_KEEP = -1
 _MIXER = 0x1E3779B97F4A7C15
 
@@ -129,7 +129,7 @@ def explore(search: Search, replayed: int, floor: int, budget: int) -> int:
         replayed = 0
         while depth > floor and decisions[depth - 1].literal & 1:
             depth -= 1
-            if decisions[depth].counted != _NOT_TO_KEEP:
+            if decisions[depth].counted != _NOT_TO_KEEP and counted < MOST_COUNTED:
                 _remember(search, decisions[depth], counted)
         search.counted, search.work = counted, work
         if depth <= floor:
@@ -152,25 +152,29 @@ def explore(search: Search, replayed: int, floor: int, budget: int) -> int:
 def _propagate(
     search: Search, assigned: int, applied: int, population: int, work: int
 ) -> tuple[int, int, int, int, int]:
-    """Add the trail's literals to the readings, until none are left or there is a conflict."""
+    """Add the trail's literals to the readings, until none are left or there is a conflict.
+
+    All that wait are added before any constraint is followed, so that few are followed twice.
+    """
     uses, readings, forced, active = search.uses, search.readings, search.forced, search.active
     fails = 0
     while applied < assigned and not fails:
-        literal = search.trail[applied]
-        applied += 1
-        population += search.weights[literal]
-        first, stop = search.first_use[literal], search.first_use[literal + 1]
-        work += stop - first
-        count = seen = 0
-        for use in range(first, stop):
-            constraint = uses[use].constraint
-            reading = readings[constraint] + uses[use].amount
-            readings[constraint] = reading
-            effect = forced[reading]
-            seen |= effect
-            active[count] = constraint
-            count += effect != 0
-        fails = seen & CONFLICT | (population > search.max_population)
+        count = 0
+        while applied < assigned and not fails:
+            literal = search.trail[applied]
+            applied += 1
+            population += search.weights[literal]
+            first, stop = search.first_use[literal], search.first_use[literal + 1]
+            work += stop - first
+            for use in range(first, stop):
+                constraint = uses[use].constraint
+                reading = readings[constraint] + uses[use].amount
+                readings[constraint] = reading
+                effect = forced[reading]
+                fails |= effect
+                active[count] = constraint
+                count += effect != 0
+            fails = fails & CONFLICT | (population > search.max_population)
         if not fails:
             for index in range(count):
                 assigned, clashes = _follow(search, active[index], assigned)

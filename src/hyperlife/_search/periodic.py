@@ -16,21 +16,22 @@ from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import States
 from .._rules import HEXAGONAL, Rule, bare, check_rule, in_form, surface_of
-from .._space import Cell, Space, board_size, box_at, spell_size
+from .._space import Cell, Space, axis_name, board_size, box_at, spell_size
 from .problem import FALSE, TRUE, Builder, SearchProblem, TableConstraint, VariableArray
 from .question import (
     LIVE,
+    MOST_GENERATIONS,
     OCCUPIED,
-    CellOrder,
     Places,
     SearchQuestion,
+    SweepOrder,
     check_searchable,
     from_dead_background,
     offsets_of,
 )
 from .solutions import SearchOptions, Solutions
 
-Matrix = NDArray[np.int64]  # a matrix about the centre of the box
+Matrix = NDArray[np.int64]  # a turn about the centre of the box
 
 _CELLS_COMPARED = 48  # to tell a pattern from its mirror image, or from another of its phases
 
@@ -51,7 +52,7 @@ def search(
     Every generation before that lies in the box of `size` at the origin. `symmetry` is one of the
     census's, over the whole box. `alive` and `dead` fix cells of generation 0.
     """
-    size, period = board_size(size), whole_number(period, "The period", least=1)
+    size, period = board_size(size), whole_number(period, "The period", 1, MOST_GENERATIONS)
     rule = Rule(rule)
     check_searchable(rule, len(size))
     if surface_of(rule):
@@ -106,10 +107,8 @@ class Periodic(SearchQuestion):
             self._fixed[states > 0] = states[states > 0]
 
     def problem(self, *, wants_all: bool, any_phase: bool) -> SearchProblem:
-        builder, sweep = (
-            Builder(),
-            self.sweep(self._lengths(), self._shift, is_slanted=not wants_all),
-        )
+        builder = Builder()
+        sweep = self.sweep(self._lengths(), self._shift, is_slanted=not wants_all)
         phases = [self._phase(builder, sweep, number) for number in range(self.generations)]
         first, rimmed = phases[0], self.places([1] * len(self.size))
         for number, transition in enumerate(self._transitions):
@@ -120,7 +119,7 @@ class Periodic(SearchQuestion):
         is_fixed = self._fixed >= 0
         builder.fix(first[is_fixed], self.codes[self._fixed[is_fixed]])
         if self._goes_astray:
-            builder.fix(np.array([FALSE]), np.array([1]))
+            builder.fix(np.array([FALSE]), np.array([1]))  # which leaves no solution
         for number, shift in self._shorter_periods():
             places = self._with_moved_box(self.places(), shift)
             pairs = [self.seen(phases[number], places), self.seen(first, places - shift)]
@@ -161,17 +160,28 @@ class Periodic(SearchQuestion):
             return 0.25 if is_counting else 0.9
         return 0.05 if is_counting or self._shift.any() else 0.25
 
+    def narrower(self) -> Iterator["Periodic"]:
+        """Many small objects have a mirror, which halves the cells to decide."""
+        if self._turns or (self._fixed >= 0).any():
+            return
+        shift, sides = tuple(self._shift.tolist()), {1, 2}  # a length is worth one try
+        for axis, side in enumerate(self.size):
+            mirror = np.diag([-1 if each == axis else 1 for each in range(len(self.size))])
+            if side not in sides and self._is_kept_by_rule(mirror) and self._keeps_shift(mirror):
+                sides.add(side)
+                yield Periodic(self.rule, self.size, self.generations, shift, axis_name(axis))
+
     def _is_moved(self, states: States, later: States, shift: Places) -> NDArray[np.bool_]:
         places = self._with_moved_box(self.places(), shift)
         first, second = (np.moveaxis(each, 0, -1) for each in (states, later))
         return np.array((self.seen(first, places - shift) == self.seen(second, places)).all(axis=0))
 
-    def _phase(self, builder: Builder, sweep: CellOrder, number: int) -> VariableArray:
+    def _phase(self, builder: Builder, sweep: SweepOrder, number: int) -> VariableArray:
         """A generation in which cells that the symmetry makes equal share their variables."""
         places = self.places()
         if not self._turns or (number and not self._lasts):
             return self.generation(builder, sweep, number, places)
-        by_rank = np.argsort(self.ranks(sweep, number, places))
+        by_rank = np.argsort(self.ranks(sweep, number, places), kind="stable")
         leaders, firsts = np.unique(self._leaders[by_rank], return_index=True)
         owners = places[by_rank[firsts]]
         cells = self.generation(builder, sweep, number, owners[leaders >= 0])
@@ -207,7 +217,7 @@ class Periodic(SearchQuestion):
         return places[is_kept]
 
     def _shortcuts(
-        self, builder: Builder, sweep: CellOrder, phases: VariableArray, any_phase: bool
+        self, builder: Builder, sweep: SweepOrder, phases: VariableArray, any_phase: bool
     ) -> Iterator[TableConstraint]:
         """Keep the solutions that touch the face where the sweep starts, and of those the least."""
         along, dimensions = sweep.axis, len(self.size)
@@ -230,9 +240,8 @@ class Periodic(SearchQuestion):
         firsts = firsts[np.argsort(builder.ranks[live.flat[firsts]], kind="stable")]
         compared = {}
         for mirror, roll in product(mirrors, range(min(8, self.generations) if rolls else 1)):
-            image = np.roll(
-                np.flip(live, tuple(1 + np.flatnonzero(mirror.diagonal() < 0))), roll, 0
-            )
+            flipped_axes = tuple(1 + axis for axis in range(dimensions) if mirror[axis, axis] < 0)
+            image = np.roll(np.flip(live, flipped_axes), roll, axis=0)
             pairs = np.column_stack([live.flat[firsts], image.flat[firsts]])
             pairs = pairs[pairs[:, 0] != pairs[:, 1]][:_CELLS_COMPARED]
             compared[pairs.tobytes()] = pairs

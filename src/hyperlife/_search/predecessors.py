@@ -14,7 +14,14 @@ from .._cells import States
 from .._rules import Rule
 from .._space import box_at, corner, lengths
 from .problem import Builder, SearchProblem
-from .question import Places, SearchQuestion, check_searchable, from_dead_background, offsets_of
+from .question import (
+    MOST_GENERATIONS,
+    Places,
+    SearchQuestion,
+    check_searchable,
+    from_dead_background,
+    offsets_of,
+)
 from .solutions import SearchOptions, Solutions
 
 
@@ -45,7 +52,7 @@ def predecessors(
         edges=edges,
         engine=engine,
     )
-    generations = whole_number(generations, "The number of generations", least=1)
+    generations = whole_number(generations, "The number of generations", 1, MOST_GENERATIONS)
     if margin is None:
         margin = 0 if free else generations + 1
     elif inside(universe).settings.space.board and not free:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -31,13 +31,14 @@ Places = NDArray[np.int64]  # a row of coordinates for each, x first
 
 # By dimensions: the most cells times generations, counting a rim of one cell around the box.
 MOST_CELLS = {1: 100_000, 2: 100_000, 3: 30_000, 4: 10_000}
+MOST_GENERATIONS = 1000
 _WIDEST_TABLE = 10
 _SLANT = 3  # cells of a row that come before the first of the next
 # A cell has a variable for each bit of its state's code. These two columns mean the same in all.
 LIVE, OCCUPIED = 0, -1
 
 
-class CellOrder(NamedTuple):
+class SweepOrder(NamedTuple):
     """The order in which backtracking takes cells: by the weighted sum of their coordinates."""
 
     axis: int  # the slowest
@@ -78,6 +79,10 @@ class SearchQuestion(ABC):
     def share_of_sat(self, *, is_counting: bool) -> float:
         """Of the effort. Backtracking has the rest."""
 
+    def narrower(self) -> Iterator["SearchQuestion"]:
+        """Far easier questions over the same box, whose solutions answer this one too."""
+        return iter(())
+
     def states_of(self, values: NDArray[np.uint8]) -> States:
         """The patterns with these values of `SearchProblem.answer`."""
         weights = 1 << np.arange(self.codes.shape[1])
@@ -109,7 +114,7 @@ class SearchQuestion(ABC):
         return found
 
     def generation(
-        self, builder: Builder, sweep: CellOrder, number: int, places: Places
+        self, builder: Builder, sweep: SweepOrder, number: int, places: Places
     ) -> VariableArray:
         """New variables `[x, y, ..., column]` for the cells at these places. The rest are dead."""
         cells = np.full((*self.size, self.codes.shape[1]), FALSE)
@@ -117,20 +122,20 @@ class SearchQuestion(ABC):
         cells[*places.T] = builder.variables(ranks.repeat(self.codes.shape[1], axis=1))
         return cells
 
-    def ranks(self, sweep: CellOrder, number: int, places: Places) -> NDArray[np.int64]:
+    def ranks(self, sweep: SweepOrder, number: int, places: Places) -> NDArray[np.int64]:
         """Of a generation's cells. Those of one place in all generations go together."""
         swept = np.where(sweep.shift > 0, np.array(self.size) - 1 - places, places)
         moved = swept * self.generations + number * abs(sweep.shift)
         return np.array(moved @ sweep.weights * self.generations + number)
 
-    def sweep(self, lengths: Sequence[float], shift: Places, *, is_slanted: bool) -> CellOrder:
+    def sweep(self, lengths: Sequence[float], shift: Places, *, is_slanted: bool) -> SweepOrder:
         """Along the longest axis. A slant meets conflicts sooner, but widens the frontiers."""
         axes = sorted(range(len(lengths)), key=lambda axis: (lengths[axis], axis))
         weights = np.empty(len(axes), np.int64)
         weights[axes] = np.cumprod([1, *(self.size[axis] for axis in axes[:-1])])
         if is_slanted and len(axes) == 2:
             weights = np.minimum(weights, _SLANT)
-        return CellOrder(axes[-1], weights, shift)
+        return SweepOrder(axes[-1], weights, shift)
 
     def step(
         self,
@@ -172,7 +177,7 @@ class SearchQuestion(ABC):
                 TableConstraint(np.column_stack([*causes, after[:, columns]]), allowed)
             )
 
-    def finished(self, builder: Builder, sweep: CellOrder, first: VariableArray) -> SearchProblem:
+    def finished(self, builder: Builder, sweep: SweepOrder, first: VariableArray) -> SearchProblem:
         row = sorted(sweep.weights)[:2][-1] * self.generations**2
         return builder.problem(first.ravel(), first[..., OCCUPIED].ravel(), row)
 

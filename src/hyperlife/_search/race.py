@@ -1,29 +1,28 @@
 """Gives the methods their turns on the workers, until one of them has searched everything."""
 
-import threading
 import uuid
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from itertools import compress
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._analysis.workers import Pause, Workers
+from .._analysis.workers import Workers
 from .._base.memory import Memory
 from .._base.signals import uninterrupted
 from . import backtracking, sat
 from .problem import SearchProblem
+from .solvers import BACKTRACKING, METHODS, SAT, Solvers
 from .turns import SearchPiece, SolverTurn, TurnResult
 
 Goal = Literal["first", "smallest", "all", "count"]
 Values = NDArray[np.uint8]  # a row for each solution
 
-SAT, BACKTRACKING = METHODS = "sat", "backtracking"
 _SECONDS_BETWEEN_NEWS = 0.1
 _MOST_VALUES_A_TURN = 2**22
 # Efforts are in about seconds. SAT's first turn is put off by as much as it costs to start.
@@ -35,7 +34,6 @@ _ROTATED = {"first": 1024, "smallest": 1024, "all": 64, "count": 1}
 _MOST_LITERALS = 2**21
 # A checkpoint cannot hold what SAT has learnt, only which pieces it has finished.
 _SAT_SPLITS_AFTER, _SAT_PIECES_LATER = 60.0, 8
-_SECONDS_KEPT_IDLE = 60
 
 
 @dataclass
@@ -80,28 +78,33 @@ class Race:
         self._running: dict[Future[TurnResult], tuple[str, SolverTurn]] = {}
         self._found = 0
 
+    @property
+    def effort_spent(self) -> float:
+        """By the turns that have ended."""
+        return sum(self._spent.values()) - sum(turn.effort for _, turn in self._running.values())
+
     def run(self, workers: Workers) -> Generator[Values, None, None]:
         """The new answers, or none, at least ten times a second. It closes the workers."""
         with ExitStack() as undo:
             # Waiting for a worker blocks, and a race takes results in whatever order they come.
             waiters = undo.enter_context(ThreadPoolExecutor(2**16, "hyperlife-search"))
             undo.callback(workers.close)
-            solvers = undo.enter_context(closing(_Solvers(uuid.uuid4().hex)))
+            solvers = undo.enter_context(closing(Solvers(uuid.uuid4().hex)))
             while not self._standing.is_finished:
                 threads = workers.threads()
                 while len(self._running) < threads and (method := self._next_method()):
                     turn = self._turn(method, threads, workers.seconds_a_batch)
-                    batch = partial(_take, solvers, self._problem, method, turn)
+                    batch = partial(solvers.take, self._problem, method, turn)
                     self._running[waiters.submit(workers.start(batch))] = method, turn
                     self._spent[method] += turn.effort
                 done = wait(self._running, _SECONDS_BETWEEN_NEWS, FIRST_COMPLETED).done
                 values = np.empty((0, self._problem.size), np.uint8)
                 if future := next(iter(done), None):
-                    outcome = future.result()
+                    result = future.result()
                     with uninterrupted():
                         method, turn = self._running.pop(future)
-                        self._replace_pieces(method, turn, outcome, threads)
-                        values = self._new_solutions(method, outcome)
+                        self._replace_pieces(method, turn, result, threads)
+                        values = self._new_solutions(method, result)
                 yield values[:, self._problem.answer]
 
     def _next_method(self) -> str | None:
@@ -136,16 +139,18 @@ class Race:
         pieces = waiting[: max(1, total // (2 * threads - 1))]
         room = max(4 * threads - 3, min(_ROTATED[goal], _MOST_LITERALS // size)) - total
         effort, most_pieces = min(effort, seconds_a_batch / 2), len(pieces) - (-room // threads)
+        if threads > 1 and total < 4 * threads:  # others may soon want a part of these
+            effort /= 4
         return SolverTurn(pieces, effort, wanted, limit, most_pieces=most_pieces)
 
     def _replace_pieces(
-        self, method: str, turn: SolverTurn, outcome: TurnResult, threads: int
+        self, method: str, turn: SolverTurn, result: TurnResult, threads: int
     ) -> None:
-        self._spent[method] += outcome.effort - turn.effort
+        self._spent[method] += result.effort - turn.effort
         taken = set(map(id, turn.pieces))
         pieces = [piece for piece in self._standing.pieces[method] if id(piece) not in taken]
-        pieces += outcome.rest
-        if method == SAT and outcome.rest:
+        pieces += result.rest
+        if method == SAT and result.rest:
             wanted = round(threads * self._shares[SAT])
             if self._spent[SAT] > _SAT_SPLITS_AFTER:
                 wanted = max(wanted, _SAT_PIECES_LATER)
@@ -153,16 +158,16 @@ class Race:
                 pieces[-1:] = sat.halves(self._problem, pieces[-1])
         self._standing.pieces[method] = pieces
 
-    def _new_solutions(self, method: str, outcome: TurnResult) -> Values:
+    def _new_solutions(self, method: str, result: TurnResult) -> Values:
         """Note what was found, and leave out what the other method has found already."""
         standing, problem, goal = self._standing, self._problem, self._plan.goal
-        values = np.frombuffer(b"".join(outcome.solutions), np.uint8).reshape(-1, problem.size)
+        values = np.frombuffer(b"".join(result.solutions), np.uint8).reshape(-1, problem.size)
         answers = [row.tobytes() for row in values[:, problem.answer]]
         is_new = np.array([answer not in standing.known for answer in answers], np.bool_)
-        standing.counted += outcome.counted
+        standing.counted += result.counted
         if method == SAT:
             standing.known.update(answers)
-            for number, solution in enumerate(outcome.solutions if goal == "all" else ()):
+            for number, solution in enumerate(result.solutions if goal == "all" else ()):
                 is_new[number] &= any(p.holds(solution) for p in standing.pieces[BACKTRACKING])
         populations = values[:, problem.occupied].sum(axis=1)
         if standing.max_population is not None:
@@ -177,68 +182,3 @@ class Race:
                 standing.given += compress(answers, is_new)
         self._found += int(is_new.sum())
         return values[is_new]
-
-
-class _Solvers:
-    """The solvers of one search in one process. They keep what they learn between turns."""
-
-    def __init__(self, name: str, *, is_remote: bool = False) -> None:
-        self._name, self._is_remote = name, is_remote
-        self._lock = threading.Lock()
-        self._idle: dict[str, list[Any]] = {method: [] for method in METHODS}
-        self._busy: set[Any] = set()
-        self._is_closed = False
-        self._expiry = threading.Timer(0, int)
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _remote_solvers, (self._name,)
-
-    def take(self, problem: SearchProblem, method: str, turn: SolverTurn) -> TurnResult:
-        with self._lock:
-            idle = self._idle[method]
-            solver = idle.pop() if idle else _SOLVERS[method](problem)
-            self._busy.add(solver)
-            if self._is_closed:
-                solver.interrupt()
-        try:
-            outcome: TurnResult = solver.take(turn)
-            return outcome
-        finally:
-            with self._lock:
-                self._busy.remove(solver)
-                idle.append(solver)
-                if self._is_remote:  # where nobody says that the search is over
-                    self._expiry.cancel()
-                    self._expiry = threading.Timer(_SECONDS_KEPT_IDLE, self._drop_idle)
-                    self._expiry.daemon = True
-                    self._expiry.start()
-            if self._is_closed:
-                self._drop_idle()
-
-    def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            for solver in self._busy:
-                solver.interrupt()
-        self._drop_idle()
-
-    def _drop_idle(self) -> None:
-        with self._lock:
-            for idle in self._idle.values():
-                while idle:
-                    idle.pop().close()
-
-
-_SOLVERS: dict[str, Any] = {SAT: sat.SatSolver, BACKTRACKING: backtracking.Backtracker}
-
-
-@lru_cache(16)
-def _remote_solvers(name: str) -> _Solvers:
-    return _Solvers(name, is_remote=True)
-
-
-def _take(
-    solvers: _Solvers, problem: SearchProblem, method: str, turn: SolverTurn, pause: Pause
-) -> TurnResult:
-    pause()
-    return solvers.take(problem, method, turn)

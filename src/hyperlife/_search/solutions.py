@@ -1,7 +1,7 @@
 """The answer to a question, which is searched for only when it is asked."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from time import monotonic
 from typing import TypedDict
 
@@ -16,11 +16,14 @@ from .._base.memory import Memory
 from .._cells import CellList, States, from_states
 from .._document import Document
 from .checkpoint import SearchCheckpoint
+from .problem import SearchProblem
 from .question import SearchQuestion
 from .race import Goal, Race, RacePlan, Standing, Values
 from .sat import memory_for
+from .solvers import SAT
 
 _SECONDS_BETWEEN_NEWS = 0.09
+_EFFORT_A_GUESS = 0.25
 
 
 class SearchOptions(TypedDict, total=False):
@@ -57,7 +60,7 @@ class Solutions:
             time_limit = real_number(time_limit, "The time limit", 0, float("inf"))
         self._question, self._max_population = question, max_population
         self._workers, self._time_limit = (threads, scheduler), time_limit
-        self._progress: Callable[..., object] = progress_function(progress)
+        self._progress = None if progress is None else progress_function(progress)
         self._memory = Memory(max_memory)
         self._checkpoint = None if checkpoint is None else path_text(checkpoint)
 
@@ -106,49 +109,81 @@ class Solutions:
 
     def _search(self, goal: Goal) -> Generator[States, None, int]:
         """Solutions as they come, and at the end their number."""
-        started, question = monotonic(), self._question
-        problem = question.problem(
-            wants_all=goal in ("all", "count"),
-            any_phase=goal == "first" and self._max_population is None,
-        )
-        self._memory.require(memory_for(problem), "The search")
+        watch = _Watch(self._progress, self._time_limit)
+        problem, plan = self._prepared(self._question, goal)
         with ExitStack() as undo:
             standing, checkpoint = Standing(max_population=self._max_population), None
             if self._checkpoint is not None:
                 checkpoint = SearchCheckpoint(self._checkpoint, problem, goal, self._max_population)
                 standing = undo.enter_context(checkpoint.resumed())
+            if goal == "first" and not standing.is_finished:
+                self._guess(standing, watch)
             if standing.given:
                 given = np.frombuffer(b"".join(standing.given), np.uint8)
                 yield self._checked(given.reshape(len(standing.given), -1))
             if standing.is_finished:
                 return standing.count
-            share = question.share_of_sat(is_counting=goal == "count")
-            race = Race(
-                problem, standing, RacePlan(goal, share, self._memory, checkpoint is not None)
-            )
-            next_news = 0.0
-            for answers in undo.enter_context(closing(race.run(open_workers(*self._workers)))):
+            race = Race(problem, standing, plan).run(open_workers(*self._workers))
+            for answers in undo.enter_context(closing(race)):
                 if len(answers) and goal != "count":
-                    started -= monotonic()  # the caller's time is not the search's
-                    yield self._checked(answers)
-                    started += monotonic()
+                    with watch.stopped():
+                        yield self._checked(answers)
                 if checkpoint:
                     checkpoint.tick()
-                if monotonic() >= next_news:
-                    self._progress(standing.share_searched)
-                    next_news = monotonic() + _SECONDS_BETWEEN_NEWS
-                limit = self._time_limit
-                if limit is not None and monotonic() - started > limit and not standing.is_finished:
-                    raise ResourceError(
-                        f"The search was still open at its time limit of {limit:g} s."
-                    )
+                if not standing.is_finished:
+                    watch.report(standing)
             return standing.count
+
+    def _prepared(self, question: SearchQuestion, goal: Goal) -> tuple[SearchProblem, RacePlan]:
+        problem = question.problem(
+            wants_all=goal in ("all", "count"),
+            any_phase=goal == "first" and self._max_population is None,
+        )
+        self._memory.require(memory_for(problem), "The search")
+        share = question.share_of_sat(is_counting=goal == "count")
+        return problem, RacePlan(goal, share, self._memory, self._checkpoint is not None)
+
+    def _guess(self, standing: Standing, watch: "_Watch") -> None:
+        """Spend a little on each narrower question. A solution of one ends the search."""
+        for question in self._question.narrower():
+            problem, plan = self._prepared(question, "first")
+            race = Race(problem, Standing(max_population=self._max_population), plan)
+            with closing(race.run(open_workers(1, None))) as turns:
+                for answers in turns:
+                    if len(answers):
+                        standing.given, standing.pieces[SAT] = [answers[0].tobytes()], []
+                        return
+                    watch.report(standing)
+                    if race.effort_spent > _EFFORT_A_GUESS:
+                        break
 
     def _checked(self, answers: Values) -> States:
         states = self._question.states_of(answers)
         if not self._question.holds(states):
             raise RuntimeError("A pattern that was found fails when it is run. This is a bug.")
         return states
+
+
+class _Watch:
+    """Tells the caller how far a search is, and holds it to its time limit."""
+
+    def __init__(self, progress: Callable[..., object] | None, time_limit: float | None) -> None:
+        self._progress, self._time_limit = progress, time_limit
+        self._started = self._next_news = monotonic()
+
+    def report(self, standing: Standing) -> None:
+        if self._progress and monotonic() >= self._next_news:
+            self._progress(standing.share_searched)
+            self._next_news = monotonic() + _SECONDS_BETWEEN_NEWS
+        if (limit := self._time_limit) is not None and monotonic() - self._started >= limit:
+            raise ResourceError(f"The search was still open at its time limit of {limit:g} s.")
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """The time that a caller spends on a solution is not the search's."""
+        self._started -= monotonic()
+        yield
+        self._started += monotonic()
 
 
 def _last(patterns: Iterator[Pattern]) -> Pattern | None:

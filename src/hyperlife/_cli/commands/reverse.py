@@ -45,7 +45,7 @@ def command(source: str, generations: int, margin: int | None, free: bool, **opt
     Try: hyperlife reverse glider -n 2 | hyperlife run - -n 2
     """
     if options["output"]:
-        check_spares_inputs(options["output"], [source])
+        check_spares_inputs(options["output"], filter(None, [source, options["rule"]]))
     names = ("dimensions", "rule", "size", "edges", "from_format")
     universe = open_source(source, **{name: options.pop(name) for name in names})
     if not (free or inside(universe).settings.space.board):

@@ -60,7 +60,7 @@ def command(
         raise BadValueError("A search needs a box with no endless side.")
     sources = {name: path for name in ("alive", "dead") if (path := options.pop(name)) is not None}
     if options["output"]:
-        check_spares_inputs(options["output"], sources.values())
+        check_spares_inputs(options["output"], [rule, *sources.values()])
     fixed: dict[str, Any] = {
         name: Pattern._of(read_source(path).cells) for name, path in sources.items()
     }
