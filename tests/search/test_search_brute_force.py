@@ -209,9 +209,7 @@ def test_a_symmetry_keeps_just_the_solutions_that_have_it(
 def test_leaving_out_copies_loses_no_kind_of_solution(seed, monkeypatch):
     """In boxes too large for brute force, and with the population at which solutions run out."""
     chance = random.Random(seed)
-    make = chance.choice(
-        [partial(families.moore, dimensions=2), families.hexagonal, families.mapped]
-    )
+    makers = [partial(families.moore, dimensions=2), families.hexagonal, families.mapped]
     with using("backtracking", monkeypatch):
         for _ in range(100):
             ask = partial(
@@ -219,7 +217,7 @@ def test_leaving_out_copies_loses_no_kind_of_solution(seed, monkeypatch):
                 (chance.randint(3, 4), chance.randint(3, 5)),
                 period=(period := chance.randint(1, 4)),
                 shift=(chance.choice([0, 0, 1, -1]), chance.choice([0, 0, period > 1])),
-                rule=make(chance, states=chance.choice([2, 2, 3])).text,
+                rule=chance.choice(makers)(chance, states=chance.choice([2, 2, 3])).text,
                 symmetry=chance.choice([None, None, "x", "y", "x,y"]),
                 threads=1,
             )
