@@ -1,7 +1,9 @@
-"""Imports run downward only, and never in a circle."""
+"""Imports run downward only and never in a circle, and a type's name means one thing."""
 
 import ast
+import re
 from collections import defaultdict
+from functools import cache
 from graphlib import TopologicalSorter
 
 from support import ROOT
@@ -30,11 +32,19 @@ LAYERS = """
 DEPTH = {part: depth for depth, line in enumerate(LAYERS.splitlines()) for part in line.split()}
 
 
+@cache
+def modules():
+    """Each file's syntax tree, by its path inside the package."""
+    return {
+        file.relative_to(PACKAGE).with_suffix("").parts: ast.parse(file.read_bytes())
+        for file in PACKAGE.rglob("*.py")
+    }
+
+
 def imports():
     """Each file's path inside the package, and the path of something that it imports."""
-    for file in PACKAGE.rglob("*.py"):
-        own = file.relative_to(PACKAGE).with_suffix("").parts
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+    for own, tree in modules().items():
+        for node in ast.walk(tree):
             if isinstance(node, ast.ImportFrom) and node.level:
                 module = (*own[: -node.level], *filter(None, (node.module or "").split(".")))
                 yield from ((own, (*module, name.name)) for name in node.names)
@@ -58,6 +68,17 @@ def test_no_modules_import_each_other_even_lazily():
     for own, other in imports():
         used[".".join(own)].add(module_of(other))
     TopologicalSorter(used).prepare()  # raises an error that names the cycle
+
+
+def test_a_types_name_is_defined_once():
+    homes = defaultdict(list)
+    for own, tree in modules().items():
+        for node in tree.body:
+            if isinstance(node, ast.ClassDef | ast.Assign):
+                line = node.name if isinstance(node, ast.ClassDef) else ast.unparse(node)
+                if found := re.match(r"_?([A-Z][a-z]\w*)(?:$| = (?!TypeVar|ParamSpec))", line):
+                    homes[found[1]].append(".".join(own))
+    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
 
 
 def test_the_compiler_knows_no_life():

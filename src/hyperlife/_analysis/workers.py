@@ -12,12 +12,10 @@ from typing import Protocol, TypeVar
 from .._base.arguments import whole_number
 from .._base.clock import loading_seconds
 from .._base.errors import BadValueError, ResourceError
-from .._base.threads import thread_count
+from .._base.threads import Pause, thread_count
 from .worker_process import WorkerDiedError, WorkerProcess
 
 Result = TypeVar("Result")
-# A batch calls this about ten times a second. It raises once the work is no longer wanted.
-Pause = Callable[[], object]
 # Processes and clusters pickle it and its result, so make it a `partial` of a module's function.
 Batch = Callable[[Pause], Result]
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
 T = TypeVar("T")
+# Long work calls this about ten times a second. It raises once the work is no longer wanted.
+Pause = Callable[[], object]
 
 _MOST_THREADS = 1024
 _LONGEST_WAIT = 0.1  # seconds: on Windows, Ctrl-C cannot end a wait

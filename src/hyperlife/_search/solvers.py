@@ -4,7 +4,7 @@ import threading
 from functools import lru_cache
 from typing import Any
 
-from .._analysis.workers import Pause
+from .._base.threads import Pause
 from .backtracking import Backtracker
 from .problem import SearchProblem
 from .sat import SatSolver

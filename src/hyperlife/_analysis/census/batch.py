@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..._api.universe import Universe, inside
+from ..._base.threads import Pause
 from ..._cells import Cells
 from ..._compiler import KernelError
 from ..proofs.clusters import Ash, frame_of
@@ -19,7 +20,6 @@ from ..settler.inputs import KeyFields
 from ..settler.settler import KeyList, Settler, fits_kernel, kernels_for
 from ..settler.tally import EXPLODED, UNSETTLED, Tally
 from ..symmetry import NONE, most_copies
-from ..workers import Pause
 from .soups import Soups
 
 _PLACES_AT_ONCE = 2**18

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.text import digits
+from ..._base.threads import Pause
 from ..._engines.batch.plan import BoardGroup, each_group, plan, space_under
-from ..._engines.batch.runner import Boards, Pause
+from ..._engines.batch.runner import Boards
 from ..._rules import Rule, in_form
 from ..._space import Space
 from .choosing import numbered_rule

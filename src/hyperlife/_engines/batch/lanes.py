@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.threads import together
+from ..._base.threads import Pause, together
 from ..._compiler import Kernel, Kernels
 from ..._compiler.buffers import aligned_zeros
 from ..._compiler.records import dtype_of
@@ -13,7 +13,7 @@ from ..._compiler.rounds import Tickets
 from ..._space import Space
 from ..padded import FlatIndices, margin_of
 from .records import TILE, BufferMap, LaneForm, MarginCopy, RowMap
-from .runner import Boards, Pause, Runner
+from .runner import Boards, Runner
 
 KERNEL = "_engines.batch.kernel"
 _SECONDS_A_CALL = 0.02

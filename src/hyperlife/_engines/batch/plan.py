@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
-from ..._base.threads import share_out, stop_if_cancelled
+from ..._base.threads import Pause, share_out, stop_if_cancelled
 from ..._compiler import Kernels
 from ..._compiler.demand import demand_for
 from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
@@ -22,7 +22,7 @@ from ..._stencils.scope import has_stencil, is_life
 from ..padded import FlatIndices, padded_cells, steps_in_place
 from .lanes import KERNEL, LaneRunner, cell_seconds, vector_bytes
 from .records import LaneForm
-from .runner import Arrays, Pause, Runner, Universes
+from .runner import Arrays, Runner, Universes
 
 WIDEST_GROUP = 512
 _MOST_LANE_DIMENSIONS = 5

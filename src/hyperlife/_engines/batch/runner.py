@@ -1,12 +1,12 @@
 """What runs a group of boards, and the two ways that need no kernel of their own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.memory import Memory
+from ..._base.threads import Pause
 from ..._cells import from_states
 from ..._rules import Rule, Transition, bare
 from ..._space import Space
@@ -14,8 +14,6 @@ from ..base import Settings
 from ..padded import FlatIndices, PaddedBoards
 
 Boards = NDArray[np.uint8]  # [board, ..., y, x], contiguous
-# Called about ten times a second or more. It raises once the work is no longer wanted.
-Pause = Callable[[], object]
 
 
 class Runner(ABC):

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._analysis.workers import Batch, Pause, in_order, open_workers
+from ..._analysis.workers import Batch, in_order, open_workers
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import check_spares_inputs
 from ..._base.text import digits, printable
-from ..._base.threads import thread_count
+from ..._base.threads import Pause, thread_count
 from ..check.checker import Checker, Interpretation
 from ..check.comparison import Comparison, compared
 from ..check.reasons import PARTLY_READ
