@@ -82,8 +82,11 @@ def rule_kernels(
     return _shared(module, phases, dimensions, first, specialised is None, constant)
 
 
-def rule_readiness(module: str, phases: Phases, dimensions: int) -> Readiness:
-    return readiness(module, first_stencil(module, phases, dimensions))
+def rule_readiness(
+    module: str, phases: Phases, dimensions: int, constant: Constant = _the_stencil
+) -> Readiness:
+    first = first_stencil(module, phases, dimensions, None, constant)
+    return readiness(module, constant(first, dimensions))
 
 
 def first_stencil(

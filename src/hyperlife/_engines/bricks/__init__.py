@@ -8,17 +8,14 @@ from ..._space import Space, lengths
 from ..._stencils.scope import effort, general_masks, has_stencil, is_life
 from ..base import EngineKind, Job, Settings, finite
 
-_WIDEST = 60  # bits of a brick's place
+KERNEL = "_engines.bricks.kernel"
+_WIDEST = 60  # bits of a cell's place, so that a brick's is an int64 however it drifts
 # With fewer bricks awake than this for each thread, meeting costs more than sharing saves.
 _LEAST_A_THREAD = 1000
 # The bricks that are awake for each cell of a lone ship. Clouds and ash wake fewer.
 _BRICKS_A_CELL = {3: 0.4, 4: 0.7}
 _SECONDS_A_VISIT = {3: 30e-9, 4: 45e-9}  # besides the rule, and with its part of making bricks
 _A_LOOK = 2e-4  # seconds for a call and a snapshot
-
-
-def kernel_module(dimensions: int) -> str:
-    return f"_engines.bricks.kernel_{dimensions}d"
 
 
 def useful_threads(awake: int, threads: int) -> int:
@@ -49,9 +46,9 @@ def pace(job: Job, settings: Settings) -> float:
 
 def readiness(settings: Settings) -> Readiness:
     from ..._stencils.tuning import rule_readiness
+    from .records import BrickShape
 
-    dimensions = settings.space.dimensions
-    return rule_readiness(kernel_module(dimensions), settings.phases, dimensions)
+    return rule_readiness(KERNEL, settings.phases, settings.space.dimensions, BrickShape)
 
 
 KIND = EngineKind("BrickEngine", refuses, pace, doubt=16, readiness=readiness)

@@ -18,11 +18,10 @@ from ..._compiler.records import dtype_of, on_host
 from ..._compiler.rounds import Tickets
 from ..._stencils.tuning import rule_kernels
 from ..base import SECONDS_A_CALL, Settings, finite
-from . import kernel_module, useful_threads
+from . import KERNEL, useful_threads
 from .records import (
     MOST_SHARES,
     PAGE,
-    SHAPES,
     SLOTS_A_BRICK,
     WORDS,
     BrickRun,
@@ -51,10 +50,11 @@ class _Contents(NamedTuple):
 class BrickEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings, dimensions = settings, settings.space.dimensions
-        self._shape = SHAPES[dimensions]
         with loading():
-            module = kernel_module(dimensions)
-            self._source = rule_kernels(module, settings.phases, dimensions, settings.specialised)
+            self._source = rule_kernels(
+                KERNEL, settings.phases, dimensions, settings.specialised, BrickShape
+            )
+        self._shape = BrickShape(self._source.current.stencil, dimensions)
         if cells.is_tree:
             blocks = CellTree.blocks_of(cells, settings.memory)
         else:
@@ -93,7 +93,8 @@ class BrickEngine:
         return CellTree.of_blocks(Blocks(origin, places, rows))
 
     def _call(self, generations: int) -> None:
-        bricks, (_, kernels, bricks.masks) = self._bricks, self._source.current
+        bricks = self._bricks
+        _, kernels, bricks.masks = self._source.current
         if not kernels["prepare"](bricks, _LINKS_A_CALL):
             if not bricks.unlinked:
                 self._make_room()
@@ -132,7 +133,7 @@ class BrickEngine:
 
     def _first_contents(self, places: NDArray[Any], words: NDArray[np.uint64]) -> _Contents:
         """As though the cells had just been written, from phase 1, where there were none."""
-        planes = self._source.current.stencil.planes
+        planes = self._shape.stencil.planes
         self._settings.memory.require(4 * 8 * WORDS * planes * len(words), "The pattern")
         cells = np.zeros((2, len(words), planes, WORDS), np.uint64)
         cells[0, :, : words.shape[1]] = words
@@ -154,9 +155,8 @@ class BrickEngine:
     def _laid_out(self, old: _Contents, kept: NDArray[np.intp], elapsed: int) -> Bricks:
         """Some of the bricks in new arrays with room to grow. The kernel will link them."""
         shape, memory = self._shape, self._settings.memory
-        stencil, _, masks = self._source.current
         items = {
-            "cells": (2 * stencil.planes * WORDS, np.uint64),
+            "cells": (2 * shape.stencil.planes * WORDS, np.uint64),
             "groups": (2 * shape.members, np.uint32),
             "is_awake": (2, np.uint8),
             "places": (shape.dimensions, np.int64),
@@ -170,8 +170,7 @@ class BrickEngine:
             room //= 2
         memory.require((room + held) * each, "The next generation")
         bricks = Bricks(
-            stencil=stencil,
-            masks=masks,
+            shape=shape,
             last_turn=len(self._settings.phases) - 1,
             room=room,
             count=(len(kept) // PAGE + 1) * PAGE,

@@ -35,18 +35,18 @@ SLOTS_A_BRICK = 4
 
 @dataclass(frozen=True)
 class BrickShape:
-    sides: tuple[int, ...]  # x first
+    """What the kernel is compiled for."""
+
+    stencil: Stencil
+    dimensions: int
 
     @property
-    def dimensions(self) -> int:
-        return len(self.sides)
+    def sides(self) -> tuple[int, ...]:
+        return (8, 8, 8) if self.dimensions == 3 else (8, 4, 4, 4)
 
     @property
     def members(self) -> int:
-        return 1 << len(self.sides)
-
-
-SHAPES = {3: BrickShape((8, 8, 8)), 4: BrickShape((8, 4, 4, 4))}
+        return 1 << self.dimensions
 
 
 @cache
@@ -67,7 +67,7 @@ class LoneCounter(Record, align=128):
 
 
 class Bricks(Record):
-    stencil: Stencil
+    shape: BrickShape
     masks: Array[U64]
     last_turn: int  # generation g follows rule `g & last_turn`
     room: int  # for so many bricks in the arrays, a power of two

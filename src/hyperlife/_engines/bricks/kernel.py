@@ -53,8 +53,8 @@ def _slid(shape: BrickShape, phase: int, group: Members, axis: int, step: int) -
     return [list(map(window, *pair)) for pair in zip(group[::2], group[1::2], strict=True)]
 
 
-def _next_state(shape: BrickShape, phase: int, bricks: Bricks, group: Members) -> list[Bits]:
-    stencil, centre = bricks.stencil, group
+def _next_state(bricks: Bricks, phase: int, group: Members) -> list[Bits]:
+    shape, stencil, centre = bricks.shape, bricks.shape.stencil, group
     for axis in range(shape.dimensions):
         centre = _slid(shape, phase, centre, axis, 0)
     state, alive = centre[0], [[stencil.alive(member)] for member in group]
@@ -79,13 +79,13 @@ def _next_state(shape: BrickShape, phase: int, bricks: Bricks, group: Members) -
 
 
 def _state(bricks: Bricks, phase: int, brick: int) -> list[Bits]:
-    planes = bricks.stencil.planes
+    planes = bricks.shape.stencil.planes
     first = (bricks.room * phase + brick) * planes
     return [bricks.cells.load((first + plane) * WORDS, WORDS) for plane in range(planes)]
 
 
-def _group_at(shape: BrickShape, bricks: Bricks, phase: int, brick: int) -> int:
-    return (bricks.room * phase + brick) * shape.members
+def _group_at(bricks: Bricks, phase: int, brick: int) -> int:
+    return (bricks.room * phase + brick) * bricks.shape.members
 
 
 def _readers(shape: BrickShape, phase: int, changed: Bits) -> int:
@@ -95,10 +95,10 @@ def _readers(shape: BrickShape, phase: int, changed: Bits) -> int:
 
 
 @inline
-def _visit(shape: BrickShape, phase: int, bricks: Bricks, brick: int) -> None:
-    at, planes = _group_at(shape, bricks, phase, brick), bricks.stencil.planes
-    members = [brick] + [bricks.groups[at + member] for member in range(1, shape.members)]
-    after = _next_state(shape, phase, bricks, [_state(bricks, phase, each) for each in members])
+def _visit(bricks: Bricks, phase: int, brick: int) -> None:
+    at, planes = _group_at(bricks, phase, brick), bricks.shape.stencil.planes
+    members = [brick] + [bricks.groups[at + member] for member in range(1, bricks.shape.members)]
+    after = _next_state(bricks, phase, [_state(bricks, phase, each) for each in members])
     before, changed = _state(bricks, 1 - phase, brick), spread(0, WORDS)
     for plane in range(planes):
         changed |= after[plane] ^ before[plane]
@@ -107,9 +107,9 @@ def _visit(shape: BrickShape, phase: int, bricks: Bricks, brick: int) -> None:
     written = bricks.room * (1 - phase)
     for plane in range(planes):
         bricks.cells.store(((written + brick) * planes + plane) * WORDS, after[plane])
-    readers = _readers(shape, phase, changed)
-    existing = bricks.groups.load(at, shape.members).nonzero_lanes()
-    for member in range(shape.members):
+    readers = _readers(bricks.shape, phase, changed)
+    existing = bricks.groups.load(at, bricks.shape.members).nonzero_lanes()
+    for member in range(bricks.shape.members):
         is_woken = readers & existing & 1 << member
         bricks.is_awake[written + select(is_woken, members[member], brick)] = 1
     if readers & ~existing:
@@ -118,7 +118,7 @@ def _visit(shape: BrickShape, phase: int, bricks: Bricks, brick: int) -> None:
 
 
 @inline
-def _visit_share(shape: BrickShape, phase: int, bricks: Bricks, share: int) -> int:
+def _visit_share(bricks: Bricks, phase: int, share: int) -> int:
     visits = 0
     for start in range(0, bricks.count, PAGE):
         if bricks.shares[start // PAGE] != share:
@@ -128,43 +128,41 @@ def _visit_share(shape: BrickShape, phase: int, bricks: Bricks, share: int) -> i
             bricks.is_awake.store(bricks.room * phase + start, spread(0, PAGE, 8))
             visits += count_ones(awake)
         while awake:
-            _visit(shape, phase, bricks, start + trailing_zeros(awake))
+            _visit(bricks, phase, start + trailing_zeros(awake))
             awake &= awake - 1
     return visits
 
 
 @inline
-def _slot_of(shape: BrickShape, bricks: Bricks, place: Sequence[int]) -> int:
+def _slot_of(bricks: Bricks, place: Sequence[int]) -> int:
     """The slot of the brick at a place, or else the empty one where it belongs."""
     mixed, last = 0, bricks.room * SLOTS_A_BRICK - 1
-    for axis in range(shape.dimensions):
+    for axis in range(bricks.shape.dimensions):
         mixed += place[axis] * _SALTS[axis]
     slot = unsigned_shift((mixed ^ unsigned_shift(mixed, 29)) * _SALTS[0], 32) & last
     while bricks.slots[slot]:
-        found = _place_of(shape, bricks, bricks.slots[slot], 0, 0)
-        if all(found[axis] == place[axis] for axis in range(shape.dimensions)):
+        found = _place_of(bricks, bricks.slots[slot], 0, 0)
+        if all(found[axis] == place[axis] for axis in range(bricks.shape.dimensions)):
             break
         slot = slot + 1 & last
     return slot
 
 
-def _place_of(shape: BrickShape, bricks: Bricks, brick: int, phase: int, member: int) -> list[int]:
+def _place_of(bricks: Bricks, brick: int, phase: int, member: int) -> list[int]:
     """Where a member of a brick's group belongs."""
-    axes, step = range(shape.dimensions), 1 - 2 * phase
+    axes, step = range(bricks.shape.dimensions), 1 - 2 * phase
     return [bricks.places[brick * len(axes) + axis] + (member >> axis & 1) * step for axis in axes]
 
 
 @kernel
-def _link(shape: BrickShape, bricks: Bricks, brick: int) -> None:
+def _link(bricks: Bricks, brick: int) -> None:
     """Enter a brick in the hash table, and put it and its neighbours in each other's groups."""
-    bricks.slots[_slot_of(shape, bricks, _place_of(shape, bricks, brick, 0, 0))] = brick
-    for link in range(runtime(2 * shape.members)):
-        phase, member = divmod(link, shape.members)
-        other = bricks.slots[
-            _slot_of(shape, bricks, _place_of(shape, bricks, brick, phase, member))
-        ]
-        bricks.groups[_group_at(shape, bricks, phase, brick) + member] = other
-        bricks.groups[_group_at(shape, bricks, 1 - phase, other) + member] = brick  # 0's is unread
+    bricks.slots[_slot_of(bricks, _place_of(bricks, brick, 0, 0))] = brick
+    for link in range(runtime(2 * bricks.shape.members)):
+        phase, member = divmod(link, bricks.shape.members)
+        other = bricks.slots[_slot_of(bricks, _place_of(bricks, brick, phase, member))]
+        bricks.groups[_group_at(bricks, phase, brick) + member] = other
+        bricks.groups[_group_at(bricks, 1 - phase, other) + member] = brick  # 0's is unread
 
 
 @inline
@@ -177,7 +175,7 @@ def _new_brick(bricks: Bricks, share: int) -> int:
 
 
 @kernel
-def _make_missing(shape: BrickShape, bricks: Bricks) -> bool:
+def _make_missing(bricks: Bricks) -> bool:
     """Make and wake the members that the last generation missed. False if room runs out."""
     phase, left = 1 - (bricks.elapsed & 1), bricks.waiting_count.value.get()
     while left and bricks.count < bricks.room:
@@ -186,40 +184,38 @@ def _make_missing(shape: BrickShape, bricks: Bricks) -> bool:
         while bricks.missing[brick]:
             member = trailing_zeros(bricks.missing[brick])
             bricks.missing[brick] &= bricks.missing[brick] - 1
-            link = _group_at(shape, bricks, phase, brick) + member
+            link = _group_at(bricks, phase, brick) + member
             if not bricks.groups[link]:
-                place = _place_of(shape, bricks, brick, phase, member)
+                place = _place_of(bricks, brick, phase, member)
                 new = _new_brick(bricks, bricks.shares[brick // PAGE])
-                for axis in range(shape.dimensions):
-                    bricks.places[new * shape.dimensions + axis] = place[axis]
-                _link(shape, bricks, new)
+                for axis in range(bricks.shape.dimensions):
+                    bricks.places[new * bricks.shape.dimensions + axis] = place[axis]
+                _link(bricks, new)
             bricks.is_awake[bricks.room * (1 - phase) + bricks.groups[link]] = 1
     bricks.waiting_count.value.set(left)
     return left == 0
 
 
-@inline
-def link_up(shape: BrickShape, bricks: Bricks, most: int) -> bool:
+@kernel
+def prepare(bricks: Bricks, most: int) -> bool:
     """Link up to so many of the bricks that the host laid out. True if they are ready to step."""
     for _ in range(min(most, bricks.unlinked)):
-        _link(shape, bricks, bricks.unlinked)
+        _link(bricks, bricks.unlinked)
         bricks.unlinked -= 1
-    return not bricks.unlinked and _make_missing(shape, bricks)
+    return not bricks.unlinked and _make_missing(bricks)
 
 
-@inline
-def take_part(
-    shape: BrickShape, bricks: Bricks, run: BrickRun, tickets: Tickets, thread: int
-) -> None:
+@kernel
+def advance(bricks: Bricks, run: BrickRun, tickets: Tickets, thread: int) -> None:
     """One thread's part in a generation or more. The last to finish one makes the new bricks."""
     while (ticket := next_ticket(tickets, _NO_MORE, run.shares)) >= 0:
         share, begun = thread, ticket // run.shares
         while not run.begun[share].value.exchange_if(begun, begun + 1):
             share = (share + 1) % run.shares
         if bricks.elapsed & 1:
-            run.visits.add(_visit_share(shape, 1, bricks, share))
+            run.visits.add(_visit_share(bricks, 1, share))
         else:
-            run.visits.add(_visit_share(shape, 0, bricks, share))
+            run.visits.add(_visit_share(bricks, 0, share))
         if run.shares_done.add(1) == run.shares - 1:
             bricks.busy = run.visits.get()
             bricks.elapsed += 1
@@ -227,6 +223,9 @@ def take_part(
             run.visits.set(0)
             run.shares_done.set(0)
             goes_on = bricks.busy and run.work_left > 0 and bricks.elapsed < run.last_generation
-            if not (_make_missing(shape, bricks) and goes_on):
+            if not (_make_missing(bricks) and goes_on):
                 tickets.taken.set(_NO_MORE)
         tickets.finished.add(1)
+
+
+ENTRIES = (prepare, advance)
