@@ -23,7 +23,7 @@ _BYTES_A_PROCESS, _BYTES_A_NEIGHBOUR = 50_000_000, 1500
 
 
 class SatSolver:
-    def __init__(self, problem: SearchProblem) -> None:
+    def __init__(self, problem: Description) -> None:
         self._problem = problem
         self._process: WorkerProcess | None = None
         self._here: ClauseSolver | None = None  # where no process can be started
@@ -35,9 +35,9 @@ class SatSolver:
             if self._process is None and self._here is None:
                 try:
                     self._process = WorkerProcess()
-                    description = _described(self._problem)
+                    description = self._problem
                 except OSError:
-                    self._here = ClauseSolver(_described(self._problem))
+                    self._here = ClauseSolver(self._problem)
             if self._here:
                 return self._here.take(turn._replace(effort=min(turn.effort, 0.1)))
             assert self._process
@@ -79,7 +79,7 @@ def memory_for(problem: SearchProblem, solvers: int = 1) -> int:
     return solvers * _BYTES_A_NEIGHBOUR * neighbours + (solvers - 1) * _BYTES_A_PROCESS
 
 
-def _described(problem: SearchProblem) -> Description:
+def described(problem: SearchProblem) -> Description:
     def literals(variables: VariableArray) -> list:  # type: ignore[type-arg]
         return list(np.where(variables == FALSE, -1, variables).tolist())
 

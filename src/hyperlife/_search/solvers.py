@@ -7,10 +7,13 @@ from typing import Any
 from .._base.threads import Pause
 from .backtracking import Backtracker
 from .problem import SearchProblem
-from .sat import SatSolver
+from .sat import SatSolver, described
 from .turns import SolverTurn, TurnResult
+from .wiring import wired
 
 SAT, BACKTRACKING = METHODS = "sat", "backtracking"
+# What readies a problem for a method, once in each process, and what takes turns at the result.
+_PREPARERS = {SAT: described, BACKTRACKING: wired}
 _SOLVERS: dict[str, Any] = {SAT: SatSolver, BACKTRACKING: Backtracker}
 _SECONDS_KEPT_IDLE = 60
 
@@ -20,7 +23,8 @@ class Solvers:
 
     def __init__(self, name: str, *, is_remote: bool = False) -> None:
         self._name, self._is_remote = name, is_remote
-        self._lock = threading.Lock()
+        self._lock, self._preparing = threading.Lock(), threading.Lock()
+        self._prepared: dict[str, object] = {}
         self._idle: dict[str, list[Any]] = {method: [] for method in METHODS}
         self._busy: set[Any] = set()
         self._is_closed = False
@@ -33,10 +37,13 @@ class Solvers:
         self, problem: SearchProblem, method: str, turn: SolverTurn, pause: Pause
     ) -> TurnResult:
         """A batch for the workers. The solver that was idle last takes it, or a new one."""
-        pause()
+        with self._preparing:
+            pause()
+            if method not in self._prepared:
+                self._prepared[method] = _PREPARERS[method](problem)
         with self._lock:
             idle = self._idle[method]
-            solver = idle.pop() if idle else _SOLVERS[method](problem)
+            solver = idle.pop() if idle else _SOLVERS[method](self._prepared[method])
             self._busy.add(solver)
             if self._is_closed:
                 solver.interrupt()
