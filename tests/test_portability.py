@@ -100,7 +100,7 @@ def test_the_hashlife_engine_in_other_dimensions_and_on_threads(size, monkeypatc
 def test_the_streams_engine_agrees_with_numpy():
     universe = Universe(SOUP, engine="hashlife")
     universe.step()
-    engine = inside(universe).stepper._stint.engine
+    engine = inside(universe).stepper._current.engine
     engine._now.store.keep_drifts(True)
     engine._now = engine._paired(load_kernels(streams.KERNEL, engine._rule.form))
     engine._streams = None

@@ -37,7 +37,7 @@ def soup(rule, dimensions, seed, density=0.25):
 
 
 def engine_of(universe):
-    return inside(universe).stepper._stint.engine
+    return inside(universe).stepper._current.engine
 
 
 @pytest.mark.parametrize(("dimensions", "rule"), RULES)

@@ -182,7 +182,7 @@ def test_hashlife_is_exact_through_forced_collections(seed, first, second):
     cramped.step(second)
     roomy = Universe(soup, engine="tiles")
     roomy.step(first + second)
-    assert cramped._stepper._stint.engine._now.store.collections > 2
+    assert cramped._stepper._current.engine._now.store.collections > 2
     assert cramped.pattern == roomy.pattern
 
 

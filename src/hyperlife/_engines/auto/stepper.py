@@ -17,7 +17,7 @@ from .chooser import Chooser
 from .policy import Headway, Running, pace_ahead
 from .repeats import Repeats
 
-_FIRST_REVIEW = 0.02  # seconds into a stint
+_FIRST_REVIEW = 0.02  # seconds into an engine's run
 _WORK_FOR_EACH_REVIEW = 25  # times as long as the review took
 _SIMILAR_STEPS = 16  # steps within this factor of each other say the same about the run
 _WORTH_MOVING = 256  # generations of a ship; fewer are stepped sooner than an engine is made
@@ -82,7 +82,7 @@ class _Resting:
 
 
 class _EngineRun:
-    """One engine's turn."""
+    """One engine's part of the run, from when it takes the cells to when it hands them on."""
 
     seconds = next_review = 0.0
     # Since when the caller's steps have been about as long as now, and the choice's last review.
@@ -120,7 +120,7 @@ class Stepper:
         self.running = requested  # until an engine has taken a step, and then that engine
         # Stepping time, which leaves out loading and compiling kernels.
         self.seconds = 0.0
-        self._stint = _EngineRun(None, _Resting(cells), generation)
+        self._current = _EngineRun(None, _Resting(cells), generation)
         self._may_be_light = requested == "auto" and not self._background
         if requested != "auto":
             check_engine(requested, cells, self._settings_now())
@@ -131,17 +131,17 @@ class Stepper:
 
     @property
     def generation(self) -> int:
-        return self._stint.first_generation + self._stint.engine.elapsed
+        return self._current.first_generation + self._current.engine.elapsed
 
     @property
     def background(self) -> int:
         return self._background.state_at(self.generation) if self._background else 0
 
     def population(self) -> int:
-        return self._stint.engine.population()
+        return self._current.engine.population()
 
     def cells(self) -> Cells:
-        return self._stint.engine.cells()
+        return self._current.engine.cells()
 
     def expect(self, generations: int) -> None:
         """Say that this many more generations will be asked for, however small the steps."""
@@ -157,7 +157,7 @@ class Stepper:
             goal = self.generation + generations
             if goal != self._step.stop:
                 self._begin_step(generations)
-            if self._background and self._background.is_lead_in(self._stint.first_generation):
+            if self._background and self._background.is_lead_in(self._current.first_generation):
                 goal = self._lead_in(goal)
             if self._repeats and self._repeats.period:
                 self._skip_repeats(self._repeats, goal)
@@ -182,32 +182,32 @@ class Stepper:
 
     def _advance_lightly(self, generations: int) -> None:
         """The light path needs no reviews: it says itself when it has been outgrown."""
-        stint = self._stint
+        current = self._current
         try:
-            if stint.name is None:
-                engine = LightEngine(stint.engine.cells(), self.settings)
-                self._stint = stint = _EngineRun("light", engine, stint.first_generation)
+            if current.name is None:
+                engine = LightEngine(current.engine.cells(), self.settings)
+                self._current = current = _EngineRun("light", engine, current.first_generation)
                 self.running = "light"
-            stint.engine.advance(generations)
+            current.engine.advance(generations)
         except OutgrownError:
-            self._stint = _EngineRun(None, _Resting(self.cells()), self.generation)
+            self._current = _EngineRun(None, _Resting(self.cells()), self.generation)
             self._may_be_light = False
 
     def _lead_in(self, goal: int) -> int:
         """A first generation with a rule of its own has an engine of its own."""
-        if not self._stint.engine.elapsed:
+        if not self._current.engine.elapsed:
             return self.generation + 1
-        self._stint = _EngineRun(None, _Resting(self.cells()), self.generation)
+        self._current = _EngineRun(None, _Resting(self.cells()), self.generation)
         return goal
 
     def _begin_step(self, length: int) -> None:
         """Steps of another length may call for another engine, whatever was measured before."""
-        stint, usual = self._stint, self._usual_length
+        current, usual = self._current, self._usual_length
         self._step = range(self.generation, self.generation + length)
         is_longer = length > _SIMILAR_STEPS * usual
         if is_longer or length * _SIMILAR_STEPS < usual:
-            self._usual_length, stint.steady_since = length, stint.now
-            stint.next_review = stint.seconds + (0 if is_longer else _FIRST_REVIEW)
+            self._usual_length, current.steady_since = length, current.now
+            current.next_review = current.seconds + (0 if is_longer else _FIRST_REVIEW)
             if is_longer:
                 self._chooser.failed_trial = Running()
 
@@ -215,30 +215,30 @@ class Stepper:
         turns = (goal - self.generation) // repeats.period
         skipped = turns * repeats.period
         if not any(repeats.shift):
-            self._stint.first_generation += skipped
+            self._current.first_generation += skipped
         elif skipped >= _WORTH_MOVING:
             cells = repeats.moved(self.cells(), turns)
-            self._stint = _EngineRun(None, _Resting(cells), self.generation + skipped)
+            self._current = _EngineRun(None, _Resting(cells), self.generation + skipped)
 
     def _rule_out(self, error: HyperlifeError) -> None:
         """Another engine may need less memory, or no kernel. If none does, blame the best one."""
         chooser = self._chooser
-        chooser.failed[self._stint.name] = error.with_traceback(None)
+        chooser.failed[self._current.name] = error.with_traceback(None)
         if self.requested != "auto" or not chooser.takers(self.cells(), self._settings_now()):
             reasons, chooser.failed = chooser.failed, {}
-            self._stint.next_review = 0.0
+            self._current.next_review = 0.0
             raise reasons.get(self.running, next(iter(reasons.values()))) from None
 
     def _run(self, goal: int) -> None:
         """Step, and stop now and then to look for a repeat."""
-        stint, repeats = self._stint, self._repeats
+        current, repeats = self._current, self._repeats
         assert repeats
-        deadline = stint.seconds + SECONDS_A_CALL / 2
-        while (now := self.generation) < goal and stint.seconds < deadline:
+        deadline = current.seconds + SECONDS_A_CALL / 2
+        while (now := self.generation) < goal and current.seconds < deadline:
             expected = max(goal, self._expected_until) - now
             # A caller who has come a long way in small steps may well go on as long again.
-            ahead = max(expected, stint.engine.elapsed) if goal - self._step.start > 1 else 0
-            look = None if stint.skips else repeats.next_look(now, ahead, stint.last_pace)
+            ahead = max(expected, current.engine.elapsed) if goal - self._step.start > 1 else 0
+            look = None if current.skips else repeats.next_look(now, ahead, current.last_pace)
             most = min(goal, look or goal) - now
             # A run that may be about to repeat gives no grounds to compile.
             self._call(most, most if repeats.is_eager or repeats.period else expected)
@@ -248,25 +248,25 @@ class Stepper:
                 break
 
     def _call(self, generations: int, expected: int) -> None:
-        stint = self._stint
-        engine, before, started = stint.engine, stint.engine.elapsed, _stepping_clock()
+        current = self._current
+        engine, before, started = current.engine, current.engine.elapsed, _stepping_clock()
         if expect := getattr(engine, "expect", None):
             expect(expected)
         try:
             engine.advance(generations)
         finally:
-            stint.seconds += (seconds := _stepping_clock() - started)
-            stint.last_pace = seconds / finite(max(1, engine.elapsed - before))
+            current.seconds += (seconds := _stepping_clock() - started)
+            current.last_pace = seconds / finite(max(1, engine.elapsed - before))
             if self.requested == "auto":
-                self._chooser.note(stint.name, seconds)
-            if stint.name and engine.elapsed:
-                self.running = stint.name
+                self._chooser.note(current.name, seconds)
+            if current.name and engine.elapsed:
+                self.running = current.name
 
     def _needs_choice(self) -> bool:
-        stint = self._stint
-        if isinstance(stint.engine, _Resting):
+        current = self._current
+        if isinstance(current.engine, _Resting):
             return True
-        is_due = stint.seconds >= stint.next_review or stint.name in self._chooser.failed
+        is_due = current.seconds >= current.next_review or current.name in self._chooser.failed
         return is_due and self.requested == "auto"
 
     def _choose(self, jump: int) -> None:
@@ -275,29 +275,31 @@ class Stepper:
         self._repeats = self._repeats or Repeats(self.settings, cells.population)
         if name == "auto":
             job = self._job(cells, jump)
-            name = self._chooser.choose(cells, settings, job, self._stint.running(job.horizon))
+            name = self._chooser.choose(cells, settings, job, self._current.running(job.horizon))
         wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
-        if name != self._stint.name or isinstance(self._stint.engine, _Resting):
+        if name != self._current.name or isinstance(self._current.engine, _Resting):
             wait = _FIRST_REVIEW  # it was chosen on an estimate
             # The old engine goes first, so that the two never hold memory together.
-            self._stint = _EngineRun(name, _Resting(cells), self.generation)
-            self._stint.engine = make(name, cells, settings)
-            self._stint.skips = kind_of(name).is_judged_by_trial
-        stint = self._stint
-        steady = stint.now.since(stint.steady_since)
+            self._current = _EngineRun(name, _Resting(cells), self.generation)
+            self._current.engine = make(name, cells, settings)
+            self._current.skips = kind_of(name).is_judged_by_trial
+        current = self._current
+        steady = current.now.since(current.steady_since)
         wait = math.inf if kind_of(name).excels else max(wait, steady.seconds / 2)
-        stint.next_review, stint.reviewed = stint.seconds + wait, stint.now
+        current.next_review, current.reviewed = current.seconds + wait, current.now
 
     def _job(self, cells: Cells, jump: int) -> Job:
-        stint, space = self._stint, self.settings.space
+        current, space = self._current, self.settings.space
         # A caller who keeps asking for a little more will likely go on as long again.
-        earlier_steps = self._step.start - stint.first_generation - stint.steady_since.generations
+        earlier_steps = (
+            self._step.start - current.first_generation - current.steady_since.generations
+        )
         return Job(
             population=cells.population,
             size=lengths(space.frame(cells.bounds or (range(1),) * space.dimensions)),
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
-            is_fresh=stint.name is None,
+            is_fresh=current.name is None,
         )
 
 
