@@ -97,12 +97,8 @@ def first_stencil(
     constant: Constant = _the_stencil,
 ) -> Stencil:
     """The one that is quickest to get."""
-    generals = [general_stencil(phase, dimensions) for phase in phases]
-    if len(phases) > 1:
-        assert all(generals), "two phases run only as data"
-        return max(filter(None, generals), key=lambda stencil: stencil.mask_count)
-    general, special = generals[0], special_stencil(phases[0], dimensions)
-    if not general or specialised or is_life(phases[0]):
+    general, special = _stencils(phases, dimensions)
+    if general is special or specialised:
         return special
     if specialised is False:
         return general
@@ -112,6 +108,18 @@ def first_stencil(
     if is_loaded(module, shared) or readiness(module, own) != Readiness.CACHED:
         return general
     return special
+
+
+@lru_cache(64)
+def _stencils(phases: Phases, dimensions: int) -> tuple[Stencil, Stencil]:
+    """The general one and the special one, or the same one twice where there is no choice."""
+    generals = [general_stencil(phase, dimensions) for phase in phases]
+    if len(phases) > 1:
+        assert all(generals), "two phases run only as data"
+        general = max(filter(None, generals), key=lambda stencil: stencil.mask_count)
+        return general, general
+    special = special_stencil(phases[0], dimensions)
+    return special if is_life(phases[0]) else generals[0] or special, special
 
 
 _shared = lru_cache(64)(RuleKernels)
