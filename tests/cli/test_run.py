@@ -187,3 +187,9 @@ def test_a_long_run_shows_progress_on_a_terminal():
 def test_help_lists_every_command():
     listed = re.findall(r"(?m)^  ([a-z]+)  ", hyperlife("--help").stdout)
     assert {"run", "patterns", "formula", "check", "view", "census", "serve"} <= set(listed)
+
+
+def test_each_prints_only_the_generations_of_a_strip(tmp_path):
+    options = ("--each", "--every", "400", "--count", "--times", "-o", tmp_path / "strip.png")
+    rows = hyperlife("run", "glider", "-n", "1000", *options).stdout.splitlines()[1:]
+    assert [row.split()[0] for row in rows] == ["0", "400", "800", "1000"]

@@ -93,6 +93,48 @@ def test_a_macrocell_cannot_name_a_table_as_a_built_in_rule():
     assert "#R WireWorld" in Universe("#", rule="WireWorld").to_text("macrocell")
 
 
+@pytest.mark.parametrize("name", ["a.mc", "a.txt", "a.txt.gz"])
+def test_a_file_that_keeps_only_its_rule_s_name_opens_again(tmp_path, name):
+    rule = Rule.from_function(lambda cell, around: (cell + around[0]) % 3, 3, "von neumann")
+    Universe("glider", rule=rule).save(tmp_path / name)
+    assert load(tmp_path / name).rule == rule
+
+
+def test_a_rule_file_with_a_built_in_name_goes_with_a_printout(tmp_path):
+    (tmp_path / "mine.rule").write_text(DRIFT.replace("Drift", "Seeds"))
+    result = hyperlife("convert", "#", "a.txt", "--rule", "mine.rule", cwd=tmp_path)
+    assert "kept in Seeds.rule" in result.stderr
+    assert state_after_a_step(load(tmp_path / "a.txt")) == 2
+
+
+def test_a_rule_file_that_is_found_is_not_written_again(pattern, tmp_path, monkeypatch):
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules" / "Drift.rule").write_text(DRIFT)
+    monkeypatch.setenv("HYPERLIFE_RULES", str(tmp_path / "rules"))
+    load(pattern).save(tmp_path / "a.mc")
+    assert not (tmp_path / "Drift.rule").exists()
+
+
+@pytest.mark.parametrize("name", ["Drift", "Life", "B36S23"])
+def test_no_file_is_saved_under_a_name_that_means_another_rule(tmp_path, name):
+    (tmp_path / "Drift.rule").write_text(other := TABLE.format(state=3))
+    with pytest.raises(HyperlifeError, match="means another rule"):
+        Universe("#", rule=DRIFT.replace("Drift", name)).save(tmp_path / "a.txt")
+    assert [path.read_text() for path in tmp_path.iterdir()] == [other]
+
+
+def test_no_output_replaces_a_rule_file_that_was_found_by_name(pattern):
+    (rule_file := pattern.with_name("Drift.rule")).write_text(DRIFT)
+    assert_refused(hyperlife("run", pattern, "-o", rule_file, "--to", "rle"), "is an input")
+    assert rule_file.read_text() == DRIFT
+
+
+def test_nobody_is_told_to_put_a_rule_file_where_it_is(pattern):
+    pattern.with_name("Drift.rule").write_text("@RULE Drift\n@COLORS\n1 9 9 9\n")
+    with pytest.raises(HyperlifeError, match="neither a @TABLE nor a @TREE"):
+        load(pattern)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_rule_file_as_windows_saves_it(pattern, encoding):
     pattern.with_name("Drift.rule").write_bytes(DRIFT.replace("\n", "\r\n").encode(encoding))

@@ -73,6 +73,14 @@ def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
     return gathered
 
 
+def printed_every(drawing: Drawing, output: str | None) -> int | None:
+    """The generations between those that `--each` prints. Beside a strip, they are the strip's."""
+    if not drawing.each:
+        return None
+    is_strip = output is not None and is_drawing(output) and image_kind(output) not in ANIMATIONS
+    return (drawing.every or 1) if is_strip else 1
+
+
 def drawn_outputs(
     drawing: Drawing, output: str | None, universe: Universe, generations: int
 ) -> list[Output]:

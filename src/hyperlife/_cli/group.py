@@ -76,13 +76,20 @@ def dispatch(arguments: list[str]) -> int:
         click.echo(error.format_message(), err=True)
         return BAD_INPUT
     except click.ClickException as error:
-        hint = f" {_QUOTE_IT}" * (error.format_message() == "Missing argument 'SOURCE'.")
-        return fail(error.format_message() + hint, BAD_INPUT)
+        return fail(_with_hint(error.format_message()), BAD_INPUT)
     except KeyboardInterrupt as interruption:
         return fail("Interrupted.", exit_status(interruption))
     except FAILURES as error:
         return report(error)
     return 0
+
+
+def _with_hint(message: str) -> str:
+    if message == "Missing argument 'SOURCE'.":
+        return f"{message} {_QUOTE_IT}"
+    if message.startswith("Got unexpected extra argument"):
+        return f'{message}. Put a name or a picture that has spaces in quotes, like "Rule 30".'
+    return message
 
 
 def _check_quoting(arguments: list[str]) -> None:

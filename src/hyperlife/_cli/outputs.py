@@ -67,21 +67,28 @@ class CellWriter:
         self.is_file = self._path is not None and not is_stream(self._path)
 
     def check_spares(self, source: str, original: Document, universe: Universe) -> None:
-        """Refuse to write over the source, unless all that it holds is kept."""
+        """Refuse to write over the rule's file, or over the source unless all of it is kept."""
         if self._path is not None and os.path.exists(self._path):
+            from .._formats.rule_files import is_file_of
+
+            if is_file_of(universe.rule, self._path):
+                check_spares_inputs(self._path, [self._path])
             lost = _formats.lost_in_place(original, inside(universe).document(), self._format)
             if lost := lost + ["all but the slice"] * bool(self._part):
                 check_spares_inputs(self._path, [source], lost[0])
 
     def write(self, universe: Universe) -> None:
         document = self._document(universe)
+        rule_file = None
         if self._path is None:
             _formats.write_stream(document, sys.stdout.buffer, self._format)
             sys.stdout.buffer.flush()
         else:
-            _formats.write_file(document, self._path, self._format)
+            rule_file = _formats.write_file(document, self._path, self._format)
         if notice := _formats.loss_notice(document, self._format):
             click.echo(notice, err=True)
+        if rule_file:
+            click.echo(f"The rule is kept in {printable(os.fspath(rule_file))}.", err=True)
         if self._dimensions < universe.dimensions:
             click.echo(f"The slice is written as a {self._dimensions}-D pattern.", err=True)
 

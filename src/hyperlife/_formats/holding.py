@@ -8,6 +8,7 @@ from .._base.text import brief, quoted
 from .._cells import MAX_LISTED, CellList, Cells, from_listed
 from .._document import Document
 from .._rules import LIFE, Rule, source_of, transition_of
+from .._rules.rule import with_live_cells_hint
 from .._space import Box, Space, lengths, spell_size, volume
 from .._text.lines import MAX_DIGITS
 
@@ -74,13 +75,14 @@ def check_dimensions(name: str, document: Document, least: int, most: int) -> No
 
 def check_no_rule(name: str, document: Document) -> None:
     if (rule := rule_of(document)) != LIFE:
-        raise cannot_hold(name, f"the rule {quoted(str(rule))}", document)
+        refusal = cannot_hold(name, f"the rule {quoted(str(rule))}", document)
+        raise with_live_cells_hint(refusal, rule)
     check_two_states(name, document)
 
 
 def check_two_states(name: str, document: Document) -> None:
-    if rule_of(document).states > 2 or document.cells.top_state > 1:
-        raise cannot_hold(name, "more than two states", document)
+    if (rule := rule_of(document)).states > 2 or document.cells.top_state > 1:
+        raise with_live_cells_hint(cannot_hold(name, "more than two states", document), rule)
 
 
 def check_no_board(name: str, document: Document) -> None:

@@ -115,12 +115,16 @@ def _another_reader(text: str, failed: Format | None, refusal: str) -> str | Non
     if len(text) > _LONGEST_RETRIED or "--from" in refusal:
         return None
     # The printout's reader passes over words, so it takes texts that it does not understand.
+    # The RLE reader takes NDCell's too.
+    left_out = ("printout", "ndrle", failed and failed.name)
     for format in sorted(FORMATS, key=lambda format: bool(format.header)):
-        if format.reads and not format.is_binary and format != failed and format.name != "printout":
+        if format.reads and not format.is_binary and format.name not in left_out:
             with suppress(HyperlifeError):
                 found = format.codec.read(text, "")
                 # To take the faulty line for a title is not to read it.
                 skips_fault = ", line 1:" in refusal and (found.name or found.comments)
-                if found.cells.population and not skips_fault:
+                # Any rows of small numbers are a grid of states, which Life would then refuse.
+                lacks_rule = format.name == "csv" and found.cells.top_state > 1 and not found.rule
+                if found.cells.population and not (skips_fault or lacks_rule):
                     return format.name
     return None

@@ -1,4 +1,4 @@
-"""Finds the rule file that a name stands for."""
+"""Finds the rule file that a name stands for, and writes one that would not be found."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._base.errors import BadValueError
+from .._base.files import AnyPath, replacing
 from .._base.text import printable, quoted
 from .._rules import (
     Rule,
@@ -72,6 +73,40 @@ def find_rule(text: str, folder: Path | None = None) -> Rule:
         raise
 
 
+def keep_beside(rule: Rule, pattern: AnyPath) -> Path | None:
+    """See that a saved pattern finds its rule by name. Returns the file written for that."""
+    name, folder = str(rule), Path(pattern).parent
+    with suppress(BadValueError):
+        if _from_file(name, folder) == rule:
+            return None
+    path = folder / f"{name}.rule"
+    if os.path.lexists(path) or path == Path(pattern) or not _may_be_a_file(name):
+        raise BadValueError(
+            f"{printable(os.fspath(pattern))} would keep only the name {quoted(name)}, which means "
+            "another rule there. Use rle or hyperlife, which carry the rule file."
+        )
+    with replacing(path) as stream:
+        stream.write(source_of(rule).encode())
+    return path
+
+
+def is_file_of(rule: Rule, path: AnyPath) -> bool:
+    """Whether the path is one that the rule's name is looked for at."""
+    return Path(path).name in (f"{rule}{suffix}" for suffix in _SUFFIXES)
+
+
+def _may_be_a_file(name: str) -> bool:
+    """A name is never a path. As in Golly, no file replaces a notation, or Life itself."""
+    if not re.fullmatch(NAME, name) or name.lower().endswith(_SUFFIXES) or name.lower() == "life":
+        return False
+    if is_name(name):
+        return True
+    with suppress(UnknownRuleError):
+        Rule(name)
+        return False
+    return True
+
+
 def _carried(document: Document, text: str) -> Rule | None:
     """The document's own rule file, if that is the one named."""
     name, _, suffix = text.partition(":")
@@ -94,20 +129,19 @@ def _from_file(text: str, beside: Path | None) -> Rule | None:
     """The rule file that a name stands for, or None for a notation or a name that is built in."""
     name, _, suffix = (part.strip() for part in text.partition(":"))
     if is_name(name):
-        # As in Golly, no file replaces Life itself.
-        is_free = name.lower() != "life" and re.fullmatch(NAME, name)
-        return _look_for(name, suffix, _own_folders(beside)) if is_free else None
+        return _look_for(name, suffix, _own_folders(beside)) if _may_be_a_file(name) else None
     try:
         Rule(text)
         return None
     except UnknownRuleError:
-        # A name is never a path.
-        if not re.fullmatch(NAME, name) or name.lower().endswith(_SUFFIXES):
+        if not _may_be_a_file(name):
             raise
     if found := _look_for(name, suffix, chain(_own_folders(beside), _installed_folders())):
         return found
     if not may_name_a_file(name):
         return Rule(text)  # which refuses it
+    if beside is not None and os.path.isfile(passed_by := beside / f"{name}.rule"):
+        raise UnknownRuleError(f"{printable(str(passed_by))} has neither a @TABLE nor a @TREE.")
     raise UnknownRuleError(
         f"The rule {quoted(name)} is not supported without its rule file.{did_you_mean(name)} Put "
         f"{printable(name)}.rule beside the pattern or in a folder of HYPERLIFE_RULES. Or write a "

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
-from .._base.files import AnyPath, file_error, path_text, replacing
+from .._base.files import AnyPath, file_error, is_stream, path_text, replacing
 from .._base.text import printable
 from .registry import FOREIGN_SUFFIXES, HOLD_COMMENTS, format_by_suffix, format_named, suffix_of
 
@@ -64,18 +64,28 @@ def write_stream(document: "Document", stream: BinaryIO, format: str) -> None:
     format_named(output_format(None, format, document)).codec.write(document, stream)
 
 
-def write_file(document: "Document", path: AnyPath, format: str | None = None) -> None:
-    """Replace a file whole. A name that ends in `.gz` gets gzip."""
-    writer = format_named(output_format(path, format, document)).codec
-    with replacing(path) as stream:
-        if not os.fspath(path).lower().endswith(".gz"):
-            writer.write(document, stream)
-            return
-        import gzip
+def write_file(document: "Document", path: AnyPath, format: str | None = None) -> AnyPath | None:
+    """Replace a file whole. A name that ends in `.gz` gets gzip.
 
-        # No name and no time, so that the same pattern gives the same bytes.
-        with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-            writer.write(document, cast(BinaryIO, packed))
+    Returns the rule file that had to be written beside it, if any.
+    """
+    chosen = format_named(output_format(path, format, document))
+    with replacing(path) as stream:
+        if os.fspath(path).lower().endswith(".gz"):
+            import gzip
+
+            # No name and no time, so that the same pattern gives the same bytes.
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+                chosen.codec.write(document, cast(BinaryIO, packed))
+        else:
+            chosen.codec.write(document, stream)
+        if "table" in chosen.drops and not is_stream(path):
+            from .holding import needs_its_file, rule_of
+            from .rule_files import keep_beside
+
+            if needs_its_file(rule := rule_of(document)):
+                return keep_beside(rule, path)
+    return None
 
 
 def to_text(document: "Document", format: str, warns: bool = True) -> str:

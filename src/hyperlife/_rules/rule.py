@@ -203,6 +203,14 @@ def base_of(rule: Rule) -> Rule:
     return Rule._of(Rule(text)._reading, rule._surface)
 
 
+def with_live_cells_hint(error: BadValueError, rule: Rule) -> BadValueError:
+    """For a refusal that a History or Super pattern may escape without its marks."""
+    if not transition_of(rule).has_trails:
+        return error
+    base = quoted(str(base_of(rule)))
+    return BadValueError(f"{error} For its live cells alone, give the rule {base}.")
+
+
 def golly_spelling(rule: Rule, surface: Surface) -> str | None:
     """What Golly runs as this 2-D rule on this surface, if anything."""
     reading = bare(rule, 2)._reading
@@ -236,7 +244,7 @@ def check_rule(rule: Rule, space: Space) -> None:
         fault = (
             f"runs in {either(map(str, own))} dimension{'s' * (own != [1])}, not in {dimensions}"
         )
-        raise refusal(str(rule), f"{fault}: it is {transition.family}")
+        raise with_live_cells_hint(refusal(str(rule), f"{fault}: it is {transition.family}"), rule)
     if largest := _unreachable(rule, dimensions):
         raise BadValueError(
             f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "

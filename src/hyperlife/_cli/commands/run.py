@@ -12,7 +12,7 @@ from ..._base.files import check_spares_inputs
 from ..._base.text import digits
 from ..._document import Document
 from ..._rules import UnknownRuleError
-from ..drawing import Drawing, drawing_options, drawn_outputs
+from ..drawing import Drawing, drawing_options, drawn_outputs, printed_every
 from ..job import Output, RunJob
 from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
 from ..source import count_value, read_source, source_options, universe_of
@@ -82,7 +82,7 @@ def command(
         outputs = []
         if target != "-":
             report = Report("json" if as_json else "count" if count else "printout", part, times)
-            outputs.append(Output(report.show, report.show, every=1 if each else None))
+            outputs.append(Output(report.show, report.show, printed_every(drawing, target)))
         if target is not None and not is_drawing(target):
             writer = CellWriter(target, to_format, universe, part)
             writer.check_spares(source, document, start)

@@ -45,6 +45,8 @@ def wolfram_number(text: str) -> int | None:
 
 def did_you_mean(text: str) -> str:
     """A sentence with the nearest name, and a space before it; or nothing."""
+    if re.fullmatch(r"[0-9]{1,3}", text) and int(text) < 256:
+        return f" Did you mean W{int(text)}?"
     base, marks = split_marks(text)
     found = nearest(base, {name: rule.name for name, rule in _by_name().items()})
     return f" Did you mean {found}{marks}?" if found and not named(base) else ""
@@ -52,7 +54,7 @@ def did_you_mean(text: str) -> str:
 
 def may_name_a_file(text: str) -> bool:
     """Not so for what starts as a notation, or for one of MCell's games."""
-    is_other = re.match(r"(?i)(?:g\d+|r\d+)*b[-\d]+[-\da-z]*s|bs\d|r\d+b|MCell's ", text)
+    is_other = re.match(r"(?i)(?:g\d+|r\d+)*b[-\d]+[-\da-z]*s|bs\d|r\d+b|\d+$|MCell's ", text)
     return not is_other and re.fullmatch(NAME, text.strip()) is not None
 
 
