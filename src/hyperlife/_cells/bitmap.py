@@ -97,12 +97,13 @@ class Bitmap(Cells):
         rows = np.empty((self.population, self.dimensions), np.int64)
         filled = first_word = 0
         for part in _flat_slices(self.words, _WORDS_A_SLICE // 16):
-            used = np.flatnonzero(part)
+            (used,) = part.nonzero()
             bits = np.unpackbits(part[used].view(np.uint8), bitorder="little").view(np.bool_)
-            live = np.flatnonzero(bits)
+            (live,) = bits.nonzero()
             keys = (first_word + used[live >> 6]) * 64 + (live & 63)
-            for axis, length in enumerate(lengths(self.box)):
+            for axis, length in enumerate(lengths(self.box[:-1])):
                 keys, rows[filled : filled + len(live), axis] = np.divmod(keys, length)
+            rows[filled : filled + len(live), -1] = keys
             filled += len(live)
             first_word += len(part)
         return translated(rows, corner(self.box))

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.caching import cached_property
 from .._space import Box, Cell, box_at, corner, lengths
-from .base import Cells, Coordinates, Grid
+from .base import Cells, Coordinates, Grid, translated
 from .bitmap import Bitmap
 
 SIDE = 128  # the bits of a row, and the most rows
@@ -93,7 +93,11 @@ class WordCells(Cells):
         return range(self.x, self.x + self.width), range(self.y, self.y + self.height)
 
     def _list(self) -> Coordinates:
-        return self._bitmap._list()
+        data = np.frombuffer(self.bits.to_bytes(self.height * ROW_BYTES, "little"), np.uint8)
+        (places,) = np.unpackbits(data, bitorder="little").view(np.bool_).nonzero()
+        rows = np.empty((len(places), 2), np.int64)
+        np.divmod(places, SIDE, out=(rows[:, 1], rows[:, 0]))
+        return translated(rows, (self.x, self.y))
 
     def _paint(self, grid: Grid, box: Box) -> None:
         self._bitmap._paint(grid, box)

@@ -22,7 +22,7 @@ from .given import Given
 from .results import Results
 from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, census_sides
 
-_MOST_UNSURE = 8 * RANKED
+_MOST_UNSURE = 32 * RANKED
 
 
 @dataclass(frozen=True)
