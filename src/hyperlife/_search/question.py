@@ -33,7 +33,7 @@ Places = NDArray[np.int64]  # a row of coordinates for each, x first
 MOST_CELLS = {1: 100_000, 2: 100_000, 3: 30_000, 4: 10_000}
 MOST_GENERATIONS = 1000
 _WIDEST_TABLE = 10
-_SLANT = 3  # cells of a row that come before the first of the next
+_SLANT, _SLANT_ALONG_A_SHIP = 3, 6  # cells of a row that come before the first of the next
 # A cell has a variable for each bit of its state's code. These two columns mean the same in all.
 LIVE, OCCUPIED = 0, -1
 
@@ -134,7 +134,7 @@ class SearchQuestion(ABC):
         weights = np.empty(len(axes), np.int64)
         weights[axes] = np.cumprod([1, *(self.size[axis] for axis in axes[:-1])])
         if is_slanted and len(axes) == 2:
-            weights = np.minimum(weights, _SLANT)
+            weights = np.minimum(weights, _SLANT_ALONG_A_SHIP if shift[axes[-1]] else _SLANT)
         return SweepOrder(axes[-1], weights, shift)
 
     def step(
