@@ -65,7 +65,7 @@ class _Assembly:
         self._has_narrow_gaps = any(isinstance(item, Picture) and item.gap == 1 for item in items)
         # Whether w has lines of its own, and so holds for several lines that name z.
         self._has_outer_axes = any(
-            isinstance(item, Phrase) and [number.axis for number in item.numbers] == ["w"]
+            isinstance(item, Phrase) and len(item.numbers) == 1 and item.numbers[0].axis == "w"
             for item in items
         )
         self._forget_places()
@@ -73,6 +73,8 @@ class _Assembly:
     def printout(self) -> Printout:
         for item in self._items:
             match item:
+                case Phrase(is_place=True):
+                    self._take_place(item)
                 case Phrase():
                     self._take_phrase(item)
                 case Setting():
@@ -145,6 +147,12 @@ class _Assembly:
         else:
             run.dimensions = count
 
+    def _take_place(self, phrase: Phrase) -> None:
+        if phrase.numbers[0].role is Role.COLUMN:
+            self._x = phrase.numbers[0].value
+        else:
+            self._take_layer(phrase, phrase.numbers)
+
     def _take_phrase(self, phrase: Phrase) -> None:
         part = phrase.part if self._expected.dimensions in (3, 4) else None
         dimensions = None if self._expected.is_plain else phrase.dimensions or part
@@ -159,8 +167,6 @@ class _Assembly:
             self._add(CycleBlock(phrase.line, is_answer=True))
         if layer:
             self._take_layer(phrase, layer)
-            if self._block is None and self._expected.is_plain:
-                self._add(CycleBlock(phrase.line))
         for number in phrase.numbers:
             if number.role is Role.CYCLE and len(cycles) > 1:
                 self._take_heading(phrase, number)
@@ -232,6 +238,8 @@ class _Assembly:
         else:
             self._layer = tuple(values[n] if n in values else next(unnamed, 0) for n in names)
             self._label, self._between = phrase, None
+        if self._block is None and self._expected.is_plain:
+            self._add(CycleBlock(phrase.line))
 
     def _block_for(self, item: CellItem, goes_on: bool) -> CycleBlock:
         """The block that cells belong to. They go on with the last ones, or start anew."""

@@ -115,6 +115,7 @@ class Phrase:
     is_start: bool = False
     is_final: bool = False
     is_silent: bool = False  # a time, or the label of a value on its line
+    is_place: bool = False  # it names a layer or a column as we do, and says nothing else
 
     def having(self, *roles: Role) -> list[Number]:
         return [number for number in self.numbers if number.role in roles]
@@ -146,14 +147,23 @@ class _Gap:
         return [word for clause in self.clauses for word in clause]
 
 
+def own_place(line: int, text: str) -> Phrase | None:
+    """The quick way through `z=0, w=1` and `x=-3`, of which a large printout has very many."""
+    if not _OWN_PLACE.fullmatch(text):
+        return None
+    phrase = Phrase(line, text.strip()[:200], [], "", is_place=True)
+    role = Role.COLUMN if phrase.text[0] == "x" else Role.LAYER
+    for named in text.strip().split(", "):
+        axis, value = named.split("=")
+        phrase.numbers.append(Number(whole(value), role, axis))
+        phrase.shape += f"{axis} # "
+    return phrase
+
+
 def phrase_of(line: int, text: str) -> Phrase:
+    if place := own_place(line, text):
+        return place
     phrase = Phrase(line, text.strip()[:200], [], "", column=len(text) - len(text.lstrip()))
-    if _OWN_PLACE.fullmatch(text):  # a large printout has very many of these
-        role = Role.COLUMN if phrase.text[0] == "x" else Role.LAYER
-        named = re.findall(r"(\w++)=(-?[0-9]++)", text)
-        phrase.numbers = [Number(whole(value), role, axis) for axis, value in named]
-        phrase.shape = "".join(f"{axis} # " for axis, _ in named)
-        return phrase
     plain = re.sub(r"\b(?:np|numpy)\.\w++\(([^()]*+)\)", r"\1", text.strip()[:_MAX_LENGTH])
     plain = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower()
     plain = re.sub("time[- ]?step", "step", plain).replace("before any", "initial")

@@ -18,7 +18,7 @@ from ..sheets import SEPARATORS, SheetHeader, header_in, values_of
 from ..words import vocabulary
 from . import own
 from .claims import Ambiguity, Expectation, PrintedRow, Unread, Wording
-from .phrases import Number, Phrase, Role, phrase_of
+from .phrases import Number, Phrase, Role, own_place, phrase_of
 from .rows import RowReader, ScannedRow, with_words_as_marks
 from .values import (
     Columns,
@@ -153,7 +153,9 @@ class _Scanner:
         if not line.strip(' \t,;"]}'):
             self._gap += start == 0 or self._text[start - 1] == "\n"
             return end
-        if rows := self._own_rows(start):
+        if place := not self._columns and own_place(self._line, line):
+            self._items.append(place)
+        elif rows := self._own_rows(start):
             self._items.append(Picture(self._line, self._gap, rows[0]))
             end = rows[1]
         elif not (self._takes_table_row(line) or self._takes_row(line)):

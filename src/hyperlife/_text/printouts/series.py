@@ -42,15 +42,14 @@ def settle(items: list[Item], expected: Expectation) -> None:
     for place, phrase in enumerate(items):
         if not isinstance(phrase, Phrase):
             continue
-        is_bare = phrase.style == _BARE
+        is_bare = phrase.shape == _BARE and phrase.style == _BARE
         above = items[place - 1] if place else None
-        style = phrase.style, is_bare and _tops_cells(items, place)
         for index, number in enumerate(phrase.numbers):
             if is_bare and isinstance(above, Phrase) and not above.numbers:
                 number.role = Role.OTHER if above.names_other_data else number.role
             roles.add(number.role)
             if number.role is Role.OPEN:
-                series = found[style, index]
+                series = found[phrase.style, is_bare and _tops_cells(items, place), index]
                 series.numbers.append(number)
                 series.phrases.append(phrase)
                 series.places.append(place)
