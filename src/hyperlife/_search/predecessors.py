@@ -12,7 +12,7 @@ from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._cells import States
 from .._rules import Rule
-from .._space import box_at, corner, lengths
+from .._space import box_at, corner, grown, lengths
 from .problem import Builder, SearchProblem
 from .question import (
     MOST_GENERATIONS,
@@ -74,7 +74,7 @@ class Predecessors(SearchQuestion):
         if document.background and not is_free:
             raise BadValueError("A pattern on a live background has only free predecessors.")
         reach = margin + generations * is_free
-        box = space.frame(bounds and tuple(range(a.start - reach, a.stop + reach) for a in bounds))
+        box = space.frame(bounds and grown(bounds, reach))
         super().__init__(target.rule, space, corner(box), lengths(box), generations)
         self._is_free = is_free
         window = document.cells.state_window(box_at(self.origin, self.size))

@@ -1,6 +1,6 @@
 """Where cells live: boxes, axes and surfaces."""
 
-from .boxes import Box, Cell, box_at, corner, hull, lengths, overlap, volume
+from .boxes import Box, Cell, box_at, corner, grown, hull, lengths, overlap, volume
 from .space import (
     MAX_DIMENSIONS,
     Space,
@@ -28,6 +28,7 @@ __all__ = [
     "box_at",
     "corner",
     "dimension_count",
+    "grown",
     "hull",
     "lengths",
     "overlap",

@@ -37,3 +37,7 @@ def hull(first: Box, second: Box) -> Box:
         range(min(a.start, b.start), max(a.stop, b.stop))
         for a, b in zip(first, second, strict=True)
     )
+
+
+def grown(box: Box, margin: int) -> Box:
+    return tuple(range(axis.start - margin, axis.stop + margin) for axis in box)

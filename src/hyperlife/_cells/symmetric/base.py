@@ -114,10 +114,6 @@ def used_range(used: NDArray[Any], start: int = 0) -> range:
     return range(start + int(places[0]), start + int(places[-1]) + 1)
 
 
-def grown(frame: Box, margin: int) -> Box:
-    return tuple(range(axis.start - margin, axis.stop + margin) for axis in frame)
-
-
 def _layers_in(
     part: Box, whole: Box, numbers: OrbitNumbers
 ) -> tuple[NDArray[np.int64], OrbitNumbers]:

@@ -4,7 +4,7 @@ import math
 from time import perf_counter
 
 from ..._cells import Bitmap, Cells
-from ..._space import Box, Size, lengths
+from ..._space import Box, Size, grown, lengths
 from ..base import SECONDS_A_CALL, Settings, finite
 from .board import Board
 from .folded import FoldedBoard
@@ -89,7 +89,7 @@ def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board | FoldedB
     least = _least_clearance(len(bounds))
     shortest = min(n for n, side in zip(lengths(bounds), sides, strict=True) if not side)
     for margin in (max(3 * least, shortest // (4 * len(bounds))), least):
-        x, *others = (range(axis.start - margin, axis.stop + margin) for axis in bounds)
+        x, *others = grown(bounds, margin)
         # Whole words, on the old ones' grid, so that growing copies words and shifts no bits.
         first = cells.bit_planes[0]
         grid = first.box[0].start if isinstance(first, Bitmap) else x.start

@@ -16,6 +16,7 @@ from ..._cells import CellList, Cells, States, from_listed
 from ..._cells.listed import Keys
 from ..._rules import MOORE, Counts, Transition, saturation
 from ..._rules.transition import aged
+from ..._space import grown
 from ..base import SECONDS_A_CALL, Settings
 
 # Ascending keys, and a count for each.
@@ -87,8 +88,7 @@ class SparseEngine:
         """Key the cells in the board, with a margin of one cell a generation on endless axes."""
         cells, space = self.cells(), self._settings.space
         margin = max(2, _MARGINS // cells.dimensions)
-        grown = tuple(range(a.start - margin, a.stop + margin) for a in cells.bounds or ())
-        keys = Keys(space.frame(grown))
+        keys = Keys(space.frame(grown(cells.bounds or (), margin)))
         self._require(cells.population, keys)
         states = cells.listed_states() if self._rule.states > 2 else None
         keyed = _Keyed(keys.encode(cells.coordinates()), states, keys)

@@ -7,9 +7,8 @@ their proportions matter, and a poor estimate costs time but never changes a res
 from typing import NamedTuple
 
 from ..._cells.symmetric import DiagramCells, SymmetricCells, orbits
-from ..._cells.symmetric.base import grown
 from ..._rules import Rule, saturation
-from ..._space import Box, volume
+from ..._space import Box, grown, volume
 from .sums import BlockSums
 
 _COPIES_OF_SUMS = 7  # that NumPy holds at once

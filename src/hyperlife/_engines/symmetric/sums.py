@@ -14,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._cells.symmetric import OrbitPlanes, orbits
-from ..._cells.symmetric.base import grown
 from ..._cells.symmetric.planes import packed
 from ..._rules import VON_NEUMANN, Rule, saturation, transition_of
 from ..._rules.counts import runs_of
-from ..._space import corner
+from ..._space import corner, grown
 
 SumPlanes = NDArray[Any]
 

@@ -15,9 +15,9 @@ from ..._api.universe import inside
 from ..._base.errors import HyperlifeError
 from ..._cells import Cells, States, from_states
 from ..._rules import Counts, Rule, Transition, is_life_like, transition_of
-from ..._space import Box, Cell, overlap, volume
+from ..._space import Box, Cell, grown, overlap, volume
 from .comparison import Comparison, compared
-from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, TooLargeError, grown
+from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, TooLargeError
 from .timeline import Evolution, Timeline
 
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.

@@ -13,7 +13,7 @@ from ..._cells import Cells, States, from_states
 from ..._cells.base import index_of
 from ..._engines.padded import PaddedBoards, padded_cells
 from ..._rules import Transition
-from ..._space import Box, Cell, Space, box_at, corner, lengths, overlap, volume
+from ..._space import Box, Cell, Space, box_at, corner, grown, lengths, overlap, volume
 
 MAX_VOLUME = 2**21
 MAX_DIMENSIONS = 6
@@ -56,7 +56,7 @@ class Patch(NamedTuple):
     def stepped(self, rule: Transition) -> "Patch":
         """On infinite space, under a rule without B0."""
         reach = rule.neighbourhood.range
-        box = tuple(range(axis.start - reach, axis.stop + reach) for axis in self.box)
+        box = grown(self.box, reach)
         space = Space(len(box), "dead", lengths(box))
         _check(padded_cells(space, reach))
         after, board = self.framed(box), PaddedBoards(rule, space)
@@ -85,10 +85,6 @@ class Patches:
         while len(self._patches) <= cycle - self._first:
             self._patches.append(self._step(self._patches[-1], len(self._patches) - 1))
         return self._patches[cycle - self._first]
-
-
-def grown(box: Box, margin: int) -> Box:
-    return tuple(range(axis.start - margin, axis.stop + margin) for axis in box)
 
 
 def _check(cells: int) -> None:

@@ -6,8 +6,8 @@ from typing import Protocol
 from ..._api.universe import Universe, inside
 from ..._cells import Cells, from_states
 from ..._rules import Explanation, transition_of
-from ..._space import Cell, lengths, volume
-from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, grown
+from ..._space import Cell, grown, lengths, volume
+from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches
 
 _MAX_AXES = 16
 _CYCLES_KEPT = 32
