@@ -16,8 +16,10 @@ from .._base.text import printable, quoted
 from .._document import Document
 from .._engines.catalogue import ENGINE_NAMES
 from .._space import EDGES
+from .._text import decoding
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_STDIN = "standard input"
 
 
 def size_value(
@@ -100,7 +102,7 @@ def universe_of(
 def read_source(source: str, from_format: str | None = None, rule: str | None = None) -> Document:
     """In this order: `-`, an existing file, a built-in name or code, a picture typed inline."""
     if source == "-":
-        document = _formats.read_stream(sys.stdin.buffer, "standard input", from_format)
+        document = _formats.read_stream(sys.stdin.buffer, _STDIN, from_format)
     elif os.path.exists(source):
         document = _formats.read_file(source, from_format)
     elif named := _formats.read_named(source, rule):
@@ -117,6 +119,13 @@ def read_source(source: str, from_format: str | None = None, rule: str | None = 
     for notice in document.notices:
         click.echo(printable(notice), err=True)
     return document
+
+
+def read_bytes(path: str) -> tuple[bytes, str]:
+    """What a file holds, or standard input for `-`, and its name for messages."""
+    if path == "-":
+        return decoding.all_bytes(sys.stdin.buffer, _STDIN), _STDIN
+    return decoding.file_bytes(path, printable(path)), printable(path)
 
 
 def _looks_typed(source: str) -> bool:

@@ -1,6 +1,5 @@
 """`hyperlife assign`: give each student an input of their own."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -13,9 +12,8 @@ from ..._teaching.classes.assigning import InputRecipe, assign
 from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
-from ..._text import decoding
 from ..._text.sheets import text_of
-from ..source import count_value, size_value
+from ..source import count_value, read_bytes, size_value
 
 
 @click.command("assign")
@@ -66,11 +64,7 @@ def command(
 
     Try: hyperlife assign roster.csv -d 3 -n 6 --seed autumn -o week-3
     """
-    origin = "standard input" if roster == "-" else printable(roster)
-    if roster == "-":
-        data = decoding.all_bytes(sys.stdin.buffer, origin)
-    else:
-        data = decoding.file_bytes(roster, origin)
+    data, origin = read_bytes(roster)
     ids, notices = read_roster(text_of(data, origin), origin, column)
     task = Task(dimension_count(dimensions), generations, find_rule(rule), edges)
     added, kept = assign(ids, folder, task, InputRecipe(seed, size, density))

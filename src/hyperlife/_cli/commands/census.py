@@ -17,13 +17,13 @@ from ..._analysis.symmetry import NONE
 from ..._api.universe import Universe, inside
 from ..._base.arguments import whole_number
 from ..._base.errors import BadValueError
-from ..._base.text import printable, quoted
+from ..._base.text import quoted
 from ..._formats.rule_files import find_rule
 from ..._space import spell_size
 from ..._text import decoding
 from ..analysis import budget_options, count_of, counted, object_table, worker_options
 from ..progress import ProgressBar
-from ..source import size_value
+from ..source import read_bytes, size_value
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 
@@ -108,12 +108,7 @@ def command(
 
 
 def _patterns_in(path: str) -> list[FileEntry]:
-    origin = "standard input" if path == "-" else printable(path)
-    data = (
-        decoding.all_bytes(sys.stdin.buffer, origin)
-        if path == "-"
-        else decoding.file_bytes(path, origin)
-    )
+    data, origin = read_bytes(path)
     text = decoding.clean(decoding.decoded(decoding.unpacked(data, origin), origin))
     entries = list(entries_in(text, origin))
     if not entries:

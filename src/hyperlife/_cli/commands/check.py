@@ -1,18 +1,16 @@
 """`hyperlife check`: compare a program's printout with the truth."""
 
 import json
-import sys
 from dataclasses import asdict
 from typing import Any
 
 import click
 
 from ..._base.errors import BadValueError
-from ..._base.text import printable
 from ..._teaching.check import Checker, Verdict
 from ..._text import decoding
 from ..group import BAD_INPUT, NEGATIVE_ANSWER
-from ..source import count_value, read_source, source_options, universe_of
+from ..source import count_value, read_bytes, read_source, source_options, universe_of
 
 
 @click.command("check")
@@ -56,11 +54,7 @@ def command(
         raise BadValueError("Only one of SOURCE and PRINTOUT can be standard input.")
     document = read_source(source, from_format)
     checker = Checker(universe_of(document, source, **options), generations, document.extent)
-    origin = "standard input" if printout == "-" else printable(printout)
-    if printout == "-":
-        data = decoding.all_bytes(sys.stdin.buffer, origin)
-    else:
-        data = decoding.file_bytes(printout, origin)
+    data, origin = read_bytes(printout)
     try:
         reading = checker.reading(decoding.decoded(decoding.unpacked(data, origin), origin), origin)
         verdict = checker.verdict(reading, strict)

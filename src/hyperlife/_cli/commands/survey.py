@@ -1,7 +1,6 @@
 """`hyperlife survey`."""
 
 import json
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,11 +17,10 @@ from ..._base.text import printable
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
 from ..._space import EDGES
-from ..._text import decoding
 from ..._text.lines import line_error
 from ..analysis import count_of, worker_options
 from ..progress import ProgressBar
-from ..source import count_value, size_value
+from ..source import count_value, read_bytes, size_value
 
 _MOST_SHOWN = 100  # rows, when a file gets them too
 
@@ -130,12 +128,8 @@ def command(
 def _read(path: str) -> list[tuple[str, int, Rule]]:
     from ..._analysis.survey.listing import read_list
 
-    if path == "-":
-        origin, folder = "standard input", None
-        data = decoding.all_bytes(sys.stdin.buffer, origin)
-    else:
-        origin, folder = printable(path), Path(path).parent
-        data = decoding.file_bytes(path, origin)
+    data, origin = read_bytes(path)
+    folder = None if path == "-" else Path(path).parent
     return [(origin, *entry) for entry in read_list(data, origin, folder)]
 
 
