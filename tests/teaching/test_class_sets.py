@@ -18,8 +18,8 @@ from support import CASES, COMMAND, assert_refused, hyperlife
 from hyperlife import HyperlifeError
 from hyperlife._cli.group import dispatch
 from hyperlife._teaching.classes.key import Student
+from hyperlife._teaching.classes.marking import Owners
 from hyperlife._teaching.classes.roster import read_roster
-from hyperlife._teaching.classes.submissions import Owners
 
 NAMES = ["Ada Lovelace", "Emmy Noether", "Paul Erdős", "Alan Turing"]
 
@@ -342,15 +342,15 @@ def table(header, row):
     ],
 )
 def test_a_roster_is_read_as_people_save_it(text):
-    assert read_roster(text, "roster").names == NAMES
+    assert list(read_roster(text, "roster").ids) == NAMES
 
 
 def test_a_name_may_hold_a_comma_and_any_column_may_be_chosen():
-    assert read_roster("Noether, Emmy\nTuring, Alan", "roster").names[1] == "Turing, Alan"
-    assert read_roster('Name,ID\n"Turing, Alan",7', "roster").names == ["Turing, Alan"]
-    assert read_roster("Name,Matrikel\nAda,7", "roster", "matrikel").names == ["7"]
-    assert read_roster("7,Ada\n8,Alan", "roster", "2").names == ["Ada", "Alan"]
-    assert read_roster("Nr,Nom\n7,Ada\n8,Alan", "roster", "2").names == ["Ada", "Alan"]
+    assert list(read_roster("Noether, Emmy\nTuring, Alan", "roster").ids)[1] == "Turing, Alan"
+    assert list(read_roster('Name,ID\n"Turing, Alan",7', "roster").ids) == ["Turing, Alan"]
+    assert list(read_roster("Name,Matrikel\nAda,7", "roster", "matrikel").ids) == ["7"]
+    assert list(read_roster("7,Ada\n8,Alan", "roster", "2").ids) == ["Ada", "Alan"]
+    assert list(read_roster("Nr,Nom\n7,Ada\n8,Alan", "roster", "2").ids) == ["Ada", "Alan"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 
 from .._base.errors import BadValueError
-from .._text.marks import DEAD_MARKS, LIVE_MARKS
+from .._text.words import DEAD_MARKS, LIVE_MARKS
 from .registry import FORMATS, NATIVE, Format, format_named
 
 _FOREIGN = (

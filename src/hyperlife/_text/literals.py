@@ -13,7 +13,7 @@ from .._base.memory import Memory
 from .._base.text import quoted
 from .._cells.base import narrowed
 from .lines import Source
-from .marks import DEAD_MARKS, LIVE_MARKS
+from .words import DEAD_MARKS, LIVE_MARKS
 
 _TOKEN = re.compile(
     r"""(?P<skip>[\s,;]++|(?:\#|//).*|<[^<>]{1,99}>

@@ -1,9 +1,25 @@
-"""The vocabulary in `words.toml`."""
+"""The marks and words that stand for cells, and the vocabulary in `words.toml`."""
 
 import re
 from functools import cache
 
 from .._base.data import data_text
+
+ADVICE = "Use '#' for live cells and '.' for dead ones."
+LIVE_MARKS = "#*OoXx1@█■●▓"
+DEAD_MARKS = ".0-_·□○░"
+LIVE_WORDS = ("true", "alive", "live", "active", "on")
+DEAD_WORDS = ("false", "dead", "inactive", "off")
+
+
+def state_of(value: object) -> int | None:
+    """The state that one mark, word, truth value or number stands for."""
+    word = str(value).removesuffix(".0")
+    if word.isascii() and word.isdigit():
+        return int(word) if len(word) < 4 and int(word) < 256 else None
+    if word.lower() in (*LIVE_WORDS, *LIVE_MARKS):
+        return 1
+    return 0 if word.lower() in (*DEAD_WORDS, *DEAD_MARKS) else None
 
 
 @cache

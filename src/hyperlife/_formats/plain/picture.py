@@ -10,7 +10,7 @@ from ..._base.memory import Memory
 from ..._base.text import printable, quoted
 from ..._document import Document, Doubt
 from ..._text.lines import is_prose, line_error, lines_from, split_title
-from ..._text.marks import ADVICE, DEAD_MARKS, LIVE_MARKS
+from ..._text.words import ADVICE, DEAD_MARKS, LIVE_MARKS
 from ..comments import with_stated_rule
 from ..holding import check_dimensions, check_no_board, check_no_rule, frame_of
 from ..rows import bands, cells_of, check_area

@@ -1,15 +1,271 @@
-"""Compare a program's printout, or its totals, with the truth."""
+"""The verdict on a printout.
 
+The text is read without the truth. The truth then chooses among conventions: the order of axes, the
+frame, whether cycles count from 0 or 1, and which of two runs is the one in 4-D.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Unpack
 
 from numpy.typing import ArrayLike
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Options, Universe, document_of, inside
+from ..._base.arguments import generation_count
 from ..._base.errors import BadValueError
-from .checker import Checker, Verdict
+from ..._base.text import brief, digits, printable
+from ..._formats.plain import board
+from ..._text import decoding
+from ..._text.printouts.assembly import readings
+from ..._text.printouts.claims import Expectation, Misgiving, PrintedRun, Printout, Unread
+from . import reasons
+from .comparison import Comparison, Fault, Numbered, compared, numberings
+from .doubts import NO_CYCLE, Doubts
+from .timeline import Timeline
 
-__all__ = ["Checker", "Verdict", "check"]
+_EXERCISE_CYCLES = 6  # which are run in the given dimensions, however many those are
+_SPARE_CYCLES = 4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True if the printout is right. If it is wrong, `cycle` and perhaps `cell` are set."""
+
+    verdict: str  # correct, wrong or unreadable
+    message: str
+    cycle: int | None = None
+    cell: tuple[int, ...] | None = None
+    neighbours: int | None = None  # of `cell`, one cycle earlier
+    notices: tuple[str, ...] = ()
+    passed_over: tuple[int, ...] = ()  # the lines that were not compared, but may hold data
+    mistake: str | None = None  # the usual mistake that explains the printout
+
+    @property
+    def correct(self) -> bool:
+        return self.verdict == "correct"
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass
+class Interpretation:
+    """One reading of a printout, with each run under the convention that suits it best."""
+
+    printout: Printout
+    runs: list[Comparison]
+    rivals: list["Interpretation"] = field(default_factory=list)  # other readings that did as well
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [fault for run in self.runs for fault in run.faults]
+
+    @property
+    def right(self) -> int:
+        return sum(len(run.right_cycles) for run in self.runs)
+
+
+class Checker:
+    """`extent` is the size of the source as drawn."""
+
+    def __init__(
+        self, start: Universe, generations: int | None, extent: tuple[int, ...] | None = None
+    ) -> None:
+        self.truth = Timeline(start)
+        self._generations = None if generations is None else generation_count(generations)
+        self._last = None if self._generations is None else start.generation + self._generations
+        self._extent = extent
+        self._truths: dict[int, Timeline | None] = {start.dimensions: self.truth}
+
+    def reading(self, text: str, origin: str) -> Interpretation:
+        """The first reading that is all right, or else the one that is right in most."""
+        start = self.truth.start
+        expected = Expectation(origin, start.dimensions, start.rule.states, self._generations)
+        found: list[Interpretation] = []
+        for printout in readings(_unframed(decoding.clean(text), origin), expected):
+            found.append(reading := Interpretation(printout, list(self._runs(printout))))
+            if reading.right and all(run.is_right for run in reading.runs):
+                if len(found) == 1 or len(printout.unread) <= len(found[0].printout.unread):
+                    return reading
+                found.pop()  # it is right only by leaving out what the usual reading read
+        best = max(found, key=lambda reading: reading.right)
+        alike = (best.right, best.printout.is_unusual)
+        rivals = [other for other in found if (other.right, other.printout.is_unusual) == alike]
+        best = min(rivals, key=_distance) if len(rivals) > 1 else best
+        best.rivals = [other for other in rivals if other is not best]
+        return best
+
+    def verdict(self, reading: Interpretation, strict: bool = True) -> Verdict:
+        """It raises if there is nothing to compare, or what seems wrong may have been misread."""
+        printout, runs = reading.printout, reading.runs
+        own = [run for run in runs if run.truth is self.truth]
+        unread = sorted([line for line in printout.unread if line.may_hold_data] + self._far(runs))
+        notices = reasons.notices(printout, self.truth.start)
+        lines = tuple(dict.fromkeys(line.line for line in unread))
+        remarks = reasons.remarks(printout, own, self._last)
+        if blame := self._blame(reading):
+            fault, run = blame
+            problem = reasons.problem(fault, run, is_alone=len(own) == len(runs))
+            mistake = self._mistake(reading, run)
+        elif not any(run.numbered for run in runs):
+            raise _nothing_to_compare(printout, unread)
+        elif not any(self._last in (None, *run.right_cycles) for run in own):
+            if unread:
+                raise _unreadable(printout, reasons.doubt_of(unread[-1]))
+            problem = reasons.missing(runs, self._last, self.truth)
+            mistake = self._mistake(reading, own[-1]) if own else None
+        else:
+            word = "unreadable" if strict and unread else "correct"
+            message = "\n".join([reasons.all_right(runs, unread, strict), *remarks])
+            return Verdict(word, message, notices=notices, passed_over=lines)
+        cause = [f"Likely cause: {mistake[1]}"] if mistake else []
+        message = "\n".join([problem.words, *cause, *reasons.passed_over(unread), *remarks])
+        place = problem.cycle, problem.cell, problem.neighbours
+        return Verdict("wrong", message, *place, notices, lines, mistake[0] if mistake else None)
+
+    def _runs(self, printout: Printout) -> Iterator[Comparison]:
+        is_alone, first = len(printout.runs) == 1, self.truth.start.generation
+        labels = [block.cycle for block in printout.blocks() if block.cycle is not None]
+        highest = max(labels) + first * (min(labels) < first) if labels else None
+        are_labelled = len({run.dimensions for run in printout.runs} - {None}) > 1
+        has_first_part = False
+        for run in printout.runs:
+            counts = self._dimensions(run, has_first_part)
+            if is_alone or (are_labelled and run.dimensions):
+                counts = [self.truth.start.dimensions] if is_alone else counts[:1]
+            if not (truths := list(filter(None, map(self._truth_in, counts)))):
+                problem = f"the source cannot be run in {counts[0]} dimensions."
+                printout.unread.append(Unread(run.blocks[0].line, f"{counts[0]}-D", True, problem))
+                continue
+            last = self._last
+            if last is None and not is_alone and all(block.is_answer for block in run.blocks):
+                last = highest  # an answer that stands apart belongs to the other runs' last cycle
+            ways = (
+                self._compared(run, truth, numbered)
+                for truth in truths
+                for numbered in numberings(run, first, last, is_alone)
+            )
+            best = _best(ways, self._last)
+            has_first_part |= best.truth.start.dimensions == 3 and any(
+                cycle == self._last or run.blocks[0].cycle is not None for cycle, _ in best.numbered
+            )
+            yield best
+
+    def _dimensions(self, run: PrintedRun, has_first_part: bool) -> list[int]:
+        """Those that a run may be in, the likeliest first. The puzzle has a part in 3 and in 4."""
+        own = self.truth.start.dimensions
+        parts = [] if own not in (3, 4) else [4, 3] if has_first_part else [own, 3, 4]
+        return list(dict.fromkeys(filter(None, [run.dimensions, *parts, own])))
+
+    def _truth_in(self, dimensions: int) -> Timeline | None:
+        if dimensions not in self._truths:
+            self._truths[dimensions] = self.truth.in_dimensions(dimensions)
+        return self._truths[dimensions]
+
+    def _compared(self, run: PrintedRun, truth: Timeline, numbered: Numbered) -> Comparison:
+        comparison, last = Comparison(run, truth, []), self._last
+        granted = truth.start.generation + _EXERCISE_CYCLES if last is None else last
+        for cycle, block in numbered:
+            is_near = last is None or cycle <= last + _SPARE_CYCLES
+            if last is not None and cycle > last and not block.is_placed:
+                comparison.overrun.append((cycle, block))
+            elif (truth is self.truth and cycle <= granted) or (is_near and truth.is_quick(cycle)):
+                comparison.numbered.append((cycle, block))
+            else:
+                comparison.far.append((cycle, block))
+        return compared(comparison)
+
+    def _far(self, runs: list[Comparison]) -> list[Unread]:
+        found = []
+        for run in runs:
+            for cycle, block in run.far:
+                name = f"cycle {brief(cycle)}"
+                problem = f"{name} would take long to run. To run it all the same, give it with -n."
+                if run.truth is not self.truth:
+                    problem = f"{name} would take long in {run.truth.start.dimensions} dimensions."
+                elif self._last is not None:
+                    problem = (
+                        f"the program ran past -n {digits(self._generations or 0)}, to {name}."
+                    )
+                found.append(Unread(block.line, name, True, problem))
+        return found
+
+    def _blame(self, reading: Interpretation) -> tuple[Fault, Comparison] | None:
+        """The first fault that is sure. It raises if there are faults, and none is."""
+        printout, last = reading.printout, self._last
+        runs = sorted(reading.runs, key=lambda run: run.truth is not self.truth)
+        if all(run.is_right for run in runs):
+            return None
+        blocks = [block for block in printout.blocks() if block.has_claims]
+        is_headed = any(block.cycle is not None or block.is_start for block in blocks)
+        if last is None and not (reading.right or is_headed) and len(blocks) <= len(runs):
+            raise printout.error(blocks[0].line, NO_CYCLE)
+        doubts = Doubts(printout, runs, self.truth, last)
+        found: list[Misgiving] = []
+        for run in runs:
+            for fault in run.faults:
+                doubt = doubts.about(fault, run)
+                # What has no heading is counted from the lines above, and so shares their doubt.
+                if doubt is None and (fault.block.is_placed or not found):
+                    return fault, run
+                found += [doubt] if doubt else []
+            for _, block in run.overrun[:1]:
+                problem = f"the program ran past -n {digits(self._generations or 0)}"
+                found.append(Misgiving(block.line, f"{problem}, or this is no cycle."))
+        raise _unreadable(printout, found[0])
+
+    def _mistake(self, reading: Interpretation, run: Comparison) -> tuple[str, str] | None:
+        from .mistakes import usual_mistake
+
+        at = next(at for at, other in enumerate(reading.runs) if other is run)
+        rivals = [
+            rival.runs[at] for rival in reading.rivals if len(rival.runs) == len(reading.runs)
+        ]
+        return usual_mistake([run, *rivals], self._last, self._extent)
+
+
+def _best(comparisons: Iterable[Comparison], last: int | None) -> Comparison:
+    """One that is all right and reaches the last cycle, or else the one that is right in most."""
+    found = []
+    for comparison in comparisons:
+        if comparison.is_right and not comparison.far and last in (None, *comparison.right_cycles):
+            return comparison
+        found.append(comparison)
+    if found[0].is_right:
+        return found[0]
+    return max(found, key=lambda way: (way.is_right and not way.far, len(way.right_cycles)))
+
+
+def _distance(reading: Interpretation) -> float:
+    """About how many cells differ where the first ones do."""
+    fit = reading.faults[0].rough_fit if reading.faults else None
+    return fit.wrong if fit else 0
+
+
+def _unframed(text: str, origin: str) -> str:
+    """A board of the challenge, as a picture on the same lines."""
+    if not board.recognises(text) or re.search(r"(?m)^[.#]*\.[.#]*$", text):
+        return text
+    board.read(text, origin)  # for its errors
+    rows = (re.fullmatch(r"\s*#([ *]+)#\s*", line) for line in text.split("\n"))
+    return "\n".join(row[1].replace(" ", ".") if row else "" for row in rows)
+
+
+def _unreadable(printout: Printout, doubt: Misgiving) -> BadValueError:
+    has_advice = "with -n" in doubt.problem or "'After 2 cycles'" in doubt.problem
+    return printout.error(doubt.line, doubt.problem + f" {reasons.FORM}" * (not has_advice))
+
+
+def _nothing_to_compare(printout: Printout, unread: list[Unread]) -> BadValueError:
+    if unread:
+        line, problem = reasons.doubt_of(unread[0])
+        return _unreadable(printout, Misgiving(line, f"{problem} So there is nothing to compare."))
+    return BadValueError(f"{printable(printout.origin)} has nothing to compare. {reasons.FORM}")
 
 
 def check(

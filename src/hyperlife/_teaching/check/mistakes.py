@@ -17,16 +17,14 @@ from ..._cells import Cells, States, from_states
 from ..._rules import Counts, Rule, Transition, is_life_like, transition_of
 from ..._space import Box, Cell, grown, overlap, volume
 from .comparison import Comparison, compared
-from .patches import MAX_DIMENSIONS, MAX_VOLUME, Patch, Patches, TooLargeError
-from .timeline import Evolution, Timeline
+from .timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, Timeline, TooLargeError
 
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.
 _MAX_CYCLES = 200
 _MAX_IN_PLACE_DIMENSIONS = 4  # past that, a cell's code does not fit a byte
 
-_ScannedBox = Callable[
-    [Patch, int], Box
-]  # what a program scans, given the cells and the cycles done
+# What a program scans, given the cells and the cycles done.
+_ScannedBox = Callable[[Patch, int], Box]
 
 
 class Mistake(NamedTuple):

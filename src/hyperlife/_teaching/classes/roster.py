@@ -38,10 +38,6 @@ class Roster(NamedTuple):
     ids: dict[str, tuple[str, ...]]  # each name's logins, ids and other spellings
     notices: list[str]
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.ids)
-
 
 def read_roster(text: str, origin: str, column: str | None = None) -> Roster:
     """`column` is a header, or a number from 1."""

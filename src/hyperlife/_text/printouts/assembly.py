@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._base.text import quoted
 from ..._space import MAX_DIMENSIONS, Cell, axis_name
-from ..marks import ADVICE
+from ..words import ADVICE
 from . import own
 from .claims import (
     Ambiguity,
@@ -21,11 +21,11 @@ from .claims import (
     Total,
     Unread,
 )
-from .orders import Order, listed_rows
 from .phrases import Number, Phrase, Role
 from .runs import finished
 from .scanner import CellItem, DeepArray, Item, Listed, Picture, Setting, rows_of, scan
 from .series import settle
+from .values import Order, listed_rows
 
 _NAME_LAYERS = "each layer with one like 'z=0' or 'z=0, w=1'"
 _HEAD_CYCLES = f"Start each cycle with a line like 'After 2 cycles', and {_NAME_LAYERS}."

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ..lines import line_error, whole
-from ..marks import ADVICE, DEAD_MARKS, DEAD_WORDS, LIVE_MARKS, LIVE_WORDS
+from ..words import ADVICE, DEAD_MARKS, DEAD_WORDS, LIVE_MARKS, LIVE_WORDS
 from . import own
 from .claims import Ambiguity, Expectation
 

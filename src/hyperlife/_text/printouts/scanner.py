@@ -13,9 +13,8 @@ from ..._cells import States
 from ..._cells.base import narrowed
 from ..._space import EDGES
 from ..lines import is_prose, line_error
-from ..marks import ADVICE
 from ..sheets import SEPARATORS, SheetHeader, header_in, values_of
-from ..words import vocabulary
+from ..words import ADVICE, vocabulary
 from . import own
 from .claims import Ambiguity, Expectation, PrintedRow, Unread, Wording
 from .phrases import Number, Phrase, Role, own_place, phrase_of

@@ -1,8 +1,10 @@
 """Cells and totals as a language prints them: arrays, coordinates, and the rows of a table."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,11 +12,12 @@ import numpy as np
 
 from ..._base.errors import BadValueError
 from ..._cells import Coordinates, States
+from ..._space import Cell
 from .. import literals
 from ..lines import Source, whole
-from ..marks import state_of
 from ..sheets import SheetHeader
-from .claims import Ambiguity, Expectation
+from ..words import state_of
+from .claims import Ambiguity, Expectation, PrintedRow
 
 _WRAPPER = r"(?:\b[\w.]{1,30}\((?:<[^>]{0,60}>, ?)?)?"
 # Where a value starts among words: at a bracket in a bracket, or one that is empty or ends a line.
@@ -34,6 +37,7 @@ _NUMBER_LINE = (
 _THOUSANDS = re.compile(r"(?:\s*+[0-9]{1,3}(?:,[0-9]{3})++)++")
 _NUMBER_LINES = re.compile(rf"{_NUMBER_LINE}(?:\n{_NUMBER_LINE})++")
 _INTEGER = re.compile(r"([-+]?[0-9]{1,3}(?:,[0-9]{3})++|[-+]?[0-9]{1,100000}+)(?:\.0{0,2})?")
+_STRIP = 256
 
 
 @dataclass(slots=True)
@@ -216,3 +220,60 @@ class Columns(NamedTuple):
         return (
             TableEntry(cycle, None, numbers, state) if self.axes else TableEntry(cycle, numbers[0])
         )
+
+
+class Order(Enum):
+    """How a program orders a cell's coordinates, or an array's indices."""
+
+    USUAL = auto()  # (x, y, z, w), but array[w][z][y][x]
+    ROW_FIRST = auto()  # (y, x, z, w), and array[y][x][z][w]
+    REVERSED = auto()  # (w, z, y, x), but array[x][y][z][w]
+    LAYER_FIRST = auto()  # (z, w, x, y), for coordinates only
+    LAYER_AND_ROW = auto()  # (z, w, y, x), and array[z][w][y][x]
+
+    def places(self, width: int) -> list[int]:
+        """Where x, y, z and so on stand in a printed tuple."""
+        axes = list(range(width))
+        match self:
+            case Order.USUAL:
+                return axes
+            case Order.ROW_FIRST:
+                return axes[:2][::-1] + axes[2:]
+            case Order.REVERSED:
+                return axes[::-1]
+            case Order.LAYER_FIRST:
+                return axes[-2:] + axes[:-2]
+            case Order.LAYER_AND_ROW:
+                return axes[-2:][::-1] + axes[:-2]
+
+    def array(self, array: States) -> States:
+        """The array as `[..., z, y, x]`. Its layers are never transposed in place."""
+        swapped = {Order.USUAL: Order.REVERSED, Order.REVERSED: Order.USUAL}
+        order = Order.REVERSED if self is Order.LAYER_FIRST else swapped.get(self, self)
+        return array.transpose(order.places(array.ndim)[::-1])
+
+
+def listed_rows(listing: Listing, order: Order, line: int) -> Iterator[tuple[Cell, PrintedRow]]:
+    """Each layer with one short stretch of a row, so that far-apart cells take no room."""
+    cells = listing.cells
+    states = np.ones(len(cells), np.uint8) if listing.states is None else listing.states
+    if not listing.is_x_first:
+        cells = cells[:, order.places(cells.shape[1])]
+    if cells.shape[1] == 1:
+        cells = np.hstack([cells, 0 * cells])
+    cells, states = cells[states > 0], states[states > 0]
+    if not len(cells):
+        return
+    ordered = np.lexsort(cells.T)
+    cells, states = cells[ordered], states[ordered]
+    strips = (cells[:, 0] + _STRIP // 2) // _STRIP
+    is_new = (strips[1:] != strips[:-1]) | (cells[1:, 1:] != cells[:-1, 1:]).any(axis=1)
+    starts = [0, *(np.flatnonzero(is_new) + 1).tolist()]
+    strip_of = np.append(0, np.cumsum(is_new))
+    columns = (cells[:, 0] - cells[starts, 0][strip_of]).astype(np.int64)
+    edges = np.append(0, np.cumsum(np.maximum.reduceat(columns, starts) + 1))
+    painted = np.zeros(edges[-1], np.uint8)  # all the strips, end to end
+    painted[edges[strip_of] + columns] = states
+    marks = painted.tobytes()
+    for first, (start, stop) in zip(cells[starts].tolist(), pairwise(edges.tolist()), strict=True):
+        yield tuple(first[2:]), PrintedRow(marks[start:stop], first[0], first[1], line)
