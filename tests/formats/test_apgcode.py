@@ -10,7 +10,7 @@ from support import assert_refused, cases, hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, identify
 from hyperlife._analysis.proofs.automaton import automaton_of
 from hyperlife._analysis.proofs.codes import encode
-from hyperlife._formats.plain import apgcode, object_names
+from hyperlife._formats.plain import apgcode
 from hyperlife._rules import LIFE, transition_of
 
 
@@ -101,7 +101,7 @@ def test_other_text_is_no_code(text):
         ("ov_s400", "too large to spell"),
         ("zz_LINEAR", "could not classify"),
         ("yl4_1_2_0123abcd", "Give a sample soup"),
-        (object_names.BLOCK_LAYING, "'block-laying switch engine'"),
+        (apgcode.BLOCK_LAYING, "'block-laying switch engine'"),
     ],
 )
 def test_a_broken_code_is_refused(code, words):
@@ -119,8 +119,8 @@ def test_any_body_reads_or_is_refused(prefix, body):
 
 
 def test_every_name_is_a_source_that_becomes_its_own_code():
-    assert len(object_names.names()) > 200
-    for code, name in object_names.names().items():
+    assert len(apgcode.names()) > 200
+    for code, name in apgcode.names().items():
         assert identify(name.upper().replace(" ", "_")).code == code
 
 

@@ -18,7 +18,7 @@ from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import from_listed, from_states
 from hyperlife._document import Document
 from hyperlife._formats import numbers
-from hyperlife._formats.binary import forms
+from hyperlife._formats.binary import native
 from hyperlife._formats.golly import run_lengths
 from hyperlife._space import Seam
 
@@ -255,7 +255,7 @@ def test_files_with_states_and_surfaces_still_open(form, suffix):
     rule = TABLE if (form, suffix) == ("list", "txt") else None
     path = CASES / "version-2" / f"{form}.{suffix}"
     assert everything(load(path, rule=rule)) == everything(expected)
-    assert suffix != "hyperlife" or forms.pack(_formats.read_file(path).cells)[0] == form
+    assert suffix != "hyperlife" or native.pack(_formats.read_file(path).cells)[0] == form
 
 
 @pytest.mark.parametrize(

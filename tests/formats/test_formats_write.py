@@ -15,7 +15,7 @@ from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
 from hyperlife._cells import Bitmap, CellList
 from hyperlife._document import Document
 from hyperlife._formats import numbers
-from hyperlife._formats.binary import forms
+from hyperlife._formats.binary import native
 from hyperlife._formats.registry import format_named
 
 NEAR = st.integers(-3, 6) | st.integers(-70, 70)
@@ -212,6 +212,6 @@ def test_our_format_keeps_each_form_in_any_dimension(form, tmp_path):
 def test_version_1_of_our_format_still_opens(form):
     found = _formats.read_file(CASES / "version-1" / f"{form}.hyperlife")
     expected = document_in_form(form)
-    assert forms.pack(found.cells)[0] == form.removeprefix("wide-")
+    assert native.pack(found.cells)[0] == form.removeprefix("wide-")
     assert found.cells.same_as(expected.cells)
     assert found == replace(expected, cells=found.cells, edges="infinite", format="hyperlife")

@@ -12,7 +12,7 @@ from support import CASES, assert_refused, hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
 from hyperlife._cells import Cells
 from hyperlife._document import Document
-from hyperlife._formats.printout import printout
+from hyperlife._formats.plain import printout
 
 FIXTURE = CASES / "printout-version-1.txt"
 SAVED = FIXTURE.read_text()

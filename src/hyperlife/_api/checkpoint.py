@@ -16,7 +16,7 @@ from .._base.files import AnyPath, check_writable, is_stream, replacing
 from .._base.text import printable
 from .._document import Document
 from .._formats import detection, read_file
-from .._formats.binary import forms, native
+from .._formats.binary import native
 from .._formats.holding import rule_of
 from .._rules import Rule, is_life_like, rule_from_file, source_of, transition_of
 from .._space import PLAIN_SEAM
@@ -107,7 +107,7 @@ class Checkpoint:
         """A digest of the start. Small patterns are listed, so that their form does not matter."""
         start, cells = self._start, self._start.cells
         small = cells.population * cells.dimensions <= _MAX_VALUES_LISTED
-        form, offset, arrays = forms.pack_listed(cells) if small else forms.pack(cells)
+        form, offset, arrays = native.pack_listed(cells) if small else native.pack(cells)
         numbers = (start.generation, *offset, *(length or 0 for length in start.size or ()))
         digest = hashlib.sha256(f"{_settings_of(start)} {form}".encode())
         digest.update(" ".join(map(hex, numbers)).encode())

@@ -318,7 +318,7 @@ class Pattern:
             return repr(self)
         if self.dimensions == 2 and self._cells.top_state == 1:
             return _formats.to_text(Document(self._cells), "picture").rstrip("\n")
-        from .._formats.printout.layout import framed, used_layers
+        from .._formats.plain.printout import framed, used_layers
 
         return "\n".join(framed(self._cells, self.bounds[:2], used_layers(self._cells)))
 

@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from .._base.arguments import parse_count
-from .._formats.plain.object_names import common_name
+from .._formats.plain.apgcode import common_name
 from .source import Command, count_value
 
 _LONGEST_SHOWN = 200  # characters of a code

@@ -15,7 +15,7 @@ from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_spares_inputs, check_writable, is_stream, unused_name
 from .._base.text import digits, printable
 from .._document import Document
-from .._formats.printout import printout
+from .._formats.plain import printout
 from .._rules import transition_of
 
 if TYPE_CHECKING:

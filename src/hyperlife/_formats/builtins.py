@@ -47,7 +47,7 @@ def find(name: str) -> "Document | None":
 
 def did_you_mean(name: str) -> str:
     """A sentence with the nearest name of a pattern or an object, after a space; or nothing."""
-    from .plain.object_names import names
+    from .plain.apgcode import names
 
     known = {loosely(each): each for each in names().values()}
     found = nearest(name, known | {key: each.name for key, each in _BY_NAME.items()})

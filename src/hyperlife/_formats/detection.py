@@ -108,7 +108,7 @@ def _by_suffix(head: str, origin: str, name: str) -> str:
 
 
 def _by_look(text: str, head: str, origin: str) -> str | None:
-    from .printout import printout
+    from .plain import printout
 
     if printout.recognises(text):
         return "printout"

@@ -60,7 +60,7 @@ _UNPLACED = "position generation"
 
 FORMATS = (
     Format("picture", "plain.picture", drops=_UNPLACED),
-    Format("printout", "printout.printout", "", "Printout from hyperlife", "table"),
+    Format("printout", "plain.printout", "", "Printout from hyperlife", "table"),
     Format("board", "plain.board"),  # a reply in the challenge, which nobody expects to hold more
     Format("rle", "golly.rle", "rle", _SIZES),
     Format("cells", "plain.plaintext", "cells", drops=_UNPLACED),

@@ -8,7 +8,7 @@ import click
 
 from ..._analysis.identify import DEFAULT_LIMIT, identify
 from ..._analysis.identify.identity import Identity, Part
-from ..._formats.plain.object_names import common_name
+from ..._formats.plain.apgcode import common_name
 from ..._space import spell_size
 from ..analysis import budget_options, counted, object_table, shown
 from ..progress import ProgressBar

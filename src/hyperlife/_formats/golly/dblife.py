@@ -11,7 +11,7 @@ from ..._document import Document
 from ..._text.lines import Source
 from ..comments import with_stated_rule
 from . import run_lengths
-from .tokens import Alphabet, StrayCharacterError
+from .run_lengths import Alphabet, StrayCharacterError
 
 _ALPHABET = Alphabet(".", "O*", "\n", ignored=" \t")
 _OPENING = re.compile(r"(?:\s*+!.*+)*+\s*+(?:((?:[0-9]{0,100}[hjkl])*+)@!?[ \t]*+\n)?")

@@ -10,7 +10,7 @@ from ..._space import Surface, lengths
 from ..._text.lines import Source
 from . import run_lengths
 from .rule_string import RuleString, centre, parse_rule
-from .tokens import Alphabet, StrayCharacterError
+from .run_lengths import Alphabet, StrayCharacterError
 
 _ALPHABET = Alphabet(".", "", "$", prefixes="abcdefghij")
 _FIELD = re.compile(r"^[ \t]*+#(?!L\b)([A-Z]++)[ \t]?(.*)", re.IGNORECASE | re.MULTILINE)

@@ -13,8 +13,7 @@ from ..._text.lines import Source
 from ..comments import encoded, remarks
 from ..holding import as_line, check_listable, needs_its_file, rule_of
 from . import rule_string
-from .rle_parts import AXES, RleHeader, read_body, read_header
-from .run_writer import write_runs
+from .rle_parts import AXES, RleHeader, read_body, read_header, write_runs
 
 
 def read(text: str, origin: str) -> Document:

@@ -10,9 +10,8 @@ from ..._space import corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
 from ..holding import cannot_hold, check_dimensions, check_two_states, rule_of, space_of
-from .rle_parts import read_body, read_header
+from .rle_parts import read_body, read_header, write_runs
 from .rule_string import parse_rule
-from .run_writer import write_runs
 
 _SIDES = range(3, 101)
 _DEFAULT_RULE = "3D5..7/6"

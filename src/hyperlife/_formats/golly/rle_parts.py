@@ -1,16 +1,21 @@
-"""The parts that every kind of RLE has: comments, a line of sizes and a body."""
+"""The parts that every kind of RLE has: comments, a line of sizes and a body of runs."""
 
 import re
 from dataclasses import dataclass, field
+from typing import BinaryIO
+
+import numpy as np
 
 from ..._base.text import quoted
-from ..._cells import Cells
+from ..._cells import Cells, Coordinates, States
+from ..._cells.base import translated
+from ..._space import corner
 from ..._text.lines import Source, numbered_lines
 from ..comments import RULE_REMARK, comment_text
+from ..numbers import batches_with_states, joined, spelled
 from . import run_lengths
 from .rule_string import RuleString
-from .run_writer import BREAKS, PREFIXES
-from .tokens import Alphabet, StrayCharacterError
+from .run_lengths import LETTERS, Alphabet, StrayCharacterError
 
 AXES = "xyzwuv"
 # The parser's tags are one character long, so these stand in for the breaks that have two.
@@ -28,6 +33,10 @@ _ONLY_STATES = re.compile(r"[AC-NP-X.]")
 _RULE_FILE = re.compile(r"^[ \t]*@RULE\b", re.MULTILINE)
 _HEAD = 2**16
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+_BREAKS = ("$", "/", "%W", "%U", "%V")
+_PREFIXES = "pqrstuvwxy"
+_LINE = 70
 
 
 @dataclass
@@ -81,11 +90,11 @@ def read_body(source: Source, header: RleHeader, dimensions: int, rule: RuleStri
         header.left_out.append("the comments among its cells")
     closed = stop >= 0
     stop = stop if closed else len(text)
-    for tag, mark in zip(_TAGS[2 : dimensions - 1], BREAKS[2:], strict=False):
+    for tag, mark in zip(_TAGS[2 : dimensions - 1], _BREAKS[2:], strict=False):
         text = text.replace(tag, "?").replace(mark, f"{tag} ")
 
     breaks = _TAGS[: dimensions - 1]
-    alphabet = Alphabet("b.", "oz", breaks, prefixes=PREFIXES)
+    alphabet = Alphabet("b.", "oz", breaks, prefixes=_PREFIXES)
     has_capitals = rule.states == 2 and text.find("O", start, stop) >= 0
     if has_capitals and not _ONLY_STATES.search(text, start, stop):
         alphabet = Alphabet("bB", "oO", breaks)  # an ordinary body in capitals
@@ -156,8 +165,55 @@ def _read_sizes(source: Source, header: RleHeader, at: int) -> int:
 
 def _stray_fault(source: Source, position: int) -> str:
     tag = source.text[position : position + 2]
-    if tag[0] == PREFIXES[-1]:
+    if tag[0] == _PREFIXES[-1]:
         return f"{quoted(tag)} is past the last state, which is 'yO' or 255."
     if tag[0] in "/%":
         return f"{quoted(tag[0])} moves along an axis that the header does not give a size."
     return f"{quoted(tag[0])} is not part of RLE. Use 'o', 'b', '$' and counts, then '!'."
+
+
+def write_runs(cells: Cells, stream: BinaryIO, has_states: bool = False) -> None:
+    """The cells, counted from the corner of their bounds, and the closing mark."""
+    tags = ["b", "o"]
+    if has_states:
+        tags = [".", *(prefix + letter for prefix in ("", *_PREFIXES) for letter in LETTERS)]
+    to_origin = tuple(-start for start in corner(cells.bounds or ()))
+    previous = np.array([[-1] + [0] * (cells.dimensions - 1)])
+    for index, (batch, states) in enumerate(batches_with_states(cells)):
+        rows = np.concatenate([previous, translated(batch, to_origin)])
+        stream.write(b"\n" * (index > 0) + _spell(rows, states, tags))
+        previous = rows[-1:]
+    stream.write(b"!\n")
+
+
+def _spell(rows: Coordinates, states: States, state_tags: list[str]) -> bytes:
+    """The tokens that lead from the first cell, which is written already, through the others."""
+    dimensions = rows.shape[1]
+    steps = np.diff(rows, axis=0)
+    opens = (steps[:, 0] != 1) | (steps[:, 1:] != 0).any(axis=1)
+    opens[0] = True
+    opens[1:] |= states[1:] != states[:-1]
+    at = np.flatnonzero(opens)
+    # A run's tokens: a break for each axis from the last to y, dead cells, then live ones.
+    counts = np.empty((len(at), dimensions + 1), rows.dtype)
+    counts[:, -1] = np.diff(at, append=len(steps))
+    steps[:, 0] -= 1
+    reset = np.zeros(len(at), np.bool_)
+    for column, axis in enumerate(reversed(range(dimensions))):
+        counts[:, column] = np.where(reset, rows[at + 1, axis], steps[at, axis])
+        reset |= counts[:, column] != 0
+
+    used = np.flatnonzero(counts)
+    numbers = counts.reshape(-1)[used]
+    digits = spelled(numbers)
+    digits[numbers == 1] = 0
+    tags = np.array([*_BREAKS[: dimensions - 1][::-1], *state_tags], "S2")
+    run_tags = np.tile(tags[: dimensions + 1], (len(at), 1))
+    run_tags[:, -1] = tags[dimensions - 1 :][states[at]]
+    columns = [*digits.T, *run_tags.reshape(-1)[used].view(np.uint8).reshape(-1, 2).T]
+    tokens = np.stack([np.zeros(len(used), np.uint8), *columns], axis=1)
+    # A token starts a line when it passes a multiple of the width, so that none is split.
+    widths = np.count_nonzero(columns, axis=0)
+    lines = (np.cumsum(widths) - widths) // max(1, _LINE - int(widths.max()))
+    tokens[1:, 0] = ord("\n") * (np.diff(lines) > 0)
+    return joined(tokens)

@@ -1,1 +1,1 @@
-"""Pictures, tables and codes in plain text."""
+"""Pictures, printouts, tables and codes in plain text."""

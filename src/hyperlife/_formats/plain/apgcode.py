@@ -1,4 +1,4 @@
-"""Object codes: apgcodes in 2-D, and their extension to other dimensions (see docs/objects.md).
+"""Objects' names and codes: apgcodes, and their extension beyond 2-D (see docs/objects.md).
 
 A plane is cut into strips of five rows, joined by `z`. Each column of a strip is one digit of base
 32, top cell lowest. `w`, `x` and `y0` to `yz` stand for 2, 3 and 4 to 39 empty columns. Planes are
@@ -10,9 +10,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from ..._base.data import data_rows, loosely
 from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import brief, quoted
@@ -20,11 +22,12 @@ from ..._cells import from_listed
 from ..._document import Document
 from ..._rules import Rule, Transition, transition_of
 from ..._space import Cell, dimension_count
-from .object_names import BLOCK_LAYING, GLIDER_PRODUCING, code_named, common_name
 
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 STRIP = 5
 LONGEST_GAP = 39
+BLOCK_LAYING = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"
+GLIDER_PRODUCING = "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326"
 
 _CODE = re.compile(r"x([spq])([0-9]{1,20})(?:d([0-9]{1,20}))?_([-0-9a-z_]*)")
 _WITHOUT_CELLS = {
@@ -39,7 +42,7 @@ _RULES = {"xq4d3_3443-033": "4555", "xq4d3_361-361": "5766"}
 
 def read(text: str, rule: Rule | str | None = None) -> Document | None:
     """The pattern of an object's code or name, or None when the text is neither."""
-    if code := code_named(text):
+    if code := _code_named(text):
         found = read(_SEEDS.get(code, code))
         return found and replace(found, name=common_name(code), rule=_RULES.get(code))
     code = text.strip()
@@ -123,3 +126,23 @@ def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
 
 def _too_many_axes(code: str, dimensions: int) -> BadValueError:
     return BadValueError(f"The code {quoted(code)} has more axes than its {dimensions}.")
+
+
+def common_name(code: str | None) -> str | None:
+    return names().get(code or "")
+
+
+def _code_named(name: str) -> str | None:
+    """The code of this name, in any letter case and with any of `-`, `_` or a space."""
+    return _codes().get(loosely(name)) if len(name) < 60 else None
+
+
+@cache
+def names() -> dict[str, str]:
+    """What people call the common objects, by their codes."""
+    return {row[0]: row[1] for row in data_rows(__file__, "object_names.txt")}
+
+
+@cache
+def _codes() -> dict[str, str]:
+    return {loosely(name): code for code, name in names().items()}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..._api.universe import Universe, inside
 from ..._base.text import brief, digits, quoted
-from ..._formats.printout.layout import layer_name
+from ..._formats.plain.printout import layer_name
 from ..._space import Cell, axis_name
 from ..._text.printouts.claims import CycleBlock, Misgiving, Printout, Unread
 from .alignment import Difference

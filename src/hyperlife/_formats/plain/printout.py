@@ -1,19 +1,31 @@
-"""One generation as the lines of a layered printout."""
+"""The layered printout: what `hyperlife run` prints, and what the exercise and the puzzle do."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby, islice
+from typing import BinaryIO
 
 import numpy as np
 
+from ..._base.errors import BadValueError
 from ..._base.memory import Memory
 from ..._base.text import brief, digits
-from ..._cells import Cells, States
+from ..._cells import MAX_LISTED, Cells, States
 from ..._cells.base import slices, translated
 from ..._document import Document
 from ..._rules import LIFE
 from ..._space import Box, Cell, Space, axis_name, corner, lengths, volume
 from ..._text.printouts import own
-from ..holding import rule_of, space_of
+from ..holding import frame_of, rule_of, space_of
+
+MAX_PRINTED = 10**5
+_MAX_FILE = 2**30
+# A file takes one shared frame unless that costs more than both of these.
+_ROOMY_FILE, _ROOMY_CELL = 10**7, 100
+_OPENING = (
+    rf"(?im)^[^\S\n]*(?:{own.VERSION_WORDS}|starting condition|before any cycles"
+    r"|after [0-9]+ cycle|total active:|z *= *[-+−]?[0-9])"
+)
 
 _STRIP = 64
 _ROWS_A_BAND = 2**12
@@ -21,11 +33,96 @@ _MAX_SCANNED = 2**24
 _MAX_SPANS = 8
 
 
+def recognises(text: str) -> bool:
+    return re.search(_OPENING, text[:4096]) is not None
+
+
+def read(text: str, origin: str) -> Document:
+    from . import printout_reader  # every run prints, and few read
+
+    return printout_reader.read(text, origin)
+
+
+def check_settings(document: Document) -> None:
+    """A printout holds every dimension, board and rule that can run."""
+    rule_of(document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    from .. import settings
+
+    cells = document.cells
+    too_large = BadValueError(
+        f"A printout of these {brief(cells.population)} cells would pass the limit of 10^8 cells "
+        "or 1 GiB. Use the format hyperlife."
+    )
+    if (
+        cells.population > MAX_LISTED
+        or 5 * _least_layer_count(cells) * cells.dimensions > _MAX_FILE
+    ):
+        raise too_large
+    room = max(_ROOMY_FILE, _ROOMY_CELL * cells.population)
+    plan = _plan(document, room)
+    body = framed(cells, *plan) if plan else _in_strips(cells)
+    version = 1 if settings.fit_version_1(document) else own.VERSION
+    lines = chain(
+        [f"{own.VERSION_WORDS} {version}", *_opening(document)], body, [_total_line(cells)]
+    )
+    written = 0
+    while batch := list(islice(lines, 256)):
+        text = "\n".join(batch) + "\n"
+        written += len(text)
+        if written > _MAX_FILE:
+            raise too_large
+        stream.write(text.encode())
+
+
+def render(document: Document, *, seconds: float | None = None) -> str:
+    """One generation for a terminal, from its heading to its total, with no final line break."""
+    cells = document.cells
+    plan = _plan(document, MAX_PRINTED)
+    body = list(framed(cells, *plan)) if plan else []
+    if cells.bounds and (not plan or sum(map(len, body)) + len(body) > MAX_PRINTED):
+        body = _summary(cells.bounds)
+    time = [] if seconds is None else [f"Time: {seconds:.6f} s"]
+    return "\n".join([*_opening(document), *body, *time, _total_line(cells)])
+
+
+def _total_line(cells: Cells) -> str:
+    return f"Total active: {digits(cells.population)}"
+
+
+def _least_layer_count(cells: Cells) -> int:
+    return -(-cells.population // volume(cells.bounds[:2])) if cells.bounds else 0
+
+
+def _plan(document: Document, room: int) -> tuple[Box, list[Cell]] | None:
+    """A frame and its layers within `room` characters: the board, or else the cells' own box."""
+    cells = document.cells
+    window = document.window or (None,) * cells.dimensions
+    layers = None
+    if not cells.population and all(axis and axis.stop - axis.start == 1 for axis in window[2:]):
+        layers = [tuple(axis.start for axis in window[2:] if axis)]
+    for on_board in (True, False):
+        sides = document.size if on_board and document.size else (None, None)
+        if not cells.population and not all(
+            a or b for a, b in zip(window[:2], sides, strict=False)
+        ):
+            continue
+        frame = frame_of(document, on_board)[:2]
+        length = _layer_length(frame, cells.dimensions) * own.width_for(cells.top_state)
+        if length * max(1, _least_layer_count(cells)) <= room:
+            layers = used_layers(cells) if layers is None else layers
+            if length * len(layers) <= room:
+                return frame, layers
+    return None if cells.population else ((range(0),), [])
+
+
 def heading(generation: int) -> str:
     return f"After {digits(generation)} cycles" if generation else "Starting condition"
 
 
-def opening(document: Document) -> list[str]:
+def _opening(document: Document) -> list[str]:
     """The heading, and the settings that differ from the default or that no layer would show."""
     lines = [heading(document.generation)]
     cells = document.cells
@@ -55,7 +152,7 @@ def layer_name(layer: Cell) -> str:
     return ", ".join(f"{axis_name(axis)}={digits(at)}" for axis, at in enumerate(layer, 2))
 
 
-def layer_length(frame: Box, dimensions: int) -> int:
+def _layer_length(frame: Box, dimensions: int) -> int:
     """About how many characters one layer takes, and no more than it does."""
     width, height, *_ = (*lengths(frame), 1)
     return 5 * max(0, dimensions - 2) + height * (width + 1 + _margin(frame))
@@ -87,7 +184,7 @@ def framed(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[str]:
                 yield f"{digits(y):>{margin - 1}} {row}"
 
 
-def in_strips(cells: Cells) -> Iterator[str]:
+def _in_strips(cells: Cells) -> Iterator[str]:
     """Scattered cells, in strips of 64 columns that leave out their empty rows."""
     assert cells.bounds is not None
     left = cells.bounds[0].start
@@ -117,7 +214,7 @@ def in_strips(cells: Cells) -> Iterator[str]:
         yield number + row.rstrip(".")
 
 
-def summary(bounds: Box) -> list[str]:
+def _summary(bounds: Box) -> list[str]:
     """What stands in for layers that would flood a terminal."""
     spans = []
     for span, group in groupby(enumerate(bounds), lambda pair: pair[1]):

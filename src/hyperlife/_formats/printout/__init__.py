@@ -1,1 +1,0 @@
-"""The exercise's printout of layers."""
