@@ -8,6 +8,7 @@ import pytest
 from student_programs import PROGRAMS, PUZZLE_STYLES, advance, cells_in
 
 from hyperlife import HyperlifeError, Universe, check
+from hyperlife._teaching.check import mistakes
 
 ROWS = [".#..#", "##.#.", "..###", "#..#."]
 DEBUGGING = [
@@ -189,6 +190,34 @@ def test_no_printout_starts_a_long_run(text, options, monkeypatch):
     real_step = Universe.step
     monkeypatch.setattr(Universe, "step", step)
     assert verdict_of(text, **options)[0] == "unreadable"
+
+
+def test_no_printout_starts_a_long_search_for_its_mistake(monkeypatch):
+    def scan(*_):
+        pytest.fail("the grid was scanned cell by cell")
+
+    monkeypatch.setattr(mistakes, "_step_in_place", scan)
+    assert verdict_of("After 40 cycles\nTotal active: 4", generations=None)[0] == "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Answers: 112/849",
+        "112 / 849",
+        "Answer: 112 of 97",
+        *(f"Part 1: 112\nPart 2: {nothing}" for nothing in ("null", "NaN", "undefined")),
+    ],
+)
+def test_no_second_answer_is_passed_over_in_silence(text):
+    assert verdict_of(text)[0] != "correct"
+
+
+@pytest.mark.parametrize(
+    "text", ["112\n0.003", "Cycle 5/20: 101\nCycle 6/20: 112", "After 6 of 20 cycles: 112"]
+)
+def test_seconds_and_a_count_of_cycles_claim_nothing(text):
+    assert verdict_of(text)[0] == "correct"
 
 
 def test_a_far_cycle_is_run_when_it_is_asked_for():

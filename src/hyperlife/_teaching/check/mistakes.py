@@ -22,6 +22,7 @@ from .timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, Tim
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.
 _MAX_CYCLES = 200
 _MAX_IN_PLACE_DIMENSIONS = 4  # past that, a cell's code does not fit a byte
+_MAX_IN_PLACE_WORK = 2**22  # cycles times cells, since its scan goes cell by cell
 
 # What a program scans, given the cells and the cycles done.
 _ScannedBox = Callable[[Patch, int], Box]
@@ -130,7 +131,9 @@ def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[_Suspect]:
             frames.append(lambda _, done: grown(box, done + 1))
     elif space.edges == "dead" and (board := space.board):
         frames.append(lambda *_: board)
-    if is_life_like(rule) and start.dimensions <= _MAX_IN_PLACE_DIMENSIONS:
+    cycles = shown.faults[0].cycle - first
+    is_small = cycles * volume(space.board or grown(patch.box, cycles)) <= _MAX_IN_PLACE_WORK
+    if is_small and is_life_like(rule) and start.dimensions <= _MAX_IN_PLACE_DIMENSIONS:
         for frame, is_x_outermost in product(frames, (False, True)):
             scan = partial(_scan, frame, rule, is_x_outermost)
             yield _Suspect(_IN_PLACE, partial(Patches, patch, first, scan), varies=True)

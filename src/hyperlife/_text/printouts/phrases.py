@@ -30,7 +30,8 @@ _IN_WORDS = re.compile(
     rf"|\b(?:{_CYCLE}|part) (?:{_SPELLED})\b"
 )
 _SPELLED_NUMBER = re.compile(
-    rf"\b(?:{_SPELLED}|(?:thir|for|fif|six|seven|eigh|nine)ty|hundred|none|extinct)\b"
+    rf"\b(?:{_SPELLED}|(?:thir|for|fif|six|seven|eigh|nine)ty|hundred|extinct"
+    r"|none|null|nil|na ?n|undefined)\b"
 )
 _AMOUNT = r"[0-9][0-9:.,]*+(?:e[-+]?[0-9]++)?"
 _UNIT = r" ?(?:(?:milli|micro|nano)?sec(?:ond)?s?|[mnuµμ]?s|min(?:ute)?s?|h(?:ours?)?|m)(?![a-z])"
@@ -43,7 +44,8 @@ _TIME = re.compile(
     r"|(?:\b[0-9]{4}-[0-9]{2}-[0-9]{2}[ t]?)?\b[0-9]{1,2}(?::[0-9]{2}){2}(?:[.,][0-9]++)?"
     rf"|\b(?:[0-9]{{1,2}} {_MONTH}|{_MONTH} [0-9]{{1,2}}),? [0-9]{{4}}\b"
     r"|\b20[0-9]{2}(?:-[0-9]{2}){2}\b"
-    r"|^[0-9]++\.(?![0-9]{3}$|0++$)[0-9]++(?:e-[0-9]++)?$"  # a fraction alone counts nothing
+    # A fraction alone counts nothing, but 1.056 may be a thousand and more.
+    r"|^(?![1-9][0-9]*+\.[0-9]{3}$)[0-9]++\.(?!0++$)[0-9]++(?:e-[0-9]++)?$"
 )
 _DIMENSIONS = re.compile(
     r"\b([0-9]{1,3})(?:-?d\b|(?<![:=].)(?<![:=] .)[- ]dim[a-z]*+)"
@@ -54,12 +56,14 @@ _PART = re.compile(
     rf"|\b(?:{_any('answer')}|p)[ _]?#?([12ab])(?= ?[:=] ?[0-9])"
 )
 _PART_DIMENSIONS = {"1": 3, "a": 3, "i": 3, "2": 4, "b": 4, "ii": 4}
-# Numbers that claim nothing: Day 17, 8x8, B3/S23, day17.py, and the 6 of "cycle 2 of 6".
+# Numbers that claim nothing: Day 17, 8x8, B3/S23, day17.py.
 _IDLE = re.compile(
     r"\b\w{1,40}\.(?:py|exe|txt|java)\b|\bexit code 0\b|\b[0-9]++(?:[x×][0-9]++)++"
     rf"|\b{_any('title')}[ :#=]{{0,3}}[0-9]++(?:\.[0-9]++)*+"
-    r"|\bb[0-9]*+/s[0-9]*+|(?<=[0-9])(?: ?/ ?| of )[0-9]++|(?<=[0-9])(?:st|nd|rd|th)\b|\(s\)"
+    r"|\bb[0-9]*+/s[0-9]*+|(?<=[0-9])(?:st|nd|rd|th)\b|\(s\)"
 )
+_OUT_OF = re.compile(r"(?<=[0-9])(?: ?/ ?| of )([0-9]++)")
+_MOST_CYCLES_OUT_OF = 10  # where no word says that they are cycles, as in "[2/6]"
 _TOKEN = re.compile(
     r"(?P<word>\bx[0-9]{1,5}\b(?= ?[=:])|[^\W\d_]++)"
     r"|(?P<number>(?:(?<![-0-9])-)?(?:[0-9]{1,3}(?:[,_'][0-9]{3})++(?![0-9])"
@@ -172,6 +176,7 @@ def phrase_of(line: int, text: str) -> Phrase:
     parts = {"".join(groups) for groups in _PART.findall(spelled)}
     counts = {int("".join(groups)) for groups in _DIMENSIONS.findall(spelled)}
     rest = _IDLE.sub(" ", _DIMENSIONS.sub(" ", _PART.sub(" ", spelled)))
+    rest = _OUT_OF.sub(_without_goal, rest)
     if listed := _LIST.fullmatch(rest):
         rest = f"{listed[1]} 0"
     phrase.numbers, gaps = _split(rest)
@@ -197,6 +202,14 @@ def phrase_of(line: int, text: str) -> Phrase:
 
 def _in_digits(match: re.Match[str]) -> str:
     return " ".join(str(_VALUES.get(word, word)) for word in match[0].split())
+
+
+def _without_goal(match: re.Match[str]) -> str:
+    """The 6 of "cycle 2 of 6" claims nothing, but the 849 of "112/849" may."""
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    after = match.string[match.end() : match.end() + 40]
+    is_cycle = re.search(rf"{_CYCLE}s?\W*+[0-9]++$", before) or re.match(rf" *+{_CYCLE}", after)
+    return " " if is_cycle or whole(match[1]) <= _MOST_CYCLES_OUT_OF else f" ; {match[1]}"
 
 
 def _singular(word: str) -> str:
