@@ -438,6 +438,14 @@ def test_each_gives_a_strip_of_generations(tmp_path):
     assert base64.b64encode(svg.encode()).decode() in inline
 
 
+def test_a_strip_s_generations_stand_farther_apart_than_their_layers(tmp_path):
+    path = drawn(tmp_path, "glider", "-d", 3, "--each", "--bare", "--scale", 20, suffix="png")
+    pixels = np.asarray(Image.open(path).convert("L"))
+    is_paper = "".join(".#"[int(column.min() < 255)] for column in pixels.T)
+    *_, between_layers, between_generations = sorted(map(len, re.findall(r"#(\.+)", is_paper)))
+    assert between_generations > 4 * between_layers
+
+
 def test_a_strip_is_not_read_back_as_one_pattern(tmp_path):
     with pytest.raises(HyperlifeError):
         load(drawn(tmp_path, "glider", "--each", "--style", "plain", suffix="png"))

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from .._space import volume
 from .film import Film
 from .scene import Element, Inset, Legend, Polygon, Scene, Text, Theme, text_width
 
@@ -13,6 +14,7 @@ _NARROWEST = 240
 _SWATCH = 12
 _STRIP_WIDTH = 1500
 _STRIP_GAP = 16
+_LAYERED_STRIP_GAP = 56  # plainly more than that between the layers of one generation
 
 
 class Captioner:
@@ -56,12 +58,14 @@ class Captioner:
             words = (text for line in self._headlines for text in line)
             width = max(width, *(text_width(text, _DETAIL_SIZE) for text in words))
             top = 2 * _DETAIL_LINE + 2
-        across, down = width + _STRIP_GAP, top + pictures[0].height + _STRIP_GAP
+        is_layered = film.style == "layers" and volume(film.box[2:]) > 1
+        gap = _LAYERED_STRIP_GAP if is_layered else _STRIP_GAP
+        across, down = width + gap, top + pictures[0].height + gap
         rows = -(-len(film) // max(1, _STRIP_WIDTH // across))
         columns = -(-len(film) // rows)
         # White pictures need grey between them.
         paper = theme.tile if film.style == "plain" else theme.paper
-        strip = Scene(columns * across - _STRIP_GAP, rows * down - _STRIP_GAP, paper)
+        strip = Scene(columns * across - gap, rows * down - gap, paper)
         for index, picture in enumerate(pictures):
             x, y = index % columns * across, index // columns * down
             strip.elements.append(Inset((x, y + top), picture.elements))
