@@ -18,7 +18,7 @@ if _TYPE_CHECKING:
     from ._search.periodic import search
     from ._search.predecessors import predecessors
     from ._teaching.check import check
-    from ._view.recorders import animate
+    from ._view.animation import animate
 
 __all__ = [
     "HyperlifeError",
@@ -45,7 +45,7 @@ _HOMES = {
     "Pattern": "._api.pattern",
     "Rule": "._rules",
     "Universe": "._api.universe",
-    "animate": "._view.recorders",
+    "animate": "._view.animation",
     "census": "._analysis.census",
     "check": "._teaching.check",
     "evolve": "._api.evolve",

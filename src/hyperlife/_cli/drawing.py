@@ -2,28 +2,18 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import click
 
 from .._api.universe import Universe, inside
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError
+from .._base.files import check_writable, replacing
 from .._drawing.look import ANIMATIONS, STYLES, THEMES, Look, image_kind, parse_angle
 from .job import Output
 from .outputs import is_drawing
 from .source import count_value
-
-
-class Recorder(Protocol):
-    # `record` wants the start, each multiple of this from the start, and the last generation.
-    # None means only the last.
-    every: int | None
-
-    def record(self, universe: Universe) -> None: ...
-
-    def finish(self) -> None:
-        """Write the file, with whatever has been recorded."""
 
 
 class Drawing(NamedTuple):
@@ -103,9 +93,6 @@ def drawn_outputs(
     if picture is None and drawing.plot is None:
         return []
 
-    from .._drawing.images import film_for
-    from .._view.recorders import FilmRecorder, PlotRecorder, StillRecorder
-
     part, angle = drawing.slice if picture else None, parse_angle(drawing.angle)
     look = Look(
         drawing.style, drawing.theme, drawing.scale, part, drawing.follow, angle, drawing.bare
@@ -113,20 +100,63 @@ def drawn_outputs(
     every = None if drawing.every is None else whole_number(drawing.every, "--every", least=1)
     found = []
     if picture and is_film:
-        empty = film_for(inside(universe).document(), image_kind(picture), look, generations, every)
-        found.append(_fed(FilmRecorder(picture, empty, drawing.fps)))
+        found.append(_film(picture, universe, look, generations, every, drawing.fps))
     elif picture:
-        found.append(_fed(StillRecorder(picture, universe, look), spare_beside=picture))
+        found.append(_still(picture, universe, look))
     if drawing.plot is not None:
-        found.append(_fed(PlotRecorder(drawing.plot, universe, look, generations, every)))
+        found.append(_plot(drawing.plot, universe, look, generations, every))
     return found
 
 
-def _fed(recorder: Recorder, spare_beside: str | None = None) -> Output:
-    def finish(universe: Universe) -> None:
-        try:
-            recorder.record(universe)
-        finally:
-            recorder.finish()
+def _still(path: str, start: Universe, look: Look) -> Output:
+    from .._drawing.images import film_for, save_image
 
-    return Output(finish, recorder.record, recorder.every, is_file=True, spare_beside=spare_beside)
+    def write(last: Universe) -> None:
+        save_image(inside(last).document(), path, look)
+
+    check_writable(path)
+    film_for(inside(start).document(), image_kind(path), look)  # refuses a bad look now
+    return Output(write, is_file=True, spare_beside=path)
+
+
+def _film(
+    path: str, start: Universe, look: Look, generations: int, every: int | None, fps: float | None
+) -> Output:
+    """An animation, a strip or a space-time diagram."""
+    from .._drawing.images import check_fps, film_for, write_film
+
+    def write() -> None:
+        if len(film):
+            with replacing(path) as stream:
+                write_film(film, stream, image_kind(path), fps)
+
+    film = film_for(inside(start).document(), image_kind(path), look, generations, every)
+    check_fps(fps)
+    check_writable(path)
+    return _recorded(lambda now: film.add(inside(now).document()), write, film.schedule.every)
+
+
+def _plot(path: str, start: Universe, look: Look, generations: int, every: int | None) -> Output:
+    from .._drawing.plot import check_plot, plotted_every, save_plot
+
+    def write() -> None:
+        if points:
+            save_plot(points, title, look.theme or "light", path)
+
+    check_plot(path)
+    every, name = plotted_every(generations, every), inside(start).document().name
+    title = f"{f'{name}: ' if name else ''}{start.rule} in {start.dimensions}-D"
+    points: list[tuple[int, int]] = []
+    return _recorded(lambda now: points.append((now.generation, now.population)), write, every)
+
+
+def _recorded(record: Callable[[Universe], None], write: Callable[[], None], every: int) -> Output:
+    """The file gets what has been recorded, even if the last generation cannot be."""
+
+    def finish(last: Universe) -> None:
+        try:
+            record(last)
+        finally:
+            write()
+
+    return Output(finish, record, every, is_file=True)

@@ -11,6 +11,9 @@ from .scene import PALETTES
 from .svg import hex_colour
 
 _NOTES = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
+_MOST_POINTS = 10**6
+_POINTS_UNASKED = 10_000
+_POINTS_OF_A_LONG_RUN = 1024
 
 
 def check_plot(path: AnyPath) -> None:
@@ -20,6 +23,20 @@ def check_plot(path: AnyPath) -> None:
     if find_spec("matplotlib") is None:
         raise HyperlifeError("A plot needs Matplotlib: install hyperlife with its [plot] extra.")
     check_writable(path)
+
+
+def plotted_every(generations: int, every: int | None) -> int:
+    """The generations between two points."""
+    if every is None:
+        # A power of two, because those are the jumps that HashLife makes in one go.
+        long = generations > _POINTS_UNASKED
+        every = 1 << (generations // _POINTS_OF_A_LONG_RUN).bit_length() if long else 1
+    if generations // every > _MOST_POINTS:
+        raise BadValueError(
+            f"A plot of {brief(generations // every)} points is past the limit of "
+            f"{_MOST_POINTS:,}. Set every higher, or leave it out."
+        )
+    return every
 
 
 def save_plot(points: list[tuple[int, int]], title: str, theme_name: str, path: AnyPath) -> None:
