@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperlife import Pattern, Rule, Universe
-from hyperlife._drawing.seams import joined_edges
+from hyperlife._drawing.layers import joined_edges
 from hyperlife._space import Space, parse_surface
 from hyperlife._view.camera import HexagonalCamera
 from hyperlife._view.playback import Chart, Playback

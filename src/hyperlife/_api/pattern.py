@@ -323,14 +323,14 @@ class Pattern:
         return "\n".join(framed(self._cells, self.bounds[:2], used_layers(self._cells)))
 
     def _repr_html_(self) -> str:
-        from .._drawing.notebook import cells_html
+        from .._drawing.images import document_html
 
-        return cells_html(self._cells)
+        return document_html(Document(self._cells), "Pattern")
 
     def _repr_png_(self) -> bytes:
-        from .._drawing.notebook import cells_png
+        from .._drawing.images import document_png
 
-        return cells_png(self._cells)
+        return document_png(Document(self._cells), "Pattern")
 
     def _axis(self, axis: int) -> int:
         number = whole_number(axis, "An axis")

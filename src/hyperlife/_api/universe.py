@@ -176,12 +176,12 @@ class Universe:
         )
 
     def _repr_html_(self) -> str:
-        from .._drawing.notebook import document_html
+        from .._drawing.images import document_html
 
         return document_html(self._inside.document())
 
     def _repr_png_(self) -> bytes:
-        from .._drawing.notebook import document_png
+        from .._drawing.images import document_png
 
         return document_png(self._inside.document())
 

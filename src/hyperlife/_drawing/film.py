@@ -13,11 +13,22 @@ from .._base.text import brief, printable
 from .._cells import Cells, from_listed, place
 from .._cells.base import index_of
 from .._document import Document
-from .._space import Box, Space, axis_name, corner, hull, lengths, overlap, spell_size, volume
+from .._space import (
+    Box,
+    Space,
+    axis_name,
+    corner,
+    grown,
+    hull,
+    lengths,
+    overlap,
+    spell_size,
+    volume,
+)
 from .captions import frame_in_words, population_in_words, settings_in_words
 from .cubes import MOST_CUBES_A_SIDE, cube_scene, cube_side, cubes_span, layer_key
 from .hexagons import is_hexagonal
-from .layers import grid_of, layer_scene, plane_scene
+from .layers import grid_of, joined_edges, layer_scene, plane_scene
 from .look import Look, parse_slice
 from .sampling import (
     Samples,
@@ -34,7 +45,6 @@ from .sampling import (
     unit_power,
 )
 from .scene import BLACK, PALETTES, WHITE, Colour, Colouring, Legend, Scene, evenly
-from .seams import joined_edges
 from .states import has_state_colours, known_rule, state_colours, state_names
 
 MOST_PIXELS = 2**26
@@ -271,8 +281,7 @@ class Film:
         bounds = self._space.board or document.cells.bounds
         if (document.background or self.look.follow) and self.style != "cubes":
             used = bounds or (range(1),) * self._dimensions
-            wider = (range(a.start - _ROOM_AROUND, a.stop + _ROOM_AROUND) for a in used[:2])
-            bounds = (*wider, *used[2:])
+            bounds = (*grown(used[:2], _ROOM_AROUND), *used[2:])
         return bounds and self._space.frame(bounds)
 
     def _choose_layers(self, start: Box) -> dict[int, range]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache, lru_cache
+from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
@@ -25,6 +26,11 @@ def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> No
     for key, text in notes.items():
         chunks.add_text(key, text)
     image.save(stream, "PNG", pnginfo=chunks)
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    write_png(image, stream := BytesIO(), {"Software": "hyperlife"})
+    return stream.getvalue()
 
 
 def tile_image(tile: LayerImage) -> Image.Image:

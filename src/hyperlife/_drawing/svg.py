@@ -3,14 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
-from io import BytesIO
 from itertools import count
 
 import numpy as np
 from PIL import Image
 
 from .hexagons import CORNERS, middle
-from .raster import hexagon_image, tile_image, write_png
+from .raster import hexagon_image, png_bytes, tile_image
 from .scene import (
     Colour,
     Element,
@@ -131,7 +130,5 @@ def _hexagons(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
 
 
 def _embedded(image: Image.Image, size: str) -> str:
-    stream = BytesIO()
-    write_png(image, stream, {"Software": "hyperlife"})
-    address = data_address("image/png", stream.getvalue())
+    address = data_address("image/png", png_bytes(image))
     return f'<image {size} style="image-rendering:pixelated" href="{address}"/>'

@@ -11,9 +11,8 @@ from .._base.files import AnyPath, replacing
 from .._base.text import brief, printable, quoted
 from .._drawing.figure import Captioner
 from .._drawing.film import Film
-from .._drawing.images import check_fps, check_kind, film_for, write_film
+from .._drawing.images import check_fps, check_kind, film_for, image_html, scene_html, write_film
 from .._drawing.look import ANIMATIONS, STILLS, Look, image_kind, parse_angle
-from .._drawing.notebook import image_html, scene_html
 
 
 class _Filming(NamedTuple):

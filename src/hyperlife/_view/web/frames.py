@@ -10,13 +10,13 @@ from ..._base.text import brief, digits, printable
 from ..._cells import Cells, from_states
 from ..._drawing.captions import surface_in_words
 from ..._drawing.cubes import MOST_CUBES_A_SIDE, cube_side, layer_key
+from ..._drawing.layers import Arrow, joined_edges
 from ..._drawing.sampling import blocks, four_axes, pixels_of, sample, sample_states, tones
 from ..._drawing.scene import PALETTES
-from ..._drawing.seams import Arrow, joined_edges
 from ..._drawing.states import has_state_colours, state_colours, state_names
 from ..._drawing.svg import hex_colour
 from ..._rules import Rule
-from ..._space import Box, axis_name, lengths, overlap, spell_size, volume
+from ..._space import Box, axis_name, grown, lengths, overlap, spell_size, volume
 from ..camera import HexagonalCamera
 from ..playback import Chart
 from .editor import Editor
@@ -153,10 +153,7 @@ def _selection(viewport: Viewport, selection: Selection) -> Fields:
             ]
         return fields
     grid, camera = viewport.grid, viewport.camera
-    spare = 4 << camera.zoom
-    plane = (
-        range(a.start - spare, a.stop + spare) for a in camera.visible(grid.width, grid.height)
-    )
+    plane = grown(camera.visible(grid.width, grid.height), 4 << camera.zoom)
     shown = (*plane, grid.z, grid.w, *viewport.depth.fixed(4))
     if volume(part := overlap((*four_axes(box), *box[4:]), shown)):
         x, y, z, w = part[:4]

@@ -11,7 +11,7 @@ from ..._base.errors import BadValueError, ResourceError
 from ..._document import Document
 from ..._rules import transition_of
 from ..._search.predecessors import predecessors
-from ..._space import PLAIN_SEAM, overlap
+from ..._space import PLAIN_SEAM, grown, overlap
 
 _MARGIN = 2
 _SECONDS_TO_TIDY = 1.0
@@ -76,6 +76,5 @@ def _has_room(universe: Universe) -> bool:
     transition, bounds = transition_of(universe.rule), universe.pattern.bounds
     if bounds is None or transition.has_b0:
         return False
-    reach = _MARGIN + transition.neighbourhood.range
-    around = tuple(range(axis.start - reach, axis.stop + reach) for axis in bounds)
+    around = grown(bounds, _MARGIN + transition.neighbourhood.range)
     return overlap(around, inside(universe).settings.space.frame(around)) == around

@@ -1,17 +1,22 @@
 """What a tab's window shows: the view, the camera and the layers, and which cell is where."""
 
 from copy import copy
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..._cells import Cells
 from ..._document import Document
 from ..._drawing.cubes import MOST_CUBES_A_SIDE
 from ..._drawing.hexagons import is_hexagonal
-from ..._drawing.sampling import four_axes, layers_around
+from ..._drawing.sampling import four_axes, home_layer, layers_around
 from ..._space import Box, Cell, Space, axis_name, corner, hull, lengths
 from ..camera import Camera, HexagonalCamera
 from ..playback import PastRow
-from .depth import Depth
 from .grid import TileLayout, one_layer, rows_of_layers, table_of_layers
 
+_MOST_NOTCHES = 1001
+_MOST_COORDINATES_SEARCHED = 2 * 10**7
 # How many axes each view shows.
 VIEWS = {"plane": 2, "cubes": 3, "layers": 4}
 # In pixels. A click on anything smaller would hit a cell by luck.
@@ -20,6 +25,67 @@ _FEWEST_CELLS_A_WINDOW = 22
 _FEWEST_CELLS_A_TILE = 7
 _MOST_CELLS_A_SIDE = 256
 _FEWEST_ROWS_FOLLOWED = 24
+
+
+@dataclass(frozen=True)
+class Depth:
+    """Which layer is chosen along each axis from z on, and which layers a slider offers.
+
+    Each tuple has an entry for every axis. Those for x and y are unused.
+    """
+
+    space: Space
+    chosen: Cell
+    # They only grow until the next pattern, so that a slider holds still under the pointer.
+    offered: Box
+
+    @classmethod
+    def of(cls, cells: Cells, space: Space, extent: Box) -> "Depth":
+        chosen = tuple(map(home_layer, cells.bounds or extent[: space.dimensions]))
+        depth = cls(space, chosen, tuple(range(at, at + 1) for at in chosen))
+        return depth.offering(extent)
+
+    @property
+    def z_and_w(self) -> tuple[int, int]:
+        z, w, *_ = *self.chosen[2:4], 0, 0
+        return z, w
+
+    def fixed(self, first: int) -> Box:
+        """The chosen layer of each axis from this one on."""
+        return tuple(range(at, at + 1) for at in self.chosen[first:])
+
+    def offering(self, extent: Box) -> "Depth":
+        """Also these layers, and the next on each side, where cells may be born."""
+        wider = tuple(
+            range(side) if side else range(axis.start - 1, axis.stop + 1)
+            for axis, side in zip(extent, self.space.sides, strict=False)
+        )
+        return self._with(self.chosen, wider)
+
+    def at(self, axis: int, layer: int) -> "Depth":
+        """With another layer chosen: any that the space has."""
+        if side := self.space.sides[axis]:
+            layer = min(max(layer, 0), side - 1)
+        return self._with((*self.chosen[:axis], layer, *self.chosen[axis + 1 :]))
+
+    def occupied(self, cells: Cells, first: int) -> "Depth":
+        """The nearest layer that has a cell, by moves along the axes from `first` on."""
+        is_searched = 0 < cells.population * cells.dimensions <= _MOST_COORDINATES_SEARCHED
+        if first >= cells.dimensions or not is_searched:
+            return self
+        places, here = cells.coordinates()[:, first:], np.array(self.chosen[first:])
+        nearest = places[abs(places - here).astype(np.float64).sum(axis=1).argmin()].tolist()
+        return self._with((*self.chosen[:first], *nearest))
+
+    def _with(self, chosen: Cell, also_offered: Box = ()) -> "Depth":
+        wanted = hull(self.offered, also_offered or tuple(range(at, at + 1) for at in chosen))
+        offered = tuple(
+            old
+            if at in old and len(old) == _MOST_NOTCHES
+            else layers_around(at, new, _MOST_NOTCHES)
+            for at, old, new in zip(chosen, self.offered, wanted, strict=True)
+        )
+        return replace(self, chosen=chosen, offered=offered)
 
 
 class Viewport:
