@@ -2,49 +2,22 @@
 
 import logging
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
 
 import click
 
-from .._base.arguments import parse_count
 from .._formats.plain.apgcode import common_name
-from .source import Command, count_value
+from .source import AddOptions, count_option, together
 
 _LONGEST_SHOWN = 200  # characters of a code
 
 
-def count_of(what: str) -> Callable[[click.Context, click.Parameter, str | None], int | None]:
-    """A click callback for a number of soups or cells: `1000`, `1e6` or `2^20`."""
-    return lambda context, option, text: None if text is None else parse_count(text, what)
-
-
-def budget_options(limit: int, limit_help: str, cells_help: str) -> Callable[[Command], Command]:
-    generations = click.option(
-        "--limit",
-        default=str(limit),
-        show_default=True,
-        metavar="N",
-        callback=count_value,
-        help=limit_help,
-    )
-    cells = click.option(
-        "--max-population", metavar="N", callback=count_of("cells"), help=cells_help
-    )
-    return lambda command: generations(cells(command))
-
-
-def worker_options(command: Command) -> Command:
-    """Add `--threads` and `--scheduler`."""
-    threads = click.option("--threads", type=int, metavar="N", help="[default: every core]")
-    scheduler = click.option(
-        "--scheduler",
-        metavar="ADDRESS",
-        callback=_silence_dask,
-        help="Run on this Dask scheduler's workers.",
-    )
-    return threads(scheduler(command))
+def budget_options(limit: int, limit_help: str, cells_help: str) -> AddOptions:
+    generations = count_option("--limit", default=limit, help=limit_help)
+    cells = count_option("--max-population", of="cells", help=cells_help)
+    return together(generations, cells)
 
 
 def _silence_dask(
@@ -58,6 +31,17 @@ def _silence_dask(
             if name.startswith(("distributed", "asyncio", "tornado")):
                 logging.getLogger(name).disabled = True
     return address
+
+
+worker_options = together(
+    click.option("--threads", type=int, metavar="N", help="[default: every core]"),
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        callback=_silence_dask,
+        help="Run on this Dask scheduler's workers.",
+    ),
+)
 
 
 def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None = None) -> str:

@@ -13,7 +13,7 @@ from .._base.files import check_writable, replacing
 from .._drawing.look import ANIMATIONS, STYLES, THEMES, Look, image_kind, parse_angle
 from .job import Output
 from .outputs import is_drawing
-from .source import count_value
+from .source import count_option, together
 
 
 class Drawing(NamedTuple):
@@ -30,12 +30,9 @@ class Drawing(NamedTuple):
     each: bool
 
 
-_OPTIONS = (
-    click.option(
-        "--every",
-        metavar="N",
-        callback=count_value,
-        help="Generations between frames, pictures, rows or points.  [default: 1]",
+_add_options = together(
+    count_option(
+        "--every", help="Generations between frames, pictures, rows or points.  [default: 1]"
     ),
     click.option("--fps", type=float, metavar="N", help="An animation's frames a second."),
     click.option("--scale", type=int, metavar="N", help="A picture's pixels to a cell."),
@@ -58,9 +55,7 @@ def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
         drawing = Drawing(**own, each=options["each"])
         command(*arguments, drawing=drawing, **options)
 
-    for option in reversed(_OPTIONS):
-        option(gathered)
-    return gathered
+    return _add_options(gathered)
 
 
 def printed_every(drawing: Drawing, output: str | None) -> int | None:

@@ -14,23 +14,22 @@ from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_writable, replacing
 from .._document import Document
 from .._search.solutions import Solutions
-from .analysis import count_of, worker_options
+from .analysis import worker_options
 from .group import NEGATIVE_ANSWER
 from .outputs import check_distinct, is_drawing
 from .progress import ProgressBar
-from .source import Command
+from .source import count_option, together
 
 _DRAWING = "drawing"
 _PARTS = 10_000  # of the progress bar
 _FORMATS_OF_MANY = ("rle", "printout", "json")  # whose patterns may follow each other in a file
 
-_OPTIONS = (
+# What `answer` takes.
+solution_options = together(
     click.option("--all", "wants_all", is_flag=True, help="Print every solution, as it is found."),
     click.option("--count", "wants_count", is_flag=True, help="Print only how many there are."),
     click.option("--smallest", "wants_smallest", is_flag=True, help="One with the fewest cells."),
-    click.option(
-        "--max-population", metavar="N", callback=count_of("cells"), help="At most so many cells."
-    ),
+    count_option("--max-population", of="cells", help="At most so many cells."),
     click.option("--json", "as_json", is_flag=True, help="Print a line of JSON a solution."),
     click.option("-o", "--output", metavar="FILE", help="Save or draw, as the suffix says."),
     click.option(
@@ -39,13 +38,6 @@ _OPTIONS = (
     click.option("--checkpoint", metavar="FILE", help="Save the search here, and resume from it."),
     worker_options,
 )
-
-
-def solution_options(command: Command) -> Command:
-    """Add the options that `answer` takes."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def answer(ask: Callable[..., Solutions], no_solution: str, **options: Any) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -18,11 +18,11 @@ from .._engines.catalogue import ENGINE_NAMES
 from .._space import EDGES
 from .._text import decoding
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+AddOptions = Callable[[Callable[..., Any]], Callable[..., Any]]  # a decorator that adds some
 _STDIN = "standard input"
 
 
-def size_value(
+def _size(
     context: click.Context, option: click.Parameter, text: str | None
 ) -> list[int | None] | None:
     if text is None:
@@ -35,28 +35,56 @@ def size_value(
     return [None if side == "inf" else int(side) for side in sides]
 
 
-def count_value(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
-    """A click callback for generation counts: `1000`, `1e6` or `2^20`."""
-    return None if text is None else parse_count(text)
+def size_option(
+    help: str | None = None, metavar: str = "WxH[xD...]", **settings: Any
+) -> AddOptions:
+    return click.option("--size", metavar=metavar, callback=_size, help=help, **settings)
 
 
-_SPACE_OPTIONS = (
+def count_option(
+    *flags: str, of: str = "generations", default: int | None = None, help: str | None = None
+) -> AddOptions:
+    """For a number such as `1000`, `1e6` or `2^20`."""
+    return click.option(
+        *flags,
+        default=None if default is None else str(default),
+        show_default=bool(default),
+        metavar="N",
+        callback=lambda context, option, text: None if text is None else parse_count(text, of),
+        help=help,
+    )
+
+
+def generations_option(default: int | None, help: str | None = None) -> AddOptions:
+    return count_option("-n", "--generations", "--cycles", default=default, help=help)
+
+
+def together(*options: AddOptions) -> AddOptions:
+    """Several options as one decorator."""
+
+    def add(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+# What the pattern is and where it lives.
+space_options = together(
     click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
     click.option(
         "--rule",
         metavar="RULE",
         help="Such as B36/S23, a name or a rule file.  [default: the file's, or Life]",
     ),
-    click.option(
-        "--size",
-        metavar="WxH[xD...]",
-        callback=size_value,
-        help="Run on a board. inf is an endless axis.",
-    ),
+    size_option("Run on a board. inf is an endless axis."),
     click.option("--edges", type=click.Choice(EDGES, False), help="What lies past the board."),
     click.option("--from", "from_format", metavar="FORMAT", help="[default: found by content]"),
 )
-_ENGINE_OPTIONS = (
+# What `open_source` takes. A command passes them on as `**options`.
+source_options = together(
+    space_options,
     click.option(
         "--engine",
         type=click.Choice(ENGINE_NAMES, False),
@@ -66,20 +94,6 @@ _ENGINE_OPTIONS = (
     click.option("--threads", type=int, metavar="N", help="[default: every core]"),
     click.option("--max-memory", metavar="500MB", help="[default: half of what is available]"),
 )
-
-
-def source_options(command: Command) -> Command:
-    """Add the options that `open_source` takes. A command passes them on as `**options`."""
-    for option in reversed(_ENGINE_OPTIONS):
-        command = option(command)
-    return space_options(command)
-
-
-def space_options(command: Command) -> Command:
-    """Only those that say what the pattern is and where it lives, for a command with no engine."""
-    for option in reversed(_SPACE_OPTIONS):
-        command = option(command)
-    return command
 
 
 def open_source(source: str, from_format: str | None = None, **options: Any) -> Universe:

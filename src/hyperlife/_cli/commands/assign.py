@@ -13,7 +13,11 @@ from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
 from ..._text.sheets import text_of
-from ..source import count_value, read_bytes, size_value
+from ..source import (
+    generations_option,
+    read_bytes,
+    size_option,
+)
 
 
 @click.command("assign")
@@ -21,24 +25,13 @@ from ..source import count_value, read_bytes, size_value
 @click.option("-o", "--output", "folder", required=True, metavar="FOLDER", type=Path)
 @click.option("--seed", required=True, metavar="TEXT", help="Any text. Keep it from the class.")
 @click.option("-d", "--dimensions", default=3, show_default=True, metavar="D")
-@click.option(
-    "-n",
-    "--generations",
-    "--cycles",
-    default="6",
-    show_default=True,
-    metavar="N",
-    callback=count_value,
-)
+@generations_option(6)
 @click.option("--rule", default="B3/S23", show_default=True, metavar="RULE")
 @click.option(
     "--edges", type=click.Choice(EDGES, False), default="infinite", help="What lies past the input."
 )
-@click.option(
-    "--size",
-    metavar="WxH",
-    callback=size_value,
-    help="Of every input.  [default: 8x8, or larger where that keeps answers apart]",
+@size_option(
+    "Of every input.  [default: 8x8, or larger where that keeps answers apart]", metavar="WxH"
 )
 @click.option(
     "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."

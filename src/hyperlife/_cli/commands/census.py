@@ -21,22 +21,15 @@ from ..._base.text import quoted
 from ..._formats.rule_files import find_rule
 from ..._space import spell_size
 from ..._text import decoding
-from ..analysis import budget_options, count_of, counted, object_table, worker_options
+from ..analysis import budget_options, counted, object_table, worker_options
 from ..progress import ProgressBar
-from ..source import read_bytes, size_value
+from ..source import count_option, read_bytes, size_option
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 
 
 @click.command("census")
-@click.option(
-    "--soups",
-    default="10000",
-    show_default=True,
-    metavar="N",
-    callback=count_of("soups"),
-    help="Such as 20000 or 1e6.",
-)
+@count_option("--soups", of="soups", default=10000, help="Such as 20000 or 1e6.")
 @click.option(
     "--seed",
     default="0",
@@ -47,12 +40,7 @@ _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 )
 @click.option("-d", "--dimensions", type=int, metavar="D", help="[default: 2, or the size's]")
 @click.option("--rule", metavar="RULE", help="[default: B3/S23, or that of the file's patterns]")
-@click.option(
-    "--size",
-    metavar="WxH[xD...]",
-    callback=size_value,
-    help="Of a soup.  [default: 16x16, 8x8x8, 4x4x4x4]",
-)
+@size_option("Of a soup.  [default: 16x16, 8x8x8, 4x4x4x4]")
 @click.option("--density", default=0.5, show_default=True, metavar="P", help="From 0 to 1.")
 @click.option(
     "--symmetry",

@@ -10,19 +10,20 @@ from ..._base.errors import BadValueError
 from ..._teaching.check import Checker, Verdict
 from ..._text import decoding
 from ..group import BAD_INPUT, NEGATIVE_ANSWER
-from ..source import count_value, read_bytes, read_source, source_options, universe_of
+from ..source import (
+    generations_option,
+    read_bytes,
+    read_source,
+    source_options,
+    universe_of,
+)
 
 
 @click.command("check")
 @click.argument("source")
 @click.argument("printout")
-@click.option(
-    "-n",
-    "--generations",
-    "--cycles",
-    metavar="N",
-    callback=count_value,
-    help="The cycle that PRINTOUT must reach. Needed for one picture or total with no heading.",
+@generations_option(
+    None, "The cycle that PRINTOUT must reach. Needed for one picture or total with no heading."
 )
 @click.option(
     "--strict/--no-strict",

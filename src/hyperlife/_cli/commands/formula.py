@@ -11,20 +11,12 @@ from ..._base.text import digits
 from ..._formats.rule_files import find_rule
 from ..._space import MAX_DIMENSIONS
 from ..progress import ProgressBar
-from ..source import count_value, read_source
+from ..source import generations_option, read_source
 
 
 @click.command("formula")
 @click.argument("source")
-@click.option(
-    "-n",
-    "--generations",
-    "--cycles",
-    default="1",
-    metavar="N",
-    callback=count_value,
-    help="[default: 1]",
-)
+@generations_option(1)
 @click.option(
     "-d",
     "--dimensions",

@@ -9,20 +9,12 @@ from ..._api.universe import inside
 from ..._base.files import check_spares_inputs
 from ..._search.predecessors import predecessors
 from ..solutions import answer, solution_options
-from ..source import count_value, open_source, space_options
+from ..source import count_option, open_source, space_options
 
 
 @click.command("reverse")
 @click.argument("source")
-@click.option(
-    "-n",
-    "--generations",
-    default="1",
-    show_default=True,
-    metavar="N",
-    callback=count_value,
-    help="How far back to go.",
-)
+@count_option("-n", "--generations", default=1, help="How far back to go.")
 @click.option(
     "--margin",
     type=int,

@@ -15,7 +15,12 @@ from ..._rules import UnknownRuleError
 from ..drawing import Drawing, drawing_options, drawn_outputs, printed_every
 from ..job import Output, RunJob
 from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
-from ..source import count_value, read_source, source_options, universe_of
+from ..source import (
+    generations_option,
+    read_source,
+    source_options,
+    universe_of,
+)
 
 if TYPE_CHECKING:
     from ..._api.checkpoint import Checkpoint
@@ -23,15 +28,7 @@ if TYPE_CHECKING:
 
 @click.command("run")
 @click.argument("source")
-@click.option(
-    "-n",
-    "--generations",
-    "--cycles",
-    default="1",
-    metavar="N",
-    callback=count_value,
-    help="Such as 1000, 1e6 or 2^20.  [default: 1]",
-)
+@generations_option(1, "Such as 1000, 1e6 or 2^20.")
 @source_options
 @click.option("--each", is_flag=True, help="Show every cycle, with its time.")
 @click.option("--count", is_flag=True, help="Print only the totals.")

@@ -13,7 +13,7 @@ from ..._base.text import quoted
 from ..._formats.rule_files import find_rule
 from ..._search.periodic import search
 from ..solutions import answer, solution_options
-from ..source import read_source, size_value
+from ..source import read_source, size_option
 
 
 def _shift(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -26,13 +26,7 @@ def _shift(context: click.Context, option: click.Parameter, text: str | None) ->
 
 
 @click.command("search")
-@click.option(
-    "--size",
-    required=True,
-    metavar="WxH[xD...]",
-    callback=size_value,
-    help="The box that every phase lies in.",
-)
+@size_option("The box that every phase lies in.", required=True)
 @click.option("--period", default=1, show_default=True, metavar="P", help="1 is a still life.")
 @click.option(
     "--shift", metavar="X,Y[,Z...]", callback=_shift, help="How far it moves in a period."

@@ -9,17 +9,11 @@ from ..._cells import from_states
 from ..._document import Document
 from ..._formats import write_stream
 from ..._teaching.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
-from ..source import size_value
+from ..source import size_option
 
 
 @click.command("soup")
-@click.option(
-    "--size",
-    metavar="WxH[xD...]",
-    callback=size_value,
-    default=f"{DEFAULT_SIDE}x{DEFAULT_SIDE}",
-    show_default=True,
-)
+@size_option(default=f"{DEFAULT_SIDE}x{DEFAULT_SIDE}", show_default=True)
 @click.option("--seed", metavar="TEXT", help="Any text.  [default: a new soup every time]")
 @click.option(
     "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."

@@ -18,9 +18,14 @@ from ..._formats.rule_files import find_rule
 from ..._rules import Rule
 from ..._space import EDGES
 from ..._text.lines import line_error
-from ..analysis import count_of, worker_options
+from ..analysis import worker_options
 from ..progress import ProgressBar
-from ..source import count_value, read_bytes, size_value
+from ..source import (
+    count_option,
+    generations_option,
+    read_bytes,
+    size_option,
+)
 
 _MOST_SHOWN = 100  # rows, when a file gets them too
 
@@ -34,41 +39,16 @@ _MOST_SHOWN = 100  # rows, when a file gets them too
     metavar="FILE",
     help="Rules, one a line or in a column headed 'rule'. - is standard input.",
 )
-@click.option(
-    "--random",
-    default="0",
-    metavar="N",
-    callback=count_of("rules"),
-    help="Add so many random two-state rules without B0.",
+@count_option(
+    "--random", of="rules", default=0, help="Add so many random two-state rules without B0."
 )
 @click.option("--all", "every", is_flag=True, help="Add all of those: 131,072 in 2-D.")
 @click.option("-d", "--dimensions", type=int, metavar="D", help="[default: 2, or the size's]")
-@click.option(
-    "--size",
-    metavar="WxH[xD...]",
-    callback=size_value,
-    help="Of the board.  [default: 64x64, 32x32x32]",
-)
+@size_option("Of the board.  [default: 64x64, 32x32x32]")
 @click.option("--edges", type=click.Choice(EDGES[1:], False), help="[default: wrap]")
 @click.option("--density", default=0.5, show_default=True, metavar="P", help="From 0 to 1.")
-@click.option(
-    "--soups",
-    default="4",
-    show_default=True,
-    metavar="N",
-    callback=count_of("soups"),
-    help="For each rule.",
-)
-@click.option(
-    "-n",
-    "--generations",
-    "--cycles",
-    default="200",
-    show_default=True,
-    metavar="N",
-    callback=count_value,
-    help="Also the longest period that is found.",
-)
+@count_option("--soups", of="soups", default=4, help="For each rule.")
+@generations_option(200, "Also the longest period that is found.")
 @click.option(
     "--seed", default=0, show_default=True, metavar="S", help="Decides soups and random rules."
 )
