@@ -1,5 +1,6 @@
 """Numbers as text, and users' text made harmless."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -33,3 +34,10 @@ def printable(text: str) -> str:
 def quoted(text: str) -> str:
     """A user's text for a message: quoted, harmless and cut short."""
     return f"'{printable(text if len(text) <= 60 else text[:57] + '...')}'"
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
+    """A table, with `<` or `>` for each column but the last, which may be of any length."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    specs = [f"{side}{width}" for side, width in zip(sides, widths, strict=False)]
+    return "\n".join("  ".join(map(format, row, [*specs, ""])).rstrip() for row in rows)

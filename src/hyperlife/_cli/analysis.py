@@ -8,6 +8,7 @@ from importlib import import_module
 
 import click
 
+from .._base.text import aligned
 from .._formats.plain.apgcode import common_name
 from .source import AddOptions, count_option, together
 
@@ -53,12 +54,9 @@ def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None =
         rows.append(
             [f"{count:,}", f"{count / total:.2%}", sample, common_name(code) or "", shown(code)]
         )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for *numbers, name, code in rows:
-        cells = [text.rjust(width) for text, width in zip(numbers, widths, strict=False)]
-        lines.append("  ".join([*(cells if samples else cells[:1]), name.ljust(widths[3]), code]))
-    return "\n".join(lines)
+    if samples:
+        return aligned(rows, ">>><")
+    return aligned([(count, name, code) for count, _, _, name, code in rows], "><")
 
 
 def shown(code: str) -> str:

@@ -2,7 +2,6 @@
 
 import sys
 from time import perf_counter
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from .._base.text import brief
@@ -26,12 +25,7 @@ class ProgressBar:
     def __enter__(self) -> "ProgressBar":
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self.hide()
 
     def update(self, done: int) -> None:

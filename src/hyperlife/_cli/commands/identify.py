@@ -8,6 +8,7 @@ import click
 
 from ..._analysis.identify import DEFAULT_LIMIT, identify
 from ..._analysis.identify.identity import Identity, Part
+from ..._base.text import aligned
 from ..._formats.plain.apgcode import common_name
 from ..._space import spell_size
 from ..analysis import budget_options, counted, object_table, shown
@@ -129,5 +130,4 @@ def _part_table(parts: Iterable[Part]) -> str:
         (_tuple(p.position), str(p.phase), p.direction or "", p.name or "", shown(p.code))
         for p in parts
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return aligned(rows, "<<<<")

@@ -2,6 +2,7 @@
 
 import click
 
+from ..._base.text import aligned
 from ..._formats.builtins import BUILT_INS
 
 
@@ -11,6 +12,5 @@ def command() -> None:
 
     Give a name in place of a file: hyperlife run gosper-gun -n 30
     """
-    width = max(len(each.name) for each in BUILT_INS)
-    for each in BUILT_INS:
-        click.echo(f"{each.name:{width}}  {each.description} ({each.credit})")
+    rows = [(each.name, f"{each.description} ({each.credit})") for each in BUILT_INS]
+    click.echo(aligned(rows, "<"))

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..._base.text import printable
+from ..._base.text import aligned, printable
 from ..._formats.holding import is_table
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
@@ -34,9 +34,7 @@ def command(rule: str | None, as_json: bool) -> None:
             click.echo(json.dumps(_facts(find_rule(text))))
     elif rule is None:
         rows = [(named.name, str(Rule(named.name)), named.description) for named in all_named()]
-        first, second, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-        for name, text, description in rows:
-            click.echo(f"{name:{first}}  {text:{second}}  {description}".rstrip())
+        click.echo(aligned(rows, "<<"))
     else:
         facts = _facts(find_rule(rule))
         meaning = facts.pop("meaning")

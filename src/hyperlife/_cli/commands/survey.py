@@ -13,7 +13,7 @@ from ..._analysis.survey.trial import FATES
 from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError
 from ..._base.files import check_spares_inputs
-from ..._base.text import printable
+from ..._base.text import aligned, printable
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
 from ..._space import EDGES
@@ -140,12 +140,6 @@ def _as_table(found: Survey, has_rows: bool) -> str:
         soups = getattr(row, row.fate.replace(" ", "_"))
         period = f"{row.period:,}" if row.period else ""
         shares = f"{row.density:.2%}", f"{row.activity:.2%}"
-        rows.append(
-            (row.fate, f"{soups}/{found._trial.soups}", period, *shares, with_name(row.rule))
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines.append("")
-    for fate, *numbers, rule in rows:
-        cells = (text.rjust(width) for text, width in zip(numbers, widths[1:], strict=False))
-        lines.append("  ".join([fate.ljust(widths[0]), *cells, printable(rule)]))
-    return "\n".join(lines)
+        rule = printable(with_name(row.rule))
+        rows.append((row.fate, f"{soups}/{found._trial.soups}", period, *shares, rule))
+    return "\n".join([*lines, "", aligned(rows, "<>>>>")])
