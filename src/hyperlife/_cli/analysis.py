@@ -10,7 +10,7 @@ import click
 
 from .._base.text import aligned
 from .._formats.plain.apgcode import common_name
-from .source import AddOptions, count_option, together
+from .source import AddOptions, count_option, option_group
 
 _LONGEST_SHOWN = 200  # characters of a code
 
@@ -18,7 +18,7 @@ _LONGEST_SHOWN = 200  # characters of a code
 def budget_options(limit: int, limit_help: str, cells_help: str) -> AddOptions:
     generations = count_option("--limit", default=limit, help=limit_help)
     cells = count_option("--max-population", of="cells", help=cells_help)
-    return together(generations, cells)
+    return option_group(generations, cells)
 
 
 def _silence_dask(
@@ -34,7 +34,7 @@ def _silence_dask(
     return address
 
 
-worker_options = together(
+worker_options = option_group(
     click.option("--threads", type=int, metavar="N", help="[default: every core]"),
     click.option(
         "--scheduler",

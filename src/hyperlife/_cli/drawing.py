@@ -13,7 +13,7 @@ from .._base.files import check_writable, replacing
 from .._drawing.look import ANIMATIONS, STYLES, THEMES, Look, image_kind, parse_angle
 from .job import Output
 from .outputs import is_drawing
-from .source import count_option, together
+from .source import count_option, option_group
 
 
 class Drawing(NamedTuple):
@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
     each: bool
 
 
-_add_options = together(
+_add_options = option_group(
     count_option(
         "--every", help="Generations between frames, pictures, rows or points.  [default: 1]"
     ),

@@ -18,14 +18,14 @@ from .analysis import worker_options
 from .group import NEGATIVE_ANSWER
 from .outputs import check_distinct, is_drawing
 from .progress import ProgressBar
-from .source import count_option, together
+from .source import count_option, option_group
 
 _DRAWING = "drawing"
 _PARTS = 10_000  # of the progress bar
 _FORMATS_OF_MANY = ("rle", "printout", "json")  # whose patterns may follow each other in a file
 
 # What `answer` takes.
-solution_options = together(
+solution_options = option_group(
     click.option("--all", "wants_all", is_flag=True, help="Print every solution, as it is found."),
     click.option("--count", "wants_count", is_flag=True, help="Print only how many there are."),
     click.option("--smallest", "wants_smallest", is_flag=True, help="One with the fewest cells."),

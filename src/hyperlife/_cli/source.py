@@ -59,7 +59,7 @@ def generations_option(default: int | None, help: str | None = None) -> AddOptio
     return count_option("-n", "--generations", "--cycles", default=default, help=help)
 
 
-def together(*options: AddOptions) -> AddOptions:
+def option_group(*options: AddOptions) -> AddOptions:
     """Several options as one decorator."""
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -71,7 +71,7 @@ def together(*options: AddOptions) -> AddOptions:
 
 
 # What the pattern is and where it lives.
-space_options = together(
+space_options = option_group(
     click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
     click.option(
         "--rule",
@@ -83,7 +83,7 @@ space_options = together(
     click.option("--from", "from_format", metavar="FORMAT", help="[default: found by content]"),
 )
 # What `open_source` takes. A command passes them on as `**options`.
-source_options = together(
+source_options = option_group(
     space_options,
     click.option(
         "--engine",

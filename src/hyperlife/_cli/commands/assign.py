@@ -13,11 +13,7 @@ from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
 from ..._text.sheets import text_of
-from ..source import (
-    generations_option,
-    read_bytes,
-    size_option,
-)
+from ..source import generations_option, read_bytes, size_option
 
 
 @click.command("assign")

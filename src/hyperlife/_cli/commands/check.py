@@ -10,13 +10,7 @@ from ..._base.errors import BadValueError
 from ..._teaching.check import Checker, Verdict
 from ..._text import decoding
 from ..group import BAD_INPUT, NEGATIVE_ANSWER
-from ..source import (
-    generations_option,
-    read_bytes,
-    read_source,
-    source_options,
-    universe_of,
-)
+from ..source import generations_option, read_bytes, read_source, source_options, universe_of
 
 
 @click.command("check")

@@ -20,12 +20,7 @@ from ..._space import EDGES
 from ..._text.lines import line_error
 from ..analysis import worker_options
 from ..progress import ProgressBar
-from ..source import (
-    count_option,
-    generations_option,
-    read_bytes,
-    size_option,
-)
+from ..source import count_option, generations_option, read_bytes, size_option
 
 _MOST_SHOWN = 100  # rows, when a file gets them too
 
