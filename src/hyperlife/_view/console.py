@@ -10,7 +10,6 @@ from types import FrameType
 
 from .._base.errors import HyperlifeError
 from .._base.signals import Stopped
-from . import windows
 
 # The spare screen, with no cursor and no wrapping at the right edge.
 _ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"
@@ -61,7 +60,7 @@ class Console:
     def keys(self, seconds: float) -> list[str]:
         """The keys pressed so far, after waiting at most this long for one."""
         if sys.platform == "win32":
-            return windows.keys(seconds)
+            return _key_events(seconds)
         from select import select
 
         if not select([self._keyboard], [], [], seconds)[0]:
@@ -78,7 +77,7 @@ class Console:
             self._undo.callback(termios.tcsetattr, self._keyboard, termios.TCSAFLUSH, modes)
             tty.setcbreak(self._keyboard, termios.TCSANOW)
         else:
-            self._undo.enter_context(windows.escapes_understood())
+            self._undo.enter_context(_escapes_understood())
         self._undo.callback(write, _LEAVE)
         write(_ENTER)
         self.is_stale = True
@@ -97,3 +96,59 @@ class Console:
 
 def _leave(number: int, frame: FrameType | None) -> None:
     raise Stopped(number)
+
+
+# Windows has to be asked for escape sequences, and sends keys as events.
+if sys.platform == "win32":
+    import ctypes
+    import msvcrt
+    from ctypes import wintypes
+
+    _PROCESSED_OUTPUT, _VIRTUAL_TERMINAL_PROCESSING = 1, 4
+    _KEY_EVENT = 1
+    _ARROWS = {0x25: "left", 0x26: "up", 0x27: "right", 0x28: "down"}
+    _kernel = ctypes.WinDLL("kernel32")
+
+    class _Event(ctypes.Structure):
+        """An INPUT_RECORD, read as a key's. `msvcrt.getwch` cannot tell an arrow from an à."""
+
+        _fields_ = (
+            ("kind", wintypes.WORD),
+            ("is_down", wintypes.BOOL),
+            ("repeats", wintypes.WORD),
+            ("key", wintypes.WORD),
+            ("scan_code", wintypes.WORD),
+            ("character", wintypes.WCHAR),
+            ("modifiers", wintypes.DWORD),
+        )
+
+    @contextmanager
+    def _escapes_understood() -> Iterator[None]:
+        screen, mode = _handle(sys.stdout.fileno()), wintypes.DWORD()
+        wanted = _PROCESSED_OUTPUT | _VIRTUAL_TERMINAL_PROCESSING
+        if not (
+            _kernel.GetConsoleMode(screen, ctypes.byref(mode))
+            and _kernel.SetConsoleMode(screen, mode.value | wanted)
+        ):
+            raise HyperlifeError("watch needs a newer console, such as Windows Terminal.")
+        try:
+            yield
+        finally:
+            _kernel.SetConsoleMode(screen, mode.value)
+
+    def _key_events(seconds: float) -> list[str]:
+        """The keys pressed so far, after waiting at most this long for one."""
+        events, count = (_Event * 64)(), wintypes.DWORD()
+        # Standard input may be the pipe that the pattern came down.
+        with open("CONIN$", "r+b", buffering=0) as console:
+            keyboard = _handle(console.fileno())
+            if _kernel.WaitForSingleObject(keyboard, int(1000 * seconds)) == 0:
+                _kernel.ReadConsoleInputW(keyboard, events, len(events), ctypes.byref(count))
+        return [
+            _ARROWS.get(event.key, event.character)
+            for event in events[: count.value]
+            if event.kind == _KEY_EVENT and event.is_down
+        ]
+
+    def _handle(descriptor: int) -> wintypes.HANDLE:
+        return wintypes.HANDLE(msvcrt.get_osfhandle(descriptor))
