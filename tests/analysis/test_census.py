@@ -215,7 +215,7 @@ def test_what_the_kernel_cannot_hold_or_prove_is_still_counted(options):
 
 CHECKED = """
 from hyperlife import census, identify
-from hyperlife._analysis.identify import quick
+from hyperlife._analysis import identify as identifying
 from hyperlife._compiler.demand import Demand
 for options in (
     {"soups": 300},
@@ -229,7 +229,7 @@ for options in (
 ):
     print(census(threads=1, **options))
 Demand.price = lambda *_: 0.0
-print(identify("r-pentomino").parts, len(quick._this_thread.settlers))
+print(identify("r-pentomino").parts, len(identifying._this_thread.settlers))
 """
 
 

@@ -13,7 +13,7 @@ from families import FAMILIES, SURFACES, surface
 from support import assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify, load
-from hyperlife._analysis.identify import quick
+from hyperlife._analysis import identify as identifying
 from hyperlife._analysis.identify.identity import Identity
 from hyperlife._analysis.proofs.settling import Run, without_trails
 from hyperlife._cli.group import dispatch
@@ -241,7 +241,7 @@ def described(found):
 def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
     census(1)  # it is ready, as after many patterns
     monkeypatch.setattr(Demand, "price", lambda *_: 0.0)
-    monkeypatch.setattr(quick, "_this_thread", type(quick._this_thread)())
+    monkeypatch.setattr(identifying, "_this_thread", type(identifying._this_thread)())
     monkeypatch.setattr(
         Run, "settle", slow_runs := create_autospec(Run.settle, side_effect=Run.settle)
     )
@@ -249,7 +249,7 @@ def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
         universe = Universe(Pattern.random(size, seed=seed).shift(-seed, 10**9), rule=rule)
         universe.step(seed % 3)
         with monkeypatch.context() as patch:
-            patch.setattr(quick, "_MOST_CELLS", 0)
+            patch.setattr(identifying, "_MOST_CELLS", 0)
             slowly = identify(universe, limit=2000, max_population=8000)
         assert described(identify(universe, limit=2000, max_population=8000)) == described(slowly)
     assert slow_runs.call_count < 1.5 * count
@@ -260,7 +260,7 @@ def test_the_kernel_proves_nothing_past_the_limit(monkeypatch):
     monkeypatch.setattr(Demand, "price", lambda *_: 0.0)
     grazing = GLIDER | BLOCK.shift(307, 300)
     answers = [identify(grazing, limit=limit).kind for limit in (100, 5000)]
-    monkeypatch.setattr(quick, "_MOST_CELLS", 0)
+    monkeypatch.setattr(identifying, "_MOST_CELLS", 0)
     assert answers == [identify(grazing, limit=limit).kind for limit in (100, 5000)]
 
 

@@ -15,9 +15,8 @@ from ..._cells import Cells
 from ..._compiler import KernelError
 from ..proofs.clusters import Ash, frame_of
 from ..proofs.settling import Run
-from ..settler.allocation import Budget
 from ..settler.inputs import KeyFields
-from ..settler.settler import KeyList, Settler, fits_kernel, kernels_for
+from ..settler.settler import Budget, KeyList, Settler, fits_kernel, kernels_for
 from ..settler.tally import EXPLODED, UNSETTLED, Tally
 from ..symmetry import NONE, most_copies
 from .soups import Soups

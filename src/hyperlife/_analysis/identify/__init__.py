@@ -1,17 +1,26 @@
-"""Says what a pattern becomes."""
+"""Says what a pattern becomes.
+
+Small patterns go to the census's kernel, once enough have been identified to repay it. The answers
+are the same either way.
+"""
 
 import math
+import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Unpack
+from functools import lru_cache
+from time import perf_counter
+from typing import TYPE_CHECKING, Unpack
 
 from numpy.typing import ArrayLike
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Options, Universe, inside
 from ..._base.arguments import Progress, generation_count, progress_function, whole_number
-from ..._base.errors import BadValueError
+from ..._base.errors import BadValueError, MemoryLimitError
+from ..._compiler.demand import Demand, demand_for
 from ..._rules import transition_of
 from ..._space import PLAIN_SEAM
 from ..proofs.automaton import Automaton
@@ -21,13 +30,22 @@ from ..proofs.growth import GrowthSource
 from ..proofs.objects import Piece, object_of
 from ..proofs.settling import Run, automaton_in, without_trails
 from .identity import Evidence, Identity, cells_at, with_evidence
-from .quick import settle_quickly, timed_as_slow
+
+if TYPE_CHECKING:
+    from ..settler.settler import Settler
 
 DEFAULT_LIMIT = 100_000
 _LEAST_MAX_POPULATION = 100_000
 # Several objects that repeat as a whole get one code only within these.
 _WIDEST_WHOLE = 10_000
 _MOST_CELLS_IN_WHOLE = 10**6
+
+# The kernel gives up past these, and does not start on a budget below them.
+_LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
+_LONGEST_WATCH = 60
+_MOST_KEPT = 4
+
+_this_thread = threading.local()
 
 
 def identify(
@@ -57,7 +75,7 @@ def identify(
     limit = generation_count(limit)
     max_population = whole_number(max_population, "The largest population", least=1)
     automaton = automaton_in(universe)
-    if quick := settle_quickly(universe, automaton, limit, max_population):
+    if quick := _settle_quickly(universe, automaton, limit, max_population):
         pieces, generation, population = quick
         return _settled(
             Evidence(universe.rule, 0, pieces), generation, population, start, automaton
@@ -66,7 +84,7 @@ def identify(
     if universe is source:
         universe = universe.copy()
     run = Run(universe, limit, max_population, progress_function(progress))
-    with timed_as_slow(automaton):
+    with _timed_as_slow(automaton):
         found = _in_space(run, start) if universe.size is None else _on_board(run, start)
     if found is None or found.generation > start + limit:
         if universe.generation > start + limit and not run.exploded:
@@ -175,3 +193,67 @@ def _whole_code(pieces: Sequence[Piece], period: int, automaton: Automaton) -> s
     if any(max(axis) - min(axis) >= _WIDEST_WHOLE for axis in zip(*frames[0], strict=True)):
         return None
     return object_of(frames, automaton).code
+
+
+def _settle_quickly(
+    universe: Universe, automaton: Automaton, limit: int, max_population: int
+) -> tuple[list[Piece], int, int] | None:
+    """The pieces, and when and with how many cells they settled, if the kernel can say."""
+    view = inside(universe)
+    if (
+        transition_of(universe.rule).has_b0
+        or universe.size
+        or universe.engine != "auto"
+        or view.settings.memory.given is not None
+    ):
+        return None
+    cells, start = view.stepper.cells(), universe.generation
+    if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
+        return None
+    # Taken out while in use, so that one that an error has left halfway is not used again.
+    settlers: dict[Automaton, Settler] = vars(_this_thread).setdefault("settlers", {})
+    settler = settlers.pop(automaton, None) or _new_settler(automaton)
+    if settler is None:
+        return None
+    rows = cells.coordinates()
+    states = cells.listed_states().astype(int) if automaton.transition.states > 2 else 1
+    found = None if rows.dtype == object else settler.settle(rows, states)
+    settlers[automaton] = settler
+    if len(settlers) > _MOST_KEPT:
+        del settlers[next(iter(settlers))]
+    if found is None:
+        return None
+    pieces, age, population = found
+    if (pieces[0].generation if pieces else age) + _LONGEST_WATCH > limit:
+        return None  # without the kernel, the proof might have come too late
+    if start:
+        pieces = [piece._replace(generation=start + piece.generation) for piece in pieces]
+    return pieces, start + age, population
+
+
+@contextmanager
+def _timed_as_slow(automaton: Automaton) -> Iterator[None]:
+    started = perf_counter()
+    yield
+    _demand(automaton).lose(perf_counter() - started)
+
+
+@lru_cache(64)
+def _demand(automaton: Automaton) -> Demand:
+    return demand_for("identify", automaton.transition.key, automaton.dimensions)
+
+
+def _new_settler(automaton: Automaton) -> "Settler | None":
+    if not _demand(automaton).may_pay():
+        return None
+    from ..settler.settler import MODULE, Budget, Settler, fits_kernel, stencil_for
+
+    if not fits_kernel(automaton):
+        return None
+    if not _demand(automaton).kernels(MODULE, stencil_for(automaton), wait=False):
+        return None
+    budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
+    try:
+        return Settler(automaton, budget)
+    except MemoryLimitError:
+        return None

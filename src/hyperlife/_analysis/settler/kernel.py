@@ -7,8 +7,8 @@ counted depends on the soups before, or on where the calls pause.
 from ..._compiler.dialect import Array, inline, kernel
 from ..._engines.tiles.records import STRIDE
 from .clusters import NO_REPEAT, find_repeats, next_meeting
-from .lifespan import is_long_lived
 from .lists import OVERFLOW, step_list
+from .pieces import count_pieces, find_pieces, is_long_lived
 from .records import (
     EXPLODED,
     GLIDER_CELLS,
@@ -24,7 +24,6 @@ from .records import (
     SoupInHand,
 )
 from .running import list_cells, replay, run, sow, watch_soup
-from .shapes import count_pieces, find_pieces
 
 _SETTLED, _RUNNING = -1, -2
 # Short periods of the samples are looked for at each one, and long periods now and then.

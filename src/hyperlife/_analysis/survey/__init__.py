@@ -23,9 +23,8 @@ from ..._formats.rule_files import find_rule
 from ..._rules import Rule, surface_of, usual_dimensions
 from ..census.soups import soup_sides
 from ..workers import Batch, check_workers, in_order, open_workers
-from .choosing import every_number, numbered_rule, random_numbers
 from .results import MOST_THUMBNAILS, Survey, kind_of_output
-from .trial import Row, Thumbnail, Trial, run_batch
+from .trial import Row, Thumbnail, Trial, every_number, numbered_rule, random_numbers, run_batch
 
 _DEFAULT_SIDES = (128, 64, 32, 10, 6, 3)
 _MOST_RULES = 10**6

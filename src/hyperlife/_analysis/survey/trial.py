@@ -1,7 +1,11 @@
-"""What every rule of a survey is put through, and the row that it gets."""
+"""What every rule of a survey is put through, and the row that it gets.
+
+The two-state rules without B0 go by number: survival is the low bits, and birth the rest.
+"""
 
 import hashlib
 import math
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,16 +14,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._base.errors import BadValueError
 from ..._base.text import digits
 from ..._base.threads import Pause
 from ..._engines.batch.plan import BoardGroup, each_group, plan, space_under
 from ..._engines.batch.runner import Boards
-from ..._rules import Rule, in_form
+from ..._rules import Counts, Rule, in_form
+from ..._rules.notations.reading import ParsedRule
 from ..._space import Space
-from .choosing import numbered_rule
 
 FATES = ("dies", "freezes", "repeats", "goes on")  # each livelier than the last
 THUMBNAIL_SIDE = 128
+
+_MOST_DIMENSIONS = 6
 
 
 class Row(NamedTuple):
@@ -145,3 +152,46 @@ def _view(boards: Boards) -> Boards:
     middle = (side // 2 for side in boards.shape[1:-2])
     planes = boards[:, *middle] if boards.ndim > 2 else boards[:, None]
     return planes[:, :THUMBNAIL_SIDE, :THUMBNAIL_SIDE]
+
+
+def numbered_rule(number: int, dimensions: int) -> Rule:
+    birth, survival = divmod(number, 1 << 3**dimensions)
+    (born, b), (survives, s) = _counts(birth << 1), _counts(survival)
+    return Rule._of(ParsedRule(Counts(birth=born, survival=survives), f"B{b}/S{s}"))
+
+
+def every_number(dimensions: int) -> Sequence[int]:
+    if dimensions > 2:
+        raise BadValueError(
+            f"There are too many {dimensions}-D rules to survey all. Take some at random."
+        )
+    return range(1 << _bits(dimensions))
+
+
+def random_numbers(count: int, dimensions: int, seed: int) -> Sequence[int]:
+    """All differ, and all are as likely. A larger count leaves the first ones as they are."""
+    if not count:
+        return []
+    if dimensions > _MOST_DIMENSIONS:
+        raise BadValueError(f"Random rules have up to {_MOST_DIMENSIONS} dimensions.")
+    bits = _bits(dimensions)
+    if count > 1 << bits:
+        raise BadValueError(
+            f"Only {1 << bits:,} two-state {dimensions}-D rules have no B0, not {count:,}."
+        )
+    chance = random.Random(seed)
+    found: dict[int, None] = {}
+    while len(found) < count:
+        found[chance.getrandbits(bits)] = None
+    return list(found)
+
+
+def _bits(dimensions: int) -> int:
+    return int(2 * 3**dimensions - 1)
+
+
+@lru_cache(1024)
+def _counts(bits: int) -> tuple[frozenset[int], str]:
+    """And their spelling. Many rules share these, which are most of the cost of making one."""
+    rule = Rule.from_counts((), (n for n in range(bits.bit_length()) if bits >> n & 1))
+    return rule.survival, str(rule).removeprefix("B/S")
