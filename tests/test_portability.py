@@ -24,7 +24,7 @@ from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged
 from hyperlife._engines.hashlife import jumps, streams
 from hyperlife._engines.light import tiles as light
-from hyperlife._engines.symmetric.moves import Planner
+from hyperlife._engines.symmetric.engine import Planner
 from hyperlife._rules import LIFE, transition_of
 
 PACKAGE = Path(hyperlife.__file__).parent

@@ -15,7 +15,7 @@ from hyperlife import HyperlifeError, Pattern, Rule, Universe, formula, load
 from hyperlife._base import threads
 from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
 from hyperlife._engines.symmetric import engine, workspace
-from hyperlife._engines.symmetric.moves import Planner
+from hyperlife._engines.symmetric.engine import Planner
 from hyperlife._engines.symmetric.seed import applies
 from hyperlife._space import Space
 
@@ -102,7 +102,7 @@ def test_the_kernel_fills_a_plane_to_its_very_corners(size):
 def test_the_kernel_stays_within_its_arrays():
     script = """
 from hyperlife import Universe
-from hyperlife._engines.symmetric.moves import Planner
+from hyperlife._engines.symmetric.engine import Planner
 Planner._planes_beat = Planner._kernel_pays = lambda *_: True
 for dimensions, generations in ((3, 20), (4, 20), (7, 6)):
     universe = Universe("glider", dimensions=dimensions)
