@@ -6,7 +6,7 @@ from support import ROOT, cases, hyperlife
 
 from hyperlife import HyperlifeError, Rule
 from hyperlife._challenge import protocol
-from hyperlife._challenge.dealer import Dealer, Ranges
+from hyperlife._challenge.referee import Dealer, Ranges
 from hyperlife._challenge.variant import Variant
 
 ORIGINAL = Variant(Rule(), "dead")

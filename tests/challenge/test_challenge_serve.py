@@ -16,7 +16,7 @@ from challenge_support import FLAG, HEADER, PRIZE, Client, Server, scripted, sol
 from support import COMMAND, assert_refused, hyperlife, program
 
 from hyperlife import HyperlifeError, play, serve
-from hyperlife._challenge import log
+from hyperlife._challenge import server
 from hyperlife._challenge.address import make_room, origin_of
 from hyperlife._challenge.server import find_flag
 
@@ -215,10 +215,10 @@ def test_a_log_that_fell_behind_says_how_many_lines_it_dropped(monkeypatch):
         reading.wait()
         written.append(line)
 
-    monkeypatch.setattr(log, "_write", write)
-    monkeypatch.setattr(log, "_MOST_WAITING", 2)
-    monkeypatch.setattr(log, "_PATIENCE_SECONDS", 60)
-    lines = log.Log()
+    monkeypatch.setattr(server, "_write", write)
+    monkeypatch.setattr(server, "_MOST_WAITING", 2)
+    monkeypatch.setattr(server, "_PATIENCE_SECONDS", 60)
+    lines = server.Log()
     lines("first")
     taken.wait()
     for number in range(5):

@@ -1,16 +1,139 @@
-"""One game, from the server's side."""
+"""One game, from the server's side: where its boards come from, and how it is judged."""
 
 import asyncio
+import hashlib
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from .._base.arguments import whole_number
+from .._base.errors import BadValueError
+from .._base.text import brief, digits, quoted
+from .._engines.light.bitboard import PackedBoard
+from .._space import spell_size
 from . import protocol
-from .dealer import Dealer, Ranges
 from .links import Link
+from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, board_bytes
 from .variant import Variant
+
+NumberRange = int | tuple[int, int] | range  # a number, or a pair with both ends included
+
+# The lengths and the generations, by dimensions. A plain Python player can keep up with these.
+DEFAULTS = {
+    1: ((16, 64), (16, 64)),
+    2: ((8, 32), (16, 64)),
+    3: ((6, 12), (4, 16)),
+    4: ((4, 6), (2, 8)),
+}
+_DENSITY_BITS = 16
 
 _LAST_LOOK_SECONDS = 0.001
 _DEALS_A_ROUND = 50
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """The sizes and generations that a round may have."""
+
+    lengths: tuple[range, ...]  # one an axis
+    generations: range
+
+    @classmethod
+    def checked(
+        cls,
+        width: NumberRange | None,
+        height: NumberRange | None,
+        generations: NumberRange | None,
+        depth: NumberRange | None = None,
+        dimensions: int = 2,
+    ) -> "Ranges":
+        if depth is not None and dimensions <= 2:
+            raise BadValueError("A depth is for boards of 3 or 4 dimensions.")
+        if dimensions == 1:
+            if height not in (None, 1, (1, 1)):
+                raise BadValueError("A line is a board of one row, so it takes no height.")
+            height = 1
+        usual_length, usual_generations = DEFAULTS[dimensions]
+        spans = [(width, "The width"), (height, "The height"), *[(depth, "The depth")] * 2]
+        ranges = cls(
+            tuple(_range(span, usual_length, what) for span, what in spans[: max(2, dimensions)]),
+            _range(generations, usual_generations, "The number of generations"),
+        )
+        if max(ranges.largest) > MAX_FRAME_BYTES or board_bytes(ranges.largest) > MAX_FRAME_BYTES:
+            raise BadValueError(
+                f"A {spell_size(ranges.largest)} board is past the limit of 16 MiB."
+            )
+        if ranges.generations[-1] > MAX_GENERATIONS:
+            raise BadValueError("The number of generations is past the limit of 10^6.")
+        return ranges
+
+    @property
+    def largest(self) -> tuple[int, ...]:
+        return tuple(lengths[-1] for lengths in self.lengths)
+
+
+def _range(span: NumberRange | None, usual: NumberRange, what: str) -> range:
+    span = usual if span is None else span
+    if isinstance(span, range) and span.step == 1:
+        span = (span.start, span.stop - 1)
+    ends = span if isinstance(span, tuple | list) else (span, span)
+    if len(ends) != 2:
+        raise BadValueError(f"{what} is a number or a pair like (8, 32), not {quoted(str(span))}.")
+    low, high = (whole_number(end, what, least=1) for end in ends)
+    if low > high:
+        raise BadValueError(f"{what} must rise, not fall from {brief(low)} to {brief(high)}.")
+    return range(low, high + 1)
+
+
+class Dealer:
+    """One game's boards.
+
+    The random bits are SHAKE-256 of a key and a counter. Unlike those of `random`, they cannot be
+    predicted from earlier boards, and a seed gives the same ones in every version of Python.
+    """
+
+    def __init__(
+        self, ranges: Ranges, variant: Variant, seed: int | None, density: float | None = None
+    ) -> None:
+        self._density = density
+        self._ranges = ranges
+        self._variant = variant
+        self._key = os.urandom(32) if seed is None else digits(seed).encode()
+        self._draws = 0
+
+    def deal(self) -> tuple[PackedBoard, int, int]:
+        """A board, its cells and a number of generations."""
+        ranges = self._ranges
+        board = self._variant.board(*map(self._choose, ranges.lengths))
+        cells = self._clumps(board) if self._density is None else self._even(board, self._density)
+        cells &= board.inside
+        # One old client knows a board only by a row that starts with a dead cell.
+        if cells & board.left_column == board.left_column:
+            cells ^= 1 << board.stride + 1
+        return board, cells, self._choose(ranges.generations)
+
+    def _clumps(self, board: PackedBoard) -> int:
+        """One cell in 16 starts a clump, and may spread right and down: 12% end up alive."""
+        a, b, c, d, east, south = (self._random(board.bits) for _ in range(6))
+        clumps = a & b & c & d
+        return clumps | (clumps << 1) & east | (clumps << board.stride) & south
+
+    def _even(self, board: PackedBoard, density: float) -> int:
+        """Each bit of the density, from the lowest, halves the chance of life or of death."""
+        share, cells = round(density * 2**_DENSITY_BITS), 0
+        for bit in range(_DENSITY_BITS):
+            coins = self._random(board.bits)
+            cells = cells | coins if share >> bit & 1 else cells & coins
+        return cells
+
+    def _choose(self, choices: range) -> int:
+        return choices[self._random(64) % len(choices)]
+
+    def _random(self, bits: int) -> int:
+        """At least so many random bits."""
+        self._draws += 1
+        stream = hashlib.shake_256(b"%d %b" % (self._draws, self._key))
+        return int.from_bytes(stream.digest((bits + 7) // 8), "little")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import click
 from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
-from ..._challenge.dealer import DEFAULTS
+from ..._challenge.referee import DEFAULTS
 from ..._challenge.server import serve
 from ..._challenge.variant import EDGES
 from ..._formats.rule_files import find_rule
