@@ -19,7 +19,7 @@ def comment_text(line: str) -> str:
     return re.sub(r"^#(?:[CcDdOo](?![A-Za-z]))?[ \t]?", "", line).rstrip()
 
 
-def with_stated_rule(document: Document, origin: str) -> Document:
+def with_stated_rule(document: Document) -> Document:
     """Heed the last title or comment like `Rule: B36/S23`, in a format with no place for a rule."""
     lines = (document.name or "", *document.comments)
     stated = [found for line in lines if (found := RULE_REMARK.fullmatch(line))]

@@ -40,4 +40,4 @@ def read(text: str, origin: str) -> Document:
         fault = "is not part of a row. Use 'O', '.' and counts."
         raise source.error(stray.position, f"{quoted(text[stray.position])} {fault}") from None
     comments = tuple(line.strip() for line in re.findall(r"(?m)^[ \t]*!(.*)", text))
-    return with_stated_rule(Document(place(cells, (x, y)), comments=comments), origin)
+    return with_stated_rule(Document(place(cells, (x, y)), comments=comments))

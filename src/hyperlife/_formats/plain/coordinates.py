@@ -109,7 +109,7 @@ def read(text: str, origin: str) -> Document:
             "--size, or keep a cell with --from coordinates."
         )
     document = Document(CellList.of(rows), comments=tuple(remarks), doubt=doubt)
-    return with_stated_rule(document, origin)
+    return with_stated_rule(document)
 
 
 def _starts_with_size(rows: Coordinates) -> bool:

@@ -71,7 +71,7 @@ def read(text: str, origin: str) -> Document:
             if document.cells.top_state > 1 and title and _ROW_WITH_SLIP.search(title[-1]):
                 raise source.error(match.start() - 1, f"{quoted(title[-1])} is not a row of cells.")
         named = replace(document, name=title[0] if title else None, comments=tuple(title[1:]))
-        return with_stated_rule(named, origin)
+        return with_stated_rule(named)
     raise source.error(0, "there is neither a header like x,y,z nor a grid of 0 and 1.")
 
 

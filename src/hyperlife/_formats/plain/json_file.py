@@ -47,7 +47,7 @@ def read(text: str, origin: str) -> Document:
         start = assignment.end()
     value = literals.parse(Source(text, origin), start)
     if not isinstance(value, dict):
-        return with_stated_rule(replace(_cells_in(value, origin), comments=title), origin)
+        return with_stated_rule(replace(_cells_in(value, origin), comments=title))
     return _ours(value, origin) if value.get("format") == _OURS else _theirs(value, origin)
 
 

@@ -59,7 +59,7 @@ def read(text: str, origin: str) -> Document:
         format="picture",
         doubt=doubt,
     )
-    return with_stated_rule(document, origin)
+    return with_stated_rule(document)
 
 
 def check_settings(document: Document) -> None:

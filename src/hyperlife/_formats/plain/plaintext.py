@@ -26,7 +26,7 @@ def read(text: str, origin: str) -> Document:
     name, comments = _take_remarks(lines, source, first)
     numbered = [(index, line) for index, line in enumerate(lines, first - 1) if line != "!"]
     filled = [place for place, (_, line) in enumerate(numbered) if line]
-    empty = with_stated_rule(Document(CellList.empty(2), name=name, comments=comments), origin)
+    empty = with_stated_rule(Document(CellList.empty(2), name=name, comments=comments))
     if not filled:
         return empty
     numbered = numbered[filled[0] : filled[-1] + 1]

@@ -18,7 +18,7 @@ from ..._base.memory import Memory
 from ..._cells import States
 from ..._cells.algebra import among
 from ..._document import Document
-from .voxels import check_one_slice, palette, voxels_of
+from . import check_one_slice, palette, voxels_of
 
 _BYTES_A_FACE = 1200  # with what the mesh library needs to write it
 _UNMOVED = 13  # the middle of the 3x3x3 ways to be drawn in

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ..._document import Document
-from .voxels import check_one_slice, palette, voxels_of
+from . import check_one_slice, palette, voxels_of
 
 _VERSION = 150
 _MODEL_SIDE = 256  # a coordinate is one byte

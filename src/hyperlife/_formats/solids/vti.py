@@ -13,7 +13,7 @@ from ..._cells import Cells
 from ..._cells.base import slices
 from ..._document import Document
 from ..._space import Box, corner, lengths, volume
-from .voxels import check_one_slice, palette, solid_of
+from . import check_one_slice, palette, solid_of
 
 _MOST_CELLS = 10**9
 _FARTHEST = 2**52  # the origin is read in double precision
