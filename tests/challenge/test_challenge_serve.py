@@ -16,9 +16,8 @@ from challenge_support import FLAG, HEADER, PRIZE, Client, Server, scripted, sol
 from support import COMMAND, assert_refused, hyperlife, program
 
 from hyperlife import HyperlifeError, play, serve
-from hyperlife._challenge import server
 from hyperlife._challenge.address import make_room, origin_of
-from hyperlife._challenge.server import find_flag
+from hyperlife._challenge.server import Log, find_flag
 
 SMALL = ("--width", 8, "--height", 8, "--generations", "1..4")
 WITH_FLAG = {**os.environ, "FLAG": FLAG}
@@ -215,10 +214,10 @@ def test_a_log_that_fell_behind_says_how_many_lines_it_dropped(monkeypatch):
         reading.wait()
         written.append(line)
 
-    monkeypatch.setattr(server, "_write", write)
-    monkeypatch.setattr(server, "_MOST_WAITING", 2)
-    monkeypatch.setattr(server, "_PATIENCE_SECONDS", 60)
-    lines = server.Log()
+    monkeypatch.setattr("hyperlife._challenge.server._write", write)
+    monkeypatch.setattr("hyperlife._challenge.server._MOST_WAITING", 2)
+    monkeypatch.setattr("hyperlife._challenge.server._PATIENCE_SECONDS", 60)
+    lines = Log()
     lines("first")
     taken.wait()
     for number in range(5):

@@ -18,6 +18,7 @@ from .transition import (
 )
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import NDArray
 
     from .transition import States
@@ -145,7 +146,8 @@ def runs_of(numbers: frozenset[int]) -> list[range]:
     return [range(start, end + 1) for start, end in zip(starts, ends, strict=True)]
 
 
-def in_runs(counts: NDArray[Any], runs: list[range]) -> NDArray[Any]:
+def in_runs(counts: NDArray[Any], runs: list[range]) -> NDArray[np.bool_]:
+    """Which of the counts lie in one of the runs."""
     import numpy as np
 
     if len(runs) > _MOST_COMPARED:
