@@ -18,7 +18,6 @@ from .transition import (
 )
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
     from .transition import States
@@ -82,7 +81,7 @@ class Counts(Transition):
         return counts(values, self.neighbourhood, dimensions, max((1, *self.state_weights)))
 
     def next_states(self, cells: States, counts: NDArray[Any]) -> States:
-        born, survives = (in_runs(counts, runs) for runs in self.runs)
+        born, survives = (_among(counts, runs) for runs in self.runs)
         return aged(cells, born ^ (born ^ survives) & (cells == 1), self.states)
 
     def inverted(self, before: int, after: int, dimensions: int) -> Counts | None:
@@ -146,8 +145,7 @@ def runs_of(numbers: frozenset[int]) -> list[range]:
     return [range(start, end + 1) for start, end in zip(starts, ends, strict=True)]
 
 
-def in_runs(counts: NDArray[Any], runs: list[range]) -> NDArray[np.bool_]:
-    """Which of the counts lie in one of the runs."""
+def _among(counts: NDArray[Any], runs: list[range]) -> NDArray[Any]:
     import numpy as np
 
     if len(runs) > _MOST_COMPARED:
