@@ -215,8 +215,9 @@ def test_which_patterns_suit_the_engine():
 
 @pytest.mark.parametrize(("dimensions", "limit"), [(40, 10**7), (5, 10**7), (4, 10**6)])
 def test_the_memory_limit_holds_and_leaves_a_whole_generation(dimensions, limit):
-    stepped("kernel", "glider", 1, dimensions=3)  # loading the kernel is not working data
-    universe = Universe("glider", dimensions=dimensions, max_memory=limit)
+    # Loading the kernel is not working data, nor is importing the engines that `auto` would try.
+    stepped("kernel", "glider", 1, dimensions=min(dimensions, 5))
+    universe = Universe("glider", dimensions=dimensions, max_memory=limit, engine="symmetric")
     tracemalloc.start()
     try:
         with pytest.raises(HyperlifeError, match="Stopped at generation") as caught:
