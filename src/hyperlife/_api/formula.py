@@ -14,8 +14,8 @@ from .._base.memory import Memory
 from .._base.text import digits, quoted
 from .._base.threads import BackgroundWork, stop_if_cancelled
 from .._cells import CellList, Cells
-from .._cells.symmetric.counting import Term, evaluate, population_terms
 from .._cells.symmetric.diagram import Diagram, constant
+from .._cells.symmetric.diagram_cells import Term, evaluate, population_terms
 from .._document import Document
 from .._engines.base import SECONDS_A_CALL
 from .._engines.symmetric import is_separable

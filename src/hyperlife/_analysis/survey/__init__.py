@@ -1,14 +1,16 @@
-"""`survey`: its arguments, and its rules cut into batches."""
+"""`survey`: its arguments, its rules cut into batches, and the rows that it gives and saves."""
 
 import itertools
 import logging
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, overload
 
 from ..._api.evolve import board_space
 from ..._base.arguments import Progress, progress_function, real_number, whole_number
@@ -16,21 +18,125 @@ from ..._base.errors import BadValueError
 from ..._base.files import AnyPath, check_writable, is_stream, path_text
 from ..._base.memory import Memory
 from ..._base.signals import uninterrupted
-from ..._base.text import printable
+from ..._base.text import brief, digits, printable
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._engines.batch.records import LaneForm
+from ..._engines.batch.runner import Boards
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, surface_of, usual_dimensions
+from ..._rules.notations.names import NAMED
+from ..._space import spell_size
 from ..census.soups import soup_sides
 from ..workers import Batch, check_workers, in_order, open_workers
-from .results import MOST_THUMBNAILS, Survey, kind_of_output
-from .trial import Row, Thumbnail, Trial, every_number, numbered_rule, random_numbers, run_batch
+from .trial import (
+    Row,
+    Thumbnail,
+    Trial,
+    every_number,
+    numbered_rule,
+    random_numbers,
+    run_batch,
+    soups_of,
+)
+
+_MOST_THUMBNAILS = 1024
 
 _DEFAULT_SIDES = (128, 64, 32, 10, 6, 3)
 _MOST_RULES = 10**6
 _MOST_SOUPS = 10**5
 _MOST_CELLS = 2**28
 _MOST_GENERATIONS = 10**7
+
+
+@dataclass(frozen=True, repr=False)
+class Survey(Sequence[Row]):
+    """A row for each rule, in the order given."""
+
+    _trial: Trial
+    _rows: list[Row] = field(default_factory=list, hash=False)
+    _thumbnails: list[Thumbnail] = field(default_factory=list, compare=False)
+
+    @property
+    def soups(self) -> Boards:
+        """The boards that every rule started from, for `evolve`."""
+        return soups_of(self._trial).copy()
+
+    def save(self, path: AnyPath) -> None:
+        """Write the rows as `.csv`, or the final boards as a contact sheet in `.png`."""
+        if _kind_of_output(path, len(self)) == "csv":
+            from ..._text.sheets import write_sheet
+
+            write_sheet(path, Row._fields, ((_as_text(row.rule), *row[1:]) for row in self._rows))
+            return
+        if not self._rows:
+            raise BadValueError("The survey has no rows, so there are no boards to draw.")
+        if len(self._thumbnails) < len(self):
+            raise BadValueError(f"A survey of over {_MOST_THUMBNAILS:,} rules keeps no boards.")
+        from .contact_sheet import save_sheet
+
+        rows = [row._replace(rule=with_name(row.rule)) for row in self._rows]
+        save_sheet(path, self._trial, heading(self), rows, self._thumbnails)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        return self._rows[index]
+
+    def __repr__(self) -> str:
+        return f"<Survey of {heading(self)}>"
+
+
+def heading(survey: Survey) -> str:
+    trial = survey._trial
+    rules, soups, generations = (
+        f"{brief(count)} {noun}{'s' * (count != 1)}"
+        for count, noun in (
+            (len(survey), "rule"),
+            (trial.soups, "soup"),
+            (trial.generations, "generation"),
+        )
+    )
+    return (
+        f"{rules} on {soups} of {spell_size(trial.space.sides)} at {100 * trial.density:g}%, "
+        f"{trial.space.edges} edges, {generations}, seed {digits(trial.seed)}"
+    )
+
+
+def with_name(rule: str) -> str:
+    name = _names().get(rule, rule)
+    return rule if name == rule else f"{rule} ({name})"
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {str(Rule(named.name)): named.name for named in NAMED}
+
+
+def _kind_of_output(path: AnyPath, rules: int) -> str:
+    """`csv` or `png`."""
+    name = path_text(path)
+    kind = name.lower().rpartition(".")[2]
+    if kind not in ("csv", "png"):
+        raise BadValueError(f"{printable(name)}: a survey is saved as .csv or .png.")
+    if kind == "png" and rules > _MOST_THUMBNAILS:
+        raise BadValueError(
+            f"{rules:,} rules is past the limit of {_MOST_THUMBNAILS:,} for a contact sheet."
+        )
+    return kind
+
+
+def _as_text(rule: str) -> str:
+    """A spelling that no spreadsheet takes for a date, a number or a formula."""
+    if ageing := re.fullmatch(r"([^A-Z/]*)/([^/]*)/([0-9]+[HV]?(?::.*)?)", rule):
+        return "B{1}/S{0}/C{2}".format(*ageing.groups())
+    return f"'{rule}" if re.fullmatch(r"(?i)[0-9][-0-9/.,e]*", rule) else rule
 
 
 def survey(
@@ -126,7 +232,7 @@ def run_survey(
     progress: Progress,
 ) -> Survey:
     for path in outputs:
-        kind_of_output(path, len(entries))
+        _kind_of_output(path, len(entries))
         check_writable(path)
     found = Survey(trial)
     try:
@@ -137,7 +243,7 @@ def run_survey(
 
             def batch_of(start: int, stop: int) -> Batch[tuple[list[Row], list[Thumbnail]]]:
                 own = entries[starts[start] : starts[stop]]
-                return partial(run_batch, trial, own, len(entries) <= MOST_THUMBNAILS, each)
+                return partial(run_batch, trial, own, len(entries) <= _MOST_THUMBNAILS, each)
 
             for rows, thumbnails in in_order(workers, batch_of, 0, blocks, first_size=1):
                 with uninterrupted():

@@ -7,8 +7,15 @@ from typing import Any
 
 import click
 
-from ..._analysis.survey import board_sides, entries_of, run_survey, trial_of
-from ..._analysis.survey.results import Survey, heading, with_name
+from ..._analysis.survey import (
+    Survey,
+    board_sides,
+    entries_of,
+    heading,
+    run_survey,
+    trial_of,
+    with_name,
+)
 from ..._analysis.survey.trial import FATES
 from ..._analysis.workers import check_workers
 from ..._base.errors import BadValueError

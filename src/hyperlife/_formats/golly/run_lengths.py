@@ -25,7 +25,7 @@ from ..._text.lines import MAX_DIGITS, Source
 
 RunNumbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
 
-# Characters become codes: 0 to 9 for digits, then these. Axis k's break is LIVE + k.
+# Characters become codes: 0 to 9 for digits, then these. Axis k's break is _LIVE + k.
 _DEAD, _LIVE, _STRAY = 10, 11, 255
 _LETTER, _PREFIX = 32, 64  # plus a letter's state, and plus a prefix's number
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
