@@ -136,6 +136,16 @@ def test_both_parts_are_checked(form, dimensions):
     assert message(112, 849).startswith("Wrong in cycle 6 in 4-D: the total")
 
 
+@pytest.mark.parametrize("form", ["4D: {}", "4 dimensions\nCycle 6: {}"])
+def test_a_lone_total_is_checked_in_the_dimensions_that_it_names(form):
+    word, message = verdict_of(form.format(112), dimensions=3)
+    assert word == "wrong"
+    assert "in 4-D" in message
+    assert "should be 848" in message
+    assert verdict_of(form.format(848), dimensions=3)[1].endswith("Try -d 4.")
+    assert verdict_of(form.format(848), dimensions=4)[0] == "correct"
+
+
 def test_a_part_that_the_source_cannot_have_is_not_read():
     word, message = verdict_of("Part 1: 5\nPart 2: 9", generations=0, size=(3, 3, 3))
     assert word == "unreadable"

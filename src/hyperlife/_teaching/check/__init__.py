@@ -136,8 +136,10 @@ class Checker:
         has_first_part = False
         for run in printout.runs:
             counts = self._dimensions(run, has_first_part)
-            if is_alone or (are_labelled and run.dimensions):
-                counts = [self.truth.start.dimensions] if is_alone else counts[:1]
+            if is_alone and not _has_own_dimensions(run, printout):
+                counts = [self.truth.start.dimensions]
+            elif is_alone or (are_labelled and run.dimensions):
+                counts = counts[:1]
             if not (truths := list(filter(None, map(self._truth_in, counts)))):
                 problem = f"the source cannot be run in {counts[0]} dimensions."
                 printout.unread.append(Unread(run.blocks[0].line, f"{counts[0]}-D", True, problem))
@@ -227,6 +229,12 @@ class Checker:
             rival.runs[at] for rival in reading.rivals if len(rival.runs) == len(reading.runs)
         ]
         return usual_mistake([run, *rivals], self._last, self._extent)
+
+
+def _has_own_dimensions(run: PrintedRun, printout: Printout) -> bool:
+    """Whether only a label shows what a lone run is in. "2-D" may be said of the input."""
+    is_labelled = printout.names_dimensions and (run.dimensions or 0) > 2
+    return is_labelled and not any(block.has_cells for block in run.blocks)
 
 
 def _best(comparisons: Iterable[Comparison], last: int | None) -> Comparison:

@@ -135,6 +135,7 @@ class _Assembly:
             self._printout.is_ours = True
         elif setting.kind == "dimensions" and is_title and not self._expected.is_plain:
             self._take_dimensions(int(setting.match["count"]))
+            self._printout.names_dimensions = True
         else:
             (self._block or self._add(CycleBlock(setting.line))).settings[setting.kind] = (
                 setting.match
@@ -158,6 +159,7 @@ class _Assembly:
         dimensions = None if self._expected.is_plain else phrase.dimensions or part
         if dimensions:
             self._take_dimensions(dimensions)
+            self._printout.names_dimensions |= bool(phrase.dimensions)
         cycles, layer = phrase.having(Role.CYCLE), phrase.having(Role.LAYER)
         is_read = not phrase.having(Role.OTHER)
         if len(cycles) == 1 or (phrase.is_start and is_read and not phrase.having(Role.IDLE)):

@@ -139,6 +139,7 @@ class Printout:
     unread: list[Unread] = field(default_factory=list)
     is_unusual: bool = False  # it takes the less likely reading of a notation
     has_unnamed_layers: bool = False
+    names_dimensions: bool = False  # as "4-D" does, where "Part 2" only suggests them
     ends_with_label: bool = False  # a layer's name, with no cells under it
     is_ours: bool = False  # it names its version, and so must end with its total
 
