@@ -214,3 +214,19 @@ def test_a_file_that_a_reader_holds_is_replaced_once_it_lets_go(tmp_path, monkey
 def test_the_null_device_is_not_standard_output():
     result = hyperlife("run", "glider", "--count", "--to", "rle", "-o", os.devnull)
     assert (result.returncode, result.stdout) == (0, "Total active: 5\n")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mark week handed-in -o",
+        "census --soups 1 -o",
+        "assign roster.csv --seed a -o",
+        "run glider --checkpoint",
+        "search --size 3x3 --checkpoint",
+        "reverse glider --checkpoint",
+    ],
+)
+def test_a_dash_never_names_a_file(line, tmp_path):
+    assert_refused(hyperlife(*line.split(), "-", cwd=tmp_path), "standard output")
+    assert not list(tmp_path.iterdir())

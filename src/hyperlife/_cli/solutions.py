@@ -18,7 +18,7 @@ from .analysis import worker_options
 from .group import NEGATIVE_ANSWER
 from .outputs import check_distinct, is_drawing
 from .progress import ProgressBar
-from .source import count_option, option_group
+from .source import count_option, option_group, path_option
 
 _DRAWING = "drawing"
 _PARTS = 10_000  # of the progress bar
@@ -35,7 +35,7 @@ solution_options = option_group(
     click.option(
         "--time-limit", type=float, metavar="SECONDS", help="Then give up, with status 3."
     ),
-    click.option("--checkpoint", metavar="FILE", help="Save the search here, and resume from it."),
+    path_option("--checkpoint", help="Save the search here, and resume from it."),
     worker_options,
 )
 

@@ -13,12 +13,12 @@ from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
 from ..._text.sheets import text_of
-from ..source import generations_option, read_bytes, size_option
+from ..source import generations_option, path_option, read_bytes, size_option
 
 
 @click.command("assign")
 @click.argument("roster")
-@click.option("-o", "--output", "folder", required=True, metavar="FOLDER", type=Path)
+@path_option("-o", "--output", "folder", required=True, metavar="FOLDER", type=Path)
 @click.option("--seed", required=True, metavar="TEXT", help="Any text. Keep it from the class.")
 @click.option("-d", "--dimensions", default=3, show_default=True, metavar="D")
 @generations_option(6)

@@ -23,7 +23,7 @@ from ..._space import spell_size
 from ..._text import decoding
 from ..analysis import budget_options, counted, object_table, worker_options
 from ..progress import ProgressBar
-from ..source import count_option, read_bytes, size_option
+from ..source import count_option, path_option, read_bytes, size_option
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 
@@ -54,7 +54,7 @@ _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
     "A soup is unsettled after so many generations.",
     "It has exploded past so many cells.  [default: 20000]",
 )
-@click.option("-o", "--output", metavar="FILE", help="Keep results in SQLite, and resume from it.")
+@path_option("-o", "--output", help="Keep results in SQLite, and resume from it.")
 @worker_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @click.option("--sample", type=int, metavar="N", help="Only print soup N, as a pattern.")

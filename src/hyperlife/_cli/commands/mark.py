@@ -9,12 +9,13 @@ from ..._base.files import check_writable
 from ..._base.text import printable
 from ..._teaching.classes.marking import VERDICTS, StudentMark, mark
 from ..._text.sheets import write_sheet
+from ..source import path_option
 
 
 @click.command("mark")
 @click.argument("folder", type=Path)
 @click.argument("submissions", type=Path)
-@click.option("-o", "--output", default="marks.csv", show_default=True, metavar="FILE", type=Path)
+@path_option("-o", "--output", default="marks.csv", show_default=True, type=Path)
 @click.option(
     "--strict/--no-strict",
     default=True,

@@ -9,6 +9,7 @@ from ..._challenge.player import play
 from ..._challenge.variant import EDGES
 from ..._formats.rule_files import find_rule
 from ..group import NEGATIVE_ANSWER
+from ..source import path_option
 
 
 @click.command("play")
@@ -29,7 +30,7 @@ from ..group import NEGATIVE_ANSWER
     help="What lies past the server's boards.",
 )
 @click.option("--rounds", type=int, metavar="N", help="A silent close after N answers is a win.")
-@click.option("--transcript", metavar="FILE", help="Record all that both sides send.")
+@path_option("--transcript", help="Record all that both sides send.")
 def command(host: str, port: int, rule: str, **options: Any) -> None:
     """Play the timed Life challenge.
 

@@ -15,7 +15,7 @@ from ..._rules import UnknownRuleError
 from ..drawing import Drawing, drawing_options, drawn_outputs, printed_every
 from ..job import Output, RunJob
 from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
-from ..source import generations_option, read_source, source_options, universe_of
+from ..source import generations_option, path_option, read_source, source_options, universe_of
 
 if TYPE_CHECKING:
     from ..._api.checkpoint import Checkpoint
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a generation.")
 @click.option("-o", "--output", metavar="FILE", help="Write the result, or draw it.")
 @click.option("--to", "to_format", metavar="FORMAT", help="The format of -o, or of the output.")
-@click.option("--checkpoint", metavar="FILE", help="Save now and then, and resume from there.")
+@path_option("--checkpoint", help="Save now and then, and resume from there.")
 @drawing_options
 def command(
     source: str,
