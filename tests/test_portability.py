@@ -185,9 +185,9 @@ def test_view_serves_its_page():
     arguments = ["view", "glider", "--port", "0", "--no-browser"]
     with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as view:
         try:
-            port = int(re.search(r":(\d+)/", view.stdout.readline())[1])
-            connection = HTTPConnection("127.0.0.1", port, timeout=120)
-            connection.request("GET", "/")
+            port, path = re.search(r":(\d+)(/\S*)", view.stdout.readline()).groups()
+            connection = HTTPConnection("127.0.0.1", int(port), timeout=120)
+            connection.request("GET", path)
             assert b"<canvas" in connection.getresponse().read()
             connection.close()
         finally:

@@ -216,7 +216,7 @@ def test_no_connection_is_status_3_and_leaves_no_transcript(closed_port, tmp_pat
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"port": 65536}, "port must be from 1"),
+        ({"port": 65536}, "port, 65,536, is past the limit of 65,535"),
         ({"host": ""}, "host"),
         ({"rule": "B9/S"}, "only 8"),
         ({"edges": "infinite"}, "dead or wrap"),

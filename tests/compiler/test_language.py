@@ -10,7 +10,7 @@ import pytest
 from hyperlife._compiler import KernelError
 from hyperlife._compiler.backend import object_code
 from hyperlife._compiler.calls import link
-from hyperlife._compiler.dialect import (
+from hyperlife._compiler.language import (
     I8,
     U8,
     U32,

@@ -41,7 +41,6 @@ def written(module, universe):
         "0 1 0\n0 0 1\n1 1 1",
         "□■□\n□□■\n■■■",
         ".#.\n\n..#\n\n###",
-        ".#.\n\n..#\n###",
         "My glider\n\n.#. ..# ###",
         "# Day 17\n\n.#.\n..#\n###",
         "Task 28.1\n=========\nby Zoë\n\nInput:\n\n.#.\n..#\n###",
@@ -96,8 +95,11 @@ def test_a_doubtful_picture_is_refused_with_its_cause(text, words):
     assert words in str(refusal.value)
 
 
-def test_a_skipped_blank_line_gets_a_notice():
-    assert "line 2" in picture.read(".#.\n\n..#\n###", "typed").notices[0]
+def test_a_blank_line_inside_is_refused_unless_the_format_is_named(tmp_path):
+    with pytest.raises(HyperlifeError, match="line 2: a blank line may be a row"):
+        Pattern(".#.\n\n..#\n###")
+    (tmp_path / "a.txt").write_text(".#.\n\n..#\n###")
+    assert load(tmp_path / "a.txt", "picture").pattern == Pattern("glider")
 
 
 @given(st.sets(st.tuples(st.integers(-70, 70), st.integers(-3, 3)), min_size=1))

@@ -78,10 +78,10 @@ def test_formula(walk):
 def test_identify(walk):
     if found := walk.output("identify", SEED, "--limit", 20, "--max-population", 999, "--json"):
         facts = json.loads(found)
-        assert (
-            Pattern(SEED).after(facts["generation"], rule=walk.rule).population
-            == facts["population"]
-        )
+        after = Pattern(SEED).after(facts["generation"], rule=walk.rule)
+        if walk.rule.endswith(("History", "Super")):  # only the live cells are judged
+            after = Pattern(SEED).after(facts["generation"])
+        assert after.population == facts["population"]
 
 
 def test_census(walk):

@@ -1,6 +1,6 @@
 """Compiled loops, and how they are compiled and cached. Nothing here knows about Life.
 
-A kernel imports `dialect`, and its host `records` and the names here. LLVM is imported only when a
+A kernel imports `language`, and its host `records` and the names here. LLVM is imported only when a
 kernel is compiled or loaded.
 """
 

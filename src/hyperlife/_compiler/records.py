@@ -6,6 +6,7 @@ takes no memory: it is the constant that the kernel is compiled for.
 
 import ctypes
 import inspect
+import struct
 from functools import cache
 from typing import (
     TYPE_CHECKING,
@@ -21,9 +22,7 @@ from typing import (
 )
 
 import numpy as np
-from numpy.typing import NDArray
-
-from .buffers import aligned_zeros
+from numpy.typing import DTypeLike, NDArray
 
 if TYPE_CHECKING:
     from .bits import Bits
@@ -38,6 +37,10 @@ U64 = Annotated[int, np.uint64]
 I8 = Annotated[int, np.int8]
 I16 = Annotated[int, np.int16]
 I32 = Annotated[int, np.int32]
+
+LANES = 8  # 64-bit words in the widest vector
+_CACHE_LINE = 64
+_HUGE_PAGE = 2**21
 
 
 class Array(Generic[Item]):
@@ -101,51 +104,67 @@ class Record:
     """
 
     _alignment = 1
-    _fields: "dict[str, RecordField]"
-    _held: dict[str, Any]
-    memory: NDArray[np.void]
+    _bytes: memoryview
+    _address: int
 
     def __init_subclass__(cls, align: int = 1) -> None:
         cls._alignment = align
 
     def __init__(self, **values: Any) -> None:
         record: Any = type(self)
-        kinds = kinds_of(record)
-        constant = next((values[name] for name in values if role(kinds[name]) == "constant"), None)
-        self._bind(record, aligned_zeros(1, dtype_of(record, constant)).reshape(()), constant)
+        constant = values.get(_constant_field(record))
+        size = dtype_of(record, constant).itemsize
+        room = memoryview(bytearray(size + _CACHE_LINE))
+        address = ctypes.addressof(ctypes.c_char.from_buffer(room))
+        start = -address % _CACHE_LINE
+        self._bind(record, room[start : start + size], address + start, constant)
         for name, value in values.items():
             setattr(self, name, value)
 
-    def _bind(self, record: Any, memory: NDArray[np.void], constant: Any) -> Self:
+    def _bind(self, record: Any, memory: memoryview, address: int, constant: Any) -> Self:
         fields = fields_of(record, constant)
-        self.__dict__.update(memory=memory, _fields=fields, _held={}, _constant=constant)
+        self.__dict__.update(_bytes=memory, _address=address, _fields=fields, _constant=constant)
         return self
 
+    @property
+    def memory(self) -> NDArray[np.void]:
+        return np.ndarray((), dtype_of(type(self), self.__dict__["_constant"]), self._bytes)
+
+    # Only integers are read from memory each time. The other fields are kept as attributes.
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            if (field := self.__dict__.get("_fields", {}).get(name)) is None:
+            field = self.__dict__.get("_fields", {}).get(name)
+            if field is None or field.role in ("pointer", "constant"):
                 raise AttributeError(name)
             if field.role == "integer":
-                return self.memory[name].item()
-            if field.role in ("pointer", "constant"):
-                return self._held[name]
-            self.__dict__[name] = view = self._view(field.kind, self.memory[name])
+                return struct.unpack_from(field.dtype.char, self._bytes, field.offset)[0]
+            self.__dict__[name] = view = self._view(field.kind, field.offset, field.dtype)
             return view
 
-        def _view(self, kind, memory):
+        def _view(self, kind, offset, dtype):
+            memory = self._bytes[offset : offset + dtype.itemsize]
             if role(kind) == "record":
-                return object.__new__(kind)._bind(kind, memory, self._constant)
-            if role(kind) == "items" and role(item_of(kind)) == "record":
-                return [self._view(item_of(kind), memory[n, ...]) for n in range(len(memory))]
-            return Atomic(memory) if role(kind) == "atomic" else memory
+                return object.__new__(kind)._bind(
+                    kind, memory, self._address + offset, self._constant
+                )
+            if role(kind) == "items" and role(item := item_of(kind)) == "record":
+                starts = range(offset, offset + dtype.itemsize, dtype.base.itemsize)
+                return [self._view(item, start, dtype.base) for start in starts]
+            items = np.ndarray(dtype.shape, dtype.base, memory)
+            return Atomic(items) if role(kind) == "atomic" else items
 
         def __setattr__(self, name, value):
-            found = self._fields[name].role
-            if found in ("pointer", "constant"):
-                self._held[name] = value
-            if found != "constant":
-                self.memory[name] = words_of(value) if found == "pointer" else value
+            field = self._fields[name]
+            if field.role == "integer":
+                struct.pack_into(field.dtype.char, self._bytes, field.offset, int(value))
+            elif field.role == "pointer":
+                struct.pack_into("qq", self._bytes, field.offset, *words_of(value))
+                self.__dict__[name] = value
+            elif field.role == "constant":
+                self.__dict__[name] = value
+            else:
+                self.memory[name] = value
 
 
 class RecordField(NamedTuple):
@@ -163,8 +182,8 @@ def on_host(items: Array[Any]) -> NDArray[Any]:
 def words_of(argument: Any) -> tuple[int, int]:
     """The two words that the host passes: an integer and 0, or an address and a size in bytes."""
     if isinstance(argument, Record):
-        argument = argument.memory
-    elif not isinstance(argument, np.ndarray):
+        return argument._address, len(argument._bytes)
+    if not isinstance(argument, np.ndarray):
         return argument, 0
     try:  # four times as fast as asking NumPy
         return ctypes.addressof(ctypes.c_char.from_buffer(argument)), argument.nbytes
@@ -174,6 +193,7 @@ def words_of(argument: Any) -> tuple[int, int]:
         return argument.ctypes.data, argument.nbytes
 
 
+@cache
 def role(kind: Any) -> str:
     """What an annotation declares."""
     if get_origin(kind) is Annotated:
@@ -191,6 +211,11 @@ def item_of(kind: Any) -> Any:
 @cache
 def kinds_of(record: Any) -> dict[str, Any]:
     return inspect.get_annotations(record, eval_str=True)
+
+
+@cache
+def _constant_field(record: Any) -> str:
+    return next((name for name, kind in kinds_of(record).items() if role(kind) == "constant"), "")
 
 
 @cache
@@ -244,3 +269,16 @@ def _alignment(kind: Any, constant: Any) -> int:
 
 def _rounded_up(size: int, unit: int) -> int:
     return size + -size % unit
+
+
+def aligned_zeros(count: int, dtype: DTypeLike, *, all_used: bool = False) -> NDArray[Any]:
+    """Zeros that start on a cache line. Pages take no memory until they are written.
+
+    A large array that will be `all_used` lies on whole huge pages, which NumPy asks Linux for.
+    That spares a fault for each small page, and most misses in the address cache.
+    """
+    size = count * np.dtype(dtype).itemsize
+    unit = _HUGE_PAGE if all_used and size >= _HUGE_PAGE // 2 else _CACHE_LINE
+    raw = np.zeros(size + -size % unit + unit, np.uint8)
+    start = -raw.ctypes.data % unit
+    return raw[start : start + size].view(dtype)

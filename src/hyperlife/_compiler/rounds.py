@@ -1,6 +1,6 @@
 """How threads share out rounds of work inside a kernel. Each piece of work is a ticket."""
 
-from .dialect import Atomic, Record, give_way, inline
+from .language import Atomic, Record, give_way, inline
 
 _SPINS = 200
 

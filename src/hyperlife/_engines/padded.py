@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._cells import States
-from .._compiler.buffers import aligned_zeros
+from .._compiler.records import aligned_zeros
 from .._rules import Counts, Transition, is_life_like
 from .._rules.counts import runs_of
 from .._space import Space

@@ -7,7 +7,7 @@ What remains to be done after a row of cells depends only on the variables that 
 with later ones, the row's *frontier*. The number of solutions past each frontier is remembered.
 """
 
-from .._compiler.dialect import (
+from .._compiler.language import (
     I32,
     U8,
     Array,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from importlib.util import find_spec
 from time import monotonic
 from typing import TypedDict
 
@@ -10,7 +11,7 @@ import numpy as np
 from .._analysis.workers import check_workers, open_workers
 from .._api.pattern import Pattern
 from .._base.arguments import progress_function, real_number, whole_number
-from .._base.errors import ResourceError
+from .._base.errors import BadValueError, ResourceError
 from .._base.files import AnyPath, path_text
 from .._base.memory import Memory
 from .._cells import CellList, States, from_states
@@ -53,6 +54,8 @@ class Solutions:
         checkpoint: AnyPath | None = None,
         max_memory: int | str | None = None,
     ) -> None:
+        if find_spec("pysat") is None:
+            raise BadValueError("Searching needs python-sat, which has no wheel for this platform.")
         check_workers(threads, scheduler)
         if max_population is not None:
             max_population = whole_number(max_population, "The greatest population", least=0)

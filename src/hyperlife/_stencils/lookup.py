@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._compiler.dialect import Bits, inline, runtime
 from .._compiler.gates import XOR_AND, Plane, gate
+from .._compiler.language import Bits, inline, runtime
 from .circuits import Masks, evaluate, polynomial
 from .diagrams import diagram_circuit
 

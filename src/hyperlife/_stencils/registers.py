@@ -1,6 +1,6 @@
 """Steps a small square that is held in registers."""
 
-from .._compiler.dialect import U64, Array, Bits, register_bits
+from .._compiler.language import U64, Array, Bits, register_bits
 from .circuits import Masks
 from .stencil import Stencil
 

@@ -1,6 +1,6 @@
 """Proves that a soup has settled, as `proofs.clusters` does for any pattern with no kernel."""
 
-from ..._compiler.dialect import Array, inline, kernel
+from ..._compiler.language import Array, inline, kernel
 from .lists import OVERFLOW, PAST_ALL, step_list
 from .records import CLUSTER, ISLAND, KeyPair, Lists, Trail, TrailLinks
 

@@ -4,7 +4,7 @@ The population is sampled as a soup runs. Only when it repeats is a proof tried.
 counted depends on the soups before, or on where the calls pause.
 """
 
-from ..._compiler.dialect import Array, inline, kernel
+from ..._compiler.language import Array, inline, kernel
 from ..._engines.tiles.records import STRIDE
 from .clusters import NO_REPEAT, find_repeats, next_meeting
 from .lists import OVERFLOW, step_list

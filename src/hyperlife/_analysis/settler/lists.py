@@ -1,6 +1,6 @@
 """Steps a sorted list of cells, in any dimension and under a rule that is given as a table."""
 
-from ..._compiler.dialect import Array, inline, kernel
+from ..._compiler.language import Array, inline, kernel
 from .records import MARGIN, KeyPair, Lists
 
 PAST_ALL = 3 << 61  # ends a list

@@ -3,7 +3,7 @@
 A soup's lifespan is the first generation from which it is just its pieces, run backwards.
 """
 
-from ..._compiler.dialect import Array, inline, kernel
+from ..._compiler.language import Array, inline, kernel
 from .clusters import gather, next_alive
 from .lists import OVERFLOW, first_generation, step_list
 from .records import CLUSTER, GLIDER_CELLS, HISTORY, ISLAND, Settling

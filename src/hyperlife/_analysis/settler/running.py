@@ -3,7 +3,7 @@
 from functools import reduce
 from operator import or_
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     U32,
     Array,
     Bits,

@@ -6,7 +6,7 @@ the margin, and walks along each line.
 
 from collections.abc import Sequence
 
-from ..._compiler.dialect import U8, Array, Bits, inline, kernel, spread
+from ..._compiler.language import U8, Array, Bits, inline, kernel, spread
 from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers
 from .packing_kernel import WIDTH, pack, unpack, words_at

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from ..._base.threads import Pause, together
 from ..._compiler import Kernel, Kernels
-from ..._compiler.buffers import aligned_zeros
-from ..._compiler.records import dtype_of
+from ..._compiler.records import aligned_zeros, dtype_of
 from ..._compiler.rounds import Tickets
 from ..._space import Space
 from ..padded import FlatIndices, margin_of

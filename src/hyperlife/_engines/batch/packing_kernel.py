@@ -4,7 +4,7 @@ The boards of a group are cut into eight slabs of `rows` boards each, and slab b
 leaves a matrix of bytes [row, cell] in `spare`, whose transpose is a vector for each cell.
 """
 
-from ..._compiler.dialect import U8, Array, Bits, inline, kernel, register_bits, runtime, select
+from ..._compiler.language import U8, Array, Bits, inline, kernel, register_bits, runtime, select
 from ..._stencils.circuits import any_of
 from .records import TILE, RowMap
 

@@ -13,8 +13,7 @@ from ..._cells import Cells
 from ..._cells.blocks import Blocks
 from ..._cells.listed import Keys, extent_of
 from ..._cells.tree import CellTree
-from ..._compiler.buffers import aligned_zeros
-from ..._compiler.records import dtype_of, on_host
+from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from ..._compiler.rounds import Tickets
 from ..._stencils.tuning import rule_kernels
 from ..base import SECONDS_A_CALL, Settings, finite

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from functools import cache
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     Bits,
     count_ones,
     inline,

@@ -10,8 +10,7 @@ import numpy as np
 from ..._base.threads import together
 from ..._cells import Bitmap, Cells, Words, from_planes
 from ..._cells.base import words_shape
-from ..._compiler.buffers import aligned_zeros
-from ..._compiler.records import Record
+from ..._compiler.records import Record, aligned_zeros
 from ..._space import Box, corner, lengths
 from ..._stencils.tuning import rule_kernels
 from ..base import Settings
@@ -103,7 +102,8 @@ class Board(ABC):
         shared, finished, goal = self._rounds, 0, max(1, rounds) * a_round
         shared.front, shared.back, shared.masks = front, back, masks
         shared.generations, shared.first_turn = generations, elapsed % len(masks)
-        shared.tickets.memory[...] = 0
+        shared.tickets.taken.set(0)
+        shared.tickets.finished.set(0)
         self._state = _State(front, back, elapsed, generations)
         while finished < goal:
             shared.last_ticket = min(finished + a_call, goal)

@@ -13,8 +13,8 @@ column over the one before it, which is in the fastest cache and no longer neede
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._compiler.dialect import U64, Array, Bits, inline, register_bits, runtime, select, vector
 from ..._compiler.gates import SELECT
+from ..._compiler.language import U64, Array, Bits, inline, register_bits, runtime, select, vector
 from ..._stencils.registers import masks_at
 from ..._stencils.stencil import Stencil
 from .records import BANDS, ROWS_AT_ONCE

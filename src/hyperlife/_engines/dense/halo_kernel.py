@@ -1,6 +1,6 @@
 """Copies runs of cells within each xy layer of a bitmap, to fill a halo."""
 
-from ..._compiler.dialect import U64, Array, Record, kernel, mirrored, unsigned_shift
+from ..._compiler.language import U64, Array, Record, kernel, mirrored, unsigned_shift
 
 
 class HaloRun(Record):

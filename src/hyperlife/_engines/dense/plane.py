@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from ..._cells import Cells, Words
-from ..._compiler.buffers import LANES
+from ..._compiler.records import LANES
 from ..._compiler.target import register_bits
 from ..._space import Box
 from ..base import Settings

@@ -6,8 +6,8 @@ one cell a generation, so the own cells stay right for as many generations as th
 Along an axis that it spans exactly, or from wall to wall, a block needs no halo.
 """
 
-from ..._compiler.dialect import U64, Array, Bits, inline, kernel, runtime, spread, vector
 from ..._compiler.gates import SELECT
+from ..._compiler.language import U64, Array, Bits, inline, kernel, runtime, spread, vector
 from ..._compiler.rounds import next_ticket
 from ..._stencils.stencil import Stencil
 from .columns_kernel import (

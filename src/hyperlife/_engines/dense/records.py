@@ -1,7 +1,6 @@
 """What the dense kernels and their boards agree on."""
 
-from ..._compiler.buffers import LANES
-from ..._compiler.records import U64, Array, Record
+from ..._compiler.records import LANES, U64, Array, Record
 from ..._compiler.rounds import Tickets
 
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds

@@ -6,8 +6,8 @@ with a row above and below and a word at each end. That is three layers in 3-D, 
 only the cell's own.
 """
 
-from ..._compiler.buffers import LANES
-from ..._compiler.dialect import U64, Array, Bits, Record, inline, kernel, on_stack, runtime
+from ..._compiler.language import U64, Array, Bits, Record, inline, kernel, on_stack, runtime
+from ..._compiler.records import LANES
 from ..._stencils.circuits import Offset
 from ..._stencils.registers import masks_at
 from ..._stencils.shaped import Shaped

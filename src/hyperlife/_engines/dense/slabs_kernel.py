@@ -12,8 +12,8 @@ Where registers hold fewer than 8 lanes, most of the work goes WORDS lanes at a 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..._compiler.buffers import LANES
-from ..._compiler.dialect import (
+from ..._compiler.gates import SELECT
+from ..._compiler.language import (
     U64,
     Array,
     Bits,
@@ -24,7 +24,7 @@ from ..._compiler.dialect import (
     spread,
     vector,
 )
-from ..._compiler.gates import SELECT
+from ..._compiler.records import LANES
 from ..._compiler.rounds import next_ticket
 from ..._stencils.stencil import Stencil
 from .records import Rounds, Slabbing, band_rows

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..._cells import Cells, Words
-from ..._compiler.buffers import LANES
+from ..._compiler.records import LANES
 from ..._rules import MOORE, VON_NEUMANN
 from ..._space import Box
 from ..._stencils.choice import general_stencil, special_stencil

@@ -8,8 +8,8 @@ words apart.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._compiler.buffers import LANES
-from ..._compiler.dialect import U64, Array, Bits, inline, kernel, runtime
+from ..._compiler.language import U64, Array, Bits, inline, kernel, runtime
+from ..._compiler.records import LANES
 from ..._stencils.circuits import add3, add_numbers
 from ..._stencils.moore import Moore
 from ..._stencils.registers import masks_at

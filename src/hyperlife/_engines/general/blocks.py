@@ -13,7 +13,7 @@ from ..._cells import CellList, Cells, States, from_listed, from_states
 from ..._cells.base import index_of, narrowed
 from ..._cells.listed import Keys, extent_of
 from ..._cells.tables import distinct_values
-from ..._compiler.buffers import aligned_zeros
+from ..._compiler.records import aligned_zeros
 from ..._space import Box, box_at, corner, hull, lengths, volume
 from .partition import BlockGrid, Numbers, along
 from .records import LANES

@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._compiler import Kernels
-from ..._compiler.buffers import aligned_zeros
 from ..._compiler.demand import demand_for
-from ..._compiler.records import dtype_of
+from ..._compiler.records import aligned_zeros, dtype_of
 from ..._rules import Counts, Transition
 from ..._rules.sums import recipe
 from ..base import finite

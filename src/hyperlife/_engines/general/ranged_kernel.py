@@ -5,7 +5,7 @@ linear, so the taps can go first, straight on the cells. Each running sum then n
 few rows, which it keeps in a ring.
 """
 
-from ..._compiler.dialect import U8, Array, Bits, inline, kernel, spread
+from ..._compiler.language import U8, Array, Bits, inline, kernel, spread
 from .records import LANES, SumsForm, Sweep
 
 

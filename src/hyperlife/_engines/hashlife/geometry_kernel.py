@@ -9,7 +9,7 @@ Along one axis, where a digit is a grandchild:
     their results    d     e           the children of the node's result
 """
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     U8,
     U32,
     Array,

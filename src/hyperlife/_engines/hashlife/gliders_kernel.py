@@ -8,7 +8,7 @@ errors cannot reach it. Meanwhile each cell keeps its *lane*: x - y, or x + y on
 from functools import reduce
 from operator import or_
 
-from ..._compiler.dialect import Bits, inline, kernel, runtime, spread, trailing_zeros, vector
+from ..._compiler.language import Bits, inline, kernel, runtime, spread, trailing_zeros, vector
 from ..._stencils.registers import deal, step_square
 from ..._stencils.stencil import Stencil
 from .leaves_kernel import corners_of, middle_of_square, read_square

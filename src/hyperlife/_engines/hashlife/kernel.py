@@ -12,7 +12,7 @@ its finished parts are remembered, so a later call from the root soon gets back 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     U32,
     Array,
     give_way,

@@ -6,7 +6,7 @@ from itertools import product
 from operator import or_
 from typing import NamedTuple
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     U32,
     U64,
     Array,

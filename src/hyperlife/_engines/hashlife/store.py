@@ -11,8 +11,7 @@ from ..._base.errors import MemoryLimitError
 from ..._base.memory import Memory
 from ..._base.threads import together
 from ..._cells.tables import Table
-from ..._compiler.buffers import aligned_zeros
-from ..._compiler.records import dtype_of, on_host
+from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from .records import FRAMES_A_LEVEL, LEAF, LEAVES, NODES, PAIR, Arena, Drift, Frame, Node, Worker
 from .rules import CompiledRule
 

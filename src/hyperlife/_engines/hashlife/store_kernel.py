@@ -6,7 +6,7 @@ A new one is written in full, and then published by an exchange on its hash slot
 from functools import reduce
 from operator import add, or_
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     U32,
     U64,
     Array,

@@ -9,7 +9,7 @@ A pair is a node with the children (first, second, PAIR, 0). So it is kept once,
 and collected like any other.
 """
 
-from ..._compiler.dialect import (
+from ..._compiler.language import (
     U32,
     Array,
     inline,

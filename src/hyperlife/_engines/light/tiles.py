@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from ..._cells import Cells
 from ..._cells.blocks import Blocks
 from ..._cells.word import ROW_BYTES, WordCells
-from ..._compiler.buffers import aligned_zeros
 from ..._compiler.demand import Demand
-from ..._compiler.records import dtype_of
+from ..._compiler.records import aligned_zeros, dtype_of
 from ..._rules import Transition
 from ..._stencils.tuning import first_stencil, rule_kernels
 from ..tiles.records import MIDDLE, PLACES_A_TILE, SIDE, SLOTS_A_TILE, STRIDE, Tile, Tiling

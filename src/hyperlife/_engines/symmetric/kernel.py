@@ -8,8 +8,8 @@ The sum along x is taken with the last added axis, and the sum along y with the 
 
 from collections.abc import Sequence
 
-from ..._compiler.buffers import LANES
-from ..._compiler.dialect import U8, Array, Bits, inline, kernel, select
+from ..._compiler.language import U8, Array, Bits, inline, kernel, select
+from ..._compiler.records import LANES
 from ..._stencils.circuits import add_numbers, no_masks
 from .records import VECTOR, OrbitStep
 

@@ -8,8 +8,7 @@ axis has a run of slots, one for each orbit of the later axes and then one that 
 slot before them all takes reads that start a row early.
 """
 
-from ..._compiler.buffers import LANES
-from ..._compiler.records import U8, Array, Atomic, Record
+from ..._compiler.records import LANES, U8, Array, Atomic, Record
 from ..._stencils.stencil import Stencil
 
 VECTOR = 8 * LANES  # bytes

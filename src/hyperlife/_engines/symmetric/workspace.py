@@ -12,7 +12,7 @@ from ..._base.threads import BackgroundWork
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, orbits
 from ..._cells.symmetric.planes import PackedPlanes
-from ..._compiler.buffers import aligned_zeros
+from ..._compiler.records import aligned_zeros
 from ..._space import Box, corner
 from ..._stencils.scope import sum_planes
 from ..base import Settings

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._compiler.buffers import aligned_zeros
-from ..._compiler.records import dtype_of
+from ..._compiler.records import aligned_zeros, dtype_of
 from .records import MOST_WOKEN, Band, Banding
 
 # With fewer tiles awake than this for each thread, meeting costs more than sharing saves.

@@ -5,7 +5,7 @@ tiles and wakes those across the borders, alone, and opens the next round. Any t
 band, so none ever waits for one that has not started.
 """
 
-from ..._compiler.dialect import U32, Array, give_way, inline, kernel
+from ..._compiler.language import U32, Array, give_way, inline, kernel
 from .records import MOST_WOKEN, STRIDE, Banding, Tiling
 from .table_kernel import wake
 from .visit_kernel import Span, advance, has_room, visit

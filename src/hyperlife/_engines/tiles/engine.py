@@ -10,8 +10,7 @@ from ..._base.clock import loading
 from ..._base.threads import together
 from ..._cells import Cells, from_planes
 from ..._cells.blocks import Blocks
-from ..._compiler.buffers import aligned_zeros
-from ..._compiler.records import dtype_of, on_host
+from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from ..._stencils.tuning import rule_kernels
 from ..base import SECONDS_A_CALL, Settings, finite
 from . import KERNEL, bands

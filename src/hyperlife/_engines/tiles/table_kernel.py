@@ -3,7 +3,7 @@
 from functools import reduce
 from operator import or_
 
-from ..._compiler.dialect import U32, Array, Bits, inline, kernel, runtime, spread, view_as
+from ..._compiler.language import U32, Array, Bits, inline, kernel, runtime, spread, view_as
 from .records import BESIDE, HEADROOM, LEAST_CAPACITY, OVER, SIDE, SLOTS_A_TILE, Tile, Tiling
 
 # Whom to wake, as in `Half.to_wake`.

@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from ..._compiler.dialect import U32, Array, Bits, inline, kernel, runtime, select, view_as
+from ..._compiler.language import U32, Array, Bits, inline, kernel, runtime, select, view_as
 from ..._stencils.registers import Square, collect, deal, step_square
 from .records import SIDE, STRIDE, Tiling, TilingState
 from .table_kernel import drop_empty, enqueue, link_up, wake, wake_all
