@@ -164,6 +164,8 @@ function release(event) {
 marks.addEventListener("pointerup", release);
 marks.addEventListener("pointercancel", release);
 marks.addEventListener("pointerleave", (event) => isFinger(event) || point(null));
+// Chromium takes a quick drag for a fling even where nothing scrolls, and swallows the next tap.
+marks.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
 marks.addEventListener("contextmenu", (event) => event.preventDefault());
 marks.addEventListener(
   "wheel",
