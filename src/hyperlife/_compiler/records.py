@@ -24,6 +24,8 @@ from typing import (
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from .._base.clock import loading
+
 if TYPE_CHECKING:
     from .bits import Bits
 
@@ -158,6 +160,8 @@ class Record:
             field = self._fields[name]
             if field.role == "integer":
                 struct.pack_into(field.dtype.char, self._bytes, field.offset, int(value))
+            elif value is self.__dict__.get(name):
+                return
             elif field.role == "pointer":
                 struct.pack_into("qq", self._bytes, field.offset, *words_of(value))
                 self.__dict__[name] = value
@@ -221,10 +225,11 @@ def _constant_field(record: Any) -> str:
 @cache
 def fields_of(record: Any, constant: Any) -> dict[str, RecordField]:
     fields, end = {}, 0
-    for name, kind in kinds_of(record).items():
-        offset, dtype = _rounded_up(end, _alignment(kind, constant)), dtype_of(kind, constant)
-        fields[name] = RecordField(kind, role(kind), offset, dtype)
-        end = offset + dtype.itemsize
+    with loading():
+        for name, kind in kinds_of(record).items():
+            offset, dtype = _rounded_up(end, _alignment(kind, constant)), dtype_of(kind, constant)
+            fields[name] = RecordField(kind, role(kind), offset, dtype)
+            end = offset + dtype.itemsize
     return fields
 
 
@@ -259,6 +264,7 @@ def _dtype_of(kind: Any, constant: Any) -> np.dtype[Any]:
     return np.dtype(layout)  # type: ignore[call-overload, no-any-return]
 
 
+@cache
 def _alignment(kind: Any, constant: Any) -> int:
     if role(kind) == "record":
         return max(kind._alignment, *(_alignment(k, constant) for k in kinds_of(kind).values()))  # type: ignore[no-any-return]

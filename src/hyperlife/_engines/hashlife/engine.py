@@ -96,13 +96,15 @@ class HashLifeEngine:
         if after := self._jumper.call(self._now, length):
             self._snapshot = None
             self._now = after
-            self._longest_jump = max(self._longest_jump, 2 * length)
+            self._longest_jump = max(self._longest_jump, 4 * length)
             left = max(goal, self._expected_until) - after.elapsed
             if streams and not after.streams:
                 kernels = streams.kernels_to_try(self._rule.form, length, left)
-                if kernels and after.store.keep_drifts(True) and (pair := self._paired(kernels)):
-                    self._longest_jump = length  # so that the trial's jumps are the run's too
-                    streams.begin(pair)
+                if kernels and after.store.keep_drifts(True):
+                    if (pair := self._paired(kernels)) and streams.begin(pair, length):
+                        self._longest_jump = length  # so that the trial's jumps are the run's too
+                    else:
+                        after.store.keep_drifts(False)
         elif streams and self._now.streams and streams.has_fallen_behind(length):
             self._start_afresh()
 

@@ -13,6 +13,7 @@ from .store import Store
 WORK_ALONE, _WORK_TOGETHER = 2**14, 2**16
 # For each dimension, the levels above a leaf at which a node is worth claiming.
 SHARED_LEVELS = (8, 4, 3, 2)
+NEVER_SHARED = 2**32
 _GROWTH = 12  # more levels than a jump adds to its root, or to its step
 
 
@@ -38,14 +39,15 @@ class Jumper:
         arena, form, step = root.store.arena, self._rule.form, generations.bit_length() - 1
         threads = self._threads if max(self.work, self.last_work) >= WORK_ALONE else 1
         workers = root.store.workers(threads, max(root.level, step) + _GROWTH)
-        budget, least_shared = WORK_ALONE, 2**32
+        budget, least_shared = WORK_ALONE, NEVER_SHARED
         if len(workers) > 1:
             budget, least_shared = (
                 _WORK_TOGETHER,
                 form.leaf_level + SHARED_LEVELS[form.dimensions - 1],
             )
-        arena.rules, arena.step, arena.least_shared = self._rule.rules, step, least_shared
-        arena.turn = root.elapsed & arena.last_turn
+        arena.rules = self._rule.rules
+        arena.step, arena.turn = step, root.elapsed & arena.last_turn
+        arena.least_shared = least_shared
         arena.signals.is_stopping.set(0)
         for worker in workers:
             worker.root, worker.level, worker.work = root.node, root.level, budget

@@ -44,6 +44,7 @@ class Store:
         )
         self.arena.headings, self.arena.drifts = np.zeros(0, np.uint8), np.zeros(0, _DRIFT)
         self._workers: list[Worker] = []
+        self._levels = 0  # for which they have frames
         self.collections = 0
         for kind, capacity in _FIRST_CAPACITY.items():
             self.arena.indexes[kind].is_used = np.full(_FIRST_NUMBER, _USED, np.uint8)
@@ -57,14 +58,18 @@ class Store:
 
     def workers(self, count: int, level: int) -> list[Worker]:
         """Up to so many, with frames for nodes up to a level. A small store has room for few."""
-        count = min(count, 1 + min(self._capacity(NODES), self._capacity(LEAVES)) // 256)
-        form = self._rule.form
-        for number in range(len(self._workers), count):
-            frames = np.zeros(0, dtype_of(Frame, form))
-            self._workers.append(Worker(form=form, arenas=self.arena, frames=frames, dice=number))
-        for worker in self._workers[:count]:
-            if len(frames := on_host(worker.frames)) <= FRAMES_A_LEVEL * level:
-                worker.frames = np.zeros(FRAMES_A_LEVEL * (level + 32), frames.dtype)
+        if count > 1:
+            count = min(count, 1 + min(self._capacity(NODES), self._capacity(LEAVES)) // 256)
+        if count > len(self._workers) or level >= self._levels:
+            form, levels = self._rule.form, max(self._levels, level + 32)
+            for number in range(max(count, len(self._workers))):
+                frames = np.zeros(FRAMES_A_LEVEL * levels, dtype_of(Frame, form))
+                if number == len(self._workers):
+                    self._workers.append(
+                        Worker(arenas=self.arena, form=form, frames=frames, dice=number)
+                    )
+                self._workers[number].frames = frames
+            self._levels = levels
         self.arena.is_shared = count > 1
         return self._workers[:count]
 
@@ -80,6 +85,12 @@ class Store:
         children, found = np.array([node, 0, PAIR, 0], np.uint32), np.zeros(1, np.uint32)
         self._rule.kernels["enter"](*self.workers(1, 0), NODES, children, found, 1)
         return int(found[0])
+
+    def recent_nodes(self, count: int, among: int) -> list[int]:
+        """Up to so many, spread over those that were made last."""
+        stop = self._given(NODES)
+        numbers = range(max(_FIRST_NUMBER, stop - among), stop, max(1, among // count))
+        return [number for number in numbers if self._is_used(NODES)[number]]
 
     def children(self, node: int) -> list[int]:
         return [int(child) for child in self._nodes["children"][node]]

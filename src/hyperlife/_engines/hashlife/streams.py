@@ -2,7 +2,7 @@
 
 from ..._compiler import Kernels
 from ..._compiler.demand import demand_for
-from .jumps import Jumper, Root
+from .jumps import NEVER_SHARED, Jumper, Root
 from .records import Form
 
 KERNEL = "_engines.hashlife.streams_kernel"
@@ -13,6 +13,8 @@ LEAST_WORK, _WORK_A_NODE, _GROWING = 2**16, 6, 1.35
 _JUMPS_A_TRIAL = 30
 # The trial's first jump also sorts the cells, and starts with nothing remembered.
 _WARMING = 3
+# Of so many new nodes, each given so much work, so many must hold streams that pass.
+_SAMPLES, _WORK_A_SAMPLE, _LEAST_PASSING = 128, 200, 12
 _BACKING_OFF = 16
 _SECONDS_A_RESULT = 3e-7
 
@@ -41,12 +43,23 @@ class Streams:
             return None
         # Few runs gain, so the kernels must be cheap beside the run.
         at_stake = _SECONDS_A_RESULT * (total + ahead) / 4
-        if kernels := demand_for(KERNEL, form).kernels(KERNEL, form, at_stake, wait=False):
-            self._length, self._plain_work, self._next_trial = length, work, _BACKING_OFF * total
-        return kernels
+        return demand_for(KERNEL, form).kernels(KERNEL, form, at_stake, wait=False)
 
-    def begin(self, pair: Root) -> None:
-        self._end, self.trial = pair.elapsed + 2 * self._length, pair
+    def begin(self, pair: Root, length: int) -> bool:
+        """Start a trial, if enough of the last jump's new nodes are of streams that pass."""
+        assert pair.streams
+        work, total = self._jumper.last_work, self._jumper.total_work
+        (worker,), passing = pair.store.workers(1, 0), 0
+        pair.store.arena.step, pair.store.arena.least_shared = 0, NEVER_SHARED
+        for node in pair.store.recent_nodes(_SAMPLES, among=work):
+            worker.work = _WORK_A_SAMPLE
+            passing += pair.streams["holds_passing_streams"](worker, node)
+        if passing < _LEAST_PASSING:
+            self._next_trial = 4 * total
+            return False
+        self._length, self._plain_work, self._next_trial = length, work, _BACKING_OFF * total
+        self._end, self.trial = pair.elapsed + 2 * length, pair
+        return True
 
     def go_on(self) -> bool | None:
         """One call of the trial. Gives whether it has won, once it is over."""

@@ -22,8 +22,8 @@ from ..._compiler.language import (
 )
 from .geometry_kernel import first_middles, first_round, has_rim, joined, padded, second_round
 from .gliders_kernel import drift_of_leaves, step_and_sort
-from .kernel import PLAIN, RECURSE, Sort, frame_of, gather, jump_root
-from .records import PAIR, STOPPED, Worker
+from .kernel import PLAIN, RECURSE, Sort, frame_of, gather, jump_root, result
+from .records import LEAF, PAIR, STOPPED, Worker
 from .store_kernel import children_of, find_wanted, leaf_of, node_of, want
 
 _PAIR_FRAME, _DRIFT_FRAME = 1, 2
@@ -206,4 +206,25 @@ def jump(worker: Worker) -> int:
     return jump_root(PAIRS, worker)
 
 
-ENTRIES = (jump,)
+@kernel
+def holds_passing_streams(worker: Worker, node: int) -> bool:
+    """Whether a node's middle is nothing but gliders that pass each other. The step must be 0."""
+    if _part(worker, node, 2) == PAIR:
+        return False
+    level, below = worker.form.leaf_level, node
+    while below < LEAF:
+        level, below = level + 1, children_of(worker.arena, below).reduce("umax")
+    if level < worker.form.leaf_level + 2:
+        return False
+    pair = _pair_of(worker, node, 0)
+    middle = STOPPED if pair == STOPPED else result(PAIRS, worker, pair, level, True)
+    if middle == STOPPED:
+        return False
+    first, second = _part(worker, middle, 0), _part(worker, middle, 1)
+    ours, theirs = _headings(worker, first, level - 1), _headings(worker, second, level - 1)
+    if not (first and second) or ours | theirs == STOPPED:
+        return False
+    return _pass_by(worker, first, second, ours & theirs >> 2)
+
+
+ENTRIES = (jump, holds_passing_streams)
