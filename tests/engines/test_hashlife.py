@@ -223,11 +223,18 @@ def test_streams_are_tried_and_kept_where_they_win(trials):
     assert tree._now.streams
 
 
-def test_streams_are_tried_and_dropped_where_they_lose(trials):
+def test_streams_are_not_tried_where_none_pass(trials):
+    tree = engine_for("hashlife", (LIFE,), Pattern.random((200, 200), 0.4, seed=1)._cells)
+    run(tree, 2048)
+    assert tree._streams._next_trial and not tree._streams._length
+
+
+def test_streams_are_tried_and_dropped_where_they_lose(trials, monkeypatch):
+    monkeypatch.setattr(streams, "_LEAST_PASSING", 0)
     cells = Pattern.random((200, 200), 0.4, seed=1)._cells
     tree = engine_for("hashlife", (LIFE,), cells)
     assert run(tree, 2048).same_as(run(engine_for("tiles", (LIFE,), cells), 2048))
-    assert tree._streams._next_trial and not tree._now.streams
+    assert tree._streams._length and not tree._now.streams
 
 
 def test_a_pair_that_falls_behind_becomes_one_tree_again(trials, monkeypatch):
