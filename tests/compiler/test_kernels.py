@@ -114,7 +114,7 @@ def test_a_kernel_s_key_holds_what_it_imports_and_no_rule_parser():
     for name in names:
         assert not [file for file in cache.source_files(name) if "_rules" in file.parts], name
     files = {file.name for file in cache.source_files("_engines.dense.plane_kernel")}
-    assert files > {"columns_kernel.py", "records.py", "moore.py", "synthesis.py", "bits.py"}
+    assert files > {"columns_kernel.py", "records.py", "counts.py", "synthesis.py", "bits.py"}
 
 
 @only_linux

@@ -240,11 +240,11 @@ def test_streams_are_tried_and_dropped_where_they_lose(trials, monkeypatch):
 def test_a_pair_that_falls_behind_becomes_one_tree_again(trials, monkeypatch):
     cells = passing(400)._cells
     tree = engine_for("hashlife", (LIFE,), cells)
-    run(tree, 4096)
+    run(tree, 8192)
     assert tree._now.streams
     tree._streams._plain_work = 1
     monkeypatch.setattr(jumps, "WORK_ALONE", 100)
-    assert run(tree, 3 * 4096).same_as(run(engine_for("tiles", (LIFE,), cells), 4 * 4096))
+    assert run(tree, 8192).same_as(run(engine_for("tiles", (LIFE,), cells), 2 * 8192))
     assert not tree._now.streams
 
 

@@ -13,7 +13,7 @@ from hyperlife._rules.marked import marked
 from hyperlife._rules.neighbourhood import Neighbourhood
 from hyperlife._stencils import choice, circuits
 from hyperlife._stencils.circuits import add3
-from hyperlife._stencils.moore import Moore
+from hyperlife._stencils.counts import Moore
 
 LIFE = Counts(birth=frozenset({3}), survival=frozenset({2, 3}))
 

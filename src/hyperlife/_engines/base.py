@@ -1,14 +1,19 @@
 """What an engine is."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from .._base.memory import Memory
 from .._cells import Cells
 from .._compiler import Readiness
 from .._rules import Rule, Transition, transition_of
 from .._space import Space
+
+if TYPE_CHECKING:
+    from .._stencils.tuning import RuleKernels
 
 SECONDS_A_CALL = 0.1
 
@@ -50,6 +55,35 @@ class Engine(Protocol):
 
     def cells(self) -> Cells:
         """A snapshot."""
+
+
+class SleepingEngine(ABC):
+    """What tiles and bricks share: short calls of a kernel that passes over whatever repeats."""
+
+    _source: "RuleKernels"
+    _expected = 0
+    _skipped = 0  # generations in which all was asleep
+
+    @property
+    @abstractmethod
+    def elapsed(self) -> int: ...
+
+    def expect(self, generations: int) -> None:
+        self._expected = generations
+
+    def advance(self, generations: int) -> None:
+        now = started = perf_counter()
+        before = self.elapsed
+        while self.elapsed - before < generations and now < started + SECONDS_A_CALL / 2:
+            self._call(generations - (self.elapsed - before))
+            now = perf_counter()
+        done = self.elapsed - before
+        ahead = finite(max(0, self._expected - done)) / max(1, finite(done))
+        self._source.review(now - started, (now - started) * ahead)
+
+    @abstractmethod
+    def _call(self, generations: int) -> None:
+        """Go up to so many generations on, or make room to."""
 
 
 class Job(NamedTuple):

@@ -10,14 +10,11 @@ from numpy.typing import NDArray
 from .._rules.counts import Counts
 from .._rules.neighbourhood import MOORE
 from .._rules.transition import Transition
-from .ageing import Ageing
-from .history import History
-from .isotropic import CENTRE, Isotropic, standard_blocks
-from .lookup import BlockTable, MiddleRow
-from .moore import Moore
+from .counts import Moore, Shaped
+from .lookup import CENTRE, BlockTable, Isotropic, MiddleRow, standard_blocks
 from .scope import ISOTROPIC_MASKS, general_masks, offsets_of, sum_planes
 from .scope import has_stencil as has_stencil
-from .shaped import Shaped
+from .states import Ageing, History
 from .stencil import Stencil
 
 

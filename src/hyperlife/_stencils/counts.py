@@ -1,11 +1,21 @@
-"""What the families that count share: a cell's fate from its sum."""
+"""Whether a cell lives, from a count of its neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from .._compiler.gates import Plane
-from .circuits import Circuit, Masks, add_columns, evaluate, polynomial
+from .circuits import (
+    Circuit,
+    Masks,
+    Offset,
+    add3,
+    add_columns,
+    add_numbers,
+    compress,
+    evaluate,
+    polynomial,
+)
 from .synthesis import MOST_SEARCHED_INPUTS, synthesise
 
 # The sums at which a dead cell lives, and those at which a live one does.
@@ -54,3 +64,95 @@ def _circuit(rule: Sums, weights: tuple[int, ...], most: int, counts_itself: boo
         outputs.append(total in birth if total <= most - counts_itself else None)
         outputs.append(total in survival if counts_itself <= total <= most else None)
     return synthesise(outputs)
+
+
+_LIFE = ((3,), (3, 4))
+# What `synthesise` finds for it, which would take half as long as the rest of a first compile.
+_LIFE_CIRCUIT = ((0x74, 0, 1, 4), (0xBC, 2, 3, 4), (0x84, 1, 5, 6))
+
+
+@dataclass(frozen=True)
+class Moore(Counting):
+    """All 3^d - 1 neighbours. The sum is of the whole block, which is separable.
+
+    If a block can hold more than `sums - 1`, that is all ones and stands for any larger sum.
+    """
+
+    def across(self, west: Plane, here: Plane, east: Plane) -> tuple[Plane, ...]:
+        """The ones and twos of the three cells, and for Life's short circuit, of the outer two."""
+        if self.rule != _LIFE or getattr(here, "has_gates", False):
+            return add3(west, east, here)
+        ones, twos = west ^ east, west & east
+        return ones ^ here, twos | (ones & here), ones, twos
+
+    def down(
+        self,
+        alive: Plane,
+        above: Sequence[Plane],
+        level: Sequence[Plane],
+        below: Sequence[Plane],
+        masks: Masks,
+    ) -> Plane:
+        if len(level) == 4:
+            return _life(alive, above, level[2:], below)
+        ones, carry = add3(above[0], level[0], below[0])
+        twos, fours = add3(above[1], level[1], below[1])
+        if self.rule == _LIFE:
+            return evaluate(_LIFE_CIRCUIT, [alive, ones, carry, twos, fours])
+        return self.from_columns(alive, [[ones], [carry, twos], [fours]], masks, block=9)
+
+    def from_sum(self, alive: Plane, total: Sequence[Plane], masks: Masks) -> Plane:
+        return self.from_columns(alive, [[plane] for plane in total], masks, block=self.sums)
+
+    def from_cells(
+        self, alive_at: Callable[[Offset], Plane], dimensions: int, masks: Masks
+    ) -> Plane:
+        def total(later: Offset) -> list[Plane]:
+            if len(later) == dimensions:
+                return [alive_at(later)]
+            a, b, c = (total((step, *later)) for step in (-1, 0, 1))
+            needed = (3 ** (dimensions - len(later))).bit_length()
+            return add_numbers(a, b, c, min(needed, self.sum_planes))
+
+        return self.from_sum(alive_at((0,) * dimensions), total(()), masks)
+
+
+def _life(
+    alive: Plane, above: Sequence[Plane], beside: Sequence[Plane], below: Sequence[Plane]
+) -> Plane:
+    """With `across`, 19 operations on two planes each."""
+    ones, carry = add3(above[0], below[0], beside[0])
+    # The neighbours number `ones`, and two for each of four planes. Just one of those must be set.
+    odd = (above[1] ^ below[1]) ^ (beside[1] ^ carry)
+    below_three = (above[1] | below[1]) ^ (beside[1] | carry)  # wherever `odd` is set
+    lives: Plane = odd & below_three & (ones | alive)
+    return lives
+
+
+@dataclass(frozen=True)
+class Shaped(Counting):
+    """Some of the block: von Neumann's in any dimension, hexagonal, and the 3-D shapes."""
+
+    offsets: tuple[Offset, ...]
+
+    def across(self, west: Plane, here: Plane, east: Plane) -> tuple[Plane, ...]:
+        return west, here, east
+
+    def down(
+        self,
+        alive: Plane,
+        above: Sequence[Plane],
+        level: Sequence[Plane],
+        below: Sequence[Plane],
+        masks: Masks,
+    ) -> Plane:
+        rows = (above, level, below)
+        return self.from_columns(
+            alive, compress([rows[y + 1][x + 1] for x, y in self.offsets]), masks
+        )
+
+    def from_cells(
+        self, alive_at: Callable[[Offset], Plane], dimensions: int, masks: Masks
+    ) -> Plane:
+        neighbours = [*map(alive_at, self.offsets)]
+        return self.from_columns(alive_at((0,) * dimensions), compress(neighbours), masks)

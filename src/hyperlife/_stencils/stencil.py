@@ -8,12 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .._compiler.gates import Plane
-from .ageing import Ageing
 from .circuits import Masks, Offset
-from .history import History
+from .counts import Moore, Shaped
 from .lookup import BlockTable
-from .moore import Moore
-from .shaped import Shaped
+from .states import Ageing, History
 
 
 @dataclass(frozen=True)

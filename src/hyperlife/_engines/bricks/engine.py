@@ -1,7 +1,6 @@
 """The brick engine: in 3-D and 4-D, work follows the activity and not the bounding box."""
 
 from functools import partial
-from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from ..._cells.tree import CellTree
 from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from ..._compiler.rounds import Tickets
 from ..._stencils.tuning import rule_kernels
-from ..base import SECONDS_A_CALL, Settings, finite
+from ..base import Settings, SleepingEngine
 from . import KERNEL, useful_threads
 from .records import (
     MOST_SHARES,
@@ -46,7 +45,7 @@ class _Contents(NamedTuple):
     missing: NDArray[np.uint16]
 
 
-class BrickEngine:
+class BrickEngine(SleepingEngine):
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings, dimensions = settings, settings.space.dimensions
         with loading():
@@ -61,24 +60,10 @@ class BrickEngine:
         self._origin = blocks.origin
         contents = self._first_contents(*_split(blocks, self._shape))
         self._bricks = self._laid_out(contents, np.arange(len(contents.places)), elapsed=0)
-        self._expected = self._skipped = 0
 
     @property
     def elapsed(self) -> int:
         return self._bricks.elapsed + self._skipped
-
-    def expect(self, generations: int) -> None:
-        self._expected = generations
-
-    def advance(self, generations: int) -> None:
-        now = started = perf_counter()
-        before = self.elapsed
-        while self.elapsed - before < generations and now < started + SECONDS_A_CALL / 2:
-            self._call(generations - (self.elapsed - before))
-            now = perf_counter()
-        done = self.elapsed - before
-        ahead = finite(max(0, self._expected - done)) / max(1, finite(done))
-        self._source.review(now - started, (now - started) * ahead)
 
     def population(self) -> int:
         words = self._contents().cells[self._bricks.elapsed & 1]

@@ -9,8 +9,8 @@ only the cell's own.
 from ..._compiler.language import U64, Array, Bits, Record, inline, kernel, on_stack, runtime
 from ..._compiler.records import LANES
 from ..._stencils.circuits import Offset
+from ..._stencils.counts import Shaped
 from ..._stencils.registers import masks_at
-from ..._stencils.shaped import Shaped
 from ..._stencils.stencil import Stencil
 from .records import Rounds, Slabbing
 from .slabs_kernel import WORDS, SlabBoard, rearrange, step_slabs

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..._compiler.language import U64, Array, Bits, inline, kernel, runtime
 from ..._compiler.records import LANES
 from ..._stencils.circuits import add3, add_numbers
-from ..._stencils.moore import Moore
+from ..._stencils.counts import Moore
 from ..._stencils.registers import masks_at
 from ..._stencils.stencil import Stencil
 from .records import Rounds, Slabbing

@@ -12,7 +12,7 @@ from ..._cells import Cells, from_planes
 from ..._cells.blocks import Blocks
 from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from ..._stencils.tuning import rule_kernels
-from ..base import SECONDS_A_CALL, Settings, finite
+from ..base import SECONDS_A_CALL, Settings, SleepingEngine
 from . import KERNEL, bands
 from .records import HEADROOM, MIDDLE, PLACES_A_TILE, SIDE, SLOTS_A_TILE, STRIDE, Tile, Tiling
 
@@ -23,7 +23,7 @@ _FIRST_VISITS = 2**14
 _VISITS_ALONE = 2**15
 
 
-class TileEngine:
+class TileEngine(SleepingEngine):
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._memory, self._threads = settings.memory, settings.threads
         with loading():
@@ -38,25 +38,10 @@ class TileEngine:
         halves["x"][:, 0], halves["y"][:, 0] = (blocks.positions + MIDDLE).T[..., None]
         halves["rows"][:, : blocks.rows.shape[1], 0] = blocks.rows
         self._visits = _FIRST_VISITS
-        self._expected = 0
-        self._skipped = 0
 
     @property
     def elapsed(self) -> int:
         return self._tiling.now.elapsed + self._skipped
-
-    def expect(self, generations: int) -> None:
-        self._expected = generations
-
-    def advance(self, generations: int) -> None:
-        now = started = perf_counter()
-        before = self.elapsed
-        while self.elapsed - before < generations and now < started + SECONDS_A_CALL / 2:
-            self._call(generations - (self.elapsed - before))
-            now = perf_counter()
-        done = self.elapsed - before
-        ahead = finite(max(0, self._expected - done)) / max(1, finite(done))
-        self._source.review(now - started, (now - started) * ahead)
 
     def population(self) -> int:
         return int(np.bitwise_count(self._occupied_rows()).sum())
