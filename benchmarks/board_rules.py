@@ -56,10 +56,10 @@ def numpy_von_neumann(board: np.ndarray, generations: int) -> np.ndarray:
 
 # The board, the rule, the most times Life's time that it should take, and a peer.
 BESIDE_LIFE = (
-    ("torus-1024", "B2/S34H", 1.2, None),
-    ("torus-1024", "B13/S013V", 1.2, None),
-    ("torus-256x3-and3", "4/4/5/M", 3, numpy_445),
-    ("torus-48x4-and5", "B3/S23V", 1, numpy_von_neumann),
+    ("torus-1024", "B2/S34H", None),
+    ("torus-1024", "B13/S013V", None),
+    ("torus-256x3-and3", "4/4/5/M", numpy_445),
+    ("torus-48x4-and5", "B3/S23V", numpy_von_neumann),
 )
 
 
@@ -81,12 +81,12 @@ def golly_rows(chosen: list[Workload]) -> Iterator[tuple[object, ...]]:
             runs += ours(workload, {"specialised": False}, turns=TRIES)
         theirs = golly_on(workload, TRIES).seconds
         ratios = [*(f"{theirs / run.seconds:,.1f}×" for run in runs), ""][:3]
-        yield workload.name, f"{runs[0].seconds:.4f} s", *ratios, f"{workload.target}×"
+        yield workload.name, f"{runs[0].seconds:.4f} s", *ratios
 
 
 def life_rows() -> Iterator[tuple[object, ...]]:
     boards = {workload.name: workload for workload in workloads("board")}
-    for name, rule, target, peer in BESIDE_LIFE:
+    for name, rule, peer in BESIDE_LIFE:
         workload = boards[name]
         ways = (("B3/S23", True), (rule, True), (rule, False))
         runs = in_turns(*(partial(_tried, workload, *way) for way in ways), turns=TRIES)
@@ -105,7 +105,7 @@ def life_rows() -> Iterator[tuple[object, ...]]:
             universe.step(NUMPY_GENERATIONS)
             agree(rule, np.array_equal(universe.to_array(), expected), True)
         ratios = (f"{seconds / life:.2f}×" for seconds in (own, as_data))
-        yield f"{rule} on {name}", f"{own:.4f} s", *ratios, f"{target}×", beside
+        yield f"{rule} on {name}", f"{own:.4f} s", *ratios, beside
 
 
 def new_rule_rows() -> Iterator[tuple[object, ...]]:
@@ -129,13 +129,13 @@ def new_rule_rows() -> Iterator[tuple[object, ...]]:
             agree("New rules", np.array_equal(found["ours"], found["numpy"]), True)
         own, theirs = (min(each) / count for each in seconds.values())
         job = f"{'×'.join(map(str, shape))}, {generations} generations"
-        yield job, f"{own * 1e3:.2f} ms", f"{theirs / own:.1f}×", "3×"
+        yield job, f"{own * 1e3:.2f} ms", f"{theirs / own:.1f}×"
 
 
 def run() -> None:
-    header = ("Workload", "hyperlife", "Beside bgolly", "With AVX2 alone", "Rule as data", "Target")
+    header = ("Workload", "hyperlife", "Beside bgolly", "With AVX2 alone", "Rule as data")
     table("Other rules on boards", header, golly_rows(workloads("rule-board")))
-    header = ("Workload", "hyperlife", "Life's time", "Rule as data", "Target", "Tuned NumPy")
+    header = ("Workload", "hyperlife", "Life's time", "Rule as data", "Tuned NumPy")
     table("Beside our own Life", header, life_rows())
-    header = ("Each under a new rule", "hyperlife", "numpy_rule", "Target")
+    header = ("Each under a new rule", "hyperlife", "numpy_rule")
     table("A loop of universes", header, new_rule_rows())

@@ -129,4 +129,4 @@ def run() -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
         table("Chaos", header, chaos_rows(Path(folder)))
-    table("Threads, on plane-2048", ("Kernels", "One", "Two", "Gain (target 1.5×)"), thread_rows())
+    table("Threads, on plane-2048", ("Kernels", "One", "Two", "Gain"), thread_rows())

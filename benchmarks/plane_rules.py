@@ -34,11 +34,11 @@ def rows(folder: Path) -> Iterator[tuple[object, ...]]:
         yield (
             *(workload.name, f"{min(auto):.4f} s", workload.algorithm),
             *(f"{np.median(golly / seconds):.1f}×" for seconds in (auto, narrow)),
-            *(f"{workload.target:g}×", lead),
+            lead,
         )
 
 
 def run() -> None:
-    header = ("Workload", "hyperlife", "Algorithm", "bgolly", "With AVX2", "Target", "lifelib")
+    header = ("Workload", "hyperlife", "Algorithm", "bgolly", "With AVX2", "lifelib")
     with tempfile.TemporaryDirectory() as folder:
         table("Other rules on the plane", header, rows(Path(folder)))

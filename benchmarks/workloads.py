@@ -47,7 +47,6 @@ class Workload:
     states: dict[str, int] | None = None  # the count of each, where there are more than two
     algorithm: str = "QuickLife"  # bgolly's fastest, and the step that it is fastest with
     bgolly_step: int | None = None
-    target: float | None = None  # how many times as fast as bgolly
 
     @property
     def counts(self) -> dict[str, int]:

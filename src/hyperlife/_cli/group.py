@@ -4,8 +4,10 @@ import errno
 import os
 import re
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from itertools import pairwise
+from typing import Any
 
 import click
 
@@ -117,3 +119,14 @@ def report(error: Exception) -> int:
 def fail(message: str, status: int) -> int:
     click.echo(printable(message), err=True)
     return status
+
+
+def _no_dash(context: click.Context, option: click.Parameter, path: object) -> object:
+    if str(path) == "-":
+        raise BadValueError(f"{option.opts[0]} cannot write to standard output. Give it a name.")
+    return path
+
+
+def path_option(*flags: str, metavar: str = "FILE", **settings: Any) -> Callable[[Any], Any]:
+    """For a file or folder that is written, and for which standard output will not do."""
+    return click.option(*flags, metavar=metavar, callback=_no_dash, **settings)

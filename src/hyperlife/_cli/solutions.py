@@ -15,10 +15,10 @@ from .._base.files import check_writable, replacing
 from .._document import Document
 from .._search.solutions import Solutions
 from .analysis import worker_options
-from .group import NEGATIVE_ANSWER
+from .group import NEGATIVE_ANSWER, path_option
 from .outputs import check_distinct, is_drawing
 from .progress import ProgressBar
-from .source import count_option, option_group, path_option
+from .source import count_option, option_group
 
 _DRAWING = "drawing"
 _PARTS = 10_000  # of the progress bar

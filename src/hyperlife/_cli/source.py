@@ -41,17 +41,6 @@ def size_option(
     return click.option("--size", metavar=metavar, callback=_size, help=help, **settings)
 
 
-def _no_dash(context: click.Context, option: click.Parameter, path: object) -> object:
-    if str(path) == "-":
-        raise BadValueError(f"{option.opts[0]} cannot write to standard output. Give it a name.")
-    return path
-
-
-def path_option(*flags: str, metavar: str = "FILE", **settings: Any) -> AddOptions:
-    """For a file or folder that is written, and for which standard output will not do."""
-    return click.option(*flags, metavar=metavar, callback=_no_dash, **settings)
-
-
 def count_option(
     *flags: str, of: str = "generations", default: int | None = None, help: str | None = None
 ) -> AddOptions:

@@ -13,7 +13,8 @@ from ..._teaching.classes.key import Task, key_path
 from ..._teaching.classes.roster import read_roster
 from ..._teaching.classes.soups import DEFAULT_DENSITY
 from ..._text.sheets import text_of
-from ..source import generations_option, path_option, read_bytes, size_option
+from ..group import path_option
+from ..source import generations_option, read_bytes, size_option
 
 
 @click.command("assign")

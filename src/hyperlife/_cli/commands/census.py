@@ -22,8 +22,9 @@ from ..._formats.rule_files import find_rule
 from ..._space import spell_size
 from ..._text import decoding
 from ..analysis import budget_options, counted, object_table, worker_options
+from ..group import path_option
 from ..progress import ProgressBar
-from ..source import count_option, path_option, read_bytes, size_option
+from ..source import count_option, read_bytes, size_option
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 

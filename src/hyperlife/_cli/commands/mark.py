@@ -9,7 +9,7 @@ from ..._base.files import check_writable
 from ..._base.text import printable
 from ..._teaching.classes.marking import VERDICTS, StudentMark, mark
 from ..._text.sheets import write_sheet
-from ..source import path_option
+from ..group import path_option
 
 
 @click.command("mark")

@@ -8,8 +8,7 @@ import click
 from ..._challenge.player import play
 from ..._challenge.variant import EDGES
 from ..._formats.rule_files import find_rule
-from ..group import NEGATIVE_ANSWER
-from ..source import path_option
+from ..group import NEGATIVE_ANSWER, path_option
 
 
 @click.command("play")

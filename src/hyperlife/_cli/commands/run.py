@@ -13,9 +13,10 @@ from ..._base.text import digits
 from ..._document import Document
 from ..._rules import UnknownRuleError
 from ..drawing import Drawing, drawing_options, drawn_outputs, printed_every
+from ..group import path_option
 from ..job import Output, RunJob
 from ..outputs import CellWriter, Report, check_distinct, is_drawing, slice_of
-from ..source import generations_option, path_option, read_source, source_options, universe_of
+from ..source import generations_option, read_source, source_options, universe_of
 
 if TYPE_CHECKING:
     from ..._api.checkpoint import Checkpoint
