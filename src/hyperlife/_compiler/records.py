@@ -16,6 +16,7 @@ from typing import (
     NamedTuple,
     Self,
     TypeVar,
+    cast,
     get_args,
     get_origin,
     overload,
@@ -190,7 +191,7 @@ def words_of(argument: Any) -> tuple[int, int]:
     if not isinstance(argument, np.ndarray):
         return argument, 0
     try:  # four times as fast as asking NumPy
-        return ctypes.addressof(ctypes.c_char.from_buffer(argument)), argument.nbytes
+        return ctypes.addressof(ctypes.c_char.from_buffer(cast(Any, argument))), argument.nbytes
     except (TypeError, ValueError):  # it is read-only, empty or not contiguous
         if not argument.flags.c_contiguous:
             raise
