@@ -108,7 +108,7 @@ def test_the_streams_engine_agrees_with_numpy():
     assert engine._now.streams and universe.pattern == SOUP.after(65, engine="general")
 
 
-def test_both_methods_of_search_give_the_known_answers():
+def test_both_search_engines_give_the_known_answers():
     assert hyperlife.search((7, 8), threads=2).count() == 683_295 and has_run(SEARCH)
     target = SOUP.crop([range(16)] * 2).after(4)  # too large for backtracking
     assert hyperlife.predecessors(target).first().after() == target
