@@ -97,16 +97,19 @@ class HashLifeEngine:
             self._snapshot = None
             self._now = after
             self._longest_jump = max(self._longest_jump, 4 * length)
-            left = max(goal, self._expected_until) - after.elapsed
             if streams and not after.streams:
-                kernels = streams.kernels_to_try(self._rule.form, length, left)
-                if kernels and after.store.keep_drifts(True):
-                    if (pair := self._paired(kernels)) and streams.begin(pair, length):
-                        self._longest_jump = length  # so that the trial's jumps are the run's too
-                    else:
-                        after.store.keep_drifts(False)
+                self._try_streams(streams, length, max(goal, self._expected_until) - after.elapsed)
         elif streams and self._now.streams and streams.has_fallen_behind(length):
             self._start_afresh()
+
+    def _try_streams(self, streams: Streams, length: int, left: int) -> None:
+        kernels = streams.kernels_to_try(self._rule.form, length, left)
+        if not (kernels and self._now.store.keep_drifts(True)):
+            return
+        if (pair := self._paired(kernels)) and streams.begin(pair, length):
+            self._longest_jump = length  # so that the trial's jumps are the run's too
+        else:
+            self._now.store.keep_drifts(False)
 
     def _next_length(self, left: int) -> int:
         """Jumps double, so a run has a whole generation to show that is not far behind its work.

@@ -41,10 +41,8 @@ class Jumper:
         workers = root.store.workers(threads, max(root.level, step) + _GROWTH)
         budget, least_shared = WORK_ALONE, NEVER_SHARED
         if len(workers) > 1:
-            budget, least_shared = (
-                _WORK_TOGETHER,
-                form.leaf_level + SHARED_LEVELS[form.dimensions - 1],
-            )
+            budget = _WORK_TOGETHER
+            least_shared = form.leaf_level + SHARED_LEVELS[form.dimensions - 1]
         arena.rules = self._rule.rules
         arena.step, arena.turn = step, root.elapsed & arena.last_turn
         arena.least_shared = least_shared

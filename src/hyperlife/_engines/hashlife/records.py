@@ -18,6 +18,8 @@ NODES, LEAVES = range(2)  # the hash tables
 PAIR = 1  # a node's number that is never given out; see `streams_kernel`
 # In place of an id: room or time has run out, or another thread is working on it.
 STOPPED, BUSY = -1, 2**32 - 1
+# In `is_used`, where 0 is free. While marking, FOUND is needed but not yet followed.
+USED, FOUND = 1, 2
 FRAMES_A_LEVEL = 3  # for a node, a pair and a node's drift
 
 

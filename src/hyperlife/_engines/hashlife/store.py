@@ -12,7 +12,20 @@ from ..._base.memory import Memory
 from ..._base.threads import together
 from ..._cells.tables import Table
 from ..._compiler.records import aligned_zeros, dtype_of, on_host
-from .records import FRAMES_A_LEVEL, LEAF, LEAVES, NODES, PAIR, Arena, Drift, Frame, Node, Worker
+from .records import (
+    FOUND,
+    FRAMES_A_LEVEL,
+    LEAF,
+    LEAVES,
+    NODES,
+    PAIR,
+    USED,
+    Arena,
+    Drift,
+    Frame,
+    Node,
+    Worker,
+)
 from .rules import CompiledRule
 
 _SLOTS_EACH = 2
@@ -21,7 +34,6 @@ _MOST_BYTES = 2**35  # so that numbers and slots fit 31 bits
 _DRIFT = dtype_of(Drift)
 _DRIFT_BYTES = _DRIFT.itemsize + 1
 _FIRST_NUMBER = PAIR + 1
-_USED, _FOUND = 1, 2  # as in `store_kernel`
 # So many numbers go to each thread in one call, and fewer than the least stay on one thread.
 _A_CALL, _LEAST_SHARED = 2**19, 2**15
 
@@ -47,7 +59,7 @@ class Store:
         self._levels = 0  # for which they have frames
         self.collections = 0
         for kind, capacity in _FIRST_CAPACITY.items():
-            self.arena.indexes[kind].is_used = np.full(_FIRST_NUMBER, _USED, np.uint8)
+            self.arena.indexes[kind].is_used = np.full(_FIRST_NUMBER, USED, np.uint8)
             self.arena.indexes[kind].cursor.next.set(_FIRST_NUMBER)
             self._resize(kind, min(capacity, self._limit // 8 // self._bytes_each(kind)))
         self._is_sound = True
@@ -183,8 +195,8 @@ class Store:
         """Mark as used only what these ids lead to. Gives the share of the room that it takes."""
         nodes, leaves = marks = [self._is_used(kind) for kind in (NODES, LEAVES)]
         nodes[:], leaves[:] = 0, 0
-        nodes[needed[needed < LEAF]], leaves[needed[needed >= LEAF] - LEAF] = _FOUND, _USED
-        nodes[:_FIRST_NUMBER] = leaves[:_FIRST_NUMBER] = _USED
+        nodes[needed[needed < LEAF]], leaves[needed[needed >= LEAF] - LEAF] = FOUND, USED
+        nodes[:_FIRST_NUMBER] = leaves[:_FIRST_NUMBER] = USED
         while self._in_spans("mark", len(nodes), with_results):
             pass
         return max(int(np.count_nonzero(each)) / len(each) for each in marks)

@@ -18,13 +18,11 @@ from ..._compiler.language import (
     unsigned_shift,
     view_as,
 )
-from .records import BUSY, LEAF, LEAVES, NODES, STOPPED, Arena, Form, Index, Worker
+from .records import BUSY, FOUND, LEAF, LEAVES, NODES, STOPPED, USED, Arena, Form, Index, Worker
 
 # The words of a leaf, or a node's children, in vectors of 64-bit lanes.
 Content = list[Bits]
 
-# The values of `is_used`. While marking, FOUND is needed, but what it leads to is not marked yet.
-UNUSED, USED, FOUND = range(3)
 _ODD = (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93)
 _NUMBERS_A_RUN = 64
 _LOOK_AHEAD = 16
