@@ -3,7 +3,7 @@
 import numpy as np
 
 from hyperlife import Rule
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory
 from hyperlife._cells import from_states
 from hyperlife._engines.base import Settings
 from hyperlife._engines.catalogue import kind_of, make

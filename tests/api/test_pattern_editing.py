@@ -7,7 +7,7 @@ import pytest
 from cells_support import FORMS, listed, scatter, states_of
 
 from hyperlife import HyperlifeError, Pattern, Universe
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory
 from hyperlife._cells import algebra, base
 from hyperlife._cells.editing import recoloured
 from hyperlife._cells.tree import CellTree

@@ -6,8 +6,7 @@ import pytest
 
 import hyperlife
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
-from hyperlife._base.containers import container_room
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory, container_room
 
 
 def test_the_public_names_all_exist():

@@ -4,7 +4,7 @@ import pytest
 
 from hyperlife import Universe
 from hyperlife._base import threads
-from hyperlife._base.containers import container_cores, container_room
+from hyperlife._base.machine import container_cores, container_room
 
 
 def machine(root, membership, files):

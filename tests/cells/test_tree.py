@@ -11,7 +11,7 @@ from PIL import Image
 from support import CASES
 
 from hyperlife import Pattern, Universe, load
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory
 from hyperlife._cells import editing, matching, place, tables
 from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
 from hyperlife._cells.turned import Turn

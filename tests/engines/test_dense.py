@@ -12,7 +12,7 @@ from stencil_support import random_transition
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._api.universe import inside
 from hyperlife._base.errors import MemoryLimitError
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory
 from hyperlife._cells import from_states
 from hyperlife._compiler import load_kernels
 from hyperlife._compiler.demand import Demand

@@ -17,7 +17,7 @@ from support import ROOT
 
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._base.errors import MemoryLimitError
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory
 from hyperlife._cells import from_states, place
 from hyperlife._compiler import load_kernels
 from hyperlife._engines.base import Settings

@@ -6,7 +6,7 @@ import pytest
 
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._api.universe import inside
-from hyperlife._base.memory import Memory
+from hyperlife._base.machine import Memory
 from hyperlife._compiler import KernelError, Readiness, demand
 from hyperlife._engines.auto import chooser, stepper
 from hyperlife._engines.auto.policy import Headway, Running, Situation, choose, pace_ahead

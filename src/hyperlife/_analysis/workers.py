@@ -10,8 +10,8 @@ from time import perf_counter
 from typing import Protocol, TypeVar
 
 from .._base.arguments import whole_number
-from .._base.clock import loading_seconds
 from .._base.errors import BadValueError, ResourceError
+from .._base.lazy import loading_seconds
 from .._base.threads import Pause, thread_count
 from .worker_process import WorkerDiedError, WorkerProcess
 

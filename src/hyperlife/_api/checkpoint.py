@@ -10,9 +10,9 @@ from pathlib import Path
 from stat import S_ISREG
 from time import monotonic
 
-from .._base.caching import cached_property
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, check_writable, is_stream, replacing
+from .._base.lazy import cached_property
 from .._base.text import printable
 from .._document import Document
 from .._formats import detection, read_file

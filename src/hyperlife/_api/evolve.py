@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base.arguments import generation_count, whole_number
 from .._base.errors import BadValueError
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._base.text import quoted
 from .._base.threads import thread_count
 from .._engines.batch.plan import BoardGroup, each_group, plan, space_under

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._base.arguments import Progress, generation_count, progress_function
 from .._base.errors import BadValueError, MemoryLimitError
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._base.text import digits, quoted
 from .._base.threads import BackgroundWork, stop_if_cancelled
 from .._cells import CellList, Cells

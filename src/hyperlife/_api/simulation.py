@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from .._base.arguments import Progress, generation_count, progress_function
 from .._base.errors import MemoryLimitError
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._base.text import digits
 from .._base.threads import thread_count
 from .._document import Document

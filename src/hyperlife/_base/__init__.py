@@ -1,1 +1,1 @@
-"""The ground: errors, text, clock, files, memory and signals."""
+"""The ground: errors, arguments, text, files, the machine's limits, threads and signals."""

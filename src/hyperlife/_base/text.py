@@ -1,5 +1,6 @@
-"""Numbers as text, and users' text made harmless."""
+"""Numbers as text, users' text made harmless, and tables of names."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ if TYPE_CHECKING:
     from decimal import Decimal
 
 _ALWAYS_SPELLED = 10**600  # the lowest limit that `str` can be given is 640 digits
+_PUNCTUATION = str.maketrans("", "", "-_&^'\u2019 \t")
 
 
 def decimal(value: int | str) -> "Decimal":
@@ -41,3 +43,29 @@ def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     specs = [f"{side}{width}" for side, width in zip(sides, widths, strict=False)]
     return "\n".join("  ".join(map(format, row, [*specs, ""])).rstrip() for row in rows)
+
+
+def data_text(module_file: str, name: str) -> str:
+    """A text file that lies beside the module that reads it."""
+    with open(os.path.join(os.path.dirname(module_file), name), encoding="utf-8") as file:
+        return file.read()
+
+
+def data_rows(module_file: str, name: str) -> list[list[str]]:
+    """Each line's columns, which `|` separates. A line that starts with `# ` is a comment."""
+    lines = data_text(module_file, name).split("\n")
+    kept = (line for line in lines if line and not line.startswith("# "))
+    return [[column.strip() for column in line.split("|")] for line in kept]
+
+
+def loosely(name: str) -> str:
+    """What is left of a name when letter case, spaces and punctuation do not count."""
+    return name.strip().lower().translate(_PUNCTUATION)
+
+
+def nearest(name: str, names: dict[str, str]) -> str | None:
+    """What `names` holds for the key that is most like the name, `loosely`, if one is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(loosely(name[:60]), names, n=1, cutoff=0.75)
+    return names[close[0]] if close else None

@@ -16,8 +16,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from .arguments import whole_number
-from .clock import loading
-from .containers import container_cores
+from .lazy import loading
+from .machine import container_cores
 from .signals import uninterrupted
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._space import Box, Cell, corner, hull, lengths, overlap, volume
 from . import tree_edits
 from .base import MAX_LISTED, Cells, Coordinates, Grid, Shades, words_shape

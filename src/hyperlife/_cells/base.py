@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.caching import cached_property
 from .._base.errors import BadValueError
-from .._base.memory import Memory
+from .._base.lazy import cached_property
+from .._base.machine import Memory
 from .._base.text import brief
 from .._space import Box, Cell, box_at, lengths, overlap, volume
 

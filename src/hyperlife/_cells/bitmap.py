@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._space import Box, Cell, box_at, corner, lengths, overlap
 from .base import Cells, Coordinates, Grid, Words, index_of, slices, translated, words_shape
 

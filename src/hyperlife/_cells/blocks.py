@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._space import Box, Cell, box_at, corner, lengths, volume
 from .base import Cells, Coordinates, narrowed, translated, words_shape
 from .bitmap import Bitmap

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .base import Cells, Coordinates, narrowed
 from .field import from_listed
 from .listed import CellList

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.caching import cached_property
+from .._base.lazy import cached_property
 from .._space import Box, Cell
 from .algebra import combine, is_listed, without
 from .base import Cells, Coordinates, Grid, Shades, States, Words, narrowed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._space import Box, Cell, corner, lengths, volume
 from . import tree_edits
 from .algebra import (

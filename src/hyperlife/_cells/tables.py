@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._space import Box, lengths
 from .base import Coordinates
 from .leaves import as_words

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.caching import cached_property
-from .._base.memory import Memory
+from .._base.lazy import cached_property
+from .._base.machine import Memory
 from .._space import Box, Cell, corner, hull, lengths, overlap
 from . import tables as walks
 from .base import (

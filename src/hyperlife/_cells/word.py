@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._base.caching import cached_property
+from .._base.lazy import cached_property
 from .._space import Box, Cell, box_at, corner, lengths
 from .base import Cells, Coordinates, Grid, translated
 from .bitmap import Bitmap

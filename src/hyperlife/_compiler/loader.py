@@ -13,8 +13,8 @@ from contextlib import suppress
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from .._base.clock import loading
 from .._base.errors import KernelError
+from .._base.lazy import loading
 from . import cache
 from .calls import Kernels, link
 

@@ -25,7 +25,7 @@ from typing import (
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .._base.clock import loading
+from .._base.lazy import loading
 
 if TYPE_CHECKING:
     from .bits import Bits

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._cells import Cells
 from .._compiler import Readiness
 from .._rules import Rule, Transition, transition_of

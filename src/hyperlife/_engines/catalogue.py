@@ -4,8 +4,8 @@ from functools import cache
 from importlib import import_module
 from typing import cast
 
-from .._base.clock import loading
 from .._base.errors import BadValueError
+from .._base.lazy import loading
 from .._base.text import quoted
 from .._cells import Cells
 from .base import Engine, EngineKind, Settings

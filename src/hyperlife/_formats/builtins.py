@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._base.data import data_rows, loosely, nearest
+from .._base.text import data_rows, loosely, nearest
 
 if TYPE_CHECKING:
     from .._document import Document

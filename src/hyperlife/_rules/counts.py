@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeGuard
 
-from .._base.caching import cached_property
+from .._base.lazy import cached_property
 from .neighbourhood import MOORE
 from .transition import (
     Explanation,

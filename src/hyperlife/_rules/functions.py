@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.arguments import whole_number
-from .._base.data import loosely
 from .._base.errors import BadValueError
-from .._base.text import brief, quoted
+from .._base.text import brief, loosely, quoted
 from .._space import Cell
 from .lookup import bit_of, from_blocks
 from .neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood

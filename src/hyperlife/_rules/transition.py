@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from .._base.caching import cached_property
+from .._base.lazy import cached_property
 from .._base.text import digits
 from .neighbourhood import MOORE, Neighbourhood
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._analysis.workers import Workers
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._base.signals import uninterrupted
 from . import backtracking, sat
 from .problem import SearchProblem

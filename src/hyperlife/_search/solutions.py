@@ -13,7 +13,7 @@ from .._api.pattern import Pattern
 from .._base.arguments import progress_function, real_number, whole_number
 from .._base.errors import BadValueError, ResourceError
 from .._base.files import AnyPath, path_text
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._cells import CellList, States, from_states
 from .._document import Document
 from .checkpoint import SearchCheckpoint

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._base.text import quoted
 from .._cells import Coordinates
 from .._cells.base import narrowed

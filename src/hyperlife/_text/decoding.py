@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, file_error
-from .._base.memory import Memory
+from .._base.machine import Memory
 
 MAX_BYTES = 2**30
 GZIP = b"\x1f\x8b"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .._base.arguments import MAX_GENERATIONS
 from .._base.errors import BadValueError
-from .._base.memory import Memory
+from .._base.machine import Memory
 from .._base.text import decimal, printable, quoted
 from .words import DEAD_MARKS, LIVE_MARKS
 

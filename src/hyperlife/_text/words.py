@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from .._base.data import data_text
+from .._base.text import data_text
 
 ADVICE = "Use '#' for live cells and '.' for dead ones."
 LIVE_MARKS = "#*OoXx1@█■●▓"

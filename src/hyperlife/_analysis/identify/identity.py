@@ -11,7 +11,7 @@ import numpy as np
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Universe, inside
-from ..._base.caching import cached_property
+from ..._base.lazy import cached_property
 from ..._formats.plain.apgcode import common_name
 from ..._rules import LIFE, Rule
 from ..._space import Cell, axis_name

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells.connected import labels_of
 from ..._rules import (

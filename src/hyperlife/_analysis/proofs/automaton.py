@@ -6,7 +6,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from ..._base.caching import cached_property
+from ..._base.lazy import cached_property
 from ..._rules import Counts, Transition
 from ..._space import Cell
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..._base.caching import cached_property
+from ..._base.lazy import cached_property
 from ..._cells import Cells, Coordinates, from_listed
 from ..._cells.base import translated
 from ..._cells.connected import labels_of

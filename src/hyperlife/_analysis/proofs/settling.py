@@ -9,8 +9,8 @@ import numpy as np
 from ..._api.start import without_marks
 from ..._api.universe import Universe, inside
 from ..._base.arguments import Progress
-from ..._base.caching import cached_property
 from ..._base.errors import MemoryLimitError
+from ..._base.lazy import cached_property
 from ..._cells import place
 from ..._document import Document
 from ..._rules import transition_of

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._compiler.records import dtype_of, item_of, kinds_of, on_host
 from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._rules import LIFE, transition_of

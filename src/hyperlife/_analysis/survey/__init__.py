@@ -16,7 +16,7 @@ from ..._api.evolve import board_space
 from ..._base.arguments import Progress, progress_function, real_number, whole_number
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath, check_writable, is_stream, path_text
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.signals import uninterrupted
 from ..._base.text import brief, digits, printable
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.caching import cached_property
 from ..._base.errors import BadValueError
+from ..._base.lazy import cached_property
 from ..._space import MAX_DIMENSIONS, Box, Cell, corner, lengths, overlap, volume
 from ..base import Cells, Coordinates, Grid, index_of
 from ..placed import Placed

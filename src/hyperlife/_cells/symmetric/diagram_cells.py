@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._space import Cell, box_at, corner
 from ..base import Grid, index_of
 from .base import SavedArrays, SymmetricCells, array_in, batches, header, insist, read_header

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..._base.clock import loading
 from ..._base.errors import BadValueError, HyperlifeError
+from ..._base.lazy import loading
 from ..._base.threads import default_threads
 from ..._cells import Cells
 from ..._compiler import Readiness

@@ -4,9 +4,8 @@ import math
 from dataclasses import replace
 from time import perf_counter
 
-from ..._base.caching import cached_property
-from ..._base.clock import loading_seconds
 from ..._base.errors import HyperlifeError, KernelError, MemoryLimitError
+from ..._base.lazy import cached_property, loading_seconds
 from ..._cells import Cells
 from ..._rules import Transition
 from ..._space import lengths

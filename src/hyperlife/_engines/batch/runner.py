@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.threads import Pause
 from ..._cells import from_states
 from ..._rules import Rule, Transition, bare

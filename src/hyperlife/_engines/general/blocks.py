@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.signals import uninterrupted
 from ..._cells import CellList, Cells, States, from_listed, from_states
 from ..._cells.base import index_of, narrowed

@@ -1,6 +1,6 @@
 """The HashLife engine: long runs of regular patterns."""
 
-from ..._base.clock import loading
+from ..._base.lazy import loading
 from ..._cells import Cells
 from ..._compiler import Readiness
 from ..._space import Space, lengths

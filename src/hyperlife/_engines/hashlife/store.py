@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.errors import MemoryLimitError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.threads import together
 from ..._cells.tables import Table
 from ..._compiler.records import aligned_zeros, dtype_of, on_host

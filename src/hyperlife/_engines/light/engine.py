@@ -10,7 +10,7 @@ from functools import lru_cache
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from ..._base.clock import loading
+from ..._base.lazy import loading
 from ..._cells import Cells
 from ..._cells.word import SIDE, WordCells
 from ..._compiler.demand import demand_for

@@ -5,7 +5,7 @@
 
 import math
 
-from ..._base.clock import loading
+from ..._base.lazy import loading
 from ..._cells import Cells
 from ..._rules import MOORE, VON_NEUMANN, Counts, Transition, transition_of
 from ..base import EngineKind, Job, Settings

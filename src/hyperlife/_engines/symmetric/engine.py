@@ -10,8 +10,8 @@ from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..._base.clock import loading
 from ..._base.errors import MemoryLimitError
+from ..._base.lazy import loading
 from ..._base.threads import BackgroundWork, stop_if_cancelled
 from ..._cells import Cells, place
 from ..._cells.symmetric import DiagramCells, OrbitPlanes, SymmetricCells

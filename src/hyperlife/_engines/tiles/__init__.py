@@ -2,7 +2,7 @@
 
 import math
 
-from ..._base.clock import loading
+from ..._base.lazy import loading
 from ..._cells import MAX_LISTED, Cells
 from ..._compiler import Readiness
 from ..._space import Space, lengths

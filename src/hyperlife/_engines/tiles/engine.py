@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.clock import loading
+from ..._base.lazy import loading
 from ..._base.threads import together
 from ..._cells import Cells, from_planes
 from ..._cells.blocks import Blocks

@@ -19,7 +19,7 @@ from numpy.lib.format import write_array
 from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import printable
 from ..._cells import Bitmap, CellList, Cells, Placed, from_listed, from_planes, place
 from ..._cells.algebra import is_listed

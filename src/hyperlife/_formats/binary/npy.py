@@ -11,7 +11,7 @@ from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import brief
 from ..._cells import from_states
 from ..._cells.base import slices, words_shape

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL.PngImagePlugin import PngImageFile
 
 from ..._base.errors import BadValueError, HyperlifeError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._cells import MAX_LISTED, Bitmap
 from ..._document import Document, Doubt
 from ..._space import Cell

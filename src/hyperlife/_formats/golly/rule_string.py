@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells import Bitmap, Cells, place
 from ..._cells.base import words_shape

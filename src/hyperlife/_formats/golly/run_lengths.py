@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import brief
 from ..._cells import MAX_LISTED, Bitmap, CellList, Cells, from_listed, from_planes
 from ..._cells.base import narrowed, words_shape

@@ -14,10 +14,9 @@ from functools import cache
 
 import numpy as np
 
-from ..._base.data import data_rows, loosely
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
-from ..._base.text import brief, quoted
+from ..._base.machine import Memory
+from ..._base.text import brief, data_rows, loosely, quoted
 from ..._cells import from_listed
 from ..._document import Document
 from ..._rules import Rule, Transition, transition_of

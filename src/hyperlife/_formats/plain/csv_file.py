@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import brief, quoted
 from ..._cells import CellList, Cells, Coordinates, from_listed, from_states
 from ..._document import Document, Doubt

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import BinaryIO
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import printable, quoted
 from ..._document import Document, Doubt
 from ..._text.lines import is_prose, line_error, lines_from, split_title

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import brief, digits
 from ..._cells import MAX_LISTED, Cells, States
 from ..._cells.base import slices, translated

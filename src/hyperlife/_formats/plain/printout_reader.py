@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._base.arguments import MAX_GENERATIONS
 from ..._base.errors import BadValueError
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import brief, printable, quoted
 from ..._cells import CellList, Cells, from_listed
 from ..._cells.base import narrowed

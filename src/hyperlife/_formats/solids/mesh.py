@@ -12,9 +12,9 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.clock import loading
 from ..._base.errors import BadValueError, HyperlifeError
-from ..._base.memory import Memory
+from ..._base.lazy import loading
+from ..._base.machine import Memory
 from ..._cells import States
 from ..._cells.algebra import among
 from ..._document import Document

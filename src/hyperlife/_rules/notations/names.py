@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from ..._base.data import data_rows, data_text, loosely, nearest
+from ..._base.text import data_rows, data_text, loosely, nearest
 from .sections import NAME
 
 _MARKED = re.compile(r"(.+?)[-_ ]?(history|super|investigator)\s*", re.IGNORECASE)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..._base.caching import cached_property
+from ..._base.lazy import cached_property
 from ..._space import Cell
 from ..._text.printouts.claims import CycleBlock, PrintedRun, Total
 from ..._text.printouts.phrases import has_word

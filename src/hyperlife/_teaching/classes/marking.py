@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..._analysis.workers import Batch, in_order, open_workers
-from ..._base.caching import cached_property
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import check_spares_inputs, file_error
+from ..._base.lazy import cached_property
 from ..._base.text import digits, printable
 from ..._base.threads import Pause, thread_count
 from ..._text import decoding

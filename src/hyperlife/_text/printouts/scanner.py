@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base.memory import Memory
+from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells import States
 from ..._cells.base import narrowed

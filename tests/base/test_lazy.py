@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from hyperlife._base.caching import cached_property
+from hyperlife._base.lazy import cached_property
 
 
 def test_two_threads_can_be_inside_one_cached_property():
