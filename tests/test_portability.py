@@ -18,7 +18,7 @@ from support import hyperlife as command
 import hyperlife
 from hyperlife import Pattern, Universe, census, evolve
 from hyperlife._api.universe import inside
-from hyperlife._cells.word import WordCells
+from hyperlife._cells.bitmap import WordCells
 from hyperlife._compiler import load_kernels, loader
 from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Universe
-from hyperlife._cells import place
-from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes, distinct, orbits
-from hyperlife._cells.symmetric.diagram import with_leaves
-from hyperlife._engines.symmetric.diagram_step import DiagramStep
+from hyperlife._cells import distinct, orbits, place
+from hyperlife._cells.diagram import with_leaves
+from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
 from hyperlife._engines.symmetric.seed import centred
+from hyperlife._engines.symmetric.steps import DiagramStep
 from hyperlife._rules import LIFE
 
 FORMS = [DiagramCells, OrbitPlanes]

@@ -13,8 +13,8 @@ from support import CASES
 from hyperlife import Pattern, Universe, load
 from hyperlife._base.machine import Memory
 from hyperlife._cells import editing, matching, place, tables
+from hyperlife._cells.editing import Turn
 from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
-from hyperlife._cells.turned import Turn
 from hyperlife._cli.group import dispatch
 
 SIZES = [(700,), (70, 41), (21, 18, 11), (13, 10, 9, 11)]

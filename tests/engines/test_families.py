@@ -18,7 +18,7 @@ from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._document import Document
 from hyperlife._engines.catalogue import ENGINES
-from hyperlife._engines.general import board, partition, ranged
+from hyperlife._engines.general import blocks, board, ranged
 from hyperlife._space import Seam
 
 # A compiled engine costs seconds for each family, so those meet fewer cases.
@@ -83,9 +83,9 @@ def test_numpy_engines_on_every_surface(family, monkeypatch):
     for kind, seed in product(kinds_for(family), range(2)):
         if seed:  # many small blocks, of unequal sizes
             monkeypatch.setattr(board, "_MOST_CELLS", 0)
-            monkeypatch.setattr(partition, "_SMALL_BLOCK", 4)
-            monkeypatch.setattr(partition, "_SIDE_TO_RANGE", 2)
-            monkeypatch.setattr(partition, "_SCATTERED_BEYOND", 0)
+            monkeypatch.setattr(blocks, "_SMALL_BLOCK", 4)
+            monkeypatch.setattr(blocks, "_SIDE_TO_RANGE", 2)
+            monkeypatch.setattr(blocks, "_SCATTERED_BEYOND", 0)
         taken = check_engines(family, kind, seed, IN_NUMPY)
         assert "general" in taken or ("B0" in family and kind == "strip")
         monkeypatch.undo()

@@ -15,8 +15,8 @@ from .._base.files import AnyPath
 from .._base.text import brief, quoted
 from .._cells import MAX_LISTED, Bitmap, CellList, Cells, editing, from_states, place
 from .._cells.algebra import MAX_ARRAY_AXES
-from .._cells.turned import Turn
-from .._cells.word import WordCells
+from .._cells.bitmap import WordCells
+from .._cells.editing import Turn
 from .._document import Document
 from .._rules import Rule
 from .._space import Box, Cell, board_size, dimension_count, lengths

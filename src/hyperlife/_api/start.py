@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import Cells, from_states
-from .._cells.word import WordCells
+from .._cells.bitmap import WordCells
 from .._document import Document
 from .._formats.holding import as_line
 from .._formats.small import read_small

@@ -1,9 +1,8 @@
 """Immutable sets of cells, each kept in the form that suits the engine or file that made it."""
 
-from .base import MAX_LISTED, Cells, Coordinates, Grid, Shades, States, Words
+from .base import MAX_LISTED, CellList, Cells, Coordinates, Grid, Shades, States, Words
 from .bitmap import Bitmap
 from .field import Field, from_listed, from_planes, from_states
-from .listed import CellList
 from .placed import Placed, place
 
 __all__ = [

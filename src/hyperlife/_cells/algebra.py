@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from .._base.machine import Memory
 from .._space import Box, Cell, corner, hull, lengths, overlap, volume
 from . import tree_edits
-from .base import MAX_LISTED, Cells, Coordinates, Grid, Shades, words_shape
-from .bitmap import Bitmap
-from .listed import CellList, Keys
+from .base import MAX_LISTED, CellList, Cells, Coordinates, Grid, Keys, Shades, words_shape
+from .bitmap import Bitmap, WordCells
 from .placed import Placed, place
 from .tree import MAX_TREE_DIMENSIONS, CellTree
-from .word import WordCells
 
 # Works bit by bit, on arrays of booleans or of words, and gives 0 for two zeros.
 Operation = Callable[[Any, Any], Any]

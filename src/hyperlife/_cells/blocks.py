@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from .._base.machine import Memory
 from .._space import Box, Cell, box_at, corner, lengths, volume
-from .base import Cells, Coordinates, narrowed, translated, words_shape
+from .base import CellList, Cells, Coordinates, Keys, extent_of, narrowed, translated, words_shape
 from .bitmap import Bitmap
-from .listed import CellList, Keys, extent_of
 
 # With more cells of box than this to each live one, a list is quicker than a bitmap.
 _SPARSE_BEYOND = 512

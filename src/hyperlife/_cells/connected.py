@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.machine import Memory
-from .base import Cells, Coordinates, narrowed
+from .base import CellList, Cells, Coordinates, narrowed
 from .field import from_listed
-from .listed import CellList
 
 Indices = NDArray[np.intp]
 

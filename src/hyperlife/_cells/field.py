@@ -11,9 +11,20 @@ from numpy.typing import NDArray
 from .._base.lazy import cached_property
 from .._space import Box, Cell
 from .algebra import combine, is_listed, without
-from .base import Cells, Coordinates, Grid, Shades, States, Words, narrowed
+from .base import (
+    CellList,
+    Cells,
+    Coordinates,
+    Grid,
+    Keys,
+    Shades,
+    States,
+    Words,
+    extent_of,
+    narrowed,
+    states_listed,
+)
 from .bitmap import Bitmap
-from .listed import CellList, Keys, extent_of, states_listed
 
 _COUNTED_BY_LIST = 2**16
 

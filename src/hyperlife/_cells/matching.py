@@ -22,14 +22,13 @@ from .algebra import (
     tree_in,
     without,
 )
-from .base import Cells, Coordinates, index_of, narrowed, translated
+from .base import CellList, Cells, Coordinates, Keys, extent_of, index_of, narrowed, translated
 from .bitmap import Bitmap
 from .connected import neighbour_counts
 from .editing import crop, difference, from_parts, intersection, union
 from .field import by_state
-from .leaves import LeafLayout
-from .listed import CellList, Keys, extent_of
 from .placed import place
+from .tables import LeafLayout
 
 # With more long axes than this, a cell has too many neighbours to try each on a bitmap.
 _MOST_AXES = 6

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._space import Box, Cell, corner, lengths
 from .base import Cells, Coordinates, Grid, Shades, States, Words, translated
-from .word import WordCells
+from .bitmap import WordCells
 
 
 class Placed(Cells):

@@ -14,20 +14,31 @@ from .._space import Box, Cell, corner, hull, lengths, overlap
 from . import tables as walks
 from .base import (
     FAINTEST,
+    CellList,
     Cells,
     Coordinates,
     Grid,
     Shades,
     States,
     Words,
+    extent_of,
     share_of_pixel,
+    states_listed,
     translated,
 )
 from .blocks import Blocks
-from .leaves import BYTE_ROW_LEVEL, BYTES, LeafLayout
-from .listed import CellList, extent_of, states_listed
 from .placed import Placed
-from .tables import Tables, distinct_within, overlaid, pruned, root_over, tidy
+from .tables import (
+    BYTE_ROW_LEVEL,
+    BYTES,
+    LeafLayout,
+    Tables,
+    distinct_within,
+    overlaid,
+    pruned,
+    root_over,
+    tidy,
+)
 
 __all__ = ["BYTES", "MAX_TREE_DIMENSIONS", "CellTree", "LeafLayout", "in_one_frame"]
 

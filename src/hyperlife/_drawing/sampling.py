@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._cells import Cells, Placed
+from .._cells import Cells, Placed, orbits
 from .._cells.base import index_of, share_of_pixel
-from .._cells.symmetric import SymmetricCells, orbits
-from .._cells.symmetric.distinct import Ids, distinct
+from .._cells.distinct import Ids, distinct
+from .._cells.symmetric import SymmetricCells
 from .._space import Box, box_at, corner, lengths, overlap, volume
 
 # Indexed [w, z, y, x]. Proportional to the live cells in each pixel, and never 0 if there is one.

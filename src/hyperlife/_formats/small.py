@@ -6,7 +6,7 @@ Whatever it reads, the full readers read alike. It leaves all else to them, erro
 import re
 from functools import lru_cache
 
-from .._cells.word import SIDE, WordCells
+from .._cells.bitmap import SIDE, WordCells
 
 _LONGEST = 1024
 _RLE = re.compile(

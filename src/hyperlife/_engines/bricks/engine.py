@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..._base.lazy import loading
 from ..._base.threads import together
 from ..._cells import Cells
+from ..._cells.base import Keys, extent_of
 from ..._cells.blocks import Blocks
-from ..._cells.listed import Keys, extent_of
 from ..._cells.tree import CellTree
 from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from ..._compiler.rounds import Tickets

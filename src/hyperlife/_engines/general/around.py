@@ -8,7 +8,7 @@ from ..._cells import Cells, States
 from ..._cells.base import translated
 from ..._rules import MOORE, Counts, Explanation, Transition
 from ..._space import Cell, Space, lengths
-from .partition import Numbers, along
+from .blocks import Numbers, along
 
 _LARGEST_BLOCK = 2**21
 _MOST_LISTED = 2**24  # coordinates

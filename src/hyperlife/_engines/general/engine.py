@@ -6,9 +6,8 @@ from time import perf_counter
 from ..._cells import Cells
 from ..base import SECONDS_A_CALL, Engine, Settings
 from . import ranged
-from .blocks import Line, PaddedBlocks
+from .blocks import BlockGrid, Line, PaddedBlocks
 from .board import BoardEngine, is_one_array
-from .partition import BlockGrid
 from .records import LANES
 
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache

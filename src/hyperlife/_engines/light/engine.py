@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ..._base.lazy import loading
 from ..._cells import Cells
-from ..._cells.word import SIDE, WordCells
+from ..._cells.bitmap import SIDE, WordCells
 from ..._compiler.demand import demand_for
 from ..._rules import Rule, is_life_like, transition_of
 from ..base import Settings

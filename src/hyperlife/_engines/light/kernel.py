@@ -1,6 +1,6 @@
 """Cuts a small pattern into tiles, steps them, and joins them again, all in one call."""
 
-from ..._cells.word import SIDE as WIDEST
+from ..._cells.bitmap import SIDE as WIDEST
 from ..._compiler.language import count_ones, inline, kernel, leading_zeros, runtime, trailing_zeros
 from ..tiles.records import MIDDLE, SIDE, STRIDE, Tiling
 from ..tiles.table_kernel import add_tile, restart

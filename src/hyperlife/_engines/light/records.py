@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..._cells.word import SIDE
+from ..._cells.bitmap import SIDE
 from ..._compiler.records import U32, Array, Record
 
 FIELDS_A_ROW = SIDE // 32

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._cells import Cells
+from ..._cells.bitmap import ROW_BYTES, WordCells
 from ..._cells.blocks import Blocks
-from ..._cells.word import ROW_BYTES, WordCells
 from ..._compiler.demand import Demand
 from ..._compiler.records import aligned_zeros, dtype_of
 from ..._rules import Transition

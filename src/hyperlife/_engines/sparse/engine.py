@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._cells import CellList, Cells, States, from_listed
-from ..._cells.listed import Keys
+from ..._cells.base import Keys
 from ..._rules import MOORE, Counts, Transition, saturation
 from ..._rules.transition import aged
 from ..._space import grown

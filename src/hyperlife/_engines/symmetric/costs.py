@@ -6,10 +6,11 @@ their proportions matter, and a poor estimate costs time but never changes a res
 
 from typing import NamedTuple
 
-from ..._cells.symmetric import DiagramCells, SymmetricCells, orbits
+from ..._cells import orbits
+from ..._cells.symmetric import DiagramCells, SymmetricCells
 from ..._rules import Rule, saturation
 from ..._space import Box, grown, volume
-from .sums import BlockSums
+from .steps import BlockSums
 
 _COPIES_OF_SUMS = 7  # that NumPy holds at once
 _NODE_GROWTH = 2.5  # each generation, in a diagram of Life

@@ -21,9 +21,8 @@ from ..._rules import is_life_like
 from ..base import SECONDS_A_CALL, Settings
 from . import costs
 from .costs import Extent
-from .diagram_step import DiagramStep
 from .seed import centred
-from .sums import step_planes
+from .steps import DiagramStep, step_planes
 
 if TYPE_CHECKING:  # a short run never loads what the kernel needs
     from .workspace import Workspace, WorkspaceSize

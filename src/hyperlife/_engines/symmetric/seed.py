@@ -1,8 +1,8 @@
 """Which cells the engine can start from."""
 
 from ..._cells import Cells, Placed
+from ..._cells.diagram import constant
 from ..._cells.symmetric import DiagramCells, SymmetricCells
-from ..._cells.symmetric.diagram import constant
 from ..._space import Box, Cell, Space, corner, lengths, volume
 
 # A seed's frame may always hold this many cells for each live one.

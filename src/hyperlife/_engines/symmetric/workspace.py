@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.threads import BackgroundWork
+from ..._cells import orbits
 from ..._cells.base import index_of
-from ..._cells.symmetric import OrbitPlanes, orbits
-from ..._cells.symmetric.planes import PackedPlanes
+from ..._cells.symmetric import OrbitPlanes, PackedPlanes
 from ..._compiler.records import aligned_zeros
 from ..._space import Box, corner
 from ..._stencils.scope import sum_planes

@@ -17,8 +17,7 @@ from ..._base.errors import BadValueError
 from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells import CellList, Cells, from_planes
-from ..._cells.leaves import Leaves
-from ..._cells.tables import Tables, pruned, tidy
+from ..._cells.tables import Leaves, Tables, pruned, tidy
 from ..._cells.tree import BYTES, CellTree, LeafLayout
 from ..._document import Document, Doubt
 from ..._rules import Rule, UnknownRuleError, transition_of
