@@ -21,7 +21,7 @@ from hyperlife._analysis.settler.settler import MODULE
 from hyperlife._analysis.settler.tally import Tally
 from hyperlife._analysis.workers import in_order
 from hyperlife._rules import transition_of
-from hyperlife._stencils.tuning import rule_kernels
+from hyperlife._stencils.choice import rule_kernels
 
 from .harness import HYPERLIFE, Process, agree, in_turns, process, table
 

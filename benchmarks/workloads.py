@@ -20,7 +20,7 @@ import numpy as np
 from hyperlife import Universe, load
 from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
-from hyperlife._engines.dense.costs import HALO_KERNEL
+from hyperlife._engines.dense import HALO_KERNEL
 from hyperlife._engines.general import ranged
 
 from .baseline import soup

@@ -5,8 +5,7 @@ from unittest.mock import patch
 
 from hyperlife._compiler import load_kernels
 from hyperlife._engines.batch import plan
-from hyperlife._engines.batch.lanes import KERNEL, LaneRunner
-from hyperlife._engines.batch.runner import Arrays, Universes
+from hyperlife._engines.batch.runner import KERNEL, Arrays, LaneRunner, Universes
 
 
 @contextmanager

@@ -16,8 +16,7 @@ from batch_support import only
 from support import ROOT
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, evolve
-from hyperlife._engines.batch.lanes import LaneRunner
-from hyperlife._engines.batch.runner import Arrays, Universes
+from hyperlife._engines.batch.runner import Arrays, LaneRunner, Universes
 
 BOUNDED = ("dead", "wrap", "shifted", "klein", "cross", "sphere")
 # One for each way through the kernel, since each takes a compile.

@@ -114,7 +114,7 @@ def test_a_kernel_s_key_holds_what_it_imports_and_no_rule_parser():
     for name in names:
         assert not [file for file in cache.source_files(name) if "_rules" in file.parts], name
     files = {file.name for file in cache.source_files("_engines.dense.plane_kernel")}
-    assert files > {"columns_kernel.py", "records.py", "counts.py", "synthesis.py", "bits.py"}
+    assert files > {"stencil.py", "records.py", "fates.py", "synthesis.py", "bits.py"}
 
 
 @only_linux
@@ -174,13 +174,13 @@ SWEEP = """
 import random
 from dense_support import SURFACES, check_board
 from stencil_support import random_transition
-from hyperlife._engines.dense import plane
+from hyperlife._engines.dense import boards
 chance = random.Random(1)
 for family, dimensions, states in (("Moore", 2, 3), ("Moore", 3, 2), ("edge", 3, 2)):
     for surface in SURFACES * 2:
         rule = random_transition(chance, family, dimensions, states)
         check_board(chance, rule, dimensions, surface, most=34)
-        plane._MOST_ROW_WORDS = plane._MOST_ROWS = plane._LEAST_ROWS = chance.choice([8, 256])
+        boards._MOST_ROW_WORDS = boards._MOST_ROWS = boards._LEAST_ROWS = chance.choice([8, 256])
 """
 OVERRUN = f"""
 import numpy as np, pytest

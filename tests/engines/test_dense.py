@@ -17,11 +17,11 @@ from hyperlife._cells import from_states
 from hyperlife._compiler import load_kernels
 from hyperlife._compiler.demand import Demand
 from hyperlife._engines.base import Settings
-from hyperlife._engines.dense import board, plane, volume
+from hyperlife._engines.dense import boards
 from hyperlife._engines.dense.engine import DenseEngine
 from hyperlife._rules import transition_of
 from hyperlife._space import Space
-from hyperlife._stencils import tuning
+from hyperlife._stencils import choice
 from hyperlife._stencils.choice import general_stencil
 
 # Each costs a compile: the family, the dimensions, the states, and whether it is specialised.
@@ -46,10 +46,10 @@ def test_every_surface(family, dimensions, states, specialised, monkeypatch):
     rule = random_transition(chance, family, dimensions, states, b0=False)
     for cut_small in (False, True):
         if cut_small:
-            monkeypatch.setattr(plane, "_MOST_ROW_WORDS", 4)
-            monkeypatch.setattr(plane, "_MOST_ROWS", 1)
-            monkeypatch.setattr(plane, "_LEAST_ROWS", 21)
-            monkeypatch.setattr(board, "_LEAST_SHARED", 1e-9)
+            monkeypatch.setattr(boards, "_MOST_ROW_WORDS", 4)
+            monkeypatch.setattr(boards, "_MOST_ROWS", 1)
+            monkeypatch.setattr(boards, "_LEAST_ROWS", 21)
+            monkeypatch.setattr(boards, "_LEAST_SHARED", 1e-9)
         for surface in SURFACES:
             if not specialised:
                 rule = random_transition(chance, family, dimensions, states)
@@ -119,8 +119,8 @@ def test_kernels_can_be_swapped_in_the_middle_of_a_run(size, monkeypatch):
     chance, life = random.Random(1), transition_of(Rule())
     space, states = Space(len(size), "dead", size), soup(chance, life, size)
     states &= soup(chance, life, size) & soup(chance, life, size) | (len(size) == 2)
-    monkeypatch.setattr(tuning, "first_stencil", lambda *_: general_stencil(life, len(size)))
-    monkeypatch.setattr(tuning, "_shared", tuning.RuleKernels)
+    monkeypatch.setattr(choice, "first_stencil", lambda *_: general_stencil(life, len(size)))
+    monkeypatch.setattr(choice, "_shared", choice.RuleKernels)
     monkeypatch.setattr(Demand, "kernels", lambda *_, wait: None)
     engine = DenseEngine(from_states(states), Settings(Rule(), space, 1, Memory()))
     advance(engine, 2)
@@ -170,15 +170,15 @@ def test_an_interruption_leaves_a_whole_generation(rule, size, edges):
 def test_rounds_taken_as_a_wave(rule, size, edges, monkeypatch):
     options = {"rule": rule, "edges": edges, "size": None if edges == "infinite" else size}
     soup, waves = Pattern.random(size, 0.2, seed=1), []
-    make = volume.VolumeBoard.__init__
+    make = boards.VolumeBoard.__init__
 
     def with_a_small_cache(board, box, *others):
         make(board, box, *others)
-        monkeypatch.setattr(volume, "_CACHED_WORDS", 2 * board._buffer_words * 7 // len(box[-1]))
+        monkeypatch.setattr(boards, "_CACHED_WORDS", 2 * board._buffer_words * 7 // len(box[-1]))
         make(board, box, *others)
         waves.append(board._wave)
 
-    monkeypatch.setattr(volume.VolumeBoard, "__init__", with_a_small_cache)
+    monkeypatch.setattr(boards.VolumeBoard, "__init__", with_a_small_cache)
     found = soup.after(7, engine="dense", threads=1, **options)
     assert found == soup.after(7, engine="general", **options)
     assert max(waves) > 1

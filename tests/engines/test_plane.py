@@ -16,7 +16,7 @@ from support import ROOT
 
 from hyperlife._base.errors import MemoryLimitError
 from hyperlife._cells import from_listed
-from hyperlife._engines.tiles import bands
+from hyperlife._engines import tiles
 from hyperlife._engines.tiles import engine as tile_engine
 
 SEEDS = st.integers(0, 2**32)
@@ -81,10 +81,10 @@ def test_hashlife_keeps_states_through_collections(rule, memory):
 @pytest.fixture
 def cuts(monkeypatch):
     """Threads join in however few tiles are awake. Gives the bands that they were dealt."""
-    made, cut = [], bands.cut
-    monkeypatch.setattr(bands, "LEAST_A_BAND", 2)
+    made, cut = [], tile_engine._cut
+    monkeypatch.setattr(tiles, "_LEAST_A_BAND", 2)
     monkeypatch.setattr(tile_engine, "_VISITS_ALONE", 16)
-    monkeypatch.setattr(bands, "cut", lambda *figures: made.append(cut(*figures)) or made[-1])
+    monkeypatch.setattr(tile_engine, "_cut", lambda *given: made.append(cut(*given)) or made[-1])
     return made
 
 
@@ -101,7 +101,7 @@ def test_threads_change_no_cell(cuts, rule, threads):
 def test_tiles_in_one_row_stay_on_one_thread(cuts):
     array = np.tile(np.array([[0, 1, 0, 0], [0, 1, 0, 0], [0, 1, 0, 0]], np.uint8), 200)
     assert_follows_the_rule("tiles", "B3/S23", array, [8, 8], threads=2)
-    assert bands.cut(np.full(500, 7, np.uint32), 2, 100, 100) is None
+    assert tile_engine._cut(np.full(500, 7, np.uint32), 2, 100, 100) is None
 
 
 def test_tiles_that_ships_leave_behind_are_dropped():
@@ -112,8 +112,9 @@ def test_tiles_that_ships_leave_behind_are_dropped():
 
 SWEEP = """
 from plane_support import assert_follows_the_rule, soup
-from hyperlife._engines.tiles import bands, engine
-bands.LEAST_A_BAND, engine._VISITS_ALONE = 2, 16
+from hyperlife._engines import tiles
+from hyperlife._engines.tiles import engine
+tiles._LEAST_A_BAND, engine._VISITS_ALONE = 2, 16
 for name, rule, options in (
     ("tiles", "345/2/4", {"threads": 3}),
     ("hashlife", "345/2/4", {"memory": 300_000}),

@@ -11,9 +11,9 @@ from hyperlife._compiler import gates
 from hyperlife._rules.counts import Counts
 from hyperlife._rules.marked import marked
 from hyperlife._rules.neighbourhood import Neighbourhood
-from hyperlife._stencils import choice, circuits
+from hyperlife._stencils import choice, circuits, has_stencil
 from hyperlife._stencils.circuits import add3
-from hyperlife._stencils.counts import Moore
+from hyperlife._stencils.fates import Moore
 
 LIFE = Counts(birth=frozenset({3}), survival=frozenset({2, 3}))
 
@@ -51,7 +51,7 @@ def test_a_stencil_is_its_rule(family, dimensions, make):
     all_states = [2, 3, 4, 5, 13, 256]
     for states in all_states if make is choice.general_stencil else chance.sample(all_states, 2):
         transition = random_transition(chance, family, dimensions, states)
-        assert choice.has_stencil(transition, dimensions)
+        assert has_stencil(transition, dimensions)
         blocks = random_blocks(transition, dimensions, states)
         found = stepped(make(transition, dimensions), transition, blocks)
         assert (found == transition.apply(blocks, dimensions).ravel()).all(), transition
@@ -83,7 +83,7 @@ def test_some_rules_have_no_stencil():
     around = [Neighbourhood(range=2), Neighbourhood("Gaussian")]
     rules = [Counts(birth=LIFE.birth, survival=LIFE.survival, neighbourhood=n) for n in around]
     rules += [marked(LIFE, "Super"), marked(LIFE, "Investigator")]
-    assert not any(choice.has_stencil(rule, 2) for rule in rules)
+    assert not any(has_stencil(rule, 2) for rule in rules)
 
 
 @pytest.mark.parametrize("planes", [2, 3, 7])

@@ -13,7 +13,7 @@ from .._rules import Rule, Transition, transition_of
 from .._space import Space
 
 if TYPE_CHECKING:
-    from .._stencils.tuning import RuleKernels
+    from .._stencils.choice import RuleKernels
 
 SECONDS_A_CALL = 0.1
 

@@ -16,7 +16,7 @@ from .._cells import States
 from .._rules import Counts, Rule, Transition, transition_of
 from .._rules.marked import WALL, marked
 from .._space import Cell, Space
-from .._stencils.scope import has_stencil
+from .._stencils import has_stencil
 from .problem import (
     FALSE,
     Builder,

@@ -13,16 +13,18 @@ from ..._compiler.language import (
     trailing_zeros,
     unsigned_shift,
 )
-from ..._engines.tiles.records import MIDDLE, SIDE, STRIDE, Tiling
-from ..._engines.tiles.table_kernel import (
+from ..._engines.tiles.kernel import (
+    ROW_BITS,
     add_neighbour,
     add_tile,
+    advance,
     compact,
     enqueue,
     is_occupied,
+    read_square,
     restart,
 )
-from ..._engines.tiles.visit_kernel import ROW_BITS, advance, read_square
+from ..._engines.tiles.records import MIDDLE, SIDE, STRIDE, Tiling
 from ..._stencils.registers import collect, step_square
 from .clusters import watch
 from .lists import OVERFLOW, first_generation, step_list

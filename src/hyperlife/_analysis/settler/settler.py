@@ -15,8 +15,8 @@ from ..._base.machine import Memory
 from ..._compiler.records import dtype_of, item_of, kinds_of, on_host
 from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._rules import LIFE, transition_of
+from ..._stencils.choice import RuleKernels, first_stencil, rule_kernels
 from ..._stencils.stencil import Stencil
-from ..._stencils.tuning import RuleKernels, first_stencil, rule_kernels
 from ..proofs.automaton import Automaton
 from ..proofs.clusters import Ash, CellRows, frame_of, prove
 from ..proofs.growth import prove_growth

@@ -17,12 +17,11 @@ from ..._compiler import Kernels
 from ..._compiler.demand import demand_for
 from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
 from ..._space import Space, spell_size
+from ..._stencils import has_stencil, is_life
 from ..._stencils.choice import general_stencil, mask_bits, special_stencil
-from ..._stencils.scope import has_stencil, is_life
 from ..padded import FlatIndices, padded_cells, steps_in_place
-from .lanes import KERNEL, LaneRunner, cell_seconds, vector_bytes
 from .records import LaneForm
-from .runner import Arrays, Runner, Universes
+from .runner import KERNEL, Arrays, LaneRunner, Runner, Universes, cell_seconds, vector_bytes
 
 WIDEST_GROUP = 512
 _MOST_LANE_DIMENSIONS = 5

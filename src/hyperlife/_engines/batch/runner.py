@@ -1,17 +1,28 @@
-"""What runs a group of boards, and the two ways that need no kernel of their own."""
+"""The three ways to run a group of boards."""
 
 from abc import ABC, abstractmethod
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.machine import Memory
-from ..._base.threads import Pause
+from ..._base.threads import Pause, together
 from ..._cells import from_states
+from ..._compiler import Kernel, Kernels
+from ..._compiler.records import aligned_zeros, dtype_of
+from ..._compiler.rounds import Tickets
 from ..._rules import Rule, Transition, bare
 from ..._space import Space
 from ..base import Settings
-from ..padded import FlatIndices, PaddedBoards
+from ..padded import FlatIndices, PaddedBoards, margin_of
+from .records import TILE, BufferMap, LaneForm, MarginCopy, RowMap
+
+KERNEL = "_engines.batch.kernel"
+_SECONDS_A_CALL = 0.02
+_CELLS_A_BAND = 2048  # fewer do not repay the threads' meeting twice a generation
+_MOST_WATCHED = 64  # generations between looks at what has come back
+
 
 Boards = NDArray[np.uint8]  # [board, ..., y, x], contiguous
 
@@ -108,3 +119,123 @@ class Universes(Runner):
         self.step(1, pause)
         is_as_full = self._stepper.population() == self._cells_then.population
         return np.array([[is_as_full and self._stepper.cells().same_as(self._cells_then)]])
+
+
+def cell_seconds(lanes: LaneForm) -> float:
+    """About the time of one generation of one cell of a whole group."""
+    stencil = lanes.stencil
+    adding = 3**lanes.dimensions if stencil.is_separable else 6 * lanes.dimensions
+    return 1e-10 * (adding + 8 * (stencil.planes - 1) + 1.5 * stencil.mask_count)
+
+
+def vector_bytes(kernels: Kernels) -> int:
+    return _result_of(kernels["vector_bytes"])
+
+
+_result_of = cache(Kernel.__call__)
+
+
+class LaneRunner(Runner):
+    """Boards whose rules share a stencil, one board a bit."""
+
+    def __init__(
+        self,
+        lanes: LaneForm,
+        kernels: Kernels,
+        masks: NDArray[np.uint8],
+        space: Space,
+        threads: int,
+    ) -> None:
+        """`masks` has a row for each of the part's rules."""
+        self._kernels, self._rule_masks = kernels, masks
+        self._width = width = vector_bytes(kernels)
+        board, self._packing = _laid_out(space, lanes, width)
+        cells = self._packing.cells
+        self._bands = max(1, min(threads, cells // _CELLS_A_BAND))
+        self._a_call = 1 + int(_SECONDS_A_CALL / (cell_seconds(lanes) * (cells + 20)))
+        buffers = aligned_zeros(3 * board.buffer_bytes, np.uint8)
+        self._buffers = list(buffers.reshape(3, -1))
+        most = max(masks.shape[1], _MOST_WATCHED) + TILE
+        vectors = aligned_zeros(3 * most * width, np.uint8)
+        self._masks, self._same, self._spare = vectors.reshape(3, -1)
+        self._tickets = Tickets()
+        self._step = kernels["step"].prepare(
+            board, buffers, self._masks, self._tickets, self._bands, 0, 0
+        )
+        self._compare = kernels["compare"].prepare(board, buffers, self._same, 0, 0)
+        self._turn = self._count = 0
+
+    def load(self, boards: Boards, rules: FlatIndices) -> None:
+        pack, masks = self._kernels["pack"], self._rule_masks
+        if masks.size and (len(masks) > 1 or len(boards) != self._count):
+            packing = _in_order(masks.shape[1], self._width)
+            pack(packing, masks.take(rules, axis=0), len(rules), self._masks, self._spare)
+        self._turn, self._count = 0, len(boards)
+        pack(self._packing, boards, self._count, *self._buffers[:2])
+
+    def step(self, generations: int, pause: Pause) -> None:
+        while generations:
+            pause()
+            self._advance(now := min(generations, self._a_call))
+            generations -= now
+
+    def read(self, boards: Boards) -> None:
+        now, spare = self._buffers[self._turn], self._buffers[1 - self._turn]
+        self._kernels["unpack"](self._packing, boards, self._count, now, spare)
+
+    def mark(self, boards: Boards) -> None:
+        self._buffers[2][:] = self._buffers[self._turn]
+
+    def watch(self, most: int, pause: Pause) -> NDArray[np.bool_]:
+        pause()
+        steps = min(most, self._a_call, _MOST_WATCHED)
+        for step in range(steps):
+            self._advance(1)
+            self._compare[3], self._compare[4] = self._turn, step
+            self._compare()
+        same, packing = np.empty((self._count, steps), np.bool_), _in_order(steps, self._width)
+        self._kernels["unpack"](packing, same, self._count, self._same, self._spare)
+        return same
+
+    def _advance(self, generations: int) -> None:
+        self._step[5], self._step[6] = self._turn, generations
+        if self._bands == 1:
+            self._step()
+        else:
+            self._tickets.taken.set(0)
+            self._tickets.finished.set(0)
+            together(lambda _: self._step(), self._bands)
+        self._turn = (self._turn + generations) % 2
+
+
+@lru_cache(_MOST_WATCHED)
+def _in_order(cells: int, width: int) -> RowMap:
+    return RowMap(cells=cells, planes=1, places=np.arange(cells + TILE, dtype=np.int64) * width)
+
+
+@lru_cache(2)
+def _laid_out(space: Space, lanes: LaneForm, width: int) -> tuple[BufferMap, RowMap]:
+    """After the board's places, a buffer has one to waste and one that stays empty."""
+    margin, cell_bytes = margin_of(space, 1), lanes.stencil.planes * width
+    count = int(np.prod(margin.shape))
+    in_order = np.arange(count, dtype=np.int64) * cell_bytes
+    offsets = in_order.reshape(margin.shape, order="F" if lanes.line_axis else "C")
+    waste, empty = count * cell_bytes, (count + 1) * cell_bytes
+    inside, flat = offsets[margin.inside], offsets.ravel()
+    lines = inside.take([0], axis=-1 - lanes.line_axis).ravel()
+    targets = np.concatenate([flat[margin.copies], flat[margin.walls]])
+    sources = np.concatenate([flat[margin.originals], np.full(len(margin.walls), empty)])
+    copies, order = np.empty(len(targets), dtype_of(MarginCopy)), np.argsort(targets)
+    copies["target"], copies["source"] = targets[order], sources[order]
+    board = BufferMap(
+        lanes=lanes,
+        buffer_bytes=empty + cell_bytes,
+        strides=[stride // offsets.itemsize * cell_bytes for stride in offsets.strides[::-1]],
+        lines=lines,
+        line_count=len(lines),
+        line_bytes=inside.shape[-1 - lanes.line_axis] * cell_bytes,
+        copies=copies,
+        copy_count=len(copies),
+    )
+    places = np.concatenate([inside.ravel(), np.full(TILE, waste)])
+    return board, RowMap(cells=inside.size, planes=lanes.stencil.planes, places=places)

@@ -5,7 +5,7 @@ import math
 from ..._cells import MAX_LISTED, Cells
 from ..._compiler import Readiness
 from ..._space import Space, lengths
-from ..._stencils.scope import effort, general_masks, has_stencil, is_life
+from ..._stencils import effort, general_masks, has_stencil, is_life
 from ..base import EngineKind, Job, Settings, finite
 
 KERNEL = "_engines.bricks.kernel"
@@ -45,7 +45,7 @@ def pace(job: Job, settings: Settings) -> float:
 
 
 def readiness(settings: Settings) -> Readiness:
-    from ..._stencils.tuning import rule_readiness
+    from ..._stencils.choice import rule_readiness
     from .records import BrickShape
 
     return rule_readiness(KERNEL, settings.phases, settings.space.dimensions, BrickShape)

@@ -14,7 +14,7 @@ from ..._cells.blocks import Blocks
 from ..._cells.tree import CellTree
 from ..._compiler.records import aligned_zeros, dtype_of, on_host
 from ..._compiler.rounds import Tickets
-from ..._stencils.tuning import rule_kernels
+from ..._stencils.choice import rule_kernels
 from ..base import Settings, SleepingEngine
 from . import KERNEL, useful_threads
 from .records import (

@@ -20,7 +20,7 @@ from ..._compiler.language import (
 )
 from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers
-from ..._stencils.lookup import BlockTable
+from ..._stencils.fates import BlockTable
 from ..._stencils.registers import masks_at
 from .records import PAGE, SLOTS_A_BRICK, WORDS, BrickRun, Bricks, BrickShape, seen_by
 

@@ -4,18 +4,42 @@ import math
 
 from ..._cells import Cells
 from ..._compiler import Readiness, readiness
-from ..._rules import Counts, Transition
+from ..._rules import MOORE, Counts, Transition
 from ..._space import Space
-from ..._stencils.scope import general_masks, has_stencil, is_life
+from ..._stencils import effort, general_masks, has_stencil, is_life, is_symmetric
 from ..base import EngineKind, Job, Settings, finite
-from .costs import HALO_KERNEL, halo_depth, kernel_module, seconds_a_word
 
+HALO_KERNEL = "_engines.dense.halo_kernel"
 _MOST_DIMENSIONS = 32
 _A_CALL = 2e-5  # seconds
 # Unless its rule fills 3-D or 4-D space, a soup mostly settles or sends off ships, and a box can
 # neither sleep nor stay small. So until it has run, it counts as so many times slower.
 _HOLLOW = 8
 _GATHERING = 5  # as many generations' work as taking a plane's blocks out and putting them back
+
+
+def kernel_module(dimensions: int) -> str:
+    return "_engines.dense.plane_kernel" if dimensions <= 2 else "_engines.dense.volume_kernel"
+
+
+def seconds_a_word(transition: Transition, dimensions: int, masks: int) -> float:
+    """For 64 cells and one generation, under a stencil with so many masks."""
+    in_a_plane = 2.6e-10 * effort(transition, masks)
+    if dimensions <= 2:
+        return in_a_plane
+    return in_a_plane + (5e-10 if transition.neighbourhood == MOORE else 2e-10) * (dimensions - 1)
+
+
+def halo_depth(settings: Settings) -> int:
+    """How many generations a twisted surface can go between two fillings of its halo.
+
+    A halo beyond a twist is a mirror image, and only a symmetric rule keeps it one.
+    """
+    space = settings.space
+    if space.edges != "wrap" and not is_symmetric(settings.phases[0], space.dimensions):
+        return 1
+    # A sphere's rows are its halo's columns, so that it is copied a cell at a time.
+    return min(4 if space.edges == "sphere" else 16, *filter(None, space.sides[:2]))
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
@@ -54,10 +78,10 @@ def _fills_space(transition: Transition) -> bool:
 
 
 def _readiness(settings: Settings) -> Readiness:
-    from ..._stencils.tuning import rule_readiness
+    from ..._stencils.choice import rule_readiness
 
     dimensions = settings.space.dimensions
-    own = rule_readiness(kernel_module(settings.phases[0], dimensions), settings.phases, dimensions)
+    own = rule_readiness(kernel_module(dimensions), settings.phases, dimensions)
     halo = readiness(HALO_KERNEL) if settings.space.is_twisted else own
     return max(own, halo, key=lambda found: found.value)
 

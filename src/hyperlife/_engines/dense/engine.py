@@ -6,11 +6,8 @@ from time import perf_counter
 from ..._cells import Bitmap, Cells
 from ..._space import Box, Size, grown, lengths
 from ..base import SECONDS_A_CALL, Settings, finite
-from .board import Board
-from .folded import FoldedBoard
-from .line import SHORTEST, LineBoard
-from .plane import PlaneBoard
-from .volume import VolumeBoard
+from .boards import Board, PlaneBoard, VolumeBoard
+from .halos import SHORTEST, FoldedBoard, LineBoard
 
 # On a plane, growing is only worth its cost if so many generations can follow.
 _LEAST_CLEARANCE = 32

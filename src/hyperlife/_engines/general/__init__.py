@@ -3,7 +3,7 @@
 import math
 
 from ..._cells import MAX_LISTED, Cells
-from ..._stencils.scope import is_life
+from ..._stencils import is_life
 from ..base import EngineKind, Job, Settings, finite
 from ..padded import padded_cells
 from .board import is_one_array

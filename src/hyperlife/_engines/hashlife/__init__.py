@@ -4,7 +4,7 @@ from ..._base.lazy import loading
 from ..._cells import Cells
 from ..._compiler import Readiness
 from ..._space import Space, lengths
-from ..._stencils.scope import has_stencil
+from ..._stencils import has_stencil
 from ..base import EngineKind, Settings
 
 _WIDEST = 4096  # levels, and the kernel recurses once for each

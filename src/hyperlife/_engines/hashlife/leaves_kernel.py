@@ -20,7 +20,7 @@ from ..._compiler.language import (
     view_as,
 )
 from ..._stencils.circuits import Masks, Offset, add_numbers
-from ..._stencils.lookup import BlockTable
+from ..._stencils.fates import BlockTable
 from ..._stencils.registers import Square, collect, deal, joined, masks_at, step_square
 from ..._stencils.stencil import Stencil
 from .records import Arena, Form, Walk, Worker

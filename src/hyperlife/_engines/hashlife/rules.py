@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from ..._compiler import Kernels, Readiness, load_kernels, readiness
 from ..._rules.tree import Tree
 from ..._rules.trees import tree_of
-from ..._stencils.scope import has_stencil
-from ..._stencils.tuning import RuleKernels, first_stencil, rule_kernels
+from ..._stencils import has_stencil
+from ..._stencils.choice import RuleKernels, first_stencil, rule_kernels
 from ..base import Settings
 from .records import Form, Walk
 

@@ -2,9 +2,8 @@
 
 from ..._cells.bitmap import SIDE as WIDEST
 from ..._compiler.language import count_ones, inline, kernel, leading_zeros, runtime, trailing_zeros
+from ..tiles.kernel import add_tile, advance, restart
 from ..tiles.records import MIDDLE, SIDE, STRIDE, Tiling
-from ..tiles.table_kernel import add_tile, restart
-from ..tiles.visit_kernel import advance
 from .records import FIELDS_A_ROW, Exchange
 
 _MOST_VISITS = 2**17

@@ -11,7 +11,7 @@ from ..._cells.blocks import Blocks
 from ..._compiler.demand import Demand
 from ..._compiler.records import aligned_zeros, dtype_of
 from ..._rules import Transition
-from ..._stencils.tuning import first_stencil, rule_kernels
+from ..._stencils.choice import first_stencil, rule_kernels
 from ..tiles.records import MIDDLE, PLACES_A_TILE, SIDE, SLOTS_A_TILE, STRIDE, Tile, Tiling
 from .records import Exchange
 

@@ -14,7 +14,7 @@ from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, PackedPlanes
 from ..._compiler.records import aligned_zeros
 from ..._space import Box, corner
-from ..._stencils.scope import sum_planes
+from ..._stencils import sum_planes
 from ..base import Settings
 from .costs import Extent
 from .records import VECTOR, OrbitStep

@@ -6,7 +6,7 @@ from ..._base.lazy import loading
 from ..._cells import MAX_LISTED, Cells
 from ..._compiler import Readiness
 from ..._space import Space, lengths
-from ..._stencils.scope import effort, general_masks, has_stencil, is_life
+from ..._stencils import effort, general_masks, has_stencil, is_life
 from ..base import EngineKind, Job, Settings, finite
 
 KERNEL = "_engines.tiles.bands_kernel"
@@ -15,6 +15,13 @@ _WIDEST = 32  # bits of a tile's position
 _BOILING = 0.12
 # Above it, it is taken to boil for so many generations. If it goes on, its measured pace will tell.
 _SETTLING = 2000
+# With fewer tiles awake than this for each thread, meeting costs more than sharing saves.
+_LEAST_A_BAND = 96
+_MOST_BANDS = 64
+
+
+def useful_threads(awake: int, threads: int) -> int:
+    return max(1, min(threads, awake // _LEAST_A_BAND, _MOST_BANDS))
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
@@ -31,7 +38,6 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
 
 def pace(job: Job, settings: Settings) -> float:
     with loading():
-        from .bands import useful_threads
         from .records import SIDE
     rule = settings.phases[0]
     # Of a visit under Life, half goes on the rule and half on moving and waking.
@@ -44,7 +50,7 @@ def pace(job: Job, settings: Settings) -> float:
 
 
 def readiness(settings: Settings) -> Readiness:
-    from ..._stencils.tuning import rule_readiness
+    from ..._stencils.choice import rule_readiness
 
     return rule_readiness(KERNEL, settings.phases, 2)
 

@@ -6,9 +6,8 @@ band, so none ever waits for one that has not started.
 """
 
 from ..._compiler.language import U32, Array, give_way, inline, kernel
+from .kernel import Span, advance, has_room, visit, wake
 from .records import MOST_WOKEN, STRIDE, Banding, Tiling
-from .table_kernel import wake
-from .visit_kernel import Span, advance, has_room, visit
 
 # A waiting thread looks so many times, for a few microseconds, before it starts to yield its core.
 _SPINS = 10_000

@@ -11,12 +11,29 @@ from ..._base.threads import together
 from ..._cells import Cells, from_planes
 from ..._cells.blocks import Blocks
 from ..._compiler.records import aligned_zeros, dtype_of, on_host
-from ..._stencils.tuning import rule_kernels
+from ..._stencils.choice import rule_kernels
 from ..base import SECONDS_A_CALL, Settings, SleepingEngine
-from . import KERNEL, bands
-from .records import HEADROOM, MIDDLE, PLACES_A_TILE, SIDE, SLOTS_A_TILE, STRIDE, Tile, Tiling
+from . import KERNEL, useful_threads
+from .records import (
+    HEADROOM,
+    MIDDLE,
+    MOST_WOKEN,
+    PLACES_A_TILE,
+    SIDE,
+    SLOTS_A_TILE,
+    STRIDE,
+    Band,
+    Banding,
+    Tile,
+    Tiling,
+)
 
 _LEAST_ROOM = 2**10
+_SAMPLED_ROWS = 4096
+# Cutting the bands afresh takes about as long as so many visits.
+_VISITS_A_CUT = 6000
+
+
 # A call of the kernel makes so many visits at first, and more for as long as that is quick.
 _FIRST_VISITS = 2**14
 # While more threads might join in, one alone looks up after so many visits.
@@ -85,18 +102,18 @@ class TileEngine(SleepingEngine):
         """Go on with as many threads as will gain time. False if that is only one."""
         tiling, now = self._tiling, self._tiling.now
         awake, before = now.waiting, now.elapsed
-        threads = bands.useful_threads(awake, self._threads)
+        threads = useful_threads(awake, self._threads)
         if threads == 1 or not self._is_in_stride():
             return False
         if generations // STRIDE * awake < _VISITS_ALONE:
             return False
         held = tiling.room * self._bytes_a_tile
-        if not self._memory.fits(held + bands.bytes_needed(awake, threads)):
+        if not self._memory.fits(held + _bytes_of_bands(awake, threads)):
             return False
         queue = on_host(tiling.queue)[now.phase * now.capacity :][:awake]
         queue.sort()  # visits in the order of memory are quicker
         rows = on_host(tiling.tiles)["halves"]["y"][queue, 0]
-        banding = bands.cut(rows, threads, before + generations, now.visits + self._visits)
+        banding = _cut(rows, threads, before + generations, now.visits + self._visits)
         if banding is None:
             return False
         advance = self._source.current.kernels["advance_together"]
@@ -130,3 +147,36 @@ class TileEngine(SleepingEngine):
             slots=np.empty(room * SLOTS_A_TILE, np.uint32),
             queue=np.empty(room * PLACES_A_TILE, np.uint32),
         )
+
+
+def _bytes_of_bands(awake: int, count: int) -> int:
+    return 8 * count * _places(awake, count) + 16 * awake
+
+
+def _cut(rows: NDArray[np.uint32], count: int, generation: int, visit: int) -> Banding | None:
+    """A band for each thread, with about as many of these rows of awake tiles in each.
+
+    They go on until that generation or visit at most. None if the tiles lie in too few rows.
+    """
+    sample = np.sort(rows[:: len(rows) // _SAMPLED_ROWS + 1])
+    borders = sample[len(sample) * np.arange(1, count) // count].astype(np.int64)
+    longest = int(np.bincount(np.searchsorted(borders, rows, "right")).max())
+    places = _places(len(rows), count)
+    if longest > 0.8 * len(rows) or MOST_WOKEN * longest >= places:
+        return None
+    bands = aligned_zeros(count, dtype_of(Band))
+    bands["top_row"][1:], bands["bottom_row"] = borders, [*borders - 1, 2**32]
+    return Banding(
+        count=count,
+        bands=bands,
+        queues=np.empty(2 * count * places, np.uint32),
+        places=places,
+        last_generation=generation,
+        last_visit=visit,
+        patience=_VISITS_A_CUT + len(rows),
+    )
+
+
+def _places(awake: int, count: int) -> int:
+    """A band may grow to three times its share."""
+    return 3 * MOST_WOKEN * awake // count

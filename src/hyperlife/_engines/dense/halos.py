@@ -1,17 +1,21 @@
-"""A twisted or shifted surface, as a walled board with a halo that `Space.fold` fills."""
+"""Spaces that run as a walled board, on which some cells are a halo: copies of others."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._cells import Bitmap, Cells, Words, from_planes
+from ..._cells import Bitmap, Cells, States, Words, from_planes
 from ..._compiler import load_kernels
-from ..._space import Box, corner
+from ..._space import Box, corner, lengths
 from ..base import Settings
-from .board import Board
-from .costs import HALO_KERNEL, halo_depth
+from . import HALO_KERNEL, halo_depth
+from .boards import Board, PlaneBoard
 
+SHORTEST = 4096  # cells; no row is wider
+_ROWS_AT_ONCE = 32
+_MOST_OWNED = 3072
+_LEAST_HALOS = 512
 _CELLS_A_SLICE = 2**14
 _BYTES_A_RUN = 48  # while they are gathered, each is held twice
 
@@ -19,7 +23,10 @@ Plan = Callable[[Box, tuple[bool, ...], Settings], Board]
 
 
 class FoldedBoard:
-    """The halo is a whole word on the left, so that the cells keep their bits."""
+    """A twisted or shifted surface, whose halo `Space.fold` fills.
+
+    The halo is a whole word on the left, so that the cells keep their bits.
+    """
 
     def __init__(self, box: Box, settings: Settings, plan: Plan) -> None:
         self.box = box
@@ -102,3 +109,68 @@ class FoldedBoard:
         is_mirrored = (lengths > 1) & (steps[starts] < 0)
         lowest = source[starts] - is_mirrored * (lengths - 1)
         return np.stack([to[starts], lowest, np.where(is_mirrored, -lengths, lengths)], axis=1)
+
+
+class LineBoard:
+    """A long line under an elementary rule, cut into overlapping rows to fill a plane's vectors.
+
+    Such a rule reads only its own row. Each row owns a stretch of the line and has a halo on both
+    sides, which goes wrong by a cell a generation. A row at a wall ends there, and needs none.
+    """
+
+    def __init__(self, box: Box, wraps: bool, settings: Settings) -> None:
+        self.box, self._wraps, self._settings = box, wraps, settings
+        (self._length,) = lengths(box)
+        self._rows = _ROWS_AT_ONCE * -(-self._length // (_ROWS_AT_ONCE * _MOST_OWNED))
+        self._owned = -(-self._length // self._rows)
+        self._width = (self._owned // _LEAST_HALOS + 2) * _LEAST_HALOS
+        self._halo = (self._width - self._owned) // 2
+        self._inner = PlaneBoard((range(self._width), range(self._rows)), (False, False), settings)
+
+    @property
+    def bytes_needed(self) -> int:
+        """The line and its rows are a byte a cell while the halos are filled."""
+        return self._inner.bytes_needed + 2 * self._length + self._rows * self._width
+
+    @property
+    def elapsed(self) -> int:
+        return self._inner.elapsed
+
+    def skip_to(self, generation: int) -> None:
+        self._inner.skip_to(generation)
+
+    def fill(self, cells: Cells, elapsed: int = 0) -> None:
+        self._settings.memory.require(self.bytes_needed, "The board")
+        # Where on the line each row's own cells start, and where the row does.
+        self._firsts = np.minimum(np.arange(self._rows) * self._owned, self._length - self._owned)
+        self._starts = self._firsts - self._halo
+        if not self._wraps:
+            self._starts = self._starts.clip(0, self._length - self._width)
+        rows = self._cut(cells.state_window(self.box).reshape(-1))
+        self._inner.fill(Bitmap(rows, (0, 0)), elapsed)
+        self._good_until = elapsed + self._halo
+        self.tuning = self._inner.tuning
+
+    def step(self, most: int) -> None:
+        if self.elapsed >= self._good_until:
+            rows = self._cut(self._joined())
+            self._inner.edit(lambda words: np.copyto(words, rows))
+            self._good_until = self.elapsed + self._halo
+        self._inner.step(min(most, self._good_until - self.elapsed))
+
+    def cells(self, keep: bool) -> Cells:
+        return Bitmap.of(self._joined().view(np.bool_), corner(self.box))
+
+    def _cut(self, line: States) -> Words:
+        padded = np.concatenate([line[-self._width :], line, line[: self._width]])
+        windows = np.lib.stride_tricks.sliding_window_view(padded, self._width)
+        return np.packbits(windows[self._starts + self._width], 1, "little").view(np.uint64)
+
+    def _joined(self) -> States:
+        rows = np.unpackbits(self._inner.plain(keep=False)[0].view(np.uint8), 1, None, "little")
+        line, owned = np.empty(self._length, np.uint8), self._owned
+        for row, first, start in zip(
+            rows, self._firsts.tolist(), self._starts.tolist(), strict=True
+        ):
+            line[first : first + owned] = row[first - start :][:owned]
+        return line
