@@ -9,10 +9,10 @@ from PIL import Image, ImageSequence
 
 from hyperlife import HyperlifeError, Pattern, Universe, animate, load
 from hyperlife._api.universe import inside
-from hyperlife._drawing.hexagons import middle
+from hyperlife._drawing.colours import state_colours
 from hyperlife._drawing.images import save_image
 from hyperlife._drawing.look import Look
-from hyperlife._drawing.states import state_colours
+from hyperlife._drawing.scene import hexagon_middle
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -92,9 +92,9 @@ def test_hexagons_lie_half_a_cell_left_of_those_above(tmp_path):
     colours = state_colours(universe.rule, 4)
     left, top = 24, 56  # of the picture on its page
     for (y, x), state in np.ndenumerate(universe.to_array()):
-        across, down = (int(scale * at) for at in middle(x, y, 9))
+        across, down = (int(scale * at) for at in hexagon_middle(x, y, 9))
         assert tuple(pixels[top + down, left + across]) == colours[state]
-    assert middle(0, 1, 9)[0] == middle(0, 0, 9)[0] - 0.5
+    assert hexagon_middle(0, 1, 9)[0] == hexagon_middle(0, 0, 9)[0] - 0.5
     paths = drawn(universe, tmp_path / "a.svg").iter(f"{SVG}path")
     assert sum(path.get("d").count("M") for path in paths) == 12 * 9
 

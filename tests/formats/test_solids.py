@@ -12,7 +12,7 @@ from support import assert_refused, hyperlife, missing
 
 from hyperlife import HyperlifeError, Pattern, Universe
 from hyperlife._document import Document
-from hyperlife._drawing.states import state_colours
+from hyperlife._drawing.colours import state_colours
 from hyperlife._formats import write_file
 
 MESHES = ["glb", "gltf", "obj", "ply", "stl"]

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperlife import Pattern, Rule, Universe
-from hyperlife._drawing.layers import joined_edges
+from hyperlife._drawing.layouts import joined_edges
 from hyperlife._space import Space, parse_surface
 from hyperlife._view.camera import HexagonalCamera
 from hyperlife._view.playback import Chart, Playback
-from hyperlife._view.web import gallery
+from hyperlife._view.web import starts
 from hyperlife._view.web.pointing import describe
 
 FALLING = """@RULE Falling
@@ -313,9 +313,9 @@ def test_a_live_background_is_told_to_the_page(client):
     assert [client.ask("step")["background"] for _ in range(2)] == [1, 0]
 
 
-@pytest.mark.parametrize("name", gallery.NAMES)
+@pytest.mark.parametrize("name", starts.GALLERY)
 def test_each_start_in_the_gallery_lives_and_changes(name):
-    universe = Universe(gallery.start(name), engine="general")
+    universe = Universe(starts.exhibit(name), engine="general")
     assert universe.rule == Rule(name)
     universe.step(25)
     before = universe.pattern

@@ -1,5 +1,5 @@
 """Pictures of cells.
 
 A `Film` samples generations and lays each out as a `Scene`, `Captioner` adds the words, and
-`raster`, `svg` or `pdf` paints it.
+one of the `painters` paints it.
 """

@@ -3,8 +3,9 @@
 import textwrap
 
 from .._space import volume
+from .colours import Theme
 from .film import Film
-from .scene import Element, Inset, Legend, Polygon, Scene, Text, Theme, text_width
+from .scene import Element, Inset, Legend, Polygon, Scene, Text, text_width
 
 _MARGIN = 24
 _HEADING_SIZE = 18

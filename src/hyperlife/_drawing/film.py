@@ -13,6 +13,8 @@ from .._base.text import brief, printable
 from .._cells import Cells, from_listed, place
 from .._cells.base import index_of
 from .._document import Document
+from .._rules import transition_of
+from .._rules.transition import Colour
 from .._space import (
     Box,
     Space,
@@ -26,9 +28,27 @@ from .._space import (
     volume,
 )
 from .captions import frame_in_words, population_in_words, settings_in_words
-from .cubes import MOST_CUBES_A_SIDE, cube_scene, cube_side, cubes_span, layer_key
-from .hexagons import is_hexagonal
-from .layers import grid_of, joined_edges, layer_scene, plane_scene
+from .colours import (
+    BLACK,
+    PALETTES,
+    WHITE,
+    Colouring,
+    has_state_colours,
+    known_rule,
+    state_colours,
+    state_names,
+)
+from .layouts import (
+    MOST_CUBES_A_SIDE,
+    cube_scene,
+    cube_side,
+    cubes_span,
+    grid_of,
+    joined_edges,
+    layer_key,
+    layer_scene,
+    plane_scene,
+)
 from .look import Look, parse_slice
 from .sampling import (
     Samples,
@@ -44,8 +64,7 @@ from .sampling import (
     tones,
     unit_power,
 )
-from .scene import BLACK, PALETTES, WHITE, Colour, Colouring, Legend, Scene, evenly
-from .states import has_state_colours, known_rule, state_colours, state_names
+from .scene import Legend, Scene, evenly
 
 MOST_PIXELS = 2**26
 LONGEST_SIDE = 32_000
@@ -372,6 +391,11 @@ class Film:
 
 def has_states(document: Document) -> bool:
     return max(known_rule(document.rule).states - 1, document.cells.top_state) > 1
+
+
+def is_hexagonal(document: Document) -> bool:
+    shape = transition_of(known_rule(document.rule)).neighbourhood.shape
+    return shape in ("hexagonal", "asterisk", "tripod") and document.cells.dimensions == 2
 
 
 def _space_of(document: Document) -> Space:

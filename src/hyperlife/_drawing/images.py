@@ -17,14 +17,14 @@ from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
 from .._base.text import brief, digits
 from .._document import Document
-from .cubes import face_colours, shadow_colour
+from .._rules.transition import Colour
+from .colours import HUES, Theme, mix
 from .figure import Captioner
-from .film import Film, Schedule, has_states, is_diagram
-from .hexagons import is_hexagonal
+from .film import Film, Schedule, has_states, is_diagram, is_hexagonal
+from .layouts import face_colours, shadow_colour
 from .look import ANIMATIONS, Look, image_kind
-from .raster import paint, png_bytes, write_png
-from .scene import HUES, Colour, Scene, Theme, mix
-from .svg import data_address, svg_text
+from .painters import data_address, paint, png_bytes, svg_text, write_pdf, write_png
+from .scene import Scene
 
 _MOST_SHOTS = {"frames": 2000, "pictures": 100, "rows": 10_001}
 _Painter = Callable[[int], Image.Image]
@@ -88,8 +88,6 @@ def write_film(film: Film, stream: BinaryIO, kind: str, fps: float | None = None
     if kind == "svg":
         stream.write(svg_text(scene).encode())
     elif kind == "pdf":
-        from .pdf import write_pdf
-
         write_pdf(scene, stream)
     else:
         # The reader refuses a PNG of ours unless the second note says where its cells are.

@@ -6,9 +6,8 @@ from importlib.util import find_spec
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, check_writable, replacing
 from .._base.text import brief, digits, printable
+from .colours import PALETTES, hex_colour
 from .look import image_kind
-from .scene import PALETTES
-from .svg import hex_colour
 
 _NOTES = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
 _MOST_POINTS = 10**6

@@ -2,48 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._rules.transition import Colour as Colour
+from .._rules.transition import Colour
 from .sampling import Tones
 
 Point = tuple[int, int]
 Anchor = Literal["start", "middle", "end"]
 Legend = list[tuple[Colour, str]]  # what each colour stands for
 
-HUES = 9
 SMALLEST_RULED_CELL = 5
 _MOST_OUTLINED = 50_000
-
-
-def mix(first: Colour, second: Colour, share: float) -> Colour:
-    red, green, blue = (round(a + (b - a) * share) for a, b in zip(first, second, strict=True))
-    return red, green, blue
-
-
-@dataclass(frozen=True)
-class Theme:
-    paper: Colour
-    ink: Colour
-    muted: Colour
-    tile: Colour
-    # Live cells in the middle layer, half way out, and in the outermost layers.
-    ramp: tuple[Colour, Colour, Colour]
-
-    def hue(self, distance: float) -> Colour:
-        """The colour of live cells, from 0 in the middle layer to 1 in the outermost."""
-        along = 2 * round(min(1, distance) * (HUES - 1)) / (HUES - 1)
-        near, half, far = self.ramp
-        return mix(near, half, along) if along < 1 else mix(half, far, along - 1)
-
-
-def distance_out(index: int, count: int) -> float:
-    """How far a layer is from the middle of `count`: 0 there, and up to 1 at the ends."""
-    return abs(2 * index - count + 1) / max(count - 1, 6)
+# In cell widths: near enough to the square root of 3/4, and exact in binary.
+ROW_PITCH = 7 / 8
+# A hexagon's corners, from its middle. It is a third taller than a row.
+CORNERS = tuple(
+    (x / 2, y * ROW_PITCH / 3) for x, y in ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))
+)
 
 
 def evenly(numbers: Sequence[int], most: int) -> list[int]:
@@ -51,25 +29,6 @@ def evenly(numbers: Sequence[int], most: int) -> list[int]:
     if len(numbers) <= most:
         return list(numbers)
     return [numbers[round(n * (len(numbers) - 1) / (most - 1))] for n in range(most)]
-
-
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-PALETTES = {
-    "light": Theme(
-        paper=WHITE,
-        ink=(24, 26, 46),
-        muted=(98, 103, 128),
-        tile=(232, 234, 244),
-        ramp=((61, 64, 214), (200, 52, 146), (240, 124, 20)),
-    ),
-    "dark": Theme(
-        paper=(13, 15, 30),
-        ink=(238, 240, 250),
-        muted=(148, 154, 184),
-        tile=(33, 37, 64),
-        ramp=((255, 204, 92), (255, 112, 166), (125, 190, 255)),
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -98,31 +57,6 @@ class LayerImage:
     colours: tuple[Colour, ...]  # one for each tone
     ruling: Colour | None
     is_hexagonal: bool = False
-
-
-@cache
-def gradient(dead: Colour, live: Colour) -> tuple[Colour, ...]:
-    return tuple(mix(dead, live, tone / 255) for tone in range(256))
-
-
-@dataclass(frozen=True)
-class Colouring:
-    """How one frame's samples are coloured."""
-
-    theme: Theme
-    # Each state's colour, unless cells are coloured by their layer.
-    states: tuple[Colour, ...] | None = None
-    # Otherwise a sample is a tone, which tells how many cells differ from the background.
-    are_samples_states: bool = False
-    background: int = 0
-
-    def of_layer(self, distance: float, *, is_faint: bool = False) -> tuple[Colour, ...]:
-        dead, live, *others = self.states or (self.theme.tile, self.theme.hue(distance))
-        if is_faint and not self.background:
-            dead = mix(self.theme.paper, dead, 0.45)
-        if self.are_samples_states:
-            return dead, live, *others
-        return gradient(live, dead) if self.background else gradient(dead, live)
 
 
 @dataclass(frozen=True)
@@ -183,3 +117,12 @@ def are_outlined(elements: list[Element]) -> bool:
     shapes = sum(5 * t.tones.size if t.is_hexagonal else np.count_nonzero(t.tones) for t in tiles)
     is_shaded = any(len(t.colours) == 256 and (t.tones % 255).any() for t in tiles)
     return bool(shapes <= _MOST_OUTLINED) and not is_shaded
+
+
+def hexagons_span(columns: int, rows: int) -> tuple[float, float]:
+    """The width and height of a parallelogram of cells."""
+    return columns + (rows - 1) / 2, (rows + 1 / 3) * ROW_PITCH
+
+
+def hexagon_middle(x: float, y: float, rows: int) -> tuple[float, float]:
+    return x + (rows - y) / 2, (y + 2 / 3) * ROW_PITCH

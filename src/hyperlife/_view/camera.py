@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from .._drawing.hexagons import ROW_PITCH
+from .._drawing.scene import ROW_PITCH
 from .._space import Box, Cell, lengths, overlap
 
 _LEVELS = (-4000, 7)

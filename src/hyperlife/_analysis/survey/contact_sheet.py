@@ -7,9 +7,8 @@ from functools import cache
 from PIL import Image, ImageDraw, ImageFont
 
 from ..._base.files import AnyPath, replacing
-from ..._drawing.raster import write_png
-from ..._drawing.scene import PALETTES
-from ..._drawing.states import state_colours
+from ..._drawing.colours import PALETTES, state_colours
+from ..._drawing.painters import write_png
 from .trial import THUMBNAIL_SIDE, Row, Thumbnail, Trial
 
 _GAP, _LINE, _TEXT, _TITLE = 16, 15, 12, 14

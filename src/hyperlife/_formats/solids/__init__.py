@@ -8,7 +8,7 @@ from ..._base.text import brief
 from ..._cells import Cells, States, place
 from ..._cells.base import translated
 from ..._document import Document
-from ..._drawing.states import state_colours
+from ..._drawing.colours import state_colours
 from ..._space import Box, axis_name, corner, lengths
 from ..holding import frame_of
 

@@ -1,15 +1,103 @@
-"""A playback whose every change can be undone: drawing, moving, loading, naming and settings."""
+"""A playback with a selection, whose every change can be undone."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from operator import add, sub
 from typing import NamedTuple
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Universe, inside
+from ..._base.errors import BadValueError
 from ..._document import Document
-from ..._space import Cell, Space
+from ..._space import Box, Cell, Space, box_at, corner, lengths, spell_size
 from ..playback import Moment, Playback
-from . import editing, gallery
-from .selection import Selection
+from . import starts
+
+
+@dataclass(frozen=True)
+class Selection:
+    box: Box
+    # Its cells, once they have been picked up, and the rest of the board as it was then. So a
+    # piece can pass over other cells and leave them whole.
+    piece: Pattern | None = None
+    rest: Pattern | None = None
+
+    @classmethod
+    def floating(cls, piece: Pattern) -> "Selection":
+        assert piece.bounds
+        return cls(piece.bounds, piece)
+
+    @classmethod
+    def between(cls, first: Cell, second: Cell) -> "Selection":
+        return cls(
+            tuple(range(min(ends), max(ends) + 1) for ends in zip(first, second, strict=True))
+        )
+
+    @property
+    def is_floating(self) -> bool:
+        """Whether its piece lies over the board, and is not yet part of it."""
+        return self.piece is not None and self.rest is None
+
+    @property
+    def middle(self) -> Cell:
+        return tuple((axis.start + axis.stop) // 2 for axis in self.box)
+
+    def __contains__(self, cell: Cell) -> bool:
+        return all(at in axis for at, axis in zip(cell, self.box, strict=True))
+
+    def cells(self, board: Pattern) -> Pattern:
+        return board.crop(self.box) if self.piece is None else self.piece
+
+    def others(self, board: Pattern) -> Pattern:
+        if self.piece is None:
+            return board - self.cells(board)
+        return board if self.rest is None else self.rest
+
+    def picked_up(self, board: Pattern) -> "Selection":
+        if self.piece is not None:
+            return self
+        return Selection(self.box, self.cells(board), self.others(board))
+
+    # These are for a selection that has been picked up.
+
+    def moved(self, offset: Cell) -> "Selection":
+        assert self.piece is not None
+        box = box_at(map(add, corner(self.box), offset), lengths(self.box))
+        return replace(self, box=box, piece=self.piece.shift(*offset))
+
+    def centred_on(self, cell: Cell) -> "Selection":
+        return self.moved(tuple(map(sub, cell, self.middle)))
+
+    def flipped(self, axis: int) -> "Selection":
+        assert self.piece is not None
+        offset = [0] * axis + [self.box[axis].start + self.box[axis].stop - 1]
+        return replace(self, piece=self.piece.flip(axis).shift(*offset))
+
+    def turned(self, first: int, second: int) -> "Selection":
+        """A quarter turn from one axis toward another. Four of them end where they began."""
+        assert self.piece is not None
+        along, across = self.box[first], self.box[second]
+        excess = (along.stop - along.start) - (across.stop - across.start)
+        half = abs(excess) // 2 * (1 if excess > 0 else -1)
+        box = list(self.box)
+        box[first], box[second] = range(1 - across.stop, 1 - across.start), along
+        offset = [0] * len(box)
+        offset[first] = along.start + half - box[first].start
+        offset[second] = across.start - half - along.start
+        piece = self.piece.rotate(1, (first, second))
+        return replace(self, box=tuple(box), piece=piece).moved(tuple(offset))
+
+    def within(self, space: Space) -> "Selection":
+        """Pushed back onto the board."""
+        size = lengths(self.box)
+        if any(side and length > side for length, side in zip(size, space.sides, strict=True)):
+            raise BadValueError(f"A piece of {spell_size(size)} does not fit on this board.")
+        return self.moved(
+            tuple(
+                max(-axis.start, min(0, side - axis.stop)) if side else 0
+                for axis, side in zip(self.box, space.sides, strict=True)
+            )
+        )
+
 
 _MOST_UNDONE = 200
 # In all the steps that are kept. A larger pattern is a tree, and counts as `_MOST_CELLS_A_STEP`.
@@ -43,7 +131,7 @@ class Editor:
     def __init__(self, universe: Universe) -> None:
         self.playback = Playback(universe)
         name = self.playback.start.name
-        self.provenance = Provenance(0, gallery.is_built_in(name), gallery.is_plain_life(name))
+        self.provenance = Provenance(0, starts.is_built_in(name), starts.is_plain_life(name))
         self.selection: Selection | None = None
         self.done: tuple[Version, ...] = ()
         self.undone: tuple[Version, ...] = ()
@@ -143,7 +231,7 @@ class Editor:
     def flush_stroke(self) -> None:
         """Make the cells of a stroke all at once, because each edit starts a new engine."""
         pending, self._pending = self._pending, {}
-        if pending and (board := editing.painted(self.board, pending)) is not None:
+        if pending and (board := starts.painted(self.board, pending)) is not None:
             self.change(board, self.selection)
 
     def change(
@@ -174,13 +262,13 @@ class Editor:
         """A built-in that is edited is another pattern, which its finder did not find."""
         if self.is_edited or not self.provenance.is_built_in:
             return document
-        name = None if gallery.is_built_in(document.name) else document.name
+        name = None if starts.is_built_in(document.name) else document.name
         return replace(document, name=name, comments=())
 
     def _has_settings_of(self, start: Document) -> bool:
         now = inside(self.playback.universe)
         new = inside(Universe(start, **now.resources)).settings
-        return new.space == self.space and editing.is_same_rule(new.rule, now.settings.rule)
+        return new.space == self.space and starts.is_same_rule(new.rule, now.settings.rule)
 
     def _version(self) -> Version:
         return Version(self.playback.moment(), self.provenance, self.selection)

@@ -9,19 +9,15 @@ import numpy as np
 from ..._base.text import brief, digits, printable
 from ..._cells import Cells, from_states
 from ..._drawing.captions import surface_in_words
-from ..._drawing.cubes import MOST_CUBES_A_SIDE, cube_side, layer_key
-from ..._drawing.layers import Arrow, joined_edges
+from ..._drawing.colours import PALETTES, has_state_colours, hex_colour, state_colours, state_names
+from ..._drawing.layouts import MOST_CUBES_A_SIDE, Arrow, cube_side, joined_edges, layer_key
 from ..._drawing.sampling import blocks, four_axes, pixels_of, sample, sample_states, tones
-from ..._drawing.scene import PALETTES
-from ..._drawing.states import has_state_colours, state_colours, state_names
-from ..._drawing.svg import hex_colour
 from ..._rules import Rule
 from ..._space import Box, axis_name, grown, lengths, overlap, spell_size, volume
 from ..camera import HexagonalCamera
 from ..playback import Chart
-from .editor import Editor
+from .editor import Editor, Selection
 from .messages import Fields
-from .selection import Selection
 from .viewport import VIEWS, Viewport
 
 _MOST_SLIDERS = 6

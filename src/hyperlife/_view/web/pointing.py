@@ -2,7 +2,7 @@
 
 from ..._api.universe import Universe, inside
 from ..._base.text import brief
-from ..._drawing.hexagons import ROW_PITCH
+from ..._drawing.scene import ROW_PITCH
 from ..._rules import Counts, Rule, is_life_like, transition_of
 from ..._rules.transition import either
 from ..._space import Cell, axis_name

@@ -7,11 +7,10 @@ from ..._api.pattern import Pattern
 from ..._base.errors import BadValueError
 from ..._document import Document
 from ..._space import Box, Cell, corner, hull, overlap
-from .editing import check_editable, piece_for
-from .editor import Editor
+from .editor import Editor, Selection
 from .messages import Request
 from .pointing import pixel_of
-from .selection import Selection
+from .starts import check_editable, piece_for
 from .viewport import Viewport
 
 

@@ -11,12 +11,11 @@ from ..._api.universe import Universe
 from ..._base.errors import HyperlifeError
 from ..._document import Document
 from ..playback import SPEEDS, notices_to
-from .editing import MOST_EDITED
 from .frames import picture, status
-from .gallery import choices
 from .messages import Fields, Request, pack
 from .pointing import pointed
 from .saving import Backups, spare_copy
+from .starts import MOST_EDITED, choices
 from .tab import SavedTab, Tab, for_the_page
 
 MOST_UPLOADED = 64 * 2**20

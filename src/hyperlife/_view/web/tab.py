@@ -13,19 +13,18 @@ from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
 from ..._base.text import printable
 from ..._document import Document
+from ..._drawing.colours import known_rule
 from ..._drawing.look import Look
-from ..._drawing.states import known_rule
 from ..._formats.builtins import BUILT_INS
 from ..._rules import Rule
 from ..._space import EDGES
 from ..playback import SPEEDS
-from . import editing, gallery
-from .editor import Editor, UndoHistory
+from . import starts
+from .editor import Editor, Selection, UndoHistory
 from .messages import Fields, Request
 from .pointing import cube_of, pixel_of
 from .saving import DOWNLOADS, Backups, download
 from .selecting import Selector
-from .selection import Selection
 from .viewport import VIEWS, Viewport
 
 if TYPE_CHECKING:
@@ -172,28 +171,28 @@ class Tab:
             case "name":
                 editor.rename(" ".join(request.text("value").split())[:_LONGEST_NAME] or None)
             case "clear":
-                editor.load(editing.cleared(start))
+                editor.load(starts.cleared(start))
             case "soup":
                 rule, dimensions = self._playback.universe.rule, editor.space.dimensions
                 editor.load(
-                    editing.soup(start, gallery.soup_density(rule, dimensions)), is_built_in=True
+                    starts.soup(start, starts.soup_density(rule, dimensions)), is_built_in=True
                 )
             case "classic":
                 self._built_in(request)
             case "exhibit":
-                editor.load(gallery.start(request.text("name", *gallery.NAMES)), is_built_in=True)
+                editor.load(starts.exhibit(request.text("name", *starts.GALLERY)), is_built_in=True)
             case "paste" | "open":
                 self._take(action, request)
             case "restore":
                 self._restore(request)
             case "rule":
-                self._adjust(editing.with_rule(start, request.text("value"), self._own_rules()))
+                self._adjust(starts.with_rule(start, request.text("value"), self._own_rules()))
             case "dimensions":
-                self._adjust(editing.with_dimensions(start, request.text("value")))
+                self._adjust(starts.with_dimensions(start, request.text("value")))
             case "edges":
-                self._adjust(editing.with_edges(start, request.text("value", *EDGES)))
+                self._adjust(starts.with_edges(start, request.text("value", *EDGES)))
             case "size":
-                self._adjust(editing.with_size(start, request.text("value")))
+                self._adjust(starts.with_size(start, request.text("value")))
             case _:
                 return False
         return True
@@ -273,7 +272,7 @@ class Tab:
         if "adds" in request:
             self._add(found)
         elif editor.provenance.are_settings_chosen:
-            editor.load(editing.pasted(editor.drawing, found, {}), is_built_in=True)
+            editor.load(starts.pasted(editor.drawing, found, {}), is_built_in=True)
         else:
             editor.load(found, is_built_in=True)
 
@@ -296,8 +295,8 @@ class Tab:
     def _take(self, action: str, request: Request) -> None:
         """A pattern or a rule file, pasted or opened."""
         start = self.editor.drawing
-        if rule := editing.rule_file(request.body):
-            self._adjust(editing.with_rule(start, rule, {}))
+        if rule := starts.rule_file(request.body):
+            self._adjust(starts.with_rule(start, rule, {}))
             self._notify(f"The rule is now {self._playback.universe.rule}.")
             return
         if action == "paste":
@@ -312,9 +311,9 @@ class Tab:
         if "adds" in request:
             self._add(found)
         else:
-            is_built_in = gallery.is_built_in(found.name)
+            is_built_in = starts.is_built_in(found.name)
             self.editor.load(
-                editing.pasted(start, found, self._own_rules()), is_built_in=is_built_in
+                starts.pasted(start, found, self._own_rules()), is_built_in=is_built_in
             )
 
     def _adjust(self, start: Document) -> None:

@@ -1,11 +1,15 @@
-"""The changes that the page can make to a pattern and its settings. Each gives a new document."""
+"""What the page can start from: the gallery, a soup, a paste, or its cells under other settings."""
 
 import re
+import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
+from ... import _formats
 from ..._api.arguments import in_dimensions
 from ..._api.pattern import Pattern
 from ..._base.arguments import parse_count
@@ -14,6 +18,7 @@ from ..._base.text import quoted
 from ..._cells import Bitmap, CellList, Cells, from_listed, place
 from ..._cells.editing import recoloured
 from ..._document import Document
+from ..._formats.builtins import CLASSICS, OTHERS
 from ..._rules import (
     LIFE,
     Rule,
@@ -25,6 +30,7 @@ from ..._rules import (
     surface_of,
     transition_of,
 )
+from ..._rules.notations.names import NAMED
 from ..._rules.notations.sections import is_rule_file
 from ..._space import (
     PLAIN_SEAM,
@@ -38,6 +44,7 @@ from ..._space import (
     spell_size,
 )
 from ..._text.decoding import decoded
+from .messages import Fields
 
 MOST_EDITED = 5_000_000
 SOUP_NAME = "Random soup"
@@ -250,3 +257,72 @@ def flattened(cells: Cells, dimensions: int) -> Cells:
         return CellList.empty(dimensions)
     places = np.ascontiguousarray(cells.coordinates()[:, :dimensions])
     return from_listed(places, cells.listed_states())
+
+
+class _GalleryEntry(NamedTuple):
+    pattern: str | None = None
+    soup: int = 0
+    density: float = 0.5
+    torus: int | None = None
+    dimensions: int = 2
+    about: str = ""
+
+
+_GROUPS = tomllib.loads((files(__package__) / "gallery.toml").read_text(encoding="utf-8"))
+_ENTRIES = {
+    name: _GalleryEntry(**entry) for group in _GROUPS.values() for name, entry in group.items()
+}
+_DESCRIPTIONS = {rule.name: rule.description.removeprefix("3-D: ") for rule in NAMED}
+_DESCRIPTIONS |= {name: entry.about for name, entry in _ENTRIES.items() if entry.about}
+_SEED = 1
+GALLERY = tuple(_ENTRIES)
+
+
+def choices() -> Fields:
+    """All that the page's lists offer."""
+    return {
+        "classics": {
+            title: [{"name": each.name, "description": each.description} for each in patterns]
+            for title, patterns in (("Life", CLASSICS), ("Other rules and spaces", OTHERS))
+        },
+        "gallery": {
+            title: [{"name": name, "description": _DESCRIPTIONS[name]} for name in group]
+            for title, group in _GROUPS.items()
+        },
+        "rules": [{"name": rule.name, "rule": rule.description} for rule in NAMED],
+    }
+
+
+def is_built_in(name: str | None) -> bool:
+    return name in (SOUP_NAME, *GALLERY, *(each.name for each in (*CLASSICS, *OTHERS)))
+
+
+def is_plain_life(name: str | None) -> bool:
+    """Whether this is the name of a built-in that brings no settings of its own."""
+    return any(each.name == name for each in CLASSICS)
+
+
+def exhibit(name: str) -> Document:
+    pattern, soup, density, torus, dimensions, _ = _ENTRIES[name]
+    if pattern:
+        cells = flattened(_formats.read_text(pattern).cells, dimensions)
+    else:
+        cells = Bitmap.random((soup,) * dimensions, density, _SEED)
+    size = (torus,) * dimensions if torus else None
+    words = _DESCRIPTIONS[name]
+    return Document(
+        centred(cells, size) if size else cells,
+        Rule(name),
+        "wrap" if size else "infinite",
+        size,
+        name=name,
+        comments=(f"{words[0].upper()}{words[1:]}.",),
+    )
+
+
+def soup_density(rule: Rule, dimensions: int) -> float | None:
+    """One that suits a rule of the gallery: Life's would die at once under some of them."""
+    for name, entry in _ENTRIES.items():
+        if entry.soup and entry.dimensions == dimensions and Rule(name) == rule:
+            return entry.density
+    return None

@@ -1,18 +1,94 @@
-"""The colour of each state, for every kind of picture."""
+"""The themes, and the colour of each layer and each state, for every kind of picture."""
 
 import colorsys
 import re
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from .._base.errors import HyperlifeError
 from .._base.text import printable
 from .._rules import LIFE, Rule, source_of, transition_of
 from .._rules.notations.sections import is_rule_file, sections
-from .scene import BLACK, PALETTES, WHITE, Colour, Theme, mix
+from .._rules.transition import Colour
 
+HUES = 9
 # For a rule whose colours would vanish on ours: rule files choose them for Golly's dark grey.
 _GROUND_OF_RULE_FILES = (48, 48, 48)
 _GOLDEN_TURN = 0.382  # between hues, so that no two states are near each other for long
+
+
+def hex_colour(colour: Colour) -> str:
+    return f"#{bytes(colour).hex()}"
+
+
+def mix(first: Colour, second: Colour, share: float) -> Colour:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(first, second, strict=True))
+    return red, green, blue
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: Colour
+    ink: Colour
+    muted: Colour
+    tile: Colour
+    # Live cells in the middle layer, half way out, and in the outermost layers.
+    ramp: tuple[Colour, Colour, Colour]
+
+    def hue(self, distance: float) -> Colour:
+        """The colour of live cells, from 0 in the middle layer to 1 in the outermost."""
+        along = 2 * round(min(1, distance) * (HUES - 1)) / (HUES - 1)
+        near, half, far = self.ramp
+        return mix(near, half, along) if along < 1 else mix(half, far, along - 1)
+
+
+def distance_out(index: int, count: int) -> float:
+    """How far a layer is from the middle of `count`: 0 there, and up to 1 at the ends."""
+    return abs(2 * index - count + 1) / max(count - 1, 6)
+
+
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+PALETTES = {
+    "light": Theme(
+        paper=WHITE,
+        ink=(24, 26, 46),
+        muted=(98, 103, 128),
+        tile=(232, 234, 244),
+        ramp=((61, 64, 214), (200, 52, 146), (240, 124, 20)),
+    ),
+    "dark": Theme(
+        paper=(13, 15, 30),
+        ink=(238, 240, 250),
+        muted=(148, 154, 184),
+        tile=(33, 37, 64),
+        ramp=((255, 204, 92), (255, 112, 166), (125, 190, 255)),
+    ),
+}
+
+
+@cache
+def gradient(dead: Colour, live: Colour) -> tuple[Colour, ...]:
+    return tuple(mix(dead, live, tone / 255) for tone in range(256))
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """How one frame's samples are coloured."""
+
+    theme: Theme
+    # Each state's colour, unless cells are coloured by their layer.
+    states: tuple[Colour, ...] | None = None
+    # Otherwise a sample is a tone, which tells how many cells differ from the background.
+    are_samples_states: bool = False
+    background: int = 0
+
+    def of_layer(self, distance: float, *, is_faint: bool = False) -> tuple[Colour, ...]:
+        dead, live, *others = self.states or (self.theme.tile, self.theme.hue(distance))
+        if is_faint and not self.background:
+            dead = mix(self.theme.paper, dead, 0.45)
+        if self.are_samples_states:
+            return dead, live, *others
+        return gradient(live, dead) if self.background else gradient(dead, live)
 
 
 def has_state_colours(rule: Rule) -> bool:
