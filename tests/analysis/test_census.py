@@ -375,8 +375,8 @@ def test_numpy_integers_are_numbers():
 
 INTERRUPTED = """
 import signal
-from hyperlife._cli import main, progress
-progress.ProgressBar.update = lambda *_: signal.raise_signal(signal.SIGINT)
+from hyperlife._cli import main, stdio
+stdio.ProgressBar.update = lambda *_: signal.raise_signal(signal.SIGINT)
 main()
 """
 

@@ -98,8 +98,8 @@ def test_an_interruption_keeps_the_rows_that_are_done(tmp_path):
 
 INTERRUPTED = """
 import signal
-from hyperlife._cli import main, progress
-progress.ProgressBar.update = lambda *_: signal.raise_signal(signal.SIGINT)
+from hyperlife._cli import main, stdio
+stdio.ProgressBar.update = lambda *_: signal.raise_signal(signal.SIGINT)
 main()
 """
 

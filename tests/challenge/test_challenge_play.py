@@ -231,5 +231,5 @@ def test_bad_settings_are_refused_before_connecting(settings, words, closed_port
 
 
 def test_the_server_needs_no_numpy_either():
-    code = "import sys, hyperlife._cli.commands.serve; sys.exit('numpy' in sys.modules)"
+    code = "import sys, hyperlife._cli.serve; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -20,11 +20,12 @@ from formats_support import (
 from support import COMMAND, assert_refused, hyperlife
 
 from hyperlife import Pattern, Universe, load
-from hyperlife._cli.commands import convert, info
+from hyperlife._cli.files import convert_command as convert
+from hyperlife._cli.files import info_command as info
 
 
-def invoke(module, *arguments):
-    return CliRunner().invoke(module.command, list(map(str, arguments)), catch_exceptions=False)
+def invoke(command, *arguments):
+    return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.mark.parametrize("format", WRITABLE)

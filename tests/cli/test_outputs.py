@@ -14,7 +14,8 @@ from hyperlife import HyperlifeError, Universe, load
 from hyperlife._api import checkpoint as _checkpoint
 from hyperlife._api.checkpoint import Checkpoint
 from hyperlife._base import files, signals
-from hyperlife._cli.job import Output, RunJob
+from hyperlife._cli.outputs import Output
+from hyperlife._cli.run import RunJob
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a shell")
 

@@ -14,7 +14,8 @@ from PIL.PngImagePlugin import PngInfo
 from support import cases
 
 from hyperlife import HyperlifeError, Rule, Universe, load
-from hyperlife._cli.commands import info, run
+from hyperlife._cli.files import info_command
+from hyperlife._cli.run import run_command
 from hyperlife._formats import read_text
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -111,7 +112,7 @@ def test_the_recorded_files(case, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / case["file_name"]).write_text(case["text"])
     name, *arguments = case["args"]
-    command = {"run": run, "info": info}[name].command
+    command = {"run": run_command, "info": info_command}[name]
     result = CliRunner().invoke(command, arguments)
     if case["name"] == "ragged-picture-with-blank-rows":
         assert "--from cells" in str(result.exception)

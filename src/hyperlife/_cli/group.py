@@ -1,4 +1,4 @@
-"""The subcommands. Each is the `command` of the module with its name."""
+"""Finds and runs a subcommand, and turns whatever goes wrong into a message and a status."""
 
 import errno
 import os
@@ -13,9 +13,29 @@ import click
 
 from .._base.errors import BadValueError, HyperlifeError, ResourceError
 from .._base.signals import exit_status
-from .._base.text import printable
-from . import commands
+from .._base.text import data_text, printable
 from .stdio import reader_has_left
+
+# A command is the function `NAME_command` of the module that lists it here.
+_MODULES = {
+    "assign": ["assign"],
+    "census": ["census"],
+    "check": ["check"],
+    "files": ["convert", "info"],
+    "formula": ["formula"],
+    "identify": ["identify"],
+    "mark": ["mark"],
+    "patterns": ["patterns"],
+    "play": ["play"],
+    "rules": ["rules"],
+    "run": ["run"],
+    "search": ["reverse", "search"],
+    "serve": ["serve"],
+    "soup": ["soup"],
+    "survey": ["survey"],
+    "viewing": ["view", "watch"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 # Exit statuses
 NEGATIVE_ANSWER = 1
@@ -35,13 +55,13 @@ class _Commands(click.Group):
     """Imports only the command that runs, so that start-up stays short."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = os.listdir(commands.__path__[0])
-        return sorted(name.removesuffix(".py") for name in files if name[0].isalpha())
+        return sorted(_HOMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _HOMES:
             return None
-        command: click.Command = import_module(f".{cmd_name}", commands.__name__).command
+        module = import_module(f".{_HOMES[cmd_name]}", __package__)
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -51,8 +71,7 @@ class _Commands(click.Group):
 
 def _summary(name: str) -> str:
     """The first line of a command's help, from its source: importing them all would be slow."""
-    with open(os.path.join(commands.__path__[0], f"{name}.py"), encoding="utf-8") as file:
-        function = file.read().partition("\ndef command(")[2]
+    function = data_text(__file__, f"{_HOMES[name]}.py").partition(f"\ndef {name}_command(")[2]
     return function.split('"""')[1].splitlines()[0]
 
 

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -14,12 +16,25 @@ from .._api.universe import Universe, inside
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_spares_inputs, check_writable, is_stream, unused_name
 from .._base.text import digits, printable
+from .._cells import from_listed
+from .._cells.editing import crop
 from .._document import Document
+from .._formats.holding import rule_of
 from .._formats.plain import printout
-from .._rules import transition_of
+from .._rules import bare, check_rule, transition_of
+from .._space import Space
 
-if TYPE_CHECKING:
-    from .slicing import Slice
+
+class Output(NamedTuple):
+    # Called with the last generation, however the run ended.
+    finish: Callable[[Universe], None]
+    # Called at the start and at each multiple of `every` from it, short of the last generation.
+    look: Callable[[Universe], None] | None = None
+    every: int | None = None
+    # Files are finished first, because a stream can block.
+    is_file: bool = False
+    # If `finish` fails, the cells are kept beside this path.
+    spare_beside: str | None = None
 
 
 def is_drawing(path: str | None) -> bool:
@@ -27,11 +42,7 @@ def is_drawing(path: str | None) -> bool:
 
 
 def slice_of(text: str | None, universe: Universe) -> "Slice | None":
-    if text is None:
-        return None
-    from .slicing import Slice
-
-    return Slice(text, universe.dimensions)
+    return None if text is None else Slice(text, universe.dimensions)
 
 
 def check_distinct(paths: dict[str, str | None]) -> None:
@@ -165,3 +176,50 @@ def further_facts(universe: Universe, part: Document | None = None) -> dict[str,
     if transition.states > 2:
         facts["states"] = (part or inside(universe).document()).cells.state_counts()
     return facts
+
+
+class Slice:
+    """`--slice`, for what is printed or saved. Pictures frame themselves."""
+
+    def __init__(self, text: str, dimensions: int) -> None:
+        from .._drawing.look import parse_slice
+
+        chosen = parse_slice(text, dimensions)
+        self._window = tuple(map(chosen.get, range(dimensions)))
+
+    @property
+    def dimension_choices(self) -> list[int]:
+        """All the axes; then fewer, without the last ones where it fixes each to one value."""
+        count = most = len(self._window)
+        while count > 2 and (last := self._window[count - 1]) and last.stop == last.start + 1:
+            count -= 1
+        return sorted({most, min(most, max(count, 3)), count}, reverse=True)
+
+    def of(self, document: Document, dimensions: int | None = None) -> Document:
+        """The part inside it, in the same place. Fewer `dimensions` drop fixed axes."""
+        cells = document.cells
+        if cells.bounds is not None:
+            pairs = zip(self._window, cells.bounds, strict=True)
+            cells = crop(cells, tuple(chosen or used for chosen, used in pairs))
+        part = replace(document, cells=cells, window=self._window)
+        if dimensions is None or dimensions == cells.dimensions:
+            return part
+        return _flattened(part, dimensions)
+
+
+def _flattened(document: Document, dimensions: int) -> Document:
+    cells, rule = document.cells, bare(rule_of(document), dimensions)
+    size = document.size and document.size[:dimensions]
+    if size is not None and not any(size):
+        size = None
+    edges = document.edges if size else "infinite"
+    check_rule(rule, Space(dimensions, edges or "dead", size, document.seam))
+    states = cells.listed_states() if cells.population else cells.coordinates()[:, 0]
+    return replace(
+        document,
+        cells=from_listed(cells.coordinates()[:, :dimensions], states),
+        rule=rule,
+        edges=edges,
+        size=size,
+        window=document.window and document.window[:dimensions],
+    )

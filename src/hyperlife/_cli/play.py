@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from ..._challenge.player import play
-from ..._challenge.variant import EDGES
-from ..._formats.rule_files import find_rule
-from ..group import NEGATIVE_ANSWER, path_option
+from .._challenge.player import play
+from .._challenge.variant import EDGES
+from .._formats.rule_files import find_rule
+from .group import NEGATIVE_ANSWER, path_option
 
 
 @click.command("play")
@@ -30,7 +30,7 @@ from ..group import NEGATIVE_ANSWER, path_option
 )
 @click.option("--rounds", type=int, metavar="N", help="A silent close after N answers is a win.")
 @path_option("--transcript", help="Record all that both sides send.")
-def command(host: str, port: int, rule: str, **options: Any) -> None:
+def play_command(host: str, port: int, rule: str, **options: Any) -> None:
     """Play the timed Life challenge.
 
     Prints the server's last message. Exits with 0 for a win, 1 for a loss, and 3 when it cannot

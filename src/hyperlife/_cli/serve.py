@@ -8,14 +8,14 @@ from typing import Any
 
 import click
 
-from ..._base.arguments import parse_count
-from ..._base.errors import BadValueError
-from ..._base.text import quoted
-from ..._challenge.referee import DEFAULTS
-from ..._challenge.server import serve
-from ..._challenge.variant import EDGES
-from ..._formats.rule_files import find_rule
-from .. import stdio
+from .._base.arguments import parse_count
+from .._base.errors import BadValueError
+from .._base.text import quoted
+from .._challenge.referee import DEFAULTS
+from .._challenge.server import serve
+from .._challenge.variant import EDGES
+from .._formats.rule_files import find_rule
+from . import stdio
 
 _PARAMETERS = inspect.signature(serve).parameters
 
@@ -69,7 +69,7 @@ def _span_option(flag: str, help: str) -> Callable[[Any], Any]:
 @_option("--edges", "What lies past the board.", type=click.Choice(EDGES, False))
 @_option("--max-clients", "Games at once.", metavar="N")
 @_option("--max-per-address", "Games at once from one address.", metavar="N")
-def command(rule: str, **options: Any) -> None:
+def serve_command(rule: str, **options: Any) -> None:
     """Host the timed Life challenge.
 
     Logs one line a game to standard error. Stops on SIGTERM or Ctrl-C.

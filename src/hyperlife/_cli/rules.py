@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from ..._base.text import aligned, printable
-from ..._formats.holding import is_table
-from ..._formats.rule_files import find_rule
-from ..._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
-from ..._rules.notations.names import all_named
-from ..._space import Space, spell_size
+from .._base.text import aligned, printable
+from .._formats.holding import is_table
+from .._formats.rule_files import find_rule
+from .._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
+from .._rules.notations.names import all_named
+from .._space import Space, spell_size
 
 _LABEL = 15
 _WIDTH = 96
@@ -24,7 +24,7 @@ _ON_THE_PLANE = (
 @click.command("rules")
 @click.argument("rule", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a rule.")
-def command(rule: str | None, as_json: bool) -> None:
+def rules_command(rule: str | None, as_json: bool) -> None:
     """List the named rules, or say what RULE means.
 
     RULE is any notation, a name or a rule file. Try: hyperlife rules 4/4/5/M

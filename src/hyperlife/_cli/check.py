@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from ..._base.errors import BadValueError
-from ..._teaching.check import Checker, Verdict
-from ..._text import decoding
-from ..group import BAD_INPUT, NEGATIVE_ANSWER
-from ..source import generations_option, read_bytes, read_source, source_options, universe_of
+from .._base.errors import BadValueError
+from .._teaching.check import Checker, Verdict
+from .._text import decoding
+from .group import BAD_INPUT, NEGATIVE_ANSWER
+from .source import generations_option, read_bytes, read_source, source_options, universe_of
 
 
 @click.command("check")
@@ -27,7 +27,7 @@ from ..source import generations_option, read_bytes, read_source, source_options
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as one JSON object.")
 @source_options
-def command(
+def check_command(
     source: str,
     printout: str,
     generations: int | None,

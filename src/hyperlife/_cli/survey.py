@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..._analysis.survey import (
+from .._analysis.survey import (
     Survey,
     board_sides,
     entries_of,
@@ -16,18 +16,18 @@ from ..._analysis.survey import (
     trial_of,
     with_name,
 )
-from ..._analysis.survey.trial import FATES
-from ..._analysis.workers import check_workers
-from ..._base.errors import BadValueError
-from ..._base.files import check_spares_inputs
-from ..._base.text import aligned, printable
-from ..._formats.rule_files import find_rule
-from ..._rules import Rule
-from ..._space import EDGES
-from ..._text.lines import line_error
-from ..analysis import worker_options
-from ..progress import ProgressBar
-from ..source import count_option, generations_option, read_bytes, size_option
+from .._analysis.survey.trial import FATES
+from .._analysis.workers import check_workers
+from .._base.errors import BadValueError
+from .._base.files import check_spares_inputs
+from .._base.text import aligned, printable
+from .._formats.rule_files import find_rule
+from .._rules import Rule
+from .._space import EDGES
+from .._text.lines import line_error
+from .analysis import worker_options
+from .source import count_option, generations_option, read_bytes, size_option
+from .stdio import ProgressBar
 
 _MOST_SHOWN = 100  # rows, when a file gets them too
 
@@ -64,7 +64,7 @@ _MOST_SHOWN = 100  # rows, when a file gets them too
 )
 @worker_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
-def command(
+def survey_command(
     rules: tuple[str, ...],
     lists: tuple[str, ...],
     random: int,
@@ -108,7 +108,7 @@ def command(
 
 
 def _read(path: str) -> list[tuple[str, int, Rule]]:
-    from ..._analysis.survey.listing import read_list
+    from .._analysis.survey.listing import read_list
 
     data, origin = read_bytes(path)
     folder = None if path == "-" else Path(path).parent

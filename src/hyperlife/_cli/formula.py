@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import click
 
-from ..._api.formula import TEXT, Formula, formula, spelled
-from ..._base.errors import BadValueError
-from ..._base.text import digits
-from ..._formats.rule_files import find_rule
-from ..._space import MAX_DIMENSIONS
-from ..progress import ProgressBar
-from ..source import generations_option, read_source
+from .._api.formula import TEXT, Formula, formula, spelled
+from .._base.errors import BadValueError
+from .._base.text import digits
+from .._formats.rule_files import find_rule
+from .._space import MAX_DIMENSIONS
+from .source import generations_option, read_source
+from .stdio import ProgressBar
 
 
 @click.command("formula")
@@ -30,7 +30,7 @@ from ..source import generations_option, read_source
 @click.option("--from", "from_format", metavar="FORMAT", help="[default: found by content]")
 @click.option("--latex", is_flag=True, help="Print it for LaTeX's math mode.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(
+def formula_command(
     source: str,
     generations: int,
     dimensions: int | None,

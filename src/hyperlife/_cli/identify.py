@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from ..._analysis.identify import DEFAULT_LIMIT, identify
-from ..._analysis.identify.identity import Identity, Part
-from ..._base.text import aligned
-from ..._formats.plain.apgcode import common_name
-from ..._space import spell_size
-from ..analysis import budget_options, counted, object_table, shown
-from ..progress import ProgressBar
-from ..source import open_source, source_options
+from .._analysis.identify import DEFAULT_LIMIT, identify
+from .._analysis.identify.identity import Identity, Part
+from .._base.text import aligned
+from .._formats.plain.apgcode import common_name
+from .._space import spell_size
+from .analysis import budget_options, counted, object_table, shown
+from .source import open_source, source_options
+from .stdio import ProgressBar
 
 _FIELDS = (
     *("kind", "period", "displacement", "speed", "code", "name"),
@@ -41,7 +41,7 @@ _PART_FIELDS = ("code", "name", "position", "phase", "displacement", "direction"
     help="Give the least and the greatest rule that the object runs in.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
-def command(
+def identify_command(
     source: str,
     limit: int,
     max_population: int | None,

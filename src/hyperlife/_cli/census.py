@@ -8,23 +8,23 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ... import _formats
-from ..._analysis.census import Census, census
-from ..._analysis.census.given import FileEntry, entries_in
-from ..._analysis.census.soups import DEFAULT_LIMIT
-from ..._analysis.settler.tally import EXPLODED, UNSETTLED
-from ..._analysis.symmetry import NONE
-from ..._api.universe import Universe, inside
-from ..._base.arguments import whole_number
-from ..._base.errors import BadValueError
-from ..._base.text import quoted
-from ..._formats.rule_files import find_rule
-from ..._space import spell_size
-from ..._text import decoding
-from ..analysis import budget_options, counted, object_table, worker_options
-from ..group import path_option
-from ..progress import ProgressBar
-from ..source import count_option, read_bytes, size_option
+from .. import _formats
+from .._analysis.census import Census, census
+from .._analysis.census.given import FileEntry, entries_in
+from .._analysis.census.soups import DEFAULT_LIMIT
+from .._analysis.settler.tally import EXPLODED, UNSETTLED
+from .._analysis.symmetry import NONE
+from .._api.universe import Universe, inside
+from .._base.arguments import whole_number
+from .._base.errors import BadValueError
+from .._base.text import quoted
+from .._formats.rule_files import find_rule
+from .._space import spell_size
+from .._text import decoding
+from .analysis import budget_options, counted, object_table, worker_options
+from .group import path_option
+from .source import count_option, read_bytes, size_option
+from .stdio import ProgressBar
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 
@@ -59,7 +59,7 @@ _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
 @worker_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @click.option("--sample", type=int, metavar="N", help="Only print soup N, as a pattern.")
-def command(
+def census_command(
     soups: int, from_file: str | None, as_json: bool, sample: int | None, **options: Any
 ) -> None:
     """Count the objects that random soups, or a file's patterns, leave.

@@ -1,24 +1,32 @@
-"""What `search` and `reverse` share: their options, and the printing of solutions."""
+"""`hyperlife search` and `hyperlife reverse`, and the printing of their solutions."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import click
 
 from .. import _formats
+from .._api.pattern import Pattern
 from .._api.saving import saved_as_drawing
+from .._api.universe import inside
 from .._base.errors import BadValueError, HyperlifeError
-from .._base.files import check_writable, replacing
+from .._base.files import check_spares_inputs, check_writable, replacing
+from .._base.text import quoted
 from .._document import Document
+from .._formats.rule_files import find_rule
+from .._search.periodic import search
+from .._search.predecessors import predecessors
 from .._search.solutions import Solutions
 from .analysis import worker_options
 from .group import NEGATIVE_ANSWER, path_option
 from .outputs import check_distinct, is_drawing
-from .progress import ProgressBar
-from .source import count_option, option_group
+from .source import count_option, open_source, option_group, read_source, size_option, space_options
+from .stdio import ProgressBar
 
 _DRAWING = "drawing"
 _PARTS = 10_000  # of the progress bar
@@ -38,6 +46,93 @@ solution_options = option_group(
     path_option("--checkpoint", help="Save the search here, and resume from it."),
     worker_options,
 )
+
+
+def _shift(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    steps = text.strip("() ").split(",")
+    if not all(re.fullmatch(r"\s*[-+]?[0-9]{1,100}\s*", step) for step in steps):
+        raise BadValueError(f"{quoted(text)} is not a shift. Write it like 2,0 or 1,-1,0.")
+    return list(map(int, steps))
+
+
+@click.command("search")
+@size_option("The box that every phase lies in.", required=True)
+@click.option("--period", default=1, show_default=True, metavar="P", help="1 is a still life.")
+@click.option(
+    "--shift", metavar="X,Y[,Z...]", callback=_shift, help="How far it moves in a period."
+)
+@click.option("--rule", default="B3/S23", show_default=True, metavar="RULE")
+@click.option("--symmetry", metavar="NAME", help="Of the whole box, such as y, x=y or C2_4.")
+@click.option("--alive", metavar="SOURCE", help="Cells that generation 0 must have.")
+@click.option("--dead", metavar="SOURCE", help="Cells that it must not have.")
+@solution_options
+def search_command(
+    size: list[Any],
+    period: int,
+    shift: list[int] | None,
+    rule: str,
+    symmetry: str | None,
+    **options: Any,
+) -> None:
+    """Find a still life, an oscillator or a spaceship that fits in a box.
+
+    It is printed for `identify` or `run` to read. Exit status 1 is a proof that there is none.
+
+    Try: hyperlife search --size 4x4 --period 4 --shift 1,1 | hyperlife identify -
+    """
+    if None in size:
+        raise BadValueError("A search needs a box with no endless side.")
+    sources = {name: path for name in ("alive", "dead") if (path := options.pop(name)) is not None}
+    if options["output"]:
+        check_spares_inputs(options["output"], [rule, *sources.values()])
+    fixed: dict[str, Any] = {
+        name: Pattern._of(read_source(path).cells) for name, path in sources.items()
+    }
+    ask = partial(
+        search, size, period=period, shift=shift, rule=find_rule(rule), symmetry=symmetry, **fixed
+    )
+    answer(ask, "There is no such pattern in the box.", **options)
+
+
+@click.command("reverse")
+@click.argument("source")
+@count_option("-n", "--generations", default=1, help="How far back to go.")
+@click.option(
+    "--margin",
+    type=int,
+    metavar="M",
+    help="Earlier generations stay so near the pattern's bounds.  [default: N + 1]",
+)
+@click.option(
+    "--free",
+    is_flag=True,
+    help="Match only the bounds, and any --margin. Anything may lie outside.",
+)
+@space_options
+@solution_options
+def reverse_command(
+    source: str, generations: int, margin: int | None, free: bool, **options: Any
+) -> None:
+    """Find a pattern that becomes this one.
+
+    SOURCE is as for `run`, and a board is searched whole. Exit status 1 is a proof that there is
+    none; with --free, that the pattern is a Garden of Eden.
+
+    Try: hyperlife reverse glider -n 2 | hyperlife run - -n 2
+    """
+    if options["output"]:
+        check_spares_inputs(options["output"], filter(None, [source, options["rule"]]))
+    names = ("dimensions", "rule", "size", "edges", "from_format")
+    universe = open_source(source, **{name: options.pop(name) for name in names})
+    if not (free or inside(universe).settings.space.board):
+        none = "There is no predecessor within the margin. --free shows whether there is any."
+    elif generations == 1 and options["max_population"] is None:
+        none = "There is no predecessor: it is a Garden of Eden."
+    else:
+        none = "There is no such predecessor."
+    answer(partial(predecessors, universe, generations, margin=margin, free=free), none, **options)
 
 
 def answer(ask: Callable[..., Solutions], no_solution: str, **options: Any) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from ..._base.files import check_writable
-from ..._base.text import printable
-from ..._teaching.classes.marking import VERDICTS, StudentMark, mark
-from ..._text.sheets import write_sheet
-from ..group import path_option
+from .._base.files import check_writable
+from .._base.text import printable
+from .._teaching.classes.marking import VERDICTS, StudentMark, mark
+from .._text.sheets import write_sheet
+from .group import path_option
 
 
 @click.command("mark")
@@ -22,7 +22,7 @@ from ..group import path_option
     help="Whether a line that may hold data, and was not read, makes a file unreadable.  "
     "[default: strict]",
 )
-def command(folder: Path, submissions: Path, output: Path, strict: bool) -> None:
+def mark_command(folder: Path, submissions: Path, output: Path, strict: bool) -> None:
     """Check a whole class's printouts.
 
     FOLDER is what `hyperlife assign` wrote. SUBMISSIONS is a folder or a zip, as a learning

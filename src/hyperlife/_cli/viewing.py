@@ -1,4 +1,4 @@
-"""`hyperlife view`."""
+"""`hyperlife view` and `hyperlife watch`: a run in the browser, or in the terminal."""
 
 import threading
 from importlib.util import find_spec
@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from ..._base.errors import HyperlifeError
-from ..source import open_source, source_options
+from .._base.errors import HyperlifeError
+from .source import open_source, source_options
 
 
 @click.command("view")
@@ -20,7 +20,7 @@ from ..source import open_source, source_options
     help="0 picks a free port.  [default: 8323, or a free one]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
-def command(source: str, port: int | None, no_browser: bool, **options: Any) -> None:
+def view_command(source: str, port: int | None, no_browser: bool, **options: Any) -> None:
     """Show SOURCE, or a glider, in the browser."""
     if not all(map(find_spec, ("starlette", "uvicorn", "websockets"))):
         raise HyperlifeError(
@@ -29,7 +29,7 @@ def command(source: str, port: int | None, no_browser: bool, **options: Any) -> 
         )
     import webbrowser
 
-    from ..._view.web.server import serve_page
+    from .._view.web.server import serve_page
 
     def announce(url: str, single_use_url: str) -> None:
         click.echo(url)
@@ -39,3 +39,23 @@ def command(source: str, port: int | None, no_browser: bool, **options: Any) -> 
             threading.Thread(target=webbrowser.open, args=(single_use_url,), daemon=True).start()
 
     serve_page(open_source(source, **options), port, announce)
+
+
+@click.command("watch")
+@click.argument("source")
+@source_options
+@click.option(
+    "--speed",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Generations a second.  [default: 8, or 2 from 3-D up]",
+)
+@click.option("--paused", is_flag=True, help="Wait for a key before playing.")
+def watch_command(source: str, speed: int | None, paused: bool, **options: Any) -> None:
+    """Play SOURCE live in the terminal.
+
+    Space pauses, n steps, the arrows pan, [ ] and { } change layer, and q quits.
+    """
+    from .._view.terminal import watch
+
+    watch(open_source(source, **options), speed=speed, paused=paused)

@@ -2,12 +2,12 @@
 
 import click
 
-from ..._base.text import aligned
-from ..._formats.builtins import BUILT_INS
+from .._base.text import aligned
+from .._formats.builtins import BUILT_INS
 
 
 @click.command("patterns")
-def command() -> None:
+def patterns_command() -> None:
     """List the built-in patterns.
 
     Give a name in place of a file: hyperlife run gosper-gun -n 30

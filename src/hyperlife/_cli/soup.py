@@ -5,11 +5,11 @@ import sys
 
 import click
 
-from ..._cells import from_states
-from ..._document import Document
-from ..._formats import write_stream
-from ..._teaching.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
-from ..source import size_option
+from .._cells import from_states
+from .._document import Document
+from .._formats import write_stream
+from .._teaching.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
+from .source import size_option
 
 
 @click.command("soup")
@@ -18,7 +18,7 @@ from ..source import size_option
 @click.option(
     "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."
 )
-def command(size: list[int | None], seed: str | None, density: float) -> None:
+def soup_command(size: list[int | None], seed: str | None, density: float) -> None:
     """Print a random picture, in layers past two dimensions.
 
     A seed gives the same picture on every machine.

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import click
 
-from ..._base.text import printable
-from ..._formats.rule_files import find_rule
-from ..._rules.transition import counted
-from ..._space import EDGES, dimension_count
-from ..._teaching.classes.assigning import InputRecipe, assign
-from ..._teaching.classes.key import Task, key_path
-from ..._teaching.classes.roster import read_roster
-from ..._teaching.classes.soups import DEFAULT_DENSITY
-from ..._text.sheets import text_of
-from ..group import path_option
-from ..source import generations_option, read_bytes, size_option
+from .._base.text import printable
+from .._formats.rule_files import find_rule
+from .._rules.transition import counted
+from .._space import EDGES, dimension_count
+from .._teaching.classes.assigning import InputRecipe, assign
+from .._teaching.classes.key import Task, key_path
+from .._teaching.classes.roster import read_roster
+from .._teaching.classes.soups import DEFAULT_DENSITY
+from .._text.sheets import text_of
+from .group import path_option
+from .source import generations_option, read_bytes, size_option
 
 
 @click.command("assign")
@@ -34,7 +34,7 @@ from ..source import generations_option, read_bytes, size_option
     "--density", default=DEFAULT_DENSITY, show_default=True, help="The chance that a cell lives."
 )
 @click.option("--column", metavar="HEADER", help="The column of names, or its number from 1.")
-def command(
+def assign_command(
     roster: str,
     folder: Path,
     seed: str,
