@@ -1,11 +1,11 @@
 """What a file or a piece of text says, before the caller's settings are applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ._cells import Cells
-from ._rules import Rule
-from ._space import PLAIN_SEAM, Seam, Size
+from ._cells import CellList, Cells, from_listed
+from ._rules import LIFE, Rule
+from ._space import PLAIN_SEAM, Box, Seam, Size, Space, lengths
 
 
 class Doubt(NamedTuple):
@@ -29,7 +29,7 @@ class Document:
     generation: int = 0
     name: str | None = None
     comments: tuple[str, ...] = ()
-    format: str | None = None
+    format: str | None = None  # that it was read from, or is being written in
     # One-line remarks for the command to show on standard error.
     notices: tuple[str, ...] = ()
     seam: Seam = PLAIN_SEAM
@@ -42,3 +42,40 @@ class Document:
     rule_fault: str | None = None
     # The part that was asked for, with None for a whole axis. The cells are cropped to it.
     window: tuple[range | None, ...] | None = None
+
+
+def rule_of(document: Document) -> Rule:
+    return Rule(document.rule or LIFE)
+
+
+def space_of(document: Document) -> Space:
+    edges = (document.edges or "dead") if document.size else "infinite"
+    return Space(document.cells.dimensions, edges, document.size, document.seam)
+
+
+def frame_of(document: Document, on_board: bool = True) -> Box:
+    """What a grid shows on each axis: the window, or else the board, or else the live cells."""
+    unknown = (None,) * document.cells.dimensions
+    used = document.cells.bounds or (range(1),) * len(unknown)
+    sides = document.size if document.size and on_board else unknown
+    axes = zip(document.window or unknown, sides, used, strict=True)
+    return tuple(asked or (range(side) if side else span) for asked, side, span in axes)
+
+
+def as_line(document: Document) -> Document:
+    """The document in one dimension, if it has just one row. If not, it stays as it is."""
+    cells = document.cells
+    sides = (*lengths(cells.bounds or ())[1:], *(document.size or ())[1:])
+    if any(side not in (1, None) for side in sides):
+        return document
+    line: Cells = CellList.empty(1)
+    if cells.population:
+        line = from_listed(cells.coordinates()[:, :1], cells.listed_states())
+    size = document.size[:1] if document.size and document.size[0] else None
+    return replace(
+        document,
+        cells=line,
+        size=size,
+        edges=document.edges if size else None,
+        extent=document.extent and document.extent[:1],
+    )

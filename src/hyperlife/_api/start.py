@@ -10,8 +10,7 @@ from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import Cells, from_states
 from .._cells.bitmap import WordCells
-from .._document import Document
-from .._formats.holding import as_line
+from .._document import Document, as_line
 from .._formats.small import read_small
 from .._rules import (
     LIFE,

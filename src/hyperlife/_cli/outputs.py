@@ -18,8 +18,7 @@ from .._base.files import check_spares_inputs, check_writable, is_stream, unused
 from .._base.text import digits, printable
 from .._cells import from_listed
 from .._cells.editing import crop
-from .._document import Document
-from .._formats.holding import rule_of
+from .._document import Document, rule_of
 from .._formats.plain import printout
 from .._rules import bare, check_rule, transition_of
 from .._space import Space

@@ -114,7 +114,7 @@ def _read_clean(text: str, origin: str, named: Format | None, by_suffix: Format 
 
 
 def _read_as(format: Format, content: str | bytes, origin: str) -> Document:
-    document = format.codec.read(content, origin)
+    document: Document = format.function("read")(content, origin)
     return document if document.format else replace(document, format=format.name)
 
 
@@ -128,7 +128,7 @@ def _another_reader(text: str, failed: Format | None, refusal: str) -> str | Non
     for format in sorted(FORMATS, key=lambda format: bool(format.header)):
         if format.reads and not format.is_binary and format.name not in left_out:
             with suppress(HyperlifeError):
-                found = format.codec.read(text, "")
+                found = format.function("read")(text, "")
                 # To take the faulty line for a title is not to read it.
                 skips_fault = ", line 1:" in refusal and (found.name or found.comments)
                 # Any rows of small numbers are a grid of states, which Life would then refuse.

@@ -1,47 +1,39 @@
-"""The formats, one row each. A format's module is imported when it is first needed."""
+"""The formats, one row each. A format's module is imported when it is first needed, and has:
+
+- `read(content, origin)`, for clean text or a binary format's bytes. `origin` starts every message.
+- `write(document, stream)`, which refuses what it cannot hold before the first byte.
+- `check(document)`, if it refuses more settings than its row says. This is called before a run.
+
+In a module of several formats, a function for one of them ends in its name: `read_life106`.
+"""
 
 import os
+import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath
 from .._base.text import quoted
 
-if TYPE_CHECKING:
-    from .._document import Document
-
-
-class Codec(Protocol):
-    """What a format's module offers: `read` if it is read, and the others if it is written."""
-
-    def read(self, content: Any, origin: str) -> "Document":
-        """Parse clean text, or the bytes of a binary format. `origin` starts every message."""
-
-    def check_settings(self, document: "Document") -> None:
-        """Refuse dimensions, a rule or a board that the format cannot hold."""
-
-    def write(self, document: "Document", stream: BinaryIO) -> None:
-        """Write the document, or refuse it before the first byte."""
-
 
 class Format(NamedTuple):
     name: str
-    home: str  # a module under this package, or `module:object`
+    home: str  # a module under this package
     suffixes: str = ""
     # Known by a regular expression for the start of some line, or of the bytes if it is binary.
     header: str = ""
-    # What it leaves out, with a remark. `check_settings` refuses what else it cannot hold.
-    drops: str = ""
+    dimensions: range = range(sys.maxsize)
+    refuses: str = ""  # any of rule (but for Life), states and board
+    drops: str = ""  # what it leaves out, with a remark
     is_binary: bool = False
     reads: bool = True
     writes: bool = True
 
-    @property
-    def codec(self) -> Codec:
-        module, _, member = self.home.partition(":")
-        found = import_module(f"{__package__}.{module}")
-        return cast(Codec, getattr(found, member) if member else found)
+    def function(self, action: str) -> Any:
+        """Its `read`, `write` or `check`, or None."""
+        module = import_module(f"{__package__}.{self.home}")
+        return getattr(module, f"{action}_{self.name}", getattr(module, action, None))
 
 
 def _solid(name: str, home: str, drops: str = "position", is_binary: bool = True) -> Format:
@@ -57,19 +49,30 @@ _AXES = (
     r"|x(?:,state)?\n-?\d++(?:,\d++)?$|sep=.$"
 )
 _UNPLACED = "position generation"
+_FLAT = range(2, 3)
+_ALL_BUT_CELLS = "rule states board"
 
 FORMATS = (
-    Format("picture", "plain.picture", drops=_UNPLACED),
-    Format("printout", "plain.printout", "", "Printout from hyperlife", "table"),
-    Format("board", "plain.board"),  # a reply in the challenge, which nobody expects to hold more
-    Format("rle", "golly.rle", "rle", _SIZES),
-    Format("cells", "plain.plaintext", "cells", drops=_UNPLACED),
-    Format("life105", "golly.life105", "lif life", r"# ?Life +1\.05", "table generation"),
-    Format("life106", "golly.life106", "", r"# ?Life +1\.06", "generation"),
-    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *="),
-    Format("ndrle", "golly.ndrle", "ndrle"),
-    Format("csv", "plain.csv_file", "csv tsv", _AXES, "rule board background generation"),
-    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", "table"),
+    Format("picture", "plain.picture", "", "", _FLAT, _ALL_BUT_CELLS, _UNPLACED),
+    Format("printout", "plain.printout", "", "Printout from hyperlife", drops="table"),
+    # A reply in the challenge, which nobody expects to hold more.
+    Format("board", "plain.board", "", "", _FLAT, "rule states"),
+    Format("rle", "golly.rle", "rle", _SIZES, range(1, 3)),
+    Format("cells", "plain.plaintext", "cells", "", _FLAT, _ALL_BUT_CELLS, _UNPLACED),
+    Format(
+        "life105",
+        "golly.life105",
+        "lif life",
+        r"# ?Life +1\.05",
+        _FLAT,
+        "states board",
+        "table generation",
+    ),
+    Format("life106", "golly.life106", "", r"# ?Life +1\.06", _FLAT, _ALL_BUT_CELLS, "generation"),
+    Format("rle3", "golly.rle3", "rle3", r"3D +(?:version|size) *=", range(3, 4), "states"),
+    Format("ndrle", "golly.ndrle", "ndrle", "", range(3, 7), "board"),
+    Format("csv", "plain.csv_file", "csv tsv", _AXES, drops="rule board background generation"),
+    Format("macrocell", "golly.macrocell", "mc", r"\[M[12]\]", _FLAT, drops="table"),
     Format("mcell", "golly.mcell", "mcl", r"#MCell\b", writes=False),
     Format("json", "plain.json_file", "json"),
     Format("coordinates", "plain.coordinates", writes=False),
@@ -79,18 +82,19 @@ FORMATS = (
         "binary.npy",
         "npy",
         r"\x93NUMPY",
-        f"rule board background {_UNPLACED}",
+        range(1, 65),
+        drops=f"rule board background {_UNPLACED}",
         is_binary=True,
     ),
-    Format("png", "binary.png", "png", r"\x89PNG", is_binary=True),
+    Format("png", "binary.png", "png", r"\x89PNG", is_binary=True, writes=False),
     Format(NATIVE, "binary.native", NATIVE, rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}", is_binary=True),
     _solid("vox", "vox"),
     _solid("vti", "vti", drops="", is_binary=False),
-    _solid("glb", "mesh:GLB"),
-    _solid("gltf", "mesh:GLTF", is_binary=False),
-    _solid("obj", "mesh:OBJ", is_binary=False),
-    _solid("ply", "mesh:PLY"),
-    _solid("stl", "mesh:STL"),
+    _solid("glb", "mesh"),
+    _solid("gltf", "mesh", is_binary=False),
+    _solid("obj", "mesh", is_binary=False),
+    _solid("ply", "mesh"),
+    _solid("stl", "mesh"),
 )
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 _BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}
@@ -107,8 +111,7 @@ FOREIGN_SUFFIXES = (
 
 
 def writable_names() -> list[str]:
-    """For help text. A PNG is drawn, not saved."""
-    return [format.name for format in FORMATS if format.writes and format.name != "png"]
+    return [format.name for format in FORMATS if format.writes]
 
 
 def format_named(name: str, *, to_write: bool = False) -> Format:

@@ -6,10 +6,9 @@ from typing import Any
 from .._base.arguments import generation_count
 from .._base.errors import BadValueError
 from .._cells import Cells
-from .._document import Document
+from .._document import Document, rule_of, space_of
 from .._rules import Rule, is_life_like, source_of, transition_of, with_commas
 from .._space import PLAIN_SEAM, Seam, Size, Space, parse_surface, space_size
-from .holding import rule_of, space_of
 
 
 def fit_version_1(document: Document) -> bool:

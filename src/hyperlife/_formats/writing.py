@@ -29,11 +29,18 @@ def output_format(path: AnyPath | None, format: str | None, document: "Document"
         )
     by_suffix = format_by_suffix(path) if path else None
     chosen = format_named(format or (by_suffix.name if by_suffix else "printout"), to_write=True)
+    if chosen.name == "png":
+        raise BadValueError(
+            "A PNG is a drawing, not a format to save in. "
+            "Name a .png file, and no format, to draw one."
+        )
     if not chosen.writes:
         raise BadValueError(
             f"The {chosen.name} format is read, but not written. Use rle, csv or hyperlife."
         )
-    chosen.codec.check_settings(document)
+    from .holding import check_settings
+
+    check_settings(replace(document, format=chosen.name), chosen)
     return chosen.name
 
 
@@ -44,7 +51,8 @@ def loss_notice(document: "Document", format: str) -> str | None:
 
 def lost_in_place(original: "Document", start: "Document", format: str) -> list[str]:
     """What a file that was read as `original`, and opened as `start`, would lose if rewritten."""
-    from .holding import needs_its_file, rule_of
+    from .._document import rule_of
+    from .holding import needs_its_file
 
     if not format_named(format).reads:
         return ["it"]
@@ -61,7 +69,8 @@ def lost_in_place(original: "Document", start: "Document", format: str) -> list[
 
 
 def write_stream(document: "Document", stream: BinaryIO, format: str) -> None:
-    format_named(output_format(None, format, document)).codec.write(document, stream)
+    chosen = format_named(output_format(None, format, document))
+    chosen.function("write")(replace(document, format=chosen.name), stream)
 
 
 def write_file(document: "Document", path: AnyPath, format: str | None = None) -> AnyPath | None:
@@ -76,11 +85,12 @@ def write_file(document: "Document", path: AnyPath, format: str | None = None) -
 
             # No name and no time, so that the same pattern gives the same bytes.
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                chosen.codec.write(document, cast(BinaryIO, packed))
+                write_stream(document, cast(BinaryIO, packed), chosen.name)
         else:
-            chosen.codec.write(document, stream)
+            write_stream(document, stream, chosen.name)
         if "table" in chosen.drops and not is_stream(path):
-            from .holding import needs_its_file, rule_of
+            from .._document import rule_of
+            from .holding import needs_its_file
             from .rule_files import keep_beside
 
             if needs_its_file(rule := rule_of(document)):

@@ -30,7 +30,6 @@ from ..._cells.tree import BYTES, MAX_TREE_DIMENSIONS, CellTree, LeafLayout
 from ..._document import Document
 from ..._space import Cell, corner, dimension_count, lengths
 from .. import settings
-from ..holding import rule_of
 from ..registry import NATIVE_MEMBER
 from ..settings import field
 from .npy import array_in
@@ -74,10 +73,6 @@ def read_checkpoint(data: bytes, origin: str) -> tuple[Document, str | None]:
         raise BadValueError(
             f"{origin} is a hyperlife file that is cut short or damaged.{cause}"
         ) from None
-
-
-def check_settings(document: Document) -> None:
-    rule_of(document)
 
 
 def write(document: Document, stream: BinaryIO, start: str | None = None) -> None:

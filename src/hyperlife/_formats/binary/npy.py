@@ -15,12 +15,11 @@ from ..._base.machine import Memory
 from ..._base.text import brief
 from ..._cells import from_states
 from ..._cells.base import slices, words_shape
-from ..._document import Document
+from ..._document import Document, frame_of
 from ..._space import lengths, volume
 from ..._text.decoding import MAX_BYTES
-from ..holding import cannot_hold, check_dimensions, frame_of
+from ..holding import cannot_hold
 
-_MAX_AXES = 64
 _ROOM_FOR_HEADER = 1024
 
 
@@ -64,15 +63,11 @@ def array_in(data: bytes, origin: str) -> NDArray[Any]:
     raise BadValueError(f"{origin} is cut short or damaged: its length does not fit its header.")
 
 
-def check_settings(document: Document) -> None:
-    check_dimensions("npy", document, 1, _MAX_AXES)
-
-
 def write(document: Document, stream: BinaryIO) -> None:
     box = frame_of(document)
     if volume(box) > MAX_BYTES - _ROOM_FOR_HEADER:
         what = f"a box of {brief(volume(box))} cells, past the limit of 1 GiB"
-        raise cannot_hold("npy", what, document, large=True)
+        raise cannot_hold(what, document, large=True)
     header = {"descr": "|u1", "fortran_order": False, "shape": lengths(box)[::-1]}
     npy_format.write_array_header_1_0(stream, header)
     for part in slices(box):

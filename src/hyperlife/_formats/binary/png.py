@@ -7,7 +7,6 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,16 +59,6 @@ def read(data: bytes, origin: str) -> Document:
         extent=None if any(corner) else grid.shape[::-1],
         doubt=None if is_sure else inverted,
     )
-
-
-def check_settings(document: Document) -> None:
-    raise BadValueError(
-        "A PNG is a drawing, not a format to save in. Name a .png file, and no format, to draw one."
-    )
-
-
-def write(document: Document, stream: BinaryIO) -> None:
-    check_settings(document)
 
 
 @contextmanager

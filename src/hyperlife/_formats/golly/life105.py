@@ -9,12 +9,12 @@ import numpy as np
 from ..._base.text import quoted
 from ..._cells import CellList, Coordinates
 from ..._cells.base import narrowed, translated
-from ..._document import Document
+from ..._document import Document, rule_of
 from ..._rules import LIFE
 from ..._space import corner
 from ..._text.lines import Source, lines_from
 from ..comments import encoded, remarks
-from ..holding import check_listable, check_no_board, check_two_states, rule_of
+from ..holding import check_listable
 from ..numbers import batches
 from ..rows import live_places, spelled
 from . import rule_string
@@ -57,15 +57,13 @@ def read(text: str, origin: str) -> Document:
     return found.document(CellList.of(coordinates))
 
 
-def check_settings(document: Document) -> None:
-    rule_string.check_settings("life105", document)
-    check_no_board("life105", document)
-    check_two_states("life105", document)
+def check(document: Document) -> None:
+    rule_string.check(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    check_listable("life105", document)
-    rule_string.stored("life105", replace(document, generation=0))  # checks the background
+    check_listable(document)
+    rule_string.stored(replace(document, generation=0))  # checks the background
     old_order = re.sub(r"^B([0-9]*)/S([0-9]*)$", r"\2/\1", rule_string.spell(document))
     rule_line = "#N" if rule_of(document) == LIFE else f"#R {old_order}"
     stream.write(encoded(["#Life 1.05", *remarks(document, "#D Name: ", "#D "), rule_line]))

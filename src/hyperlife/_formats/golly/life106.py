@@ -6,7 +6,7 @@ from ..._cells import CellList
 from ..._document import Document
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
-from ..holding import check_dimensions, check_listable, check_no_board, check_no_rule
+from ..holding import check_listable
 from ..numbers import batches, spelled_rows
 from .remarks import HashLines
 
@@ -23,14 +23,8 @@ def read(text: str, origin: str) -> Document:
     return found.document(CellList.of(rows))
 
 
-def check_settings(document: Document) -> None:
-    check_dimensions("life106", document, 2, 2)
-    check_no_rule("life106", document)
-    check_no_board("life106", document)
-
-
 def write(document: Document, stream: BinaryIO) -> None:
-    check_listable("life106", document)
+    check_listable(document)
     stream.write(b"#Life 1.06\n")
     for batch in batches(document.cells):
         stream.write(spelled_rows(batch, " "))

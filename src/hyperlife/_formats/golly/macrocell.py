@@ -19,13 +19,13 @@ from ..._base.text import quoted
 from ..._cells import CellList, Cells, from_planes
 from ..._cells.tables import Leaves, Tables, pruned, tidy
 from ..._cells.tree import BYTES, CellTree, LeafLayout
-from ..._document import Document, Doubt
+from ..._document import Document, Doubt, rule_of
 from ..._rules import Rule, UnknownRuleError, transition_of
 from ..._space import Cell
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
 from ..comments import encoded, remarks
-from ..holding import cannot_hold, is_table, rule_of
+from ..holding import cannot_hold, is_table
 from ..numbers import joined, spelled_rows
 from . import rule_string, run_lengths
 from .remarks import HashLines
@@ -188,24 +188,24 @@ def _tree(nodes: _NodeLines) -> Cells:
     return CellTree.tidied(tree.tables, len(tree.tables[-1]) - 1, tree.origin, tree.layout)
 
 
-def check_settings(document: Document) -> None:
-    rule_string.check_settings("macrocell", document)
+def check(document: Document) -> None:
+    rule_string.check(document)
     # Golly reads a tree only into its hashing algorithms.
     rule = rule_of(document)
     if rule_string.spell(document).startswith("R") and not is_table(rule):
-        raise cannot_hold("macrocell", "a Larger than Life rule", document)
+        raise cannot_hold("a Larger than Life rule", document)
     with suppress(UnknownRuleError):
         if is_table(rule) and Rule(str(rule)) != rule:
-            raise cannot_hold("macrocell", "a rule file that has a built-in rule's name", document)
+            raise cannot_hold("a rule file that has a built-in rule's name", document)
     if transition_of(rule).has_b0 and not rule_string.background_at(rule, 0):
-        raise cannot_hold("macrocell", "a rule with B0 whose background blinks", document)
+        raise cannot_hold("a rule with B0 whose background blinks", document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    cells, rule = rule_string.stored("macrocell", document), rule_of(document)
+    cells, rule = rule_string.stored(document), rule_of(document)
     level = _level_around(cells)
     if level > _MAX_LEVEL:
-        raise cannot_hold("macrocell", f"a depth past {_MAX_LEVEL:,}", document, large=True)
+        raise cannot_hold(f"a depth past {_MAX_LEVEL:,}", document, large=True)
     lines = ["[M2] (hyperlife)"]
     lines += [f"#R {rule_string.spell(document)}"] if document.rule or cells.top_state == 1 else []
     lines += [f"#G {document.generation}"] if document.generation else []

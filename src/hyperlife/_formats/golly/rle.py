@@ -6,12 +6,12 @@ from typing import BinaryIO
 
 from ..._base.errors import BadValueError
 from ..._cells import Cells, place
-from ..._document import Document
+from ..._document import Document, as_line, rule_of
 from ..._rules import Rule, along_rows, has_table, is_linear, source_of, with_commas
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
-from ..holding import as_line, check_listable, needs_its_file, rule_of
+from ..holding import cannot_hold, check_listable, needs_its_file
 from . import rule_string
 from .rle_parts import AXES, RleHeader, read_body, read_header, write_runs
 
@@ -71,14 +71,17 @@ def read(text: str, origin: str) -> Document:
     return document
 
 
-def check_settings(document: Document) -> None:
-    rule_string.check_settings("rle", _as_row(document))
+def check(document: Document) -> None:
+    document = _as_row(document)
+    if document.cells.dimensions == 1:
+        raise cannot_hold("1 dimension", document)
+    rule_string.check(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
     is_line, document = document.cells.dimensions == 1, _as_row(document)
-    cells = rule_string.stored("rle", document)
-    check_listable("rle", replace(document, cells=cells))
+    cells = rule_string.stored(document)
+    check_listable(replace(document, cells=cells))
     write_extended(document, cells, rule_string.spell(document), stream, is_line)
     if needs_its_file(rule := rule_of(document)):
         stream.write(encoded(["", source_of(rule).strip("\ufeff \r\n")]))

@@ -4,12 +4,12 @@ from typing import BinaryIO
 
 from ..._base.text import quoted
 from ..._cells import place
-from ..._document import Document
+from ..._document import Document, rule_of, space_of
 from ..._rules import transition_of
 from ..._space import corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks
-from ..holding import cannot_hold, check_dimensions, check_two_states, rule_of, space_of
+from ..holding import cannot_hold
 from .rle_parts import read_body, read_header, write_runs
 from .rule_string import parse_rule
 
@@ -53,19 +53,17 @@ def read(text: str, origin: str) -> Document:
     )
 
 
-def check_settings(document: Document) -> None:
-    check_dimensions("rle3", document, 3, 3)
+def check(document: Document) -> None:
     space = space_of(document)
     size = space.sides
     if space.edges != "wrap" or space.is_twisted or len(set(size)) > 1 or size[0] not in _SIDES:
         what = "any space but a cube with wrap edges, 3 to 100 cells a side"
-        raise cannot_hold("rle3", what, document)
-    check_two_states("rle3", document)
+        raise cannot_hold(what, document)
     transition = transition_of(rule_of(document))
     if transition.has_b0:
-        raise cannot_hold("rle3", "a rule with B0", document)
+        raise cannot_hold("a rule with B0", document)
     if transition.neighbourhood.range > 1:
-        raise cannot_hold("rle3", transition.family, document)
+        raise cannot_hold(transition.family, document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:

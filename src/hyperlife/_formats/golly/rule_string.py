@@ -13,7 +13,7 @@ from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells import Bitmap, Cells, place
 from ..._cells.base import words_shape
-from ..._document import Document
+from ..._document import Document, rule_of, space_of
 from ..._rules import (
     HEXAGONAL,
     MOORE,
@@ -27,7 +27,7 @@ from ..._rules import (
 )
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
 from ..._text.lines import Source
-from ..holding import cannot_hold, check_dimensions, is_table, rule_of, space_of
+from ..holding import cannot_hold, is_table
 
 
 class RuleString(NamedTuple):
@@ -94,21 +94,20 @@ def centre(size: Size | None) -> Cell:
     return tuple((length or 0) // 2 for length in size or (0, 0))
 
 
-def check_settings(name: str, document: Document) -> None:
+def check(document: Document) -> None:
     """Refuse what Golly would not open, or would run as something else."""
-    check_dimensions(name, document, 2, 2)
     rule, space = rule_of(document), space_of(document)
     if max(length or 0 for length in space.sides) > LONGEST_GOLLY_SIDE:
-        raise cannot_hold(name, f"a board past {LONGEST_GOLLY_SIDE:,} cells a side", document)
+        raise cannot_hold(f"a board past {LONGEST_GOLLY_SIDE:,} cells a side", document)
     spelling = golly_spelling(rule, space.surface)
     if spelling is None or (is_table(rule) and not re.fullmatch(r"[-+.\w]+", str(rule))):
         what = f"the rule {quoted(str(rule))} on {space.name}, which Golly does not run"
-        raise cannot_hold(name, what, document)
+        raise cannot_hold(what, document)
     if space.size and (fault := _b0_fault(rule, space.surface)):
-        raise cannot_hold(name, fault, document)
+        raise cannot_hold(fault, document)
 
 
-def stored(name: str, document: Document) -> Cells:
+def stored(document: Document) -> Cells:
     """The cells as Golly stores them, in its coordinates."""
     cells, board = document.cells, space_of(document).board
     background = background_at(rule_of(document), document.generation)
@@ -116,7 +115,7 @@ def stored(name: str, document: Document) -> Cells:
         cells = _inverse(cells, board)
     elif background != document.background:
         what = f"B0 on a {'live' if document.background else 'dead'} background at this generation"
-        raise cannot_hold(name, f"{what}, whose cells Golly would invert", document)
+        raise cannot_hold(f"{what}, whose cells Golly would invert", document)
     return place(cells, tuple(-half for half in centre(document.size)))
 
 

@@ -5,9 +5,8 @@ from typing import BinaryIO
 
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
-from ..._document import Document
+from ..._document import Document, space_of
 from ..._text.lines import line_error, lines_from, split_title
-from ..holding import check_dimensions, check_no_rule, space_of
 from ..rows import bands, cells_of, check_area
 
 _HEADER = re.compile(r"\s*#+ *(Round [0-9]+: *[0-9]+ Generations?) *#+", re.IGNORECASE)
@@ -74,9 +73,7 @@ def read(text: str, origin: str) -> Document:
     )
 
 
-def check_settings(document: Document) -> None:
-    check_dimensions("board", document, 2, 2)
-    check_no_rule("board", document)
+def check(document: Document) -> None:
     if (frame := space_of(document).board) is None or space_of(document).edges != "dead":
         raise BadValueError(
             "A framed board has dead edges. Give it a size and dead edges, "
@@ -86,7 +83,6 @@ def check_settings(document: Document) -> None:
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    check_settings(document)
     frame = space_of(document).frame(None)
     wall = b"#" * (len(frame[0]) + 2) + b"\n"
     stream.write(wall)

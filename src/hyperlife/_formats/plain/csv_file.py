@@ -20,7 +20,7 @@ from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
 from ..._text.sheets import SEPARATORS, SheetHeader, values_of
 from ..comments import encoded, with_stated_rule
-from ..holding import check_listable, rule_of
+from ..holding import check_listable
 from ..numbers import batches, batches_with_states, spelled_rows
 from ..rows import cells_of
 
@@ -75,12 +75,8 @@ def read(text: str, origin: str) -> Document:
     raise source.error(0, "there is neither a header like x,y,z nor a grid of 0 and 1.")
 
 
-def check_settings(document: Document) -> None:
-    rule_of(document)
-
-
 def write(document: Document, stream: BinaryIO) -> None:
-    check_listable("csv", document)
+    check_listable(document)
     cells = document.cells
     header = ",".join(map(axis_name, range(cells.dimensions)))
     parts: Iterator[Coordinates]

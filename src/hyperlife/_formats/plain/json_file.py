@@ -20,7 +20,7 @@ from ..._text import literals
 from ..._text.lines import Source, split_title
 from .. import settings
 from ..comments import with_stated_rule
-from ..holding import check_listable, rule_of
+from ..holding import check_listable
 from ..numbers import batches, spelled_rows
 from .coordinates import are_coordinates, grid_doubt
 
@@ -51,12 +51,8 @@ def read(text: str, origin: str) -> Document:
     return _ours(value, origin) if value.get("format") == _OURS else _theirs(value, origin)
 
 
-def check_settings(document: Document) -> None:
-    rule_of(document)
-
-
 def write(document: Document, stream: BinaryIO) -> None:
-    check_listable("json", document)
+    check_listable(document)
     cells = document.cells
     opening = {"format": _OURS, "version": VERSION, "dimensions": cells.dimensions}
     stream.write(json.dumps(opening | settings.of(document, int))[:-1].encode() + b',\n"cells": [')

@@ -8,11 +8,10 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._base.machine import Memory
 from ..._base.text import printable, quoted
-from ..._document import Document, Doubt
+from ..._document import Document, Doubt, frame_of
 from ..._text.lines import is_prose, line_error, lines_from, split_title
 from ..._text.words import ADVICE, DEAD_MARKS, LIVE_MARKS
 from ..comments import with_stated_rule
-from ..holding import check_dimensions, check_no_board, check_no_rule, frame_of
 from ..rows import bands, cells_of, check_area
 
 _Refusal = Callable[[int, str], BadValueError]  # a row's index and its problem
@@ -62,15 +61,8 @@ def read(text: str, origin: str) -> Document:
     return with_stated_rule(document)
 
 
-def check_settings(document: Document) -> None:
-    check_dimensions("picture", document, 2, 2)
-    check_no_rule("picture", document)
-    check_no_board("picture", document)
-
-
 def write(document: Document, stream: BinaryIO) -> None:
     """The smallest box around the cells: a picture has no position."""
-    check_settings(document)
     frame = frame_of(document)
     check_area(frame, "picture")
     for rows in bands(document.cells, frame):

@@ -4,13 +4,17 @@ import re
 from dataclasses import replace
 from typing import BinaryIO
 
-from ..._base.text import quoted
-from ..._cells import CellList
-from ..._document import Document, Doubt
+from ..._base.text import brief, quoted
+from ..._cells import MAX_LISTED, CellList
+from ..._document import Document, Doubt, frame_of
 from ..._rules import LIFE
+from ..._space import volume
 from ..._text.lines import Source, is_prose, lines_from
 from ..comments import RULE_REMARK, encoded, remarks, with_stated_rule
-from ..holding import check_dimensions, check_no_board, check_no_rule, drawn_box
+from ..holding import (
+    cannot_hold,
+    check_listable,
+)
 from ..rows import bands, cells_of
 from . import picture
 
@@ -46,14 +50,12 @@ def read(text: str, origin: str) -> Document:
     return _with_rows(empty, rows, origin)
 
 
-def check_settings(document: Document) -> None:
-    check_dimensions("cells", document, 2, 2)
-    check_no_rule("cells", document)
-    check_no_board("cells", document)
-
-
 def write(document: Document, stream: BinaryIO) -> None:
-    box = drawn_box("cells", document)
+    check_listable(document)
+    box = frame_of(document)
+    if volume(box) > MAX_LISTED:
+        what = f"a box of {brief(volume(box))} cells, past the limit of 10^8 written one by one"
+        raise cannot_hold(what, document)
     lines = remarks(document, "!Name: ", "!") or ["!"]
     if any(RULE_REMARK.match(line.removeprefix("!Name:").removeprefix("!")) for line in lines):
         lines.append(f"!Rule: {LIFE}")  # or else a comment would be heeded

@@ -12,11 +12,10 @@ from ..._base.machine import Memory
 from ..._base.text import brief, digits
 from ..._cells import MAX_LISTED, Cells, States
 from ..._cells.base import slices, translated
-from ..._document import Document
+from ..._document import Document, frame_of, rule_of, space_of
 from ..._rules import LIFE
 from ..._space import Box, Cell, Space, axis_name, corner, lengths, volume
 from ..._text.printouts import own
-from ..holding import frame_of, rule_of, space_of
 
 MAX_PRINTED = 10**5
 _MAX_FILE = 2**30
@@ -41,11 +40,6 @@ def read(text: str, origin: str) -> Document:
     from . import printout_reader  # every run prints, and few read
 
     return printout_reader.read(text, origin)
-
-
-def check_settings(document: Document) -> None:
-    """A printout holds every dimension, board and rule that can run."""
-    rule_of(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:

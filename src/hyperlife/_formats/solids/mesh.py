@@ -4,7 +4,6 @@ Where two cubes share only an edge, four faces would meet on it, and slicers cal
 broken. So each cube draws the middle of that edge in by a hair, and every edge has two faces.
 """
 
-from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import product
 from typing import Any, BinaryIO, NamedTuple
@@ -24,41 +23,34 @@ _BYTES_A_FACE = 1200  # with what the mesh library needs to write it
 _UNMOVED = 13  # the middle of the 3x3x3 ways to be drawn in
 
 
-@dataclass(frozen=True)
-class Mesh:
-    name: str
-    options: dict[str, Any] = field(default_factory=dict)
-    is_gltf: bool = False  # which has y upward, and colours in linear light
-
-    def check_settings(self, document: Document) -> None:
-        if find_spec("trimesh") is None:
-            raise HyperlifeError(
-                f"The {self.name} format needs trimesh: install hyperlife with its [mesh] extra. "
-                "The vox and vti formats need nothing more."
-            )
-        check_one_slice(self.name, document)
-
-    def write(self, document: Document, stream: BinaryIO) -> None:
-        if document.cells.bounds is None:
-            raise BadValueError(f"There are no live cells to make a {self.name} mesh of.")
-        places, states, size = voxels_of(self.name, document)
-        surface = _outside_of(places, states, size)
-        points, colours = surface.points, palette(document)
-        if self.is_gltf:
-            points = points[:, [0, 2, 1]] * (1, 1, -1) + (0, 0, size[1])
-            shares = colours / 255
-            light = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
-            colours = np.rint(255 * light).astype(np.uint8)
-        with loading():
-            from trimesh import Trimesh
-
-        mesh = Trimesh(
-            points, surface.triangles, vertex_colors=colours[surface.states], process=False
+def check(document: Document) -> None:
+    if find_spec("trimesh") is None:
+        raise HyperlifeError(
+            f"The {document.format} format needs trimesh: install hyperlife with its [mesh] extra. "
+            "The vox and vti formats need nothing more."
         )
-        content: Any = mesh.export(file_type=self.name, **self.options)
-        if isinstance(content, dict):  # files by name, of which embedding leaves one
-            (content,) = content.values()
-        stream.write(content.encode() if isinstance(content, str) else content)
+    check_one_slice(document)
+
+
+def write(document: Document, stream: BinaryIO) -> None:
+    if document.cells.bounds is None:
+        raise BadValueError(f"There are no live cells to make a {document.format} mesh of.")
+    places, states, size = voxels_of(document)
+    surface = _outside_of(places, states, size)
+    points, colours = surface.points, palette(document)
+    if document.format in ("glb", "gltf"):  # which have y upward, and colours in linear light
+        points = points[:, [0, 2, 1]] * (1, 1, -1) + (0, 0, size[1])
+        shares = colours / 255
+        light = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+        colours = np.rint(255 * light).astype(np.uint8)
+    with loading():
+        from trimesh import Trimesh
+
+    mesh = Trimesh(points, surface.triangles, vertex_colors=colours[surface.states], process=False)
+    content: Any = mesh.export(file_type=document.format, **_OPTIONS.get(str(document.format), {}))
+    if isinstance(content, dict):  # files by name, of which embedding leaves one
+        (content,) = content.values()
+    stream.write(content.encode() if isinstance(content, str) else content)
 
 
 def _make_matt(tree: dict[str, Any]) -> None:
@@ -69,11 +61,11 @@ def _make_matt(tree: dict[str, Any]) -> None:
 
 # Without normals, viewers shade each face flat.
 _GLTF_OPTIONS = {"include_normals": False, "tree_postprocessor": _make_matt}
-GLB = Mesh("glb", _GLTF_OPTIONS, is_gltf=True)
-GLTF = Mesh("gltf", _GLTF_OPTIONS | {"embed_buffers": True, "merge_buffers": True}, is_gltf=True)
-OBJ = Mesh("obj", {"include_normals": False})
-PLY = Mesh("ply")
-STL = Mesh("stl")
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "glb": _GLTF_OPTIONS,
+    "gltf": _GLTF_OPTIONS | {"embed_buffers": True, "merge_buffers": True},
+    "obj": {"include_normals": False},
+}
 
 
 class Triangles(NamedTuple):

@@ -13,13 +13,13 @@ _VERSION = 150
 _MODEL_SIDE = 256  # a coordinate is one byte
 
 
-def check_settings(document: Document) -> None:
-    check_one_slice("vox", document)
+def check(document: Document) -> None:
+    check_one_slice(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
     """One model if the frame fits in one, and otherwise a scene of equal models."""
-    rows, states, size = voxels_of("vox", document)
+    rows, states, size = voxels_of(document)
     sides = np.minimum(size, _MODEL_SIDE)
     across = np.array(size) // _MODEL_SIDE + 1
     models = np.ravel_multi_index(tuple((rows // _MODEL_SIDE).T), across.tolist())

@@ -37,12 +37,12 @@ _FILE = """\
 """
 
 
-def check_settings(document: Document) -> None:
-    check_one_slice("vti", document)
+def check(document: Document) -> None:
+    check_one_slice(document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    cells, frame = solid_of("vti", document)
+    cells, frame = solid_of(document)
     frame = tuple(range(axis.start, max(axis.stop, axis.start + 1)) for axis in frame)
     if volume(frame) > _MOST_CELLS:
         raise BadValueError(
