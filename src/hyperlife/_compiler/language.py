@@ -18,18 +18,20 @@ from .integers import (
 )
 from .lowering import bound, lower
 from .pointers import on_stack, table, view_as
-from .records import I8, I16, I32, U8, U16, U32, U64, Array, Atomic, Record
+from .records import I8, I16, I32, U8, U16, U32, U64, Array, Atomic, Record, Tickets
 from .target import has_feature, register_bits
 
 __all__ = [
-    "I8", "I16", "I32", "U8", "U16", "U32", "U64", "Array", "Atomic", "Bits", "Record",
+    "I8", "I16", "I32", "U8", "U16", "U32", "U64", "Array", "Atomic", "Bits", "Record", "Tickets",
     "count_ones", "give_way", "has_feature", "inline", "kernel", "leading_zeros", "mirrored",
-    "on_stack", "register_bits", "runtime", "select", "spread", "table", "trailing_zeros",
-    "unsigned_shift", "vector", "view_as",
+    "next_ticket", "on_stack", "register_bits", "runtime", "select", "spread", "table",
+    "trailing_zeros", "unsigned_shift", "vector", "view_as",
 ]  # fmt: skip
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+
+_SPINS = 200
 
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
@@ -57,3 +59,21 @@ def _compiled_by(
         return function(*arguments, **keywords)
 
     return wrapper
+
+
+@inline
+def next_ticket(tickets: Tickets, stop: int, a_round: int) -> int:
+    """A ticket below `stop` whose earlier rounds are all finished, or -1 when there are no more.
+
+    Waking a sleeping thread can take as long as a round, so this spins a little, and then yields.
+    A thread holds no ticket while it waits, so nobody ever waits for one that is itself waiting.
+    """
+    spins = 0
+    while (ticket := tickets.taken.get()) < stop:
+        if tickets.finished.get() < ticket - ticket % a_round:
+            spins += 1
+            if spins > _SPINS:
+                give_way()
+        elif tickets.taken.exchange_if(ticket, ticket + 1):
+            return ticket
+    return -1

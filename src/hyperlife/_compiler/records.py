@@ -172,6 +172,13 @@ class Record:
                 self.memory[name] = value
 
 
+class Tickets(Record):
+    """How threads share out rounds of work; see `language.next_ticket`. Each piece is a ticket."""
+
+    taken: Atomic[int]
+    finished: Atomic[int]
+
+
 class RecordField(NamedTuple):
     kind: Any
     role: str

@@ -10,14 +10,15 @@ from ..._compiler.language import (
     U8,
     Array,
     Bits,
+    Tickets,
     inline,
     kernel,
+    next_ticket,
     register_bits,
     runtime,
     select,
     spread,
 )
-from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers, any_of
 from .records import TILE, BufferMap, LaneForm, RowMap
 

@@ -10,8 +10,7 @@ from ..._base.machine import Memory
 from ..._base.threads import Pause, together
 from ..._cells import from_states
 from ..._compiler import Kernel, Kernels
-from ..._compiler.records import aligned_zeros, dtype_of
-from ..._compiler.rounds import Tickets
+from ..._compiler.records import Tickets, aligned_zeros, dtype_of
 from ..._rules import Rule, Transition, bare
 from ..._space import Space
 from ..base import Settings

@@ -12,8 +12,7 @@ from ..._cells import Cells
 from ..._cells.base import Keys, extent_of
 from ..._cells.blocks import Blocks
 from ..._cells.tree import CellTree
-from ..._compiler.records import aligned_zeros, dtype_of, on_host
-from ..._compiler.rounds import Tickets
+from ..._compiler.records import Tickets, aligned_zeros, dtype_of, on_host
 from ..._stencils.choice import rule_kernels
 from ..base import Settings, SleepingEngine
 from . import KERNEL, useful_threads

@@ -9,16 +9,17 @@ from functools import cache
 
 from ..._compiler.language import (
     Bits,
+    Tickets,
     count_ones,
     inline,
     kernel,
+    next_ticket,
     runtime,
     select,
     spread,
     trailing_zeros,
     unsigned_shift,
 )
-from ..._compiler.rounds import Tickets, next_ticket
 from ..._stencils.circuits import Offset, add_numbers
 from ..._stencils.fates import BlockTable
 from ..._stencils.registers import masks_at

@@ -16,13 +16,13 @@ from ..._compiler.language import (
     Bits,
     inline,
     kernel,
+    next_ticket,
     register_bits,
     runtime,
     select,
     spread,
     vector,
 )
-from ..._compiler.rounds import next_ticket
 from ..._stencils.registers import masks_at
 from ..._stencils.stencil import Stencil
 from .records import BANDS, ROWS_AT_ONCE, SLACK, Blocking, Rounds

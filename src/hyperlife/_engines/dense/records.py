@@ -1,7 +1,6 @@
 """What the dense kernels and their boards agree on."""
 
-from ..._compiler.records import LANES, U64, Array, Record
-from ..._compiler.rounds import Tickets
+from ..._compiler.records import LANES, U64, Array, Record, Tickets
 
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds
 BANDS = 16  # of a block of the plane kernel

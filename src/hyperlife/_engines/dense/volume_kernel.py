@@ -20,6 +20,7 @@ from ..._compiler.language import (
     Record,
     inline,
     kernel,
+    next_ticket,
     on_stack,
     register_bits,
     runtime,
@@ -27,7 +28,6 @@ from ..._compiler.language import (
     vector,
 )
 from ..._compiler.records import LANES
-from ..._compiler.rounds import next_ticket
 from ..._stencils.circuits import Offset, add3, add_numbers
 from ..._stencils.fates import Moore, Shaped
 from ..._stencils.registers import masks_at
