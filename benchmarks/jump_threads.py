@@ -16,8 +16,8 @@ from unittest.mock import patch
 import numpy as np
 
 from hyperlife._api.universe import inside
+from hyperlife._compiler import link
 from hyperlife._compiler.backend import object_code
-from hyperlife._compiler.calls import link
 from hyperlife._compiler.language import Array, Record, inline, kernel, runtime
 from hyperlife._compiler.records import dtype_of
 from hyperlife._engines.hashlife.engine import HashLifeEngine

@@ -16,10 +16,10 @@ from support import COMMAND
 from support import hyperlife as command
 
 import hyperlife
-from hyperlife import Pattern, Universe, census, evolve
+from hyperlife import Pattern, Universe, _compiler, census, evolve
 from hyperlife._api.universe import inside
 from hyperlife._cells.bitmap import WordCells
-from hyperlife._compiler import load_kernels, loader
+from hyperlife._compiler import load_kernels
 from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged
 from hyperlife._engines.hashlife import jumps, streams
@@ -38,7 +38,7 @@ STEPPED = {
     "dense.plane_kernel": ("dense", SOUP, {"edges": "wrap", "threads": 2}),
     "dense.halo_kernel": ("dense", SOUP, {"edges": "klein"}),
     "dense.volume_kernel": ("dense", SOLID, {"edges": "dead"}),
-    "dense.shaped_kernel": ("dense", SOLID, {"rule": "0-6/1,3/3/N"}),
+    "dense.volume_kernel, shaped": ("dense", SOLID, {"rule": "0-6/1,3/3/N"}),
     "tiles.bands_kernel": ("tiles", SOUP, {"rule": "B2-a/S12", "threads": 2}),
     "bricks.kernel": ("bricks", SOLID, {}),
     "hashlife.kernel": ("hashlife", SOUP, {}),
@@ -47,8 +47,12 @@ STEPPED = {
 }
 
 
+def module_of(job):
+    return f"_engines.{job.partition(',')[0]}"
+
+
 def has_run(module):
-    return any(name == module for name, _ in loader._loaded)
+    return any(name == module for name, _ in _compiler._loaded)
 
 
 def generations_1_and_9(universe):
@@ -64,7 +68,7 @@ def test_an_engine_agrees_with_numpy(kernel, monkeypatch):
     monkeypatch.setattr(ranged, "kernels_for", lambda form, *_: load_kernels(ranged.KERNEL, form))
     monkeypatch.setattr(Planner, "_kernel_pays", lambda *_: True)
     assert generations_1_and_9(Universe(start, engine=engine, **options)) == expected
-    assert expected[-1].population and has_run(f"_engines.{kernel}")
+    assert expected[-1].population and has_run(module_of(kernel))
 
 
 def test_the_batch_engine_agrees_with_numpy(monkeypatch):
@@ -126,7 +130,7 @@ def test_every_kernel_has_a_job_here():
         plan.KERNEL,
         light.KERNEL,
         streams.KERNEL,
-        *(f"_engines.{kernel}" for kernel in STEPPED),
+        *map(module_of, STEPPED),
     }
 
 

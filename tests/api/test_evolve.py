@@ -319,11 +319,12 @@ assert "llvmlite" not in sys.modules and "subprocess" not in sys.modules
 """
 NO_KERNEL = """
 from api.test_evolve import *
-from hyperlife._compiler import demand, loader
-loader.link, demand.Demand.price = None, lambda *_: 0.0
+from hyperlife import _compiler
+from hyperlife._compiler import demand
+_compiler.link, demand.Demand.price = None, lambda *_: 0.0
 boards = soups(300, (16, 16))
 assert np.array_equal(evolve(boards, 9)[-1], by_universe(boards[-1], 9))
-assert loader._failures
+assert _compiler._failures
 """
 
 

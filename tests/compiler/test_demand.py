@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from hyperlife import Rule
-from hyperlife._compiler import KernelError, Readiness, demand
+from hyperlife._base.errors import KernelError
+from hyperlife._compiler import Readiness, demand
 from hyperlife._compiler.demand import Demand
 from hyperlife._rules import transition_of
 from hyperlife._stencils import choice

@@ -11,8 +11,8 @@ import pytest
 from support import ROOT, hyperlife
 
 from hyperlife import Universe
+from hyperlife._base.errors import KernelError
 from hyperlife._compiler import (
-    KernelError,
     Readiness,
     cache,
     kernels_if_ready,

@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import pytest
 
-from hyperlife._compiler import KernelError
+from hyperlife._base.errors import KernelError
+from hyperlife._compiler import link
 from hyperlife._compiler.backend import object_code
-from hyperlife._compiler.calls import link
 from hyperlife._compiler.language import (
     I8,
     U8,

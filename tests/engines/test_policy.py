@@ -6,8 +6,9 @@ import pytest
 
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._api.universe import inside
+from hyperlife._base.errors import KernelError
 from hyperlife._base.machine import Memory
-from hyperlife._compiler import KernelError, Readiness, demand
+from hyperlife._compiler import Readiness, demand
 from hyperlife._engines.auto import chooser, stepper
 from hyperlife._engines.auto.policy import Headway, Running, Situation, choose, pace_ahead
 from hyperlife._engines.base import Job, Settings

@@ -11,9 +11,7 @@ from pathlib import Path
 from zlib import crc32
 
 from .._base.errors import KernelError
-from . import cache
-from .calls import Kernels
-from .loader import Readiness, is_loaded, kernels_if_ready, load_kernels, readiness
+from . import Kernels, Readiness, cache, is_loaded, kernels_if_ready, load_kernels, readiness
 
 # Loading is cheap, so it is done in the hope that the work goes on this many times as long.
 _MORE_TO_COME = 4

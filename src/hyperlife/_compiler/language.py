@@ -6,7 +6,6 @@ from typing import ParamSpec, TypeVar
 
 from .assembly import call, is_compiling
 from .bits import Bits, spread, vector
-from .functions import call_kernel
 from .integers import (
     count_ones,
     leading_zeros,
@@ -16,7 +15,6 @@ from .integers import (
     trailing_zeros,
     unsigned_shift,
 )
-from .lowering import bound, lower
 from .pointers import on_stack, table, view_as
 from .records import I8, I16, I32, U8, U16, U32, U64, Array, Atomic, Record, Tickets
 from .target import has_feature, register_bits
@@ -36,12 +34,12 @@ _SPINS = 200
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """A function of the machine code. Its integer arguments are known only at run time."""
-    return _compiled_by(call_kernel, function)
+    return _compiled(function, is_inline=False)
 
 
 def inline(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """A function that is written out wherever it is called, so what is known there stays known."""
-    return _compiled_by(lower, function)
+    return _compiled(function, is_inline=True)
 
 
 def give_way() -> None:
@@ -49,14 +47,19 @@ def give_way() -> None:
     call("hyperlife_yield", "i32")
 
 
-def _compiled_by(
-    emit: Callable[..., Result], function: Callable[Parameters, Result]
+def _compiled(
+    function: Callable[Parameters, Result], is_inline: bool
 ) -> Callable[Parameters, Result]:
     @wraps(function)
     def wrapper(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        if is_compiling():
-            return emit(function, bound(function, arguments, keywords))
-        return function(*arguments, **keywords)
+        if not is_compiling():
+            return function(*arguments, **keywords)
+        # A run whose kernels are cached needs neither.
+        from .backend import call_kernel
+        from .lowering import bound, lower
+
+        emit: Callable[..., Result] = lower if is_inline else call_kernel
+        return emit(function, bound(function, arguments, keywords))
 
     return wrapper
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from .._compiler import KernelError, load_kernels
+from .._base.errors import KernelError
+from .._compiler import load_kernels
 from .._compiler.records import dtype_of, on_host
 from . import kernel
 from .turns import SearchPiece, SolverTurn, TurnResult

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._compiler import Kernels, Readiness, load_kernels, readiness
+from .._compiler import Kernels, Readiness, is_loaded, load_kernels, readiness
 from .._compiler.demand import Demand
-from .._compiler.loader import is_loaded
 from .._rules.counts import Counts
 from .._rules.neighbourhood import MOORE
 from .._rules.transition import Transition

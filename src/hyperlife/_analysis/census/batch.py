@@ -10,9 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..._api.universe import Universe, inside
+from ..._base.errors import KernelError
 from ..._base.threads import Pause
 from ..._cells import Cells
-from ..._compiler import KernelError
 from ..proofs.clusters import Ash, frame_of
 from ..proofs.settling import Run
 from ..settler.inputs import KeyFields
