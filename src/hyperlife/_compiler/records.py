@@ -233,52 +233,45 @@ def _constant_field(record: Any) -> str:
 @cache
 def fields_of(record: Any, constant: Any) -> dict[str, RecordField]:
     fields, end = {}, 0
-    with loading():
-        for name, kind in kinds_of(record).items():
-            offset, dtype = _rounded_up(end, _alignment(kind, constant)), dtype_of(kind, constant)
-            fields[name] = RecordField(kind, role(kind), offset, dtype)
-            end = offset + dtype.itemsize
+    for name, kind in kinds_of(record).items():
+        dtype, alignment = _layout(kind, constant)
+        fields[name] = RecordField(kind, role(kind), offset := _rounded_up(end, alignment), dtype)
+        end = offset + dtype.itemsize
     return fields
 
 
 def dtype_of(kind: Any, constant: Any = None) -> np.dtype[Any]:
     """For the host's arrays: `aligned_zeros(count, dtype_of(Node))["children"]`."""
-    return _dtype_of(kind, constant)
+    return _layout(kind, constant)[0]
 
 
 @cache
-def _dtype_of(kind: Any, constant: Any) -> np.dtype[Any]:
+def _layout(kind: Any, constant: Any) -> tuple[np.dtype[Any], int]:
+    """The type, and what its address is a multiple of."""
     match role(kind):
         case "integer":
-            return np.dtype(get_args(kind)[1] if get_args(kind) else np.int64)
+            integer = np.dtype(get_args(kind)[1] if get_args(kind) else np.int64)
+            return integer, integer.itemsize
         case "atomic":
-            return dtype_of(item_of(kind))
+            return _layout(item_of(kind), constant)
         case "pointer":
-            return np.dtype((np.int64, 2))
+            return np.dtype((np.int64, 2)), 8
         case "items":
-            length = get_args(kind)[1]
-            length = length(constant) if callable(length) else length
-            return np.dtype((dtype_of(item_of(kind), constant), (length,)))
+            (item, alignment), length = _layout(item_of(kind), constant), get_args(kind)[1]
+            return np.dtype((item, (length(constant) if callable(length) else length,))), alignment
         case "constant":
-            return np.dtype((np.uint8, (0,)))
-    fields = fields_of(kind, constant)
-    end = max(field.offset + field.dtype.itemsize for field in fields.values())
-    layout = {
-        "names": list(fields),
-        "formats": [field.dtype for field in fields.values()],
-        "offsets": [field.offset for field in fields.values()],
-        "itemsize": _rounded_up(end, _alignment(kind, constant)),
-    }
-    return np.dtype(layout)  # type: ignore[call-overload, no-any-return]
-
-
-@cache
-def _alignment(kind: Any, constant: Any) -> int:
-    if role(kind) == "record":
-        return max(kind._alignment, *(_alignment(k, constant) for k in kinds_of(kind).values()))  # type: ignore[no-any-return]
-    if role(kind) == "items":
-        return _alignment(item_of(kind), constant)
-    return dtype_of(kind, constant).alignment
+            return np.dtype((np.uint8, (0,))), 1
+    with loading():
+        fields = fields_of(kind, constant)
+        alignment = max(kind._alignment, *(_layout(f.kind, constant)[1] for f in fields.values()))
+        end = max(field.offset + field.dtype.itemsize for field in fields.values())
+        layout: Any = {
+            "names": list(fields),
+            "formats": [field.dtype for field in fields.values()],
+            "offsets": [field.offset for field in fields.values()],
+            "itemsize": _rounded_up(end, alignment),
+        }
+        return np.dtype(layout), alignment
 
 
 def _rounded_up(size: int, unit: int) -> int:
