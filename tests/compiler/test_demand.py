@@ -103,7 +103,7 @@ def test_a_cache_that_cannot_be_written_is_no_fault(loader, tmp_path):
 def test_a_rule_is_specialised_only_when_the_run_will_repay_it(loader, monkeypatch):
     monkeypatch.setattr(choice, "load_kernels", lambda module, stencil: "general")
     rule = transition_of(Rule("B36/S23"))
-    kernels = choice.RuleKernels("module", (rule,), 2, choice.general_stencil(rule, 2), True)
+    kernels = choice.RuleKernels("module", (rule,), 2)
     assert not kernels.review(LOADING / 10)
     assert not kernels.review(COMPILING / 5)
     assert not kernels.review(COMPILING / 5, ahead=10 * COMPILING)

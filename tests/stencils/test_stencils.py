@@ -25,9 +25,23 @@ def stepped(stencil, transition, blocks):
         cells = blocks[(slice(None), *(1 + step for step in offset[::-1]))]
         return [cells >> plane & 1 != 0 for plane in range(stencil.planes)]
 
-    d = blocks.ndim - 1
-    masks = choice.mask_words(stencil, [transition])[0] != 0
-    after = stencil.from_neighbours(state_at((0,) * d), state_at, d, masks.__getitem__)
+    def total(later):
+        if axes := d - len(later):
+            return stencil.add_along(axes, (total((step, *later)) for step in (-1, 0, 1)))
+        return [stencil.alive(state_at(later))]
+
+    d, steps = blocks.ndim - 1, (-1, 0, 1)
+    state = state_at((0,) * d)
+    masks = (choice.mask_words(stencil, [transition])[0] != 0).__getitem__
+    if d == 1:
+        after = stencil.from_line(state_at((-1,)), state, state_at((1,)), masks)
+    elif d == 2:
+        rows = [stencil.across(*(stencil.shown(state_at((x, y))) for x in steps)) for y in steps]
+        after = stencil.down(state, rows, masks)
+    elif stencil.is_separable:
+        after = stencil.from_sum(state, total(()), masks)
+    else:
+        after = stencil.from_cells(state, lambda offset: stencil.alive(state_at(offset)), masks)
     return sum(plane.astype(np.uint8) << place for place, plane in enumerate(after))
 
 
@@ -97,6 +111,6 @@ def test_sums_saturate(planes):
 def test_life_s_three_gates_give_life():
     life = Moore(8, ((3,), (3, 4)))
     for block in product((0, 1), repeat=9):
-        above, level, below = (add3(*block[row : row + 3]) for row in (0, 3, 6))
-        lives = life.down(block[4], above, level, below, None) & 1
+        rows = [add3(*block[row : row + 3]) for row in (0, 3, 6)]
+        lives = life.down(block[4], rows, None) & 1
         assert lives == (sum(block) == 3 or (sum(block) == 4 and block[4]))

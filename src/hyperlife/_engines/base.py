@@ -7,10 +7,11 @@ from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from .._base.machine import Memory
-from .._cells import Cells
+from .._cells import MAX_LISTED, Cells
 from .._compiler import Readiness
 from .._rules import Rule, Transition, transition_of
-from .._space import Space
+from .._space import Space, lengths
+from .._stencils import has_stencil
 
 if TYPE_CHECKING:
     from .._stencils.choice import RuleKernels
@@ -63,6 +64,17 @@ class SleepingEngine(ABC):
     _source: "RuleKernels"
     _expected = 0
     _skipped = 0  # generations in which all was asleep
+
+    @staticmethod
+    def refuses(cells: Cells, settings: Settings, widest: int) -> str | None:
+        """In a space that it runs, where a place has so many bits."""
+        if not has_stencil(settings.phases[0], settings.space.dimensions):
+            return "rules of birth and survival with range 1"
+        if cells.bounds and max(lengths(cells.bounds)) > 2**widest:
+            return f"patterns up to 2^{widest} cells across"
+        if cells.is_tree and cells.population > MAX_LISTED:
+            return "trees of up to 10^8 cells"
+        return None
 
     @property
     @abstractmethod

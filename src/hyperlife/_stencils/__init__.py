@@ -51,6 +51,11 @@ def general_masks(transition: Transition, dimensions: int) -> int:
     return next((2 << planes for planes in _TABLED_PLANES if planes >= sum_planes(base)), 0)
 
 
+def first_masks(transition: Transition, dimensions: int) -> int:
+    """Of the stencil that a run starts on. Life has its own from the start."""
+    return 0 if is_life(transition) else general_masks(transition, dimensions)
+
+
 def effort(transition: Transition, masks: int) -> float:
     """About how many times as long as Life's a step takes in 2-D, with so many masks."""
     planes = (transition.states - 1).bit_length()

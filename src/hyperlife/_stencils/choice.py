@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.lazy import cached_property
 from .._compiler import Kernels, Readiness, is_loaded, load_kernels, readiness
 from .._compiler.demand import Demand
 from .._rules.counts import Counts
@@ -86,18 +87,13 @@ def mask_bits(stencil: Stencil, transitions: Sequence[Transition]) -> NDArray[np
         rows.append(row)
     bits = np.frombuffer(bytearray().join(rows), np.uint8).reshape(len(rows), -1)
     if not isinstance(stencil.fate, Isotropic):
-        bits[:, :count] = coefficients(bits[:, :count])
+        bits[:, :count] = (bits[:, :count] @ _subsets(count)).astype(np.int32) & 1
     return bits
-
-
-def coefficients(fates: NDArray[np.uint8]) -> NDArray[Any]:
-    """Truth tables along the last axis, as the masks of `circuits.polynomial`."""
-    return (fates @ _subsets(fates.shape[-1])).astype(np.int32) & 1
 
 
 @cache
 def _subsets(count: int) -> NDArray[np.float32]:
-    """Entry [a, b] says whether b has every bit of a."""
+    """Entry [a, b] says whether b has every bit of a. It makes a truth table a `polynomial`."""
     numbers = np.arange(count, dtype=np.int16)
     return np.array(numbers[:, None] & ~numbers == 0, np.float32)
 
@@ -108,10 +104,6 @@ def _states(transition: Transition, states: int | None) -> Ageing | History:
     return Ageing((transition.states - 1).bit_length(), states)
 
 
-def _the_stencil(stencil: Stencil, dimensions: int) -> Stencil:
-    return stencil
-
-
 class Ready(NamedTuple):
     stencil: Stencil
     kernels: Kernels
@@ -119,86 +111,71 @@ class Ready(NamedTuple):
 
 
 class RuleKernels:
-    """Get one from `rule_kernels`. Every `current` has the same planes, and no more sum planes."""
+    """A module's kernels for a rule: general at first, and specialised once that will repay.
+
+    Get one from `rule_kernels`. `specialised` is the setting of that name: True waits for the
+    rule's own kernels, as a long run would get them, and False takes every rule but Life as data.
+    """
 
     def __init__(
         self,
         module: str,
         phases: Phases,
         dimensions: int,
-        first: Stencil,
-        may_change: bool,
-        constant: Constant = _the_stencil,
+        specialised: bool | None = None,
+        constant: Constant = lambda stencil, dimensions: stencil,
     ) -> None:
         self._module, self._phases, self._dimensions = module, phases, dimensions
         self._constant = constant
-        kernels = load_kernels(module, constant(first, dimensions))
-        self.current = Ready(first, kernels, mask_words(first, phases))
         self._demand = Demand((module, phases, dimensions))
-        # About the share of the time that going through the masks takes.
-        count = first.mask_count if may_change and len(phases) == 1 else 0
-        self._saving = count / (count + 20)
+        general, special = _stencils(phases, dimensions)
+        # No later stencil has other planes than this, or more sum planes.
+        self.widest = special if specialised else general
+        self._best = general if specialised is False else special
+
+    @cached_property
+    def current(self) -> Ready:
+        """Nothing is loaded until this is read."""
+        stencil = self.quickest()
+        kernels = load_kernels(self._module, self._constant_for(stencil))
+        return Ready(stencil, kernels, mask_words(stencil, self._phases))
+
+    def loaded(self) -> Self:
+        _ = self.current
+        return self
+
+    def quickest(self) -> Stencil:
+        """The stencil whose kernels are quickest to get."""
+        own, shared = self._constant_for(self._best), self._constant_for(self.widest)
+        if self._best is self.widest or is_loaded(self._module, own):
+            return self._best
+        if is_loaded(self._module, shared) or readiness(self._module, own) != Readiness.CACHED:
+            return self.widest
+        return self._best
+
+    def readiness(self) -> Readiness:
+        return readiness(self._module, self._constant_for(self.quickest()))
 
     def review(self, spent: float, ahead: float = 0.0) -> bool:
         """Note more seconds spent in `current`, and those to come. True if it has changed."""
-        if not self._saving:
+        if self.current.stencil is self._best:
             return False
-        self._demand.lose(spent * self._saving)
-        if not self._demand.may_pay(ahead := ahead * self._saving):
-            return False
-        special = special_stencil(self._phases[0], self._dimensions)
-        constant = self._constant(special, self._dimensions)
-        if kernels := self._demand.kernels(self._module, constant, ahead, wait=False):
-            self.current = Ready(special, kernels, mask_words(special, self._phases))
-            self._saving = 0.0
+        # About the share of the time that going through the masks takes.
+        saving = self.widest.mask_count / (self.widest.mask_count + 20)
+        self._demand.lose(spent * saving)
+        own = self._constant_for(self._best)
+        if kernels := self._demand.kernels(self._module, own, ahead * saving, wait=False):
+            self.current = Ready(self._best, kernels, mask_words(self._best, self._phases))
         return kernels is not None
 
-
-def rule_kernels(
-    module: str,
-    phases: Phases,
-    dimensions: int,
-    specialised: bool | None = None,
-    constant: Constant = _the_stencil,
-) -> RuleKernels:
-    """Runs of one rule share these, so that many short ones add up to a reason to specialise.
-
-    `specialised` is the setting of that name: True waits for the rule's own kernels, as a long run
-    would get them, and False takes every rule but Life as data, whatever is cached.
-    """
-    first = first_stencil(module, phases, dimensions, specialised, constant)
-    return _shared(module, phases, dimensions, first, specialised is None, constant)
+    def _constant_for(self, stencil: Stencil) -> Hashable:
+        return self._constant(stencil, self._dimensions)
 
 
-def rule_readiness(
-    module: str, phases: Phases, dimensions: int, constant: Constant = _the_stencil
-) -> Readiness:
-    first = first_stencil(module, phases, dimensions, None, constant)
-    return readiness(module, constant(first, dimensions))
+# Runs of one rule share these, so that many short ones add up to a reason to specialise.
+rule_kernels = lru_cache(64)(RuleKernels)
 
 
-def first_stencil(
-    module: str,
-    phases: Phases,
-    dimensions: int,
-    specialised: bool | None = None,
-    constant: Constant = _the_stencil,
-) -> Stencil:
-    """The one that is quickest to get."""
-    general, special = _stencils(phases, dimensions)
-    if general is special or specialised:
-        return special
-    if specialised is False:
-        return general
-    own, shared = constant(special, dimensions), constant(general, dimensions)
-    if is_loaded(module, own):
-        return special
-    if is_loaded(module, shared) or readiness(module, own) != Readiness.CACHED:
-        return general
-    return special
-
-
-@lru_cache(64)
 def _stencils(phases: Phases, dimensions: int) -> tuple[Stencil, Stencil]:
     """The general one and the special one, or the same one twice where there is no choice."""
     generals = [general_stencil(phase, dimensions) for phase in phases]
@@ -208,6 +185,3 @@ def _stencils(phases: Phases, dimensions: int) -> tuple[Stencil, Stencil]:
         return general, general
     special = special_stencil(phases[0], dimensions)
     return special if is_life(phases[0]) else generals[0] or special, special
-
-
-_shared = lru_cache(64)(RuleKernels)

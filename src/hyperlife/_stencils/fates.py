@@ -12,13 +12,14 @@ from .circuits import (
     Offset,
     add3,
     add_columns,
-    add_numbers,
     compress,
     evaluate,
     polynomial,
 )
 from .synthesis import MOST_SEARCHED_INPUTS, diagram_circuit, synthesise
 
+# What `across` gave for the row above a cell, for its own, and for the one below.
+ThreeRows = Sequence[Sequence[Plane]]
 # The sums at which a dead cell lives, and those at which a live one does.
 Sums = tuple[tuple[int, ...], tuple[int, ...]]
 
@@ -86,14 +87,8 @@ class Moore(Counting):
         ones, twos = west ^ east, west & east
         return ones ^ here, twos | (ones & here), ones, twos
 
-    def down(
-        self,
-        alive: Plane,
-        above: Sequence[Plane],
-        level: Sequence[Plane],
-        below: Sequence[Plane],
-        masks: Masks,
-    ) -> Plane:
+    def down(self, alive: Plane, rows: ThreeRows[Plane], masks: Masks) -> Plane:
+        above, level, below = rows
         if len(level) == 4:
             return _life(alive, above, level[2:], below)
         ones, carry = add3(above[0], level[0], below[0])
@@ -101,21 +96,6 @@ class Moore(Counting):
         if self.rule == _LIFE:
             return evaluate(_LIFE_CIRCUIT, [alive, ones, carry, twos, fours])
         return self.from_columns(alive, [[ones], [carry, twos], [fours]], masks, block=9)
-
-    def from_sum(self, alive: Plane, total: Sequence[Plane], masks: Masks) -> Plane:
-        return self.from_columns(alive, [[plane] for plane in total], masks, block=self.sums)
-
-    def from_cells(
-        self, alive_at: Callable[[Offset], Plane], dimensions: int, masks: Masks
-    ) -> Plane:
-        def total(later: Offset) -> list[Plane]:
-            if len(later) == dimensions:
-                return [alive_at(later)]
-            a, b, c = (total((step, *later)) for step in (-1, 0, 1))
-            needed = (3 ** (dimensions - len(later))).bit_length()
-            return add_numbers(a, b, c, min(needed, self.sum_planes))
-
-        return self.from_sum(alive_at((0,) * dimensions), total(()), masks)
 
 
 def _life(
@@ -139,24 +119,11 @@ class Shaped(Counting):
     def across(self, west: Plane, here: Plane, east: Plane) -> tuple[Plane, ...]:
         return west, here, east
 
-    def down(
-        self,
-        alive: Plane,
-        above: Sequence[Plane],
-        level: Sequence[Plane],
-        below: Sequence[Plane],
-        masks: Masks,
-    ) -> Plane:
-        rows = (above, level, below)
-        return self.from_columns(
-            alive, compress([rows[y + 1][x + 1] for x, y in self.offsets]), masks
-        )
+    def down(self, alive: Plane, rows: ThreeRows[Plane], masks: Masks) -> Plane:
+        return self.from_cells(alive, lambda at: rows[at[1] + 1][at[0] + 1], masks)
 
-    def from_cells(
-        self, alive_at: Callable[[Offset], Plane], dimensions: int, masks: Masks
-    ) -> Plane:
-        neighbours = [*map(alive_at, self.offsets)]
-        return self.from_columns(alive_at((0,) * dimensions), compress(neighbours), masks)
+    def from_cells(self, alive: Plane, alive_at: Callable[[Offset], Plane], masks: Masks) -> Plane:
+        return self.from_columns(alive, compress([*map(alive_at, self.offsets)]), masks)
 
 
 _BLOCKS = 512
@@ -180,15 +147,8 @@ class BlockTable:
     def across(self, west: Plane, here: Plane, east: Plane) -> tuple[Plane, ...]:
         return east, here, west
 
-    def down(
-        self,
-        alive: Plane,
-        above: Sequence[Plane],
-        level: Sequence[Plane],
-        below: Sequence[Plane],
-        masks: Masks,
-    ) -> Plane:
-        cells = [*below, *level, *above]
+    def down(self, alive: Plane, rows: ThreeRows[Plane], masks: Masks) -> Plane:
+        cells = _block(rows)
         if self.rule is not None:
             return evaluate(diagram_circuit(self.rule, len(cells)), cells)
         if isinstance(alive, Bits):
@@ -204,15 +164,13 @@ class MiddleRow(BlockTable):
     def mask_count(self) -> int:
         return 8
 
-    def down(
-        self,
-        alive: Plane,
-        above: Sequence[Plane],
-        level: Sequence[Plane],
-        below: Sequence[Plane],
-        masks: Masks,
-    ) -> Plane:
-        return polynomial(level, masks, self.mask_count)
+    def down(self, alive: Plane, rows: ThreeRows[Plane], masks: Masks) -> Plane:
+        return polynomial(rows[1], masks, self.mask_count)
+
+
+def _block(rows: ThreeRows[Plane]) -> list[Plane]:
+    above, level, below = rows
+    return [*below, *level, *above]
 
 
 @inline
@@ -249,15 +207,8 @@ class Isotropic(BlockTable):
     def mask_count(self) -> int:
         return 2 * len(standard_blocks())
 
-    def down(
-        self,
-        alive: Plane,
-        above: Sequence[Plane],
-        level: Sequence[Plane],
-        below: Sequence[Plane],
-        masks: Masks,
-    ) -> Plane:
-        cells, blocks = _reflected([*below, *level, *above]), standard_blocks()
+    def down(self, alive: Plane, rows: ThreeRows[Plane], masks: Masks) -> Plane:
+        cells, blocks = _reflected(_block(rows)), standard_blocks()
 
         def fate(first: int, stop: int) -> Plane:
             if stop - first == 1:

@@ -29,9 +29,7 @@ def step_square(stencil: Stencil, words: Array[U64], phase: int, square: Square)
     above = [plane.shuffle([lanes - 1, *range(lanes - 1)]) for plane in sums[-1]]
     below = [plane.shuffle([*range(1, lanes), 0]) for plane in sums[0]]
     padded = [above, *sums, below]
-    after = [
-        stencil.down(row, padded[k], sums[k], padded[k + 2], masks) for k, row in enumerate(rows)
-    ]
+    after = [stencil.down(row, padded[k : k + 3], masks) for k, row in enumerate(rows)]
     return [list(plane) for plane in zip(*after, strict=True)]
 
 

@@ -4,14 +4,14 @@ A state is a list of planes, which are the bits of its number, lowest first. A s
 its rule, or takes it as masks and so serves all rules of its shape. `choice` makes both kinds.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from operator import and_
 
 from .._compiler.gates import Plane
-from .circuits import Circuit, Masks, Offset, any_of, evaluate
-from .fates import BlockTable, Moore, Shaped
+from .circuits import Circuit, Masks, Offset, add_numbers, any_of, evaluate
+from .fates import BlockTable, Moore, Shaped, ThreeRows
 from .synthesis import synthesise
 
 
@@ -72,9 +72,7 @@ class History:
         """The live cells, and the walls."""
         return [state[0], state[1] & state[2]]
 
-    def after(
-        self, state: Sequence[Plane], lives: Plane, walls: Sequence[Sequence[Plane]]
-    ) -> list[Plane]:
+    def after(self, state: Sequence[Plane], lives: Plane, walls: ThreeRows[Plane]) -> list[Plane]:
         """`walls` are those of the whole block, row by row."""
         is_touched = any_of([walls[y + 1][x + 1] for x, y in self.touching])
         lives = lives & ~(state[0] & is_touched | walls[1][1])
@@ -126,49 +124,41 @@ class Stencil:
         """In 2-D, the work on three `shown` cells that the rows above and below can share."""
         return (*self.fate.across(west[0], here[0], east[0]), *west[1:], *here[1:], *east[1:])
 
-    def down(
-        self,
-        state: Sequence[Plane],
-        above: Sequence[Plane],
-        level: Sequence[Plane],
-        below: Sequence[Plane],
-        masks: Masks,
-    ) -> list[Plane]:
-        """In 2-D, the next state, from what `across` gave for three rows."""
+    def down(self, state: Sequence[Plane], rows: ThreeRows[Plane], masks: Masks) -> list[Plane]:
+        """In 2-D, the next state."""
         alive = self.alive(state)
         if isinstance(self.states, History):
-            lives = self.fate.down(alive, above[:-3], level[:-3], below[:-3], masks)
-            return self.states.after(state, lives, (above[-3:], level[-3:], below[-3:]))
-        return self.aged(state, self.fate.down(alive, above, level, below, masks), masks)
+            lives = self.fate.down(alive, [row[:-3] for row in rows], masks)
+            return self.states.after(state, lives, [row[-3:] for row in rows])
+        return self._aged(state, self.fate.down(alive, rows, masks), masks)
+
+    def from_line(
+        self, west: Sequence[Plane], state: Sequence[Plane], east: Sequence[Plane], masks: Masks
+    ) -> list[Plane]:
+        """In 1-D, the next state. A line is a plane with nothing above or below it."""
+        level = self.across(*map(self.shown, (west, state, east)))
+        nothing = [plane ^ plane for plane in level]
+        return self.down(state, (nothing, level, nothing), masks)
+
+    def add_along(self, axes: int, terms: Iterable[Sequence[Plane]]) -> list[Plane]:
+        """The sum of `alive` along so many axes, from three sums along one fewer."""
+        a, b, c = terms
+        return add_numbers(a, b, c, min((3**axes).bit_length(), self.sum_planes))
 
     def from_sum(self, state: Sequence[Plane], total: Sequence[Plane], masks: Masks) -> list[Plane]:
-        """The next state, from the sum of `alive` over the block, in `sum_planes` planes."""
-        assert isinstance(self.fate, Moore)
-        return self.aged(state, self.fate.from_sum(self.alive(state), total, masks), masks)
+        """In more dimensions, the next state from the sum of `alive` over the block."""
+        fate, columns = self.fate, [[plane] for plane in total]
+        assert isinstance(fate, Moore)
+        lives = fate.from_columns(self.alive(state), columns, masks, block=fate.sums)
+        return self._aged(state, lives, masks)
 
-    def from_neighbours(
-        self,
-        state: Sequence[Plane],
-        state_at: Callable[[Offset], Sequence[Plane]],
-        dimensions: int,
-        masks: Masks,
+    def from_cells(
+        self, state: Sequence[Plane], alive_at: Callable[[Offset], Plane], masks: Masks
     ) -> list[Plane]:
-        """The next state in any dimension, given the state at each offset, x first."""
+        """The same where the rule is not separable, from `alive` at each offset, x first."""
+        assert isinstance(self.fate, Shaped)
+        return self._aged(state, self.fate.from_cells(self.alive(state), alive_at, masks), masks)
 
-        def shown_at(offset: Offset) -> list[Plane]:
-            if any(offset[dimensions:]):  # a line is a plane with nothing above or below it
-                return [plane ^ plane for plane in self.shown(state)]
-            return self.shown(state_at(offset[:dimensions]) if any(offset) else state)
-
-        if dimensions > 2 and not isinstance(self.fate, BlockTable):
-            lives = self.fate.from_cells(lambda offset: shown_at(offset)[0], dimensions, masks)
-            return self.aged(state, lives, masks)
-        above, level, below = (
-            self.across(*(shown_at((x, y)) for x in (-1, 0, 1))) for y in (-1, 0, 1)
-        )
-        return self.down(state, above, level, below, masks)
-
-    def aged(self, state: Sequence[Plane], lives: Plane, masks: Masks) -> list[Plane]:
-        """The next state, given what `fate` says."""
+    def _aged(self, state: Sequence[Plane], lives: Plane, masks: Masks) -> list[Plane]:
         assert isinstance(self.states, Ageing)
         return self.states.after(state, lives, lambda i: masks(self.fate.mask_count + i))

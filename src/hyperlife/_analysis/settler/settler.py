@@ -15,7 +15,7 @@ from ..._base.machine import Memory
 from ..._compiler.records import dtype_of, item_of, kinds_of, on_host
 from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._rules import LIFE, transition_of
-from ..._stencils.choice import RuleKernels, first_stencil, rule_kernels
+from ..._stencils.choice import RuleKernels, rule_kernels
 from ..._stencils.stencil import Stencil
 from ..proofs.automaton import Automaton
 from ..proofs.clusters import Ash, CellRows, frame_of, prove
@@ -109,11 +109,11 @@ def fits_kernel(automaton: Automaton) -> bool:
 
 
 def stencil_for(automaton: Automaton) -> Stencil:
-    return first_stencil(MODULE, _tiled(automaton), 2)
+    return rule_kernels(MODULE, _tiled(automaton), 2).quickest()
 
 
 def kernels_for(automaton: Automaton) -> RuleKernels:
-    return rule_kernels(MODULE, _tiled(automaton), 2)
+    return rule_kernels(MODULE, _tiled(automaton), 2).loaded()
 
 
 def _tiled(automaton: Automaton) -> Any:

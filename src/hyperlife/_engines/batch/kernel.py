@@ -5,6 +5,7 @@ the margin, and walks along each line.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from ..._compiler.language import (
     U8,
@@ -19,14 +20,12 @@ from ..._compiler.language import (
     select,
     spread,
 )
-from ..._stencils.circuits import Offset, add_numbers, any_of
+from ..._stencils.circuits import Offset, any_of
+from ..._stencils.fates import ThreeRows
 from .records import TILE, BufferMap, LaneForm, RowMap
 
 WIDTH = register_bits() // 8
 _LOWEST_BITS = 0x0101010101010101
-
-
-_Across = tuple[Bits, ...]
 _MOST_HELD_MASKS = 20 if WIDTH == 64 else 0  # in registers
 _MOST_UNROLLED_MASKS = 20
 
@@ -134,11 +133,7 @@ def _store(buffers: Array[U8], at: int, state: Sequence[Bits]) -> None:
         buffers.store(at + plane * WIDTH, bits)
 
 
-def _adds_sections(lanes: LaneForm) -> bool:
-    return lanes.dimensions > 2 and lanes.stencil.is_separable
-
-
-def _section(board: BufferMap, buffers: Array[U8], at: int) -> _Across:
+def _section(board: BufferMap, buffers: Array[U8], at: int) -> Sequence[Bits]:
     """The work on the cells across a line that three cells along it can share."""
     stencil, dimensions = board.lanes
 
@@ -146,37 +141,31 @@ def _section(board: BufferMap, buffers: Array[U8], at: int) -> _Across:
         return stencil.shown(_state(board, buffers, at, offset))
 
     def total(later: Offset) -> list[Bits]:
-        axes_left = dimensions - 1 - len(later)
-        if not axes_left:
-            return shown((0, *later))
-        a, b, c = (total((by, *later)) for by in (-1, 0, 1))
-        return add_numbers(a, b, c, min((3**axes_left).bit_length(), stencil.sum_planes))
+        if axes := dimensions - 1 - len(later):
+            return stencil.add_along(axes, (total((by, *later)) for by in (-1, 0, 1)))
+        return shown((0, *later))
 
     if dimensions == 2:
         return stencil.across(shown((-1, 0)), shown((0, 0)), shown((1, 0)))
-    return tuple(total(()) if _adds_sections(board.lanes) else shown(()))
+    return total(()) if dimensions > 2 and stencil.is_separable else ()
 
 
 def _next_state(
-    board: BufferMap,
-    buffers: Array[U8],
-    masks: Array[U8],
-    at: int,
-    sections: tuple[_Across, _Across, _Across],
+    board: BufferMap, buffers: Array[U8], masks: Array[U8], at: int, sections: ThreeRows[Bits]
 ) -> list[Bits]:
-    (stencil, dimensions), state = board.lanes, _state(board, buffers, at)
+    (stencil, dimensions), state_at = board.lanes, partial(_state, board, buffers, at)
     load = masks.load_constant if stencil.mask_count <= _MOST_HELD_MASKS else masks.load
 
     def mask(index: int) -> Bits:
         return load(index * WIDTH, WIDTH).view(64)
 
+    if dimensions == 1:
+        return stencil.from_line(state_at((-1,)), state_at(), state_at((1,)), mask)
     if dimensions == 2:
-        return stencil.down(state, *sections, mask)
-    if _adds_sections(board.lanes):
-        return stencil.from_sum(state, add_numbers(*sections, stencil.sum_planes), mask)
-    return stencil.from_neighbours(
-        state, lambda offset: _state(board, buffers, at, offset), dimensions, mask
-    )
+        return stencil.down(state_at(), sections, mask)
+    if stencil.is_separable:
+        return stencil.from_sum(state_at(), stencil.add_along(dimensions, sections), mask)
+    return stencil.from_cells(state_at(), lambda offset: stencil.alive(state_at(offset)), mask)
 
 
 @inline

@@ -2,11 +2,11 @@
 
 import math
 
-from ..._cells import MAX_LISTED, Cells
+from ..._cells import Cells
 from ..._compiler import Readiness
-from ..._space import Space, lengths
-from ..._stencils import effort, general_masks, has_stencil, is_life
-from ..base import EngineKind, Job, Settings, finite
+from ..._space import Space
+from ..._stencils import effort, first_masks
+from ..base import EngineKind, Job, Settings, SleepingEngine, finite
 
 KERNEL = "_engines.bricks.kernel"
 _WIDEST = 60  # bits of a cell's place, so that a brick's is an int64 however it drifts
@@ -25,19 +25,12 @@ def useful_threads(awake: int, threads: int) -> int:
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.space not in (Space(3), Space(4)):
         return "infinite 3-D and 4-D space"
-    if not has_stencil(settings.phases[0], settings.space.dimensions):
-        return "rules of birth and survival with range 1"
-    if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
-        return f"patterns up to 2^{_WIDEST} cells across"
-    if cells.is_tree and cells.population > MAX_LISTED:
-        return "trees of up to 10^8 cells"
-    return None
+    return SleepingEngine.refuses(cells, settings, _WIDEST)
 
 
 def pace(job: Job, settings: Settings) -> float:
     rule, dimensions = settings.phases[0], settings.space.dimensions
-    masks = 0 if is_life(rule) else general_masks(rule, dimensions)
-    seconds = _SECONDS_A_VISIT[dimensions] + 2e-9 * effort(rule, masks)
+    seconds = _SECONDS_A_VISIT[dimensions] + 2e-9 * effort(rule, first_masks(rule, dimensions))
     filled = finite(math.prod(length + 16 for length in job.size)) / 512
     awake = min(filled, 2 + finite(job.population) * _BRICKS_A_CELL[dimensions])
     threads = useful_threads(int(awake), settings.threads)
@@ -45,10 +38,11 @@ def pace(job: Job, settings: Settings) -> float:
 
 
 def readiness(settings: Settings) -> Readiness:
-    from ..._stencils.choice import rule_readiness
+    from ..._stencils.choice import rule_kernels
     from .records import BrickShape
 
-    return rule_readiness(KERNEL, settings.phases, settings.space.dimensions, BrickShape)
+    dimensions = settings.space.dimensions
+    return rule_kernels(KERNEL, settings.phases, dimensions, None, BrickShape).readiness()
 
 
 KIND = EngineKind("BrickEngine", refuses, pace, doubt=16, readiness=readiness)

@@ -50,7 +50,7 @@ class BrickEngine(SleepingEngine):
         with loading():
             self._source = rule_kernels(
                 KERNEL, settings.phases, dimensions, settings.specialised, BrickShape
-            )
+            ).loaded()
         self._shape = BrickShape(self._source.current.stencil, dimensions)
         if cells.is_tree:
             blocks = CellTree.blocks_of(cells, settings.memory)

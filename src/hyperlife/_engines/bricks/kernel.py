@@ -20,8 +20,7 @@ from ..._compiler.language import (
     trailing_zeros,
     unsigned_shift,
 )
-from ..._stencils.circuits import Offset, add_numbers
-from ..._stencils.fates import BlockTable
+from ..._stencils.circuits import Offset
 from ..._stencils.registers import masks_at
 from .records import PAGE, SLOTS_A_BRICK, WORDS, BrickRun, Bricks, BrickShape, seen_by
 
@@ -63,9 +62,8 @@ def _next_state(bricks: Bricks, phase: int, group: Members) -> list[Bits]:
     if stencil.is_separable:
         sums = alive
         for axis in range(shape.dimensions):
-            planes = min((3 ** (axis + 1)).bit_length(), stencil.sum_planes)
             terms = (_slid(shape, phase, sums, axis, step) for step in (-1, 0, 1))
-            sums = [add_numbers(a, b, c, planes) for a, b, c in zip(*terms, strict=True)]
+            sums = [stencil.add_along(axis + 1, three) for three in zip(*terms, strict=True)]
         return stencil.from_sum(state, sums[0], masks)
 
     @cache
@@ -74,9 +72,7 @@ def _next_state(bricks: Bricks, phase: int, group: Members) -> list[Bits]:
             return alive
         return _slid(shape, phase, seen(offset[:-1]), len(offset) - 1, offset[-1])
 
-    assert not isinstance(stencil.fate, BlockTable)
-    lives = stencil.fate.from_cells(lambda offset: seen(offset)[0][0], shape.dimensions, masks)
-    return stencil.aged(state, lives, masks)
+    return stencil.from_cells(state, lambda offset: seen(offset)[0][0], masks)
 
 
 def _state(bricks: Bricks, phase: int, brick: int) -> list[Bits]:

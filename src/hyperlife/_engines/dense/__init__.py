@@ -6,7 +6,7 @@ from ..._cells import Cells
 from ..._compiler import Readiness, readiness
 from ..._rules import MOORE, Counts, Transition
 from ..._space import Space
-from ..._stencils import effort, general_masks, has_stencil, is_life, is_symmetric
+from ..._stencils import effort, first_masks, general_masks, has_stencil, is_symmetric
 from ..base import EngineKind, Job, Settings, finite
 
 HALO_KERNEL = "_engines.dense.halo_kernel"
@@ -60,7 +60,7 @@ def pace(job: Job, settings: Settings) -> float:
     sizes = zip(job.size, space.sides, strict=True)
     width, height, *others = *(n if side else n + growth for n, side in sizes), 1
     a_call = min(job.jump, halo_depth(settings) if space.is_twisted else 1000)
-    masks = 0 if is_life(transition) else general_masks(transition, space.dimensions)
+    masks = first_masks(transition, space.dimensions)
     seconds = seconds_a_word(transition, space.dimensions, masks)
     if space.dimensions <= 2:
         words = (width // 64 + 8) * (height + 16)
@@ -78,10 +78,10 @@ def _fills_space(transition: Transition) -> bool:
 
 
 def _readiness(settings: Settings) -> Readiness:
-    from ..._stencils.choice import rule_readiness
+    from ..._stencils.choice import rule_kernels
 
     dimensions = settings.space.dimensions
-    own = rule_readiness(kernel_module(dimensions), settings.phases, dimensions)
+    own = rule_kernels(kernel_module(dimensions), settings.phases, dimensions, None).readiness()
     halo = readiness(HALO_KERNEL) if settings.space.is_twisted else own
     return max(own, halo, key=lambda found: found.value)
 

@@ -85,7 +85,9 @@ class Board(ABC):
         settings, dimensions = self._settings, len(self.box)
         settings.memory.require(self.bytes_needed, "The board")
         module = kernel_module(dimensions)
-        self.tuning = rule_kernels(module, settings.phases, dimensions, settings.specialised)
+        self.tuning = rule_kernels(
+            module, settings.phases, dimensions, settings.specialised
+        ).loaded()
         self._scratch = [
             aligned_zeros(self._scratch_words, np.uint64) for _ in range(self._threads)
         ]

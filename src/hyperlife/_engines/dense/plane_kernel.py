@@ -165,7 +165,7 @@ def step_block(
                     state = _state(stencil, words, here + i)
                     below = _across(stencil, words, columns, i + row)
                     rule = masks_at(stencil, masks, turn, state[0])
-                    for plane, bits in enumerate(stencil.down(state, above, level, below, rule)):
+                    for plane, bits in enumerate(stencil.down(state, (above, level, below), rule)):
                         words.store(to + i + WORDS * plane, bits)
                     above, level = level, below
             to, here = here, after

@@ -289,9 +289,9 @@ def _next_state(
         beside = scratch.load(word + LANES * x, WORDS)
         return bits.funnel_left(beside, 1) if x < 0 else bits.funnel_right(beside, 1)
 
-    state, shape = volume.state(at), _shape(stencil)
+    state = volume.state(at)
     masks = masks_at(stencil, volume.masks, volume.turn, state[0])
-    return stencil.aged(state, shape.from_cells(alive_at, len(shape.offsets[0]), masks), masks)
+    return stencil.from_cells(state, alive_at, masks)
 
 
 @inline

@@ -19,8 +19,7 @@ from ..._compiler.language import (
     vector,
     view_as,
 )
-from ..._stencils.circuits import Masks, Offset, add_numbers
-from ..._stencils.fates import BlockTable
+from ..._stencils.circuits import Masks, Offset
 from ..._stencils.registers import Square, collect, deal, joined, masks_at, step_square
 from ..._stencils.stencil import Stencil
 from .records import Arena, Form, Walk, Worker
@@ -50,7 +49,7 @@ def _line(arena: Arena, stencil: Stencil, corners: Corners, generations: int) ->
 def _step_line(stencil: Stencil, line: list[Bits], masks: Masks) -> list[Bits]:
     west = [plane.funnel_left(plane.shuffle([1, 0]), 1) for plane in line]
     east = [plane.funnel_right(plane.shuffle([1, 0]), 1) for plane in line]
-    return stencil.from_neighbours(line, lambda at: east if at[0] > 0 else west, 1, masks)
+    return stencil.from_line(west, line, east, masks)
 
 
 def read_square(form: Form, corners: Corners) -> Square:
@@ -165,8 +164,7 @@ class _Stack(NamedTuple):
             back, forth = (
                 [_moved(bit, (*[0] * axis, by), side) for bit in total] for by in (-1, 1)
             )
-            planes = min((3 ** (axis + 1)).bit_length(), stencil.sum_planes)
-            total = add_numbers(back, total, forth, planes)
+            total = stencil.add_along(axis + 1, (back, total, forth))
         return total
 
 
@@ -174,14 +172,12 @@ def _next_layer(
     stencil: Stencil, state: list[Bits], layers: Sequence[list[Bits]], masks: Masks, form: Form
 ) -> list[Bits]:
     if stencil.is_separable:
-        before, own, after = layers
-        return stencil.from_sum(state, add_numbers(before, own, after, stencil.sum_planes), masks)
+        return stencil.from_sum(state, stencil.add_along(form.dimensions, layers), masks)
 
     def alive_at(offset: Offset) -> Bits:
         return _moved(layers[offset[-1] + 1][0], offset[:-1], 1 << form.leaf_level)
 
-    assert not isinstance(stencil.fate, BlockTable)
-    return stencil.aged(state, stencil.fate.from_cells(alive_at, form.dimensions, masks), masks)
+    return stencil.from_cells(state, alive_at, masks)
 
 
 @inline

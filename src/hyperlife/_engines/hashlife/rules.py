@@ -7,7 +7,7 @@ from ..._compiler import Kernels, Readiness, load_kernels, readiness
 from ..._rules.tree import Tree
 from ..._rules.trees import tree_of
 from ..._stencils import has_stencil
-from ..._stencils.choice import RuleKernels, first_stencil, rule_kernels
+from ..._stencils.choice import RuleKernels, rule_kernels
 from ..base import Settings
 from .records import Form, Walk
 
@@ -48,7 +48,7 @@ def readiness_of(settings: Settings) -> Readiness:
 def _first_form(settings: Settings) -> Form:
     phases, dimensions = settings.phases, settings.space.dimensions
     if has_stencil(phases[0], dimensions):
-        return Form(first_stencil(KERNEL, phases, dimensions, None, Form), dimensions)
+        return Form(rule_kernels(KERNEL, phases, dimensions, None, Form).quickest(), dimensions)
     return Form(Walk(_trees(settings)[0].inputs), dimensions)
 
 

@@ -11,7 +11,7 @@ from ..._cells.blocks import Blocks
 from ..._compiler.demand import Demand
 from ..._compiler.records import aligned_zeros, dtype_of
 from ..._rules import Transition
-from ..._stencils.choice import first_stencil, rule_kernels
+from ..._stencils.choice import rule_kernels
 from ..tiles.records import MIDDLE, PLACES_A_TILE, SIDE, SLOTS_A_TILE, STRIDE, Tile, Tiling
 from .records import Exchange
 
@@ -55,7 +55,8 @@ class FewTiles:
 
     @classmethod
     def if_they_pay(cls, rule: Transition, demand: Demand) -> "FewTiles | None":
-        return cls(rule) if demand.kernels(KERNEL, first_stencil(KERNEL, (rule,), 2)) else None
+        stencil = rule_kernels(KERNEL, (rule,), 2).quickest()
+        return cls(rule) if demand.kernels(KERNEL, stencil) else None
 
     def advance(self, cells: WordCells, generations: int) -> tuple[WordCells | SpreadCells, int]:
         """The cells, and how many generations there was room and patience for."""

@@ -3,11 +3,11 @@
 import math
 
 from ..._base.lazy import loading
-from ..._cells import MAX_LISTED, Cells
+from ..._cells import Cells
 from ..._compiler import Readiness
-from ..._space import Space, lengths
-from ..._stencils import effort, general_masks, has_stencil, is_life
-from ..base import EngineKind, Job, Settings, finite
+from ..._space import Space
+from ..._stencils import effort, first_masks
+from ..base import EngineKind, Job, Settings, SleepingEngine, finite
 
 KERNEL = "_engines.tiles.bands_kernel"
 _WIDEST = 32  # bits of a tile's position
@@ -27,13 +27,7 @@ def useful_threads(awake: int, threads: int) -> int:
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.space != Space(2):
         return "the infinite 2-D plane"
-    if not has_stencil(settings.phases[0], 2):
-        return "rules of birth and survival with range 1"
-    if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:
-        return f"patterns up to 2^{_WIDEST} cells across"
-    if cells.is_tree and cells.population > MAX_LISTED:
-        return "trees of up to 10^8 cells"
-    return None
+    return SleepingEngine.refuses(cells, settings, _WIDEST)
 
 
 def pace(job: Job, settings: Settings) -> float:
@@ -41,7 +35,7 @@ def pace(job: Job, settings: Settings) -> float:
         from .records import SIDE
     rule = settings.phases[0]
     # Of a visit under Life, half goes on the rule and half on moving and waking.
-    seconds = 3.5e-9 * (1 + effort(rule, 0 if is_life(rule) else general_masks(rule, 2)))
+    seconds = 3.5e-9 * (1 + effort(rule, first_masks(rule, 2)))
     area, population = finite(math.prod(job.size)), finite(job.population)
     boiling = _SETTLING / max(_SETTLING, finite(job.horizon)) if population > _BOILING * area else 0
     awake = max(0.1, boiling) * min(population / 4, area / SIDE**2)
@@ -50,9 +44,9 @@ def pace(job: Job, settings: Settings) -> float:
 
 
 def readiness(settings: Settings) -> Readiness:
-    from ..._stencils.choice import rule_readiness
+    from ..._stencils.choice import rule_kernels
 
-    return rule_readiness(KERNEL, settings.phases, 2)
+    return rule_kernels(KERNEL, settings.phases, 2, None).readiness()
 
 
 KIND = EngineKind("TileEngine", refuses, pace, doubt=16, readiness=readiness)

@@ -44,7 +44,7 @@ class TileEngine(SleepingEngine):
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._memory, self._threads = settings.memory, settings.threads
         with loading():
-            self._source = rule_kernels(KERNEL, settings.phases, 2, settings.specialised)
+            self._source = rule_kernels(KERNEL, settings.phases, 2, settings.specialised).loaded()
         self._tile = dtype_of(Tile, self._source.current.stencil)
         self._bytes_a_tile = self._tile.itemsize + 4 * (SLOTS_A_TILE + PLACES_A_TILE)
         blocks = Blocks.of_states(cells, SIDE, settings.memory)
