@@ -6,8 +6,8 @@ from support import ROOT, cases, hyperlife
 
 from hyperlife import HyperlifeError, Rule
 from hyperlife._challenge import protocol
+from hyperlife._challenge.protocol import Variant
 from hyperlife._challenge.referee import Dealer, Ranges
-from hyperlife._challenge.variant import Variant
 
 ORIGINAL = Variant(Rule(), "dead")
 REAL = cases("boards.json")

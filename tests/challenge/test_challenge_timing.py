@@ -9,8 +9,8 @@ import pytest
 from challenge_support import FLAG, HEADER, PRIZE, solved
 
 from hyperlife import Rule, serve
+from hyperlife._challenge.protocol import Variant
 from hyperlife._challenge.referee import Ranges, Referee, Terms
-from hyperlife._challenge.variant import Variant
 
 USUAL = {name: found.default for name, found in inspect.signature(serve).parameters.items()}
 TOO_SLOW = b"\nToo slow!\n"

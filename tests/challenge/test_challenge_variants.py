@@ -12,7 +12,7 @@ from support import hyperlife
 
 from hyperlife import Pattern, Rule, Universe, play
 from hyperlife._challenge import protocol
-from hyperlife._challenge.variant import Variant
+from hyperlife._challenge.protocol import Variant
 
 HEADER = re.compile(
     rb"##### Round \d+: (\d+) Generations size=(\S+) rule=(\S+) edges=(\w+) #####\n"

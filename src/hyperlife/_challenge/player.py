@@ -16,8 +16,7 @@ from .._rules import LIFE, Rule
 from .._space import spell_size
 from . import protocol
 from .address import Address
-from .protocol import Puzzle
-from .variant import Variant
+from .protocol import Puzzle, Variant
 
 SILENCE_SECONDS = 30.0
 _SECONDS_BETWEEN_LOOKS = 1.0

@@ -23,9 +23,8 @@ from .._rules import LIFE, Rule
 from .._text.decoding import decoded
 from . import protocol
 from .address import BACKLOG, Address, listen, make_room, origin_of
-from .links import SocketLink, StandardLink
-from .referee import NumberRange, Ranges, Referee, Terms
-from .variant import Variant
+from .protocol import Variant
+from .referee import NumberRange, Ranges, Referee, SocketLink, StandardLink, Terms
 
 _MAX_FLAG_BYTES = 4096
 _OLD_CLIENTS_READ = 2048

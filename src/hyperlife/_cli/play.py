@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .._challenge.player import play
-from .._challenge.variant import EDGES
+from .._challenge.protocol import EDGES
 from .._formats.rule_files import find_rule
 from .group import NEGATIVE_ANSWER, path_option
 

@@ -11,9 +11,9 @@ import click
 from .._base.arguments import parse_count
 from .._base.errors import BadValueError
 from .._base.text import quoted
+from .._challenge.protocol import EDGES
 from .._challenge.referee import DEFAULTS
 from .._challenge.server import serve
-from .._challenge.variant import EDGES
 from .._formats.rule_files import find_rule
 from . import stdio
 
