@@ -1,3 +1,5 @@
+from itertools import islice
+
 import pytest
 from challenge_support import BLINKER, BLINKER_TURNED, ONE_ROUND, text_of
 from hypothesis import given
@@ -7,7 +9,7 @@ from support import ROOT, cases, hyperlife
 from hyperlife import HyperlifeError, Rule
 from hyperlife._challenge import protocol
 from hyperlife._challenge.protocol import Variant
-from hyperlife._challenge.referee import Dealer, Ranges
+from hyperlife._challenge.referee import Dealer
 
 ORIGINAL = Variant(Rule(), "dead")
 REAL = cases("boards.json")
@@ -109,8 +111,8 @@ def test_a_label_longer_than_a_row_may_come_in_pieces():
 
 @pytest.mark.parametrize("density", [0.01, 0.3, 0.5, 0.9])
 def test_boards_have_the_density_asked_for(density):
-    ranges = Ranges.checked(40, 40, 1, 40, dimensions=3)
-    _, cells, _ = Dealer(ranges, Variant(Rule(), "dead", 3), 1, density).deal()
+    dealer = Dealer(Variant(Rule(), "dead", 3), 40, 40, 40, 1, seed=1, density=density)
+    _, cells, _ = next(dealer.deals())
     assert cells.bit_count() / 40**3 == pytest.approx(density, abs=0.006)
 
 
@@ -154,8 +156,7 @@ def test_a_wrong_line_is_judged_when_it_ends():
 
 
 def test_default_boards_are_like_the_original_ones():
-    dealer = Dealer(Ranges.checked((8, 32), (8, 32), (16, 64)), ORIGINAL, seed=1)
-    deals = [dealer.deal() for _ in range(2000)]
+    deals = list(islice(Dealer(ORIGINAL, seed=1).deals(), 2000))
     assert {board.width for board, _, _ in deals} == set(range(8, 33))
     assert {board.height for board, _, _ in deals} == set(range(8, 33))
     assert {generations for _, _, generations in deals} == set(range(16, 65))
@@ -166,8 +167,8 @@ def test_default_boards_are_like_the_original_ones():
 
 
 def test_the_left_column_always_has_a_dead_cell():
-    dealer = Dealer(Ranges.checked(8, (1, 2), 1), ORIGINAL, seed=1)
-    assert all(b"#\n# " in protocol.frame(*dealer.deal()[:2]) for _ in range(500))
+    deals = islice(Dealer(ORIGINAL, 8, (1, 2), generations=1, seed=1).deals(), 500)
+    assert all(b"#\n# " in protocol.frame(board, cells) for board, cells, _ in deals)
 
 
 @pytest.mark.parametrize("case", REAL)

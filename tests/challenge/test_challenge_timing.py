@@ -10,7 +10,7 @@ from challenge_support import FLAG, HEADER, PRIZE, solved
 
 from hyperlife import Rule, serve
 from hyperlife._challenge.protocol import Variant
-from hyperlife._challenge.referee import Ranges, Referee, Terms
+from hyperlife._challenge.referee import Dealer, Referee, Terms
 
 USUAL = {name: found.default for name, found in inspect.signature(serve).parameters.items()}
 TOO_SLOW = b"\nToo slow!\n"
@@ -46,8 +46,8 @@ class Player:
 
 def game(reply, rounds=2, banner=b"", stall_at=None):
     """The referee's summary, and each of its writes with the time."""
-    ranges, variant = Ranges.checked(None, None, None), Variant(Rule(), "dead")
-    terms = Terms(rounds, USUAL["timeout"], USUAL["pause"], ranges, variant, 1, None, banner, FLAG)
+    dealer = Dealer(Variant(Rule(), "dead"), seed=1)
+    terms = Terms(rounds, USUAL["timeout"], USUAL["pause"], dealer, banner, FLAG)
     clock = Clock()
     loop = asyncio.SelectorEventLoop(clock)
     loop.time = lambda: clock.now

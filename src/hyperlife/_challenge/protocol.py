@@ -7,7 +7,7 @@ Past 2-D each layer is a frame under its label, and the header gives the size, r
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -103,6 +103,8 @@ class Variant:
         return ArrayBoard(size, transition, wrap=wrap)
 
     def check_size(self, size: tuple[int, ...]) -> None:
+        if max(size) > MAX_FRAME_BYTES or board_bytes(size) > MAX_FRAME_BYTES:
+            raise BadValueError(f"A {spell_size(size)} board is past the limit of 16 MiB.")
         reach = transition_of(self.rule).neighbourhood.range
         if math.prod(length + 2 * reach for length in size) > _MAX_CELLS_SEEN:
             raise BadValueError(
@@ -180,66 +182,25 @@ def _label(place: list[int]) -> bytes:
     return f"{names}\n".encode() if place else b""
 
 
-class _Round:
-    """A round whose header has come."""
-
-    def __init__(self, generations: bytes, size: bytes, rule: bytes, edges: bytes) -> None:
-        self.generations = _generations(generations)
-        self.size: tuple[int, ...] = ()
-        self.variant = None
-        if size:
-            self.size = tuple(int(length or 0) for length in size.split(b"x"))
-            self.variant = Variant(Rule(with_commas(rule.decode())), edges.decode(), len(self.size))
-            if 0 in self.size or len(self.size) < 2:
-                raise BadValueError(f"The header's size, {size.decode()}, is not a board's.")
-            if board_bytes(self.size) > MAX_FRAME_BYTES:
-                raise BadValueError("The board is past the limit of 16 MiB.")
-        self._labels = _labels(self.size)
-        self.label = next(self._labels, None)  # of the layer that comes next
-        self._layers: list[bytearray] = []
-
-    def add(self, width: int, rows: bytearray) -> None:
-        found = (width, len(rows) // (width + 3))
-        if not rows:
-            raise BadValueError("The board has no rows.")
-        self.size = self.size or found
-        if found != self.size[:2]:
-            raise BadValueError(
-                f"A layer of the {spell_size(self.size)} board is {spell_size(found)}."
-            )
-        self._layers.append(rows)
-        self.label = next(self._labels, None)
-
-    def puzzle(self) -> Puzzle:
-        stride = self.size[0] + 2
-        marks = (b" " * 2 * stride).join(self._layers)
-        cells = int(marks[::-1].translate(_TO_DIGITS, b"\n"), 2) << stride
-        return Puzzle(self.size, cells, self.generations, self.variant)
-
-
 class Puzzles:
     """The player's side: finds the rounds in the server's bytes, however they are split.
 
-    It raises `BadValueError` for a broken board, and for anything past a limit.
+    It raises `BadValueError` for a broken board, and for anything past a limit. The methods that
+    read are generators, which yield None whenever they must wait for more bytes.
     """
 
     def __init__(self) -> None:
         self._lines = bytearray()  # whole lines not yet looked at, with CRLF made LF
         self._unfinished = bytearray()  # the line still arriving
         self._chatter = bytearray()  # what is no part of a round, since the last header
-        self._round: _Round | None = None  # set from a header to the end of its board
-        self._border = b""  # set inside a frame
-        self._rows = bytearray()
-
-    @property
-    def in_round(self) -> bool:
-        """Whether a header has come without the whole of its board."""
-        return self._round is not None
+        self.in_round = False  # whether a header has come without the whole of its board
+        self._in_frame = False
+        self._rounds = self._read_rounds()
 
     @property
     def message(self) -> str:
         """What the server has said since the last board."""
-        text = self._chatter + self._lines + (b"" if self._border else self._unfinished)
+        text = self._chatter + self._lines + (b"" if self._in_frame else self._unfinished)
         return text.decode(errors="backslashreplace").strip()
 
     def feed(self, data: bytes) -> None:
@@ -251,77 +212,100 @@ class Puzzles:
 
     def next(self) -> Puzzle | None:
         """The next round, or None until more bytes are fed."""
-        if self._round is None and (found := self._skip_to(_HEADER)):
-            self._round = _Round(*found[1:])
-        while (round := self._round) and self._take_frame(round.label or b""):
-            self._check_limits(whole=True)
-            round.add(len(self._border) - 3, self._rows)
-            self._border, self._rows = b"", bytearray()
-            if round.label is None:
-                self._round = None
-                return round.puzzle()
-        self._check_limits(whole=False)
-        return None
+        return next(self._rounds)
 
-    def _take_frame(self, label: bytes) -> bool:
-        """Take what has come of the next frame, and say whether that was all of it."""
-        if not self._border and (found := self._skip_to(_BORDER, after=label)):
-            self._border = found[0]
-        return bool(self._border) and self._take_rows()
+    def _read_rounds(self) -> Iterator[Puzzle | None]:
+        while True:
+            _, count, *terms = yield from self._skip_to(_HEADER)
+            generations = int(count.lstrip(b"0")[:10] or 0)  # ten digits are past the limit
+            check_generations(generations)
+            size, variant = _header_terms(*map(bytes.decode, terms))
+            self.in_round, layers = True, []
+            for label in _labels(size):
+                (border,) = yield from self._skip_to(_BORDER, after=label)
+                rows = yield from self._read_rows(border)
+                if not rows:
+                    raise BadValueError("The board has no rows.")
+                found = (len(border) - 3, len(rows) // len(border))
+                size = size or found
+                if found != size[:2]:
+                    raise BadValueError(
+                        f"A layer of the {spell_size(size)} board is {spell_size(found)}."
+                    )
+                layers.append(rows)
+            self.in_round, stride = False, size[0] + 2
+            marks = (b" " * 2 * stride).join(layers)
+            cells = int(marks[::-1].translate(_TO_DIGITS, b"\n"), 2) << stride
+            yield Puzzle(size, cells, generations, variant)
 
-    def _skip_to(self, line: re.Pattern[bytes], after: bytes = b"") -> tuple[bytes, ...] | None:
-        """Pass the first such line, and return its text and groups. Without one, all is chatter."""
-        match = line.search(self._lines)
-        if match is None:
+    def _skip_to(
+        self, line: re.Pattern[bytes], after: bytes = b""
+    ) -> Generator[None, None, list[bytes]]:
+        """Pass the next such line, and return its text and groups. All before it is chatter."""
+        while not (match := line.search(self._lines)):
             self._chatter += self._lines
             self._lines.clear()
-            return None
+            if self.in_round:  # the line that is arriving may be a long border
+                _check_frame_bytes(len(self._unfinished) - 1)
+            arriving = 0 if self.in_round else len(self._unfinished)
+            if len(self._chatter) + arriving > MAX_MESSAGE_BYTES:
+                raise BadValueError("The server's text between boards is past the limit of 1 MiB.")
+            yield
         if not (self._chatter + self._lines[: match.start()]).endswith(after):
             raise BadValueError(f"The layer {after.decode().strip()} has not come in its turn.")
-        found = tuple(bytes(part or b"") for part in (match[0], *match.groups()))
+        found = [bytes(part or b"") for part in (match[0], *match.groups())]
         del self._lines[: match.end()]
         self._chatter.clear()
         return found
 
-    def _take_rows(self) -> bool:
-        """Take the rows that have come, and say whether the bottom border followed them."""
-        border, lines = self._border, self._lines
-        bottom = lines.find(border)
-        rows = lines[:bottom] if bottom >= 0 else lines[:]
-        blank = b"#" + b" " * (len(border) - 3) + b"#\n" if rows else b""
-        if rows.replace(b"*", b" ") != blank * (len(rows) // len(border)):
-            number, row = next(
-                (number, row)
-                for number, row in enumerate(lines.split(b"\n"), 1)
-                if row.replace(b"*", b" ") != blank[:-1]
-            )
-            raise BadValueError(
-                f"Row {len(self._rows) // len(border) + number} of the board is "
-                f"{quoted(row.decode(errors='backslashreplace'))}, "
-                f"not {len(border) - 3} stars and spaces between two '#'."
-            )
-        self._rows += rows
-        del lines[: len(rows) + (len(border) if bottom >= 0 else 0)]
-        return bottom >= 0
-
-    def _check_limits(self, whole: bool) -> None:
-        chatter = len(self._chatter)
-        if not self.in_round:
-            chatter += len(self._unfinished)
-        else:
-            arriving = 0 if whole else len(self._unfinished) - 1  # which may end in CR
-            taken = len(self._border) + len(self._rows)
-            if taken + max(len(self._border), arriving) > MAX_FRAME_BYTES:
-                raise BadValueError("The board is past the limit of 16 MiB.")
-        if chatter > MAX_MESSAGE_BYTES:
-            raise BadValueError("The server's text between boards is past the limit of 1 MiB.")
+    def _read_rows(self, border: bytes) -> Generator[None, None, bytearray]:
+        """Pass the rest of a frame, and return its rows."""
+        lines, rows, self._in_frame = self._lines, bytearray(), True
+        blank = b"#" + b" " * (len(border) - 3) + b"#\n"
+        while True:
+            bottom = lines.find(border)
+            fresh = lines[:bottom] if bottom >= 0 else lines[:]
+            if fresh.replace(b"*", b" ") != blank * (len(fresh) // len(blank)):
+                raise _bad_row(rows + lines, blank)
+            rows += fresh
+            del lines[: len(fresh)]
+            _check_frame_bytes(len(rows) + 2 * len(border))
+            if bottom >= 0:
+                del lines[: len(border)]
+                self._in_frame = False
+                return rows
+            _check_frame_bytes(len(border) + len(rows) + len(self._unfinished) - 1)  # less a CR
+            yield
 
 
-def _generations(digits: bytes) -> int:
-    digits = digits.lstrip(b"0") or b"0"
-    if len(digits) > 10 or int(digits) > MAX_GENERATIONS:
+def _header_terms(size: str, rule: str, edges: str) -> tuple[tuple[int, ...], Variant | None]:
+    if not size:
+        return (), None
+    lengths = tuple(int(length or 0) for length in size.split("x"))
+    variant = Variant(Rule(with_commas(rule)), edges, len(lengths))
+    if 0 in lengths or len(lengths) < 2:
+        raise BadValueError(f"The header's size, {size}, is not a board's.")
+    variant.check_size(lengths)
+    return lengths, variant
+
+
+def _bad_row(rows: bytearray, blank: bytes) -> BadValueError:
+    numbered = enumerate(rows.split(b"\n"), 1)
+    number, row = next((n, row) for n, row in numbered if row.replace(b"*", b" ") != blank[:-1])
+    return BadValueError(
+        f"Row {number} of the board is {quoted(row.decode(errors='backslashreplace'))}, "
+        f"not {len(blank) - 3} stars and spaces between two '#'."
+    )
+
+
+def _check_frame_bytes(count: int) -> None:
+    if count > MAX_FRAME_BYTES:
+        raise BadValueError("The board is past the limit of 16 MiB.")
+
+
+def check_generations(count: int) -> None:
+    if count > MAX_GENERATIONS:
         raise BadValueError("The number of generations is past the limit of 10^6.")
-    return int(digits)
 
 
 class ReplyJudge:

@@ -4,21 +4,21 @@ import asyncio
 import hashlib
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count, islice
 from typing import Protocol
 
-from .._base.arguments import whole_number
+from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
 from .._base.text import brief, digits, quoted
 from .._base.threads import BackgroundWork
 from .._engines.light.bitboard import PackedBoard
-from .._space import spell_size
 from . import protocol
 from .address import Address
-from .protocol import MAX_FRAME_BYTES, MAX_GENERATIONS, Variant, board_bytes
+from .protocol import Variant
 
 NumberRange = int | tuple[int, int] | range  # a number, or a pair with both ends included
 
@@ -37,22 +37,24 @@ _DEALS_A_ROUND = 50
 _CHUNK = 1 << 16
 
 
-@dataclass(frozen=True)
-class Ranges:
-    """The sizes and generations that a round may have."""
+class Dealer:
+    """Makes boards whose sizes and generations lie in the given ranges.
 
-    lengths: tuple[range, ...]  # one an axis
-    generations: range
+    The random bits are SHAKE-256 of a key and a counter. Unlike those of `random`, they cannot be
+    predicted from earlier boards, and a seed gives the same ones in every version of Python.
+    """
 
-    @classmethod
-    def checked(
-        cls,
-        width: NumberRange | None,
-        height: NumberRange | None,
-        generations: NumberRange | None,
+    def __init__(
+        self,
+        variant: Variant,
+        width: NumberRange | None = None,
+        height: NumberRange | None = None,
         depth: NumberRange | None = None,
-        dimensions: int = 2,
-    ) -> "Ranges":
+        generations: NumberRange | None = None,
+        seed: int | None = None,
+        density: float | None = None,
+    ) -> None:
+        self.variant, dimensions = variant, variant.dimensions
         if depth is not None and dimensions <= 2:
             raise BadValueError("A depth is for boards of 3 or 4 dimensions.")
         if dimensions == 1:
@@ -60,22 +62,50 @@ class Ranges:
                 raise BadValueError("A line is a board of one row, so it takes no height.")
             height = 1
         usual_length, usual_generations = DEFAULTS[dimensions]
-        spans = [(width, "The width"), (height, "The height"), *[(depth, "The depth")] * 2]
-        ranges = cls(
-            tuple(_range(span, usual_length, what) for span, what in spans[: max(2, dimensions)]),
-            _range(generations, usual_generations, "The number of generations"),
-        )
-        if max(ranges.largest) > MAX_FRAME_BYTES or board_bytes(ranges.largest) > MAX_FRAME_BYTES:
-            raise BadValueError(
-                f"A {spell_size(ranges.largest)} board is past the limit of 16 MiB."
-            )
-        if ranges.generations[-1] > MAX_GENERATIONS:
-            raise BadValueError("The number of generations is past the limit of 10^6.")
-        return ranges
+        spans = [(width, "The width"), (height, "The height")]
+        spans += [(depth, "The depth")] * (dimensions - 2)
+        self._lengths = [_range(span, usual_length, what) for span, what in spans]
+        self._generations = _range(generations, usual_generations, "The number of generations")
+        self.largest = tuple(lengths[-1] for lengths in self._lengths)
+        variant.check_size(self.largest)
+        protocol.check_generations(self._generations[-1])
+        self._key = None if seed is None else digits(whole_number(seed, "The seed")).encode()
+        if density is not None:
+            density = real_number(density, "The density", 0.001, 0.999)
+        self._density = density
 
-    @property
-    def largest(self) -> tuple[int, ...]:
-        return tuple(lengths[-1] for lengths in self.lengths)
+    def deals(self) -> Iterator[tuple[PackedBoard, int, int]]:
+        """One game's boards, each with its cells and a number of generations."""
+        key, draws = self._key or os.urandom(32), count(1)
+
+        def random(bits: int) -> int:
+            """At least so many random bits."""
+            stream = hashlib.shake_256(b"%d %b" % (next(draws), key))
+            return int.from_bytes(stream.digest((bits + 7) // 8), "little")
+
+        def choose(choices: range) -> int:
+            return choices[random(64) % len(choices)]
+
+        while True:
+            board = self.variant.board(*map(choose, self._lengths))
+            cells = self._cells(board, random) & board.inside
+            # One old client knows a board only by a row that starts with a dead cell.
+            if cells & board.left_column == board.left_column:
+                cells ^= 1 << board.stride + 1
+            yield board, cells, choose(self._generations)
+
+    def _cells(self, board: PackedBoard, random: Callable[[int], int]) -> int:
+        if self._density is None:
+            # One cell in 16 starts a clump, and may spread right and down: 12% end up alive.
+            a, b, c, d, east, south = (random(board.bits) for _ in range(6))
+            clumps = a & b & c & d
+            return clumps | (clumps << 1) & east | (clumps << board.stride) & south
+        # Each bit of the density, from the lowest, halves the chance of life or of death.
+        share, cells = round(self._density * 2**_DENSITY_BITS), 0
+        for bit in range(_DENSITY_BITS):
+            coins = random(board.bits)
+            cells = cells | coins if share >> bit & 1 else cells & coins
+        return cells
 
 
 def _range(span: NumberRange | None, usual: NumberRange, what: str) -> range:
@@ -91,57 +121,6 @@ def _range(span: NumberRange | None, usual: NumberRange, what: str) -> range:
     return range(low, high + 1)
 
 
-class Dealer:
-    """One game's boards.
-
-    The random bits are SHAKE-256 of a key and a counter. Unlike those of `random`, they cannot be
-    predicted from earlier boards, and a seed gives the same ones in every version of Python.
-    """
-
-    def __init__(
-        self, ranges: Ranges, variant: Variant, seed: int | None, density: float | None = None
-    ) -> None:
-        self._density = density
-        self._ranges = ranges
-        self._variant = variant
-        self._key = os.urandom(32) if seed is None else digits(seed).encode()
-        self._draws = 0
-
-    def deal(self) -> tuple[PackedBoard, int, int]:
-        """A board, its cells and a number of generations."""
-        ranges = self._ranges
-        board = self._variant.board(*map(self._choose, ranges.lengths))
-        cells = self._clumps(board) if self._density is None else self._even(board, self._density)
-        cells &= board.inside
-        # One old client knows a board only by a row that starts with a dead cell.
-        if cells & board.left_column == board.left_column:
-            cells ^= 1 << board.stride + 1
-        return board, cells, self._choose(ranges.generations)
-
-    def _clumps(self, board: PackedBoard) -> int:
-        """One cell in 16 starts a clump, and may spread right and down: 12% end up alive."""
-        a, b, c, d, east, south = (self._random(board.bits) for _ in range(6))
-        clumps = a & b & c & d
-        return clumps | (clumps << 1) & east | (clumps << board.stride) & south
-
-    def _even(self, board: PackedBoard, density: float) -> int:
-        """Each bit of the density, from the lowest, halves the chance of life or of death."""
-        share, cells = round(density * 2**_DENSITY_BITS), 0
-        for bit in range(_DENSITY_BITS):
-            coins = self._random(board.bits)
-            cells = cells | coins if share >> bit & 1 else cells & coins
-        return cells
-
-    def _choose(self, choices: range) -> int:
-        return choices[self._random(64) % len(choices)]
-
-    def _random(self, bits: int) -> int:
-        """At least so many random bits."""
-        self._draws += 1
-        stream = hashlib.shake_256(b"%d %b" % (self._draws, self._key))
-        return int.from_bytes(stream.digest((bits + 7) // 8), "little")
-
-
 @dataclass(frozen=True)
 class Terms:
     """What all the games of one server share."""
@@ -149,10 +128,7 @@ class Terms:
     rounds: int
     timeout: float
     pause: float
-    ranges: Ranges
-    variant: Variant
-    seed: int | None
-    density: float | None
+    dealer: Dealer
     banner: bytes
     flag: str = field(repr=False)
 
@@ -173,7 +149,7 @@ class Referee:
     def __init__(self, link: Link, terms: Terms) -> None:
         self._link = link
         self._terms = terms
-        self._dealer = Dealer(terms.ranges, terms.variant, terms.seed, terms.density)
+        self._deals = terms.dealer.deals()
         self._judge = protocol.ReplyJudge()
         self._rounds_won = 0
         self._outcome = "server stopped"
@@ -216,17 +192,16 @@ class Referee:
 
     async def _deal(self, number: int) -> tuple[bytes, bytes, bytes]:
         """The header, the board and its answer."""
-        deals = 0
-        while True:
-            deals += 1
-            board, cells, generations = self._dealer.deal()
+        for board, cells, generations in islice(self._deals, _DEALS_A_ROUND):
             work = board.advance_in_slices(cells, generations)
             while (answer := next(work)) is None:
                 await asyncio.sleep(0)
             # An echo must lose, unless the rule or the size leaves nothing else to deal.
-            if answer != cells or deals == _DEALS_A_ROUND:
-                header = protocol.header(number, generations, board.size, self._terms.variant)
-                return header, protocol.frame(board, cells), protocol.frame(board, answer)
+            if answer != cells:
+                break
+        assert answer is not None
+        header = protocol.header(number, generations, board.size, self._terms.dealer.variant)
+        return header, protocol.frame(board, cells), protocol.frame(board, answer)
 
     async def _hear_reply(self) -> None:
         while (right := self._judge.verdict()) is None:

@@ -7,9 +7,9 @@ import signal
 import socket
 import sys
 import threading
-from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import closing, contextmanager, suppress
+from operator import countOf
 from queue import SimpleQueue
 from types import FrameType
 from typing import Any
@@ -24,7 +24,7 @@ from .._text.decoding import decoded
 from . import protocol
 from .address import BACKLOG, Address, listen, make_room, origin_of
 from .protocol import Variant
-from .referee import NumberRange, Ranges, Referee, SocketLink, StandardLink, Terms
+from .referee import Dealer, NumberRange, Referee, SocketLink, StandardLink, Terms
 
 _MAX_FLAG_BYTES = 4096
 _OLD_CLIENTS_READ = 2048
@@ -71,22 +71,19 @@ def serve(
     max_per_address = whole_number(max_per_address, "The most clients an address", least=1)
     flag = find_flag(flag, flag_file)
     variant = Variant.of(Rule(rule), edges, dimensions)
+    dealer = Dealer(variant, width, height, depth, generations, seed, density)
     terms = Terms(
         rounds=whole_number(rounds, "The number of rounds", least=1),
         timeout=real_number(timeout, "The timeout in seconds", 0.001, 10**6),
         pause=real_number(pause, "The pause in seconds", 0, 10**6),
-        ranges=Ranges.checked(width, height, generations, depth, variant.dimensions),
-        variant=variant,
-        seed=None if seed is None else whole_number(seed, "The seed"),
-        density=None if density is None else real_number(density, "The density", 0.001, 0.999),
+        dealer=dealer,
         banner=protocol.banner(banner) if banner else b"",
         flag=flag or f"flag{{{os.urandom(16).hex()}}}",
     )
-    variant.check_size(terms.ranges.largest)
     notices = []
     if flag is None:
         notices.append("No flag was given with --flag-file or FLAG, so one was made up.")
-    if variant.dimensions == 2 and protocol.board_bytes(terms.ranges.largest) > _OLD_CLIENTS_READ:
+    if variant.dimensions == 2 and protocol.board_bytes(dealer.largest) > _OLD_CLIENTS_READ:
         notices.append(f"Boards may pass the {_OLD_CLIENTS_READ:,} bytes that old clients read.")
     if _in_event_loop():
         raise BadValueError("serve() runs its own event loop. Call it in a thread of its own.")
@@ -191,9 +188,7 @@ class _Lobby:
         self._terms = terms
         self._max_clients = max_clients
         self._max_per_address = max_per_address
-        self._games: set[asyncio.Task[None]] = set()
-        self._players: Counter[str] = Counter()
-        self._playing = 0
+        self._games: dict[asyncio.Task[None], str] = {}  # and where each player is
 
     async def run(
         self, listener: socket.socket, notices: list[str], ready: Callable[[int], object] | None
@@ -211,30 +206,26 @@ class _Lobby:
             server.close()
 
     def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        game = asyncio.create_task(self._host(reader, writer))
-        self._games.add(game)  # the loop holds its tasks only weakly
-        game.add_done_callback(self._games.discard)
-
-    async def _host(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         peer = Address(*(writer.get_extra_info("peername") or ("0.0.0.0", 0))[:2])
         origin = origin_of(peer.host)
-        is_full = self._playing >= self._max_clients
-        if is_full or self._players[origin] >= self._max_per_address:
+        is_full = len(self._games) >= self._max_clients
+        if is_full or countOf(self._games.values(), origin) >= self._max_per_address:
             reason = "server full" if is_full else "address full"
             self._log(f"{peer} 0/{self._terms.rounds} refused: {reason}")
             writer.write(protocol.SERVER_FULL if is_full else protocol.ADDRESS_FULL)
             writer.close()
             return
+        game = asyncio.create_task(self._host(peer, reader, writer))
+        self._games[game] = origin
+        game.add_done_callback(self._games.pop)
+
+    async def _host(
+        self, peer: Address, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         referee = Referee(SocketLink(reader, writer), self._terms)
-        self._playing += 1
-        self._players[origin] += 1
         try:
             await referee.run()
         finally:
-            self._playing -= 1
-            self._players[origin] -= 1
-            if not self._players[origin]:
-                del self._players[origin]
             self._log(f"{peer} {referee.summary}")
             # The system has all that was sent, unless the player stopped reading.
             writer.transport.abort()
