@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ._base.text import printable
 from ._cells import CellList, Cells, from_listed
 from ._rules import LIFE, Rule
-from ._space import PLAIN_SEAM, Box, Seam, Size, Space, lengths
+from ._space import PLAIN_SEAM, Box, Seam, Size, Space, lengths, spell_size
 
 
 class Doubt(NamedTuple):
@@ -51,6 +52,17 @@ def rule_of(document: Document) -> Rule:
 def space_of(document: Document) -> Space:
     edges = (document.edges or "dead") if document.size else "infinite"
     return Space(document.cells.dimensions, edges, document.size, document.seam)
+
+
+def settings_in_words(document: Document) -> list[str]:
+    """The rule and dimensions, then any board. Golly's suffix says where a twist or a shift is."""
+    space = space_of(document)
+    rule = f"{printable(str(document.rule))} in " if document.rule else ""
+    words = [f"{rule}{space.dimensions}-D"]
+    if space.size is None:
+        return words
+    board = space.surface if space.is_twisted else spell_size(space.size)
+    return [*words, f"{space.edges} edges" if space.is_plain else f"on {space.name} {board}"]
 
 
 def frame_of(document: Document, on_board: bool = True) -> Box:

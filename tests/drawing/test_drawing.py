@@ -20,7 +20,7 @@ from support import ROOT, assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, animate, load
 from hyperlife._document import Document
-from hyperlife._drawing.images import film_for
+from hyperlife._drawing.film import Film
 from hyperlife._drawing.look import Look
 from hyperlife._drawing.sampling import pixels_of, sample
 
@@ -477,7 +477,7 @@ def test_a_shaded_diagram_keeps_one_scale_as_it_widens():
 
     # Half full and ever wider, so that each row is sampled at another zoom.
     rows = [line(n, np.arange(width) % 2) for n, width in enumerate((64, 5000, 20_000))]
-    film = film_for(rows[0], "png", Look(), 2)
+    film = Film(rows[0], "png", Look(), 2)
     for row in rows:
         film.add(row)
     assert (film.scene(2).elements[0].tones[:, :2] == 255).all()

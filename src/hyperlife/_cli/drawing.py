@@ -1,8 +1,7 @@
 """The options of `run` that draw. Nothing heavy loads unless something is to be drawn."""
 
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -29,7 +28,7 @@ class Drawing(NamedTuple):
     each: bool
 
 
-_add_options = option_group(
+drawing_options = option_group(
     count_option(
         "--every", help="Generations between frames, pictures, rows or points.  [default: 1]"
     ),
@@ -43,18 +42,6 @@ _add_options = option_group(
     click.option("--bare", is_flag=True, help="Draw no words and no axes."),
     click.option("--plot", metavar="FILE", help="Chart the population as .png, .svg or .pdf."),
 )
-
-
-def drawing_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options, and pass them to the command as one keyword argument, `drawing`."""
-
-    @wraps(command)
-    def gathered(*arguments: Any, **options: Any) -> None:
-        own = {name: options.pop(name) for name in Drawing._fields if name != "each"}
-        drawing = Drawing(**own, each=options["each"])
-        command(*arguments, drawing=drawing, **options)
-
-    return _add_options(gathered)
 
 
 def printed_every(drawing: Drawing, output: str | None) -> int | None:
@@ -103,13 +90,14 @@ def drawn_outputs(
 
 
 def _still(path: str, start: Universe, look: Look) -> Output:
-    from .._drawing.images import film_for, save_image
+    from .._drawing.film import Film
+    from .._drawing.images import save_image
 
     def write(last: Universe) -> None:
         save_image(inside(last).document(), path, look)
 
     check_writable(path)
-    film_for(inside(start).document(), image_kind(path), look)  # refuses a bad look now
+    Film(inside(start).document(), image_kind(path), look)  # refuses a bad look now
     return Output(write, is_file=True, spare_beside=path)
 
 
@@ -117,17 +105,18 @@ def _film(
     path: str, start: Universe, look: Look, generations: int, every: int | None, fps: float | None
 ) -> Output:
     """An animation, a strip or a space-time diagram."""
-    from .._drawing.images import check_fps, film_for, write_film
+    from .._drawing.film import Film
+    from .._drawing.images import check_animation, write_film
 
     def write() -> None:
-        if len(film):
+        if film.shots:
             with replacing(path) as stream:
                 write_film(film, stream, image_kind(path), fps)
 
-    film = film_for(inside(start).document(), image_kind(path), look, generations, every)
-    check_fps(fps)
+    check_animation(image_kind(path), fps)
+    film = Film(inside(start).document(), image_kind(path), look, generations, every)
     check_writable(path)
-    return _recorded(lambda now: film.add(inside(now).document()), write, film.schedule.every)
+    return _recorded(lambda now: film.add(inside(now).document()), write, film.every)
 
 
 def _plot(path: str, start: Universe, look: Look, generations: int, every: int | None) -> Output:

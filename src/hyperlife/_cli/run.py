@@ -44,17 +44,17 @@ def run_command(
     output: str | None,
     to_format: str | None,
     checkpoint: str | None,
-    drawing: Drawing,
     **options: Any,
 ) -> None:
     """Advance a pattern and print the result.
 
     SOURCE is a file, - for standard input, a built-in name (glider) or a picture ('.#. ..# ###').
     """
-    each, count, times, as_json = map(options.pop, ("each", "count", "times", "as_json"))
+    drawing = Drawing(*map(options.pop, Drawing._fields))
+    count, times, as_json = map(options.pop, ("count", "times", "as_json"))
     target = "-" if output is None and to_format else output
     check_distinct({"-o": target, "--checkpoint": checkpoint, "--plot": drawing.plot})
-    if target == "-" and (each or count or times or as_json):
+    if target == "-" and (drawing.each or count or times or as_json):
         raise BadValueError(
             "--each, --count, --times and --json need standard output. Add -o FILE."
         )

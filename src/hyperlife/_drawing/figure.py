@@ -1,11 +1,15 @@
 """A film's pictures with their margin, a headline above and the details below."""
 
 import textwrap
+from collections.abc import Iterator
 
-from .._space import volume
-from .colours import Theme
-from .film import Film
-from .scene import Element, Inset, Legend, Polygon, Scene, Text, text_width
+from .._base.text import brief
+from .._space import axis_name, spell_size, volume
+from .colours import Theme, state_names
+from .film import Film, Shot
+from .layouts import layer_key
+from .sampling import cube_side
+from .scene import Element, Inset, Legend, Polygon, Scene, Text, evenly, text_width
 
 _MARGIN = 24
 _HEADING_SIZE = 18
@@ -13,6 +17,8 @@ _DETAIL_SIZE = 12
 _DETAIL_LINE = 17
 _NARROWEST = 240
 _SWATCH = 12
+_MOST_AXES_SAID = 6
+_MOST_STATES_IN_A_KEY = 32
 _STRIP_WIDTH = 1500
 _STRIP_GAP = 16
 _LAYERED_STRIP_GAP = 56  # plainly more than that between the layers of one generation
@@ -25,9 +31,9 @@ class Captioner:
         self._film = film
         self._has_words = not (film.look.bare or film.style == "plain")
         name = film.name[:200] if film.name.isascii() or not only_ascii else ""
-        self._details = "; ".join(filter(None, (name, film.details())))
-        self._legend = film.legend()
-        self._headlines = [film.headline(index) for index in range(len(film))]
+        self._details = "; ".join(filter(None, (name, *_details(film))))
+        self._legend = _legend(film)
+        self._headlines = [_headline(film, shot) for shot in film.shots]
         self._headline_room = max(
             text_width("   ".join(line), _HEADING_SIZE) for line in self._headlines
         )
@@ -49,11 +55,11 @@ class Captioner:
 
     def still(self) -> Scene:
         """The whole film in one picture."""
-        return self._strip() if self._film.is_strip else self.frame(len(self._film) - 1)
+        return self._strip() if self._film.is_strip else self.frame(len(self._film.shots) - 1)
 
     def _strip(self) -> Scene:
         film, theme = self._film, self._film.theme
-        pictures = [film.scene(index) for index in range(len(film))]
+        pictures = [film.scene(index) for index in range(len(film.shots))]
         width, top = pictures[0].width, 0
         if self._has_words:
             words = (text for line in self._headlines for text in line)
@@ -62,8 +68,8 @@ class Captioner:
         is_layered = film.style == "layers" and volume(film.box[2:]) > 1
         gap = _LAYERED_STRIP_GAP if is_layered else _STRIP_GAP
         across, down = width + gap, top + pictures[0].height + gap
-        rows = -(-len(film) // max(1, _STRIP_WIDTH // across))
-        columns = -(-len(film) // rows)
+        rows = -(-len(pictures) // max(1, _STRIP_WIDTH // across))
+        columns = -(-len(pictures) // rows)
         # White pictures need grey between them.
         paper = theme.tile if film.style == "plain" else theme.paper
         strip = Scene(columns * across - gap, rows * down - gap, paper)
@@ -76,7 +82,7 @@ class Captioner:
                     Text((x, y + _DETAIL_SIZE), heading, _DETAIL_SIZE, theme.ink),
                     Text((x, y + top - 8), population, _DETAIL_SIZE, theme.muted),
                 )
-        return self._captioned(strip, f"{len(film)} generations")
+        return self._captioned(strip, f"{len(pictures)} generations")
 
     def _captioned(self, picture: Scene, summary: str) -> Scene:
         description, theme = f"{summary}. {self._details}", self._film.theme
@@ -97,6 +103,59 @@ class Captioner:
         ]
         height = bottom + len(lines) * _DETAIL_LINE + _MARGIN
         return Scene(width + 2 * _MARGIN, height, theme.paper, elements, description)
+
+
+def _headline(film: Film, shot: Shot) -> tuple[str, str]:
+    """A shot's heading, and its population."""
+    first, count = film.shots[0], shot.population
+    population = f"{brief(count)} {'dead ' * shot.background}cell{'s' * (count != 1)}"
+    if film.is_diagram and shot is not first:
+        heading = f"Generations {brief(first.generation)} to {brief(shot.generation)}"
+        return heading, f"{population} in the last"
+    return f"Generation {brief(shot.generation)}", population
+
+
+def _details(film: Film) -> Iterator[str]:
+    yield from film.settings
+    yield ", ".join(_ranges(film)) + " from the pattern's middle" * film.look.follow
+    if film.is_diagram:
+        yield "time runs down" + f", {brief(film.every)} generations a row" * (film.every > 1)
+    if film.style == "cubes" and cube_side(film.box) > 1:
+        yield f"{spell_size([cube_side(film.box)] * 3)} cells a cube"
+    if film.style == "cubes" and any(shot.background for shot in film.shots):
+        yield "cubes are the cells that differ from the background"
+    if film.zoom:
+        yield f"shaded by density in squares of 2^{film.zoom} cells a side"
+    if not film.shows_cells and any(shot.population for shot in film.shots):
+        yield "no live cell is in this slice"
+
+
+def _ranges(film: Film) -> Iterator[str]:
+    """Those that no label gives, and those that leave cells out."""
+    for axis, (shown, used) in enumerate(zip(film.box, film.whole or film.box, strict=True)):
+        if axis >= _MOST_AXES_SAID and shown == range(1):
+            continue
+        if used.start < shown.start or used.stop > shown.stop:
+            yield f"{axis_name(axis)}={_ends(shown)} of {_ends(used)}"
+        elif film.style != "layers" or axis < 2 or (axis > 2 and len(shown) == 1):
+            yield f"{axis_name(axis)}={_ends(shown)}"
+    if range(1) in film.box[_MOST_AXES_SAID:]:
+        yield "other axes at 0"
+
+
+def _ends(cells: range) -> str:
+    last = cells.stop - 1
+    return brief(last) if last == cells.start else f"{brief(cells.start)}..{brief(last)}"
+
+
+def _legend(film: Film) -> Legend:
+    if len(film.states) > 2 and not film.zoom:
+        names = dict(enumerate(state_names(film.rule) if film.rule.states > 2 else ()))
+        return [
+            (film.states[state], f"{state} {names.get(state, '')}".strip())
+            for state in evenly(sorted(film.states_seen - {0}), _MOST_STATES_IN_A_KEY)
+        ]
+    return layer_key(film.box, film.theme) if film.style == "cubes" and not film.states else []
 
 
 def _key(key: Legend, width: int, top: int, theme: Theme) -> tuple[list[Element], int]:

@@ -1,8 +1,9 @@
 """Generations drawn in one frame, which holds them all and so never jumps."""
 
 import math
+import pickle
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import sub
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from .._base.errors import BadValueError
 from .._base.text import brief, printable
 from .._cells import Cells, from_listed, place
 from .._cells.base import index_of
-from .._document import Document
+from .._document import Document, settings_in_words, space_of
 from .._rules import transition_of
 from .._rules.transition import Colour
 from .._space import (
@@ -27,33 +28,29 @@ from .._space import (
     spell_size,
     volume,
 )
-from .captions import frame_in_words, population_in_words, settings_in_words
 from .colours import (
     BLACK,
     PALETTES,
     WHITE,
-    Colouring,
     has_state_colours,
     known_rule,
     state_colours,
-    state_names,
 )
 from .layouts import (
-    MOST_CUBES_A_SIDE,
+    Arrow,
+    Brush,
     cube_scene,
-    cube_side,
     cubes_span,
     grid_of,
     joined_edges,
-    layer_key,
     layer_scene,
     plane_scene,
 )
-from .look import Look, parse_slice
+from .look import ANIMATIONS, Look, parse_slice
 from .sampling import (
     Samples,
     Tones,
-    blocks,
+    as_cubes,
     coarsened,
     four_axes,
     home_layer,
@@ -64,7 +61,7 @@ from .sampling import (
     tones,
     unit_power,
 )
-from .scene import Legend, Scene, evenly
+from .scene import Scene
 
 MOST_PIXELS = 2**26
 LONGEST_SIDE = 32_000
@@ -73,80 +70,71 @@ _COMFORTABLE_SIDE, _COMFORTABLE_HEIGHT = 1024, 720
 _EXACT_SIDE = 4096
 _FEWEST_MERGED_ROWS = 256
 _ROOM_AROUND = 2  # cells
-_MOST_STATES_IN_A_KEY = 32
+_MOST_SHOTS = {"frames": 2000, "pictures": 100, "rows": 10_001}
 _MOST_LAYERS = 256
 _MOST_LAYERS_A_GRID_SIDE = 64
 
 
-class Schedule(NamedTuple):
-    """Which generations a film gets: the first, each `every` after it, and the last."""
-
-    generations: int = 0
-    every: int = 1
-    # Otherwise they share one picture: as a strip, or in 1-D as the rows of a diagram.
-    is_animated: bool = False
-
-    @property
-    def shots(self) -> int:
-        return -(-self.generations // self.every) + 1
-
-
-@dataclass(frozen=True)
-class _Shot:
+class Shot(NamedTuple):
     """One generation, sampled just finely enough for the frame as it was then."""
 
     box: Box
     zoom: int
-    compressed: bytes
-    dtype: np.dtype[np.generic]
-    shape: tuple[int, ...]
+    compressed_samples: bytes
     generation: int
-    population: str
+    population: int
     background: int
-
-    def samples(self) -> Samples:
-        return np.frombuffer(zlib.decompress(self.compressed), self.dtype).reshape(self.shape)
 
 
 class Film:
-    def __init__(self, first: Document, look: Look, schedule: Schedule) -> None:
-        self.look, self.schedule = look, schedule
-        self.style = look.style or "layers"
-        self.theme = PALETTES[look.theme or "light"]
-        self.name = printable(first.name or "")
-        self.is_diagram = is_diagram(first, look) and schedule.shots > 1
-        self.is_strip = schedule.shots > 1 and not (schedule.is_animated or self.is_diagram)
-        self._scale = look.scale
-        # The pictures of a strip share the room of one.
-        self._shrink = math.sqrt(schedule.shots) if self.is_strip else 1
-        self._side = int(_COMFORTABLE_SIDE / self._shrink)
-        self._exact_side = self._side if schedule.is_animated or self.is_strip else _EXACT_SIDE
-        self._diagram: Tones | None = None
+    """It gets a run's first generation, each `every` after that, and the last.
+
+    Unless it is animated they share one picture: as a strip, or in 1-D as the rows of a diagram.
+    """
+
+    def __init__(
+        self, first: Document, kind: str, look: Look, generations: int = 0, every: int | None = None
+    ) -> None:
+        """An empty one, for a kind of file. All that can be refused before the run is refused."""
+        self.look, self.theme = look, PALETTES[look.theme or "light"]
+        self.name, self.rule = printable(first.name or ""), known_rule(first.rule)
+        self.settings = settings_in_words(first)
         self._dimensions = first.cells.dimensions
-        self._space = _space_of(first)
-        self._about = settings_in_words(first, self._space)
-        if look.follow:
-            first, self._space = _centred(first), Space(self._dimensions)
+
+        self.is_animated = kind in ANIMATIONS
+        is_line = self._dimensions == 1 and look.style != "cubes"
+        shots = "frames" if self.is_animated else "rows" if is_line else "pictures"
+        self.every = _checked_every(generations, every, shots)
+        self._planned_shots = -(-generations // self.every) + 1
+        self.is_diagram = is_line and generations > 0
+        self.is_strip = generations > 0 and not (self.is_animated or is_line)
+
+        has_states = self.rule.states > 2 or first.cells.top_state > 1
+        # A PNG is plain, unless asked otherwise, if it would read back.
+        is_flat = self._dimensions == 2 and not (has_states or first.background)
+        reads_back = is_flat and not (look.theme or generations or is_hexagonal(first))
+        self.style = look.style or ("plain" if kind == "png" and reads_back else "layers")
         self._is_hexagonal = self.style == "layers" and is_hexagonal(first)
-        rule = known_rule(first.rule)
         # Each state's colour, unless cells are coloured by their layer.
         self.states: tuple[Colour, ...] = ()
-        if has_states(first) or (has_state_colours(rule) and self.style != "plain"):
-            self.states = tuple(
-                state_colours(rule, first.cells.top_state + 1, look.theme or "light")
-            )
-        self._state_names = dict(enumerate(state_names(rule) if rule.states > 2 else ()))
-        self.states_seen: set[int] = set()
-        self._chosen = parse_slice(look.slice, self._dimensions)
-        self._whole = self._extent(first)
-        self._allowed = self._choose_layers(self._whole or (range(1),) * self._dimensions)
-        self._box = self._shown(self._whole)
-        self._shots: list[_Shot] = []
-        self._has_cells = self._shows_cells = False
-        self._zoom = self._zoom_for(self.box)
+        if has_states or (has_state_colours(self.rule) and self.style != "plain"):
+            count = first.cells.top_state + 1
+            self.states = tuple(state_colours(self.rule, count, look.theme or "light"))
 
-    def __len__(self) -> int:
-        return len(self._shots)
+        # The pictures of a strip share the room of one.
+        self._shrink = math.sqrt(self._planned_shots) if self.is_strip else 1
+        self._side = int(_COMFORTABLE_SIDE / self._shrink)
+        self._space = Space(self._dimensions) if look.follow else space_of(first)
+        self._chosen = parse_slice(look.slice, self._dimensions)
+        self.whole = self._extent(_centred(first) if look.follow else first)
+        self._allowed = self._choose_layers(self.whole or (range(1),) * self._dimensions)
+        self._box = self._shown(self.whole)
+        self.zoom = self._zoom_for(self.box)
+
+        self.shots: list[Shot] = []
+        self.states_seen: set[int] = set()
+        self.shows_cells = False
+        self._diagram: Tones | None = None
 
     @property
     def box(self) -> Box:
@@ -158,13 +146,12 @@ class Film:
     @property
     def scale(self) -> int:
         """Pixels to the side of a cell, or of what stands for several."""
-        if self._scale is not None:
-            return self._scale
+        if self.look.scale is not None:
+            return self.look.scale
         if self.style == "cubes":
-            size, side = lengths(four_axes(self.box))[:3], cube_side(self.box)
-            span = cubes_span(tuple(-(-length // side) for length in size), self.look)
+            span = cubes_span(self.box, self.look)
             return min(48, int(_COMFORTABLE_HEIGHT / self._shrink / (1 + self.is_strip / 2) / span))
-        width, height = self._sheet_size(self.box, self._zoom)
+        width, height = self._sheet_size(self.box, self.zoom)
         return max(
             1, min(24, self._side // width, int(_COMFORTABLE_HEIGHT / self._shrink) // height)
         )
@@ -172,9 +159,9 @@ class Film:
     @property
     def is_exact(self) -> bool:
         """Whether it is one generation on a dead ground, each cell in its place and by itself."""
-        whole = self._whole is None or overlap(self._whole, self.box) == self._whole
-        is_one = self.schedule.shots == 1 and not self._shots[0].background
-        return whole and is_one and not (self._zoom or self.look.follow)
+        whole = self.whole is None or overlap(self.whole, self.box) == self.whole
+        is_one = self._planned_shots == 1 and not self.shots[0].background
+        return whole and is_one and not (self.zoom or self.look.follow)
 
     def add(self, document: Document) -> None:
         if self.look.follow:
@@ -183,118 +170,74 @@ class Film:
         shown = self._shown(extent)
         if shown is not None:
             box = hull(self._box or shown, shown)
-            self._zoom = max(self._zoom, self._zoom_for(box))
+            self.zoom = max(self.zoom, self._zoom_for(box))
             self._box = box
         if extent is not None:
-            self._whole = hull(self._whole or extent, extent)
+            self.whole = hull(self.whole or extent, extent)
         box = shown or self.box
-        if self.states and not self._zoom:
+        if self.states and not self.zoom:
             samples = sample_states(document.cells, box)
             self.states_seen.update(np.flatnonzero(np.bincount(samples.ravel())).tolist())
         else:
-            samples = sample(document.cells, box, self._zoom)
-        self._has_cells |= document.cells.population > 0
-        self._shows_cells |= bool(samples.any())
-        self._shots.append(
-            _Shot(
-                box,
-                self._zoom,
-                zlib.compress(samples.tobytes(), 1),
-                samples.dtype,
-                samples.shape,
-                document.generation,
-                population_in_words(document),
-                document.background,
-            )
+            samples = sample(document.cells, box, self.zoom)
+        self.shows_cells |= bool(samples.any())
+        compressed, population = zlib.compress(samples.dumps(), 1), document.cells.population
+        self.shots.append(
+            Shot(box, self.zoom, compressed, document.generation, population, document.background)
         )
-
-    def details(self) -> str:
-        is_labelled = self.style == "layers"
-        ranges = frame_in_words(self.box, self._whole or self.box, is_labelled=is_labelled)
-        remarks = [*self._about, ranges + " from the pattern's middle" * self.look.follow]
-        if self.is_diagram:
-            every = self.schedule.every
-            remarks.append("time runs down" + f", {brief(every)} generations a row" * (every > 1))
-        if self.style == "cubes" and cube_side(self.box) > 1:
-            remarks.append(f"{spell_size([cube_side(self.box)] * 3)} cells a cube")
-        if self.style == "cubes" and any(shot.background for shot in self._shots):
-            remarks.append("cubes are the cells that differ from the background")
-        if self._zoom:
-            remarks.append(f"shaded by density in squares of 2^{self._zoom} cells a side")
-        if self._has_cells and not self._shows_cells:
-            remarks.append("no live cell is in this slice")
-        return "; ".join(remarks)
-
-    def headline(self, index: int) -> tuple[str, str]:
-        """A shot's heading, and its population."""
-        first, shot = self._shots[0], self._shots[index]
-        if self.is_diagram and shot is not first:
-            heading = f"Generations {brief(first.generation)} to {brief(shot.generation)}"
-            return heading, f"{shot.population} in the last"
-        return f"Generation {brief(shot.generation)}", shot.population
 
     def scene(self, index: int) -> Scene:
         """A shot's picture, with no caption. A diagram has the rows up to that shot's."""
-        shot, scale, zoom = self._shots[index], self.scale, self._zoom
+        shot, states = self.shots[index], self.states
         background = 0 if self.is_diagram else shot.background
-        by_state = bool(self.states) and not zoom and not background
-        colouring = Colouring(self.theme, self.states or None, by_state, background)
+        by_state = bool(states) and not self.zoom and not background
+        if self.style == "plain":
+            ground, *others = states or (WHITE, BLACK)
+            states = (WHITE if ground == self.theme.tile else ground, *others)
+        is_ruled = self.style == "layers" and not self.zoom
+        brush = Brush(
+            self.theme, states, by_state, background, self.scale, is_ruled, self._is_hexagonal
+        )
         if self.style == "cubes":
-            voxels, _ = blocks(self._placed(shot)[0], MOST_CUBES_A_SIDE)
-            return cube_scene(voxels, four_axes(self.box)[:3], scale, colouring, self.look)
+            voxels = as_cubes(self._placed(shot)[0])
+            return cube_scene(voxels, four_axes(self.box)[:3], brush, self.look)
         if self.is_diagram:
             values = self._space_time(by_state).copy()
-            values[:, :, index // self._rows_merged(zoom) + 1 :] = 0
+            values[:, :, index // self._rows_merged(self.zoom) + 1 :] = 0
         else:
             values = self._placed(shot) if by_state else tones(self._placed(shot))
-        if self.style == "plain":
-            colours = self.states or (WHITE, BLACK)
-            ground = WHITE if colours[0] == self.theme.tile else colours[0]
-            colouring = replace(colouring, states=(ground, *colours[1:]))
-            return plane_scene(values[0, 0], scale, colouring, [], ruled=False, hexagonal=False)
-        if self._dimensions > 2:
-            is_labelled = not self.look.bare
-            return layer_scene(
-                values, self.box, scale, colouring, ruled=not zoom, labelled=is_labelled
-            )
-        is_marked = not (self._space.is_plain or self._chosen or self.look.bare)
+        if self.style == "layers" and self._dimensions > 2:
+            return layer_scene(values, self.box, brush, labelled=not self.look.bare)
+        return plane_scene(values[0, 0], brush, self._arrows())
+
+    def _arrows(self) -> list[Arrow]:
+        """On joined edges, each with a sample in place of its cell."""
+        if self._space.is_plain or self._chosen or self.look.bare or self.style == "plain":
+            return []
         middle = tuple((axis.start + axis.stop) // 2 for axis in self.box)
-        first = corner(pixel_box(self.box, zoom))
-        arrows = [
-            arrow._replace(cell=tuple(map(sub, (at >> zoom for at in arrow.cell), first)))
-            for arrow in (joined_edges(self._space, middle) if is_marked else ())
+        first = corner(pixel_box(self.box, self.zoom))
+        return [
+            arrow._replace(cell=tuple(map(sub, (at >> self.zoom for at in arrow.cell), first)))
+            for arrow in joined_edges(self._space, middle)
         ]
-        return plane_scene(
-            values[0, 0], scale, colouring, arrows, ruled=not zoom, hexagonal=self._is_hexagonal
-        )
 
     def _space_time(self, by_state: bool) -> Tones:
         """Every shot as a row of true cells, whatever its background."""
         if self._diagram is None:
-            rows = np.concatenate([self._placed(shot) for shot in self._shots], axis=2)
-            is_inverted = np.array([shot.background for shot in self._shots], bool)
-            if self._zoom:
+            rows = np.concatenate([self._placed(shot) for shot in self.shots], axis=2)
+            is_inverted = np.array([shot.background for shot in self.shots], bool)
+            if self.zoom:
                 # As shares of a pixel's cells, whatever zoom each was sampled at.
-                powers = [unit_power(shot.zoom) - self._zoom for shot in self._shots]
+                powers = [unit_power(shot.zoom) - self.zoom for shot in self.shots]
                 rows = np.ldexp(rows, np.clip(powers, -100, 100)[:, None]).clip(0, 1)
                 rows[:, :, is_inverted] = 1 - rows[:, :, is_inverted]
-                cuts = np.arange(0, len(self), self._rows_merged(self._zoom))
-                heights = np.diff(cuts, append=len(self))[:, None]
+                cuts = np.arange(0, len(self.shots), self._rows_merged(self.zoom))
+                heights = np.diff(cuts, append=len(self.shots))[:, None]
                 rows = np.add.reduceat(rows, cuts, axis=2) / heights
             else:
                 rows[:, :, is_inverted] ^= 1
             self._diagram = rows if by_state else tones(rows)
         return self._diagram
-
-    def legend(self) -> Legend:
-        if len(self.states) > 2 and not self._zoom:
-            return [
-                (self.states[state], f"{state} {self._state_names.get(state, '')}".strip())
-                for state in evenly(sorted(self.states_seen - {0}), _MOST_STATES_IN_A_KEY)
-            ]
-        if self.style == "cubes" and not self.states:
-            return layer_key(four_axes(self.box)[2], cube_side(self.box), self.theme)
-        return []
 
     def _extent(self, document: Document) -> Box | None:
         bounds = self._space.board or document.cells.bounds
@@ -339,58 +282,61 @@ class Film:
         return box if volume(box) else None
 
     def _zoom_for(self, box: Box) -> int:
-        if self.style == "cubes":
-            if self._scale is not None:
-                size = (min(length, MOST_CUBES_A_SIDE) for length in lengths(four_axes(box))[:3])
-                side = math.ceil(cubes_span(tuple(size), self.look))
-                self._check_size(side, side, self._scale)
-            return 0
+        """How far out a frame must be seen to fit. With a scale, one that does not is refused."""
         width, height = self._sheet_size(box, 0)
-        if self._scale is not None:
-            self._check_size(width, height, self._scale)
-            return 0
-        longest = width if self.is_diagram else max(width, height)
-        return 0 if longest <= self._exact_side else (longest // self._side).bit_length()
-
-    def _check_size(self, width: int, height: int, scale: int) -> None:
-        width, height = (
-            width * scale,
-            height * scale * (self.schedule.shots if self.is_strip else 1),
-        )
-        if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+        if (scale := self.look.scale) is None:
+            longest = width if self.is_diagram else max(width, height)
+            exact_side = self._side if self.is_animated or self.is_strip else _EXACT_SIDE
+            is_exact = longest <= exact_side or self.style == "cubes"
+            return 0 if is_exact else (longest // self._side).bit_length()
+        size = width * scale, height * scale * (self._planned_shots if self.is_strip else 1)
+        if math.prod(size) > MOST_PIXELS or max(size) > LONGEST_SIDE:
             raise BadValueError(
-                f"At scale {brief(scale)} the picture would be {spell_size((width, height))} "
+                f"At scale {brief(scale)} the picture would be {spell_size(size)} "
                 f"pixels, past the limit of {MOST_PIXELS:,} in all or {LONGEST_SIDE:,} a side. "
                 "Leave the scale out, or choose a slice."
             )
+        return 0
 
     def _rows_merged(self, zoom: int) -> int:
         """A diagram that is shaded shrinks in time as in space, while it has rows to spare."""
-        return max(1, min(1 << zoom, self.schedule.shots // _FEWEST_MERGED_ROWS))
+        return max(1, min(1 << zoom, self._planned_shots // _FEWEST_MERGED_ROWS))
 
     def _sheet_size(self, box: Box, zoom: int) -> tuple[int, int]:
+        if self.style == "cubes":
+            side = math.ceil(cubes_span(box, self.look))
+            return side, side
         width, height = lengths(pixel_box(box, zoom)[:2])
         if self.is_diagram:
-            return width, -(-self.schedule.shots // self._rows_merged(zoom))
+            return width, -(-self._planned_shots // self._rows_merged(zoom))
         width += height // 2 * self._is_hexagonal
         columns, rows = grid_of(box)
         return columns * width, rows * height
 
-    def _placed(self, shot: _Shot) -> Samples:
+    def _placed(self, shot: Shot) -> Samples:
         """A shot's samples in the final frame, which may be wider and coarser than its own."""
-        frame = pixel_box(self.box, self._zoom)
-        samples = shot.samples()
-        placed = np.zeros(lengths(frame)[::-1], np.float32 if self._zoom else np.uint8)
+        frame = pixel_box(self.box, self.zoom)
+        samples = pickle.loads(zlib.decompress(shot.compressed_samples))
+        placed = np.zeros(lengths(frame)[::-1], np.float32 if self.zoom else np.uint8)
         if samples.any():
-            if coarser := self._zoom - shot.zoom:
+            if coarser := self.zoom - shot.zoom:
                 samples = samples != 0 if not shot.zoom else samples
                 samples = coarsened(samples, pixel_box(shot.box, shot.zoom), coarser)
-            placed[index_of(pixel_box(shot.box, self._zoom), frame)] = samples
+            placed[index_of(pixel_box(shot.box, self.zoom), frame)] = samples
         return placed
 
 
-def has_states(document: Document) -> bool:
-    return max(known_rule(document.rule).states - 1, document.cells.top_state) > 1
+def _checked_every(generations: int, every: int | None, shots: str) -> int:
+    least = max(1, -(-generations // (_MOST_SHOTS[shots] - 1)))
+    if every is None:
+        # For a diagram, a jump that HashLife makes in one go.
+        every = 1 << (least - 1).bit_length() if shots == "rows" else 1
+    if every < least:
+        raise BadValueError(
+            f"{brief(-(-generations // every) + 1)} {shots} is past the limit of "
+            f"{_MOST_SHOTS[shots]:,}. Set every to at least {brief(least)}."
+        )
+    return every
 
 
 def is_hexagonal(document: Document) -> bool:
@@ -398,22 +344,11 @@ def is_hexagonal(document: Document) -> bool:
     return shape in ("hexagonal", "asterisk", "tripod") and document.cells.dimensions == 2
 
 
-def _space_of(document: Document) -> Space:
-    if document.size is None:
-        return Space(document.cells.dimensions)
-    return Space(document.cells.dimensions, document.edges or "dead", document.size, document.seam)
-
-
-def is_diagram(document: Document, look: Look) -> bool:
-    """Whether a run from here is drawn as a space-time diagram."""
-    return document.cells.dimensions == 1 and look.style != "cubes"
-
-
 def _centred(document: Document) -> Document:
     """With its cells around the origin, and in one piece if they straddle a torus's edges."""
     cells = document.cells
     if cells.bounds and document.edges == "wrap":
-        cells = _unwrapped(cells, _space_of(document))
+        cells = _unwrapped(cells, space_of(document))
     offset = tuple(-((axis.start + axis.stop) // 2) for axis in cells.bounds or ())
     return replace(document, cells=place(cells, offset) if offset else cells)
 

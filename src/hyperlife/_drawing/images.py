@@ -1,8 +1,7 @@
-"""Which film a kind of file takes, and the writing of it: as a file, or for a notebook."""
+"""A film written as a still or an animation, or shown in a notebook."""
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from html import escape
 from importlib.util import find_spec
@@ -15,18 +14,17 @@ from PIL import GifImagePlugin, Image
 from .._base.arguments import real_number
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
-from .._base.text import brief, digits
+from .._base.text import digits
 from .._document import Document
 from .._rules.transition import Colour
 from .colours import HUES, Theme, mix
 from .figure import Captioner
-from .film import Film, Schedule, has_states, is_diagram, is_hexagonal
+from .film import Film
 from .layouts import face_colours, shadow_colour
 from .look import ANIMATIONS, Look, image_kind
 from .painters import data_address, paint, png_bytes, svg_text, write_pdf, write_png
 from .scene import Scene
 
-_MOST_SHOTS = {"frames": 2000, "pictures": 100, "rows": 10_001}
 _Painter = Callable[[int], Image.Image]
 
 _CLEAR = 255  # the palette's last entry
@@ -40,41 +38,15 @@ def save_image(document: Document, path: AnyPath, look: Look | None = None) -> N
 
 
 def write_image(document: Document, stream: BinaryIO, kind: str, look: Look) -> None:
-    film = film_for(document, kind, look)
+    film = Film(document, kind, look)
     film.add(document)
     write_film(film, stream, kind)
 
 
-def film_for(
-    first: Document, kind: str, look: Look, generations: int = 0, every: int | None = None
-) -> Film:
-    """An empty film for a run. All that can be refused before the run is refused here."""
-    check_kind(kind)
-    is_animated = kind in ANIMATIONS
-    shots = "frames" if is_animated else "rows" if is_diagram(first, look) else "pictures"
-    least_every = max(1, -(-generations // (_MOST_SHOTS[shots] - 1)))
-    if every is None and shots == "rows":
-        every = 1 << (least_every - 1).bit_length()  # a jump that HashLife makes in one go
-    schedule = Schedule(generations, every or 1, is_animated)
-    if schedule.every < least_every:
-        raise BadValueError(
-            f"{brief(schedule.shots)} {shots} is past the limit of {_MOST_SHOTS[shots]:,}. "
-            f"Set every to at least {brief(least_every)}."
-        )
-    # A PNG is plain, unless asked otherwise, if it would read back.
-    is_flat = first.cells.dimensions == 2 and not (has_states(first) or first.background)
-    is_chosen = look.style or look.theme or generations
-    if kind == "png" and is_flat and not (is_chosen or is_hexagonal(first)):
-        look = replace(look, style="plain")
-    return Film(first, look, schedule)
-
-
-def check_kind(kind: str) -> None:
+def check_animation(kind: str, fps: float | None) -> None:
+    """Fail before a run for any reason that writing its film would fail after it."""
     if kind == "mp4" and find_spec("av") is None:
         raise HyperlifeError("An .mp4 needs PyAV: install hyperlife with its [video] extra.")
-
-
-def check_fps(fps: float | None) -> None:
     if fps is not None:
         real_number(fps, "An animation's frames a second", 0.1, 50)
 
@@ -105,6 +77,7 @@ def _write_animation(film: Film, stream: BinaryIO, kind: str, fps: float | None 
 
     Unless told otherwise, short runs play slowly enough to be read.
     """
+    check_animation(kind, fps)
     captioner = Captioner(film, only_ascii=True)
     first = captioner.frame(0)
     if kind != "gif" and max(first.width, first.height) >= _LONGEST_SIDE:
@@ -112,14 +85,14 @@ def _write_animation(film: Film, stream: BinaryIO, kind: str, fps: float | None 
             f"A .{kind} frame has under {_LONGEST_SIDE:,} pixels a side. Choose a smaller scale."
         )
     write = {"gif": _write_gif, "webp": _write_webp, "mp4": _write_mp4}[kind]
-    fps = fps or min(25, max(2, len(film) / 5))
+    fps = fps or min(25, max(2, len(film.shots) / 5))
     write(film, lambda index: paint(captioner.frame(index)), stream, fps)
 
 
 def _write_webp(film: Film, painter: _Painter, stream: BinaryIO, fps: float) -> None:
     # Pillow holds a list of frames in memory, but goes through one image's by `seek`.
     image: Any = painter(0)
-    image.n_frames = len(film)
+    image.n_frames = len(film.shots)
     image.seek = lambda index: image.paste(painter(index))
     image.save(stream, "WEBP", save_all=True, lossless=True, duration=1000 / fps, loop=0)
 
@@ -134,7 +107,7 @@ def _write_mp4(film: Film, painter: _Painter, stream: BinaryIO, fps: float) -> N
         options = {"crf": "16", "tune": "animation", "x264-params": "colormatrix=smpte170m"}
         video = container.add_stream("libx264", Fraction(fps).limit_denominator(100), options)
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
-        for index in range(len(film)):
+        for index in range(len(film.shots)):
             pixels = np.asarray(painter(index))
             spare = ((0, height - pixels.shape[0]), (0, width - pixels.shape[1]), (0, 0))
             frame = av.VideoFrame.from_ndarray(np.pad(pixels, spare, "edge"), "rgb24")
@@ -154,7 +127,7 @@ def _write_gif(film: Film, painter: _Painter, stream: BinaryIO, fps: float) -> N
     palette.putpalette(channels)
     options: dict[str, Any] = {"duration": 10 * round(100 / fps), "disposal": _KEEP_FRAME}
     before = None
-    for index in range(len(film)):
+    for index in range(len(film.shots)):
         frame = painter(index).quantize(palette=palette, dither=Image.Dither.NONE)
         indices = np.asarray(frame)
         if before is None:
@@ -207,6 +180,6 @@ def scene_html(scene: Scene) -> str:
 
 
 def _still(document: Document, heading: str | None, *, only_ascii: bool = False) -> Scene:
-    film = Film(document, Look(), Schedule(is_animated=True))  # whose frames are kept small
+    film = Film(document, "gif", Look())  # whose frames are kept small
     film.add(document)
     return Captioner(film, only_ascii=only_ascii).frame(0, heading)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -12,32 +13,80 @@ from numpy.typing import NDArray
 from .._base.text import brief
 from .._rules.transition import Colour
 from .._space import Box, Cell, Space, axis_name, lengths
-from .colours import BLACK, WHITE, Colouring, Theme, distance_out, mix
+from .colours import BLACK, WHITE, Theme, distance_out, mix
 from .look import USUAL_ELEVATION, Look
-from .sampling import Tones, four_axes
+from .sampling import Tones, cube_side, four_axes
 from .scene import (
-    SMALLEST_RULED_CELL,
     Anchor,
     Element,
     LayerImage,
     Legend,
     Point,
     Polygon,
+    Polyline,
     Scene,
     Stamps,
     Text,
-    arrow,
     evenly,
     hexagon_middle,
     hexagons_span,
     text_width,
 )
 
+Faces = tuple[Colour, ...]
+PixelArray = NDArray[np.int64]
+
 _SHORTEST_SIDE = 4  # on less, a step forward cannot be told from a step back
 _LABEL_SIZE = 12
 _LABEL_ROOM = 20
 _LONGEST_ROW = 9
 _ARROW_ROOM = 20
+_SMALLEST_RULED_CELL = 5
+_MOST_HUES_IN_A_KEY = 5
+_USUAL_TURN = 30  # degrees, at which no two cubes hide each other exactly
+# The top, front and right faces of a unit cube.
+_FACES = np.array(
+    [
+        [(0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)],
+        [(0, 1, 0), (1, 1, 0), (1, 1, 1), (0, 1, 1)],
+        [(1, 0, 0), (1, 1, 0), (1, 1, 1), (1, 0, 1)],
+    ]
+)
+_FLOOR = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
+
+
+@dataclass(frozen=True)
+class Brush:
+    """How one frame's samples are drawn."""
+
+    theme: Theme
+    # Each state's colour, unless cells are coloured by their layer.
+    states: tuple[Colour, ...]
+    # Otherwise a sample is a tone, which tells how many cells differ from the background.
+    are_samples_states: bool
+    background: int
+    scale: int
+    is_ruled: bool
+    is_hexagonal: bool
+
+    def layer(self, at: Point, tones: Tones, distance: float, is_faint: bool = False) -> LayerImage:
+        """One that is so far out from the middle layer."""
+        paper, ruling = self.theme.paper, None
+        dead, live, *others = self.states or (self.theme.tile, self.theme.hue(distance))
+        if self.is_ruled and self.scale >= _SMALLEST_RULED_CELL:
+            # Paper, unless that would glare between cells on a rule's own dark ground.
+            ruling = paper if abs(sum(paper) - sum(dead)) < 200 else mix(dead, paper, 0.14)
+        if self.background:
+            dead, live = live, dead
+        elif is_faint:
+            dead = mix(paper, dead, 0.45)
+        colours = (dead, live, *others) if self.are_samples_states else _gradient(dead, live)
+        return LayerImage(at, tones, self.scale, colours, ruling, self.is_hexagonal)
+
+
+@cache
+def _gradient(dead: Colour, live: Colour) -> tuple[Colour, ...]:
+    return tuple(mix(dead, live, tone / 255) for tone in range(256))
 
 
 class Arrow(NamedTuple):
@@ -84,22 +133,20 @@ def joined_edges(space: Space, middle: Cell) -> list[Arrow]:
 
 def grid_of(box: Box) -> tuple[int, int]:
     """How many columns and rows of layers show a box. A long row of them is wrapped."""
-    _, _, across, down = lengths(four_axes(box))
+    across, down = lengths(four_axes(box)[2:4])
     if down > 1 or across <= _LONGEST_ROW:
         return across, down
     rows = max(2, round(math.sqrt(across / 2)))
     return -(-across // rows), rows
 
 
-def layer_scene(
-    tones: Tones, box: Box, scale: int, colouring: Colouring, *, ruled: bool, labelled: bool
-) -> Scene:
+def layer_scene(tones: Tones, box: Box, brush: Brush, *, labelled: bool) -> Scene:
     """Lay out `tones[w, z, y, x]`, which covers `box`."""
-    theme = colouring.theme
-    _, _, z, w = four_axes(box)
+    theme = brush.theme
+    z, w = four_axes(box)[2:4]
     columns, rows = grid_of(box)
-    width, height = scale * tones.shape[3], scale * tones.shape[2]
-    z_labels = [f"z={brief(at)}" for at in z] if labelled and len(box) > 2 else []
+    width, height = brush.scale * tones.shape[3], brush.scale * tones.shape[2]
+    z_labels = [f"z={brief(at)}" for at in z] if labelled else []
     w_labels = [f"w={brief(at)}" for at in w] if labelled and len(w) > 1 else []
     z_room, w_room = (
         max((text_width(label, _LABEL_SIZE) + 8 for label in labels), default=0)
@@ -115,13 +162,11 @@ def layer_scene(
         w_room + (columns - 1) * across + width, top + (rows - 1) * down + height, theme.paper
     )
 
-    ruling = _ruling(colouring, scale) if ruled else None
     for index, (i, j) in enumerate(product(range(len(w)), range(len(z)))):
         row, column = divmod(index, columns)
         x, y = w_room + column * across, top + row * down
         distance = math.hypot(distance_out(i, len(w)), distance_out(j, len(z)))
-        colours = colouring.of_layer(distance, is_faint=len(box) > 2 and not tones[i, j].any())
-        scene.elements.append(LayerImage((x, y), tones[i, j], scale, colours, ruling))
+        scene.elements.append(brush.layer((x, y), tones[i, j], distance, not tones[i, j].any()))
         if z_labels and i == 0 and _is_labelled(z, j, z_room / across):
             at = (x + width // 2, y - 7)
             scene.elements.append(Text(at, z_labels[j], _LABEL_SIZE, theme.muted, "middle"))
@@ -131,69 +176,42 @@ def layer_scene(
     return scene
 
 
-def plane_scene(
-    tones: Tones,
-    scale: int,
-    colouring: Colouring,
-    arrows: list[Arrow],
-    *,
-    ruled: bool,
-    hexagonal: bool,
-) -> Scene:
+def plane_scene(tones: Tones, brush: Brush, arrows: list[Arrow]) -> Scene:
     """Lay out `tones[y, x]`, with arrows beside the samples that they name."""
     rows, columns = tones.shape
+    theme, scale = brush.theme, brush.scale
     margin = _ARROW_ROOM * bool(arrows)
-    size = hexagons_span(columns, rows) if hexagonal else (columns, rows)
+    size = hexagons_span(columns, rows) if brush.is_hexagonal else (columns, rows)
     width, height = (round(scale * length) + 2 * margin for length in size)
-    ruling = _ruling(colouring, scale) if ruled else None
-    tile = LayerImage((margin, margin), tones, scale, colouring.of_layer(0), ruling, hexagonal)
-    scene = Scene(width, height, colouring.theme.paper, [tile])
+    scene = Scene(width, height, theme.paper, [brush.layer((margin, margin), tones, 0)])
 
     def pixel(x: float, y: float) -> complex:
-        at = hexagon_middle(x, y, rows) if hexagonal else (x + 0.5, y + 0.5)
+        at = hexagon_middle(x, y, rows) if brush.is_hexagonal else (x + 0.5, y + 0.5)
         return complex(*at) * scale + margin * (1 + 1j)
 
     for cell, outward, along, heads in arrows:
         out, on = (pixel(*step) - pixel(0, 0) for step in (outward, along))
         middle = pixel(*cell) + out / 2 + 10 * out / abs(out)
-        start, end = (middle + length * on / abs(on) for length in (-18, 18))
-        ends = ((round(at.real), round(at.imag)) for at in (start, end))
-        scene.elements += arrow(next(ends), next(ends), colouring.theme.muted, heads)
+        half = 18 * on / abs(on)
+        scene.elements += _arrow(middle - half, middle + half, theme.muted, heads)
     return scene
 
 
-def _ruling(colouring: Colouring, scale: int) -> Colour | None:
-    """Paper, unless that would glare between cells on a rule's own dark ground."""
-    if scale < SMALLEST_RULED_CELL:
-        return None
-    ground, paper = (
-        colouring.states[0] if colouring.states else colouring.theme.tile,
-        colouring.theme.paper,
-    )
-    return paper if abs(sum(paper) - sum(ground)) < 200 else mix(ground, paper, 0.14)
+def _arrow(start: complex, end: complex, colour: Colour, heads: int = 1) -> list[Polyline]:
+    start, end = (complex(round(at.real), round(at.imag)) for at in (start, end))
+    heading = (end - start) / (abs(end - start) or 1)
+    lines = [[start, end]]
+    for head in range(heads):
+        lines.append([end + heading * (at - 6 * head) for at in (-6 - 4j, 0, -6 + 4j)])
+    return [
+        Polyline(tuple((round(at.real), round(at.imag)) for at in line), colour) for line in lines
+    ]
 
 
 def _is_labelled(layers: range, index: int, layers_a_label: float) -> bool:
     """Where labels would collide, only round numbers keep theirs."""
     stride = min(math.ceil(layers_a_label), len(layers))
     return layers[index] % stride == 0
-
-
-Faces = tuple[Colour, ...]
-PixelArray = NDArray[np.int64]
-
-_MOST_HUES_IN_A_KEY = 5
-MOST_CUBES_A_SIDE = 64
-_USUAL_TURN = 30  # degrees, at which no two cubes hide each other exactly
-# The top, front and right faces of a unit cube.
-_FACES = np.array(
-    [
-        [(0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)],
-        [(0, 1, 0), (1, 1, 0), (1, 1, 1), (0, 1, 1)],
-        [(1, 0, 0), (1, 1, 0), (1, 1, 1), (1, 0, 1)],
-    ]
-)
-_FLOOR = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
 
 
 @cache
@@ -207,16 +225,11 @@ class _Ruler(NamedTuple):
     is_reversed: bool = False
 
 
-def cube_side(box: Box) -> int:
-    """How many cells a cube stands for, along each axis."""
-    return 1 << ((max(lengths(box)[:3]) - 1) // MOST_CUBES_A_SIDE).bit_length()
-
-
-def cubes_span(size: tuple[int, ...], look: Look) -> float:
+def cubes_span(box: Box, look: Look) -> float:
     """The longer side of the picture of a box, in cube edges."""
     quarters, axes = _projection(look)
-    x, y, z = size
-    return float((np.array((y, x, z) if quarters % 2 else size) @ abs(axes)).max()) + 1
+    x, y, z = (-(-length // cube_side(box)) for length in lengths(four_axes(box)[:3]))
+    return float((np.array((y, x, z) if quarters % 2 else (x, y, z)) @ abs(axes)).max()) + 1
 
 
 def _projection(look: Look) -> tuple[int, NDArray[np.float64]]:
@@ -229,12 +242,10 @@ def _projection(look: Look) -> tuple[int, NDArray[np.float64]]:
     return int(quarters), np.array([(cos, sin * rise), (-sin, cos * rise), (0, -flat)])
 
 
-def cube_scene(
-    voxels: NDArray[np.uint8], box: Box, scale: int, colouring: Colouring, look: Look
-) -> Scene:
-    """Lay out the states `voxels[z, y, x]` above their shadow, `scale` pixels to a cube's edge."""
+def cube_scene(voxels: NDArray[np.uint8], box: Box, brush: Brush, look: Look) -> Scene:
+    """Lay out the states `voxels[z, y, x]` above their shadow. The scale is a cube's edge."""
     quarters, steps = _projection(look)
-    theme, axes = colouring.theme, np.rint(steps * max(scale, 3)).astype(np.int64)
+    theme, axes = brush.theme, np.rint(steps * max(brush.scale, 3)).astype(np.int64)
     rulers = [_Ruler(*each) for each in enumerate(box)]
     for _ in range(quarters):
         voxels = voxels.transpose(0, 2, 1)[:, :, ::-1]
@@ -269,13 +280,14 @@ def cube_scene(
     visible = voxels.copy()
     visible[:-1, :-1, :-1] *= ~(solid[1:, :-1, :-1] & solid[:-1, 1:, :-1] & solid[:-1, :-1, 1:])
     for z, layer in enumerate(visible):
-        colours = colouring.states or (theme.tile, theme.hue(distance_out(z, depth)))
+        colours = brush.states or (theme.tile, theme.hue(distance_out(z, depth)))
         stamp(_FACES * 0.9, list(map(face_colours, colours)), layer, z + 1)
     return scene
 
 
-def layer_key(layers: range, side: int, theme: Theme) -> Legend:
-    """What the colours say about z, where a cube stands for `side` layers."""
+def layer_key(box: Box, theme: Theme) -> Legend:
+    """What the colours of a box's cubes say about z."""
+    layers, side = four_axes(box)[2], cube_side(box)
     if (count := -(-len(layers) // side)) == 1:
         return []
     key = []
@@ -290,7 +302,8 @@ def _rulers(
 ) -> Iterator[Element]:
     """An arrow along the near edge of each axis, with its first and last coordinate."""
     across, deep, tall = size.tolist()
-    edges = (
+    # Its ends, how far the arrow and then its labels stand off, and where their text is held.
+    edges: tuple[tuple[Cell, Cell, Point, Point, Anchor], ...] = (
         ((0, deep, 0), (across, deep, 0), (-8, 7), (-6, 13), "end"),
         ((across, 0, 0), (across, deep, 0), (12, 3), (7, 8), "start"),
         ((0, deep, 1), (0, deep, tall), (-9, 0), (-7, 4), "end"),
@@ -300,15 +313,14 @@ def _rulers(
             continue
         sign = -1 if ruler.is_reversed else 1
         start, end = (origin + np.array([first, last]) @ axes + away)[::sign]
-        tail, tip = _points(np.array([start, end]))
-        yield from arrow(tail, tip, theme.muted)
+        yield from _arrow(complex(*start), complex(*end), theme.muted)
         inward = sign * step // 2
         labels = [(end - inward, f"{axis_name(ruler.axis)}={brief(ruler.cells[-1])}")]
         if np.hypot(*(end - start - 2 * inward)) > 3 * _LABEL_SIZE:
             labels.append((start + inward, brief(ruler.cells[0])))
         for at, text in labels:
-            side: Anchor = "end" if anchor == "end" else "start"
-            yield Text(_points(np.array([at + to_label]))[0], text, _LABEL_SIZE, theme.muted, side)
+            x, y = (at + to_label).tolist()
+            yield Text((x, y), text, _LABEL_SIZE, theme.muted, anchor)
 
 
 def shadow_colour(theme: Theme) -> Colour:

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache, lru_cache
 from html import escape
 from io import BytesIO
@@ -27,7 +26,6 @@ from .scene import (
     Scene,
     Stamps,
     Text,
-    are_outlined,
     hexagon_middle,
     hexagons_span,
 )
@@ -35,8 +33,14 @@ from .scene import (
 if TYPE_CHECKING:
     from reportlab.pdfgen.canvas import Canvas
 
+_Outline = Iterable[tuple[float, float]]
+
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
+_ANCHOR_SHARES = {"start": 0, "middle": 0.5, "end": 1}
 _SMOOTHING = 4
+_MOST_OUTLINED = 50_000
+_PDF_FONT = "Aileron"  # Pillow's own, so that a PDF looks like its PNG
+_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
 def paint(scene: Scene) -> Image.Image:
@@ -57,24 +61,22 @@ def png_bytes(image: Image.Image) -> bytes:
     return stream.getvalue()
 
 
-def tile_image(tile: LayerImage) -> Image.Image:
-    """A tile at one pixel a cell."""
-    image = Image.fromarray(tile.tones)
+def _image_of(tile: LayerImage) -> Image.Image:
+    """A pixel to each square. Hexagons are at full size, and clear between and around them."""
+    tones = tile.tones
+    if tile.is_hexagonal:
+        places = _cell_map(*tones.shape, tile.scale, int(tile.ruling is not None))
+        tones = tones.ravel()[places]
+    image = Image.fromarray(tones)
     image.putpalette(_channels(tile.colours))
-    return image
-
-
-def hexagon_image(tile: LayerImage) -> Image.Image:
-    """At full size, and clear between and around the cells."""
-    rows, columns = tile.tones.shape
-    places = cell_map(columns, rows, tile.scale, int(tile.ruling is not None))
-    image = tile_image(replace(tile, tones=tile.tones.ravel()[places])).convert("RGB")
-    image.putalpha(Image.fromarray(places >= 0))
+    if tile.is_hexagonal:
+        image = image.convert("RGB")
+        image.putalpha(Image.fromarray(places >= 0))
     return image
 
 
 @lru_cache(1)
-def cell_map(columns: int, rows: int, scale: int, gap: int) -> NDArray[np.int32]:
+def _cell_map(rows: int, columns: int, scale: int, gap: int) -> NDArray[np.int32]:
     """For each pixel, its cell's place in reading order, or -1 between and around them."""
     width, height = (round(scale * length) for length in hexagons_span(columns, rows))
     x = (np.arange(width, dtype=np.float32) + 0.5) / scale
@@ -101,13 +103,13 @@ def _paint_elements(image: Image.Image, elements: list[Element], origin: Point) 
                 font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
                 draw.text((left + x, top + y), shape.text, shape.colour, font, anchor)
             case LayerImage(at=(x, y), is_hexagonal=True):
-                hexagons = hexagon_image(shape)
+                hexagons = _image_of(shape)
                 image.paste(hexagons, (left + x, top + y), hexagons)
             case LayerImage(at=(x, y), scale=scale):
                 x, y = left + x, top + y
                 height, width = (scale * length for length in shape.tones.shape)
                 image.paste(
-                    tile_image(shape).resize((width, height), Image.Resampling.NEAREST), (x, y)
+                    _image_of(shape).resize((width, height), Image.Resampling.NEAREST), (x, y)
                 )
                 if shape.ruling is not None:
                     for line in range(x + scale - 1, x + width, scale):
@@ -148,32 +150,48 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
+def _are_outlined(elements: list[Element]) -> bool:
+    """Whether a vector file gives these tiles' cells as shapes. Many, or shaded, are an image."""
+    tiles = [element for element in elements if isinstance(element, LayerImage)]
+    shapes = sum(5 * t.tones.size if t.is_hexagonal else np.count_nonzero(t.tones) for t in tiles)
+    is_shaded = any(len(t.colours) == 256 and (t.tones % 255).any() for t in tiles)
+    return bool(shapes <= _MOST_OUTLINED) and not is_shaded
+
+
+def _outlined_cells(tile: LayerImage) -> Iterator[tuple[Colour, _Outline]]:
+    """Each colour with its hexagons' middles, or its squares' corners, in cell widths."""
+    for tone in np.unique(tile.tones).tolist():
+        cells = np.argwhere(tile.tones == tone)
+        if tile.is_hexagonal:
+            rows = len(tile.tones)
+            yield tile.colours[tone], [hexagon_middle(x, y, rows) for y, x in cells.tolist()]
+        elif tone:  # dead squares are one rectangle, under the others
+            yield tile.colours[tone], cells[:, ::-1].tolist()
+
+
 def svg_text(scene: Scene) -> str:
     width, height = scene.width, scene.height
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" role="img" '
-            'font-family="Helvetica, Arial, sans-serif">',
-            f"<title>{escape(scene.description)}</title>",
-            f'<rect width="{width}" height="{height}" fill="{hex_colour(scene.paper)}"/>',
-            *_elements(scene.elements, count()),
-            "</svg>\n",
-        ]
-    )
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, sans-serif">',
+        f"<title>{escape(scene.description)}</title>",
+        f'<rect width="{width}" height="{height}" fill="{hex_colour(scene.paper)}"/>',
+        *_svg_elements(scene.elements, count()),
+    ]
+    return "\n".join(lines) + "\n</svg>\n"
 
 
 def data_address(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
-def _elements(elements: list[Element], ids: Iterator[int]) -> Iterator[str]:
-    outlined = are_outlined(elements)
+def _svg_elements(elements: list[Element], ids: Iterator[int]) -> Iterator[str]:
+    outlined = _are_outlined(elements)
     for shape in elements:
         match shape:
             case Inset(at=(x, y)):
                 yield f'<g transform="translate({x} {y})">'
-                yield from _elements(shape.elements, ids)
+                yield from _svg_elements(shape.elements, ids)
                 yield "</g>"
             case Text(at=(x, y)):
                 yield (
@@ -181,46 +199,44 @@ def _elements(elements: list[Element], ids: Iterator[int]) -> Iterator[str]:
                     f'fill="{hex_colour(shape.colour)}">{escape(shape.text)}</text>'
                 )
             case LayerImage(is_hexagonal=True):
-                yield "".join(_hexagons(shape, outlined=outlined))
+                yield "".join(_svg_hexagons(shape, outlined=outlined))
             case LayerImage():
-                yield "".join(_squares(shape, outlined=outlined))
+                yield "".join(_svg_squares(shape, outlined=outlined))
             case Polyline():
                 yield (
-                    f'<polyline points="{_points(shape.points)}" fill="none" '
+                    f'<polyline points="{_svg_points(shape.points)}" fill="none" '
                     f'stroke="{hex_colour(shape.colour)}"/>'
                 )
             case Polygon():
-                yield _polygon(shape)
+                yield _svg_polygon(shape)
             case Stamps():
                 number = next(ids)
                 for which, glyph in enumerate(shape.glyphs):
-                    faces = "".join(map(_polygon, glyph))
+                    faces = "".join(map(_svg_polygon, glyph))
                     yield f'<defs><g id="s{number}-{which}">{faces}</g></defs>'
                 for x, y, which in shape.places.tolist():
                     yield f'<use href="#s{number}-{which}" x="{x}" y="{y}"/>'
 
 
-def _points(points: tuple[Point, ...]) -> str:
+def _svg_points(points: tuple[Point, ...]) -> str:
     return " ".join(f"{x},{y}" for x, y in points)
 
 
-def _polygon(polygon: Polygon) -> str:
-    return f'<polygon points="{_points(polygon.corners)}" fill="{hex_colour(polygon.colour)}"/>'
+def _svg_polygon(polygon: Polygon) -> str:
+    return f'<polygon points="{_svg_points(polygon.corners)}" fill="{hex_colour(polygon.colour)}"/>'
 
 
-def _squares(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
+def _svg_squares(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
     """One unit is one cell."""
     height, width = tile.tones.shape
-    size = f'width="{width}" height="{height}"'
     yield f'<g transform="translate({tile.at[0]} {tile.at[1]}) scale({tile.scale})">'
-    yield f'<rect {size} fill="{hex_colour(tile.colours[0])}"/>'
-    live = [tone for tone in np.unique(tile.tones).tolist() if tone]
+    yield f'<rect width="{width}" height="{height}" fill="{hex_colour(tile.colours[0])}"/>'
     if outlined:
-        for tone in live:
-            squares = "".join(f"M{x} {y}h1v1h-1z" for y, x in np.argwhere(tile.tones == tone))
-            yield f'<path class="live" d="{squares}" fill="{hex_colour(tile.colours[tone])}"/>'
-    elif live:
-        yield _embedded(tile_image(tile), size)
+        for colour, corners in _outlined_cells(tile):
+            squares = "".join(f"M{x} {y}h1v1h-1z" for x, y in corners)
+            yield f'<path class="live" d="{squares}" fill="{hex_colour(colour)}"/>'
+    elif tile.tones.any():
+        yield _svg_image(tile)
     if tile.ruling is not None:
         lines = [f"M{i} 0v{height}" for i in range(1, width)]
         lines += [f"M0 {j}h{width}" for j in range(1, height)]
@@ -231,33 +247,25 @@ def _squares(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
     yield "</g>"
 
 
-def _hexagons(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
+def _svg_hexagons(tile: LayerImage, *, outlined: bool) -> Iterator[str]:
     yield f'<g transform="translate({tile.at[0]} {tile.at[1]})">'
     if not outlined:
-        image = hexagon_image(tile)
-        yield _embedded(image, f'width="{image.width}" height="{image.height}"')
+        yield _svg_image(tile)
     else:
         side = tile.scale - (tile.ruling is not None)
         steps = (side * np.diff([(0, 0), *CORNERS], axis=0)).round(2)
         outline = f"m{' '.join(map(str, steps.ravel().tolist()))}z"
-        for tone in np.unique(tile.tones).tolist():
-            cells = np.argwhere(tile.tones == tone).tolist()
-            middles = (hexagon_middle(x, y, len(tile.tones)) for y, x in cells)
+        for colour, middles in _outlined_cells(tile):
             path = "".join(f"M{x * tile.scale:g} {y * tile.scale:g}{outline}" for x, y in middles)
-            yield f'<path d="{path}" fill="{hex_colour(tile.colours[tone])}"/>'
+            yield f'<path d="{path}" fill="{hex_colour(colour)}"/>'
     yield "</g>"
 
 
-def _embedded(image: Image.Image, size: str) -> str:
+def _svg_image(tile: LayerImage) -> str:
+    image = _image_of(tile)
+    size = f'width="{image.width}" height="{image.height}"'
     address = data_address("image/png", png_bytes(image))
     return f'<image {size} style="image-rendering:pixelated" href="{address}"/>'
-
-
-_Outline = Iterable[tuple[float, float]]
-
-_FONT = "Aileron"  # Pillow's own, so that a PDF looks like its PNG
-_ANCHOR_SHARES = {"start": 0, "middle": 0.5, "end": 1}
-_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
 def write_pdf(scene: Scene, stream: BinaryIO) -> None:
@@ -266,44 +274,44 @@ def write_pdf(scene: Scene, stream: BinaryIO) -> None:
     from reportlab.pdfgen.canvas import Canvas
 
     font: Any = ImageFont.load_default(12)
-    registerFont(TTFont(_FONT, BytesIO(font.font_bytes)))
-    canvas = Canvas(stream, (scene.width, scene.height), invariant=True, initialFontName=_FONT)
+    registerFont(TTFont(_PDF_FONT, BytesIO(font.font_bytes)))
+    canvas = Canvas(stream, (scene.width, scene.height), invariant=True, initialFontName=_PDF_FONT)
     canvas.setTitle(scene.description)
     canvas.setCreator("hyperlife")
     canvas.transform(1, 0, 0, -1, 0, scene.height)  # y runs down
     _fill(canvas, [[(x * scene.width, y * scene.height) for x, y in _SQUARE]], scene.paper)
-    _draw(canvas, scene.elements, count())
+    _pdf_elements(canvas, scene.elements, count())
     canvas.save()
 
 
-def _draw(canvas: "Canvas", elements: list[Element], ids: Iterator[int]) -> None:
-    outlined = are_outlined(elements)
+def _pdf_elements(canvas: "Canvas", elements: list[Element], ids: Iterator[int]) -> None:
+    outlined = _are_outlined(elements)
     for shape in elements:
         canvas.saveState()
         match shape:
             case Inset():
                 canvas.translate(*shape.at)
-                _draw(canvas, shape.elements, ids)
+                _pdf_elements(canvas, shape.elements, ids)
             case Text():
                 canvas.transform(1, 0, 0, -1, *shape.at)
-                canvas.setFont(_FONT, shape.size)
+                canvas.setFont(_PDF_FONT, shape.size)
                 canvas.setFillColorRGB(*_shares(shape.colour))
                 left = -_ANCHOR_SHARES[shape.anchor] * canvas.stringWidth(shape.text)
                 canvas.drawString(left, 0, shape.text)
             case LayerImage():
                 canvas.transform(shape.scale, 0, 0, shape.scale, *shape.at)
-                (_pdf_hexagons if shape.is_hexagonal else _pdf_squares)(canvas, shape, outlined)
+                _pdf_tile(canvas, shape, outlined)
             case Polyline(points=points):
                 canvas.setStrokeColorRGB(*_shares(shape.colour))
                 canvas.lines([(*a, *b) for a, b in pairwise(points)])
             case Polygon():
                 _fill(canvas, [shape.corners], shape.colour)
             case Stamps():
-                _stamps(canvas, shape, next(ids))
+                _pdf_stamps(canvas, shape, next(ids))
         canvas.restoreState()
 
 
-def _stamps(canvas: "Canvas", stamps: Stamps, number: int) -> None:
+def _pdf_stamps(canvas: "Canvas", stamps: Stamps, number: int) -> None:
     for which, glyph in enumerate(stamps.glyphs):
         canvas.beginForm(f"s{number}-{which}")
         for face in glyph:
@@ -315,41 +323,29 @@ def _stamps(canvas: "Canvas", stamps: Stamps, number: int) -> None:
         canvas.doForm(f"s{number}-{which}")
 
 
-def _pdf_squares(canvas: "Canvas", tile: LayerImage, outlined: bool) -> None:
-    """One unit is one cell, here and for hexagons."""
+def _pdf_tile(canvas: "Canvas", tile: LayerImage, outlined: bool) -> None:
+    """One unit is one cell."""
+    from reportlab.lib.utils import ImageReader
+
     height, width = tile.tones.shape
     if outlined:
-        _fill(canvas, [[(x * width, y * height) for x, y in _SQUARE]], tile.colours[0])
-        for tone in filter(None, np.unique(tile.tones).tolist()):
-            cells = np.argwhere(tile.tones == tone).tolist()
-            squares = ([(x + i, y + j) for i, j in _SQUARE] for y, x in cells)
-            _fill(canvas, squares, tile.colours[tone])
+        outline: _Outline = _SQUARE
+        if tile.is_hexagonal:
+            size = 1 - (tile.ruling is not None) / tile.scale
+            outline = [(size * i, size * j) for i, j in CORNERS]
+        else:
+            _fill(canvas, [[(x * width, y * height) for x, y in _SQUARE]], tile.colours[0])
+        for colour, places in _outlined_cells(tile):
+            _fill(canvas, ([(x + i, y + j) for i, j in outline] for x, y in places), colour)
     else:
-        _embed(canvas, tile_image(tile).convert("RGB"), 1)
-    if tile.ruling is not None:
+        image = _image_of(tile) if tile.is_hexagonal else _image_of(tile).convert("RGB")
+        across, down = (side / (tile.scale if tile.is_hexagonal else 1) for side in image.size)
+        canvas.drawImage(ImageReader(image), 0, down, across, -down, mask="auto")
+    if tile.ruling is not None and not tile.is_hexagonal:
         canvas.setStrokeColorRGB(*_shares(tile.ruling))
         canvas.setLineWidth(1 / tile.scale)
         canvas.lines([(x, 0, x, height) for x in range(1, width)])
         canvas.lines([(0, y, width, y) for y in range(1, height)])
-
-
-def _pdf_hexagons(canvas: "Canvas", tile: LayerImage, outlined: bool) -> None:
-    if not outlined:
-        _embed(canvas, hexagon_image(tile), tile.scale)
-        return
-    size = 1 - (tile.ruling is not None) / tile.scale
-    for tone in np.unique(tile.tones).tolist():
-        cells = np.argwhere(tile.tones == tone).tolist()
-        middles = (hexagon_middle(x, y, len(tile.tones)) for y, x in cells)
-        hexagons = ([(x + size * i, y + size * j) for i, j in CORNERS] for x, y in middles)
-        _fill(canvas, hexagons, tile.colours[tone])
-
-
-def _embed(canvas: "Canvas", image: Image.Image, pixels_a_unit: int) -> None:
-    from reportlab.lib.utils import ImageReader
-
-    width, height = (side / pixels_a_unit for side in image.size)
-    canvas.drawImage(ImageReader(image), 0, height, width, -height, mask="auto")
 
 
 def _fill(canvas: "Canvas", outlines: Iterable[_Outline], colour: Colour) -> None:

@@ -24,12 +24,13 @@ _GAMMA = 0.7  # lifts thin regions, which are most of any settled pattern
 _MOST_UNPACKED = 2**25
 _MOST_CACHED = 2**20  # unpacked cells that are counted while still in the processor's cache
 _MOST_CELLS_A_SMALL_LAYER = 2**17
+_MOST_CUBES_A_SIDE = 64
 _MOST_BYTE_ZOOM = 3  # a byte holds the count of 8 by 8 cells
 
 
 def four_axes(box: Box) -> Box:
-    """The x, y, z and w of a box in any number of dimensions."""
-    return (*box, range(1), range(1), range(1))[:4]
+    """With at least x, y, z and w: those that it lacks are one cell thick."""
+    return (*box, *[range(1)] * (4 - len(box)))
 
 
 def pixels_of(cells: range, zoom: int) -> range:
@@ -72,12 +73,12 @@ def unit_power(zoom: int) -> int:
 
 def sample_states(cells: Cells, box: Box) -> NDArray[np.uint8]:
     """As `sample` with a cell to a pixel, but each is the cell's state."""
-    return cells.state_window(box).reshape(lengths(four_axes(box))[::-1])
+    return cells.state_window(box).reshape(lengths(pixel_box(box, 0))[::-1])
 
 
 def pixel_box(box: Box, zoom: int) -> Box:
     """The columns, rows, z and w of a box's samples."""
-    x, y, z, w = four_axes(box)
+    x, y, z, w, *_ = four_axes(box)
     return pixels_of(x, zoom), pixels_of(y, zoom), z, w
 
 
@@ -145,19 +146,20 @@ def _tones_of(shares: Samples) -> Tones:
     return np.where(shares > 0, shaded, 0).astype(np.uint8)
 
 
-def blocks(states: NDArray[np.uint8], most: int) -> tuple[NDArray[np.uint8], int]:
-    """Merge cubes until no side has more than `most`. Also gives the cells to a block's side.
+def cube_side(box: Box) -> int:
+    """How many cells a cube stands for, along each axis."""
+    return 1 << ((max(lengths(box)[:3]) - 1) // _MOST_CUBES_A_SIDE).bit_length()
 
-    A block takes the lowest state above 0 that it holds.
-    """
-    merged, side = states - np.uint8(1), 1  # 0 wraps round to the top
-    while max(merged.shape) > most:
+
+def as_cubes(states: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Merge cells until they are few enough. A cube takes the lowest state above 0 in it."""
+    merged = states - np.uint8(1)  # 0 wraps round to the top
+    while max(merged.shape) > _MOST_CUBES_A_SIDE:
         merged = np.pad(merged, [(0, length % 2) for length in merged.shape], constant_values=255)
         merged = np.minimum(merged[0::2], merged[1::2])
         merged = np.minimum(merged[:, 0::2], merged[:, 1::2])
         merged = np.minimum(merged[..., 0::2], merged[..., 1::2])
-        side *= 2
-    return merged + np.uint8(1), side
+    return merged + np.uint8(1)
 
 
 def home_layer(extent: range) -> int:

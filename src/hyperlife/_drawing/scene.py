@@ -14,8 +14,6 @@ Point = tuple[int, int]
 Anchor = Literal["start", "middle", "end"]
 Legend = list[tuple[Colour, str]]  # what each colour stands for
 
-SMALLEST_RULED_CELL = 5
-_MOST_OUTLINED = 50_000
 # In cell widths: near enough to the square root of 3/4, and exact in binary.
 ROW_PITCH = 7 / 8
 # A hexagon's corners, from its middle. It is a third taller than a row.
@@ -65,16 +63,6 @@ class Polyline:
     colour: Colour
 
 
-def arrow(start: Point, end: Point, colour: Colour, heads: int = 1) -> list[Polyline]:
-    heading = complex(end[0] - start[0], end[1] - start[1])
-    heading /= abs(heading) or 1
-    lines = [Polyline((start, end), colour)]
-    for head in range(heads):
-        barbs = (complex(*end) + heading * (at - 6 * head) for at in (-6 - 4j, 0, -6 + 4j))
-        lines.append(Polyline(tuple((round(at.real), round(at.imag)) for at in barbs), colour))
-    return lines
-
-
 @dataclass(frozen=True)
 class Polygon:
     corners: tuple[Point, ...]
@@ -109,14 +97,6 @@ class Scene:
     paper: Colour
     elements: list[Element] = field(default_factory=list)
     description: str = ""
-
-
-def are_outlined(elements: list[Element]) -> bool:
-    """Whether a vector file gives these tiles' cells as shapes. Many, or shaded, are an image."""
-    tiles = [element for element in elements if isinstance(element, LayerImage)]
-    shapes = sum(5 * t.tones.size if t.is_hexagonal else np.count_nonzero(t.tones) for t in tiles)
-    is_shaded = any(len(t.colours) == 256 and (t.tones % 255).any() for t in tiles)
-    return bool(shapes <= _MOST_OUTLINED) and not is_shaded
 
 
 def hexagons_span(columns: int, rows: int) -> tuple[float, float]:

@@ -2,52 +2,40 @@
 
 import os
 from io import BytesIO
-from typing import NamedTuple
 
 from .._api.universe import Universe, inside
 from .._base.arguments import generation_count, whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
+from .._base.lazy import cached_property
 from .._base.text import brief, printable, quoted
 from .._drawing.figure import Captioner
 from .._drawing.film import Film
-from .._drawing.images import check_fps, check_kind, film_for, image_html, scene_html, write_film
+from .._drawing.images import check_animation, image_html, scene_html, write_film
 from .._drawing.look import ANIMATIONS, STILLS, Look, image_kind, parse_angle
-
-
-class _Filming(NamedTuple):
-    start: Universe
-    look: Look
-    generations: int
-    every: int
-
-    def filmed(self, kind: str) -> Film:
-        universe = self.start.copy()
-        film = film_for(inside(universe).document(), kind, self.look, self.generations, self.every)
-        film.add(inside(universe).document())
-        for left in range(self.generations, 0, -self.every):
-            inside(universe).stepper.expect(left)
-            universe.step(min(self.every, left))
-            film.add(inside(universe).document())
-        return film
 
 
 class Animation:
     """A run that shows inline in a notebook, and can be saved."""
 
-    def __init__(self, run: _Filming, fps: float | None, is_still: bool) -> None:
-        self._run = run
-        self._fps = fps
-        self._film = run.filmed("svg" if is_still else "gif")
-        self._gif: bytes | None = None
-        self.frames = len(self._film)
+    def __init__(
+        self,
+        start: Universe,
+        generations: int,
+        every: int,
+        look: Look,
+        fps: float | None,
+        each: bool,
+    ) -> None:
+        self._start, self._generations, self._every = start, generations, every
+        self._look, self._fps = look, fps
+        self._film = self._filmed("svg" if each else "gif")
+        self.frames = len(self._film.shots)
 
-    @property
+    @cached_property
     def gif(self) -> bytes:
-        if self._gif is None:
-            write_film(self._film_for("gif"), stream := BytesIO(), "gif", self._fps)
-            self._gif = stream.getvalue()
-        return self._gif
+        write_film(self._film_for("gif"), stream := BytesIO(), "gif", self._fps)
+        return stream.getvalue()
 
     def save(self, path: AnyPath) -> None:
         """Write a `.gif`, `.webp` or `.mp4`; or as a strip, a `.png`, `.svg` or `.pdf`."""
@@ -56,7 +44,7 @@ class Animation:
                 f"{printable(os.fspath(path))}: an animation is a .gif, .webp or .mp4 file, "
                 "or as a strip, a .png, .svg or .pdf."
             )
-        check_kind(kind)
+        check_animation(kind, self._fps)
         with replacing(path) as stream:
             write_film(self._film_for(kind), stream, kind, self._fps)
 
@@ -64,14 +52,24 @@ class Animation:
         return f"Animation(frames={self.frames})"
 
     def _repr_html_(self) -> str:
-        if not self._film.schedule.is_animated:
+        if not self._film.is_animated:
             return scene_html(Captioner(self._film).still())
         return image_html("image/gif", self.gif, f"Life, in {brief(self.frames)} frames")
 
     def _film_for(self, kind: str) -> Film:
         """A still is sampled at another size, so it takes a run of its own."""
-        is_same = (kind in ANIMATIONS) == self._film.schedule.is_animated
-        return self._film if is_same else self._run.filmed(kind)
+        is_same = (kind in ANIMATIONS) == self._film.is_animated
+        return self._film if is_same else self._filmed(kind)
+
+    def _filmed(self, kind: str) -> Film:
+        universe = self._start.copy()
+        film = Film(inside(universe).document(), kind, self._look, self._generations, self._every)
+        film.add(inside(universe).document())
+        for left in range(self._generations, 0, -self._every):
+            inside(universe).stepper.expect(left)
+            universe.step(min(self._every, left))
+            film.add(inside(universe).document())
+        return film
 
 
 def animate(
@@ -100,6 +98,6 @@ def animate(
         raise BadValueError(f"animate() takes a Universe, not {quoted(type(universe).__name__)}.")
     generations = generation_count(generations)
     every = whole_number(every, "The step between frames", least=1)
-    check_fps(fps)
+    check_animation("gif", fps)
     look = Look(style, theme, scale, slice, bool(follow), parse_angle(angle), bool(bare))
-    return Animation(_Filming(universe.copy(), look, generations, every), fps, each)
+    return Animation(universe.copy(), generations, every, look, fps, each)

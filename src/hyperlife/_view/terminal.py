@@ -17,7 +17,7 @@ from .._api.universe import Universe, inside
 from .._base.errors import HyperlifeError
 from .._base.signals import Stopped
 from .._base.text import brief, printable
-from .._drawing.captions import surface_in_words
+from .._document import settings_in_words
 from .._drawing.colours import has_state_colours, state_colours
 from .._drawing.sampling import four_axes, home_layer, pixels_of, sample, sample_states
 from .._rules.transition import Colour
@@ -235,8 +235,7 @@ class _Screen:
             f"{playback.speed:,}/s" if playback.playing else "paused",
             "no cell in view" if universe.population and not self._shows_cells else "",
             f"1:{brief(2**zoom)}" if zoom else "",
-            f"{printable(str(universe.rule))} in {universe.dimensions}-D",
-            *surface_in_words(self._space) * (not self._space.is_plain),
+            *settings_in_words(playback.present)[: 1 if self._space.is_plain else None],
             printable(playback.start.name or ""),
         )
         return " " + "   ".join(filter(None, parts))

@@ -8,10 +8,18 @@ import numpy as np
 
 from ..._base.text import brief, digits, printable
 from ..._cells import Cells, from_states
-from ..._drawing.captions import surface_in_words
+from ..._document import settings_in_words
 from ..._drawing.colours import PALETTES, has_state_colours, hex_colour, state_colours, state_names
-from ..._drawing.layouts import MOST_CUBES_A_SIDE, Arrow, cube_side, joined_edges, layer_key
-from ..._drawing.sampling import blocks, four_axes, pixels_of, sample, sample_states, tones
+from ..._drawing.layouts import Arrow, joined_edges, layer_key
+from ..._drawing.sampling import (
+    as_cubes,
+    cube_side,
+    four_axes,
+    pixels_of,
+    sample,
+    sample_states,
+    tones,
+)
 from ..._rules import Rule
 from ..._space import Box, axis_name, grown, lengths, overlap, spell_size, volume
 from ..camera import HexagonalCamera
@@ -151,7 +159,7 @@ def _selection(viewport: Viewport, selection: Selection) -> Fields:
     grid, camera = viewport.grid, viewport.camera
     plane = grown(camera.visible(grid.width, grid.height), 4 << camera.zoom)
     shown = (*plane, grid.z, grid.w, *viewport.depth.fixed(4))
-    if volume(part := overlap((*four_axes(box), *box[4:]), shown)):
+    if volume(part := overlap(four_axes(box), shown)):
         x, y, z, w = part[:4]
         corners = ((x.start, y.start), (x.stop, y.start), (x.stop, y.stop), (x.start, y.stop))
         fields["corners"] = [
@@ -176,7 +184,7 @@ def _layers_left_out(viewport: Viewport) -> str:
 def _cubes(viewport: Viewport, by_state: bool) -> tuple[Fields, bytes]:
     """Indexed [z, y, x]: a state a byte, or else a cube a bit, lowest bit first."""
     box = viewport.cube_box
-    voxels, side = blocks(viewport.document.cells.state_window(box), MOST_CUBES_A_SIDE)
+    voxels, side = as_cubes(viewport.document.cells.state_window(box)), cube_side(box)
     remarks = [
         "Only part of the pattern fits" * (box[:3] != viewport.extent[:3]),
         "The cubes are dead cells, and all else is alive" * viewport.document.background,
@@ -185,7 +193,7 @@ def _cubes(viewport: Viewport, by_state: bool) -> tuple[Fields, bytes]:
         "size": voxels.shape[::-1],
         "ends": [(brief(axis.start), brief(axis.stop - 1)) for axis in box[:3]],
         "layerKey": {
-            name: [(hex_colour(colour), words) for colour, words in layer_key(box[2], side, theme)]
+            name: [(hex_colour(colour), words) for colour, words in layer_key(box, theme)]
             for name, theme in PALETTES.items()
             if not by_state
         },
@@ -227,11 +235,10 @@ def seam_arrows(viewport: Viewport) -> list[Fields]:
 def status(editor: Editor) -> Fields:
     playback, space = editor.playback, editor.space
     universe = playback.universe
-    rule = printable(str(universe.rule))
     return {
         "name": printable(playback.present.name or "")[:200],
         "about": _description(playback.present.comments),
-        "universe": ", ".join([f"{rule} in {space.dimensions}-D", *surface_in_words(space)]),
+        "universe": ", ".join(settings_in_words(playback.present)),
         "pattern": editor.provenance.number,
         "edited": editor.is_edited,
         "canUndo": bool(editor.done),
@@ -239,7 +246,7 @@ def status(editor: Editor) -> Fields:
         "generation": digits(universe.generation),
         "population": digits(universe.population),
         "dimensions": space.dimensions,
-        "rule": rule,
+        "rule": printable(str(universe.rule)),
         "edges": space.edges,
         "board": "x".join(digits(side) if side else "inf" for side in space.size or ()),
         "playing": playback.playing,

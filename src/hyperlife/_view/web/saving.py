@@ -16,7 +16,8 @@ from ..._base.files import replacing
 from ..._base.text import brief, printable
 from ..._cells import from_states
 from ..._document import Document
-from ..._drawing.images import film_for, write_film
+from ..._drawing.film import Film
+from ..._drawing.images import write_film
 from ..._drawing.look import STILLS, Look
 from ..playback import PastRow
 from .messages import Fields
@@ -40,7 +41,7 @@ def download(
     name, stream = f"{_stem(document)}.{suffix}", BytesIO()
     if suffix in STILLS:
         run = [*(_document_of(row, document) for row in past), document]
-        film = film_for(run[0], suffix, look or Look(), len(past))
+        film = Film(run[0], suffix, look or Look(), len(past))
         for each in run:
             film.add(each)
         write_film(film, stream, suffix)

@@ -8,8 +8,7 @@ import numpy as np
 from ..._cells import Cells
 from ..._document import Document
 from ..._drawing.film import is_hexagonal
-from ..._drawing.layouts import MOST_CUBES_A_SIDE
-from ..._drawing.sampling import four_axes, home_layer, layers_around
+from ..._drawing.sampling import cube_side, four_axes, home_layer, layers_around
 from ..._space import Box, Cell, Space, axis_name, corner, hull, lengths
 from ..camera import Camera, HexagonalCamera
 from ..playback import PastRow
@@ -192,7 +191,9 @@ class Viewport:
         self.document, self.space, self.rows = document, space, rows
         self.camera = HexagonalCamera() if is_hexagonal(document) else Camera()
         # With at least four axes. It mostly grows, so that the picture holds still.
-        self.extent = _padded(space.frame(document.cells.bounds or (range(1),) * space.dimensions))
+        self.extent = four_axes(
+            space.frame(document.cells.bounds or (range(1),) * space.dimensions)
+        )
         self.depth = Depth.of(document.cells, space, self.extent)
         self._find_cells()
         self.is_following = True
@@ -318,7 +319,7 @@ class Viewport:
     def cube_at(self, index: Cell) -> Cell | None:
         """The cell that is a cube, unless each cube stands for several."""
         box = self.cube_box
-        if max(lengths(box)) > MOST_CUBES_A_SIDE:
+        if cube_side(box) > 1:
             return None
         return (*(a + b for a, b in zip(corner(box), index, strict=False)), *corner(box[3:]))
 
@@ -353,8 +354,8 @@ class Viewport:
             [across] = self.space.board or (range(min(ends), max(ends) + 1),)
             # Time runs down, to the present at y=0.
             shown = min(len(self.rows), max(_FEWEST_ROWS_FOLLOWED, lengths((across,))[0] * 2 // 3))
-            return _padded((across, range(1 - shown, 1)))
-        return bounds and _padded(self.space.frame(bounds))
+            return four_axes((across, range(1 - shown, 1)))
+        return bounds and four_axes(self.space.frame(bounds))
 
     def _fit_to(self, box: Box) -> None:
         grid, plane, is_board = self.grid, box[:2], self.space.board is not None
@@ -371,7 +372,3 @@ class Viewport:
 
 def _usual_view(space: Space) -> str:
     return {1: "plane", 2: "plane", 3: "cubes"}.get(space.dimensions, "layers")
-
-
-def _padded(box: Box) -> Box:
-    return (*four_axes(box), *box[4:])
