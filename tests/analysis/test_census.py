@@ -15,10 +15,9 @@ from census_support import running, running_census, soups_in, wait_for
 from support import CASES, ROOT, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, census, identify
-from hyperlife._analysis import workers
+from hyperlife._analysis import settler, workers
 from hyperlife._analysis.census import batch, results
-from hyperlife._analysis.proofs.clusters import Cluster
-from hyperlife._analysis.settler import settler
+from hyperlife._analysis.clusters import Cluster
 from hyperlife._analysis.settler.tally import Tally
 
 APGSEARCH_SHARES = {

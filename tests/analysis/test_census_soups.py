@@ -13,7 +13,7 @@ import pytest
 from support import CASES, assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, census, identify
-from hyperlife._analysis.settler import settler
+from hyperlife._analysis import settler
 from hyperlife._analysis.symmetry import box_symmetry
 from hyperlife._formats.plain.apgcode import BLOCK_LAYING, GLIDER_PRODUCING
 

@@ -14,8 +14,8 @@ from support import assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, census, identify, load
 from hyperlife._analysis import identify as identifying
-from hyperlife._analysis.identify.identity import Identity
-from hyperlife._analysis.proofs.settling import Run, without_trails
+from hyperlife._analysis.identify import Identity
+from hyperlife._analysis.settling import Run, without_trails
 from hyperlife._cli.group import dispatch
 from hyperlife._compiler.demand import Demand
 from hyperlife._rules import in_form, transition_of

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, identify
-from hyperlife._analysis.proofs.automaton import automaton_of
-from hyperlife._analysis.proofs.codes import encode
+from hyperlife._analysis.automaton import automaton_of
+from hyperlife._analysis.objects import encode
 from hyperlife._formats.plain import apgcode
 from hyperlife._rules import LIFE, transition_of
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from .._analysis.identify import DEFAULT_LIMIT, identify
-from .._analysis.identify.identity import Identity, Part
+from .._analysis.identify import DEFAULT_LIMIT, Identity, Part, identify
 from .._base.text import aligned
 from .._formats.plain.apgcode import common_name
 from .._space import spell_size

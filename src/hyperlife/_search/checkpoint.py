@@ -15,10 +15,9 @@ from .._api.checkpoint import sole_writer
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, check_writable, file_error, replacing
 from .._base.text import printable
+from . import SearchPiece
 from .problem import SearchProblem
-from .race import Goal, Standing
-from .solvers import METHODS
-from .turns import SearchPiece
+from .race import METHODS, Goal, Standing
 
 _FORMAT, _VERSION = "hyperlife search", 1
 _LEAST_WAIT = 2.0

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from .turns import SolverTurn, TurnResult
+from . import SolverTurn, TurnResult
 
 # A count in unary: literal i says that it is above i.
 Unary = tuple[int, ...]

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._analysis.worker_process import WorkerDiedError, WorkerProcess
 from .._base.errors import ResourceError
+from . import SearchPiece, SolverTurn, TurnResult
 from .clauses import ClauseSolver, Description, take_here
 from .problem import (
     FALSE,
@@ -16,7 +17,6 @@ from .problem import (
     VariableArray,
     completable,
 )
-from .turns import SearchPiece, SolverTurn, TurnResult
 
 _MOST_DEATHS = 3  # of the processes that take one turn
 _BYTES_A_PROCESS, _BYTES_A_NEIGHBOUR = 50_000_000, 1500

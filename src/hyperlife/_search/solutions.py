@@ -19,9 +19,8 @@ from .._document import Document
 from .checkpoint import SearchCheckpoint
 from .problem import SearchProblem
 from .question import SearchQuestion
-from .race import Goal, Race, RacePlan, Standing, Values
+from .race import SAT, Goal, Race, RacePlan, Standing, Values
 from .sat import memory_for
-from .solvers import SAT
 
 _SECONDS_BETWEEN_NEWS = 0.09
 _EFFORT_A_GUESS = 0.25

@@ -13,14 +13,13 @@ from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
 from ..._cells import Cells
 from ..._rules import LIFE, Rule
-from ..proofs.codes import commonest_first
+from ..objects import commonest_first
 from ..settler.tally import EXPLODED, RANKED, UNSETTLED, Tally
 from ..symmetry import NONE
 from ..workers import Batch, check_workers, in_order, open_workers
 from .batch import load_kernel, run_batch, run_patterns, time_exactly
-from .given import Given
 from .results import Results
-from .soups import DEFAULT_LIMIT, MOST_SOUPS, Soups, census_sides
+from .soups import DEFAULT_LIMIT, MOST_SOUPS, Given, Soups, census_sides
 
 _MOST_UNSURE = 32 * RANKED
 

@@ -13,11 +13,10 @@ from ..._api.universe import Universe, inside
 from ..._base.errors import KernelError
 from ..._base.threads import Pause
 from ..._cells import Cells
-from ..proofs.clusters import Ash, frame_of
-from ..proofs.settling import Run
-from ..settler.inputs import KeyFields
-from ..settler.settler import Budget, KeyList, Settler, fits_kernel, kernels_for
+from ..clusters import Ash, frame_of
+from ..settler import Budget, KeyFields, KeyList, Settler, fits_kernel, kernels_for
 from ..settler.tally import EXPLODED, UNSETTLED, Tally
+from ..settling import Run
 from ..symmetry import NONE, most_copies
 from .soups import Soups
 

@@ -26,8 +26,7 @@ from ..._engines.tiles.kernel import (
 )
 from ..._engines.tiles.records import MIDDLE, SIDE, STRIDE, Tiling
 from ..._stencils.registers import collect, step_square
-from .clusters import watch
-from .lists import OVERFLOW, first_generation, step_list
+from .clusters import OVERFLOW, first_generation, step_list, watch
 from .records import DENSITY_BITS, EAST, FILM, GAMMA, GLIDER_CELLS, MIXING, SOUTH, Settling
 
 # In x + y: 5 keeps cells three apart, 2 reaches a glider's rear, and 3 allows for uneven steps.

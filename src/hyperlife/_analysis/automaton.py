@@ -6,9 +6,9 @@ from itertools import permutations, product
 
 import numpy as np
 
-from ..._base.lazy import cached_property
-from ..._rules import Counts, Transition
-from ..._space import Cell
+from .._base.lazy import cached_property
+from .._rules import Counts, Transition
+from .._space import Cell
 
 # A rotation or reflection: each row gives a new coordinate from the old ones.
 TurnMatrix = tuple[Cell, ...]

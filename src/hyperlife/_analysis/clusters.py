@@ -10,12 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..._base.lazy import cached_property
-from ..._cells import Cells, Coordinates, from_listed
-from ..._cells.base import translated
-from ..._cells.connected import labels_of
-from ..._cells.tables import distinct_values
-from ..._space import Cell
+from .._base.lazy import cached_property
+from .._cells import Cells, Coordinates, from_listed
+from .._cells.base import translated
+from .._cells.connected import labels_of
+from .._cells.tables import distinct_values
+from .._space import Cell
 from .automaton import Automaton
 from .objects import Piece, objects_of
 

@@ -6,15 +6,15 @@ from itertools import count
 
 import numpy as np
 
-from ..._api.start import without_marks
-from ..._api.universe import Universe, inside
-from ..._base.arguments import Progress
-from ..._base.errors import MemoryLimitError
-from ..._base.lazy import cached_property
-from ..._cells import place
-from ..._document import Document
-from ..._rules import transition_of
-from ..._space import Cell
+from .._api.start import without_marks
+from .._api.universe import Universe, inside
+from .._base.arguments import Progress
+from .._base.errors import MemoryLimitError
+from .._base.lazy import cached_property
+from .._cells import place
+from .._document import Document
+from .._rules import transition_of
+from .._space import Cell
 from .automaton import Automaton, automaton_of
 from .clusters import Ash, CellRows, cells_of, foresee, frame_of
 from .growth import GrowthSource, prove_growth

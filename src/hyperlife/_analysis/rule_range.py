@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.errors import BadValueError
-from ..._base.machine import Memory
-from ..._base.text import quoted
-from ..._cells.connected import labels_of
-from ..._rules import (
+from .._base.errors import BadValueError
+from .._base.machine import Memory
+from .._base.text import quoted
+from .._cells.connected import labels_of
+from .._rules import (
     HEXAGONAL,
     MOORE,
     VON_NEUMANN,
@@ -24,12 +24,12 @@ from ..._rules import (
     in_form,
     transition_of,
 )
-from ..._rules.counts import MAX_COUNT
-from ..._rules.lookup import BLOCKS, CENTRE, Elementary, Lookup, bit_of, class_of
-from ..._rules.notations import birth_survival, bit_tables
-from ..._rules.notations.reading import spell_list
-from ..._rules.sums import interior
-from ..proofs.clusters import CellRows
+from .._rules.counts import MAX_COUNT
+from .._rules.lookup import BLOCKS, CENTRE, Elementary, Lookup, bit_of, class_of
+from .._rules.notations import birth_survival, bit_tables
+from .._rules.notations.reading import spell_list
+from .._rules.sums import interior
+from .clusters import CellRows
 
 _BYTES_A_CELL = 32
 
