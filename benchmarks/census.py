@@ -16,10 +16,9 @@ import psutil
 from hyperlife import Pattern, Rule, Universe, census, identify
 from hyperlife._analysis.census.batch import run_batch
 from hyperlife._analysis.census.results import Results
-from hyperlife._analysis.dask_workers import DaskWorkers
 from hyperlife._analysis.settler import MODULE
 from hyperlife._analysis.settler.tally import Tally
-from hyperlife._analysis.workers import in_order
+from hyperlife._analysis.workers import DaskWorkers, in_order
 from hyperlife._rules import transition_of
 from hyperlife._stencils.choice import rule_kernels
 

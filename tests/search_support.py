@@ -2,15 +2,12 @@
 
 from contextlib import contextmanager
 
-from hyperlife._search import race, sat
+from hyperlife._analysis import worker_process
+from hyperlife._search import race
 from hyperlife._search.periodic import Periodic
 from hyperlife._search.predecessors import Predecessors
 
 METHODS = ("backtracking", "sat", "both")
-
-
-def no_process():
-    raise OSError
 
 
 @contextmanager
@@ -20,7 +17,7 @@ def using(method, monkeypatch):
     SAT stays in this process, since starting one would take longer than these searches.
     """
     with monkeypatch.context() as patch:
-        patch.setattr(sat, "WorkerProcess", no_process)
+        patch.setattr(worker_process, "_start", lambda: None)
         share = {"backtracking": 0, "sat": 1, "both": 0.5}[method]
         for question in (Periodic, Predecessors):
             patch.setattr(question, "share_of_sat", lambda *_, **__: share)

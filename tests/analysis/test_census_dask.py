@@ -18,7 +18,7 @@ from census_support import (
 from support import assert_refused, hyperlife
 
 from hyperlife import HyperlifeError, census
-from hyperlife._analysis import dask_workers
+from hyperlife._analysis import workers
 
 IMPATIENT_DASK = """
 import dask, dask.__main__
@@ -42,14 +42,14 @@ def test_a_cluster_gives_the_same_census_even_when_a_worker_is_killed(tmp_path, 
             if done > 5000:
                 doomed.kill()
 
-        monkeypatch.setattr(dask_workers.DaskWorkers, "seconds_a_batch", 0.1)
+        monkeypatch.setattr(workers.DaskWorkers, "seconds_a_batch", 0.1)
         found = census(
             30_000, seed=3, scheduler=address, output=tmp_path / "results", progress=kill_midway
         )
         assert doomed.poll() is not None
         assert found == expected
 
-        monkeypatch.setattr(dask_workers, "_version", lambda: "0.0")
+        monkeypatch.setattr(workers, "_version", lambda: "0.0")
         with pytest.raises(HyperlifeError, match=r"not 0\.0"):
             census(10, scheduler=address)
 
@@ -59,19 +59,19 @@ def test_a_batch_that_dask_gives_up_is_submitted_again(monkeypatch):
     with (
         scheduler(patience) as (_, address),
         worker(address) as doomed,
-        closing(dask_workers.DaskWorkers(address)) as workers,
+        closing(workers.DaskWorkers(address)) as cluster,
     ):
 
         def fatal_to_one(pause, pid=doomed.pid):
             return os._exit(1) if os.getpid() == pid else "done"
 
-        first = workers.start(fatal_to_one)
+        first = cluster.start(fatal_to_one)
         doomed.wait(60)
         with worker(address):
             assert first() == "done"
-            monkeypatch.setattr(dask_workers, "_MOST_SUBMISSIONS", 1)
+            monkeypatch.setattr(workers, "_MOST_SUBMISSIONS", 1)
             with pytest.raises(HyperlifeError, match="enough memory"):
-                workers.start(lambda pause: os._exit(1))()
+                cluster.start(lambda pause: os._exit(1))()
 
 
 def test_a_census_waits_for_workers_and_reports_a_lost_scheduler(tmp_path):
@@ -100,7 +100,7 @@ def test_an_unreachable_scheduler_gets_one_line():
 
 @pytest.mark.parametrize("reply", [b"", b"HTTP/1.1 400 Bad Request\r\n\r\n"])
 def test_a_port_that_is_not_dasks_is_unreachable(reply, monkeypatch):
-    monkeypatch.setattr(dask_workers, "_SECONDS_TO_CONNECT", 0.5)
+    monkeypatch.setattr(workers, "_SECONDS_TO_CONNECT", 0.5)
     with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
         attempt = pool.submit(census, 1, scheduler=f"127.0.0.1:{server.getsockname()[1]}")
         with server.accept()[0] as connection:

@@ -13,7 +13,7 @@ from search_support import METHODS, as_sets, using
 
 from hyperlife import Pattern, predecessors, search
 from hyperlife._analysis.symmetry import box_symmetry
-from hyperlife._search import clauses
+from hyperlife._search import sat
 
 SEARCHABLE = {
     name: family
@@ -232,7 +232,7 @@ def test_leaving_out_copies_loses_no_kind_of_solution(seed, monkeypatch):
 
 @pytest.mark.parametrize("largest_totalizer", [0, 10**6])
 def test_the_methods_agree_under_a_limit_on_the_population(largest_totalizer, monkeypatch):
-    monkeypatch.setattr(clauses, "_LARGEST_TOTALIZER", largest_totalizer)
+    monkeypatch.setattr(sat, "_LARGEST_TOTALIZER", largest_totalizer)
     answers = set()
     for method in METHODS:
         with using(method, monkeypatch) as threads:

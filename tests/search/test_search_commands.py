@@ -8,7 +8,7 @@ from census_support import running, scheduler, wait_for, worker
 from support import COMMAND, assert_refused, hyperlife
 
 from hyperlife import Pattern, Universe, load, search
-from hyperlife._analysis import dask_workers
+from hyperlife._analysis import workers
 from hyperlife._search import race, solutions
 from hyperlife._search.periodic import Periodic
 
@@ -70,7 +70,7 @@ def test_ctrl_c_keeps_the_checkpoint(tmp_path):
 
 def test_a_workers_death_changes_no_count(monkeypatch):
     expected = search((6, 6), period=2).count()
-    monkeypatch.setattr(dask_workers.DaskWorkers, "seconds_a_batch", 0.004)
+    monkeypatch.setattr(workers.DaskWorkers, "seconds_a_batch", 0.004)
     monkeypatch.setattr(solutions, "_SECONDS_BETWEEN_NEWS", 0)
     monkeypatch.setattr(Periodic, "share_of_sat", lambda *_, **__: 0.5)
     monkeypatch.setattr(race, "_START_UP", dict.fromkeys(race.METHODS, 0))

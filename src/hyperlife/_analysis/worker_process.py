@@ -11,51 +11,80 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, TypeVar
+from functools import cache
+from typing import IO, Any, Generic, TypeVar
 
+from .._base.errors import ResourceError
+
+Kept = TypeVar("Kept")
 Result = TypeVar("Result")
 
-
-class WorkerDiedError(Exception):
-    """The process ended before it answered."""
+_MOST_DEATHS = 4  # of the processes that take one call
 
 
-class WorkerProcess:
-    """It serves one thread. Any other may `kill` it."""
+class WorkerProcess(Generic[Kept]):
+    """It starts at the first call, and again if it dies. One thread calls it, and any may close it.
 
-    def __init__(self) -> None:
-        if not sys.executable or getattr(sys, "frozen", False):
-            raise OSError("There is no Python to start.")
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is the parent's to handle
-        )
+    The process keeps what `make` gives, and passes that to each work. Where no process can be
+    started, the work is done here, with what `make_here` gives.
+    """
 
-    def call(self, work: Callable[[], Result]) -> Result:
-        """What the work returns or raises in the process."""
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests and answers
-        request = pickle.dumps(work)
-        try:
-            _send(request, requests)
-            answer = pickle.load(answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise WorkerDiedError from None
-        result: Result
-        result, error = pickle.loads(answer)
-        if error is not None:
-            raise error
-        return result
+    def __init__(self, make: Callable[[], Kept], make_here: Callable[[], Kept]) -> None:
+        self._make, self._kept_here = make, cache(make_here)
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
 
-    def kill(self) -> None:
-        self._process.kill()
+    def call(self, work: Callable[[Kept], Result]) -> Result:
+        """What the work returns or raises."""
+        for _ in range(_MOST_DEATHS):
+            with self._lock:
+                if self._is_closed:
+                    raise InterruptedError
+                requests = [work] if self._process else [self._make, work]
+                self._process = process = self._process or _start()
+            if process is None:
+                return work(self._kept_here())
+            if answer := _ask(process, list(map(pickle.dumps, requests))):
+                result: Result
+                result, error = pickle.loads(answer)
+                if error is not None:
+                    raise error
+                return result
+            self._end()
+        raise ResourceError("A worker's process keeps dying. Is there enough memory?")
 
     def close(self) -> None:
-        with suppress(OSError), self._process:  # which closes the pipes, and waits
-            self.kill()
+        self._is_closed = True
+        self._end()
+
+    def _end(self) -> None:
+        with self._lock:
+            if process := self._process:
+                self._process = None
+                with suppress(OSError), process:  # which closes the pipes, and waits
+                    process.kill()
+
+
+def _start() -> subprocess.Popen[bytes] | None:
+    if sys.executable and not getattr(sys, "frozen", False):
+        with suppress(OSError):
+            return subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C is the parent's to handle
+            )
+    return None
+
+
+def _ask(process: Any, requests: list[bytes]) -> Any:
+    """The answer to the last request, or None if the process has died or been closed."""
+    with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
+        for request in requests:
+            _send(request, process.stdin)
+        return pickle.load(process.stdout)
 
 
 def _send(message: bytes, pipe: IO[bytes]) -> None:
@@ -64,9 +93,9 @@ def _send(message: bytes, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def _answer(request: bytes, answers: IO[bytes]) -> None:
+def _answer(request: bytes, kept: Callable[[], object], answers: IO[bytes]) -> None:
     try:
-        answer = pickle.dumps((pickle.loads(request)(), None))
+        answer = pickle.dumps((pickle.loads(request)(kept()), None))
     except BaseException as error:
         answer = pickle.dumps((None, error))
     _send(answer, answers)
@@ -80,8 +109,10 @@ def _serve() -> None:
     for stream in (0, 1):  # whatever the work reads or prints, it leaves the pipes alone
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     with suppress(EOFError, pickle.UnpicklingError):
+        make = pickle.load(requests)
+        kept = cache(lambda: pickle.loads(make)())
         while True:
-            threading.Thread(target=_answer, args=(pickle.load(requests), answers)).start()
+            threading.Thread(target=_answer, args=(pickle.load(requests), kept, answers)).start()
     os._exit(0)
 
 

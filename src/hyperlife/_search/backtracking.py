@@ -16,6 +16,8 @@ from .kernel import CONFLICT, KEY_WORDS, OTHERS
 from .problem import FALSE, TRUE, CountConstraint, SearchProblem, TableConstraint, completable
 
 Int64Array = NDArray[np.int64]
+# The fields of `kernel.Search` that come from the problem. All threads share them.
+Wiring = dict[str, NDArray[Any]]
 
 _KERNEL = "_search.kernel"
 _WORK_A_SECOND = 3e8
@@ -26,13 +28,6 @@ _FIRST_MEMO_BITS, _MOST_MEMO_BYTES = 12, 2**26
 _MOST_TABLED = 8  # neighbours
 
 
-class Wiring(NamedTuple):
-    """All threads share it."""
-
-    arrays: dict[str, NDArray[Any]]  # the fields of `kernel.Search` that never change
-    weights: NDArray[np.int32]  # the cells that each literal adds to the population
-
-
 def can_run() -> bool:
     """It loads the kernel, which only the main thread can break off."""
     with suppress(KernelError):
@@ -41,9 +36,8 @@ def can_run() -> bool:
 
 
 class Backtracker:
-    def __init__(self, wiring: Wiring) -> None:
-        self._weights, self._work = wiring.weights, 0
-        size, arrays = len(wiring.weights) // 2, wiring.arrays
+    def __init__(self, arrays: Wiring) -> None:
+        self._weights, self._work, size = arrays["weights"], 0, len(arrays["rows"])
         key_words = 1 + -(-int(np.diff(arrays["first_frontier"]).max()) // 64)
         self._search = kernel.Search(
             size=size,
@@ -57,7 +51,7 @@ class Backtracker:
             key_words=key_words,
             **arrays,
         )
-        _new_memo(self._search, _FIRST_MEMO_BITS)
+        self._new_memo(_FIRST_MEMO_BITS)
 
     def take(self, turn: SolverTurn) -> TurnResult:
         """The pieces go in rotation, and each sheds a branch whenever its time is up.
@@ -70,7 +64,9 @@ class Backtracker:
         search.weights, search.max_population = self._weights * (limit < cells), limit
         search.solutions = solutions = np.empty((turn.wanted + 1, search.size), np.uint8)
         search.wanted, search.counted, search.work = turn.wanted, 0, 0
-        _grow_memo(search)
+        bits = 64 - search.memo_shift
+        if search.kept > 2**bits and 4 * on_host(search.memo).nbytes <= _MOST_MEMO_BYTES:
+            self._new_memo(bits + 2)
         pieces, budget = deque(turn.pieces if limit >= 0 else ()), turn.effort * _WORK_A_SECOND
         least = max(_LEAST_WORK, _REPLAYS * len(on_host(search.uses)), self._work // _STRETCHES)
         explore, work = load_kernels(_KERNEL)["explore"], 0
@@ -87,22 +83,10 @@ class Backtracker:
         found = [row.tobytes() for row in solutions[: search.counted * bool(turn.wanted)]]
         return TurnResult(list(pieces), work / _WORK_A_SECOND, found, search.counted)
 
-    def interrupt(self) -> None:
-        """A turn is short enough to wait for."""
-
-    def close(self) -> None:
-        """It holds nothing but memory."""
-
-
-def _grow_memo(search: kernel.Search) -> None:
-    bits = 64 - search.memo_shift
-    if search.kept > 2**bits and 4 * on_host(search.memo).nbytes <= _MOST_MEMO_BYTES:
-        _new_memo(search, bits + 2)
-
-
-def _new_memo(search: kernel.Search, bits: int) -> None:
-    search.memo = np.zeros(search.key_words + 1 << bits, np.int64)
-    search.memo_shift, search.kept = 64 - bits, 0
+    def _new_memo(self, bits: int) -> None:
+        search = self._search
+        search.memo = np.zeros(search.key_words + 1 << bits, np.int64)
+        search.memo_shift, search.kept = 64 - bits, 0
 
 
 class Meaning(NamedTuple):
@@ -140,10 +124,9 @@ def wired(problem: SearchProblem) -> Wiring:
         "rows": rows,
         "frontiers": frontiers,
         "first_frontier": first_frontier,
+        "weights": np.bincount(2 * problem.occupied + 1, minlength=2 * problem.size),
     }
-    arrays = {name: array.astype(np.int32) for name, array in numbers.items()} | {"uses": uses}
-    weights = np.bincount(2 * problem.occupied + 1, minlength=2 * problem.size)
-    return Wiring(arrays, weights.astype(np.int32))
+    return {name: array.astype(np.int32) for name, array in numbers.items()} | {"uses": uses}
 
 
 def _starts(lengths: Any) -> Int64Array:

@@ -17,7 +17,7 @@ from .._base.files import AnyPath, check_writable, file_error, replacing
 from .._base.text import printable
 from . import SearchPiece
 from .problem import SearchProblem
-from .race import METHODS, Goal, Standing
+from .race import METHODS, Race, Standing
 
 _FORMAT, _VERSION = "hyperlife search", 1
 _LEAST_WAIT = 2.0
@@ -25,27 +25,24 @@ _WORK_FOR_EACH_SAVE = 20  # times as long as the save took
 
 
 class SearchCheckpoint:
-    def __init__(
-        self, path: AnyPath, problem: SearchProblem, goal: Goal, max_population: int | None
-    ) -> None:
-        self._path, self._problem = path, problem
+    def __init__(self, path: AnyPath, race: Race) -> None:
+        self._path, self._race = path, race
         self._origin = printable(os.fsdecode(path))
-        self._heading = {"format": _FORMAT, "version": _VERSION, "goal": goal}
-        self._heading["problem"] = _digest(problem, max_population)
-        self._standing = Standing(max_population=max_population)
+        self._heading = {"format": _FORMAT, "version": _VERSION, "goal": race.goal}
+        self._heading["problem"] = _digest(race.problem, race.standing.max_population)
         self._due = monotonic() + _LEAST_WAIT
 
     @contextmanager
-    def resumed(self) -> Iterator[Standing]:
-        """The saved standing or a new one. It is saved again however the search ends."""
+    def resumed(self) -> Iterator[None]:
+        """Give the race its saved standing, if any. It is saved again however the search ends."""
         check_writable(self._path)
         with sole_writer(self._path) as is_ours:
             if not is_ours:
                 raise self._refusal("is the checkpoint of a search that is still going")
             if os.path.isfile(self._path) and os.path.getsize(self._path):
-                self._standing = self._read()
+                self._race.standing = self._read()
             try:
-                yield self._standing
+                yield
             finally:
                 self._save()
 
@@ -54,7 +51,7 @@ class SearchCheckpoint:
             self._save()
 
     def _save(self) -> None:
-        started, standing = monotonic(), self._standing
+        started, standing = monotonic(), self._race.standing
         content = {
             **self._heading,
             "pieces": standing.pieces,
@@ -99,7 +96,7 @@ class SearchCheckpoint:
         )
 
     def _unpacked(self, text: str) -> list[bytes]:
-        length = len(self._problem.answer)
+        length = len(self._race.problem.answer)
         bits = np.unpackbits(np.frombuffer(b64decode(text[1:]), np.uint8))
         return [row.tobytes() for row in bits[: len(bits) - int(text[0])].reshape(-1, length)]
 

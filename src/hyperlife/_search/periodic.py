@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from .._analysis.automaton import automaton_of
 from .._analysis.symmetry import NONE, box_symmetry
 from .._api.pattern import Pattern
 from .._base.arguments import whole_number
@@ -27,7 +28,6 @@ from .question import (
     SweepOrder,
     check_searchable,
     from_dead_background,
-    offsets_of,
 )
 from .solutions import SearchOptions, Solutions
 
@@ -263,16 +263,7 @@ class Periodic(SearchQuestion):
         return bool((turn @ self._shift == self._shift).all())
 
     def _is_kept_by_rule(self, turn: Matrix) -> bool:
-        offsets = offsets_of(self.transition, len(self.size), only_neighbours=True)
-        if set(map(tuple, offsets @ turn.T)) != set(map(tuple, offsets)):
-            return False
-        if not (fates := self.transition.unmarked.block_table):
-            return True
-        # Bit 4 - x - 3y of a block's number is the cell at (x, y).
-        blocks, cells = np.arange(512)[:, None], np.array([0 * offsets[0], *offsets])
-        bits, turned_bits = (4 - each @ (1, 3)[: len(turn)] for each in (cells, cells @ turn.T))
-        table = np.frombuffer(fates, np.uint8)
-        return bool((table == table[((blocks >> bits & 1) << turned_bits).sum(axis=1)]).all())
+        return automaton_of(self.transition, len(self.size)).ignores(turn.tolist())
 
 
 def _shift(shift: Any, dimensions: int) -> Cell:

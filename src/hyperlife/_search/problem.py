@@ -23,6 +23,21 @@ class TableConstraint(NamedTuple):
     variables: VariableArray
     allowed: Truths
 
+    def clauses(self) -> list[list[tuple[int, int]]]:
+        """One against each least set of values that is ruled out, so that all that is forced shows.
+
+        A clause lists columns, each with a sign.
+        """
+        possible = completable(self.allowed)
+        is_least = ~possible
+        for axis in range(possible.ndim):
+            known, unknown = ((slice(None),) * axis + (part,) for part in (slice(1, 3), slice(1)))
+            is_least[known] &= possible[unknown]
+        return [
+            [(column, 1 if digit == 1 else -1) for column, digit in enumerate(digits) if digit]
+            for digits in np.argwhere(is_least).tolist()
+        ]
+
 
 class CountConstraint(NamedTuple):
     """Each row is a cell, whether it lives next, and its neighbours in reading order."""

@@ -83,12 +83,13 @@ class SearchQuestion(ABC):
         """Far easier questions over the same box, whose solutions answer this one too."""
         return iter(())
 
-    def states_of(self, values: NDArray[np.uint8]) -> States:
+    def states_of(self, answers: list[bytes]) -> States:
         """The patterns with these values of `SearchProblem.answer`."""
         weights = 1 << np.arange(self.codes.shape[1])
         states = np.zeros(2 * weights[-1], np.uint8)
         states[self.codes @ weights] = range(len(self.codes))
-        found: States = states[values.reshape(len(values), *self.size, -1) @ weights]
+        values = np.frombuffer(b"".join(answers), np.uint8).reshape(len(answers), *self.size, -1)
+        found: States = states[values @ weights]
         return found
 
     def advanced(self, states: States, transition: Transition) -> tuple[States, States]:

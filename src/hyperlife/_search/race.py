@@ -8,27 +8,24 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import compress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._analysis.workers import Workers
 from .._base.machine import Memory
 from .._base.signals import uninterrupted
 from .._base.threads import Pause
 from . import SearchPiece, SolverTurn, TurnResult, backtracking, sat
-from .backtracking import Backtracker, wired
 from .problem import SearchProblem
-from .sat import SatSolver, described
+from .question import SearchQuestion
 
 Goal = Literal["first", "smallest", "all", "count"]
-Values = NDArray[np.uint8]  # a row for each solution
 
 SAT, BACKTRACKING = METHODS = "sat", "backtracking"
 # What readies a problem for a method, once in each process, and what takes turns at the result.
-_PREPARERS = {SAT: described, BACKTRACKING: wired}
-_SOLVERS: dict[str, Any] = {SAT: SatSolver, BACKTRACKING: Backtracker}
+_PREPARERS = {SAT: sat.described, BACKTRACKING: backtracking.wired}
+_SOLVERS: dict[str, Any] = {SAT: sat.SatSolver, BACKTRACKING: backtracking.Backtracker}
 _SECONDS_KEPT_IDLE = 60
 _SECONDS_BETWEEN_NEWS = 0.1
 _MOST_VALUES_A_TURN = 2**22
@@ -70,17 +67,25 @@ class Standing:
         return max(0.0, 1 - left)
 
 
-class RacePlan(NamedTuple):
-    goal: Goal
-    share_of_sat: float
-    memory: Memory
-    keeps_answers: bool  # for a checkpoint to give out again
-
-
 class Race:
-    def __init__(self, problem: SearchProblem, standing: Standing, plan: RacePlan) -> None:
-        self._problem, self._standing, self._plan = problem, standing, plan
-        self._shares = {SAT: plan.share_of_sat, BACKTRACKING: 1 - plan.share_of_sat}
+    """With `keeps_answers`, the standing holds those found, for a checkpoint to give again."""
+
+    def __init__(
+        self,
+        question: SearchQuestion,
+        goal: Goal,
+        max_population: int | None,
+        memory: Memory,
+        keeps_answers: bool = False,
+    ) -> None:
+        self.goal, self._memory, self._keeps_answers = goal, memory, keeps_answers
+        self.problem = question.problem(
+            wants_all=goal in ("all", "count"), any_phase=goal == "first" and max_population is None
+        )
+        memory.require(sat.memory_for(self.problem), "The search")
+        self.standing = Standing(max_population=max_population)
+        share = question.share_of_sat(is_counting=goal == "count")
+        self._shares = {SAT: share, BACKTRACKING: 1 - share}
         self._spent = dict.fromkeys(METHODS, 0.0)
         self._running: dict[Future[TurnResult], tuple[str, SolverTurn]] = {}
         self._found = 0
@@ -90,29 +95,29 @@ class Race:
         """By the turns that have ended."""
         return sum(self._spent.values()) - sum(turn.effort for _, turn in self._running.values())
 
-    def run(self, workers: Workers) -> Generator[Values, None, None]:
+    def run(self, workers: Workers) -> Generator[list[bytes], None, None]:
         """The new answers, or none, at least ten times a second. It closes the workers."""
         with ExitStack() as undo:
             # Waiting for a worker blocks, and a race takes results in whatever order they come.
             waiters = undo.enter_context(ThreadPoolExecutor(2**16, "hyperlife-search"))
             undo.callback(workers.close)
             solvers = undo.enter_context(closing(Solvers(uuid.uuid4().hex)))
-            while not self._standing.is_finished:
+            while not self.standing.is_finished:
                 threads = workers.threads()
                 while len(self._running) < threads and (method := self._next_method()):
                     turn = self._turn(method, threads, workers.seconds_a_batch)
-                    batch = partial(solvers.take, self._problem, method, turn)
+                    batch = partial(solvers.take, self.problem, method, turn)
                     self._running[waiters.submit(workers.start(batch))] = method, turn
                     self._spent[method] += turn.effort
                 done = wait(self._running, _SECONDS_BETWEEN_NEWS, FIRST_COMPLETED).done
-                values = np.empty((0, self._problem.size), np.uint8)
+                answers = []
                 if future := next(iter(done), None):
                     result = future.result()
                     with uninterrupted():
                         method, turn = self._running.pop(future)
                         self._replace_pieces(method, turn, result, threads)
-                        values = self._new_solutions(method, result)
-                yield values[:, self._problem.answer]
+                        answers = self._new_answers(method, result)
+                yield answers
 
     def _next_method(self) -> str | None:
         """The one that is behind with its share. Backtracking also fills any spare worker."""
@@ -122,18 +127,18 @@ class Race:
         is_due = ours * self._shares[BACKTRACKING] <= theirs * self._shares[SAT]
         if is_due and self._shares[SAT] and self._waiting(SAT):
             solvers = 1 + sum(method == SAT for method, _ in self._running.values())
-            if solvers == 1 or self._plan.memory.fits(sat.memory_for(self._problem, solvers)):
+            if solvers == 1 or self._memory.fits(sat.memory_for(self.problem, solvers)):
                 return SAT
         return BACKTRACKING if self._shares[BACKTRACKING] and self._waiting(BACKTRACKING) else None
 
     def _waiting(self, method: str) -> list[SearchPiece]:
         turns = [turn for each, turn in self._running.values() if each == method]
         taken = {id(piece) for turn in turns for piece in turn.pieces}
-        return [piece for piece in self._standing.pieces[method] if id(piece) not in taken]
+        return [piece for piece in self.standing.pieces[method] if id(piece) not in taken]
 
     def _turn(self, method: str, threads: int, seconds_a_batch: float) -> SolverTurn:
         """Turns lengthen as the search goes on, and so may the solutions that one gives."""
-        standing, goal, size = self._standing, self._plan.goal, self._problem.size
+        standing, goal, size = self.standing, self.goal, self.problem.size
         effort = max(_FIRST_TURN[method], self._spent[method] / 2 / threads)
         most = _MOST_VALUES_A_TURN // size + 1
         wanted = {"count": most * (method == SAT), "all": min(most, 1 + self._found)}.get(goal, 1)
@@ -155,19 +160,19 @@ class Race:
     ) -> None:
         self._spent[method] += result.effort - turn.effort
         taken = set(map(id, turn.pieces))
-        pieces = [piece for piece in self._standing.pieces[method] if id(piece) not in taken]
+        pieces = [piece for piece in self.standing.pieces[method] if id(piece) not in taken]
         pieces += result.rest
         if method == SAT and result.rest:
             wanted = round(threads * self._shares[SAT])
             if self._spent[SAT] > _SAT_SPLITS_AFTER:
                 wanted = max(wanted, _SAT_PIECES_LATER)
             if len(pieces) < wanted:
-                pieces[-1:] = sat.halves(self._problem, pieces[-1])
-        self._standing.pieces[method] = pieces
+                pieces[-1:] = sat.halves(self.problem, pieces[-1])
+        self.standing.pieces[method] = pieces
 
-    def _new_solutions(self, method: str, result: TurnResult) -> Values:
+    def _new_answers(self, method: str, result: TurnResult) -> list[bytes]:
         """Note what was found, and leave out what the other method has found already."""
-        standing, problem, goal = self._standing, self._problem, self._plan.goal
+        standing, problem, goal = self.standing, self.problem, self.goal
         values = np.frombuffer(b"".join(result.solutions), np.uint8).reshape(-1, problem.size)
         answers = [row.tobytes() for row in values[:, problem.answer]]
         is_new = np.array([answer not in standing.known for answer in answers], np.bool_)
@@ -179,27 +184,32 @@ class Race:
         populations = values[:, problem.occupied].sum(axis=1)
         if standing.max_population is not None:
             is_new &= populations <= standing.max_population
-        if is_new.any() and goal != "count":
-            if goal == "first":
-                standing.pieces[method] = []
-            elif goal == "smallest":
-                standing.max_population = int(populations[is_new].min()) - 1
-                standing.given.clear()
-            if self._plan.keeps_answers:
-                standing.given += compress(answers, is_new)
-        self._found += int(is_new.sum())
-        return values[is_new]
+        if goal == "count" or not is_new.any():
+            return []
+        if goal == "first":
+            standing.pieces[method] = []
+        elif goal == "smallest":
+            standing.max_population = int(populations[is_new].min()) - 1
+            standing.given.clear()
+        answers = list(compress(answers, is_new))
+        if self._keeps_answers:
+            standing.given += answers
+        self._found += len(answers)
+        return answers
 
 
 class Solvers:
-    """Those of one search in one process. Pickled, it stands for the receiving process's own."""
+    """Keeps one search's solvers between turns, with all that they have learnt.
+
+    Pickled, it stands for the receiving process's own.
+    """
 
     def __init__(self, name: str, *, is_remote: bool = False) -> None:
         self._name, self._is_remote = name, is_remote
-        self._lock, self._preparing = threading.Lock(), threading.Lock()
+        self._lock = threading.Lock()
         self._prepared: dict[str, object] = {}
         self._idle: dict[str, list[Any]] = {method: [] for method in METHODS}
-        self._busy: set[Any] = set()
+        self._processes: set[sat.SatSolver] = set()
         self._is_closed = False
         self._expiry = threading.Timer(0, int)
 
@@ -210,43 +220,39 @@ class Solvers:
         self, problem: SearchProblem, method: str, turn: SolverTurn, pause: Pause
     ) -> TurnResult:
         """A batch for the workers. The solver that was idle last takes it, or a new one."""
-        with self._preparing:
-            pause()
+        with self._lock:
+            if self._is_closed:
+                raise InterruptedError
             if method not in self._prepared:
                 self._prepared[method] = _PREPARERS[method](problem)
-        with self._lock:
             idle = self._idle[method]
             solver = idle.pop() if idle else _SOLVERS[method](self._prepared[method])
-            self._busy.add(solver)
-            if self._is_closed:
-                solver.interrupt()
+            if method == SAT:
+                self._processes.add(solver)
         try:
             result: TurnResult = solver.take(turn)
             return result
         finally:
             with self._lock:
-                self._busy.remove(solver)
-                idle.append(solver)
+                self._idle[method].append(solver)
                 if self._is_remote:  # where nobody says that the search is over
                     self._expiry.cancel()
                     self._expiry = threading.Timer(_SECONDS_KEPT_IDLE, self._drop_idle)
                     self._expiry.daemon = True
                     self._expiry.start()
-            if self._is_closed:
-                self._drop_idle()
 
     def close(self) -> None:
+        """End SAT's turns. Those of backtracking are short enough to wait for."""
         with self._lock:
             self._is_closed = True
-            for solver in self._busy:
-                solver.interrupt()
-        self._drop_idle()
+            for solver in self._processes:
+                solver.close()
 
     def _drop_idle(self) -> None:
         with self._lock:
-            for idle in self._idle.values():
-                while idle:
-                    idle.pop().close()
+            for solver in self._idle[SAT]:
+                solver.close()
+            self._idle = {method: [] for method in METHODS}
 
 
 @lru_cache(16)

@@ -14,13 +14,11 @@ from .._base.arguments import progress_function, real_number, whole_number
 from .._base.errors import BadValueError, ResourceError
 from .._base.files import AnyPath, path_text
 from .._base.machine import Memory
-from .._cells import CellList, States, from_states
+from .._cells import CellList, from_states
 from .._document import Document
 from .checkpoint import SearchCheckpoint
-from .problem import SearchProblem
 from .question import SearchQuestion
-from .race import SAT, Goal, Race, RacePlan, Standing, Values
-from .sat import memory_for
+from .race import SAT, Goal, Race, Standing
 
 _SECONDS_BETWEEN_NEWS = 0.09
 _EFFORT_A_GUESS = 0.25
@@ -84,12 +82,10 @@ class Solutions:
 
     def count(self) -> int:
         """How many solutions there are, in every place, orientation and phase."""
-        search = self._search("count")
-        while True:
-            try:
-                next(search)
-            except StopIteration as end:
-                return int(end.value)
+        race = self._race("count")
+        for _ in self._search(race):
+            pass
+        return race.standing.count
 
     def __repr__(self) -> str:
         return f"<Solutions under {self._question.rule} in {self._question.space.name}>"
@@ -103,67 +99,57 @@ class Solutions:
     def _patterns(self, goal: Goal) -> Generator[Pattern, None, None]:
         """For the smallest, these are ever smaller."""
         question = self._question
-        with closing(self._search(goal)) as search:
-            for found in search:
+        with closing(self._search(self._race(goal))) as search:
+            for answers in search:
+                found = question.states_of(answers)
+                if not question.holds(found):
+                    raise RuntimeError(
+                        "A pattern that was found fails when it is run. This is a bug."
+                    )
                 for states in found:
                     cells = from_states(np.ascontiguousarray(states.T), question.origin)
                     yield Pattern._of(cells, question.rule)
 
-    def _search(self, goal: Goal) -> Generator[States, None, int]:
-        """Solutions as they come, and at the end their number."""
+    def _race(self, goal: Goal) -> Race:
+        is_kept = self._checkpoint is not None
+        return Race(self._question, goal, self._max_population, self._memory, is_kept)
+
+    def _search(self, race: Race) -> Generator[list[bytes], None, None]:
+        """Answers as they come."""
         watch = _Watch(self._progress, self._time_limit)
-        problem, plan = self._prepared(self._question, goal)
         with ExitStack() as undo:
-            standing, checkpoint = Standing(max_population=self._max_population), None
+            checkpoint = None
             if self._checkpoint is not None:
-                checkpoint = SearchCheckpoint(self._checkpoint, problem, goal, self._max_population)
-                standing = undo.enter_context(checkpoint.resumed())
-            if goal == "first" and not standing.is_finished:
+                checkpoint = SearchCheckpoint(self._checkpoint, race)
+                undo.enter_context(checkpoint.resumed())
+            standing = race.standing
+            if race.goal == "first" and not standing.is_finished:
                 self._guess(standing, watch)
             if standing.given:
-                given = np.frombuffer(b"".join(standing.given), np.uint8)
-                yield self._checked(given.reshape(len(standing.given), -1))
+                yield standing.given
             if standing.is_finished:
-                return standing.count
-            race = Race(problem, standing, plan).run(open_workers(*self._workers))
-            for answers in undo.enter_context(closing(race)):
-                if len(answers) and goal != "count":
+                return
+            for answers in undo.enter_context(closing(race.run(open_workers(*self._workers)))):
+                if answers:
                     with watch.stopped():
-                        yield self._checked(answers)
+                        yield answers
                 if checkpoint:
                     checkpoint.tick()
                 if not standing.is_finished:
                     watch.report(standing)
-            return standing.count
-
-    def _prepared(self, question: SearchQuestion, goal: Goal) -> tuple[SearchProblem, RacePlan]:
-        problem = question.problem(
-            wants_all=goal in ("all", "count"),
-            any_phase=goal == "first" and self._max_population is None,
-        )
-        self._memory.require(memory_for(problem), "The search")
-        share = question.share_of_sat(is_counting=goal == "count")
-        return problem, RacePlan(goal, share, self._memory, self._checkpoint is not None)
 
     def _guess(self, standing: Standing, watch: "_Watch") -> None:
         """Spend a little on each narrower question. A solution of one ends the search."""
         for question in self._question.narrower():
-            problem, plan = self._prepared(question, "first")
-            race = Race(problem, Standing(max_population=self._max_population), plan)
+            race = Race(question, "first", self._max_population, self._memory)
             with closing(race.run(open_workers(1, None))) as turns:
                 for answers in turns:
-                    if len(answers):
-                        standing.given, standing.pieces[SAT] = [answers[0].tobytes()], []
+                    if answers:
+                        standing.given, standing.pieces[SAT] = answers[:1], []
                         return
                     watch.report(standing)
                     if race.effort_spent > _EFFORT_A_GUESS:
                         break
-
-    def _checked(self, answers: Values) -> States:
-        states = self._question.states_of(answers)
-        if not self._question.holds(states):
-            raise RuntimeError("A pattern that was found fails when it is run. This is a bug.")
-        return states
 
 
 class _Watch:
