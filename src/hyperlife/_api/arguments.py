@@ -1,4 +1,4 @@
-"""Checks on the text, cells, arrays and bounds that a caller passes."""
+"""Checks on the text, pickles, cells, arrays and bounds that a caller passes."""
 
 import math
 import re
@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .. import _formats
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.text import quoted
 from .._cells import CellList, Cells, Coordinates, place
 from .._cells.algebra import MAX_ARRAY_AXES
 from .._document import Document
+from .._formats.reading import read_named, read_text
 from .._rules import Rule
 from .._space import Box, Cell, dimension_count, lengths
 
@@ -27,7 +27,14 @@ def text_document(text: str, rule: Rule | str | None = None) -> Document:
     is_file_name = re.search(r"\w\.(rle|txt|csv|cells|lif|mc|gz|npy|hyperlife)$", text[-20:])
     if is_file_name and "\n" not in text:
         raise BadValueError(f"{quoted(text)} is not a pattern. Use load() for a file.")
-    return _formats.read_named(text, rule) or _formats.read_text(text)
+    return read_named(text, rule) or read_text(text)
+
+
+def unpickled(data: bytes) -> Document:
+    """A pickle holds a `.hyperlife` file, so that it depends on no private name."""
+    from .._formats.binary import native
+
+    return native.read(data, "The pickle")
 
 
 def converted(states: NDArray[Any], dtype: DTypeLike | None, copy: bool | None) -> NDArray[Any]:

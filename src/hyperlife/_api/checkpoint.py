@@ -15,8 +15,9 @@ from .._base.files import AnyPath, check_writable, is_stream, replacing
 from .._base.lazy import cached_property
 from .._base.text import printable
 from .._document import Document, rule_of
-from .._formats import detection, read_file
+from .._formats import detection
 from .._formats.binary import native
+from .._formats.reading import read_file
 from .._rules import Rule, is_life_like, rule_from_file, source_of, transition_of
 from .._space import PLAIN_SEAM
 from .._text import decoding

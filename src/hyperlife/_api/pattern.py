@@ -8,7 +8,6 @@ from typing import IO, Any, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .. import _formats
 from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
 from .._base.files import AnyPath
@@ -18,6 +17,7 @@ from .._cells.algebra import MAX_ARRAY_AXES
 from .._cells.bitmap import WordCells
 from .._cells.editing import Turn
 from .._document import Document
+from .._formats import writing
 from .._rules import Rule
 from .._space import Box, Cell, board_size, dimension_count, lengths
 from .arguments import (
@@ -28,9 +28,9 @@ from .arguments import (
     in_dimensions,
     state_array,
     text_document,
+    unpickled,
     window_of,
 )
-from .saving import file_bytes, read_file_bytes, saved_as_drawing
 from .simulation import Options, Simulation
 from .start import choose_start, plain_start
 
@@ -237,25 +237,20 @@ class Pattern:
 
     def to_text(self, format: str = "rle", *, rule: Rule | str | None = None) -> str:
         """The pattern in a text format, under the rule given or else its own."""
-        return self._write(lambda document, warns: _formats.to_text(document, format, warns), rule)
+        return self._write(lambda document, warns: writing.to_text(document, format, warns), rule)
 
     def save(
         self, path: AnyPath | IO[Any], format: str | None = None, *, rule: Rule | str | None = None
     ) -> None:
         """Write to a path or an open file, in the format that its suffix names unless given."""
-
-        def write(document: Document, warns: bool) -> None:
-            if not saved_as_drawing(document, path, format):
-                _formats.save(document, path, format, warns)
-
-        self._write(write, rule)
+        self._write(lambda document, warns: writing.save(document, path, format, warns), rule)
 
     def __getstate__(self) -> tuple[bytes, Rule | str | None, int]:
-        return file_bytes(Document(self._cells)), self._rule, self._background
+        return writing.to_bytes(Document(self._cells), "hyperlife"), self._rule, self._background
 
     def __setstate__(self, state: tuple[bytes, Rule | str | None, int]) -> None:
         file, self._rule, self._background = state
-        self._cells = read_file_bytes(file).cells
+        self._cells = unpickled(file).cells
 
     def __contains__(self, cell: object) -> bool:
         checked = self._cell(cell)
@@ -317,7 +312,7 @@ class Pattern:
         if width > _PRINTED_WIDTH or math.prod(others) > _PRINTED_ROWS:
             return repr(self)
         if self.dimensions == 2 and self._cells.top_state == 1:
-            return _formats.to_text(Document(self._cells), "picture").rstrip("\n")
+            return writing.to_text(Document(self._cells), "picture").rstrip("\n")
         from .._formats.plain.printout import framed, used_layers
 
         return "\n".join(framed(self._cells, self.bounds[:2], used_layers(self._cells)))

@@ -7,18 +7,18 @@ from typing import IO, Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .. import _formats
 from .._base.arguments import Progress, generation_count
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, path_text
 from .._base.text import brief
 from .._cells import from_states
 from .._document import Document
+from .._formats import writing
+from .._formats.reading import read_file
 from .._rules import Rule
 from .._space import Box, hull, volume
-from .arguments import Bounds, converted, state_array, text_document, window_of
+from .arguments import Bounds, converted, state_array, text_document, unpickled, window_of
 from .pattern import Pattern
-from .saving import file_bytes, read_file_bytes, saved_as_drawing
 from .simulation import Options as Options
 from .simulation import Resources, Simulation
 from .start import choose_start, plain_start
@@ -151,7 +151,7 @@ class Universe:
 
     def to_text(self, format: str = "rle") -> str:
         """What `save` would write, in any format that is text."""
-        return _formats.to_text(self._inside.document(), format)
+        return writing.to_text(self._inside.document(), format)
 
     def copy(self) -> "Universe":
         """An independent universe with the same cells, settings and generation."""
@@ -159,15 +159,13 @@ class Universe:
 
     def save(self, path: AnyPath | IO[Any], format: str | None = None) -> None:
         """Write to a path or an open file, in the format that its suffix names or the one given."""
-        document = self._inside.document()
-        if not saved_as_drawing(document, path, format):
-            _formats.save(document, path, format)
+        writing.save(self._inside.document(), path, format)
 
     def __getstate__(self) -> tuple[bytes, Resources]:
-        return file_bytes(self._inside.document()), self._inside.resources
+        return writing.to_bytes(self._inside.document(), "hyperlife"), self._inside.resources
 
     def __setstate__(self, state: tuple[bytes, Resources]) -> None:
-        Universe.__init__(self, read_file_bytes(state[0]), **state[1])
+        Universe.__init__(self, unpickled(state[0]), **state[1])
 
     def __repr__(self) -> str:
         return (
@@ -213,9 +211,7 @@ def load(path: AnyPath, format: str | None = None, **options: Unpack[Options]) -
     from .._formats.rule_files import with_rules
 
     path = path_text(path)
-    document, options["rule"] = with_rules(
-        _formats.read_file(path, format), options.get("rule"), path
-    )
+    document, options["rule"] = with_rules(read_file(path, format), options.get("rule"), path)
     return Universe(document, **options)
 
 

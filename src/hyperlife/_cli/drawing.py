@@ -10,7 +10,8 @@ from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.files import check_writable, replacing
 from .._drawing.look import ANIMATIONS, STYLES, THEMES, Look, image_kind, parse_angle
-from .outputs import Output, is_drawing
+from .._formats.writing import is_drawing
+from .outputs import Output
 from .source import count_option, option_group
 
 

@@ -7,8 +7,9 @@ import click
 from .._api.universe import inside
 from .._base.files import check_spares_inputs
 from .._base.text import printable
+from .._formats.writing import is_drawing
 from .._space import axis_name, corner, lengths
-from .outputs import CellWriter, further_facts, is_drawing, slice_of
+from .outputs import CellWriter, further_facts, slice_of
 from .source import read_source, source_options, universe_of
 
 _AXES_SHOWN = 8

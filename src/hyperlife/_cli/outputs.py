@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from .. import _formats
-from .._api.saving import DRAWING_SUFFIXES
 from .._api.universe import Universe, inside
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_spares_inputs, check_writable, is_stream, unused_name
@@ -19,6 +17,7 @@ from .._base.text import digits, printable
 from .._cells import from_listed
 from .._cells.editing import crop
 from .._document import Document, rule_of
+from .._formats import writing
 from .._formats.plain import printout
 from .._rules import bare, check_rule, transition_of
 from .._space import Space
@@ -34,10 +33,6 @@ class Output(NamedTuple):
     is_file: bool = False
     # If `finish` fails, the cells are kept beside this path.
     spare_beside: str | None = None
-
-
-def is_drawing(path: str | None) -> bool:
-    return path is not None and path.lower().endswith(DRAWING_SUFFIXES)
 
 
 def slice_of(text: str | None, universe: Universe) -> "Slice | None":
@@ -67,7 +62,7 @@ class CellWriter:
         choices = part.dimension_choices if part else [universe.dimensions]
         for self._dimensions in choices:
             try:
-                self._format = _formats.output_format(self._path, format, self._document(universe))
+                self._format = writing.output_format(self._path, format, self._document(universe))
                 break
             except BadValueError:
                 if self._dimensions == choices[-1]:
@@ -83,7 +78,7 @@ class CellWriter:
 
             if is_file_of(universe.rule, self._path):
                 check_spares_inputs(self._path, [self._path])
-            lost = _formats.lost_in_place(original, inside(universe).document(), self._format)
+            lost = writing.lost_in_place(original, inside(universe).document(), self._format)
             if lost := lost + ["all but the slice"] * bool(self._part):
                 check_spares_inputs(self._path, [source], lost[0])
 
@@ -91,11 +86,11 @@ class CellWriter:
         document = self._document(universe)
         rule_file = None
         if self._path is None:
-            _formats.write_stream(document, sys.stdout.buffer, self._format)
+            writing.write_stream(document, sys.stdout.buffer, self._format)
             sys.stdout.buffer.flush()
         else:
-            rule_file = _formats.write_file(document, self._path, self._format)
-        if notice := _formats.loss_notice(document, self._format):
+            rule_file = writing.write_file(document, self._path, self._format)
+        if notice := writing.loss_notice(document, self._format):
             click.echo(notice, err=True)
         if rule_file:
             click.echo(f"The rule is kept in {printable(os.fspath(rule_file))}.", err=True)
@@ -112,7 +107,7 @@ def kept_beside(target: str, document: Document, error: HyperlifeError) -> Hyper
     stem = os.path.splitext(target[:-3] if target.lower().endswith(".gz") else target)[0]
     try:
         with unused_name(stem, ".hyperlife") as path:
-            _formats.write_file(document, path)
+            writing.write_file(document, path)
     except (HyperlifeError, MemoryError):
         return error
     return type(error)(f"{error} The result is kept in {printable(path)}.")

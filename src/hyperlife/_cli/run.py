@@ -14,11 +14,12 @@ from .._base.files import check_spares_inputs
 from .._base.signals import exit_status, uninterrupted
 from .._base.text import digits
 from .._document import Document
+from .._formats.writing import is_drawing
 from .._rules import UnknownRuleError
 from . import stdio
 from .drawing import Drawing, drawing_options, drawn_outputs, printed_every
 from .group import FAILURES, fail, path_option, report
-from .outputs import CellWriter, Output, Report, check_distinct, is_drawing, kept_beside, slice_of
+from .outputs import CellWriter, Output, Report, check_distinct, kept_beside, slice_of
 from .source import generations_option, read_source, source_options, universe_of
 from .stdio import ProgressBar
 

@@ -10,21 +10,21 @@ from typing import Any
 
 import click
 
-from .. import _formats
 from .._api.pattern import Pattern
-from .._api.saving import saved_as_drawing
 from .._api.universe import inside
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_spares_inputs, check_writable, replacing
 from .._base.text import quoted
 from .._document import Document
+from .._formats import writing
 from .._formats.rule_files import find_rule
+from .._formats.writing import is_drawing
 from .._search.periodic import search
 from .._search.predecessors import predecessors
 from .._search.solutions import Solutions
 from .analysis import worker_options
 from .group import NEGATIVE_ANSWER, path_option
-from .outputs import check_distinct, is_drawing
+from .outputs import check_distinct
 from .source import count_option, open_source, option_group, read_source, size_option, space_options
 from .stdio import ProgressBar
 
@@ -171,9 +171,9 @@ def _format(empty: Document, output: str | None, as_json: bool) -> str:
     if is_drawing(output) and not as_json:
         return _DRAWING
     if output or as_json:
-        return _formats.output_format(output, "json" if as_json else None, empty)
+        return writing.output_format(output, "json" if as_json else None, empty)
     try:
-        return _formats.output_format(None, "rle" if empty.cells.dimensions == 2 else None, empty)
+        return writing.output_format(None, "rle" if empty.cells.dimensions == 2 else None, empty)
     except BadValueError:
         return "printout"
 
@@ -182,10 +182,10 @@ def _write_one(document: Document, output: str | None, format: str, bar: Progres
     if not output:
         _write_all([document], None, format, bar)
     elif format == _DRAWING:
-        saved_as_drawing(document, output, None)
+        writing.save(document, output)
     else:
-        _formats.write_file(document, output, format)
-        if notice := _formats.loss_notice(document, format):
+        writing.write_file(document, output, format)
+        if notice := writing.loss_notice(document, format):
             click.echo(notice, err=True)
 
 
@@ -205,7 +205,7 @@ def _write_all(
             while document is not None:
                 if not output:
                     bar.hide()
-                text = _formats.to_text(document, format)
+                text = writing.to_text(document, format)
                 stream.write((text.replace("\n", "") + "\n" if format == "json" else text).encode())
                 stream.flush()
                 if (document := next(documents, None)) is not None and format == "printout":

@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
-from .. import _formats
 from .._api.universe import Universe
 from .._base.arguments import parse_count
 from .._base.errors import BadValueError, PathError
 from .._base.text import printable, quoted
 from .._document import Document
 from .._engines.catalogue import ENGINE_NAMES
+from .._formats import reading
 from .._space import EDGES
 from .._text import decoding
 
@@ -116,13 +116,13 @@ def universe_of(
 def read_source(source: str, from_format: str | None = None, rule: str | None = None) -> Document:
     """In this order: `-`, an existing file, a built-in name or code, a picture typed inline."""
     if source == "-":
-        document = _formats.read_stream(sys.stdin.buffer, _STDIN, from_format)
+        document = reading.read_stream(sys.stdin.buffer, _STDIN, from_format)
     elif os.path.exists(source):
-        document = _formats.read_file(source, from_format)
-    elif named := _formats.read_named(source, rule):
+        document = reading.read_file(source, from_format)
+    elif named := reading.read_named(source, rule):
         document = named
     elif _looks_typed(source):
-        document = _formats.read_text(source, "The pattern", from_format)
+        document = reading.read_text(source, "The pattern", from_format)
     else:
         from .._formats.builtins import did_you_mean
 

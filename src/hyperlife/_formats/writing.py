@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # A program gets a warning for these alone, because without them the cells evolve differently.
 _SETTINGS = ("rule", "board", "background")
+_DRAWING_SUFFIXES = (".png", ".svg", ".pdf", ".gif", ".webp", ".mp4")
 
 
 def output_format(path: AnyPath | None, format: str | None, document: "Document") -> str:
@@ -107,18 +108,26 @@ def to_text(document: "Document", format: str, warns: bool = True) -> str:
     return text
 
 
+def to_bytes(document: "Document", format: str) -> bytes:
+    write_stream(document, stream := io.BytesIO(), format)
+    return stream.getvalue()
+
+
 def save(
     document: "Document", target: AnyPath | IO[Any], format: str | None = None, warns: bool = True
 ) -> None:
-    """Write to a path or an open file, for a public method. An open file is left open."""
-    if not hasattr(target, "write"):
-        path = path_text(target)
-        name = output_format(path, format, document)
+    """Write or draw to a path or an open file, for a public method. An open file is left open."""
+    file = cast(IO[Any], target) if hasattr(target, "write") else None
+    path = path_text(cast(AnyPath, target)) if file is None else getattr(file, "name", "")
+    path = path if isinstance(path, str) else ""
+    if is_drawing(drawn := f".{format}" if format else path):
+        with replacing(path) if file is None else nullcontext(file) as stream:
+            _draw(document, cast(BinaryIO, stream), drawn)
+        return
+    name = output_format(path, format, document)
+    if file is None:
         write_file(document, path, name)
     else:
-        file = cast(IO[Any], target)
-        label = label if isinstance(label := getattr(file, "name", None), str) else None
-        name = output_format(label, format, document)
         try:
             if _takes_text(file):
                 file.write(_spelled(document, name))
@@ -127,9 +136,24 @@ def save(
         except io.UnsupportedOperation:
             raise BadValueError("The file is not open for writing.") from None
         except OSError as error:
-            raise file_error(error, "write", label or "the file") from None
+            raise file_error(error, "write", path or "the file") from None
     if warns:
         _warn_of_losses(document, name)
+
+
+def is_drawing(path: str | None) -> bool:
+    return path is not None and path.lower().endswith(_DRAWING_SUFFIXES)
+
+
+def _draw(document: "Document", stream: BinaryIO, path: str) -> None:
+    from .._drawing.images import write_image
+    from .._drawing.look import Look, image_kind
+
+    try:
+        stream.write(b"")
+    except (TypeError, ValueError):
+        raise BadValueError("A drawing needs a path, or a file that is open with 'wb'.") from None
+    write_image(document, stream, image_kind(path), Look())
 
 
 def _takes_text(file: IO[Any]) -> bool:
@@ -148,9 +172,7 @@ def _spelled(document: "Document", format: str) -> str:
         raise BadValueError(
             f"The {format} format is not text. Save it to a path, or to a file opened with 'wb'."
         )
-    stream = io.BytesIO()
-    write_stream(document, stream, format)
-    return stream.getvalue().decode()
+    return to_bytes(document, format).decode()
 
 
 def _losses(document: "Document", format: str) -> list[str]:
