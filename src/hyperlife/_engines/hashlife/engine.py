@@ -9,6 +9,7 @@ from ..._cells.algebra import combine
 from ..._cells.tree import CellTree, LeafLayout
 from ..._compiler import Kernels
 from ..base import SECONDS_A_CALL, Settings
+from . import jumps
 from .jumps import Jumper, Root
 from .rules import CompiledRule
 from .store import Store
@@ -85,8 +86,8 @@ class HashLifeEngine:
         except MemoryLimitError:
             if not (trial or self._now.streams):
                 raise
-            self._start_afresh()  # one tree may fit where a pair does not
             self._streams = None
+            self._start_afresh()  # one tree may fit where a pair does not
 
     def _start_afresh(self) -> None:
         self._now = self._stored(self._tree_of(self.cells()), self.elapsed)
@@ -114,13 +115,16 @@ class HashLifeEngine:
     def _next_length(self, left: int) -> int:
         """Jumps double, so a run has a whole generation to show that is not far behind its work.
 
-        The low bits of the count go first, while the pattern is small. But where two rules take
-        turns, only a single generation may start on the second.
+        A run that is done in one call needs nothing to show, so the first call tries for that. The
+        low bits of the count go first, while the pattern is small. But where two rules take turns,
+        only a single generation may start on the second.
         """
         left -= left % self._turns
         if not left or self.elapsed % self._turns:
             return 1
-        return min(left & -left, self._longest_jump)
+        lowest_bit = left & -left
+        is_first_call = self._jumper.total_work < jumps.WORK_ALONE
+        return lowest_bit if is_first_call else min(lowest_bit, self._longest_jump)
 
     def _paired(self, kernels: Kernels | None) -> Root | None:
         pair = self._now.store.pair(self._now.node)

@@ -10,7 +10,7 @@ from .rules import CompiledRule
 from .store import Store
 
 # The results that a thread works out in one call. A jump that takes more is shared out.
-WORK_ALONE, _WORK_TOGETHER = 2**14, 2**16
+WORK_ALONE, _WORK_TOGETHER = 2**15, 2**16
 # For each dimension, the levels above a leaf at which a node is worth claiming.
 SHARED_LEVELS = (8, 4, 3, 2)
 NEVER_SHARED = 2**32
@@ -33,10 +33,13 @@ class Jumper:
         self._rule, self._threads = rule, threads
         # Results worked out for the jump in hand, for the one before, and in all.
         self.work = self.last_work = self.total_work = 0
+        self._step = 0
 
     def call(self, root: Root, generations: int) -> Root | None:
         """The root a power of two of generations on, or None if that takes more calls or room."""
         arena, form, step = root.store.arena, self._rule.form, generations.bit_length() - 1
+        if step != self._step:  # any jump in hand has been given up
+            self._step, self.work = step, 0
         threads = self._threads if max(self.work, self.last_work) >= WORK_ALONE else 1
         workers = root.store.workers(threads, max(root.level, step) + _GROWTH)
         budget, least_shared = WORK_ALONE, NEVER_SHARED

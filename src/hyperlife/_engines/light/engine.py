@@ -47,8 +47,11 @@ class _SmallStepper:
         done = 0
         if self.tiles is None or generations > _MOST_GENERATIONS:
             started = perf_counter()
-            cells, done = self._advance_integer(cells, generations)
+            later, reached = self._advance_integer(cells, generations)
             self._lose(perf_counter() - started)
+            # A look for a repeat that finds none is dropped: round numbers are quicker to jump.
+            if generations <= _MOST_GENERATIONS or reached > generations // 2:
+                cells, done = later, reached
         if self.tiles is None or done == generations:
             return cells, done
         after, more = self.tiles.advance(cells, generations - done)
