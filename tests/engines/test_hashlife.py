@@ -202,6 +202,7 @@ def test_streams_on_threads_under_a_memory_limit(eager, threads):
 
 @pytest.fixture
 def trials(monkeypatch):
+    monkeypatch.setattr(jumps, "WORK_ALONE", 1500)
     monkeypatch.setattr(streams, "LEAST_WORK", 3000)
     monkeypatch.setattr(streams, "_JUMPS_A_TRIAL", 2)
     load_kernels(

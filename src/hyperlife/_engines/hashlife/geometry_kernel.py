@@ -16,6 +16,7 @@ from ..._compiler.language import (
     Bits,
     inline,
     kernel,
+    on_stack,
     runtime,
     spread,
     table,
@@ -23,7 +24,7 @@ from ..._compiler.language import (
 )
 from .leaves_kernel import middle_leaf
 from .records import STOPPED, Form, Worker
-from .store_kernel import children_of, find_wanted, node_of, want
+from .store_kernel import children_of, find_all, node_of
 
 
 def _places(form: Form) -> list[int]:
@@ -45,51 +46,60 @@ def _overlapping(worker: Worker, node: int) -> list[Bits]:
     return [cubes[place] for place in range(form.overlaps)]
 
 
-def _clear(ids: Array[U32], count: int) -> None:
-    ids.store(0, spread(0, count, 32))
+def unrolled_if_few(form: Form, count: int) -> int:
+    """A loop's bound. Written out, each turn's branches are predicted apart, which is quicker."""
+    return count if form.dimensions < 3 else runtime(count)
+
+
+def _in_rows(cubes: list[Bits]) -> Array[U32]:
+    rows = on_stack(U32, len(cubes) * cubes[0].lanes)
+    for each, children in enumerate(cubes):
+        rows.store(each * children.lanes, children)
+    return rows
 
 
 @kernel
 def first_round(worker: Worker, node: int, cubes: Array[U32]) -> bool:
-    form = worker.form
-    _clear(cubes, form.overlaps)
+    form, overlapping = worker.form, _overlapping(worker, node)
     corners = [2 * place for place in _places(form)]
-    for place, children in enumerate(_overlapping(worker, node)):
-        if place in corners:
-            cubes[place] = worker.arena.nodes[node].children[corners.index(place)]
-        else:
-            want(worker, children, place)
-    return find_wanted(worker, cubes)
+    others = [place for place in range(form.overlaps) if place not in corners]
+    rows, found = _in_rows([overlapping[place] for place in others]), on_stack(U32, len(others))
+    if not find_all(worker, rows, unrolled_if_few(form, len(others)), found):
+        return False
+    for corner, place in enumerate(corners):
+        cubes[place] = worker.arena.nodes[node].children[corner]
+    for each, place in enumerate(others):
+        cubes[place] = found[each]
+    return True
 
 
 @kernel
 def first_middles(worker: Worker, node: int, level: int, middles: Array[U32]) -> bool:
     """The results of a first round that takes no time."""
-    form, nodes = worker.form, worker.arena.nodes
-    _clear(middles, form.overlaps)
-    for place, children in enumerate(_overlapping(worker, node)):
-        want(worker, children, place)
-    count, worker.wanted = worker.wanted, 0
-    for each in range(count):
-        cube, place = worker.children[each * form.children :], worker.places[each]
-        if level > form.leaf_level + 2:
-            inner = [nodes[cube[c]].children[form.children - 1 - c] for c in range(form.children)]
-            want(worker, vector(inner, 32), place)
-        elif (leaf := middle_leaf(worker, cube.load(0, form.children), 0)) == STOPPED:
+    form, nodes, rows = worker.form, worker.arena.nodes, _in_rows(_overlapping(worker, node))
+    count, corners = runtime(form.overlaps), range(form.children)
+    for place in range(count):
+        cube = rows[place * form.children :]
+        children = cube.load(0, form.children)
+        if not children.any():
+            middles[place] = 0
+        elif level > form.leaf_level + 2:
+            cube.store(0, vector([nodes[cube[c]].children[corners[-1 - c]] for c in corners], 32))
+        elif (leaf := middle_leaf(worker, children, 0)) == STOPPED:
             return False
         else:
             middles[place] = leaf
-    return find_wanted(worker, middles)
+    return level == form.leaf_level + 2 or find_all(worker, rows, count, middles)
 
 
 @kernel
 def second_round(worker: Worker, results: Array[U32], cubes: Array[U32]) -> bool:
     form, places = worker.form, _places(worker.form)
-    _clear(cubes, form.children)
-    for corner in range(form.children if form.dimensions < 3 else runtime(form.children)):
+    rows, count = on_stack(U32, form.children**2), unrolled_if_few(form, form.children)
+    for corner in range(count):
         first = results[table(U8, places)[corner] :]
-        want(worker, vector([first[place] for place in places], 32), corner)
-    return find_wanted(worker, cubes)
+        rows.store(corner * form.children, vector([first[place] for place in places], 32))
+    return find_all(worker, rows, count, cubes)
 
 
 @inline
@@ -100,16 +110,14 @@ def joined(worker: Worker, children: Array[U32]) -> int:
 @kernel
 def padded(worker: Worker, node: int) -> int:
     """The node in the middle of one twice as wide, or STOPPED."""
-    count, outer = worker.form.children, worker.frames[0].nodes
-    _clear(outer, count)
+    count, outer = worker.form.children, on_stack(U32, worker.form.children)
     for corner in range(runtime(count)):
         own = spread(worker.arena.nodes[node].children[corner], count, 32)
-        want(
-            worker,
-            vector(range(count), 32).compare("==", count - 1 - corner).choose(own, 0),
-            corner,
-        )
-    return joined(worker, outer) if find_wanted(worker, outer) else STOPPED
+        is_inner = vector(range(count), 32).compare("==", count - 1 - corner)
+        if (child := node_of(worker, is_inner.choose(own, 0))) == STOPPED:
+            return STOPPED
+        outer[corner] = child
+    return joined(worker, outer)
 
 
 @kernel

@@ -18,11 +18,18 @@ from ..._compiler.language import (
     give_way,
     inline,
     kernel,
-    runtime,
     select,
     unsigned_shift,
 )
-from .geometry_kernel import first_middles, first_round, has_rim, joined, padded, second_round
+from .geometry_kernel import (
+    first_middles,
+    first_round,
+    has_rim,
+    joined,
+    padded,
+    second_round,
+    unrolled_if_few,
+)
 from .leaves_kernel import middle_leaf
 from .records import BUSY, FRAMES_A_LEVEL, STOPPED, Frame, Worker
 from .store_kernel import children_of, enter, forget, mark, reindex
@@ -73,7 +80,7 @@ def gather(
     is_shared = level >= arena.least_shared
     while True:
         busy = 0
-        for place in range(first, stop if worker.form.dimensions < 3 else runtime(stop)):
+        for place in range(first, unrolled_if_few(worker.form, stop)):
             found = 0
             if node := frame.nodes[place]:
                 remembered = arena.nodes[node].results.atomic(is_short)

@@ -157,11 +157,6 @@ class Worker(Record, align=128):
     # For each index, the numbers that it may still take.
     next: Annotated[Array[int], 2]
     stop: Annotated[Array[int], 2]
-    # Nodes that are about to be looked up together: their children, hashes and places.
-    wanted: int
-    children: Annotated[Array[U32], lambda form: (1 + form.overlaps) * form.children]
-    hashes: Annotated[Array[int], lambda form: 1 + form.overlaps]
-    places: Annotated[Array[U8], lambda form: 1 + form.overlaps]
 
     @property
     def arena(self) -> Arena:

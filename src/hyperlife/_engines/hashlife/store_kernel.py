@@ -13,6 +13,7 @@ from ..._compiler.language import (
     Bits,
     inline,
     kernel,
+    on_stack,
     runtime,
     spread,
     unsigned_shift,
@@ -145,27 +146,23 @@ def leaf_of(worker: Worker, content: Content) -> int:
     return LEAF | _find_or_add(worker, LEAVES, content, _hash(content))
 
 
-def want(worker: Worker, children: Bits, place: int) -> None:
-    """Ask for a node, which `find_wanted` will put at a place. An empty one is not put there."""
-    worker.children.store(worker.wanted * children.lanes, children)
-    worker.places[worker.wanted] = place
-    worker.wanted += children.any()
+@inline
+def find_all(worker: Worker, cubes: Array[U32], count: int, found: Array[U32]) -> bool:
+    """The nodes with so many rows of children. False if there is no room.
 
-
-@kernel
-def find_wanted(worker: Worker, found: Array[U32]) -> bool:
-    """All slots are asked for first, so that the waits for memory overlap. False if out of room."""
-    lanes, count = worker.form.children, worker.wanted
-    index = worker.arena.indexes[NODES]
-    worker.wanted = 0
+    All slots are asked for first, so that the waits for memory overlap.
+    """
+    lanes, index = worker.form.children, worker.arena.indexes[NODES]
+    hashes = on_stack(U64, worker.form.overlaps)
     for each in range(count):
-        worker.hashes[each] = hashed = _hash([worker.children.load(each * lanes, lanes).view(64)])
-        index.slots.prefetch(_home(index, hashed))
+        hashes[each] = _hash([cubes.load(each * lanes, lanes).view(64)])
+        index.slots.prefetch(_home(index, hashes[each]))
     for each in range(count):
-        content = [worker.children.load(each * lanes, lanes).view(64)]
-        if (node := _find_or_add(worker, NODES, content, worker.hashes[each])) == STOPPED:
+        children = cubes.load(each * lanes, lanes).view(64)
+        node = _find_or_add(worker, NODES, [children], hashes[each]) if children.any() else 0
+        if node == STOPPED:
             return False
-        found[worker.places[each]] = node
+        found[each] = node
     return True
 
 

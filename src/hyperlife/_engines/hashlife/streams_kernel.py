@@ -24,7 +24,7 @@ from .geometry_kernel import first_middles, first_round, has_rim, joined, padded
 from .gliders_kernel import drift_of_leaves, step_and_sort
 from .kernel import PLAIN, RECURSE, Sort, frame_of, gather, jump_root, result
 from .records import LEAF, PAIR, STOPPED, Worker
-from .store_kernel import children_of, find_wanted, leaf_of, node_of, want
+from .store_kernel import children_of, find_all, leaf_of, node_of
 
 _PAIR_FRAME, _DRIFT_FRAME = 1, 2
 _OVERLAPS = 9
@@ -145,10 +145,11 @@ def _at_once(worker: Worker, pair: int, level: int, is_owner: bool) -> int:
 @kernel
 def _paired(worker: Worker, parts: Array[U32], count: int, pairs: Array[U32]) -> bool:
     """`parts` holds the first of each pair, and from _OVERLAPS on the second."""
+    rows = on_stack(U32, 4 * _OVERLAPS)
     for place in range(count):
-        first, second, pairs[place] = parts[place], parts[_OVERLAPS + place], 0
-        want(worker, vector([first, second, select(first | second, PAIR, 0), 0], 32), place)
-    return find_wanted(worker, pairs)
+        first, second = parts[place], parts[_OVERLAPS + place]
+        rows.store(4 * place, vector([first, second, select(first | second, PAIR, 0), 0], 32))
+    return find_all(worker, rows, count, pairs)
 
 
 @kernel
