@@ -19,7 +19,7 @@ from hyperlife._analysis.settling import Run, without_trails
 from hyperlife._cli.group import dispatch
 from hyperlife._compiler.demand import Demand
 from hyperlife._rules import in_form, transition_of
-from hyperlife._rules.notations.birth_survival import spell
+from hyperlife._rules.notations import spell
 
 GLIDER, BLOCK, BLINKER = (Universe(name).pattern for name in ("glider", "block", "blinker"))
 PULSAR = "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"

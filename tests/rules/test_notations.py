@@ -8,7 +8,7 @@ from support import cases, program
 
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
 from hyperlife._formats.rule_files import find_rule
-from hyperlife._rules.notations.names import all_named
+from hyperlife._rules.names import all_named
 
 HEXAGONS = cases("lifelib-hexagonal.json")
 TABLE = "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n"

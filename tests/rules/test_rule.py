@@ -10,8 +10,8 @@ from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Rule, Universe
 from hyperlife._rules import source_of, transition_of
-from hyperlife._rules.notations.names import NAMED
-from hyperlife._rules.trees import tree_of
+from hyperlife._rules.names import NAMED
+from hyperlife._rules.tree import tree_of
 
 
 @pytest.mark.parametrize(

@@ -25,9 +25,8 @@ from .._rules import (
     transition_of,
 )
 from .._rules.counts import MAX_COUNT
-from .._rules.lookup import BLOCKS, CENTRE, Elementary, Lookup, bit_of, class_of
-from .._rules.notations import birth_survival, bit_tables
-from .._rules.notations.reading import spell_list
+from .._rules.lookup import BLOCKS, CENTRE, Elementary, Lookup, bit_of, class_of, spell_map
+from .._rules.notations import spell, spell_list
 from .._rules.sums import interior
 from .clusters import CellRows
 
@@ -90,7 +89,7 @@ def _counts_range(
 def _spell_counts(rule: Counts, like: str) -> str:
     """In a notation that holds the neighbourhood of the rule spelled `like`."""
     if rule.neighbourhood in (MOORE, VON_NEUMANN, HEXAGONAL):
-        return birth_survival.spell(rule)
+        return spell(rule)
     if like.startswith("3D"):
         return f"3D{spell_list(rule.survival)}/{spell_list(rule.birth)}{like[-1]}"
     lists = f"S{spell_list(rule.survival, '-')},B{spell_list(rule.birth, '-')}"
@@ -119,7 +118,7 @@ def _lookup_range(
         table = bytes(rule.table[block] if situation(block) in met else unmet for block in BLOCKS)
         if isinstance(found := replace(rule, table=table), Elementary):
             return in_form(Rule(f"W{sum(fate << n for n, fate in enumerate(found.fates))}"), 1)
-        spelled = birth_survival.spell(found) if has_letters else ""
-        return Rule(spelled or bit_tables.spell(table, shape, rule.states))
+        spelled = spell(found) if has_letters else ""
+        return Rule(spelled or spell_map(table, shape, rule.states))
 
     return extreme(0), extreme(1)

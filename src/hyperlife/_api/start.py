@@ -25,8 +25,8 @@ from .._rules import (
     transition_of,
     usual_dimensions,
 )
-from .._rules.notations.names import named, split_marks
-from .._rules.notations.reading import remark
+from .._rules.names import named, split_marks
+from .._rules.notations import remark
 from .._space import PLAIN_SEAM, Box, Space, Surface, dimension_count, lengths, space_size
 from .arguments import in_dimensions
 

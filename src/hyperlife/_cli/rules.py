@@ -10,7 +10,7 @@ from .._base.text import aligned, printable
 from .._formats.holding import is_table
 from .._formats.rule_files import find_rule
 from .._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
-from .._rules.notations.names import all_named
+from .._rules.names import all_named
 from .._space import Space, spell_size
 
 _LABEL = 15

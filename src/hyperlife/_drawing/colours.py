@@ -1,14 +1,11 @@
 """The themes, and the colour of each layer and each state, for every kind of picture."""
 
 import colorsys
-import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from .._base.errors import HyperlifeError
-from .._base.text import printable
-from .._rules import LIFE, Rule, source_of, transition_of
-from .._rules.notations.sections import is_rule_file, sections
+from .._rules import LIFE, Rule, transition_of
 from .._rules.transition import Colour
 
 HUES = 9
@@ -109,19 +106,11 @@ def state_colours(rule: Rule | str | None, states: int, theme: str = "light") ->
     return [own.get(state, colour) for state, colour in enumerate(usual)]
 
 
-@lru_cache(8)
-def _names_in(source: str) -> dict[int, str]:
-    """From a rule file's @NAMES, whose lines are a state and its name."""
-    found = (part for part in sections(source, "The rule", 1) if part.kind == "NAMES")
-    lines = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line) for part in found for _, line in part.lines)
-    return {int(line[1]): printable(line[2])[:40] for line in lines if line}
-
-
 def state_names(rule: Rule) -> list[str]:
     """A word for each state, where there is one."""
     if transition_of(rule).ages:
         return ["dead", "alive", "ageing", *[""] * rule.states][: rule.states]
-    names = _names_in(source) if is_rule_file(source := source_of(rule)) else {}
+    names = transition_of(rule).state_names
     return [names.get(state, "") for state in range(rule.states)]
 
 

@@ -6,8 +6,7 @@ from .._base.errors import BadValueError
 from .._base.text import brief, quoted
 from .._cells import MAX_LISTED
 from .._document import Document, frame_of, rule_of
-from .._rules import LIFE, Rule, source_of, transition_of
-from .._rules.rule import with_live_cells_hint
+from .._rules import LIFE, Rule, source_of, transition_of, with_live_cells_hint
 from .._space import spell_size
 from .._text.lines import MAX_DIGITS
 from .registry import Format

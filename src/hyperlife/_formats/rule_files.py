@@ -18,15 +18,12 @@ from .._base.text import printable, quoted
 from .._rules import (
     Rule,
     UnknownRuleError,
-    has_table,
-    is_name,
     rule_from_file,
     source_of,
     surface_of,
     transition_of,
 )
-from .._rules.notations.names import did_you_mean, may_name_a_file
-from .._rules.notations.sections import MAX_FILE_BYTES, NAME
+from .._rules.names import MAX_FILE_BYTES, NAME, did_you_mean, has_table, is_name, may_name_a_file
 from .._text import decoding
 
 if TYPE_CHECKING:  # it needs NumPy, and finding a rule does not

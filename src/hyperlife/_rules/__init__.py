@@ -1,63 +1,327 @@
-"""Rules: their notations and their meaning. Reading one needs no NumPy.
+"""`Rule`, and what the rest of the package asks about one.
 
-`lookup`, `marked`, `tree` and `trees` are imported by those who need them.
+Reading a notation needs no NumPy. `lookup`, `marked` and `tree` are imported when they are needed.
 """
 
-from .counts import Counts, is_life_like
-from .neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
-from .notations.birth_survival import with_commas
-from .notations.names import is_name
-from .notations.sections import has_table
-from .rule import (
-    LIFE,
-    Rule,
-    UnknownRuleError,
-    along_rows,
-    bare,
-    base_of,
-    check_rule,
-    fewest_dimensions,
-    golly_spelling,
-    in_form,
-    is_linear,
-    is_spatial,
-    rule_from_file,
-    saturation,
-    source_of,
-    surface_of,
-    transition_of,
-    usual_dimensions,
-)
-from .transition import Explanation, Transition
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import count
+from typing import SupportsIndex
 
-__all__ = [
-    "HEXAGONAL",
-    "LIFE",
-    "MOORE",
-    "VON_NEUMANN",
-    "Counts",
-    "Explanation",
-    "Neighbourhood",
-    "Rule",
-    "Transition",
-    "UnknownRuleError",
-    "along_rows",
-    "bare",
-    "base_of",
-    "check_rule",
-    "fewest_dimensions",
-    "golly_spelling",
-    "has_table",
-    "in_form",
-    "is_life_like",
-    "is_linear",
-    "is_name",
-    "is_spatial",
-    "rule_from_file",
-    "saturation",
-    "source_of",
-    "surface_of",
-    "transition_of",
-    "usual_dimensions",
-    "with_commas",
-]
+from .._base.arguments import whole_number
+from .._base.errors import BadValueError
+from .._base.text import brief, quoted
+from .._space import Space, Surface, parse_surface
+from . import notations
+from .counts import MAX_COUNT
+from .counts import Counts as Counts
+from .counts import is_life_like as is_life_like
+from .names import did_you_mean, is_rule_file, may_name_a_file
+from .neighbourhood import HEXAGONAL as HEXAGONAL
+from .neighbourhood import MOORE as MOORE
+from .neighbourhood import VON_NEUMANN as VON_NEUMANN
+from .neighbourhood import Neighbourhood as Neighbourhood
+from .notations import ParsedRule, refusal, remark
+from .notations import with_commas as with_commas
+from .transition import Explanation as Explanation
+from .transition import Transition as Transition
+from .transition import either
+
+_LONGEST_REMEMBERED = 200  # characters
+
+
+class UnknownRuleError(BadValueError):
+    """Text in no notation, which may yet be the name of a rule file."""
+
+
+class Rule:
+    """A rule in any notation, such as `Rule("B3/S23")`, or by name, or as a rule file's text.
+
+    Rules are equal when they mean the same, however they were written.
+    """
+
+    __module__ = "hyperlife"  # the name that a pickle holds
+    __slots__ = ("_reading", "_surface")
+
+    def __init__(self, text: "str | Rule" = "B3/S23") -> None:
+        if isinstance(text, Rule):
+            parts = text._reading, text._surface
+        elif isinstance(text, str):
+            parts = (_parse_short if len(text) <= _LONGEST_REMEMBERED else _parse)(text)
+        else:
+            raise BadValueError(f"A rule is text such as 'B3/S23', not {type(text).__name__}.")
+        self._reading: ParsedRule = parts[0]
+        self._surface: Surface | None = parts[1]
+
+    @classmethod
+    def _of(cls, reading: ParsedRule, surface: Surface | None = None) -> "Rule":
+        rule = cls.__new__(cls)
+        rule._reading, rule._surface = reading, surface
+        return rule
+
+    @classmethod
+    def from_counts(cls, birth: Iterable[int], survival: Iterable[int]) -> "Rule":
+        """The two-state rule with these counts among all 3^d - 1 neighbours."""
+        if not (isinstance(birth, Iterable) and isinstance(survival, Iterable)):
+            raise BadValueError("Birth and survival are each a list of counts, like [2, 3].")
+        counts = Counts(birth=_checked(birth), survival=_checked(survival))
+        return cls._of(ParsedRule(counts, notations.spell(counts)))
+
+    @classmethod
+    def from_function(
+        cls,
+        function: Callable[[int, tuple[int, ...]], SupportsIndex],
+        states: int = 2,
+        neighbourhood: str = "moore",
+        *,
+        dimensions: int = 2,
+    ) -> "Rule":
+        """The rule whose next state is `function(cell, around)`, which is tabulated once.
+
+        `around` holds the neighbours' states in reading order. `neighbourhood` is "moore",
+        "von neumann" or "hexagonal". With `dimensions=1` the neighbours are left and right.
+        """
+        from .functions import spell_function
+
+        return cls(spell_function(function, states, neighbourhood, dimensions))
+
+    def to_text(self) -> str:
+        """What `Rule` reads back: its notation, or the whole text of its rule file."""
+        return source_of(self)
+
+    @property
+    def states(self) -> int:
+        """How many states a cell can have, the dead one included."""
+        return self._reading.transition.states
+
+    @property
+    def birth(self) -> frozenset[int]:
+        """The neighbour counts at which a dead cell comes alive."""
+        return self._counts().birth
+
+    @property
+    def survival(self) -> frozenset[int]:
+        """The neighbour counts at which a live cell stays alive."""
+        return self._counts().survival
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Rule):
+            return NotImplemented
+        return (self._meaning, self._surface) == (other._meaning, other._surface)
+
+    def __hash__(self) -> int:
+        return hash(self._meaning)
+
+    def __str__(self) -> str:
+        return f"{self._reading.text}{self._surface or ''}"
+
+    def __repr__(self) -> str:
+        return f"Rule({str(self)!r})"
+
+    def __getstate__(self) -> tuple[str, str, int | None]:
+        suffix = str(self._surface or "").removeprefix(":")
+        return source_of(self), suffix, transition_of(self).dimensions
+
+    def __setstate__(self, state: tuple[str, str, int | None]) -> None:
+        source, suffix, dimensions = state
+        self._reading = _in_form(_parse_again(source)[0], dimensions)
+        self._surface = _surface(suffix) if suffix else None
+
+    @property
+    def _meaning(self) -> Transition:
+        """The same, whichever form has been chosen."""
+        return self._reading.forms[0] if self._reading.forms else self._reading.transition
+
+    def _counts(self) -> Counts:
+        if not isinstance(transition := self._reading.transition, Counts):
+            raise refusal(str(self), f"has no birth and survival counts: it is {transition.family}")
+        return transition
+
+
+def transition_of(rule: Rule) -> Transition:
+    return rule._reading.transition
+
+
+def surface_of(rule: Rule) -> Surface | None:
+    """The board that the rule's suffix names."""
+    return rule._surface
+
+
+def source_of(rule: Rule) -> str:
+    """Text that `Rule` reads back with no file: a rule file's whole text, or else `str(rule)`."""
+    return rule._reading.source or str(rule)
+
+
+def is_spatial(rule: Rule) -> bool:
+    """Whether its notation asks for three dimensions."""
+    return rule._reading.is_spatial
+
+
+def is_linear(rule: Rule) -> bool:
+    """Whether it is a rule of one dimension, though Golly may run it on the plane."""
+    return any(form.dimensions == 1 for form in rule._reading.forms)
+
+
+def usual_dimensions(rule: Rule) -> int:
+    """Where the rule runs when nothing else has a say."""
+    return 1 if is_linear(rule) else 3 if is_spatial(rule) else 2
+
+
+def in_form(rule: Rule, dimensions: int) -> Rule:
+    """The rule as it is meant in so many dimensions. `W30` is not the same in 1-D and 2-D."""
+    reading = _in_form(rule._reading, dimensions)
+    return rule if reading is rule._reading else Rule._of(reading, rule._surface)
+
+
+def _in_form(reading: ParsedRule, dimensions: int | None) -> ParsedRule:
+    form = next((each for each in reading.forms if each.dimensions == dimensions), None)
+    return reading._replace(transition=form) if form else reading
+
+
+def along_rows(rule: Rule) -> Rule:
+    """A rule of one dimension, as the rule of the plane under which each row runs on its own."""
+    from .lookup import spell_map
+
+    table = transition_of(in_form(rule, 1)).block_table
+    return Rule(spell_map(table)) if table else in_form(rule, 2)
+
+
+def rule_from_file(text: str, origin: str, suffix: str = "", first_line: int = 1) -> Rule:
+    """`origin` starts every message. `suffix` is a board, without its colon."""
+    if not is_rule_file(text):
+        raise BadValueError(f"{origin} is not a rule file: it has no @RULE line.")
+    return Rule._of(
+        notations.read_file(text, origin, first_line), _surface(suffix) if suffix else None
+    )
+
+
+def bare(rule: Rule, dimensions: int) -> Rule:
+    """The rule with no suffix, and in a notation that does not ask for other dimensions."""
+    rule = in_form(rule, dimensions)
+    reading = rule._reading
+    if reading.is_spatial and dimensions < 3 and reading.transition.dimensions is None:
+        return Rule._of(ParsedRule(reading.transition, notations.spell(rule._counts())))
+    return Rule._of(reading) if rule._surface else rule
+
+
+def base_of(rule: Rule) -> Rule:
+    """The two-state rule under a History, Super or Investigator one."""
+    transition = transition_of(rule)
+    text = rule._reading.text.removesuffix(transition.marks)
+    if transition_of(Rule(text)) != transition.unmarked:
+        text += "/2"  # a hexagonal MAP's order depends on what follows it
+    return Rule._of(Rule(text)._reading, rule._surface)
+
+
+def with_live_cells_hint(error: BadValueError, rule: Rule) -> BadValueError:
+    """For a refusal that a History or Super pattern may escape without its marks."""
+    if not transition_of(rule).has_trails:
+        return error
+    base = quoted(str(base_of(rule)))
+    return BadValueError(f"{error} For its live cells alone, give the rule {base}.")
+
+
+def golly_spelling(rule: Rule, surface: Surface) -> str | None:
+    """What Golly runs as this 2-D rule on this surface, if anything."""
+    reading = bare(rule, 2)._reading
+    if reading.transition.dimensions == 1:
+        return None
+    if _is_ranged(reading) and _ranged_surface(reading, surface) != surface:
+        return None
+    return f"{reading.text}{surface}"
+
+
+def fewest_dimensions(rule: Rule) -> int:
+    """Of a rule that is not tied to one number of them."""
+    return next(dimensions for dimensions in count(1) if not _unreachable(rule, dimensions))
+
+
+def _unreachable(rule: Rule, dimensions: int) -> int:
+    """The rule's largest count if a cell has too few neighbours for it, or else 0."""
+    transition = transition_of(rule)
+    if not isinstance(transition, Counts) or transition.state_weights or _is_ranged(rule._reading):
+        return 0
+    largest = max(transition.birth | transition.survival, default=0)
+    # The plane's rules, Life among them, also run on a line.
+    return largest if largest > transition.neighbourhood.extremes(max(dimensions, 2))[1] else 0
+
+
+def check_rule(rule: Rule, space: Space) -> None:
+    """Refuse a rule that has no meaning in this space. It must be `in_form` for it."""
+    transition, dimensions = transition_of(rule), space.dimensions
+    if transition.dimensions not in (None, dimensions):
+        own = sorted({form.dimensions or 0 for form in (transition, *rule._reading.forms)})
+        fault = (
+            f"runs in {either(map(str, own))} dimension{'s' * (own != [1])}, not in {dimensions}"
+        )
+        raise with_live_cells_hint(refusal(str(rule), f"{fault}: it is {transition.family}"), rule)
+    if largest := _unreachable(rule, dimensions):
+        raise BadValueError(
+            f"The rule {quoted(str(rule))} counts {largest} neighbours, but a cell has only "
+            f"{brief(transition.neighbourhood.extremes(dimensions)[1])} in {dimensions} dimensions."
+        )
+    has_background = transition.has_b0 and not space.board
+    # Along a strip's walls, the background would differ from place to place for ever.
+    if has_background and (space.edges == "dead" or not transition.inverted(0, 0, dimensions)):
+        fault = f"has B0, and as {transition.family} in {dimensions} dimensions it cannot run"
+        raise refusal(str(rule), f"{fault} on {space.name}. Give it a board")
+
+
+def saturation(rule: Rule | Counts) -> int:
+    """The block sum (neighbours plus the cell itself) from which on a cell is always dead."""
+    return 1 + max([0, *rule.birth, *(count + 1 for count in rule.survival)])
+
+
+def _checked(counts: Iterable[int]) -> frozenset[int]:
+    found = frozenset(whole_number(count, "A neighbour count", least=0) for count in counts)
+    if max(found, default=0) > MAX_COUNT:
+        raise BadValueError(f"A neighbour count is past the limit of {MAX_COUNT:,}.")
+    return found
+
+
+def _parse(text: str) -> tuple[ParsedRule, Surface | None]:
+    if is_rule_file(text):
+        return notations.read_file(text, "The rule file"), None
+    name, _, suffix = text.partition(":")
+    reading = notations.read(name)
+    if reading is None:
+        files = " Only `load` and the command look for rule files." * may_name_a_file(name)
+        raise UnknownRuleError(
+            f"The rule {quoted(text)} is not supported.{did_you_mean(name)} Write one like B3/S23, "
+            f"or give a name that `hyperlife rules` lists, or a rule file's text.{files}"
+        )
+    surface = _surface(suffix) if suffix.strip() else None
+    if surface and _is_ranged(reading):
+        golly = _ranged_surface(reading, surface)
+        if golly is None:
+            raise refusal(text, "is not supported: Golly gives a range only a plain :P or :T board")
+        if golly != surface:
+            remark(f"The rule {quoted(text)} is read with the board {golly}, as Golly reads it.")
+        surface = golly
+    return reading, surface
+
+
+_parse_short = lru_cache(256)(_parse)
+_parse_again = lru_cache(4)(_parse)  # a worker is sent the same rule file with every batch
+
+
+def _surface(suffix: str) -> Surface | None:
+    surface = parse_surface(suffix)
+    return surface if surface.size else None
+
+
+def _is_ranged(reading: ParsedRule) -> bool:
+    return reading.source is None and reading.text[0] == "R"
+
+
+def _ranged_surface(reading: ParsedRule, surface: Surface) -> Surface | None:
+    """What Golly's Larger than Life makes of a surface: no side is below twice the range."""
+    if surface.size is None:
+        return surface
+    if Space(2, *surface).is_twisted:
+        return None
+    least = 2 * reading.transition.neighbourhood.range
+    return surface._replace(size=tuple(max(length or 0, least) for length in surface.size))
+
+
+LIFE = Rule()

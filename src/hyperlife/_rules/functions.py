@@ -12,10 +12,10 @@ from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.text import brief, loosely, quoted
 from .._space import Cell
-from .lookup import bit_of, from_blocks
+from .lookup import bit_of, from_blocks, spell_map
 from .neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
-from .notations import birth_survival, bit_tables
-from .notations.rule_file import TREE_ORDER
+from .notations import spell
+from .rule_file import TREE_ORDER
 from .transition import MAX_STATES, aged
 
 MAX_ENTRIES = 2**21
@@ -87,7 +87,7 @@ def _as_blocks(table: NDArray[np.uint8], cells: tuple[Cell, ...], shape: Neighbo
         return bool(table[tuple(int(bool(block & bit_of(cell))) for cell in cells)] == 1)
 
     rule = from_blocks(lives, len(table), shape)
-    return birth_survival.spell(rule) or bit_tables.spell(rule.block_table, shape, len(table))
+    return spell(rule) or spell_map(rule.block_table, shape, len(table))
 
 
 def _as_rule_file(table: NDArray[np.uint8], cells: tuple[Cell, ...], shape: Neighbourhood) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import compress, product
 from typing import TYPE_CHECKING
 
 from .._space import Cell
@@ -28,6 +30,8 @@ BLOCKS = range(512)
 CENTRE = 16
 _RING = 511 - CENTRE
 _HEXAGON = _RING - 0o104  # without north-east and south-west
+# Golly's two-state hexagonal tables have an order of their own. All others are in reading order.
+_HEXAGONAL_ORDER = ((0, 1), (1, 1), (-1, 0), (0, 0), (1, 0), (-1, -1), (0, -1))
 # Alan Hensel's letters: one block of each, for counts 1 to 4. Counts 5 to 7 are their complements.
 _LETTERS = {
     1: {"c": 0o400, "e": 0o200},
@@ -189,6 +193,28 @@ def from_blocks(
         for wanted in (0, CENTRE)
     )
     return Counts(birth=birth, survival=survival, states=states, neighbourhood=neighbourhood)
+
+
+def from_map(table: bytes, shape: Neighbourhood, states: int, has_states: bool) -> Lookup | Counts:
+    """The rule of a `MAP`'s bits. `has_states` says that states or marks follow it in the text."""
+    blocks = _map_blocks(shape, has_states)
+    living = {block for at, block in enumerate(blocks) if table[at // 8] >> 7 - at % 8 & 1}
+    return from_blocks(lambda block: (block & blocks[-1]) in living, states, shape)
+
+
+def spell_map(table: bytes, shape: Neighbourhood = MOORE, states: int = 2) -> str:
+    """The `MAP` of a table of 3x3 blocks."""
+    bits = "".join(str(table[block]) for block in _map_blocks(shape, has_states=states > 2))
+    letters = b64encode(int(bits, 2).to_bytes(len(bits) // 8)).decode().rstrip("=")
+    return f"MAP{letters}" + f"/{states}" * (states > 2)
+
+
+def _map_blocks(shape: Neighbourhood, has_states: bool) -> list[int]:
+    """The block that each bit of a `MAP` stands for. The last is the whole neighbourhood."""
+    bits = sorted([CENTRE, *map(bit_of, shape.offsets(2))], reverse=True)
+    if shape == HEXAGONAL and not has_states:
+        bits = list(map(bit_of, _HEXAGONAL_ORDER))
+    return [sum(compress(bits, alive)) for alive in product((0, 1), repeat=len(bits))]
 
 
 def bit_of(offset: Cell) -> int:

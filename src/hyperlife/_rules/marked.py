@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from .sums import interior
 from .transition import Colour, Explanation, Transition, counted
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from .transition import States
 
 STATES = {"History": 7, "Super": 26, "Investigator": 21}
@@ -85,10 +87,6 @@ class Marked(Transition):
         return self.base
 
     def apply(self, blocks: States, dimensions: int) -> States:
-        import numpy as np
-
-        from .sums import interior
-
         bits = np.uint32(1) << blocks
         cells = interior(blocks, 2, 1)
         touched = np.zeros(cells.shape, np.uint32)
@@ -141,8 +139,6 @@ def marked(base: Transition, kind: str) -> Marked:
 
 def newborn(parents: NDArray[Any]) -> States:
     """In Super, the state that a cell is born in, from the set of live states around it."""
-    import numpy as np
-
     states = np.where((parents != 0) & (parents & LIVE - LABELS - (1 << 7) == 0), 13, 1)
     for state in range(9, 26, 2):
         helper = 1 << (3 if state >= 13 else 7)
@@ -155,6 +151,4 @@ def _lowest_bits(cells: States) -> States:
 
 
 def _mapped(cells: States, changes: dict[int, int]) -> States:
-    import numpy as np
-
     return np.array([changes.get(state, state) for state in range(26)], np.uint8).take(cells)

@@ -47,6 +47,7 @@ class Transition(ABC):
     neighbourhood: Neighbourhood = MOORE
     # What the rule itself asks for. Most rules ask for nothing.
     colours: Mapping[int, Colour] = field(default_factory=dict, compare=False)
+    state_names: Mapping[int, str] = field(default_factory=dict, compare=False)
 
     @property
     @abstractmethod

@@ -24,7 +24,7 @@ from ..._engines.batch.records import LaneForm
 from ..._engines.batch.runner import Boards
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, surface_of, usual_dimensions
-from ..._rules.notations.names import NAMED
+from ..._rules.names import NAMED
 from ..._space import spell_size
 from ..census.soups import soup_sides
 from ..workers import Batch, check_workers, in_order, open_workers

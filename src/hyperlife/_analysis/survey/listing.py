@@ -8,7 +8,7 @@ from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.text import quoted
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule
-from ..._rules.notations.sections import is_rule_file
+from ..._rules.names import is_rule_file
 from ..._text.lines import line_error
 from ..._text.sheets import find_header, text_of
 

@@ -20,7 +20,7 @@ from ..._base.threads import Pause
 from ..._engines.batch.plan import BoardGroup, each_group, plan, space_under
 from ..._engines.batch.runner import Boards
 from ..._rules import Counts, Rule, in_form
-from ..._rules.notations.reading import ParsedRule
+from ..._rules.notations import ParsedRule
 from ..._space import Space
 
 FATES = ("dies", "freezes", "repeats", "goes on")  # each livelier than the last

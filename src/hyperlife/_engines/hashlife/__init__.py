@@ -21,7 +21,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
         if dimensions != 2:
             return "rules of birth and survival, except on the plane"
         with loading():
-            from ..._rules.trees import tree_of
+            from ..._rules.tree import tree_of
         if not all(map(tree_of, settings.phases)):
             return "rules whose decision tree is of a moderate size"
     if cells.bounds and max(lengths(cells.bounds)) > 2**_WIDEST:

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._compiler import Kernels, Readiness, load_kernels, readiness
-from ..._rules.tree import Tree
-from ..._rules.trees import tree_of
+from ..._rules.tree import Tree, tree_of
 from ..._stencils import has_stencil
 from ..._stencils.choice import RuleKernels, rule_kernels
 from ..base import Settings

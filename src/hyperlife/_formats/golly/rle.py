@@ -7,7 +7,8 @@ from typing import BinaryIO
 from ..._base.errors import BadValueError
 from ..._cells import Cells, place
 from ..._document import Document, as_line, rule_of
-from ..._rules import Rule, along_rows, has_table, is_linear, source_of, with_commas
+from ..._rules import Rule, along_rows, is_linear, source_of, with_commas
+from ..._rules.names import has_table
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source
 from ..comments import encoded, remarks

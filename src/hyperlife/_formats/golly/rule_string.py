@@ -21,10 +21,10 @@ from ..._rules import (
     along_rows,
     bare,
     golly_spelling,
-    is_name,
     surface_of,
     transition_of,
 )
+from ..._rules.names import is_name
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
 from ..._text.lines import Source
 from ..holding import cannot_hold, is_table
@@ -124,11 +124,11 @@ def spell(document: Document) -> str:
     rule, surface = rule_of(document), space_of(document).surface
     text = golly_spelling(rule, surface) or ""
     if re.match(r"B?[-0-9/S]*[omp]", text) and not is_table(rule):
-        from ..._rules.notations import bit_tables
+        from ..._rules.lookup import spell_map
 
         # Golly has no hexagonal letters. They are symmetric, so either order of a MAP will do.
         base, marks = transition_of(rule).unmarked, transition_of(rule).marks
-        return f"{bit_tables.spell(base.block_table, HEXAGONAL, base.states)}{marks}{surface}"
+        return f"{spell_map(base.block_table, HEXAGONAL, base.states)}{marks}{surface}"
     span = r"([0-9]+)(?:-([0-9]+))?"
     ranged = re.fullmatch(rf"(R[0-9]+,C[0-9]+),S{span},B{span}(?:,N([NC]))?(:.*)?", text)
     if not ranged:

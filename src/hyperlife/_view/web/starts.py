@@ -30,8 +30,7 @@ from ..._rules import (
     surface_of,
     transition_of,
 )
-from ..._rules.notations.names import NAMED
-from ..._rules.notations.sections import is_rule_file
+from ..._rules.names import NAMED, is_rule_file
 from ..._space import (
     PLAIN_SEAM,
     Cell,

@@ -1,12 +1,13 @@
-"""The rules that are known by name, from `names.txt`."""
+"""The rules that are known by name: those of `names.txt`, and rule files."""
 
 import re
 from functools import cache
 from typing import NamedTuple
 
-from ..._base.text import data_rows, data_text, loosely, nearest
-from .sections import NAME
+from .._base.text import data_rows, data_text, loosely, nearest
 
+MAX_FILE_BYTES = 2**24
+NAME = r"\w[-\w.+' ]{0,199}"  # of a rule file
 _MARKED = re.compile(r"(.+?)[-_ ]?(history|super|investigator)\s*", re.IGNORECASE)
 
 
@@ -56,6 +57,15 @@ def may_name_a_file(text: str) -> bool:
     """Not so for what starts as a notation, or for one of MCell's games."""
     is_other = re.match(r"(?i)(?:g\d+|r\d+)*b[-\d]+[-\da-z]*s|bs\d|r\d+b|\d+$|MCell's ", text)
     return not is_other and re.fullmatch(NAME, text.strip()) is not None
+
+
+def is_rule_file(text: str) -> bool:
+    return "@RULE" in text and re.search(r"(?:^|[\r\n])\ufeff?[ \t]*@RULE\b", text) is not None
+
+
+def has_table(text: str) -> bool:
+    """Whether a rule file holds a rule, and not only colours or icons for one."""
+    return re.search(r"(?i)[\r\n][ \t]*@(?:TABLE|TREE)\b", text) is not None
 
 
 def all_named() -> list[Named]:

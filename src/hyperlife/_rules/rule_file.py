@@ -1,4 +1,4 @@
-"""Golly's rule files: `@TABLE` or `@TREE` as a decision tree, and `@COLORS`.
+"""Golly's rule files: `@TABLE` or `@TREE` as a decision tree, with `@COLORS` and `@NAMES`.
 
 A table's *row* is one transition with its repeated variables and its symmetry written out: a set of
 states for each input, one bit a state, and the new state.
@@ -14,13 +14,15 @@ from itertools import product
 from operator import and_
 from typing import NamedTuple
 
-from ..._base.text import quoted
-from ..._space import Cell
-from ..neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
-from ..transition import Colour
-from ..tree import Nodes, Tree
-from .reading import ParsedRule
-from .sections import NAME, Section, sections
+import numpy as np
+
+from .._base.errors import BadValueError
+from .._base.text import printable, quoted
+from .._space import Cell
+from .names import MAX_FILE_BYTES, NAME
+from .neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
+from .transition import MAX_STATES, Colour
+from .tree import Nodes, Tree
 
 TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
 _TREE_HEADER = ("num_states", "num_neighbors", "num_nodes")
@@ -31,8 +33,25 @@ Sets = tuple[int, ...]
 TableRow = tuple[Sets, int]
 
 
-def read(text: str, origin: str, first_line: int) -> ParsedRule:
-    found = sections(text, origin, first_line)
+class Section(NamedTuple):
+    origin: str
+    number: int  # of the `@` line
+    kind: str
+    title: str
+    lines: list[tuple[int, str]]  # numbered, with no comments and none empty
+
+    def error(self, number: int, fault: str) -> BadValueError:
+        return BadValueError(f"{self.origin}, line {max(number, 1)}: {fault}.")
+
+    def states(self, number: int, value: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,3}", value) or not 2 <= int(value) <= MAX_STATES:
+            raise self.error(number, f"a rule has 2 to {MAX_STATES} states")
+        return int(value)
+
+
+def read(text: str, origin: str, first_line: int) -> tuple[str, tuple[Tree, ...]]:
+    """The rule's name and its tree. One that reads only its own row has a second, for a line."""
+    found = _sections(text, origin, first_line)
     start = next(section for section in found if section.kind == "RULE")
     if not re.fullmatch(NAME, start.title):
         raise start.error(start.number, f"{quoted(start.title)} is not a rule's name")
@@ -41,14 +60,31 @@ def read(text: str, origin: str, first_line: int) -> ParsedRule:
         raise start.error(start.number, "the rule has no @TABLE or @TREE")
     tree = _read_table(body) if body.kind == "TABLE" else _read_tree(body, _shape(found))
     colours: dict[int, Colour] = {}
+    names: dict[int, str] = {}
     for section in found:
         if section.kind == "COLORS":
             colours |= _read_colours(section, tree.states)
-    tree = replace(tree, colours=colours)
+        elif section.kind == "NAMES":
+            lines = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line) for _, line in section.lines)
+            names |= {int(line[1]): printable(line[2])[:40] for line in lines if line}
+    tree = replace(tree, colours=colours, state_names=names)
     if any(y for _, y in tree.inputs):
-        return ParsedRule(tree, start.title, source=text)
+        return start.title, (tree,)
     on_a_line = replace(tree, neighbourhood=MOORE, inputs=tuple((x,) for x, _ in tree.inputs))
-    return ParsedRule(tree, start.title, source=text, forms=(tree, on_a_line))
+    return start.title, (tree, on_a_line)
+
+
+def _sections(text: str, origin: str, first_line: int) -> list[Section]:
+    if len(text) > MAX_FILE_BYTES:
+        raise BadValueError(f"{origin} is past the limit of 16 MiB for a rule file.")
+    found: list[Section] = []
+    for number, whole in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), first_line):
+        line = whole.partition("#")[0].strip()
+        if start := re.fullmatch(r"@(\w+)(.*)", line):
+            found.append(Section(origin, number, start[1].upper(), start[2].strip(), []))
+        elif line and found:
+            found[-1].lines.append((number, line))
+    return found
 
 
 def _shape(found: list[Section]) -> Neighbourhood | None:
@@ -338,8 +374,6 @@ class _Grower:
 
 def _fitting(column: Sets, states: int) -> list[int]:
     """For each state of one input, the rows that allow it."""
-    import numpy as np
-
     numbers = {sets: number for number, sets in enumerate(dict.fromkeys(column))}
     allows = np.array([[sets >> state & 1 for sets in numbers] for state in range(states)], bool)
     bits = np.packbits(allows[:, [numbers[sets] for sets in column]], axis=1, bitorder="little")
