@@ -7,9 +7,16 @@ from typing import Any
 import click
 
 from .._base.text import aligned, printable
-from .._formats.holding import is_table
 from .._formats.rule_files import find_rule
-from .._rules import Rule, fewest_dimensions, in_form, surface_of, transition_of, usual_dimensions
+from .._rules import (
+    Rule,
+    fewest_dimensions,
+    in_form,
+    is_table,
+    surface_of,
+    transition_of,
+    usual_dimensions,
+)
 from .._rules.names import all_named
 from .._space import Space, spell_size
 

@@ -6,16 +6,12 @@ from .._base.errors import BadValueError
 from .._base.text import brief, quoted
 from .._cells import MAX_LISTED
 from .._document import Document, frame_of, rule_of
-from .._rules import LIFE, Rule, source_of, transition_of, with_live_cells_hint
+from .._rules import LIFE, Rule, is_table, transition_of, with_live_cells_hint
 from .._space import spell_size
 from .._text.lines import MAX_DIGITS
 from .registry import Format
 
 _OURS = "hyperlife (suffix .hyperlife)"
-
-
-def is_table(rule: Rule) -> bool:
-    return source_of(rule) != str(rule)
 
 
 def needs_its_file(rule: Rule) -> bool:

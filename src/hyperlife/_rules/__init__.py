@@ -41,22 +41,20 @@ class Rule:
     """
 
     __module__ = "hyperlife"  # the name that a pickle holds
-    __slots__ = ("_reading", "_surface")
+    __slots__ = ("_parsed",)
 
     def __init__(self, text: "str | Rule" = "B3/S23") -> None:
         if isinstance(text, Rule):
-            parts = text._reading, text._surface
+            self._parsed: ParsedRule = text._parsed
         elif isinstance(text, str):
-            parts = (_parse_short if len(text) <= _LONGEST_REMEMBERED else _parse)(text)
+            self._parsed = (_parse_short if len(text) <= _LONGEST_REMEMBERED else _parse)(text)
         else:
             raise BadValueError(f"A rule is text such as 'B3/S23', not {type(text).__name__}.")
-        self._reading: ParsedRule = parts[0]
-        self._surface: Surface | None = parts[1]
 
     @classmethod
-    def _of(cls, reading: ParsedRule, surface: Surface | None = None) -> "Rule":
+    def _of(cls, parsed: ParsedRule) -> "Rule":
         rule = cls.__new__(cls)
-        rule._reading, rule._surface = reading, surface
+        rule._parsed = parsed
         return rule
 
     @classmethod
@@ -92,7 +90,7 @@ class Rule:
     @property
     def states(self) -> int:
         """How many states a cell can have, the dead one included."""
-        return self._reading.transition.states
+        return self._parsed.transition.states
 
     @property
     def birth(self) -> frozenset[int]:
@@ -107,59 +105,63 @@ class Rule:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rule):
             return NotImplemented
-        return (self._meaning, self._surface) == (other._meaning, other._surface)
+        return (self._meaning, surface_of(self)) == (other._meaning, surface_of(other))
 
     def __hash__(self) -> int:
         return hash(self._meaning)
 
     def __str__(self) -> str:
-        return f"{self._reading.text}{self._surface or ''}"
+        return f"{self._parsed.text}{self._parsed.surface or ''}"
 
     def __repr__(self) -> str:
         return f"Rule({str(self)!r})"
 
     def __getstate__(self) -> tuple[str, str, int | None]:
-        suffix = str(self._surface or "").removeprefix(":")
+        suffix = str(self._parsed.surface or "").removeprefix(":")
         return source_of(self), suffix, transition_of(self).dimensions
 
     def __setstate__(self, state: tuple[str, str, int | None]) -> None:
         source, suffix, dimensions = state
-        self._reading = _in_form(_parse_again(source)[0], dimensions)
-        self._surface = _surface(suffix) if suffix else None
+        self._parsed = _in_form(_parse_again(source), dimensions)._replace(surface=_surface(suffix))
 
     @property
     def _meaning(self) -> Transition:
         """The same, whichever form has been chosen."""
-        return self._reading.forms[0] if self._reading.forms else self._reading.transition
+        return self._parsed.forms[0] if self._parsed.forms else self._parsed.transition
 
     def _counts(self) -> Counts:
-        if not isinstance(transition := self._reading.transition, Counts):
+        if not isinstance(transition := self._parsed.transition, Counts):
             raise refusal(str(self), f"has no birth and survival counts: it is {transition.family}")
         return transition
 
 
 def transition_of(rule: Rule) -> Transition:
-    return rule._reading.transition
+    return rule._parsed.transition
 
 
 def surface_of(rule: Rule) -> Surface | None:
     """The board that the rule's suffix names."""
-    return rule._surface
+    return rule._parsed.surface
 
 
 def source_of(rule: Rule) -> str:
     """Text that `Rule` reads back with no file: a rule file's whole text, or else `str(rule)`."""
-    return rule._reading.source or str(rule)
+    return rule._parsed.source or str(rule)
+
+
+def is_table(rule: Rule) -> bool:
+    """Whether it comes from a rule file."""
+    return rule._parsed.source is not None
 
 
 def is_spatial(rule: Rule) -> bool:
     """Whether its notation asks for three dimensions."""
-    return rule._reading.is_spatial
+    return rule._parsed.is_spatial
 
 
 def is_linear(rule: Rule) -> bool:
     """Whether it is a rule of one dimension, though Golly may run it on the plane."""
-    return any(form.dimensions == 1 for form in rule._reading.forms)
+    return any(form.dimensions == 1 for form in rule._parsed.forms)
 
 
 def usual_dimensions(rule: Rule) -> int:
@@ -169,13 +171,12 @@ def usual_dimensions(rule: Rule) -> int:
 
 def in_form(rule: Rule, dimensions: int) -> Rule:
     """The rule as it is meant in so many dimensions. `W30` is not the same in 1-D and 2-D."""
-    reading = _in_form(rule._reading, dimensions)
-    return rule if reading is rule._reading else Rule._of(reading, rule._surface)
+    return Rule._of(_in_form(rule._parsed, dimensions)) if rule._parsed.forms else rule
 
 
-def _in_form(reading: ParsedRule, dimensions: int | None) -> ParsedRule:
-    form = next((each for each in reading.forms if each.dimensions == dimensions), None)
-    return reading._replace(transition=form) if form else reading
+def _in_form(parsed: ParsedRule, dimensions: int | None) -> ParsedRule:
+    form = next((each for each in parsed.forms if each.dimensions == dimensions), None)
+    return parsed._replace(transition=form) if form else parsed
 
 
 def along_rows(rule: Rule) -> Rule:
@@ -190,27 +191,26 @@ def rule_from_file(text: str, origin: str, suffix: str = "", first_line: int = 1
     """`origin` starts every message. `suffix` is a board, without its colon."""
     if not is_rule_file(text):
         raise BadValueError(f"{origin} is not a rule file: it has no @RULE line.")
-    return Rule._of(
-        notations.read_file(text, origin, first_line), _surface(suffix) if suffix else None
-    )
+    parsed = notations.read_file(text, origin, first_line)
+    return Rule._of(parsed._replace(surface=_surface(suffix)))
 
 
 def bare(rule: Rule, dimensions: int) -> Rule:
     """The rule with no suffix, and in a notation that does not ask for other dimensions."""
     rule = in_form(rule, dimensions)
-    reading = rule._reading
-    if reading.is_spatial and dimensions < 3 and reading.transition.dimensions is None:
-        return Rule._of(ParsedRule(reading.transition, notations.spell(rule._counts())))
-    return Rule._of(reading) if rule._surface else rule
+    parsed = rule._parsed
+    if parsed.is_spatial and dimensions < 3 and parsed.transition.dimensions is None:
+        return Rule._of(ParsedRule(parsed.transition, notations.spell(rule._counts())))
+    return Rule._of(parsed._replace(surface=None)) if parsed.surface else rule
 
 
 def base_of(rule: Rule) -> Rule:
     """The two-state rule under a History, Super or Investigator one."""
     transition = transition_of(rule)
-    text = rule._reading.text.removesuffix(transition.marks)
+    text = rule._parsed.text.removesuffix(transition.marks)
     if transition_of(Rule(text)) != transition.unmarked:
         text += "/2"  # a hexagonal MAP's order depends on what follows it
-    return Rule._of(Rule(text)._reading, rule._surface)
+    return Rule._of(Rule(text)._parsed._replace(surface=surface_of(rule)))
 
 
 def with_live_cells_hint(error: BadValueError, rule: Rule) -> BadValueError:
@@ -223,12 +223,12 @@ def with_live_cells_hint(error: BadValueError, rule: Rule) -> BadValueError:
 
 def golly_spelling(rule: Rule, surface: Surface) -> str | None:
     """What Golly runs as this 2-D rule on this surface, if anything."""
-    reading = bare(rule, 2)._reading
-    if reading.transition.dimensions == 1:
+    parsed = bare(rule, 2)._parsed
+    if parsed.transition.dimensions == 1:
         return None
-    if _is_ranged(reading) and _ranged_surface(reading, surface) != surface:
+    if _is_ranged(parsed) and _ranged_surface(parsed, surface) != surface:
         return None
-    return f"{reading.text}{surface}"
+    return f"{parsed.text}{surface}"
 
 
 def fewest_dimensions(rule: Rule) -> int:
@@ -239,7 +239,7 @@ def fewest_dimensions(rule: Rule) -> int:
 def _unreachable(rule: Rule, dimensions: int) -> int:
     """The rule's largest count if a cell has too few neighbours for it, or else 0."""
     transition = transition_of(rule)
-    if not isinstance(transition, Counts) or transition.state_weights or _is_ranged(rule._reading):
+    if not isinstance(transition, Counts) or transition.state_weights or _is_ranged(rule._parsed):
         return 0
     largest = max(transition.birth | transition.survival, default=0)
     # The plane's rules, Life among them, also run on a line.
@@ -250,7 +250,7 @@ def check_rule(rule: Rule, space: Space) -> None:
     """Refuse a rule that has no meaning in this space. It must be `in_form` for it."""
     transition, dimensions = transition_of(rule), space.dimensions
     if transition.dimensions not in (None, dimensions):
-        own = sorted({form.dimensions or 0 for form in (transition, *rule._reading.forms)})
+        own = sorted({form.dimensions or 0 for form in (transition, *rule._parsed.forms)})
         fault = (
             f"runs in {either(map(str, own))} dimension{'s' * (own != [1])}, not in {dimensions}"
         )
@@ -279,26 +279,26 @@ def _checked(counts: Iterable[int]) -> frozenset[int]:
     return found
 
 
-def _parse(text: str) -> tuple[ParsedRule, Surface | None]:
+def _parse(text: str) -> ParsedRule:
     if is_rule_file(text):
-        return notations.read_file(text, "The rule file"), None
+        return notations.read_file(text, "The rule file")
     name, _, suffix = text.partition(":")
-    reading = notations.read(name)
-    if reading is None:
+    parsed = notations.read(name)
+    if parsed is None:
         files = " Only `load` and the command look for rule files." * may_name_a_file(name)
         raise UnknownRuleError(
             f"The rule {quoted(text)} is not supported.{did_you_mean(name)} Write one like B3/S23, "
             f"or give a name that `hyperlife rules` lists, or a rule file's text.{files}"
         )
-    surface = _surface(suffix) if suffix.strip() else None
-    if surface and _is_ranged(reading):
-        golly = _ranged_surface(reading, surface)
+    surface = _surface(suffix.strip())
+    if surface and _is_ranged(parsed):
+        golly = _ranged_surface(parsed, surface)
         if golly is None:
             raise refusal(text, "is not supported: Golly gives a range only a plain :P or :T board")
         if golly != surface:
             remark(f"The rule {quoted(text)} is read with the board {golly}, as Golly reads it.")
         surface = golly
-    return reading, surface
+    return parsed._replace(surface=surface)
 
 
 _parse_short = lru_cache(256)(_parse)
@@ -306,21 +306,21 @@ _parse_again = lru_cache(4)(_parse)  # a worker is sent the same rule file with 
 
 
 def _surface(suffix: str) -> Surface | None:
-    surface = parse_surface(suffix)
+    surface = parse_surface(suffix) if suffix else Surface()
     return surface if surface.size else None
 
 
-def _is_ranged(reading: ParsedRule) -> bool:
-    return reading.source is None and reading.text[0] == "R"
+def _is_ranged(parsed: ParsedRule) -> bool:
+    return parsed.source is None and parsed.text[0] == "R"
 
 
-def _ranged_surface(reading: ParsedRule, surface: Surface) -> Surface | None:
+def _ranged_surface(parsed: ParsedRule, surface: Surface) -> Surface | None:
     """What Golly's Larger than Life makes of a surface: no side is below twice the range."""
     if surface.size is None:
         return surface
     if Space(2, *surface).is_twisted:
         return None
-    least = 2 * reading.transition.neighbourhood.range
+    least = 2 * parsed.transition.neighbourhood.range
     return surface._replace(size=tuple(max(length or 0, least) for length in surface.size))
 
 

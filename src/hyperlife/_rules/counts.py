@@ -14,6 +14,7 @@ from .transition import (
     ageing_in_words,
     counted,
     either,
+    fates_in_words,
     life_or_age,
 )
 
@@ -108,22 +109,14 @@ class Counts(Transition):
 
         after = self.next_states(np.array([state], np.uint8), np.array([min(count, 2**62)]))
         around = f"a count of {count}" if self._is_weighted else counted(count, "live neighbour")
-        birth, survival = (
-            f"{event} needs {_in_words(runs)}" if 0 < len(runs) < _MOST_TOLD else ""
-            for event, runs in zip(("birth", "survival"), self.runs, strict=True)
-        )
-        return life_or_age(state, int(after[0]), around, (birth, survival))._replace(
-            neighbours=count
-        )
+        runs = self.runs[state == 1]
+        needed = _in_words(runs) if len(runs) < _MOST_TOLD else ""
+        return life_or_age(state, int(after[0]), around, count, needed)
 
     def meaning(self) -> list[str]:
         what = "a weighted count of {}" if self._is_weighted else "{} live neighbours"
-        birth, survival = (runs and what.format(_in_words(runs)) for runs in self.runs)
-        return [
-            f"A dead cell is born with {birth}." if birth else "No cell is born.",
-            f"A live cell survives with {survival}." if survival else "No cell survives.",
-            *ageing_in_words(self.states),
-        ]
+        needs = (what.format(_in_words(runs)) if runs else "" for runs in self.runs)
+        return fates_in_words(*needs) + ageing_in_words(self.states)
 
     @property
     def _is_weighted(self) -> bool:

@@ -19,6 +19,7 @@ from .transition import (
     ageing_in_words,
     counted,
     either,
+    fates_in_words,
     life_or_age,
 )
 
@@ -84,30 +85,20 @@ class Lookup(Transition):
 
     def explain(self, block: States) -> Explanation:
         live = [at for at in self.neighbourhood.offsets(2) if block[1 + at[1], 1 + at[0]] == 1]
-        around = counted(len(live), "live neighbour")
-        needs = ("", "")
-        if classes := self.classes():
+        state, after = self._next_of_middle(block)
+        around, needed = counted(len(live), "live neighbour"), ""
+        if letters := self.classes():
             name = class_of(sum(map(bit_of, live)), self.neighbourhood)
             around += f", arranged as {name}" * (len(name) > 1)
-            birth, survival = (spell_classes(each, self.neighbourhood) for each in classes)
-            needs = (
-                f"birth needs {either(birth)}" if birth else "",
-                f"survival needs {either(survival)}" if survival else "",
-            )
+            needed = either(letters[state == 1])
         elif live:
             around += f" ({', '.join(map(compass, live))})"
-        return life_or_age(*self._next_of_middle(block), around, needs)._replace(
-            neighbours=len(live)
-        )
+        return life_or_age(state, after, around, len(live), needed)
 
     def meaning(self) -> list[str]:
-        if classes := self.classes():
-            birth, survival = (spell_classes(each, self.neighbourhood) for each in classes)
+        if letters := self.classes():
             told = [
-                f"A dead cell is born with {either(birth)}." if birth else "No cell is born.",
-                f"A live cell survives with {either(survival)}."
-                if survival
-                else "No cell survives.",
+                *fates_in_words(*map(either, letters)),
                 "Letters after a count of live neighbours allow only those arrangements of them, "
                 "turned or mirrored. After a minus, they allow all the others.",
             ]
@@ -121,8 +112,8 @@ class Lookup(Transition):
             ]
         return told + ageing_in_words(self.states)
 
-    def classes(self) -> tuple[set[str], set[str]] | None:
-        """The arrangements, such as "2a", for birth and survival, if the rule is isotropic."""
+    def classes(self) -> tuple[list[str], list[str]] | None:
+        """The terms, such as "2-ak", for birth and survival, if the rule is isotropic."""
         shape = self.neighbourhood
         outcomes = {(block & CENTRE, class_of(block, shape), self.table[block]) for block in BLOCKS}
         if len(outcomes) > 2 * len(set(_classes(shape == HEXAGONAL).values())):
@@ -131,7 +122,7 @@ class Lookup(Transition):
             {name for own, name, lives in outcomes if lives and own == wanted}
             for wanted in (0, CENTRE)
         )
-        return birth, survival
+        return spell_classes(birth, shape), spell_classes(survival, shape)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,8 +160,7 @@ class Elementary(Lookup):
     def explain(self, block: States) -> Explanation:
         left, _, right = (("dead", "live")[state] for state in block.tolist())
         around = f"a {left} cell on its left and a {right} one on its right"
-        found = life_or_age(*self._next_of_middle(block), around, ("", ""))
-        return found._replace(neighbours=int(block[0] + block[2]))
+        return life_or_age(*self._next_of_middle(block), around, int(block[0] + block[2]))
 
     def meaning(self) -> list[str]:
         rows = [f"{n:03b}" for n in reversed(range(8)) if self.fates[n]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .._base.errors import BadValueError
 from .._base.text import quoted
+from .._space import Surface
 from .counts import MAX_COUNT, Counts, runs_of
 from .names import named, split_marks, wolfram_number
 from .neighbourhood import HEXAGONAL, MAX_RANGE, MOORE, VON_NEUMANN, Neighbourhood
@@ -21,6 +22,7 @@ class ParsedRule(NamedTuple):
     source: str | None = None  # a rule file's text
     # What a text means in different numbers of dimensions, if it is not one transition.
     forms: tuple[Transition, ...] = ()
+    surface: Surface | None = None  # the board that its suffix names
 
 
 def read(text: str) -> ParsedRule | None:
@@ -28,9 +30,8 @@ def read(text: str) -> ParsedRule | None:
     if re.search(r"[0-9]\s+[0-9]", text):
         raise refusal(text, "is not clear. Write a list like 4,10 and a range like 4..6")
     if found := named(text):
-        return (
-            read_file(source, text) if (source := found.source)[0] == "@" else _read_plain(source)
-        )
+        source = found.source
+        return read_file(source, text) if source.startswith("@") else _read_plain(source)
     plain = "".join(text.split())
     if plain.lower() in _PROGRAMS:
         raise refusal(text, "is not supported: it is a JvN rule, which is a program in Golly")
@@ -46,8 +47,15 @@ def read_file(text: str, origin: str, first_line: int = 1) -> ParsedRule:
 
 
 def _read_plain(text: str) -> ParsedRule | None:
-    readings = (reader(text) for reader in _NOTATIONS)
-    return next(filter(None, readings), None)
+    rule = (
+        _read_spatial(text)
+        or _read_birth_survival(text)
+        or _read_ranged(text)
+        or _read_bit_table(text)
+    )
+    if rule and rule.transition.states > 2 and rule.transition.has_b0:
+        raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
+    return rule
 
 
 def _read_marked(text: str, base_text: str, kind: str) -> ParsedRule | None:
@@ -74,24 +82,16 @@ def remark(message: str) -> None:
     logging.getLogger("hyperlife").warning("%s", message)
 
 
-def checked(reading: ParsedRule, text: str) -> ParsedRule:
-    if reading.transition.states > 2 and reading.transition.has_b0:
-        raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
-    return reading
-
-
-def state_count(number: str | None, text: str) -> int:
+def _state_count(number: str | None, text: str) -> int:
     if number and (len(number) > 3 or not 2 <= int(number) <= MAX_STATES):
         raise refusal(text, f"must have 2 to {MAX_STATES} states")
     return int(number or 2)
 
 
-def listed(counts: str, text: str, dash: str = "..", most: int = MAX_COUNT) -> frozenset[int]:
+def _listed(counts: str, text: str, dash: str = "..", most: int = MAX_COUNT) -> frozenset[int]:
     """Whole numbers and inclusive ranges, between commas."""
-    items = counts.removesuffix(",").split(",") if counts else []
-    found: set[int] = set()
     spans = []
-    for item in items:
+    for item in counts.removesuffix(",").split(",") if counts else []:
         low, is_range, high = item.partition(dash)
         high = high if is_range else low
         is_numbers = item.isascii() and low.isdigit() and high.isdigit() and len(item) < 200
@@ -102,10 +102,8 @@ def listed(counts: str, text: str, dash: str = "..", most: int = MAX_COUNT) -> f
             )
         if last > most:
             raise refusal(text, f"has a count past the limit of {most:,}")
-        if is_range:
-            spans.append((first, last + 1))
-        else:
-            found.add(first)
+        spans.append((first, last + 1))
+    found: set[int] = set()
     covered = 0
     for start, stop in sorted(spans):  # so that overlapping ranges are not gone through again
         found.update(range(max(start, covered), stop))
@@ -152,23 +150,22 @@ def _read_birth_survival(text: str) -> ParsedRule | None:
             f"is not clear: Golly reads {dash[0]} as {dash[1]}{dash[2]}, and 3-D programs as a "
             "range. Write digits like 46, a range like 4..6, or a 3-D rule like 4-6/3/2/M",
         )
-    states, shape = state_count(match["states"], text), match["shape"]
+    states, shape = _state_count(match["states"], text), _SHAPE_LETTERS[match["shape"]]
     if re.search(r"[-a-z]", "".join(parts)):
-        if shape == "v":
+        if shape == VON_NEUMANN:
             raise refusal(text, "is not supported: letters go with eight neighbours or with six")
-        transition, spelled = _lettered(parts, states, _SHAPE_LETTERS[shape], text)
+        transition, spelled = _lettered(parts, states, shape, text)
     else:
-        birth, survival = (_counts(part, text) for part in parts)
-        if shape == "h" and max(birth | survival, default=0) > 6:
-            raise refusal(text, "counts more than the 6 neighbours of a hexagon")
-        neighbourhood = _SHAPE_LETTERS[shape]
-        transition = Counts(
-            birth=birth, survival=survival, states=states, neighbourhood=neighbourhood
+        birth, survival = (
+            frozenset(map(int, part)) if part.isdigit() else _listed(part, text) for part in parts
         )
+        if shape == HEXAGONAL and max(birth | survival, default=0) > 6:
+            raise refusal(text, "counts more than the 6 neighbours of a hexagon")
+        transition = Counts(birth=birth, survival=survival, states=states, neighbourhood=shape)
         _refuse_mixed_styles(parts, max(birth | survival, default=0), text)
         spelled = _spell(birth, survival)
     canonical = _joined(*spelled, states if match["states"] else None)
-    return checked(ParsedRule(transition, canonical + shape.upper()), text)
+    return ParsedRule(transition, canonical + match["shape"].upper())
 
 
 def spell(rule: Transition) -> str:
@@ -177,11 +174,11 @@ def spell(rule: Transition) -> str:
     states = rule.states if rule.states > 2 else None
     if isinstance(rule, Counts):
         return _joined(*_spell(rule.birth, rule.survival), states) + shape.upper()
-    from .lookup import Lookup, spell_classes
+    from .lookup import Lookup
 
-    if not (isinstance(rule, Lookup) and (classes := rule.classes())):
+    if not (isinstance(rule, Lookup) and (letters := rule.classes())):
         return ""
-    birth, survival = ("".join(spell_classes(each, rule.neighbourhood)) for each in classes)
+    birth, survival = map("".join, letters)
     return _joined(birth, survival, states) + shape.upper()
 
 
@@ -195,10 +192,6 @@ def with_commas(text: str) -> str:
 
 def _joined(birth: str, survival: str, states: int | None) -> str:
     return f"{survival}/{birth}/{states}" if states else f"B{birth}/S{survival}"
-
-
-def _counts(part: str, text: str) -> frozenset[int]:
-    return frozenset(map(int, part)) if part.isdigit() else listed(part, text)
 
 
 def _spell(birth: frozenset[int], survival: frozenset[int]) -> tuple[str, str]:
@@ -288,7 +281,7 @@ def _read_spatial(text: str) -> ParsedRule | None:
 def _read_3d_lua(plain: str, text: str) -> ParsedRule | None:
     if not (match := re.fullmatch(r"3d([0-9,.]*+)/([0-9,.]*+)([fvech]?)", plain)):
         return None
-    survival, birth = listed(match[1], text), listed(match[2], text)
+    survival, birth = _listed(match[1], text), _listed(match[2], text)
     letter = match[3].replace("v", "f")
     counts = Counts(birth=birth, survival=survival, neighbourhood=_SPATIAL_SHAPES[letter])
     if not letter:
@@ -303,12 +296,12 @@ def _read_softology(plain: str, text: str) -> ParsedRule | None:
     )
     if not match:
         return None
-    survival, birth = (listed(match[n].replace("..", "-"), text, "-") for n in (1, 2))
-    states = state_count(match[3], text)
+    survival, birth = (_listed(match[n].replace("..", "-"), text, "-") for n in (1, 2))
+    states = _state_count(match[3], text)
     shape, letter = (MOORE, "M") if match[4][0] == "m" else (VON_NEUMANN, "N")
     counts = Counts(birth=birth, survival=survival, states=states, neighbourhood=shape)
     canonical = f"{spell_list(survival, '-')}/{spell_list(birth, '-')}/{states}/{letter}"
-    return checked(ParsedRule(counts, canonical, is_spatial=True), text)
+    return ParsedRule(counts, canonical, is_spatial=True)
 
 
 # Larger than Life, as Golly, Evans and Catagolue write it, and HROT.
@@ -353,12 +346,12 @@ def _read_ranged(text: str) -> ParsedRule | None:
         )
     if not 1 <= (r := int(match["range"])) <= MAX_RANGE:
         raise refusal(text, f"must have a range of 1 to {MAX_RANGE}")
-    states = state_count(str(max(2, int(match["states"]))), text)
+    states = _state_count(str(max(2, int(match["states"]))), text)
     middle, shape = match.groupdict().get("middle"), match["shape"] or "M"
     neighbourhood, own, state_weights = _ranged_neighbourhood(shape, r, states, text)
     own += middle == "1" and shape[0] != "W"
     dash = ".." if middle else "-"
-    birth, survival = (listed(match[n], text, dash, _MOST_COUNT) for n in ("birth", "survival"))
+    birth, survival = (_listed(match[n], text, dash, _MOST_COUNT) for n in ("birth", "survival"))
     most = (neighbourhood.extremes(2)[1] + max(own, 0)) * max((1, *state_weights))
     if max(birth | survival, default=0) > most:
         raise refusal(text, f"has a count past the {most:,} that its neighbourhood can reach")
@@ -377,9 +370,9 @@ def _read_ranged(text: str) -> ParsedRule | None:
     shape = shape[0] + shape[1:].lower().replace("h", "H")
     if middle:
         spans = f"S{min(survival)}..{max(survival)},B{min(birth)}..{max(birth)}"
-        return checked(ParsedRule(counts, f"{start},M{middle},{spans},N{shape}"), text)
+        return ParsedRule(counts, f"{start},M{middle},{spans},N{shape}")
     lists = f"S{spell_list(survival, '-')},B{spell_list(birth, '-')}"
-    return checked(ParsedRule(counts, f"{start},{lists}{f',N{shape}' * (shape != 'M')}"), text)
+    return ParsedRule(counts, f"{start},{lists}{f',N{shape}' * (shape != 'M')}")
 
 
 def _ranged_neighbourhood(
@@ -432,10 +425,10 @@ def _read_bit_table(text: str, is_base: bool = False) -> ParsedRule | None:
     for length, shape in _MAP_SHAPES.items():
         form = rf"([A-Za-z0-9+/]{{{length}}})(?:==)?(?:/([0-9]{{1,3}}))?"
         if match := re.fullmatch(form, plain[3:]):
-            states, table = state_count(match[2], text), b64decode(match[1] + "==")
+            states, table = _state_count(match[2], text), b64decode(match[1] + "==")
             rule = from_map(table, shape, states, has_states=bool(match[2] or is_base))
             canonical = f"MAP{b64encode(table).decode()[:length]}" + f"/{states}" * bool(match[2])
-            return checked(ParsedRule(rule, canonical), text)
+            return ParsedRule(rule, canonical)
     if len(plain) > 40 or "=" in plain:
         raise refusal(text, "is not supported: after MAP come 86, 22 or 6 characters of base64")
     return None
@@ -451,6 +444,3 @@ def _wolfram(number: int, text: str) -> ParsedRule:
     if number % 2 == 0:
         forms = (from_blocks(lambda at: at & CENTRE or number >> (at >> 6) & 1), *forms)
     return ParsedRule(forms[0], f"W{number}", forms=forms)
-
-
-_NOTATIONS = (_read_spatial, _read_birth_survival, _read_ranged, _read_bit_table)  # in order

@@ -126,6 +126,14 @@ def aged(cells: States, lives: NDArray[Any], states: int) -> States:
     return np.where(lives.view(np.bool_) & (cells <= 1), np.uint8(1), older)
 
 
+def fates_in_words(birth: str, survival: str) -> list[str]:
+    """Each is what a cell needs around it, or empty if nothing will do."""
+    return [
+        f"A dead cell is born with {birth}." if birth else "No cell is born.",
+        f"A live cell survives with {survival}." if survival else "No cell survives.",
+    ]
+
+
 def ageing_in_words(states: int) -> list[str]:
     if states == 2:
         return []
@@ -136,14 +144,16 @@ def ageing_in_words(states: int) -> list[str]:
     ]
 
 
-def life_or_age(state: int, after: int, around: str, needs: tuple[str, str]) -> Explanation:
-    """For rules of birth, survival and ageing. `needs` are the reasons for a dead and live cell."""
+def life_or_age(state: int, after: int, around: str, count: int, needed: str = "") -> Explanation:
+    """For rules of birth, survival and ageing. `needed` is what would give this cell life."""
     if state > 1:
         fate = f"ages to state {after}" if after else "is dead next"
-        return Explanation(after, f"in state {state}", fate, "an ageing cell ignores all others")
+        reason = "an ageing cell ignores all others"
+        return Explanation(after, f"in state {state}", fate, reason, count)
     fates = ("dies", "survives", "starts to age") if state else ("stays dead", "is born")
     situation = f"{'live' if state else 'dead'} with {around}"
-    return Explanation(after, situation, fates[after], needs[state])
+    reason = needed and f"{'survival' if state else 'birth'} needs {needed}"
+    return Explanation(after, situation, fates[after], reason, count)
 
 
 def counted(count: int, noun: str) -> str:
@@ -151,5 +161,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def either(items: Iterable[str]) -> str:
-    *most, last = items
+    *most, last = list(items) or [""]
     return f"{', '.join(most)} or {last}" if most else last

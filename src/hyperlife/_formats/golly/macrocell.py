@@ -20,12 +20,12 @@ from ..._cells import CellList, Cells, from_planes
 from ..._cells.tables import Leaves, Tables, pruned, tidy
 from ..._cells.tree import BYTES, CellTree, LeafLayout
 from ..._document import Document, Doubt, rule_of
-from ..._rules import Rule, UnknownRuleError, transition_of
+from ..._rules import Rule, UnknownRuleError, is_table, transition_of
 from ..._space import Cell
 from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
 from ..comments import encoded, remarks
-from ..holding import cannot_hold, is_table
+from ..holding import cannot_hold
 from ..numbers import joined, spelled_rows
 from . import rule_string, run_lengths
 from .remarks import HashLines

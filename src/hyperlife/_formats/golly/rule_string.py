@@ -21,13 +21,14 @@ from ..._rules import (
     along_rows,
     bare,
     golly_spelling,
+    is_table,
     surface_of,
     transition_of,
 )
 from ..._rules.names import is_name
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
 from ..._text.lines import Source
-from ..holding import cannot_hold, is_table
+from ..holding import cannot_hold
 
 
 class RuleString(NamedTuple):
