@@ -6,7 +6,8 @@ kernel imports is part of its key in the cache.
 """
 
 from functools import cache
-from operator import itemgetter
+
+import numpy as np
 
 from .._rules.counts import Counts, is_life_like
 from .._rules.neighbourhood import MOORE, Neighbourhood
@@ -17,6 +18,8 @@ _MOST_SHAPED_DIMENSIONS = 32
 _MOST_TABLED_DIMENSIONS = 4
 _TABLED_PLANES = (5, 8)
 ISOTROPIC_MASKS = 106
+# Of the 3x3 block, in the y axis and in a diagonal. Together they give every turn.
+_REFLECTIONS = ((2, 1, 0, 5, 4, 3, 8, 7, 6), (0, 3, 6, 1, 4, 7, 2, 5, 8))
 
 
 def has_stencil(transition: Transition, dimensions: int) -> bool:
@@ -85,16 +88,8 @@ def offsets_of(neighbourhood: Neighbourhood, dimensions: int) -> tuple[tuple[int
 
 
 def _is_isotropic(table: bytes) -> bool:
-    return all(bytes(reflect(table)) == table for reflect in _reflections())
-
-
-@cache
-def _reflections() -> list["itemgetter[tuple[int, ...]]"]:
-    """Of a `BlockTable`'s table, in the y axis and in a diagonal. Together they give every turn."""
-    blocks = [f"{block:09b}" for block in range(512)]
-    mirrored = (int(b[2::-1] + b[5:2:-1] + b[:5:-1], 2) for b in blocks)
-    transposed = (int(b[::3] + b[1::3] + b[2::3], 2) for b in blocks)
-    return [itemgetter(*mirrored), itemgetter(*transposed)]
+    fates = np.frombuffer(table, np.uint8).reshape((2,) * 9)  # an axis for each cell of the block
+    return all(fates.transpose(cells).tobytes() == table for cells in _REFLECTIONS)
 
 
 def sum_planes(rule: Transition) -> int:

@@ -64,7 +64,7 @@ def _transposed(rows: list[Bits]) -> list[Bits]:
 @kernel
 def pack(
     packing: RowMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
-) -> int:
+) -> None:
     """From one byte a cell to one board a bit.
 
     The boards are cut into eight slabs of `rows` boards each, and slab b becomes bit b. That leaves
@@ -85,13 +85,12 @@ def pack(
                 tile = [spare.load((row + down) * cells + cell, TILE) for down in range(TILE)]
                 for across, column in enumerate(_transposed(tile)):
                     vectors.store(plane * WIDTH + row + packing.places[cell + across], column)
-    return 0
 
 
 @kernel
 def unpack(
     packing: RowMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
-) -> int:
+) -> None:
     rows, cells = (count + 7) // 8, packing.cells
     slab, size = rows * cells, count * cells
     together = _in_all_slabs(size, slab, packing.planes)
@@ -111,7 +110,6 @@ def unpack(
             at = bit * slab + together
             if (left := min(slab - together, size - at)) > 0:
                 _move_bits(spare[together:], bit, boards[at:], plane, left)
-    return 0
 
 
 def _cell_bytes(lanes: LaneForm) -> int:
@@ -194,7 +192,7 @@ def step(
     bands: int,
     turn: int,
     generations: int,
-) -> int:
+) -> None:
     """From buffer `turn`. A generation is two rounds of `bands`: margins, then lines."""
     ticket, stop = -1, 2 * bands * generations
     while 0 <= (ticket := next_ticket(tickets, stop, bands) if bands > 1 else ticket + 1) < stop:
@@ -212,11 +210,10 @@ def step(
                 _store(buffers, now + copy.target, _state(board, buffers, now + copy.source))
         if bands > 1:
             tickets.finished.add(1)
-    return 0
 
 
 @kernel
-def compare(board: BufferMap, buffers: Array[U8], same: Array[U8], turn: int, to: int) -> int:
+def compare(board: BufferMap, buffers: Array[U8], same: Array[U8], turn: int, to: int) -> None:
     """Vector `to` of `same` gets the boards that are as they were marked."""
     differences = spread(0, WIDTH // 8)
     now, marked = turn * board.buffer_bytes, 2 * board.buffer_bytes
@@ -224,12 +221,6 @@ def compare(board: BufferMap, buffers: Array[U8], same: Array[U8], turn: int, to
         for at in range(board.lines[line], board.lines[line] + board.line_bytes, WIDTH):
             differences |= words_at(buffers, now + at) ^ words_at(buffers, marked + at)
     same.store(to * WIDTH, ~differences)
-    return 0
 
 
-@kernel
-def vector_bytes() -> int:
-    return WIDTH
-
-
-ENTRIES = (pack, unpack, step, compare, vector_bytes)
+ENTRIES = (pack, unpack, step, compare)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,14 @@ from ..._base.text import quoted
 from ..._base.threads import Pause, share_out, stop_if_cancelled
 from ..._compiler import Kernels
 from ..._compiler.demand import demand_for
+from ..._compiler.target import register_bits
 from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
 from ..._space import Space, spell_size
 from ..._stencils import has_stencil, is_life
 from ..._stencils.choice import general_stencil, mask_bits, special_stencil
 from ..padded import FlatIndices, padded_cells, steps_in_place
 from .records import LaneForm
-from .runner import KERNEL, Arrays, LaneRunner, Runner, Universes, cell_seconds, vector_bytes
+from .runner import KERNEL, Arrays, LaneRunner, Runner, Universes, cell_seconds
 
 WIDEST_GROUP = 512
 _MOST_LANE_DIMENSIONS = 5
@@ -59,16 +60,6 @@ class BoardGroup(NamedTuple):
     pause: Pause
 
 
-class _Kind(NamedTuple):
-    """Boards that could share a kernel."""
-
-    rules: Sequence[Rule]
-    space: Space
-    lanes: LaneForm | None
-    boards: FlatIndices
-    chosen: FlatIndices  # each board's rule
-
-
 def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
     """The space that a rule runs in: the given one, or the one that its suffix names."""
     if surface := surface_of(rule):
@@ -99,20 +90,19 @@ def plan(
     `looks` is how many of the generations will be watched.
     """
     if len(rules) == 1:
-        lanes, boards = lanes_for(rules[0], spaces[0]), np.arange(len(chosen))
-        return [*_parts(_Kind(rules, spaces[0], lanes, boards, chosen), generations, looks)]
+        return [*_parts(rules, spaces[0], chosen, generations, looks)]
     kinds: defaultdict[tuple[Space, LaneForm | None], list[int]] = defaultdict(list)
     keys = ((space, lanes_for(rule, space)) for rule, space in zip(rules, spaces, strict=True))
     for key, run in groupby(enumerate(keys), itemgetter(1)):  # comparing is quicker than hashing
         kinds[key] += (number for number, _ in run)
     parts: list[BatchPart] = []
-    for (space, lanes), numbers in kinds.items():
+    for (space, _), numbers in kinds.items():
         own = [rules[number] for number in numbers]
         renumbered = np.full(len(rules), -1)
         renumbered[numbers] = range(len(numbers))
         boards = np.flatnonzero(renumbered[chosen] >= 0)
-        kind = _Kind(own, space, lanes, boards, renumbered[chosen[boards]])
-        parts += _parts(kind, generations, looks)
+        for part in _parts(own, space, renumbered[chosen[boards]], generations, looks):
+            parts.append(part._replace(boards=boards[part.boards]))
     return parts
 
 
@@ -153,16 +143,7 @@ def _as_slice(boards: FlatIndices) -> slice | FlatIndices:
 def lanes_for(rule: Rule, space: Space) -> LaneForm | None:
     transition, dimensions = transition_of(rule), space.dimensions
     if dimensions <= _ONE_STENCIL_DIMENSIONS and is_life_like(transition):
-        return _life_like_lanes(dimensions)
-    return _lanes(transition, dimensions)
-
-
-@cache
-def _life_like_lanes(dimensions: int) -> LaneForm | None:
-    return _lanes(transition_of(LIFE), dimensions)
-
-
-def _lanes(transition: Transition, dimensions: int) -> LaneForm | None:
+        return _life_lanes(general_stencil, dimensions)
     if dimensions > _MOST_LANE_DIMENSIONS or not has_stencil(transition, dimensions):
         return None
     stencil = general_stencil(transition, dimensions)
@@ -173,12 +154,12 @@ def shared_lanes(lanes: LaneForm, rules: Sequence[Rule]) -> LaneForm:
     """The lanes for these rules alone. Life is common enough to have its own circuit."""
     if not all(is_life(transition_of(rule)) for rule in rules):
         return lanes
-    return _life_lanes(lanes.dimensions)
+    return _life_lanes(special_stencil, lanes.dimensions)
 
 
 @cache
-def _life_lanes(dimensions: int) -> LaneForm:
-    return LaneForm(special_stencil(transition_of(LIFE), dimensions), dimensions)
+def _life_lanes(make: Callable[[Transition, int], Any], dimensions: int) -> LaneForm:
+    return LaneForm(make(transition_of(LIFE), dimensions), dimensions)
 
 
 @lru_cache(16)
@@ -203,9 +184,11 @@ def kernels_for(
     return kernels
 
 
-def _parts(kind: _Kind, generations: int, looks: int) -> Iterator[BatchPart]:
-    rules, space, lanes, boards, chosen = kind
-    count = len(boards)
+def _parts(
+    rules: Sequence[Rule], space: Space, chosen: FlatIndices, generations: int, looks: int
+) -> Iterator[BatchPart]:
+    """For boards that could share a kernel."""
+    count, boards, lanes = len(chosen), np.arange(len(chosen)), lanes_for(rules[0], space)
     lanes = lanes and shared_lanes(lanes, rules)
     pays = lanes is not None and lanes_pay(lanes, space, count, generations, looks)
     if lanes and pays and (kernels := kernels_for(lanes, space, len(rules), count, generations)):
@@ -216,7 +199,7 @@ def _parts(kind: _Kind, generations: int, looks: int) -> Iterator[BatchPart]:
         seconds = _lane_seconds(lanes, space, count, generations)
         is_small = len(rules) == 1 and padded_cells(space, 1) <= _LARGE_BOARD
         key = (LaneRunner, transition_of(rules[0]), space) if is_small else None
-        yield BatchPart(make, 8 * vector_bytes(kernels), boards, chosen, seconds, key)
+        yield BatchPart(make, register_bits(), boards, chosen, seconds, key)
         return
     shares = [boards]
     if len(rules) > 1:

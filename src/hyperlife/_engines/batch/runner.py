@@ -1,7 +1,7 @@
 """The three ways to run a group of boards."""
 
 from abc import ABC, abstractmethod
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ..._base.machine import Memory
 from ..._base.threads import Pause, together
 from ..._cells import from_states
-from ..._compiler import Kernel, Kernels
+from ..._compiler import Kernels
 from ..._compiler.records import Tickets, aligned_zeros, dtype_of
+from ..._compiler.target import register_bits
 from ..._rules import Rule, Transition, bare
 from ..._space import Space
 from ..base import Settings
@@ -127,13 +128,6 @@ def cell_seconds(lanes: LaneForm) -> float:
     return 1e-10 * (adding + 8 * (stencil.planes - 1) + 1.5 * stencil.mask_count)
 
 
-def vector_bytes(kernels: Kernels) -> int:
-    return _result_of(kernels["vector_bytes"])
-
-
-_result_of = cache(Kernel.__call__)
-
-
 class LaneRunner(Runner):
     """Boards whose rules share a stencil, one board a bit."""
 
@@ -147,7 +141,7 @@ class LaneRunner(Runner):
     ) -> None:
         """`masks` has a row for each of the part's rules."""
         self._kernels, self._rule_masks = kernels, masks
-        self._width = width = vector_bytes(kernels)
+        self._width = width = register_bits() // 8
         board, self._packing = _laid_out(space, lanes, width)
         cells = self._packing.cells
         self._bands = max(1, min(threads, cells // _CELLS_A_BAND))

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..._compiler.records import LANES, Record, aligned_zeros
 from ..._compiler.target import register_bits
 from ..._rules import MOORE, VON_NEUMANN
 from ..._space import Box, corner, lengths
-from ..._stencils.choice import general_stencil, rule_kernels, special_stencil
+from ..._stencils.choice import rule_kernels
 from ..base import Settings
 from . import kernel_module, seconds_a_word
 from .records import BANDS, MOST_STRIDE, ROWS_AT_ONCE, SLACK, Blocking, Rounds, Slabbing, band_rows
@@ -22,7 +23,6 @@ from .records import BANDS, MOST_STRIDE, ROWS_AT_ONCE, SLACK, Blocking, Rounds, 
 # The least work that is worth another thread in a round, and the most for one call, in seconds.
 _LEAST_SHARED = 3e-5
 _MOST_A_CALL = 0.01
-
 
 # For a 2-D board of one plane.
 # A block should fit the second cache, and five of its columns the first.
@@ -32,7 +32,6 @@ _MOST_ROWS = 1024
 _LEAST_ROWS = 256
 _SCRATCH_SHARE = 32  # blocks are made smaller to stay within one part in so many of a memory limit
 _ROWS_A_GENERATION = 16  # of a block, for each generation of a round: the halo's share of the work
-
 
 # For a volume.
 _MOST_WORDS_A_CALL = 2**24
@@ -57,11 +56,12 @@ class Board(ABC):
     _buffer_words: int
     _scratch_words: int
     _tickets_a_round: int
-    _cut: Record  # what only this board's kernel takes
 
     def __init__(self, box: Box, wraps: tuple[bool, ...], settings: Settings) -> None:
         self.box = box
-        self._settings = settings
+        self._settings, dimensions = settings, settings.space.dimensions
+        module = kernel_module(dimensions)
+        self.tuning = rule_kernels(module, settings.phases, dimensions, settings.specialised)
         self._size = lengths(box)
         self._wraps = sum(wrap << axis for axis, wrap in enumerate(wraps))
         self._planes = (settings.phases[0].states - 1).bit_length()
@@ -78,32 +78,19 @@ class Board(ABC):
     def elapsed(self) -> int:
         return self._settled().elapsed
 
-    def skip_to(self, generation: int) -> None:
-        self._state = self._settled()._replace(elapsed=generation)
-
     def fill(self, cells: Cells, elapsed: int = 0) -> None:
-        settings, dimensions = self._settings, len(self.box)
-        settings.memory.require(self.bytes_needed, "The board")
-        module = kernel_module(dimensions)
-        self.tuning = rule_kernels(
-            module, settings.phases, dimensions, settings.specialised
-        ).loaded()
+        self._stencil = self.tuning.current.stencil
         self._scratch = [
             aligned_zeros(self._scratch_words, np.uint64) for _ in range(self._threads)
         ]
-        self._stencil = self.tuning.current.stencil
         self._rounds = Rounds(
             tickets_a_round=self._tickets_a_round,
-            last_turn=len(settings.phases) - 1,
+            last_turn=len(self._settings.phases) - 1,
             wraps=self._wraps,
         )
+        self._cut = self._new_cut()
         self._state = _State(aligned_zeros(self._buffer_words, np.uint64), None, elapsed)
-
-        def pack(plain: Words) -> None:
-            for plane, words in zip(cells.bit_planes, plain, strict=False):
-                plane.packed(self.box, words)
-
-        self.edit(pack, is_empty=True)
+        self.edit(partial(self._pack, cells), is_empty=True)
 
     def step(self, most: int) -> None:
         """Go up to `most` generations: one round, or as many as fit in one call."""
@@ -139,12 +126,20 @@ class Board(ABC):
     def plain(self, keep: bool) -> Words:
         """A bitmap's words for each plane of the state."""
 
-    @abstractmethod
     def edit(self, change: Callable[[Words], object], is_empty: bool = False) -> None:
         """Let `change` write to the plain words, which nobody may have kept."""
+        change(self.plain(keep=False))
+
+    @abstractmethod
+    def _new_cut(self) -> Record:
+        """What only this board's kernel takes."""
+
+    def _pack(self, cells: Cells, plain: Words) -> None:
+        for plane, words in zip(cells.bit_planes, plain, strict=False):
+            plane.packed(self.box, words)
 
     def _seconds_a_word(self, masks: int) -> float:
-        return seconds_a_word(self._settings.phases[0], len(self.box), masks)
+        return seconds_a_word(self._settings.phases[0], len(self._size), masks)
 
     def _settled(self) -> _State:
         front, back, elapsed, in_hand = self._state
@@ -198,9 +193,8 @@ class PlaneBoard(Board):
         rows = _rounded_up(rows, BANDS * ROWS_AT_ONCE) // BANDS + 2
         self._scratch_words = rows * (BANDS * row_words + 4 * self._planes * LANES)
 
-    def fill(self, cells: Cells, elapsed: int = 0) -> None:
-        super().fill(cells, elapsed)
-        self._cut = Blocking(
+    def _new_cut(self) -> Blocking:
+        return Blocking(
             width=self._size[0],
             height=self._height,
             block_words=self._block_words,
@@ -214,17 +208,6 @@ class PlaneBoard(Board):
         if keep:  # the buffer is now the bitmap's, and `step` will not reuse it
             front.flags.writeable = False
         return front[SLACK:-SLACK].reshape(self._shape)
-
-    def edit(self, change: Callable[[Words], object], is_empty: bool = False) -> None:
-        change(self.plain(keep=False))
-
-
-def _parts(length: int, most: int) -> int:
-    return -(-length // most)
-
-
-def _rounded_up(length: int, unit: int) -> int:
-    return _parts(length, unit) * unit
 
 
 class VolumeBoard(Board):
@@ -244,33 +227,27 @@ class VolumeBoard(Board):
             self._wave, runs = rounds, 1
         else:
             self._wave, runs = 1, max(4 * self._threads, self._buffer_words // _MOST_WORDS_A_CALL)
-        self._slabs_a_ticket = -(-outer[0] // runs)
-        self._tickets_a_round = -(-outer[0] // self._slabs_a_ticket)
+        self._slabs_a_ticket = _parts(outer[0], runs)
+        self._tickets_a_round = _parts(outer[0], self._slabs_a_ticket)
         neighbourhood = settings.phases[0].neighbourhood
         if neighbourhood == MOORE:
             # A slab and a row, as an odd number of vectors, so that planes spread over the cache.
             self._pitch = ((self._layers // outer[0] * rows + 1) * words | 1) * LANES
-            stencils = (
-                general_stencil(phase, len(box)) or special_stencil(phase, len(box))
-                for phase in settings.phases
-            )
             # Two sums, and zeros.
-            self._scratch_words = 3 * max(each.sum_planes for each in stencils) * self._pitch
+            self._scratch_words = 3 * self.tuning.widest.sum_planes * self._pitch
         else:
             self._pitch = (rows + 2) * (words + 2) * LANES
             padded_layers = 1 if neighbourhood == VON_NEUMANN else 3
             self._scratch_words = padded_layers * self._pitch
 
-    def fill(self, cells: Cells, elapsed: int = 0) -> None:
-        self._settings.memory.require(self.bytes_needed, "The board")
-        self._cut = Slabbing(
+    def _new_cut(self) -> Slabbing:
+        return Slabbing(
             size=np.array(self._size, np.int64),
             dimensions=len(self._size),
             slabs_a_ticket=self._slabs_a_ticket,
             most_rounds=self._wave,
             pitch=self._pitch,
         )
-        super().fill(cells, elapsed)
 
     def plain(self, keep: bool) -> Words:
         plain = self._plain_buffer()
@@ -294,3 +271,15 @@ class VolumeBoard(Board):
         for first in range(0, self._layers, a_call):
             stop = min(first + a_call, self._layers)
             rearrange(self._cut, plain, dealt, first, stop, to_dealt)
+
+
+def plain_board(box: Box, wraps: tuple[bool, ...], settings: Settings) -> Board:
+    return (PlaneBoard if len(box) <= 2 else VolumeBoard)(box, wraps, settings)
+
+
+def _parts(length: int, most: int) -> int:
+    return -(-length // most)
+
+
+def _rounded_up(length: int, unit: int) -> int:
+    return _parts(length, unit) * unit

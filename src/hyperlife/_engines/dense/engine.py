@@ -6,7 +6,7 @@ from time import perf_counter
 from ..._cells import Bitmap, Cells
 from ..._space import Box, Size, grown, lengths
 from ..base import SECONDS_A_CALL, Settings, finite
-from .boards import Board, PlaneBoard, VolumeBoard
+from .boards import Board, plain_board
 from .halos import SHORTEST, FoldedBoard, LineBoard
 
 # On a plane, growing is only worth its cost if so many generations can follow.
@@ -18,15 +18,17 @@ class DenseEngine:
         self._settings = settings
         box = settings.space.board
         self._board = _plan(box, settings) if box else _roomy_board(cells, settings, held=0)
+        settings.memory.require(self._board.bytes_needed, "The board")
         self._board.fill(cells)
         # Along endless axes, the generation up to which no cell can reach the board's walls.
         self._safe_until = math.inf if box else 0
         self._snapshot: Cells | None = None
         self._expected_until = 0
+        self._skipped = 0  # generations with no cells
 
     @property
     def elapsed(self) -> int:
-        return self._board.elapsed
+        return self._board.elapsed + self._skipped
 
     def expect(self, generations: int) -> None:
         self._expected_until = self.elapsed + generations
@@ -46,7 +48,7 @@ class DenseEngine:
                 ahead = finite(end - now - done) * spent / done if done > 1 else 0.0
                 board.tuning.review(spent, ahead)
             elif not self._make_room():
-                board.skip_to(goal)
+                self._skipped += goal - now
             now, clock = self.elapsed, perf_counter()
 
     def population(self) -> int:
@@ -69,18 +71,19 @@ class DenseEngine:
         return True
 
 
-def _plan(box: Box, settings: Settings) -> Board | FoldedBoard | LineBoard:
-    space, plan = settings.space, PlaneBoard if len(box) <= 2 else VolumeBoard
+def _plan(box: Box, settings: Settings) -> Board | FoldedBoard:
+    space = settings.space
     if space.is_twisted:
-        return FoldedBoard(box, settings, plan)
+        return FoldedBoard(box, settings)
     if settings.phases[0].dimensions == 1 and lengths(box)[0] >= SHORTEST:
-        line = LineBoard(box, space.edges == "wrap", settings)
+        line = LineBoard(box, settings)
         if settings.memory.fits(line.bytes_needed):
             return line
-    return plan(box, tuple(bool(side) and space.edges == "wrap" for side in space.sides), settings)
+    wraps = tuple(bool(side) and space.edges == "wrap" for side in space.sides)
+    return plain_board(box, wraps, settings)
 
 
-def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board | FoldedBoard | LineBoard:
+def _roomy_board(cells: Cells, settings: Settings, held: int) -> Board | FoldedBoard:
     """A board with room to grow, or with just enough for one round where memory is short."""
     bounds, sides = cells.bounds or (range(1),) * cells.dimensions, settings.space.sides
     least = _least_clearance(len(bounds))

@@ -1,6 +1,6 @@
 """Spaces that run as a walled board, on which some cells are a halo: copies of others."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from ..._compiler import load_kernels
 from ..._space import Box, corner, lengths
 from ..base import Settings
 from . import HALO_KERNEL, halo_depth
-from .boards import Board, PlaneBoard
+from .boards import PlaneBoard, plain_board
 
 SHORTEST = 4096  # cells; no row is wider
 _ROWS_AT_ONCE = 32
@@ -19,8 +19,6 @@ _LEAST_HALOS = 512
 _CELLS_A_SLICE = 2**14
 _BYTES_A_RUN = 48  # while they are gathered, each is held twice
 
-Plan = Callable[[Box, tuple[bool, ...], Settings], Board]
-
 
 class FoldedBoard:
     """A twisted or shifted surface, whose halo `Space.fold` fills.
@@ -28,14 +26,15 @@ class FoldedBoard:
     The halo is a whole word on the left, so that the cells keep their bits.
     """
 
-    def __init__(self, box: Box, settings: Settings, plan: Plan) -> None:
+    def __init__(self, box: Box, settings: Settings) -> None:
         self.box = box
         self._settings = settings
         self._width, self._height = box[0].stop, box[1].stop
         self._depth = depth = halo_depth(settings)
         padded = (range(-64, self._width + depth), range(-depth, self._height + depth), *box[2:])
         further = (side is not None for side in settings.space.sides[2:])
-        self._inner = plan(padded, (False, False, *further), settings)
+        self._inner = plain_board(padded, (False, False, *further), settings)
+        self.tuning = self._inner.tuning
         self._row_bits = -(-(64 + self._width + depth) // 64) * 64
 
     @property
@@ -51,15 +50,10 @@ class FoldedBoard:
     def elapsed(self) -> int:
         return self._inner.elapsed
 
-    def skip_to(self, generation: int) -> None:
-        self._inner.skip_to(generation)
-
     def fill(self, cells: Cells, elapsed: int = 0) -> None:
-        self._settings.memory.require(self.bytes_needed, "The board")
         self._fill_halo = load_kernels(HALO_KERNEL)["fill"]
         self._runs = np.concatenate([self._runs_of(*part) for part in self._halo_parts()])
         self._inner.fill(cells, elapsed)
-        self.tuning = self._inner.tuning
 
     def step(self, most: int) -> None:
         layer_bits, runs = self._row_bits * (self._height + 2 * self._depth), self._runs
@@ -69,13 +63,10 @@ class FoldedBoard:
         self._inner.step(min(most, self._depth))
 
     def cells(self, keep: bool) -> Cells:
-        return from_planes(Bitmap(words, corner(self.box)) for words in self._own_words())
-
-    def _own_words(self) -> Words:
         rows, words = slice(self._depth, -self._depth), slice(1, (self._width + 127) // 64)
         own = self._inner.plain(keep=False)[..., rows, words].copy()
         own[..., -1] &= np.uint64(2**64 - 1 >> -self._width % 64)
-        return own
+        return from_planes(Bitmap(words, corner(self.box)) for words in own)
 
     def _halo_parts(self) -> Iterator[tuple[range, range]]:
         width, height, depth = self._width, self._height, self._depth
@@ -111,63 +102,51 @@ class FoldedBoard:
         return np.stack([to[starts], lowest, np.where(is_mirrored, -lengths, lengths)], axis=1)
 
 
-class LineBoard:
+class LineBoard(PlaneBoard):
     """A long line under an elementary rule, cut into overlapping rows to fill a plane's vectors.
 
     Such a rule reads only its own row. Each row owns a stretch of the line and has a halo on both
     sides, which goes wrong by a cell a generation. A row at a wall ends there, and needs none.
     """
 
-    def __init__(self, box: Box, wraps: bool, settings: Settings) -> None:
-        self.box, self._wraps, self._settings = box, wraps, settings
+    def __init__(self, box: Box, settings: Settings) -> None:
         (self._length,) = lengths(box)
         self._rows = _ROWS_AT_ONCE * -(-self._length // (_ROWS_AT_ONCE * _MOST_OWNED))
         self._owned = -(-self._length // self._rows)
         self._width = (self._owned // _LEAST_HALOS + 2) * _LEAST_HALOS
         self._halo = (self._width - self._owned) // 2
-        self._inner = PlaneBoard((range(self._width), range(self._rows)), (False, False), settings)
+        super().__init__((range(self._width), range(self._rows)), (False, False), settings)
+        self.box = box
 
     @property
     def bytes_needed(self) -> int:
         """The line and its rows are a byte a cell while the halos are filled."""
-        return self._inner.bytes_needed + 2 * self._length + self._rows * self._width
-
-    @property
-    def elapsed(self) -> int:
-        return self._inner.elapsed
-
-    def skip_to(self, generation: int) -> None:
-        self._inner.skip_to(generation)
-
-    def fill(self, cells: Cells, elapsed: int = 0) -> None:
-        self._settings.memory.require(self.bytes_needed, "The board")
-        # Where on the line each row's own cells start, and where the row does.
-        self._firsts = np.minimum(np.arange(self._rows) * self._owned, self._length - self._owned)
-        self._starts = self._firsts - self._halo
-        if not self._wraps:
-            self._starts = self._starts.clip(0, self._length - self._width)
-        rows = self._cut(cells.state_window(self.box).reshape(-1))
-        self._inner.fill(Bitmap(rows, (0, 0)), elapsed)
-        self._good_until = elapsed + self._halo
-        self.tuning = self._inner.tuning
+        return super().bytes_needed + 2 * self._length + self._rows * self._width
 
     def step(self, most: int) -> None:
         if self.elapsed >= self._good_until:
-            rows = self._cut(self._joined())
-            self._inner.edit(lambda words: np.copyto(words, rows))
-            self._good_until = self.elapsed + self._halo
-        self._inner.step(min(most, self._good_until - self.elapsed))
+            self._spread(self._joined(), self.plain(keep=False))
+        super().step(min(most, self._good_until - self.elapsed))
 
     def cells(self, keep: bool) -> Cells:
         return Bitmap.of(self._joined().view(np.bool_), corner(self.box))
 
-    def _cut(self, line: States) -> Words:
+    def _pack(self, cells: Cells, plain: Words) -> None:
+        # Where on the line each row's own cells start, and where the row does.
+        self._firsts = np.minimum(np.arange(self._rows) * self._owned, self._length - self._owned)
+        self._starts = self._firsts - self._halo
+        if self._settings.space.edges != "wrap":
+            self._starts = self._starts.clip(0, self._length - self._width)
+        self._spread(cells.state_window(self.box).reshape(-1), plain)
+
+    def _spread(self, line: States, plain: Words) -> None:
         padded = np.concatenate([line[-self._width :], line, line[: self._width]])
         windows = np.lib.stride_tricks.sliding_window_view(padded, self._width)
-        return np.packbits(windows[self._starts + self._width], 1, "little").view(np.uint64)
+        plain[0] = np.packbits(windows[self._starts + self._width], 1, "little").view(np.uint64)
+        self._good_until = self.elapsed + self._halo
 
     def _joined(self) -> States:
-        rows = np.unpackbits(self._inner.plain(keep=False)[0].view(np.uint8), 1, None, "little")
+        rows = np.unpackbits(self.plain(keep=False)[0].view(np.uint8), 1, None, "little")
         line, owned = np.empty(self._length, np.uint8), self._owned
         for row, first, start in zip(
             rows, self._firsts.tolist(), self._starts.tolist(), strict=True

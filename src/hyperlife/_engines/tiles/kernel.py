@@ -4,11 +4,10 @@ Invariant: a tile that is not queued already holds what a visit would write. So 
 nothing wakes nobody, and whatever repeats every 8 generations costs nothing.
 """
 
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 from ..._compiler.language import U32, Array, Bits, inline, kernel, runtime, select, spread, view_as
+from ..._stencils.circuits import any_of
 from ..._stencils.registers import Square, collect, deal, step_square
 from .records import (
     BESIDE,
@@ -28,8 +27,6 @@ ROW_BITS = (1 << SIDE) - 1
 NO_BORDER = -1
 _LOOK_AHEAD = 6
 _VISITS_A_LINK = 4  # linking a tile takes about as long as so many visits
-
-
 # Whom to wake, as in `Half.to_wake`.
 ITSELF, EVERYONE = 1, 15
 _FIELDS_A_PLANE = 64
@@ -38,8 +35,7 @@ _FIELDS_A_PLANE = 64
 def is_occupied(tiling: Tiling, tile: int, phase: int) -> bool:
     halves = tiling.tiles[tile].halves
     rows = (halves[2 * plane + phase].rows for plane in range(tiling.stencil.planes))
-    found: Bits = reduce(or_, (each.load(0, 16) | each.load(SIDE - 16, 16) for each in rows))
-    return found.any()
+    return any_of([each.load(0, 16) | each.load(SIDE - 16, 16) for each in rows]).any()
 
 
 @inline
@@ -227,9 +223,7 @@ def _write_square(tiling: Tiling, tile: int, phase: int, square: Square) -> list
 
     # Sixteen rows that no neighbour above or below reads, and the eight that one does.
     spans = (range(16), range(16, SIDE)) if phase == 0 else (range(RIM, SIDE), range(RIM))
-    inner, rim = (
-        reduce(or_, [replace(plane, span) for plane in range(len(square))]) for span in spans
-    )
+    inner, rim = (any_of([replace(plane, span) for plane in range(len(square))]) for span in spans)
     anywhere = inner | rim.join(rim)
     edge = 0xFF << 16 if phase == 0 else 0xFF
     return [part.nonzero_lanes() != 0 for part in (anywhere, anywhere & edge, rim, rim & edge)]

@@ -14,7 +14,7 @@ from ..._stencils.stencil import Stencil
 SIDE = 24
 STRIDE = 4
 MIDDLE = 2**31  # positions are unsigned, and start from the middle of their range
-BESIDE, OVER, DIAGONAL = range(3)
+BESIDE, OVER = 0, 1  # of a half's links; the last is diagonal
 
 # For each tile of room, the hash table has so many slots and the queues so many places.
 SLOTS_A_TILE = 2
