@@ -18,7 +18,7 @@ from ..._space import Box, corner, lengths
 from ..._stencils.choice import rule_kernels
 from ..base import Settings
 from . import kernel_module, seconds_a_word
-from .records import BANDS, MOST_STRIDE, ROWS_AT_ONCE, SLACK, Blocking, Rounds, Slabbing, band_rows
+from .records import BANDS, MOST_STRIDE, ROWS_AT_ONCE, SLACK, Blocking, Rounds, Slabbing
 
 # The least work that is worth another thread in a round, and the most for one call, in seconds.
 _LEAST_SHARED = 3e-5
@@ -218,8 +218,9 @@ class VolumeBoard(Board):
     def __init__(self, box: Box, wraps: tuple[bool, ...], settings: Settings) -> None:
         super().__init__(box, wraps, settings)
         _, *outer, height, words = self._shape
-        self._layers, rows = math.prod(outer), band_rows(height)
-        self._buffer_words = self._planes * self._layers * rows * words * LANES
+        layers = math.prod(outer)
+        self._rows = rows = height if height < LANES else _parts(height, LANES)
+        self._buffer_words = self._planes * layers * rows * words * LANES
         cached_slabs = _CACHED_WORDS * outer[0] // (2 * self._buffer_words)
         rounds = min(_LONGEST_WAVE, cached_slabs - 2)
         fits_a_call = self._buffer_words <= _MOST_WORDS_A_CALL
@@ -232,7 +233,7 @@ class VolumeBoard(Board):
         neighbourhood = settings.phases[0].neighbourhood
         if neighbourhood == MOORE:
             # A slab and a row, as an odd number of vectors, so that planes spread over the cache.
-            self._pitch = ((self._layers // outer[0] * rows + 1) * words | 1) * LANES
+            self._pitch = ((layers // outer[0] * rows + 1) * words | 1) * LANES
             # Two sums, and zeros.
             self._scratch_words = 3 * self.tuning.widest.sum_planes * self._pitch
         else:
@@ -244,6 +245,7 @@ class VolumeBoard(Board):
         return Slabbing(
             size=np.array(self._size, np.int64),
             dimensions=len(self._size),
+            rows=self._rows,
             slabs_a_ticket=self._slabs_a_ticket,
             most_rounds=self._wave,
             pitch=self._pitch,
@@ -265,12 +267,18 @@ class VolumeBoard(Board):
         return self._back_buffer()[: self._planes * self._words].reshape(self._shape)
 
     def _rearrange(self, plain: Words, to_dealt: bool) -> None:
-        height, words = self._shape[-2:]
-        a_call = max(1, _MOST_WORDS_A_CALL // (height * words))
-        rearrange, dealt = self.tuning.current.kernels["rearrange"], self._state.front
-        for first in range(0, self._layers, a_call):
-            stop = min(first + a_call, self._layers)
-            rearrange(self._cut, plain, dealt, first, stop, to_dealt)
+        """Copy one form to the other, as `volume_kernel` describes them, a few layers at a time."""
+        (height, words), rows = self._shape[-2:], self._rows
+        plain = plain.reshape(self._planes, -1, height, words).transpose(1, 2, 3, 0)
+        dealt = self._state.front.reshape(-1, rows, words, self._planes, LANES)
+        at_once = max(1, _CACHED_WORDS // dealt[0].size)
+        for first in range(0, len(dealt), at_once):
+            layers = slice(first, first + at_once)
+            for lane in range(LANES):
+                top = lane * height // LANES if height >= LANES else 0
+                band, own = plain[layers, top : top + rows], dealt[layers, ..., lane]
+                target, source = (own, band) if to_dealt else (band, own)
+                target[...] = source
 
 
 def plain_board(box: Box, wraps: tuple[bool, ...], settings: Settings) -> Board:

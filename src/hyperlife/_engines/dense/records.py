@@ -1,6 +1,6 @@
 """What the dense kernels and their boards agree on."""
 
-from ..._compiler.records import LANES, U64, Array, Record, Tickets
+from ..._compiler.records import U64, Array, Record, Tickets
 
 SLACK = 16  # words around a plane, so that vector loads near its ends stay in bounds
 BANDS = 16  # of a block of the plane kernel
@@ -39,11 +39,7 @@ class Slabbing(Record):
 
     size: Array[int]
     dimensions: int
+    rows: int  # in each lane
     slabs_a_ticket: int
     most_rounds: int  # in a wave
     pitch: int  # the words between two planes of the scratch
-
-
-def band_rows(height: int) -> int:
-    """The rows in each lane of a dealt volume."""
-    return height if height < LANES else (height + LANES - 1) // LANES

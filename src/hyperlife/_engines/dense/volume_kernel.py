@@ -32,11 +32,9 @@ from ..._stencils.circuits import Offset, add3, add_numbers
 from ..._stencils.fates import Moore, Shaped
 from ..._stencils.registers import masks_at
 from ..._stencils.stencil import Stencil
-from .records import Rounds, Slabbing, band_rows
+from .records import Rounds, Slabbing
 
 WORDS = register_bits() // 64
-
-_rows_of_band = inline(band_rows)
 
 
 class BandEnds(NamedTuple):
@@ -344,7 +342,7 @@ def step(stencil: Stencil, rounds: Rounds, cut: Slabbing, scratch: Array[U64]) -
     which suits a torus too, and keeps two places behind the round before.
     """
     tickets, size, wraps = rounds.tickets, cut.size, rounds.wraps
-    rows, row_words = _rows_of_band(size[1]), (size[0] + 63) // 64 * LANES
+    rows, row_words = cut.rows, (size[0] + 63) // 64 * LANES
     slabs, slab_words = size[cut.dimensions - 1], rows * row_words
     for axis in range(2, cut.dimensions - 1):
         slab_words *= size[axis]
@@ -372,33 +370,4 @@ def step(stencil: Stencil, rounds: Rounds, cut: Slabbing, scratch: Array[U64]) -
         tickets.finished.add(in_wave)
 
 
-@kernel
-def rearrange(
-    stencil: Stencil,
-    cut: Slabbing,
-    plain: Array[U64],
-    dealt: Array[U64],
-    first: int,
-    stop: int,
-    to_dealt: bool,
-) -> None:
-    """Copy xy layers between the dealt form and a bitmap's words for each plane."""
-    words, height, layers = (cut.size[0] + 63) // 64, cut.size[1], 1
-    for axis in range(2, cut.dimensions):
-        layers *= cut.size[axis]
-    rows, planes = _rows_of_band(height), stencil.planes
-    for layer in range(first, stop):
-        for row in range(rows):
-            for plane in range(runtime(planes)):
-                here = ((layer * rows + row) * words * planes + plane) * LANES
-                for lane in range(runtime(LANES)):
-                    y = row + (lane * height // LANES if height >= LANES else 0)
-                    there = ((plane * layers + layer) * height + y) * words
-                    for word in range(words):
-                        if to_dealt:
-                            dealt[here + word * planes * LANES + lane] = plain[there + word]
-                        else:
-                            plain[there + word] = dealt[here + word * planes * LANES + lane]
-
-
-ENTRIES = (step, rearrange)
+ENTRIES = (step,)
