@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from .._api.start import without_marks
+from .._api.simulation import without_marks
 from .._api.universe import Universe, inside
 from .._base.arguments import Progress
 from .._base.errors import MemoryLimitError

@@ -25,7 +25,7 @@ from .._rules import LIFE, Rule, surface_of, transition_of
 from .._space import MAX_DIMENSIONS, dimension_count, volume
 from .arguments import in_dimensions
 from .pattern import Pattern
-from .start import Start, choose_start, without_marks
+from .simulation import Start, choose_start, without_marks
 from .universe import Universe, document_of
 
 

@@ -31,8 +31,7 @@ from .arguments import (
     unpickled,
     window_of,
 )
-from .simulation import Options, Simulation
-from .start import choose_start, plain_start
+from .simulation import Options, Simulation, choose_start, plain_start
 
 _MAX_HASHED = 10_000
 _MAX_REACH = 1000

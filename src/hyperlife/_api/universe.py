@@ -20,8 +20,7 @@ from .._space import Box, hull, volume
 from .arguments import Bounds, converted, state_array, text_document, unpickled, window_of
 from .pattern import Pattern
 from .simulation import Options as Options
-from .simulation import Resources, Simulation
-from .start import choose_start, plain_start
+from .simulation import Resources, Simulation, choose_start, plain_start
 
 
 class Universe:
