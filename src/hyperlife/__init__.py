@@ -4,40 +4,22 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
-    from ._analysis.census import census
-    from ._analysis.identify import identify
-    from ._analysis.survey import survey
-    from ._api.evolve import evolve
-    from ._api.formula import formula
-    from ._api.pattern import Pattern
-    from ._api.universe import Universe, load
-    from ._base.errors import HyperlifeError
-    from ._challenge.player import play
-    from ._challenge.server import serve
-    from ._rules import Rule
-    from ._search.periodic import search
-    from ._search.predecessors import predecessors
-    from ._teaching.check import check
-    from ._view.animation import animate
-
-__all__ = [
-    "HyperlifeError",
-    "Pattern",
-    "Rule",
-    "Universe",
-    "animate",
-    "census",
-    "check",
-    "evolve",
-    "formula",
-    "identify",
-    "load",
-    "play",
-    "predecessors",
-    "search",
-    "serve",
-    "survey",
-]
+    from ._analysis.census import census as census
+    from ._analysis.identify import identify as identify
+    from ._analysis.survey import survey as survey
+    from ._api.evolve import evolve as evolve
+    from ._api.formula import formula as formula
+    from ._api.pattern import Pattern as Pattern
+    from ._api.universe import Universe as Universe
+    from ._api.universe import load as load
+    from ._base.errors import HyperlifeError as HyperlifeError
+    from ._challenge.player import play as play
+    from ._challenge.server import serve as serve
+    from ._rules import Rule as Rule
+    from ._search.periodic import search as search
+    from ._search.predecessors import predecessors as predecessors
+    from ._teaching.check import check as check
+    from ._view.animation import animate as animate
 
 # Names load on first use, so that a command pays only for what it runs.
 _HOMES = {
@@ -60,6 +42,7 @@ _HOMES = {
 }
 
 if not _TYPE_CHECKING:
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -87,9 +87,10 @@ def box_of(bounds: Bounds, dimensions: int, whole: Callable[[], Box]) -> Box:
 
 
 def window_of(
-    bounds: Bounds, dimensions: int, whole: Callable[[], Box], outer_axes: int = 0
+    bounds: Bounds | None, dimensions: int, whole: Callable[[], Box], outer_axes: int = 0
 ) -> tuple[Box, tuple[int, ...]]:
     """The box that `bounds` picks, and the shape of its array, less any axes to go before."""
+    bounds = whole() if bounds is None else bounds
     box = box_of(bounds, dimensions, whole)
     picks = zip(lengths(box), bounds, strict=True)
     shape = [length for length, axis in picks if isinstance(axis, range | slice)]

@@ -42,18 +42,6 @@ class Checkpoint:
         self._began = monotonic()
         self._due = self._began + _FIRST_WAIT
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Keep other runs off the file."""
-        check_writable(self._path)
-        with sole_writer(self._path) as is_ours:
-            if not is_ours:
-                raise BadValueError(
-                    f"{self._origin} is the checkpoint of a run that is still going. "
-                    "Name another file, or wait for it to end."
-                )
-            yield
-
     def resume(self) -> Universe:
         """The saved universe, with the given one's options; or the given one, if none is saved."""
         check_writable(self._path)
@@ -166,18 +154,22 @@ def _difference(saved: Document, wanted: Document) -> str:
 
 
 @contextmanager
-def sole_writer(path: AnyPath) -> Iterator[bool]:
-    """False if another process is the writer. Where there are no locks, it is always true.
+def sole_writer(path: AnyPath) -> Iterator[None]:
+    """Keep other runs and searches off a checkpoint, wherever there are locks.
 
     The lock is on a hidden file beside `path`, because each write replaces the file itself.
     The system drops it however its holder ends.
     """
+    check_writable(path)
     target = Path(os.path.realpath(path))
     with ExitStack() as undo:
-        is_ours = True
         with suppress(OSError):
-            is_ours = is_stream(path) or _lock(target.with_name(f".{target.name}.lock"), undo)
-        yield is_ours
+            if not (is_stream(path) or _lock(target.with_name(f".{target.name}.lock"), undo)):
+                raise BadValueError(
+                    f"{printable(os.fsdecode(path))} is the checkpoint of a run that is still "
+                    "going. Name another file, or wait for it to end."
+                )
+        yield
 
 
 def _lock(path: Path, undo: ExitStack) -> bool:

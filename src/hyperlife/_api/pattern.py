@@ -144,7 +144,6 @@ class Pattern:
 
         An integer in place of a range picks one slice, and the array lacks that axis.
         """
-        bounds = self._box() if bounds is None else bounds
         box, shape = window_of(bounds, self.dimensions, self._box)
         return self._cells.state_window(box).reshape(shape)
 
@@ -352,11 +351,11 @@ class Pattern:
     def _write(self, write: Callable[[Document, bool], T], rule: Rule | str | None) -> T:
         """A rule that the caller gives must be kept. The pattern's own is kept where it can be."""
         if rule is not None:
-            start = choose_start(self._document(), None, rule, None, None)
+            start = choose_start(self._document(), rule=rule)
             return write(Simulation(start).document(), True)
         if self._rule is not None:
             with suppress(BadValueError):
-                start = choose_start(self._document(), self.dimensions, None, None, None)
+                start = choose_start(self._document(), self.dimensions)
                 return write(Simulation(start).document(), False)
         return write(Document(self._cells), False)
 

@@ -128,14 +128,11 @@ class Simulation:
 
 def plain_start(source: object, rule: Rule | str | None) -> Start | None:
     """The start of a small pattern, or its text, on the plane, found in a few microseconds."""
-    if isinstance(source, WordCells):
-        small: tuple[WordCells, str | None] | None = source, None
-    else:
-        small = read_small(source) if isinstance(source, str) else None
-    if small is None or not (rule is None or isinstance(rule, str | Rule)):
+    cells, own_rule = (isinstance(source, str) and read_small(source)) or (source, None)
+    rule = (own_rule or "B3/S23") if rule is None else rule
+    if not isinstance(cells, WordCells) or not isinstance(rule, str | Rule):
         return None
-    cells, own_rule = small
-    chosen = _plane_rule((own_rule or "B3/S23") if rule is None else rule)
+    chosen = _plane_rule_of(rule) if isinstance(rule, str) else _plane_rule(rule)
     return Start(cells, chosen, _PLANE) if chosen else None
 
 
@@ -144,10 +141,8 @@ def _plane_rule_of(text: str) -> Rule | None:
     return _plane_rule(Rule(text))
 
 
-def _plane_rule(rule: Rule | str) -> Rule | None:
+def _plane_rule(rule: Rule) -> Rule | None:
     """The rule, unless it asks for another space."""
-    if isinstance(rule, str):
-        return _plane_rule_of(rule)
     if surface_of(rule) or usual_dimensions(rule) != 2:
         return None
     check_rule(rule, _PLANE)
@@ -156,10 +151,10 @@ def _plane_rule(rule: Rule | str) -> Rule | None:
 
 def choose_start(
     document: Document,
-    dimensions: int | None,
-    rule: Rule | str | None,
-    size: Sequence[int | None] | None,
-    edges: str | None,
+    dimensions: int | None = None,
+    rule: Rule | str | None = None,
+    size: Sequence[int | None] | None = None,
+    edges: str | None = None,
 ) -> Start:
     """Everything that cannot run together is refused here."""
     chosen = Rule((document.rule or LIFE) if rule is None else rule)

@@ -1,7 +1,7 @@
 """A universe: cells, the settings that they live under, and a generation number."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, Any, Unpack
 
 import numpy as np
@@ -107,42 +107,29 @@ class Universe:
 
     def populations(self, generations: int) -> list[int]:
         """Advance, and return the population now and after each generation."""
-        series = [self.population]
-        for left in range(generation_count(generations), 0, -1):
-            self._stepper.expect(left)
-            self.step()
-            series.append(self.population)
-        return series
+        return [self.population for _ in self._visit(generation_count(generations))]
 
     def history(self, generations: int, bounds: Bounds | None = None) -> NDArray[np.uint8]:
         """Advance, and return the cells now and after each generation as `[time, ..., y, x]`.
 
         All share one frame: `bounds`, or the board, or the smallest box that holds the whole run.
         """
-        count = generation_count(generations) + 1
-        space = self._settings.space
+        generations, space = generation_count(generations), self._settings.space
 
         def whole() -> Box:
-            return space.board or space.frame(self.copy()._frame(count - 1))
+            return space.board or space.frame(self.copy()._frame(generations))
 
-        bounds = whole() if bounds is None else bounds
         box, shape = window_of(bounds, self.dimensions, whole, outer_axes=1)
-        self._settings.memory.require(count * max(1, volume(box)), "The history")
-        frames = np.empty((count, *shape), np.uint8)
-        for index in range(count):
-            self._stepper.expect(count - index)
-            self.step(min(index, 1))
+        self._settings.memory.require((generations + 1) * max(1, volume(box)), "The history")
+        frames = np.empty((generations + 1, *shape), np.uint8)
+        for index in self._visit(generations):
             frames[index] = self._stepper.cells().state_window(box).reshape(shape)
         return frames
 
     def to_array(self, bounds: Bounds | None = None) -> NDArray[np.uint8]:
         """The states as `[..., y, x]`: the whole board, or on an endless axis the cells' bounds."""
-        cells = self._stepper.cells()
-
-        def whole() -> Box:
-            return self._settings.space.frame(cells.bounds)
-
-        box, shape = window_of(whole() if bounds is None else bounds, self.dimensions, whole)
+        cells, space = self._stepper.cells(), self._settings.space
+        box, shape = window_of(bounds, self.dimensions, lambda: space.frame(cells.bounds))
         return cells.state_window(box).reshape(shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -182,17 +169,23 @@ class Universe:
 
         return document_png(self._inside.document())
 
-    def _frame(self, generations: int) -> tuple[range, ...]:
-        """Advance, and return the smallest box that holds every generation on the way."""
-        frame = self.pattern.bounds
-        for left in range(generations, 0, -1):
-            needed = (generations + 1) * (volume(frame) if frame else 1)
-            self._settings.memory.require(needed, "The history")
-            self._stepper.expect(left)
+    def _visit(self, generations: int) -> Iterator[int]:
+        """Advance, and yield the number of steps taken, now and after each one."""
+        yield 0
+        for done in range(generations):
+            self._stepper.expect(generations - done)
             self.step()
+            yield done + 1
+
+    def _frame(self, generations: int) -> Box | None:
+        """Advance, and return the smallest box that holds every generation on the way."""
+        frame: Box | None = None
+        for _ in self._visit(generations):
             if bounds := self.pattern.bounds:
                 frame = hull(frame or bounds, bounds)
-        return frame or (range(0),) * self.dimensions
+            needed = (generations + 1) * (volume(frame) if frame else 1)
+            self._settings.memory.require(needed, "The history")
+        return frame
 
 
 class Inside(Simulation):

@@ -72,10 +72,10 @@ def run_command(
     with ExitStack() as stack:
         saver = None
         if checkpoint is not None:
-            from .._api.checkpoint import Checkpoint
+            from .._api.checkpoint import Checkpoint, sole_writer
 
+            stack.enter_context(sole_writer(checkpoint))
             saver = Checkpoint(checkpoint, universe)
-            stack.enter_context(saver.claimed())
             universe = _resume(saver, universe, goal)
         outputs = []
         if target != "-":

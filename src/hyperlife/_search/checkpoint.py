@@ -13,7 +13,7 @@ import numpy as np
 
 from .._api.checkpoint import sole_writer
 from .._base.errors import BadValueError
-from .._base.files import AnyPath, check_writable, file_error, replacing
+from .._base.files import AnyPath, file_error, replacing
 from .._base.text import printable
 from . import SearchPiece
 from .problem import SearchProblem
@@ -35,10 +35,7 @@ class SearchCheckpoint:
     @contextmanager
     def resumed(self) -> Iterator[None]:
         """Give the race its saved standing, if any. It is saved again however the search ends."""
-        check_writable(self._path)
-        with sole_writer(self._path) as is_ours:
-            if not is_ours:
-                raise self._refusal("is the checkpoint of a search that is still going")
+        with sole_writer(self._path):
             if os.path.isfile(self._path) and os.path.getsize(self._path):
                 self._race.standing = self._read()
             try:
