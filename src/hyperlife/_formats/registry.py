@@ -36,8 +36,8 @@ class Format(NamedTuple):
         return getattr(module, f"{action}_{self.name}", getattr(module, action, None))
 
 
-def _solid(name: str, home: str, drops: str = "position", is_binary: bool = True) -> Format:
-    return Format(name, f"solids.{home}", name, drops=drops, is_binary=is_binary, reads=False)
+def _solid(name: str, drops: str = "position", is_binary: bool = True) -> Format:
+    return Format(name, "solids", name, drops=drops, is_binary=is_binary, reads=False)
 
 
 NATIVE = "hyperlife"
@@ -88,13 +88,13 @@ FORMATS = (
     ),
     Format("png", "binary.png", "png", r"\x89PNG", is_binary=True, writes=False),
     Format(NATIVE, "binary.native", NATIVE, rf"PK\x03\x04.{{26}}{NATIVE_MEMBER}", is_binary=True),
-    _solid("vox", "vox"),
-    _solid("vti", "vti", drops="", is_binary=False),
-    _solid("glb", "mesh"),
-    _solid("gltf", "mesh", is_binary=False),
-    _solid("obj", "mesh", is_binary=False),
-    _solid("ply", "mesh"),
-    _solid("stl", "mesh"),
+    _solid("vox"),
+    _solid("vti", drops="", is_binary=False),
+    _solid("glb"),
+    _solid("gltf", is_binary=False),
+    _solid("obj", is_binary=False),
+    _solid("ply"),
+    _solid("stl"),
 )
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 _BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}
