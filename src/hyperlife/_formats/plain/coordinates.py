@@ -24,6 +24,7 @@ _ABOVE = re.compile(
 )
 # A spreadsheet's blank cell before a number, or its decimal comma.
 _OF_A_SHEET = re.compile(r"^ *+[,;|]++ *+[0-9]|[,;|\t] *+[,;|\t] *+[0-9]|[0-9],[0-9]++;", re.M)
+_NO_CELLS = "there is no line of coordinates, such as '4 -2'."
 _SAMPLE = 2**14
 _WIDEST_GUESSED = 4
 
@@ -90,13 +91,15 @@ def read(text: str, origin: str) -> Document:
     lines = _LINE.finditer(source.text, start)
     first, second = next(lines, None), next(lines, None)
     if first is None:
-        raise source.error(0, "there is no line of coordinates, such as '4 -2'.")
+        raise source.error(0, _NO_CELLS)
     count = None
     if second and len(first[0].split()) == 1 < len(second[0].split()):
         count = source.integer(first[0].strip(), text.count("\n", 0, first.start()), "a count")
         first = second
     width = dimension_count(len(first[0].split()))
     rows = integer_rows(source, first.start(), Layout(width, list(range(width)), comment="# "))
+    if not len(rows):
+        raise source.error(0, _NO_CELLS)
     if count not in (None, len(rows)):
         raise source.error(start, f"the count at the top is not the {len(rows):,} cells below it.")
     remarks = filter(
