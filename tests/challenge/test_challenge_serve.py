@@ -16,8 +16,7 @@ from challenge_support import FLAG, HEADER, PRIZE, Client, Server, scripted, sol
 from support import COMMAND, assert_refused, hyperlife, program
 
 from hyperlife import HyperlifeError, play, serve
-from hyperlife._challenge.address import make_room, origin_of
-from hyperlife._challenge.server import Log, find_flag
+from hyperlife._challenge.server import Log, find_flag, make_room, origin_of
 
 SMALL = ("--width", 8, "--height", 8, "--generations", "1..4")
 WITH_FLAG = {**os.environ, "FLAG": FLAG}

@@ -15,8 +15,7 @@ from .._base.text import printable
 from .._rules import LIFE, Rule
 from .._space import spell_size
 from . import protocol
-from .address import Address
-from .protocol import Puzzle, Variant
+from .protocol import Address, Puzzle, Variant
 
 SILENCE_SECONDS = 30.0
 _SECONDS_BETWEEN_LOOKS = 1.0

@@ -1,19 +1,21 @@
-"""What both sides agree on: the variants that may be played, and the wire format. No I/O is here.
+"""What both sides agree on: the address, the variant played and the wire format. It does no I/O.
 
 A *frame* is a board as it travels: rows of `*` and spaces inside a border of `#`, each line ending
 in LF. The border lies where a `PackedBoard` has its margin, so one converts to the other in bulk.
 Past 2-D each layer is a frame under its label, and the header gives the size, rule and edges.
 """
 
+import errno
 import math
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 from .._base.arguments import one_of, whole_number
-from .._base.errors import BadValueError
-from .._base.text import brief, quoted
+from .._base.errors import BadValueError, ResourceError
+from .._base.text import brief, printable, quoted
 from .._engines.light.bitboard import Bitboard, PackedBoard
 from .._rules import (
     Rule,
@@ -50,6 +52,32 @@ _HEADER = re.compile(
 _BORDER = re.compile(rb"^#{3,}\n", re.MULTILINE)
 _TO_DIGITS = bytes.maketrans(b"# *", b"001")
 _FROM_DIGITS = bytes.maketrans(b"01", b" *")
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def checked(cls, host: object, port: object, *, least_port: int) -> "Address":
+        if not isinstance(host, str) or not host or not host.isprintable():
+            raise BadValueError("The host must be a name or an address, such as 127.0.0.1.")
+        number = whole_number(port, "The port", least_port, 65535)
+        return cls(host.removeprefix("[").removesuffix("]"), number)
+
+    def __str__(self) -> str:
+        host = printable(self.host)
+        return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+    def failure(self, action: str, error: OSError | UnicodeError) -> ResourceError:
+        """The one-line error for a failure to `action` (connect to, listen on) this address."""
+        if isinstance(error, UnicodeError):
+            reason = "that is not a host name"
+        elif error.errno == errno.EADDRINUSE:  # which Windows words in its own way
+            reason = "address already in use"
+        else:  # `create_server` adds the address again, in brackets
+            reason = (error.strerror or str(error)).partition(" (")[0]
+        return ResourceError(f"Cannot {action} {self}: {reason.lower().rstrip('.')}.")
 
 
 @dataclass(frozen=True)

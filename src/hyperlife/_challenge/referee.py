@@ -17,8 +17,7 @@ from .._base.text import brief, digits, quoted
 from .._base.threads import BackgroundWork
 from .._engines.light.bitboard import PackedBoard
 from . import protocol
-from .address import Address
-from .protocol import Variant
+from .protocol import Address, Variant
 
 NumberRange = int | tuple[int, int] | range  # a number, or a pair with both ends included
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import ipaddress
 import os
 import signal
 import socket
@@ -22,13 +23,14 @@ from .._base.text import printable
 from .._rules import LIFE, Rule
 from .._text.decoding import decoded
 from . import protocol
-from .address import BACKLOG, Address, listen, make_room, origin_of
-from .protocol import Variant
+from .protocol import Address, Variant
 from .referee import Dealer, NumberRange, Referee, SocketLink, StandardLink, Terms
 
 _MAX_FLAG_BYTES = 4096
 _OLD_CLIENTS_READ = 2048
 _STOP_POLL_SECONDS = 0.05
+_BACKLOG = 1024
+_SPARE_FILES = 32
 
 _MOST_WAITING = 10_000  # lines
 _PATIENCE_SECONDS = 1.0
@@ -95,7 +97,7 @@ def serve(
         room = make_room(max_clients)
         if room < max_clients:
             notices.append(f"The limit on open files (ulimit -n) leaves room for {room} clients.")
-        with listen(address) as listener:
+        with _listen(address) as listener:
             lobby = _Lobby(terms, room, max_per_address, log)
             asyncio.run(_until(stopping, lobby.run(listener, notices, ready)))
 
@@ -180,6 +182,45 @@ def _write(line: str) -> None:
     stream.flush()
 
 
+def origin_of(host: str) -> str:
+    """What the cap for an address counts: an IPv4 address, or the /64 that one IPv6 user holds."""
+    address = ipaddress.ip_address(host)
+    if isinstance(address, ipaddress.IPv4Address):
+        return host
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
+
+
+def _listen(address: Address) -> socket.socket:
+    """One socket, so that port 0 picks one port. A name with both kinds of address gets IPv4."""
+    try:
+        choices = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
+        family, *_, where = min(choices, key=lambda choice: choice[0] != socket.AF_INET)
+        both = address.host == "::" and socket.has_dualstack_ipv6()
+        return socket.create_server(where, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
+    except (OSError, UnicodeError) as error:
+        raise address.failure("listen on", error) from None
+
+
+def make_room(clients: int) -> int:
+    """Raise the limit on open files, often 1,024, and return how many clients then fit."""
+    if sys.platform == "win32":
+        return clients
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return clients
+    # A flood is accepted a backlog at a time, some turns of the loop before it is refused.
+    wanted = min(clients + 5 * _BACKLOG, sys.maxsize if hard == resource.RLIM_INFINITY else hard)
+    while soft < wanted:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            soft = wanted
+        except (OSError, ValueError):  # macOS has a ceiling below its "unlimited" hard limit
+            wanted = wanted * 3 // 4
+    return max(1, min(clients, soft - _SPARE_FILES))
+
+
 class _Lobby:
     """Starts a game for each connection that the caps allow."""
 
@@ -196,7 +237,7 @@ class _Lobby:
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(self._log_trouble)
         address = Address(*listener.getsockname()[:2])
-        server = await asyncio.start_server(self._admit, sock=listener, backlog=BACKLOG)
+        server = await asyncio.start_server(self._admit, sock=listener, backlog=_BACKLOG)
         try:
             self._log(f"Listening on {address}", *notices)
             if ready is not None:
