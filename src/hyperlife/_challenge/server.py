@@ -87,7 +87,8 @@ def serve(
         notices.append("No flag was given with --flag-file or FLAG, so one was made up.")
     if variant.dimensions == 2 and protocol.board_bytes(dealer.largest) > _OLD_CLIENTS_READ:
         notices.append(f"Boards may pass the {_OLD_CLIENTS_READ:,} bytes that old clients read.")
-    if _in_event_loop():
+    with suppress(RuntimeError):  # no loop is running
+        asyncio.get_running_loop()
         raise BadValueError("serve() runs its own event loop. Call it in a thread of its own.")
 
     with _stop_requests(stop) as stopping, closing(Log()) as log:
@@ -323,11 +324,3 @@ async def _until(stopping: Callable[[], bool], work: Coroutine[None, None, None]
         await asyncio.wait([task], timeout=_STOP_POLL_SECONDS)
     if task.done():
         task.result()
-
-
-def _in_event_loop() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
