@@ -118,3 +118,11 @@ def test_json_has_states_background_and_surface_where_they_apply(flags, further,
 def test_info_spells_states_and_endless_axes():
     lines = hyperlife("info", "##", "--rule", "/2/3", "--size", "9xinf").stdout.splitlines()
     assert {"Board: 9xinf", "Surface: P9,0", "States: 2 in state 1"} <= set(lines)
+
+
+@pytest.mark.parametrize("rule", ["/2/3", "drift.rule"])
+@pytest.mark.parametrize("command", [("info",), ("run", "-n", 0)])
+def test_a_code_with_states_is_read_under_the_rule_given(command, rule, tmp_path):
+    (tmp_path / "drift.rule").write_text(TABLE)
+    result = hyperlife(*command, "xq1_03_3", "--rule", rule, "--json", cwd=tmp_path)
+    assert json.loads(result.stdout)["states"] == {"1": 2, "2": 2}

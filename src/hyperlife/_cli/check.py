@@ -47,7 +47,7 @@ def check_command(
     """
     if source == printout == "-":
         raise BadValueError("Only one of SOURCE and PRINTOUT can be standard input.")
-    document = read_source(source, from_format)
+    document = read_source(source, from_format, options["rule"])
     checker = Checker(universe_of(document, source, **options), generations, document.extent)
     data, origin = read_bytes(printout)
     try:

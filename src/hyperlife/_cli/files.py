@@ -66,7 +66,7 @@ def info_command(source: str, as_json: bool, from_format: str | None, **options:
 
     Try: hyperlife info gosper-gun
     """
-    document = read_source(source, from_format)
+    document = read_source(source, from_format, options["rule"])
     universe = universe_of(document, source, **options)
     bounds = universe.pattern.bounds
     facts = {

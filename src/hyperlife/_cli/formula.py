@@ -47,7 +47,7 @@ def formula_command(
     """
     if latex and as_json:
         raise BadValueError("Choose --latex or --json. The JSON holds the LaTeX too.")
-    document = read_source(source, from_format)
+    document = read_source(source, from_format, rule)
     if edges is not None:
         document = replace(document, edges=None, size=None)
     with ProgressBar("Generation", document.generation + generations) as bar:

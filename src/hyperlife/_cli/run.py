@@ -64,7 +64,7 @@ def run_command(
     for path in filter(None, (drawing.plot, target if is_drawing(target) else None)):
         check_spares_inputs(path, [source])
     check_spares_inputs(target or "-", filter(None, [options["rule"]]))
-    document = read_source(source, options.pop("from_format"))
+    document = read_source(source, options.pop("from_format"), options["rule"])
     universe = start = _start(document, source, checkpoint, **options)
     goal = generation_count(universe.generation + generations)
     part = slice_of(None if is_drawing(target) else drawing.slice, universe)

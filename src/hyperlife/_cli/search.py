@@ -88,7 +88,7 @@ def search_command(
     if options["output"]:
         check_spares_inputs(options["output"], [rule, *sources.values()])
     fixed: dict[str, Any] = {
-        name: Pattern._of(read_source(path).cells) for name, path in sources.items()
+        name: Pattern._of(read_source(path, None, rule).cells) for name, path in sources.items()
     }
     ask = partial(
         search, size, period=period, shift=shift, rule=find_rule(rule), symmetry=symmetry, **fixed

@@ -15,6 +15,7 @@ from .._base.text import printable, quoted
 from .._document import Document
 from .._engines.catalogue import ENGINE_NAMES
 from .._formats import reading
+from .._rules import Rule
 from .._space import EDGES
 from .._text import decoding
 
@@ -113,13 +114,13 @@ def universe_of(
     return Universe(document, **options)
 
 
-def read_source(source: str, from_format: str | None = None, rule: str | None = None) -> Document:
+def read_source(source: str, from_format: str | None, rule: str | None) -> Document:
     """In this order: `-`, an existing file, a built-in name or code, a picture typed inline."""
     if source == "-":
         document = reading.read_stream(sys.stdin.buffer, _STDIN, from_format)
     elif os.path.exists(source):
         document = reading.read_file(source, from_format)
-    elif named := reading.read_named(source, rule):
+    elif named := reading.read_named(source, _rule_of_code(source, rule)):
         document = named
     elif _looks_typed(source):
         document = reading.read_text(source, "The pattern", from_format)
@@ -140,6 +141,15 @@ def read_bytes(path: str) -> tuple[bytes, str]:
     if path == "-":
         return decoding.all_bytes(sys.stdin.buffer, _STDIN), _STDIN
     return decoding.file_bytes(path, printable(path)), printable(path)
+
+
+def _rule_of_code(source: str, rule: str | None) -> Rule | None:
+    """A code of several layers has states, which its rule numbers. That may be in a file."""
+    if rule is None or source.count("_") < 2:
+        return None
+    from .._formats.rule_files import find_rule
+
+    return find_rule(rule)
 
 
 def _looks_typed(source: str) -> bool:
