@@ -210,7 +210,7 @@ def test_a_size_line_gives_the_board_either_way_round():
         ("a.txt", "3 3\n.#.\n.?#\n###\n", "line 3: '?'"),
         ("a.txt", "3\n4 2\n5 2\n", "not the 2 cells"),
         ("a.txt", "4 2\n5 2\n3", "line 3: expected 2 numbers"),
-        ("a.txt", "#\n# j\n", "line 2"),
+        ("a.txt", "#\n# j\n", "a space is not a cell"),
         ("a.csv", "nan,2,2,3,2\n0,2,1,0,0\n", "line 1"),
         ("a.csv", "#DIV/0!,2\n5,2\n3,3\n", "line 1"),
         ("a.csv", "id,delta,start_0,start_1,start_2\n0,1,0,1,1\n", "no square board"),
