@@ -54,7 +54,7 @@ def state_array(array: ArrayLike) -> NDArray[Any]:
         raise BadValueError(
             f"Expected an array of zeros and ones or states, not {quoted(type(array).__name__)}."
         )
-    if values.size and values.dtype.kind != "b":
+    if values.size and not np.can_cast(values.dtype, np.uint8):
         whole = values.dtype.kind != "f" or np.array_equal(values, np.floor(values))
         if not whole or values.min() < 0 or values.max() > 255:
             raise BadValueError(

@@ -193,7 +193,8 @@ def choose_start(
             f"A cell has state {cells.top_state}, but the rule {quoted(str(chosen))} has no states "
             f"other than {'0 and 1' if chosen.states == 2 else f'0 to {chosen.states - 1}'}.{hint}"
         )
-    if space.size is not None:
+    fills_its_board = document.format == "array" and space.size == document.extent
+    if space.size is not None and not fills_its_board:
         space.check_inside(cells.bounds)
     # Under a rule with no B0, the cells that differed from a live background simply live.
     background = document.background and int(transition_of(chosen).has_b0)
