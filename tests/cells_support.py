@@ -5,7 +5,8 @@ import numpy as np
 from hyperlife._cells import from_listed, from_planes, from_states, place
 from hyperlife._cells.algebra import Parts
 from hyperlife._cells.bitmap import WordCells
-from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
+from hyperlife._cells.blocks import BYTES, LeafLayout
+from hyperlife._cells.tree import CellTree
 
 
 def listed(states, dimensions):

@@ -62,8 +62,9 @@ def test_shades_are_each_pixels_share(cells, left, top, zoom):
         column, row = x - left >> zoom, y - top >> zoom
         if 0 <= column < 9 and 0 <= row < 7:
             expected[row, column] += 4.0**-zoom
+    box = range(left, left + (9 << zoom)), range(top, top + (7 << zoom))
     for pattern in forms(cells):
-        assert np.array_equal(pattern._cells.shades((left, top), 9, 7, zoom), expected)
+        assert np.array_equal(pattern._cells.shades(box, zoom), [expected])
 
 
 @given(far_sets, far_sets)

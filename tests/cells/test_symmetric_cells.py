@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Universe
-from hyperlife._cells import distinct, orbits, place
-from hyperlife._cells.diagram import with_leaves
+from hyperlife._cells import orbits, place, tables
 from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
-from hyperlife._engines.symmetric.seed import centred
+from hyperlife._engines.symmetric.engine import centred
 from hyperlife._engines.symmetric.steps import DiagramStep
 from hyperlife._rules import LIFE
 
@@ -45,10 +44,10 @@ def test_orbits_are_numbered_in_dictionary_order_and_share_out_all_layers(axes):
 
 
 def test_rows_with_equal_hashes_stay_distinct(monkeypatch):
-    good = distinct._multipliers
-    monkeypatch.setattr(distinct, "_multipliers", lambda n, seed: good(n, seed) * np.uint64(seed))
+    good = tables._multipliers
+    monkeypatch.setattr(tables, "_multipliers", lambda n, seed: good(n, seed) * np.uint64(seed))
     rows = np.array([[1, 2], [2, 1], [1, 2]], np.int32)
-    different, places = distinct.distinct(rows)
+    different, places = tables.distinct(rows)
     assert len(different) == 2
     assert (different[places] == rows).all()
 
@@ -58,10 +57,10 @@ def test_rows_with_equal_hashes_stay_distinct(monkeypatch):
 def test_rows_of_ids_come_out_alike_in_any_order_whether_or_not_they_fit_an_integer(limit, width):
     ids = np.array([0, limit // 2, limit - 1], np.int32)
     rows = np.random.default_rng(width).choice(ids, (100, width)).repeat(2, axis=0)
-    different, places = distinct.distinct_ids(rows, limit)
+    different, places = tables.distinct_ids(rows, limit)
     assert sorted(different.tolist()) == np.unique(rows, axis=0).tolist()
     assert (different[places] == rows).all()
-    assert (distinct.distinct_ids(rows[::-1], limit)[0] == different).all()
+    assert (tables.distinct_ids(rows[::-1], limit)[0] == different).all()
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -73,9 +72,9 @@ def test_windows_cells_and_shades_agree_with_the_listing(form, spans):
     assert np.array_equal(symmetric.to_array(box), listed.to_array(box))
     cell = tuple(start // 2 for start, _ in spans)
     assert (cell in symmetric) == (cell in listed)
-    assert np.array_equal(
-        symmetric._cells.shades(cell, 5, 4, 1), listed._cells.shades(cell, 5, 4, 1)
-    )
+    box[:2] = (range(start, start + 2 * length) for start, length in spans[:2])
+    ours, theirs = (each._cells.shades(tuple(box), 1) for each in (symmetric, listed))
+    assert np.array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize("first", FORMS)
@@ -95,7 +94,7 @@ def test_patterns_too_large_to_list_compare(first, second):
 @pytest.mark.parametrize("other_form", FORMS)
 def test_a_mirror_image_with_the_same_population_and_bounds_differs(form, other_form):
     cells = glider(DiagramCells, 14, 6)
-    flipped = with_leaves(cells.diagram, cells.diagram.leaves[:, :, ::-1])
+    flipped = cells.diagram.with_leaves(cells.diagram.leaves[:, :, ::-1])
     mirror = DiagramCells(flipped, 12, (0, 11))
     mirror = mirror if other_form is DiagramCells else OrbitPlanes.of(mirror)
     mirror = place(mirror, (cells.bounds[0].start - mirror.bounds[0].start, *[0] * 13))

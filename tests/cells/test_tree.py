@@ -6,16 +6,17 @@ import zipfile
 
 import numpy as np
 import pytest
-from cells_support import listed, repeated, scatter, states_of
+from cells_support import FORMS, listed, repeated, scatter, states_of
 from PIL import Image
 from support import CASES
 
 from hyperlife import Pattern, Universe, load
-from hyperlife._base.machine import Memory
 from hyperlife._cells import editing, matching, place, tables
+from hyperlife._cells.blocks import BYTES, LeafLayout
 from hyperlife._cells.editing import Turn
-from hyperlife._cells.tree import BYTES, CellTree, LeafLayout
+from hyperlife._cells.tree import CellTree
 from hyperlife._cli.group import dispatch
+from hyperlife._space import box_at
 
 SIZES = [(700,), (70, 41), (21, 18, 11), (13, 10, 9, 11)]
 FAR = 2**70 + 3
@@ -103,13 +104,29 @@ def test_a_tree_is_searched_as_a_list_is(size, isolated):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("zoom", [0, 2, 6])
-def test_a_layer_is_shaded_as_a_list_shades_it(size, zoom, monkeypatch):
-    monkeypatch.setattr("hyperlife._cells.tree._SHADED_AS_A_LIST", 0)
+def test_layers_are_shaded_as_their_cells_are_counted(size, zoom):
     states = sparse_states(5, size, 3, (0,) * len(size))
     for origin in [(0, 0, 0, 0), (-3, -5, 9, 8), (1, 2, 3, 4)]:
-        view = (origin[: len(size)], 20, 1 if len(size) == 1 else 15, zoom)
-        expected = listed(states, len(size)).shades(*view)
-        assert np.allclose(tree_of(states, len(size)).shades(*view), expected)
+        pixels = (20, 15, 12, 5)[: len(size)]
+        box = box_at(origin[: len(size)], [n << zoom * (k < 2) for k, n in enumerate(pixels)])
+        expected = np.zeros(pixels[::-1])
+        for cell in filter(lambda cell: all(map(range.__contains__, box, cell)), states):
+            place = [value - origin[k] >> zoom * (k < 2) for k, value in enumerate(cell)]
+            expected[tuple(place[::-1])] += 4.0**-zoom
+        for form in FORMS.values():
+            found = form(states, len(size)).shades(box, zoom)
+            assert np.array_equal(found.reshape(expected.shape), expected)
+
+
+def test_a_vast_4d_tree_is_cut_into_layers_once(monkeypatch):
+    cuts, layered = [], tables.layered
+    monkeypatch.setattr(tables, "layered", lambda *given: cuts.append(1) or layered(*given))
+    side = range(-(2**41), 2**43)
+    shades = lattice(4).shades((side, side, range(-8, 56), range(64)), 41).reshape(64, 64, 5, 5)
+    expected = np.zeros((64, 64, 5, 5))
+    expected[1::8, 9::8, 1:, 1:], expected[5::8, 13::8, 1:, 1:] = 2 / 64, 1 / 64
+    assert np.array_equal(shades, expected)
+    assert len(cuts) == 1
 
 
 @pytest.mark.parametrize("d", [1, 2, 3, 4])
@@ -170,10 +187,9 @@ def version_of(path):
 
 
 @pytest.mark.parametrize("count", [0, 1, 700])
-@pytest.mark.parametrize("salt", [tables._ODD, np.uint64(1)], ids=["hashes", "colliding hashes"])
-def test_dropping_repeats_by_their_hashes_loses_no_row(count, salt, monkeypatch):
-    monkeypatch.setattr(tables, "_ODD", salt)
+def test_dropping_repeats_by_their_hashes_loses_no_row(count):
     rows = np.random.default_rng(count).integers(0, 3, (count, 5), np.uint32)
-    table, numbers = tables.distinct_within(rows, Memory())
-    assert table[numbers].tolist() == rows.tolist()
+    kept, places = tables.distinct(rows)
+    table, numbers = tables.distinct_rows(kept)
+    assert table[numbers[places]].tolist() == rows.tolist()
     assert list(map(tuple, table.tolist())) == sorted({(0,) * 5, *map(tuple, rows.tolist())})

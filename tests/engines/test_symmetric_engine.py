@@ -14,9 +14,8 @@ from hypothesis import strategies as st
 from hyperlife import HyperlifeError, Pattern, Rule, Universe, formula, load
 from hyperlife._base import threads
 from hyperlife._cells.symmetric import DiagramCells, OrbitPlanes
-from hyperlife._engines.symmetric import engine, workspace
+from hyperlife._engines.symmetric import applies, engine, workspace
 from hyperlife._engines.symmetric.engine import Planner
-from hyperlife._engines.symmetric.seed import applies
 from hyperlife._space import Space
 
 EXERCISE = ".#..#### .#.#...# #..#.#.# ###..##. ..##...# ..##.### #.....#. ..##..##"

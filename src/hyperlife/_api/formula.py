@@ -14,12 +14,10 @@ from .._base.machine import Memory
 from .._base.text import digits, quoted
 from .._base.threads import BackgroundWork, stop_if_cancelled
 from .._cells import CellList, Cells
-from .._cells.diagram import Diagram, constant
-from .._cells.symmetric import Term, evaluate, population_terms
+from .._cells.diagram import Diagram, Term, constant, evaluate, population_terms
 from .._document import Document
 from .._engines.base import SECONDS_A_CALL
-from .._engines.symmetric import is_separable
-from .._engines.symmetric.seed import is_flat
+from .._engines.symmetric import is_flat, is_separable
 from .._engines.symmetric.steps import DiagramStep
 from .._rules import LIFE, Rule, surface_of, transition_of
 from .._space import MAX_DIMENSIONS, dimension_count, volume

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from .._base.machine import Memory
 from .._space import Box, Cell, corner, hull, lengths, overlap, volume
-from . import tree_edits
 from .base import MAX_LISTED, CellList, Cells, Coordinates, Grid, Keys, Shades, words_shape
 from .bitmap import Bitmap, WordCells
-from .placed import Placed, place
+from .placed import Placed, place, unplaced
 from .tree import MAX_TREE_DIMENSIONS, CellTree
 
 # Works bit by bit, on arrays of booleans or of words, and gives 0 for two zeros.
@@ -60,7 +59,7 @@ class Parts(Cells):
 
     def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
         for part in self.parts:
-            shades += part.shades(corner(box), shades.shape[1], shades.shape[0], zoom)
+            shades += part.shades(box, zoom)
 
     def _matches(self, other: Cells) -> bool:
         return combine(self, other, without).bounds is None
@@ -96,8 +95,7 @@ def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
         has_tree, dense = first.is_tree or second.is_tree, suits_bitmap(box, population)
         axes = tree_axes(whole, first, second)
         if (has_tree and axes) or (axes == 2 and not dense):
-            tree = tree_edits.combined(tree_in(first, axes), tree_in(second, axes), operation)
-            return put_back(tree, whole)
+            return put_back(tree_in(first, axes).combined(tree_in(second, axes), operation), whole)
         if population > _MANY and (has_tree or not dense):
             split = _combine_by_parts(first, second, operation, shared)
             if split is not None:
@@ -116,8 +114,7 @@ def inside(cells: Cells, box: Box) -> Cells:
     if len(parts := parts_of(cells)) > 1:
         return joined([inside(part, box) for part in parts])
     if cells.is_tree and (axes := tree_axes(cells.bounds, cells)):
-        tree = tree_in(cells, axes)
-        return put_back(tree_edits.combined(tree, tree_edits.solid(box[:axes], tree), and_), box)
+        return put_back(tree_in(cells, axes).cropped(box[:axes]), box)
     if is_listed(cells) or (
         volume(box) > _MANY and cells.population < min(MAX_LISTED, volume(box) // _SPARSE_BEYOND)
     ):
@@ -137,15 +134,14 @@ def joined(parts: Sequence[Cells]) -> Cells:
 
 
 def is_listed(cells: Cells) -> bool:
-    return isinstance(cells.base if isinstance(cells, Placed) else cells, CellList)
+    return isinstance(unplaced(cells), CellList)
 
 
 def tree_axes(box: Box, *operands: Cells) -> int:
     """The dimensions of a tree that can hold a box and the operands in it, or 0 if none can."""
-    trees = [cells.base if isinstance(cells, Placed) else cells for cells in operands]
     axes = max(
         [min(2, len(box))]
-        + [tree.dimensions for tree in trees if tree.is_tree]
+        + [unplaced(cells).dimensions for cells in operands if cells.is_tree]
         + [axis + 1 for axis, length in enumerate(lengths(box)) if length > 1]
     )
     return axes if axes <= MAX_TREE_DIMENSIONS else 0
@@ -169,7 +165,7 @@ def tree_in(cells: Cells, axes: int) -> CellTree:
     """A plain tree of the first few axes, for cells that lie at one place along the others."""
     if len(parts := parts_of(cells)) > 1:
         trees = (tree_in(part, axes) for part in parts)
-        return reduce(lambda first, second: tree_edits.combined(first, second, or_), trees)
+        return reduce(lambda first, second: first.combined(second, or_), trees)
     if cells.dimensions == axes:
         return CellTree.of(cells)
     if isinstance(cells, Placed) and cells.base.dimensions <= axes:

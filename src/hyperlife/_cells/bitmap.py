@@ -1,4 +1,4 @@
-"""Cells kept as one bit each, over a box."""
+"""Cells kept as one bit each: in an array over any box, or if few and flat in one integer."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,6 +12,9 @@ from .._base.machine import Memory
 from .._space import Box, Cell, box_at, corner, lengths, overlap
 from .base import Cells, Coordinates, Grid, Words, index_of, slices, translated, words_shape
 
+SIDE = 128  # of `WordCells`: the bits of a row, and the most rows
+ROW_BYTES = SIDE // 8
+_ROW = (1 << SIDE) - 1
 _WORDS_A_SLICE = 2**20
 
 
@@ -112,9 +115,10 @@ class Bitmap(Cells):
     def _paint(self, grid: Grid, box: Box) -> None:
         target = grid.reshape(lengths(box)[::-1])
         for part in slices(overlap(box, self.box)):
-            words = np.ascontiguousarray(self.words[_word_index(part, self.box)])
+            *rows, x = index_of(part, self.box)
+            words = np.ascontiguousarray(self.words[*rows, x.start // 64 : (x.stop + 63) // 64])
             bits = np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little")
-            skip = (part[0].start - self.box[0].start) % 64
+            skip = x.start % 64
             target[index_of(part, box)] = bits[..., skip : skip + len(part[0])].view(np.bool_)
 
 
@@ -131,20 +135,11 @@ def _merge_words(source: Words, first: int, target: Words, shift: np.ufunc, bits
         target[..., start:stop] |= shift(words, np.uint64(bits)) if bits else words
 
 
-def _word_index(part: Box, whole: Box) -> tuple[slice, ...]:
-    *rows, bits = index_of(part, whole)
-    return (*rows, slice(bits.start // 64, (bits.stop + 63) // 64))
-
-
-SIDE = 128  # the bits of a row, and the most rows
-ROW_BYTES = SIDE // 8
-_ROW = (1 << SIDE) - 1
-
-
 class WordCells(Cells):
-    """Bit `SIDE * j + i` is the cell `(x + i, y + j)`.
+    """A small 2-D pattern, which is moved, combined and compared in an operation or two.
 
-    The corner and the size are those of the bounds, or all 0, so equal sets have equal fields.
+    Bit `SIDE * j + i` is the cell `(x + i, y + j)`. The corner and the size are those of the
+    bounds, or all 0, so equal sets have equal fields.
     """
 
     dimensions = 2

@@ -8,21 +8,27 @@ A level is one table, `levels[v][node, count]`, so each operation here handles a
 once. No operation changes a diagram.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .distinct import Ids, distinct, distinct_ids
+from .base import batches
+from .tables import Ids, distinct, distinct_ids
 
 # Is told how many bytes are about to be needed. It raises to stop the work.
 Reserve = Callable[[int], None]
 
+# Indexed [node, j, m]: the c of each term of a generating function, as a Python integer.
+TermTable = NDArray[Any]
+
 # Measured, with some to spare: the bytes that `combine` holds at its peak, by child and by leaf.
 _BYTES_A_CHILD = 96
 _COPIES_OF_LEAVES = 6
+_BYTES_A_COEFFICIENT = 48
 
 _FEW_TUPLES = 128  # so few that finding the equal ones costs more than following them all
 
@@ -38,6 +44,32 @@ class Diagram(NamedTuple):
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (self.roots, *self.levels, self.leaves))
 
+    def with_leaves(self, leaves: NDArray[Any]) -> "Diagram":
+        return self._replace(leaves=leaves)
+
+    def shifted(self, value: int) -> "Diagram":
+        """The function of a histogram that has one more coordinate at this value."""
+        levels = list(self.levels)
+        if levels[value].shape[1] > 1:
+            levels[value] = levels[value][:, 1:]
+        return self._replace(levels=tuple(levels))
+
+    def without_top_bin(self) -> "Diagram":
+        """The function of the lower bins when the top one counts 0."""
+        *lower, top = self.levels
+        return Diagram(top[self.roots, 0], tuple(lower), self.leaves)
+
+    def with_empty_bin(self) -> "Diagram":
+        """One more bin on top. Any coordinate in it leads to a leaf of zeros."""
+        leaves = np.concatenate([self.leaves, np.zeros_like(self.leaves[:1])])
+        empty = len(self.leaves)
+        levels = []
+        for table in self.levels:
+            levels.append(np.vstack([table, np.full_like(table[0], empty)]))
+            empty = len(table)
+        top = np.column_stack([self.roots, np.full_like(self.roots, empty)])
+        return Diagram(np.arange(len(top), dtype=np.int32), (*levels, top), leaves)
+
 
 def constant(leaf: NDArray[Any]) -> Diagram:
     """The same leaf whatever the count in bin 0, which is the only bin: a flat seed."""
@@ -48,36 +80,6 @@ def children(table: Ids, nodes: Ids, counts: NDArray[Any]) -> Ids:
     """Where each node leads with its count."""
     found: Ids = table[nodes, np.minimum(counts, table.shape[1] - 1)]
     return found
-
-
-def with_leaves(diagram: Diagram, leaves: NDArray[Any]) -> Diagram:
-    return diagram._replace(leaves=leaves)
-
-
-def shifted(diagram: Diagram, value: int) -> Diagram:
-    """The function of a histogram that has one more coordinate at this value."""
-    levels = list(diagram.levels)
-    if levels[value].shape[1] > 1:
-        levels[value] = levels[value][:, 1:]
-    return diagram._replace(levels=tuple(levels))
-
-
-def without_top_bin(diagram: Diagram) -> Diagram:
-    """The function of the lower bins when the top one counts 0."""
-    *lower, top = diagram.levels
-    return Diagram(top[diagram.roots, 0], tuple(lower), diagram.leaves)
-
-
-def with_empty_bin(diagram: Diagram) -> Diagram:
-    """One more bin on top. Any coordinate in it leads to a leaf of zeros."""
-    leaves = np.concatenate([diagram.leaves, np.zeros_like(diagram.leaves[:1])])
-    empty = len(diagram.leaves)
-    levels = []
-    for table in diagram.levels:
-        levels.append(np.vstack([table, np.full_like(table[0], empty)]))
-        empty = len(table)
-    top = np.column_stack([diagram.roots, np.full_like(diagram.roots, empty)])
-    return Diagram(np.arange(len(top), dtype=np.int32), (*levels, top), leaves)
 
 
 def combine(
@@ -163,3 +165,54 @@ def _narrowed(table: Ids) -> Ids:
 
 def _starts(parts: Sequence[NDArray[Any]]) -> list[int]:
     return [0, *accumulate(map(len, parts[:-1]))]
+
+
+class Term(NamedTuple):
+    """`coefficient * C(k, choose) * base^(k - choose)`, which is 0 for k below `choose`."""
+
+    coefficient: int
+    choose: int
+    base: int
+
+
+def population_terms(diagram: Diagram, reserve: Reserve) -> tuple[Term, ...]:
+    """A one-root diagram's population in k added axes. The terms that grow fastest come first.
+
+    A histogram h of k coordinates stands for k! * product of w^h[v] / h[v]! layers, where w is the
+    number of coordinates that bin v holds: 1 for bin 0, and 2 for the others. That is the
+    coefficient of x^k / k! in the product of (w x)^h[v] / h[v]!, so each node has an exponential
+    generating function. Its last child takes all of the series e^(w x), and each earlier child
+    makes up for its difference from the last:
+
+        node = e^(w x) * last + sum over counts h of (w x)^h / h! * (child[h] - last)
+
+    So every such function is a finite sum of terms c * e^(j x) * x^m / m!, with whole c, and in
+    each term the coefficient of x^k / k! is c * C(k, m) * j^(k - m).
+    """
+    series = diagram.leaves.sum(axis=(1, 2)).astype(object).reshape(-1, 1, 1)
+    for value, table in enumerate(diagram.levels):
+        series = _level_series(table, series, 2 if value else 1, reserve)
+    root = series[diagram.roots[0]]
+    terms = [Term(root[j, m], m, j) for j, m in np.argwhere(root).tolist()]
+    return tuple(terms[::-1])
+
+
+def evaluate(terms: Iterable[Term], axes: int) -> int:
+    return sum(c * math.comb(axes, m) * int(j ** (axes - m)) for c, m, j in terms if m <= axes)
+
+
+def _level_series(table: Ids, below: TermTable, weight: int, reserve: Reserve) -> TermTable:
+    """The series of a level's nodes, from those of the level below."""
+    _, bases, orders = below.shape
+    last_count = table.shape[1] - 1
+    shape = (len(table), bases + weight, orders + last_count)
+    reserve((below.size + math.prod(shape)) * _BYTES_A_COEFFICIENT)
+    series = np.zeros(shape, object)
+    for batch in batches(len(table), below[0].size * _BYTES_A_COEFFICIENT):
+        last = below[table[batch, -1]]
+        series[batch, weight:, :orders] = last  # times e^(w x)
+        for h in range(last_count):
+            # (w x)^h / h! times x^m / m! is w^h C(m + h, h) times x^(m + h) / (m + h)!
+            factors = np.array([weight**h * math.comb(m + h, h) for m in range(orders)], object)
+            series[batch, :bases, h : h + orders] += (below[table[batch, h]] - last) * factors
+    return series

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._space import Box, Cell, corner, lengths, overlap
-from . import tree_edits
 from .algebra import (
     FEW,
     combine,
@@ -23,9 +22,10 @@ from .algebra import (
 )
 from .base import CellList, Cells, Coordinates, Grid
 from .bitmap import Bitmap
+from .blocks import BYTES
 from .field import by_state, from_planes
 from .placed import Placed, place
-from .tree import BYTES, MAX_TREE_DIMENSIONS, CellTree
+from .tree import MAX_TREE_DIMENSIONS, CellTree
 
 
 class Turn(NamedTuple):
@@ -110,7 +110,7 @@ def turned(cells: Cells, turn: Turn) -> Cells:
     if isinstance(cells, Turned):
         return turned(cells.base, turn.after(cells.turn))
     if isinstance(cells, CellTree):
-        return tree_edits.turned(cells.occupied, *turn)
+        return cells.occupied.turned(*turn)
     view = Turned(cells, turn)
     box = turn.of_box(cells.bounds)
     if isinstance(cells, Bitmap) and suits_bitmap(box, cells.population):
@@ -192,7 +192,7 @@ def recoloured(cells: Cells, states: ArrayLike) -> Cells:
     table[1 : len(given)] = given[1:]
     if isinstance(cells, CellTree) and cells.layout.planes == BYTES:
         tables = [table[cells.tables[0]], *cells.tables[1:]]
-        return CellTree.tidied(tables, len(tables[-1]) - 1, cells.origin, cells.layout)
+        return CellTree(tables, cells.origin, cells.layout).tidied()
     parts = ((int(table[state]), part) for state, part in by_state(cells))
     return from_parts(parts, cells.dimensions)
 

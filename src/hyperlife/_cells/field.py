@@ -11,19 +11,7 @@ from numpy.typing import NDArray
 from .._base.lazy import cached_property
 from .._space import Box, Cell
 from .algebra import combine, is_listed, without
-from .base import (
-    CellList,
-    Cells,
-    Coordinates,
-    Grid,
-    Keys,
-    Shades,
-    States,
-    Words,
-    extent_of,
-    narrowed,
-    states_listed,
-)
+from .base import CellList, Cells, Coordinates, Grid, Shades, Words, narrowed, reading_order
 from .bitmap import Bitmap
 
 _COUNTED_BY_LIST = 2**16
@@ -63,9 +51,6 @@ class Field(Cells):
     def state_counts(self) -> dict[int, int]:
         return dict(self._state_counts)
 
-    def listed_states(self) -> States:
-        return states_listed(self)
-
     def contains(self, cell: Cell) -> bool:
         return any(plane.contains(cell) for plane in self.bit_planes)
 
@@ -82,8 +67,7 @@ class Field(Cells):
     def _count(self) -> int:
         return self.occupied.population
 
-    def _measure(self) -> Box:
-        assert self.occupied.bounds is not None
+    def _measure(self) -> Box | None:
         return self.occupied.bounds
 
     def _list(self) -> Coordinates:
@@ -132,11 +116,8 @@ def from_states(array: NDArray[Any], origin: Cell | None = None) -> Cells:
 def from_listed(coordinates: Coordinates, states: NDArray[Any]) -> Cells:
     """Cells from an (n, d) array in any order, and the state of each. A cell's last state holds."""
     rows, states = narrowed(coordinates), np.asarray(states, np.uint8)
-    if len(rows) > 1:
-        keys = Keys(extent_of(rows)).encode(rows)
-        if not (keys[1:] > keys[:-1]).all():
-            last = len(rows) - 1 - np.unique(keys[::-1], return_index=True)[1]
-            rows, states = rows[last], states[last]
+    order = reading_order(rows)
+    rows, states = rows[order], states[order]
     occupied = CellList(rows if states.all() else narrowed(rows[states != 0]))
     bits = int(states.max(initial=0)).bit_length()
     if bits < 2:

@@ -9,7 +9,6 @@ import numpy as np
 
 from .._base.machine import Memory
 from .._space import Box, Cell, corner, lengths, volume
-from . import tree_edits
 from .algebra import (
     FEW,
     combine,
@@ -24,11 +23,11 @@ from .algebra import (
 )
 from .base import CellList, Cells, Coordinates, Keys, extent_of, index_of, narrowed, translated
 from .bitmap import Bitmap
+from .blocks import LeafLayout
 from .connected import neighbour_counts
 from .editing import crop, difference, from_parts, intersection, union
 from .field import by_state
 from .placed import place
-from .tables import LeafLayout
 
 # With more long axes than this, a cell has too many neighbours to try each on a bitmap.
 _MOST_AXES = 6
@@ -158,7 +157,7 @@ def _gathered(cells: Cells, offsets: Coordinates, merge: np.ufunc) -> Cells:
     form = _form_for(cells, cells.bounds)
     if form == "tree":
         axes = tree_axes(cells.bounds, cells)
-        tree = tree_edits.gathered(tree_in(cells, axes), steps[:, :axes].tolist(), merge)
+        tree = tree_in(cells, axes).gathered(steps[:, :axes].tolist(), merge)
         return place(put_back(tree, cells.bounds), back)
     if form == "bitmap":
         return place(_gathered_bitmap(cells, cells.bounds, steps.tolist(), merge), back)

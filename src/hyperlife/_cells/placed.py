@@ -1,8 +1,12 @@
 """Any cells, moved or given more axes, without touching their storage."""
 
-import numpy as np
+import math
+from typing import Any
 
-from .._space import Box, Cell, corner, lengths
+import numpy as np
+from numpy.typing import NDArray
+
+from .._space import Box, Cell, lengths
 from .base import Cells, Coordinates, Grid, Shades, States, Words, translated
 from .bitmap import WordCells
 
@@ -60,18 +64,13 @@ class Placed(Cells):
         return translated(np.hstack([rows, added]), self.offset)
 
     def _paint(self, grid: Grid, box: Box) -> None:
-        inner = self.base.window(self._inner(box)).reshape(-1)
-        position = 0
-        for value, length in zip(self._added_position(box)[::-1], lengths(box)[::-1], strict=False):
-            position = position * length + value
-        grid.reshape(-1, len(inner))[position] = inner
+        self._own_layers(grid, box)[:] = self.base.window(self._inner(box)).reshape(-1)
 
     def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
         if self.base.dimensions == 1 < self.dimensions:
             super()._shade(shades, box, zoom)
         else:
-            height, width = shades.shape
-            shades[:] = self.base.shades(corner(self._inner(box)), width, height, zoom)
+            self._own_layers(shades, box)[:] = self.base.shades(self._inner(box), zoom).reshape(-1)
 
     def _matches(self, other: Cells) -> bool | None:
         """Two placed sets compare as their bases; a bare form sees through `Placed` itself."""
@@ -83,6 +82,13 @@ class Placed(Cells):
     def _inner(self, box: Box) -> Box:
         own = self.base.dimensions
         return _moved(box[:own], tuple(-shift for shift in self.offset[:own]))
+
+    def _own_layers(self, grid: NDArray[Any], box: Box) -> Any:
+        """The stretch of a flattened grid in which the cells lie."""
+        position, added = 0, lengths(box[self.base.dimensions :])
+        for value, length in zip(self._added_position(box)[::-1], added[::-1], strict=True):
+            position = position * length + value
+        return grid.reshape(math.prod(added), -1)[position]
 
     def _added_position(self, box: Box) -> Cell:
         """Where the cells lie along each added axis, counted from the box's corner."""
@@ -102,6 +108,11 @@ def place(cells: Cells, offset: Cell) -> Cells:
     if len(offset) == cells.dimensions and not any(offset):
         return cells
     return Placed(cells, offset)
+
+
+def unplaced(cells: Cells) -> Cells:
+    """The form in which the cells are stored."""
+    return cells.base if isinstance(cells, Placed) else cells
 
 
 def _moved(box: Box, offset: Cell) -> Box:

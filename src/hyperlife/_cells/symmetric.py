@@ -8,13 +8,15 @@ orbit      All layers whose added coordinates have the same absolute values, in 
 histogram  The same thing counted. Its bin v says how many of the values are v: [1, 2, 0, 1].
 reach      The largest added coordinate of a live cell.
 frame      A box in x and y.
+
+There are two forms: `OrbitPlanes` for long runs in few dimensions, and `DiagramCells` for short
+runs in many.
 """
 
-import math
 from abc import abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,15 +26,15 @@ from .._base.lazy import cached_property
 from .._base.machine import Memory
 from .._space import MAX_DIMENSIONS, Box, Cell, box_at, corner, lengths, overlap, volume
 from . import orbits
-from .base import Cells, Coordinates, Grid, index_of
-from .diagram import Diagram, Reserve, children, combine, shifted, with_empty_bin, with_leaves
-from .distinct import Ids
-from .orbits import OrbitNumbers, Orbits
-from .placed import Placed
+from .base import Cells, Coordinates, Grid, Keys, batches, index_of
+from .diagram import Diagram, children, combine, evaluate, population_terms
+from .orbits import Orbits
+from .placed import unplaced
 
 SavedArrays = Mapping[str, NDArray[Any]]
+# Indexed [orbit's number, y, byte]. Bit i of byte j is the cell 8 j + i from the frame's left edge.
+PackedPlanes = NDArray[np.uint8]
 
-_BYTES_A_BATCH = 2**22
 _FARTHEST = 2**60
 
 
@@ -47,7 +49,7 @@ class SymmetricCells(Cells):
     @cached_property
     def bounds(self) -> Box | None:
         """Unlike other forms' bounds, these cost less than the population."""
-        return self._measure() if any(map(np.any, self._footprint)) else None
+        return self._measure()
 
     @cached_property
     def reach(self) -> int:
@@ -71,18 +73,21 @@ class SymmetricCells(Cells):
         """The orbits that hold any cell, in batches."""
 
     @abstractmethod
-    def _find_footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """For each column of the frame, and for each row, whether any layer has a cell there."""
 
     @abstractmethod
     def _find_reach(self) -> int: ...
 
-    @cached_property
-    def _footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        return self._find_footprint()
+    def _header(self) -> NDArray[np.int64]:
+        """The number of added axes, then the x and y at which the planes start."""
+        return np.array([self.axes, *corner(self.frame)], np.int64)
 
-    def _measure(self) -> Box:
-        frame = tuple(map(used_range, self._footprint, corner(self.frame)))
+    def _measure(self) -> Box | None:
+        columns, rows = self._footprint()
+        if not rows.any():
+            return None
+        frame = tuple(map(used_range, (columns, rows), corner(self.frame)))
         return frame + (range(-self.reach, self.reach + 1),) * self.axes
 
     def _list(self) -> Coordinates:
@@ -102,25 +107,26 @@ class SymmetricCells(Cells):
         part = overlap(box, self.bounds)
         rows, columns = index_of(part[:2], box[:2])
         for batch in batches(volume(part[2:]), volume(part[:2]) + 8 * self.axes):
-            layers, places = _layers_in(part[2:], box[2:], np.arange(batch.start, batch.stop))
+            layers = Keys(part[2:]).decode(np.arange(batch.start, batch.stop))
+            places = Keys(box[2:]).encode(layers)
             grid[places, rows, columns] = self.planes(orbits.holding(layers), part[:2])
 
     def _matches(self, other: Cells) -> bool | None:
         # The bounds are equal, so `Placed` can have moved a symmetric form only in x and y.
-        other = other.base if isinstance(other, Placed) else other
-        if not isinstance(other, SymmetricCells) or other.axes != self.axes:
-            return None
-        return self._same_shape(other)
+        return self._same_shape(base) if (base := symmetric_base(other)) else None
 
     @abstractmethod
     def _same_shape(self, other: "SymmetricCells") -> bool:
         """Whether both are equal but for a move, given equal populations and sizes of bounds."""
 
 
-def batches(count: int, bytes_each: int) -> Iterator[slice]:
-    """`range(count)` in pieces that take little memory, and little time to reach a Ctrl-C."""
-    size = max(1, _BYTES_A_BATCH // max(1, bytes_each))
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+def symmetric_base(cells: Cells) -> SymmetricCells | None:
+    """The form of cells that are symmetric along all their added axes, wherever they are placed."""
+    base = unplaced(cells)
+    # Axes that `Placed` adds are not symmetric with the form's own.
+    if isinstance(base, SymmetricCells) and base.dimensions == cells.dimensions:
+        return base
+    return None
 
 
 def used_range(used: NDArray[Any], start: int = 0) -> range:
@@ -129,52 +135,27 @@ def used_range(used: NDArray[Any], start: int = 0) -> range:
     return range(start + int(places[0]), start + int(places[-1]) + 1)
 
 
-def _layers_in(
-    part: Box, whole: Box, numbers: OrbitNumbers
-) -> tuple[NDArray[np.int64], OrbitNumbers]:
-    """Some layers of `part`: their added coordinates, and their numbers as layers of `whole`."""
-    layers = np.tile(np.array(corner(part), np.int64), (len(numbers), 1))
-    places = np.zeros(len(numbers), np.int64)
-    stride = 1
-    for axis, length in enumerate(lengths(whole)):
-        if length > 1:
-            numbers, steps = np.divmod(numbers, len(part[axis]))
-            layers[:, axis] += steps
-            places += (layers[:, axis] - whole[axis].start) * stride
-            stride *= length
-    return layers, places
-
-
-def insist(condition: object, fault: str) -> None:
+def _insist(condition: object, fault: str) -> None:
     if not condition:
         raise BadValueError(f"The saved cells are damaged: {fault}.")
 
 
-def array_in(arrays: SavedArrays, name: str, dtype: type, axes: int) -> NDArray[Any]:
+def _array_in(arrays: SavedArrays, name: str, dtype: type, axes: int) -> NDArray[Any]:
     """The array of that name, type and number of axes, in this machine's byte order."""
-    insist(name in arrays, f"the array '{name}' is missing")
+    _insist(name in arrays, f"the array '{name}' is missing")
     array = arrays[name]
     fits = array.dtype.newbyteorder("=") == dtype and array.ndim == axes
-    insist(fits, f"the array '{name}' has the wrong type or shape")
+    _insist(fits, f"the array '{name}' has the wrong type or shape")
     return np.ascontiguousarray(array, dtype)
 
 
-def header(axes: int, origin: Cell) -> NDArray[np.int64]:
-    """The number of added axes, then the x and y at which the planes start."""
-    return np.array([axes, *origin], np.int64)
-
-
-def read_header(arrays: SavedArrays) -> tuple[int, Cell]:
-    numbers = array_in(arrays, "header", np.int64, 1).tolist()
-    insist(len(numbers) == 3, "the header is not three numbers")
+def _read_header(arrays: SavedArrays) -> tuple[int, Cell]:
+    numbers = _array_in(arrays, "header", np.int64, 1).tolist()
+    _insist(len(numbers) == 3, "the header is not three numbers")
     axes, *origin = numbers
-    insist(0 <= axes <= MAX_DIMENSIONS - 2, "the number of dimensions is out of range")
-    insist(max(map(abs, origin)) < _FARTHEST, "the position is out of range")
+    _insist(0 <= axes <= MAX_DIMENSIONS - 2, "the number of dimensions is out of range")
+    _insist(max(map(abs, origin)) < _FARTHEST, "the position is out of range")
     return axes, tuple(origin)
-
-
-# Indexed [orbit's number, y, byte]. Bit i of byte j is the cell 8 j + i from the frame's left edge.
-PackedPlanes = NDArray[np.uint8]
 
 
 class OrbitPlanes(SymmetricCells):
@@ -197,17 +178,17 @@ class OrbitPlanes(SymmetricCells):
         return cls(bits, cells.axes, corner(frame))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """`header` (see `base.header`) and `bits` (see `PackedPlanes`)."""
-        bits = self.bits[: orbits.count(self.axes, self.reach)].copy()
-        return {"header": header(self.axes, corner(self.frame)), "bits": bits}
+        """`header` (see `_header`) and `bits` (see `PackedPlanes`)."""
+        bits = self.bits[: self._within(self.reach)].copy()
+        return {"header": self._header(), "bits": bits}
 
     @classmethod
     def from_arrays(cls, arrays: SavedArrays) -> "OrbitPlanes":
-        axes, origin = read_header(arrays)
-        bits = array_in(arrays, "bits", np.uint8, 3)
-        insist(bits.size, "the planes have no size")
+        axes, origin = _read_header(arrays)
+        bits = _array_in(arrays, "bits", np.uint8, 3)
+        _insist(bits.size, "the planes have no size")
         whole = orbits.count(axes, _reach_of(len(bits), axes))
-        insist(len(bits) == whole, "the number of planes does not fit the dimensions")
+        _insist(len(bits) == whole, "the number of planes does not fit the dimensions")
         return cls(bits, axes, origin)
 
     def _count(self) -> int:
@@ -215,20 +196,15 @@ class OrbitPlanes(SymmetricCells):
             return 0
         # No sum below, nor any product on the way to an orbit's size, is larger than this.
         dtype = np.int64 if volume(self.bounds) * self.dimensions < 2**63 else object
-        total = 0
-        for live, cells in self._tallies():
-            total += int((cells * orbits.sizes(live, dtype)).sum())
-        return total
+        return sum(int(cells @ orbits.sizes(live, dtype)) for live, cells in self._tallies())
 
-    def _find_footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        anywhere = np.zeros_like(self.bits[0])
-        for batch in batches(len(self.bits), anywhere.size):
-            anywhere |= np.bitwise_or.reduce(self.bits[batch])
+    def _footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        anywhere = np.bitwise_or.reduce(self.bits)
         return unpacked(np.bitwise_or.reduce(anywhere)), anywhere.any(axis=1)
 
     def _find_reach(self) -> int:
         reach = _reach_of(len(self.bits), self.axes)
-        while reach and not self._starting_with(reach).max():
+        while reach and not self.bits[self._within(reach - 1) : self._within(reach)].max():
             reach -= 1
         return reach
 
@@ -248,8 +224,8 @@ class OrbitPlanes(SymmetricCells):
             for live in self._live_orbits()
         )
 
-    def _starting_with(self, value: int) -> PackedPlanes:
-        return self.bits[orbits.count(self.axes, value - 1) : orbits.count(self.axes, value)]
+    def _within(self, reach: int) -> int:
+        return orbits.count(self.axes, reach)
 
     def _tallies(self) -> Iterator[tuple[Orbits, NDArray[np.int64]]]:
         """Batches of the orbits that hold any cell, and how many each one's plane holds."""
@@ -281,12 +257,6 @@ def _reach_of(planes: int, axes: int) -> int:
     return bisect_left(range(planes), planes, key=lambda reach: orbits.count(axes, reach))
 
 
-# Indexed [node, j, m]: the c of each term, as a Python integer.
-TermTable = NDArray[Any]
-
-_BYTES_A_COEFFICIENT = 48
-
-
 class DiagramCells(SymmetricCells):
     """A diagram with one root, whose leaves are planes of booleans that start at `origin`.
 
@@ -298,14 +268,14 @@ class DiagramCells(SymmetricCells):
         self.diagram = diagram
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """`header` (see `base.header`), the `root`, and the `leaves` as `planes.PackedPlanes`.
+        """`header` (see `_header`), the `root`, and the `leaves` as `PackedPlanes`.
 
         `shapes` gives each level's nodes and width, from bin 0 up. `children` holds their tables,
         one after another.
         """
         roots, levels, leaves = self.diagram
         return {
-            "header": header(self.axes, corner(self.frame)),
+            "header": self._header(),
             "root": roots,
             "shapes": np.array([table.shape for table in levels], np.int64),
             "children": np.concatenate([table.ravel() for table in levels]),
@@ -314,38 +284,39 @@ class DiagramCells(SymmetricCells):
 
     @classmethod
     def from_arrays(cls, arrays: SavedArrays) -> "DiagramCells":
-        axes, origin = read_header(arrays)
-        root = array_in(arrays, "root", np.int32, 1)
-        shapes = array_in(arrays, "shapes", np.int64, 2)
-        rest = array_in(arrays, "children", np.int32, 1)
-        leaves = array_in(arrays, "leaves", np.uint8, 3)
-        insist(leaves.size, "the planes have no size")
-        insist(shapes.size and shapes.shape[1] == 2, "the diagram has no levels")
+        axes, origin = _read_header(arrays)
+        root = _array_in(arrays, "root", np.int32, 1)
+        shapes = _array_in(arrays, "shapes", np.int64, 2)
+        rest = _array_in(arrays, "children", np.int32, 1)
+        leaves = _array_in(arrays, "leaves", np.uint8, 3)
+        _insist(leaves.size, "the planes have no size")
+        _insist(shapes.size and shapes.shape[1] == 2, "the diagram has no levels")
         levels, below = [], len(leaves)
         for nodes, width in shapes.tolist():
-            insist(nodes > 0 and 0 < nodes * width <= len(rest), "a level is cut off")
+            _insist(nodes > 0 and 0 < nodes * width <= len(rest), "a level is cut off")
             table, rest = rest[: nodes * width], rest[nodes * width :]
-            insist(0 <= table.min() <= table.max() < below, "a node's child is missing")
+            _insist(0 <= table.min() <= table.max() < below, "a node's child is missing")
             levels.append(table.reshape(nodes, width))
             below = nodes
-        insist(not len(rest), "there are children without a node")
-        insist(len(root) == 1 and 0 <= root[0] < below, "the root is missing")
+        _insist(not len(rest), "there are children without a node")
+        _insist(len(root) == 1 and 0 <= root[0] < below, "the root is missing")
         _reserve(8 * leaves.size)
         return cls(Diagram(root, tuple(levels), unpacked(leaves)), axes, origin)
 
     def _count(self) -> int:
         return evaluate(population_terms(self.diagram, _reserve), self.axes)
 
-    def _find_footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _footprint(self) -> tuple[NDArray[Any], NDArray[Any]]:
         leaves = self.diagram.leaves
         marks = packed(np.hstack([leaves.any(axis=1), leaves.any(axis=2)]))
-        found = unpacked(_marks_met(self.diagram, marks, self.axes))
+        met = _marks_by_total(self.diagram, marks, self.axes)[-1]
+        found = unpacked(met[self.diagram.roots[0], -1])
         width, height = map(len, self.frame)
         return found[:width], found[width : width + height]
 
     def _find_reach(self) -> int:
         values = range(len(self.diagram.levels) - 1, 0, -1)
-        return next((v for v in values if _has_cells(shifted(self.diagram, v), self.axes - 1)), 0)
+        return next((v for v in values if _has_cells(self.diagram.shifted(v), self.axes - 1)), 0)
 
     def _read(self, wanted: Orbits, rows: slice, columns: slice) -> Grid:
         nodes = self.diagram.roots.repeat(len(wanted))
@@ -378,9 +349,9 @@ class DiagramCells(SymmetricCells):
         """The diagram with so many bins, and with its leaves cut to the bounds."""
         assert self.bounds is not None
         rows, columns = index_of(self.bounds[:2], self.frame)
-        diagram = with_leaves(self.diagram, self.diagram.leaves[:, rows, columns])
+        diagram = self.diagram.with_leaves(self.diagram.leaves[:, rows, columns])
         while len(diagram.levels) < bins:
-            diagram = with_empty_bin(diagram)
+            diagram = diagram.with_empty_bin()
         return diagram
 
 
@@ -389,7 +360,7 @@ def _reserve(size: int) -> None:
 
 
 def _has_cells(diagram: Diagram, axes: int) -> bool:
-    return bool(_marks_met(diagram, _live_leaves(diagram), axes).any())
+    return bool(_marks_by_total(diagram, _live_leaves(diagram), axes)[-1][diagram.roots, -1].any())
 
 
 def _live_leaves(diagram: Diagram) -> NDArray[np.uint8]:
@@ -397,17 +368,12 @@ def _live_leaves(diagram: Diagram) -> NDArray[np.uint8]:
     return live[:, None]
 
 
-def _marks_met(diagram: Diagram, marks: NDArray[np.uint8], axes: int) -> NDArray[np.uint8]:
-    """The OR of the marks (a row of bytes a leaf) over all histograms of `axes` coordinates."""
-    met: NDArray[np.uint8] = _marks_by_total(diagram, marks, axes)[-1][diagram.roots[0], -1]
-    return met
-
-
 def _marks_by_total(diagram: Diagram, marks: NDArray[np.uint8], axes: int) -> list[NDArray[Any]]:
     """For the leaves and then each level, [node, t] is the OR of the marks that t coordinates meet.
 
-    Totals go up to `axes` or the sum of the levels' widths, whichever is less. Larger ones answer
-    like that sum: each of their histograms is past some node's last child, with a count to spare.
+    The marks are a row of bytes a leaf. Totals go up to `axes` or the sum of the levels' widths,
+    whichever is less. Larger ones answer like that sum: each of their histograms is past some
+    node's last child, with a count to spare.
     """
     totals = 1 + min(axes, sum(table.shape[1] for table in diagram.levels))
     _reserve(3 * totals * marks.shape[1] * (len(marks) + sum(map(len, diagram.levels))))
@@ -423,42 +389,3 @@ def _marks_by_total(diagram: Diagram, marks: NDArray[np.uint8], axes: int) -> li
             here[:, count:] |= through
         met.append(here)
     return met
-
-
-class Term(NamedTuple):
-    """`coefficient * C(k, choose) * base^(k - choose)`, which is 0 for k below `choose`."""
-
-    coefficient: int
-    choose: int
-    base: int
-
-
-def population_terms(diagram: Diagram, reserve: Reserve) -> tuple[Term, ...]:
-    """The terms for a diagram with one root, those that grow fastest first."""
-    series = diagram.leaves.sum(axis=(1, 2)).astype(object).reshape(-1, 1, 1)
-    for value, table in enumerate(diagram.levels):
-        series = _level_series(table, series, 2 if value else 1, reserve)
-    root = series[diagram.roots[0]]
-    terms = [Term(root[j, m], m, j) for j, m in np.argwhere(root).tolist()]
-    return tuple(terms[::-1])
-
-
-def evaluate(terms: Iterable[Term], axes: int) -> int:
-    return sum(c * math.comb(axes, m) * int(j ** (axes - m)) for c, m, j in terms if m <= axes)
-
-
-def _level_series(table: Ids, below: TermTable, weight: int, reserve: Reserve) -> TermTable:
-    """The series of a level's nodes, from those of the level below."""
-    _, bases, orders = below.shape
-    last_count = table.shape[1] - 1
-    shape = (len(table), bases + weight, orders + last_count)
-    reserve((below.size + math.prod(shape)) * _BYTES_A_COEFFICIENT)
-    series = np.zeros(shape, object)
-    for batch in batches(len(table), below[0].size * _BYTES_A_COEFFICIENT):
-        last = below[table[batch, -1]]
-        series[batch, weight:, :orders] = last  # times e^(w x)
-        for h in range(last_count):
-            # (w x)^h / h! times x^m / m! is w^h C(m + h, h) times x^(m + h) / (m + h)!
-            factors = np.array([weight**h * math.comb(m + h, h) for m in range(orders)], object)
-            series[batch, :bases, h : h + orders] += (below[table[batch, h]] - last) * factors
-    return series

@@ -1,8 +1,9 @@
 """Cells in one to four dimensions, kept as a tree whose equal parts are shared."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import add, neg, sub
+from itertools import product
+from operator import add, and_, neg, sub
 from typing import Any
 
 import numpy as np
@@ -10,41 +11,25 @@ from numpy.typing import NDArray
 
 from .._base.lazy import cached_property
 from .._base.machine import Memory
-from .._space import Box, Cell, corner, hull, lengths, overlap
+from .._space import Box, Cell, box_at, corner, hull, lengths, overlap
 from . import tables as walks
 from .base import (
-    FAINTEST,
-    CellList,
     Cells,
     Coordinates,
     Grid,
+    Keys,
     Shades,
-    States,
     Words,
+    batches,
     extent_of,
     share_of_pixel,
-    states_listed,
     translated,
 )
-from .blocks import Blocks
+from .blocks import BYTE_ROW_LEVEL, BYTES, Blocks, LeafLayout
 from .placed import Placed
-from .tables import (
-    BYTE_ROW_LEVEL,
-    BYTES,
-    LeafLayout,
-    Tables,
-    distinct_within,
-    overlaid,
-    pruned,
-    root_over,
-    tidy,
-)
-
-__all__ = ["BYTES", "MAX_TREE_DIMENSIONS", "CellTree", "LeafLayout", "in_one_frame"]
+from .tables import Table, Tables, child_at, overlaid, pruned
 
 MAX_TREE_DIMENSIONS = 4
-# Cutting a layer out of a high tree takes milliseconds, and a picture may have a thousand layers.
-_SHADED_AS_A_LIST = 2**16
 
 
 class CellTree(Cells):
@@ -57,6 +42,7 @@ class CellTree(Cells):
 
     A tree is counted and measured in the layout that it was given, so an engine's costs nothing
     to make. Everything else works on `occupied` and `bit_planes`, which have the plain layout.
+    An edit costs by the node, however many cells the nodes stand for.
     """
 
     is_tree = True
@@ -68,14 +54,6 @@ class CellTree(Cells):
         self.layout = layout
         self.level = layout.level + len(tables) - 1
         self._aligned: CellTree | None = None
-
-    @classmethod
-    def tidied(cls, tables: Tables, root: int, origin: Cell, layout: LeafLayout) -> "CellTree":
-        """The tree under row `root` of the last table. Rows may repeat, be empty or go unused.
-
-        The result is canonical: the same cells in the same cube give the same tables.
-        """
-        return cls(tidy(tables, root), origin, layout)
 
     @classmethod
     def of(
@@ -105,9 +83,13 @@ class CellTree(Cells):
         """From occupied blocks of the plain side, with their planes as in `Blocks.of_states`."""
         layout = LeafLayout.plain(len(blocks.origin))._replace(planes=blocks.rows.shape[1])
         words = layout.of_rows(blocks.rows).view(np.uint32)
-        leaves, numbers = distinct_within(words, memory or Memory())
+        # Sorting is slow and makes five copies, so repeats go first.
+        kept, places = walks.distinct(words)
+        (memory or Memory()).require(words.nbytes + 5 * kept.nbytes, "The pattern")
+        leaves, numbers = walks.distinct_rows(kept)
         first = corner(extent_of(blocks.positions)) if len(words) else (0,) * layout.dimensions
-        nodes = walks.built_over(translated(blocks.positions, tuple(map(neg, first))), numbers)
+        positions = translated(blocks.positions, tuple(map(neg, first)))
+        nodes = walks.built_over(positions, numbers[places])
         origin = tuple(o + layout.side * at for o, at in zip(blocks.origin, first, strict=True))
         return cls([leaves.view(np.uint8), *nodes], origin, layout)
 
@@ -124,6 +106,13 @@ class CellTree(Cells):
         rows = plain.rows(tree.tables[0][leaves])
         return Blocks(origin, places, rows.reshape(len(leaves), -1, *rows.shape[1:]))
 
+    def tidied(self) -> "CellTree":
+        """From rows that may repeat, be empty or go unused, the canonical ones.
+
+        The same cells in the same cube give the same tables.
+        """
+        return CellTree(walks.tidy(self.tables), self.origin, self.layout)
+
     def recut(self, layout: LeafLayout, memory: Memory | None = None) -> "CellTree":
         """The same cells with leaves of another side or kind."""
         tree, memory = self, memory or Memory()
@@ -139,17 +128,16 @@ class CellTree(Cells):
 
     def deepened(self, level: int) -> "CellTree":
         """The tree under new roots, if its own is below that level."""
-        tables = list(self.tables)
-        for _ in range(self.level, level):
-            tables.append(root_over(tables, self.dimensions))
-        return CellTree(tables, self.origin, self.layout)
+        return self.covering(box_at(self.origin, [1 << level] * self.dimensions))
 
     def covering(self, box: Box) -> "CellTree":
         """The tree under as many new roots as it takes to cover the box."""
         tables, origin, side = list(self.tables), self.origin, 1 << self.level
         while any(a.start < o or a.stop > o + side for a, o in zip(box, origin, strict=True)):
             halves = [axis.start < start for axis, start in zip(box, origin, strict=True)]
-            tables.append(root_over(tables, len(box), int(walks.child_at(np.array(halves)))))
+            root = len(tables[-1]) - 1
+            tables.append(np.zeros((2 if root else 1, 2**self.dimensions), np.uint32))
+            tables[-1][-1, child_at(np.array(halves))] = root
             origin = tuple(start - half * side for start, half in zip(origin, halves, strict=True))
             side *= 2
         return CellTree(tables, origin, self.layout)
@@ -157,25 +145,50 @@ class CellTree(Cells):
     def reframed(self, origin: Cell, level: int) -> "CellTree":
         """A plain tree's cells in any other cube, of a leaf or more, in canonical form."""
         slip = [(a - b) % self.layout.side for a, b in zip(origin, self.origin, strict=True)]
-        return self.gathered(tuple(map(sub, origin, slip)), level, [slip], np.bitwise_or, origin)
+        return self._gathered(origin, level, [slip], np.bitwise_or)
 
-    def gathered(
-        self, start: Cell, level: int, offsets: list[list[int]], merge: np.ufunc, origin: Cell
-    ) -> "CellTree":
-        """The AND or OR of a plain tree's cubes at `start` plus each offset, put at `origin`.
+    def gathered(self, offsets: list[list[int]], merge: np.ufunc) -> "CellTree":
+        """The AND or OR of a plain tree moved back by each offset, from 0 to a leaf's side."""
+        assert self.bounds is not None
+        frame = self.covering(tuple(range(a.start - self.layout.side, a.stop) for a in self.bounds))
+        return frame._gathered(frame.origin, frame.level, offsets, merge)
 
-        `start` is the corner of a leaf, and an offset is from 0 to a leaf's side along each axis.
-        """
-        layout = self.layout
-        groups, above = walks.straddled(
-            self.deepened(level).tables,
-            [(new - old) >> layout.level for new, old in zip(start, self.origin, strict=True)],
-            level - layout.level,
-            spills=list(map(any, zip(*offsets, strict=True))),
+    def combined(self, other: "CellTree", operation: Callable[[Any, Any], Any]) -> "CellTree":
+        """A bitwise operation on two plain trees."""
+        first, second = in_one_frame([self, other])
+        pairs, above = overlaid([first.tables, second.tables])
+        leaves = operation(first.tables[0][pairs[:, 0]], second.tables[0][pairs[:, 1]])
+        return CellTree([leaves, *above], first.origin, first.layout).tidied()
+
+    def cropped(self, box: Box) -> "CellTree":
+        """A plain tree's cells in a box within its cube. The full box has a few nodes a level."""
+        # Along one axis a node is known by the run of it that is covered. Here x is the last axis.
+        runs = [[(a.start - o, a.stop - o)] for a, o in zip(box, self.origin, strict=True)][::-1]
+        tables: Tables = []
+        for level in reversed(range(self.layout.level, self.level)):
+            halves = [[_halves(run, 1 << level) for run in axis] for axis in runs]
+            runs = [sorted({half for pair in axis for half in pair}) for axis in halves]
+            row = {node: number for number, node in enumerate(product(*runs))}
+            children = [[row[child] for child in product(*node)] for node in product(*halves)]
+            tables.append(np.array(children, np.uint32))
+        cells = np.arange(self.layout.side)
+        lines = [[(cells >= low) & (cells < high) for low, high in axis] for axis in runs]
+        cubes = np.array([reduce(np.logical_and.outer, leaf) for leaf in product(*lines)])
+        tables.append(np.packbits(cubes.reshape(len(cubes), -1), axis=1, bitorder="little"))
+        return self.combined(CellTree(tables[::-1], self.origin, self.layout).tidied(), and_)
+
+    def turned(self, axes: Sequence[int], signs: Sequence[int]) -> "CellTree":
+        """The plain tree whose coordinate i is `signs[i]` times this one's coordinate `axes[i]`."""
+        places = walks.child_places(self.dimensions) ^ (np.array(signs) < 0)
+        order = child_at(places[:, np.argsort(axes)])
+        leaves, *above = self.tables
+        tables = [self.layout.turned(leaves, axes, signs), *(table[:, order] for table in above)]
+        far = (1 << self.level) - 1
+        origin = tuple(
+            self.origin[axis] if sign > 0 else -self.origin[axis] - far
+            for axis, sign in zip(axes, signs, strict=True)
         )
-        Memory().require(5 * layout.size * len(groups), "Editing the pattern")
-        leaves = layout.gathered(self.tables[0], groups, offsets, merge)
-        return self.tidied([leaves, *above], 0, origin, layout)
+        return CellTree(tables, origin, self.layout).tidied()
 
     @property
     def occupied(self) -> "CellTree":
@@ -196,7 +209,7 @@ class CellTree(Cells):
             return 0
         node = len(self.tables[-1]) - 1
         for level, table in zip(range(self.level)[::-1], self.tables[:0:-1], strict=False):
-            node = table[node, walks.child_at(place >> level)]
+            node = table[node, child_at(place >> level)]
         leaf = self.layout.states(self.tables[0][node : node + 1])[0]
         return int(leaf[tuple(place[::-1] % self.layout.side)])
 
@@ -206,12 +219,24 @@ class CellTree(Cells):
     def state_counts(self) -> dict[int, int]:
         return dict(self._state_counts) if self.top_state > 1 else super().state_counts()
 
-    def listed_states(self) -> States:
-        return states_listed(self) if self.top_state > 1 else super().listed_states()
-
     def packed(self, box: Box, words: Words) -> None:
         if self._meets(box):
             self.occupied._around(box).packed(box, words)
+
+    def _gathered(
+        self, origin: Cell, level: int, offsets: list[list[int]], merge: np.ufunc
+    ) -> "CellTree":
+        """A tree at `origin`. Offsets count from the corner of the old leaf in which that lies."""
+        layout = self.layout
+        groups, above = walks.straddled(
+            self.deepened(level).tables,
+            [(new - old) >> layout.level for new, old in zip(origin, self.origin, strict=True)],
+            level - layout.level,
+            spills=list(map(any, zip(*offsets, strict=True))),
+        )
+        Memory().require(5 * layout.size * len(groups), "Editing the pattern")
+        leaves = layout.gathered(self.tables[0], groups, offsets, merge)
+        return CellTree([leaves, *above], origin, layout).tidied()
 
     def _cut_at(self, level: int, memory: Memory) -> "CellTree":
         if level == self.layout.level:
@@ -245,24 +270,9 @@ class CellTree(Cells):
         above = [_widened(table, added) for table in above]
         return CellTree([leaves, *above], self.origin + (0,) * added, layout)
 
-    def _layer(self, cell: Cell) -> "CellTree":
-        """The xy layer of a plain tree through a cell of its cube, in two dimensions."""
-        if self.dimensions <= 2:
-            return self._lifted(2, Memory()).occupied
-        place = np.array([0, 0, *map(sub, cell[2:], self.origin[2:])], object)
-        tables = [self.layout.rows(self.tables[0])[:, *place[:1:-1] % self.layout.side]]
-        for level, table in enumerate(self.tables[1:], self.layout.level):
-            tables.append(table[:, walks.child_at(place >> level) :][:, :4])
-        layout = self.layout._replace(dimensions=2)
-        return self.tidied(tables, len(tables[-1]) - 1, self.origin[:2], layout).occupied
-
     @cached_property
     def _occupied(self) -> "CellTree":
         return self.recut(LeafLayout.plain(self.dimensions))
-
-    @cached_property
-    def _listed(self) -> CellList:
-        return CellList(self.coordinates())
 
     @cached_property
     def _bit_planes(self) -> tuple["CellTree", ...]:
@@ -325,39 +335,54 @@ class CellTree(Cells):
         return origin, *walks.nodes_in(self.tables[level - self.layout.level :], wanted)
 
     def _shade(self, shades: Shades, box: Box, zoom: int) -> None:
-        if self.dimensions > 2 and self.population <= _SHADED_AS_A_LIST:
-            self._listed._shade(shades, box, zoom)
+        if self.dimensions == 1:
+            self._lifted(2, Memory())._shade(shades, (*box, range(1 << zoom)), zoom)
             return
-        layer = self.occupied._layer(corner(box))
-        box = (*box, range(1 << zoom))[:2]
-        if not layer._meets(box):
-            return
-        tree, layout = layer._aligned_to(corner(box), zoom), layer.layout
-        origin, places, nodes = tree._nodes_in(box, max(zoom, layout.level))
-        x, y = places.astype(np.int64).T
-        if zoom >= layout.level:
-            shares = tree._populations[zoom - layout.level][nodes].astype(object) / 4**zoom
-            shades[y, x] = np.maximum(shares.astype(np.float32), FAINTEST)
-            return
-        pixels = layout.side >> zoom
-        distinct, which = np.unique(nodes, return_inverse=True)
-        bits = layout.states(tree.tables[0][distinct])
-        bits = bits.reshape(-1, pixels, 1 << zoom, pixels, 1 << zoom)
-        height, width = shades.shape
-        canvas = np.zeros((height // pixels + 2, pixels, width // pixels + 2, pixels), np.float32)
-        canvas[y, :, x] = share_of_pixel(bits.sum(axis=(2, 4), dtype=np.uint16), zoom)[which]
-        left, top = ((axis.start - start) >> zoom for axis, start in zip(box, origin, strict=True))
-        shades[:] = canvas.reshape(len(canvas) * pixels, -1)[top:, left:][:height, :width]
+        tree = self.occupied._aligned_to(corner(box[:2]), zoom)
+        level = max(zoom, tree.layout.level)
+        side, (_, height, width) = 1 << level - zoom, shades.shape  # in pixels, of such a node
+        for some in batches(len(shades), sum(map(len, tree.tables))):
+            cells = Keys(box[2:]).decode(np.arange(some.start, some.stop))
+            flat, pairs = tree._layers(cells)
+            origin, places, nodes = flat._nodes_in(box[:2], level)
+            layers = pairs[level - tree.layout.level][nodes, 1] if pairs else 0
+            x, y = places.astype(np.int64).T
+            canvas = np.zeros((len(cells), height // side + 2, side, width // side + 2, side), "f4")
+            canvas[layers, y, :, x] = flat._shares(nodes, zoom)
+            left, top = ((a.start - start) >> zoom for a, start in zip(box, origin, strict=False))
+            canvas = canvas.reshape(len(cells), -1, (width // side + 2) * side)
+            shades[some] = canvas[:, top : top + height, left : left + width]
 
     def _aligned_to(self, cell: Cell, level: int) -> "CellTree":
-        """The same cells in a tree that has a node of that level with a corner at `cell`."""
-        for tree in filter(None, (self, self._aligned)):
-            slips = [(a - b) % (1 << level) for a, b in zip(tree.origin, cell, strict=True)]
+        """The same cells in a tree that has a node of that level with a corner at an x and y."""
+        for tree in filter(None, (self._aligned, self)):
+            slips = [(a - b) % (1 << level) for a, b in zip(tree.origin, cell, strict=False)]
             if not any(slips) and tree.level >= level:
                 return tree
-        origin = tuple(a - (a - b) % (1 << level) for a, b in zip(self.origin, cell, strict=True))
+        origin = (*map(sub, self.origin, slips), *self.origin[2:])
         self._aligned = self.reframed(origin, max(self.level, level) + 1)
         return self._aligned
+
+    def _layers(self, cells: Coordinates) -> tuple["CellTree", list[Table]]:
+        """A plain tree's xy layers at some z and w, with a root each; and `layered`'s pairs."""
+        if self.dimensions == 2:
+            return self, []
+        places = cells.astype(object) - np.array(self.origin[2:], object)
+        pairs, above = walks.layered(self.tables, places >> self.layout.level)
+        leaves, layers = pairs[0].T
+        inside = (places % self.layout.side).astype(np.intp)[layers]
+        rows = self.layout.rows(self.tables[0])[leaves, *inside.T[::-1]]
+        return CellTree([rows, *above], self.origin[:2], self.layout._replace(dimensions=2)), pairs
+
+    def _shares(self, nodes: NDArray[Any], zoom: int) -> Shades:
+        """The pixels of some nodes of a 2-D tree: nodes that are one pixel each, or else leaves."""
+        if zoom >= self.layout.level:
+            counts = self._populations[zoom - self.layout.level][nodes]
+            return share_of_pixel(counts, zoom)[:, None, None]
+        distinct, which = np.unique(nodes, return_inverse=True)
+        side = self.layout.side >> zoom
+        bits = self.layout.states(self.tables[0][distinct]).reshape(-1, *[side, 1 << zoom] * 2)
+        return share_of_pixel(bits.sum(axis=(2, 4), dtype=np.uint16), zoom)[which]
 
     def _matches(self, other: Cells) -> bool | None:
         assert self.bounds is not None
@@ -381,6 +406,11 @@ def in_one_frame(trees: Sequence[CellTree]) -> list[CellTree]:
         return frame if tree is largest else tree.reframed(frame.origin, frame.level)
 
     return list(map(framed, trees))
+
+
+def _halves(run: tuple[int, int], half: int) -> list[tuple[int, int]]:
+    clipped = [(max(run[0] - start, 0), min(run[1] - start, half)) for start in (0, half)]
+    return [(low, high) if low < high else (0, 0) for low, high in clipped]
 
 
 def _widened(array: NDArray[Any], doublings: int) -> NDArray[Any]:

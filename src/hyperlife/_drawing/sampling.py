@@ -1,7 +1,6 @@
 """Cells as arrays whose size follows the picture, not the population."""
 
 from collections.abc import Iterator
-from itertools import product
 from operator import sub
 from typing import Any
 
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 
 from .._cells import Cells, Placed, orbits
 from .._cells.base import index_of, share_of_pixel
-from .._cells.distinct import Ids, distinct
 from .._cells.symmetric import SymmetricCells
+from .._cells.tables import Ids, distinct
 from .._space import Box, box_at, corner, lengths, overlap, volume
 
 # Indexed [w, z, y, x]. Proportional to the live cells in each pixel, and never 0 if there is one.
@@ -50,10 +49,9 @@ def sample(cells: Cells, box: Box, zoom: int) -> Samples:
     # Many small layers are quicker unpacked together than shaded one by one.
     is_small = volume(shared[:2]) <= _MOST_CELLS_A_SMALL_LAYER
     if cells.dimensions == 1 or not (zoom <= _MOST_BYTE_ZOOM or is_small):
-        for (i, at_w), (j, at_z) in product(enumerate(w), enumerate(z)):
-            origin = (columns.start << zoom, rows.start << zoom, at_z, at_w, *corner(box[4:]))
-            shades = cells.shades(origin[: cells.dimensions], len(columns), len(rows), zoom)
-            used[i, j] = shades if zoom > _MOST_BYTE_ZOOM else shades * 4**zoom
+        plane = tuple(range(axis.start << zoom, axis.stop << zoom) for axis in (columns, rows))
+        shades = cells.shades((*plane, z, w, *box[4:])[: cells.dimensions], zoom)
+        used[:] = (shades if zoom > _MOST_BYTE_ZOOM else shades * 4**zoom).reshape(used.shape)
         return samples
 
     byte_zoom = min(zoom, _MOST_BYTE_ZOOM)

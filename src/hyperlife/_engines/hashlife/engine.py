@@ -6,7 +6,8 @@ from time import perf_counter
 from ..._base.errors import MemoryLimitError
 from ..._cells import Cells
 from ..._cells.algebra import combine
-from ..._cells.tree import CellTree, LeafLayout
+from ..._cells.blocks import LeafLayout
+from ..._cells.tree import CellTree
 from ..._compiler import Kernels
 from ..base import SECONDS_A_CALL, Settings
 from . import jumps

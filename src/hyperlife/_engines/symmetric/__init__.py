@@ -8,9 +8,11 @@ import math
 from ..._base.lazy import loading
 from ..._cells import Cells
 from ..._rules import MOORE, VON_NEUMANN, Counts, Transition, transition_of
+from ..._space import Box, Space, lengths, volume
 from ..base import EngineKind, Job, Settings
 
 _FEWEST_FOR_A_DIAMOND = 5  # dimensions; with fewer, compiled engines are quicker
+_ROOM_A_CELL = 2**10  # that a seed's frame may always hold for each live cell
 
 
 def is_separable(rule: Transition) -> bool:
@@ -19,11 +21,27 @@ def is_separable(rule: Transition) -> bool:
     return isinstance(rule, Counts) and is_near and rule.states == 2 and not rule.has_b0
 
 
+def is_flat(bounds: Box) -> bool:
+    return all(length == 1 for length in lengths(bounds[2:]))
+
+
+def applies(cells: Cells, space: Space) -> bool:
+    """Whether the engine can run these cells. In two dimensions it can, but gains nothing."""
+    if space.size is not None or space.dimensions < 2:
+        return False
+    with loading():
+        from ..._cells.symmetric import symmetric_base
+    if symmetric_base(cells) or cells.bounds is None:
+        return True
+    # Other engines slow down with each added axis, so each one makes empty room more affordable.
+    affordable = 2**16 * 4 ** min(4, space.dimensions - 2)
+    room = max(affordable, _ROOM_A_CELL * cells.population)
+    return is_flat(cells.bounds) and volume(cells.bounds) <= room
+
+
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.phases != (transition_of(settings.rule),) or not is_separable(settings.phases[0]):
         return "two-state counts of the nearest Moore or von Neumann neighbours, with no B0"
-    with loading():
-        from .seed import applies
     if not applies(cells, settings.space):
         return "a compact, flat pattern on infinite space with added axes"
     return None

@@ -1,4 +1,4 @@
-"""Block sums on planes of one small integer a cell.
+"""One generation of either symmetric form, in NumPy alone, on planes of a small integer a cell.
 
 A cell's block is the 3^d cells around it, itself included. The sum is separable: adding three
 neighbours along each axis in turn gives all of it. Sums stop at the rule's saturation, past which
@@ -15,20 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._cells import orbits
-from ..._cells.diagram import (
-    Diagram,
-    Reserve,
-    combine,
-    equal,
-    reduced,
-    shifted,
-    side_by_side,
-    with_empty_bin,
-    with_leaves,
-    without_top_bin,
-)
-from ..._cells.distinct import Ids, distinct
-from ..._cells.symmetric import OrbitPlanes, packed, used_range
+from ..._cells.diagram import Diagram, Reserve, combine, equal, reduced, side_by_side
+from ..._cells.symmetric import OrbitPlanes, SymmetricCells, packed, used_range
+from ..._cells.tables import Ids, distinct
 from ..._rules import VON_NEUMANN, Rule, saturation, transition_of
 from ..._rules.counts import runs_of
 from ..._space import Cell, corner, grown
@@ -70,12 +59,12 @@ class BlockSums:
         return (born & ~alive) | (survives & alive)
 
 
-def step_planes(cells: OrbitPlanes, rule: Rule) -> OrbitPlanes:
-    """One generation of orbit planes, in NumPy alone.
+def step_planes(cells: SymmetricCells, rule: Rule) -> OrbitPlanes:
+    """The added axes are summed one at a time.
 
-    The added axes are summed one at a time. Part way through, a sum depends on the coordinates that
-    are done and on those still pending, but on the order of neither. So there is one plane for each
-    pair of an orbit of done coordinates and an orbit of pending ones.
+    Part way through, a sum depends on the coordinates that are done and on those still pending, but
+    on the order of neither. So there is one plane for each pair of an orbit of done coordinates and
+    an orbit of pending ones.
     """
     assert cells.bounds is not None
     axes, reach, frame = cells.axes, cells.reach, grown(cells.bounds[:2], 1)
@@ -87,12 +76,12 @@ def step_planes(cells: OrbitPlanes, rule: Rule) -> OrbitPlanes:
     sums = arithmetic.in_plane(alive[: orbits.count(axes, reach) + 1])[None]
     for done, joined in enumerate(reversed(orbits.joining_tables(axes, reach)), start=1):
         values, rests = orbits.split(np.arange(orbits.count(done, reach + 1)), done, reach + 1)
-        seen = (sums[rests[:, None], joined.T[value]] for value in neighbours(values))
+        seen = (sums[rests[:, None], joined.T[value]] for value in _neighbours(values))
         sums = arithmetic.add(*seen)
     return OrbitPlanes(packed(arithmetic.next_state(alive, sums[:, 0])), axes, corner(frame))
 
 
-def neighbours(value: Any) -> tuple[Any, Any, Any]:
+def _neighbours(value: Any) -> tuple[Any, Any, Any]:
     """The absolute values that a coordinate of this absolute value sees. So 0 sees 1 twice."""
     return abs(value - 1), value, value + 1
 
@@ -105,7 +94,13 @@ def _among(sums: SumPlanes, wanted: frozenset[int]) -> NDArray[np.bool_]:
 
 
 class DiagramStep:
-    """With `axes`, results are right for that many added axes; without, for any number."""
+    """With `axes`, results are right for that many added axes; without, for any number.
+
+    The block sum over the added axes is taken one coordinate at a time. A coordinate of value v
+    adds up three functions: those with one more coordinate at v - 1, at v and at v + 1. A histogram
+    with h coordinates at v does that h times. Sums saturate, so after a few times nothing changes
+    any more, and that last result is the child that serves every larger count.
+    """
 
     def __init__(self, rule: Rule, reserve: Reserve, axes: int | None = None) -> None:
         self._arithmetic = BlockSums(rule)
@@ -115,15 +110,16 @@ class DiagramStep:
     def __call__(self, cells: Diagram) -> tuple[Diagram, Cell]:
         """The next generation, and how far the corner of its leaves has moved in x and y."""
         self._reserve(12 * cells.leaves.size * self._arithmetic.dtype.itemsize)
-        alive = _with_room_to_spread(cells)
-        plane_sums = with_leaves(alive, self._arithmetic.in_plane(alive.leaves))
+        # Room to spread along every axis: a margin around each leaf, and a bin on top.
+        alive = cells.with_leaves(np.pad(cells.leaves, [(0, 0), (1, 1), (1, 1)])).with_empty_bin()
+        plane_sums = alive.with_leaves(self._arithmetic.in_plane(alive.leaves))
         alive, plane_sums, kind_at = _one_place_of_each_kind(alive, plane_sums)
 
         block_sums = self._sum_over_added_axes(plane_sums)
         after = combine(self._arithmetic.next_state, [alive, block_sums], self._reserve)
 
         self._reserve(2 * len(after.leaves) * kind_at.size)
-        after, (left, top) = _cropped(with_leaves(after, after.leaves[:, kind_at]))
+        after, (left, top) = _cropped(after.with_leaves(after.leaves[:, kind_at]))
         return reduced(_without_empty_bins(after), self._reserve), (left - 1, top - 1)
 
     def _sum_over_added_axes(self, plane_sums: Diagram) -> Diagram:
@@ -133,7 +129,7 @@ class DiagramStep:
         over all the coordinates above v. It is still a function of the values that the other
         coordinates see, so it has bins v + 1 and below.
         """
-        pending = with_empty_bin(plane_sums)  # the top bin's coordinates see one further
+        pending = plane_sums.with_empty_bin()  # the top bin's coordinates see one further
         levels = []
         for value in reversed(range(len(plane_sums.levels))):
             by_count = self._sum_over_bin(pending, value)
@@ -141,7 +137,7 @@ class DiagramStep:
             levels.append(by_count.roots.reshape(-1, len(pending.roots)).T)
             pending = by_count._replace(roots=np.arange(len(by_count.levels[-1]), dtype=np.int32))
         # No coordinate remains to see anything, so bin 0 counts 0 too.
-        leaves = pending.leaves[without_top_bin(pending).roots]
+        leaves = pending.leaves[pending.without_top_bin().roots]
         return Diagram(np.zeros(1, np.int32), tuple(levels[::-1]), leaves)
 
     def _sum_over_bin(self, sums: Diagram, value: int) -> Diagram:
@@ -157,19 +153,14 @@ class DiagramStep:
             self._reserve(held + size)
 
         while len(by_count) <= self._largest_count:
-            by_count.append(without_top_bin(sums))
+            by_count.append(sums.without_top_bin())
             held += 2 * sums.nbytes  # joining them will make a copy
-            seen = [shifted(sums, neighbour) for neighbour in neighbours(value)]
+            seen = [sums.shifted(neighbour) for neighbour in _neighbours(value)]
             with_one_more = combine(self._arithmetic.add, seen, reserve)
             if equal(with_one_more, sums):
                 break
             sums = with_one_more
         return reduced(side_by_side(by_count), reserve)
-
-
-def _with_room_to_spread(cells: Diagram) -> Diagram:
-    """One more cell along every axis: a margin around each leaf, and a bin on top."""
-    return with_empty_bin(with_leaves(cells, np.pad(cells.leaves, [(0, 0), (1, 1), (1, 1)])))
 
 
 def _one_place_of_each_kind(alive: Diagram, plane_sums: Diagram) -> tuple[Diagram, Diagram, Ids]:
@@ -185,8 +176,8 @@ def _one_place_of_each_kind(alive: Diagram, plane_sums: Diagram) -> tuple[Diagra
     spare = np.zeros((-len(kinds) % 4, count, 2), kinds.dtype)
     states, sums = np.ascontiguousarray(np.concatenate([kinds, spare]).T)
     return (
-        with_leaves(alive, states.astype(np.bool_)),
-        with_leaves(plane_sums, sums),
+        alive.with_leaves(states.astype(np.bool_)),
+        plane_sums.with_leaves(sums),
         kind_at.reshape(height, width),
     )
 
@@ -195,10 +186,10 @@ def _cropped(cells: Diagram) -> tuple[Diagram, Cell]:
     """The leaves without empty margins, and where their corner was."""
     used = cells.leaves.max(axis=0)
     if not used.any():
-        return with_leaves(cells, cells.leaves[:, :1, :1]), (0, 0)
+        return cells.with_leaves(cells.leaves[:, :1, :1]), (0, 0)
     x, y = used_range(used.any(axis=0)), used_range(used.any(axis=1))
     leaves = cells.leaves[:, y.start : y.stop, x.start : x.stop]
-    return with_leaves(cells, leaves), (x.start, y.start)
+    return cells.with_leaves(leaves), (x.start, y.start)
 
 
 def _without_empty_bins(cells: Diagram) -> Diagram:
@@ -207,8 +198,8 @@ def _without_empty_bins(cells: Diagram) -> Diagram:
     for table in cells.levels:
         alive.append(alive[-1][table].any(axis=1))
     while len(cells.levels) > 1:
-        with_a_coordinate = shifted(cells, len(cells.levels) - 1).levels[-1][cells.roots]
+        with_a_coordinate = cells.shifted(len(cells.levels) - 1).levels[-1][cells.roots]
         if alive[len(cells.levels) - 1][with_a_coordinate].any():
             break
-        cells = without_top_bin(cells)
+        cells = cells.without_top_bin()
     return cells

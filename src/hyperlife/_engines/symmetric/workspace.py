@@ -16,19 +16,20 @@ from ..._compiler.records import aligned_zeros
 from ..._space import Box, corner
 from ..._stencils import sum_planes
 from ..base import Settings
-from .costs import Extent
 from .records import VECTOR, OrbitStep
 
-_MOST_GENERATIONS = 8  # so that one byte is margin enough in x
+_GENERATIONS = range(1, 9)  # that there may be room for: one byte is then margin enough in x
 _LEAST_SHARED = 2**20  # bytes of planes that are worth a thread
 
 
 class WorkspaceSize:
     """The sizes of a workspace: room for the cells to spread for a few generations."""
 
-    def __init__(self, extent: Extent, settings: Settings) -> None:
-        axes, reach, (x, y) = extent
-        generations = _generations_worth_room(axes, reach)
+    def __init__(self, axes: int, reach: int, frame: Box, settings: Settings) -> None:
+        # As many as add no more than a quarter to the orbits, or leave them few anyway.
+        most = max(500, orbits.count(axes, reach + 1) * 5 // 4)
+        generations = max(n for n in _GENERATIONS if orbits.count(axes, reach + n) <= most)
+        x, y = frame
         self.reach = reach + generations
         self.frame = (
             range(x.start - 8, x.start + _rounded_up(len(x), 8) + 8),
@@ -42,11 +43,8 @@ class WorkspaceSize:
         self.slot_bytes = sum_planes(settings.phases[0]) * self.pitch
         self.sum_bytes = self.slots * self.slot_bytes
         self.threads = max(1, min(settings.threads, self.planes * self.pitch // _LEAST_SHARED))
-
-    @property
-    def nbytes(self) -> int:
         plan = 2 * self.slots * (self.reach + 2) * 8  # it is copied once as it is made
-        return 2 * self.planes * self.pitch + self.threads * self.sum_bytes + plan
+        self.nbytes = 2 * self.planes * self.pitch + self.threads * self.sum_bytes + plan
 
 
 class Workspace:
@@ -55,7 +53,7 @@ class Workspace:
     def __init__(self, cells: OrbitPlanes, size: WorkspaceSize, kernel: Callable[..., int]) -> None:
         self._size = size
         self._kernel = kernel
-        self._axes, self._reach = cells.axes, cells.reach
+        self._axes, self.reach = cells.axes, cells.reach
         self._job = _plan(cells.axes, size)
         self._sums = [aligned_zeros(size.sum_bytes, np.uint8) for _ in range(size.threads)]
         self._source = self._new_buffer()
@@ -65,18 +63,14 @@ class Workspace:
         self._spare: tuple[PackedPlanes, weakref.ref[OrbitPlanes]] | None = None
 
     @property
-    def extent(self) -> Extent:
-        return Extent(self._axes, self._reach, self._size.frame)
-
-    @property
     def has_room(self) -> bool:
-        return self._reach < self._size.reach
+        return self.reach < self._size.reach
 
     def step(self) -> OrbitPlanes:
         target = self._spare[0] if self._spare and not self._spare[1]() else self._new_buffer()
-        self._reach += 1
+        self.reach += 1
         job = self._job
-        job.source, job.target, job.reach = self._source, target, self._reach
+        job.source, job.target, job.reach = self._source, target, self.reach
         job.taken.set(0)
         ours, *others = (
             partial(self._kernel, job, sums, aligned_zeros(self._axes, np.int64))
@@ -96,7 +90,7 @@ class Workspace:
     def _bits(self, buffer: PackedPlanes) -> PackedPlanes:
         """The planes within the present reach. The rest of a buffer is still zero."""
         size = self._size
-        planes = buffer.reshape(-1, size.pitch)[: orbits.count(self._axes, self._reach)]
+        planes = buffer.reshape(-1, size.pitch)[: orbits.count(self._axes, self.reach)]
         return planes[:, : size.height * size.row].reshape(-1, size.height, size.row)
 
     def _as_cells(self, buffer: PackedPlanes) -> OrbitPlanes:
@@ -147,12 +141,6 @@ def _copy(cells: OrbitPlanes, bits: PackedPlanes, frame: Box) -> None:
         return planes[: len(bits), y, x.start // 8 : x.stop // 8].view(f"V{len(used[0]) // 8}")
 
     rows(bits, frame)[:] = rows(cells.bits, cells.frame)
-
-
-def _generations_worth_room(axes: int, reach: int) -> int:
-    """As many as add no more than a quarter to the orbits, or leave them few anyway."""
-    most = max(500, orbits.count(axes, reach + 1) * 5 // 4)
-    return max(n for n in range(1, _MOST_GENERATIONS + 1) if orbits.count(axes, reach + n) <= most)
 
 
 def _rounded_up(number: int, unit: int) -> int:

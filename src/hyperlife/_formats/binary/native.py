@@ -24,9 +24,10 @@ from ..._base.text import printable
 from ..._cells import Bitmap, CellList, Cells, Placed, from_listed, from_planes, place
 from ..._cells.algebra import is_listed
 from ..._cells.base import translated
+from ..._cells.blocks import BYTES, LeafLayout
 from ..._cells.symmetric import DiagramCells, OrbitPlanes
 from ..._cells.tables import Tables
-from ..._cells.tree import BYTES, MAX_TREE_DIMENSIONS, CellTree, LeafLayout
+from ..._cells.tree import MAX_TREE_DIMENSIONS, CellTree
 from ..._document import Document
 from ..._space import Cell, corner, dimension_count, lengths
 from .. import settings
@@ -289,4 +290,4 @@ def _tree(form: str, arrays: NamedArrays) -> CellTree:
     tables: Tables = [leaves, *np.split(nodes.astype(np.uint32), counts.cumsum())[:-1]]
     if any(table.max() >= len(below) for below, table in pairwise(tables)):
         raise BadValueError("A node of its tree names a child that is not there.")
-    return CellTree.tidied(tables, len(tables[-1]) - 1, (0,) * layout.dimensions, layout)
+    return CellTree(tables, (0,) * layout.dimensions, layout).tidied()

@@ -17,8 +17,9 @@ from ..._base.errors import BadValueError
 from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells import CellList, Cells, from_planes
-from ..._cells.tables import Leaves, Tables, pruned, tidy
-from ..._cells.tree import BYTES, CellTree, LeafLayout
+from ..._cells.blocks import BYTES, LeafLayout, Leaves
+from ..._cells.tables import Tables, pruned
+from ..._cells.tree import CellTree
 from ..._document import Document, Doubt, rule_of
 from ..._rules import Rule, UnknownRuleError, is_table, transition_of
 from ..._space import Cell
@@ -185,7 +186,7 @@ def _tree(nodes: _NodeLines) -> Cells:
             tables[0] |= _DRAWN_LEAVES.converted(nodes.drawn[members], BYTES)
     tree = CellTree(pruned(tables), _root_corner(top), layout)
     tree = tree.recut(layout.at(_DRAWN_LEVEL) if top_state > 1 else LeafLayout.plain(2))
-    return CellTree.tidied(tree.tables, len(tree.tables[-1]) - 1, tree.origin, tree.layout)
+    return tree.tidied()
 
 
 def check(document: Document) -> None:
@@ -218,7 +219,7 @@ def write(document: Document, stream: BinaryIO) -> None:
     tree = CellTree.of(
         from_planes(planes), LeafLayout(2, 1, BYTES) if has_states else _DRAWN_LEAVES
     )
-    tables = tidy(tree.tables, len(tree.tables[-1]) - 1)
+    tables = tree.tidied().tables
     if has_states:  # the four states of a leaf are spelled as a node's children are
         stream.writelines(_spell_nodes(tables, 1, 0))
         return
