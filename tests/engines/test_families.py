@@ -17,8 +17,9 @@ from hyperlife import HyperlifeError, Pattern, Universe, formula, load
 from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._document import Document
+from hyperlife._engines import general
 from hyperlife._engines.catalogue import ENGINES
-from hyperlife._engines.general import blocks, board, ranged
+from hyperlife._engines.general import blocks, ranged
 from hyperlife._space import Seam
 
 # A compiled engine costs seconds for each family, so those meet fewer cases.
@@ -82,7 +83,7 @@ def kinds_for(family):
 def test_numpy_engines_on_every_surface(family, monkeypatch):
     for kind, seed in product(kinds_for(family), range(2)):
         if seed:  # many small blocks, of unequal sizes
-            monkeypatch.setattr(board, "_MOST_CELLS", 0)
+            monkeypatch.setattr(general, "_MOST_IN_ONE_ARRAY", 0)
             monkeypatch.setattr(blocks, "_SMALL_BLOCK", 4)
             monkeypatch.setattr(blocks, "_SIDE_TO_RANGE", 2)
             monkeypatch.setattr(blocks, "_SCATTERED_BEYOND", 0)

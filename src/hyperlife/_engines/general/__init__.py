@@ -5,11 +5,14 @@ import math
 from ..._cells import MAX_LISTED, Cells
 from ..._stencils import is_life
 from ..base import EngineKind, Job, Settings, finite
-from ..padded import padded_cells
-from .board import is_one_array
+from ..padded import padded_cells, steps_in_place
 
+BYTES_A_CELL = 15  # of a board in one array: six arrays, and the indices into a table
 _MOST_DIMENSIONS = 32
 _CELLS_AROUND_EACH = 40  # that a scattered cell takes on average, for each axis and unit of range
+_MOST_IN_ONE_ARRAY = 2**22
+# A board that has more cells than this, and than this for each live one, is mostly empty room.
+_ALWAYS_WHOLE, _CELLS_A_LIVE_ONE = 2**16, 2**8
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
@@ -18,6 +21,16 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
     if cells.is_tree and cells.population > MAX_LISTED:
         return "trees of up to 10^8 cells"
     return None
+
+
+def is_one_array(settings: Settings, population: int) -> bool:
+    space = settings.space
+    if not (space.board and steps_in_place(settings.phases[0], space.dimensions)):
+        return False
+    cells = padded_cells(space, 1)
+    most = min(_MOST_IN_ONE_ARRAY, max(_ALWAYS_WHOLE, _CELLS_A_LIVE_ONE * population))
+    limit = settings.memory.given  # asking the system would take longer than a small job
+    return cells <= most and (limit is None or BYTES_A_CELL * cells <= limit)
 
 
 def pace(job: Job, settings: Settings) -> float:

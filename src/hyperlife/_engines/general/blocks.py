@@ -1,7 +1,12 @@
-"""The blocks that exist: one byte a cell, each with a margin that `Space.fold` fills."""
+"""Space cut into blocks of nearly equal size, of which only those near cells exist.
+
+A block has one byte a cell, and a margin that `Space.fold` fills. Its *position* is its number
+along each axis. Coordinates and positions go about as one array an axis, which broadcast together.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,7 +15,7 @@ import numpy as np
 from ..._base.machine import Memory
 from ..._base.signals import uninterrupted
 from ..._cells import CellList, Cells, States, from_listed, from_states
-from ..._cells.base import Keys, extent_of, index_of, narrowed
+from ..._cells.base import Keys, batches, extent_of, index_of, narrowed
 from ..._cells.tables import distinct_values
 from ..._compiler.records import aligned_zeros
 from ..._space import Box, Space, box_at, corner, hull, lengths, volume
@@ -24,6 +29,9 @@ _SIDE_TO_RANGE = 4
 _WIDE_RANGE, _MOST_RANGES_ACROSS = 32, 16
 # With more cells of box than this to each live one and its neighbourhood, they are scattered.
 _SCATTERED_BEYOND = 32
+_BYTES_A_MARGIN_CELL = 24
+_BYTES_A_LISTED_CELL = 96
+_MARGIN_CELLS_A_BATCH = 2**18
 
 
 class Axis(NamedTuple):
@@ -119,11 +127,6 @@ class BlockGrid:
 def along(values: Numbers, axis: int, dimensions: int) -> Numbers:
     """Values indexed [block, place], shaped to run along one axis of [block, ..., y, x]."""
     return values.reshape(len(values), *[1] * (dimensions - 1 - axis), values.shape[1], *[1] * axis)
-
-
-_BYTES_A_MARGIN_CELL = 24
-_BYTES_A_LISTED_CELL = 96
-_MARGIN_CELLS_A_BATCH = 2**18
 
 
 class Line(NamedTuple):
@@ -248,9 +251,7 @@ class PaddedBlocks:
             return CellList.empty(len(self._sides))
         if self.grid.is_compact:
             owned = list(self._owned())
-            frame = owned[0][1]
-            for _, box in owned:
-                frame = hull(frame, box)
+            frame = reduce(hull, (box for _, box in owned))
             if volume(frame) <= min(2 * self.states.size, _BYTES_A_LISTED_CELL * 8 * population):
                 whole = np.zeros(lengths(frame)[::-1], np.uint8)
                 for block, box in owned:
@@ -268,15 +269,10 @@ class PaddedBlocks:
             box = tuple(map(range, start, stop))
             yield block[index_of(box, box_at(start, self._sides))], box
 
-    def _last_layers_of_short_blocks(self) -> Iterator[tuple[Numbers | slice | int, ...]]:
+    def _last_layers_of_short_blocks(self) -> Iterator[tuple[Numbers, ...]]:
         for axis, side in enumerate(self._sides):
-            short = np.flatnonzero(self._stops[axis] - self._starts[axis] < side)
-            if len(short):
-                yield (
-                    short,
-                    *[slice(None)] * (len(self._sides) - 1 - axis),
-                    self.margin + side - 1,
-                )
+            if len(short := np.flatnonzero(self._stops[axis] - self._starts[axis] < side)):
+                yield short, ..., self.margin + side - 1, *[slice(None)] * axis
 
     def _links(self) -> Iterator[tuple[Numbers, Numbers]]:
         """Places in the margins, and those of the cells that they show. The rest stay 0."""
@@ -292,10 +288,8 @@ class PaddedBlocks:
             faces += [np.delete(whole[axis], own[axis]), *whole[axis + 1 :]]
             offsets = [along(face[None], n, dimensions) for n, face in enumerate(faces)]
             within = sum(offset * stride for offset, stride in zip(offsets, strides, strict=False))
-            batch = 1 + _MARGIN_CELLS_A_BATCH // math.prod(map(len, faces))
-            for first in range(0, len(self.positions), batch):
-                numbers = np.arange(len(self.positions))[first : first + batch]
-                numbers = numbers.reshape(-1, *[1] * dimensions)
+            for some in batches(len(self.positions), np.size(within), _MARGIN_CELLS_A_BATCH):
+                numbers = np.arange(some.start, some.stop).reshape(-1, *[1] * dimensions)
                 pairs = zip(self._starts, offsets, strict=True)
                 seen, exist = self.grid.space.fold([s[numbers] + at - margin for s, at in pairs])
                 sources, found = self._places(seen)

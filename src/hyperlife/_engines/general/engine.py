@@ -1,13 +1,17 @@
-"""A generation: fill each block's margin through `fold`, and `apply` the rule to the blocks."""
+"""A generation: fill the margins through `fold`, and `apply` the rule to what they surround."""
 
 import math
 from time import perf_counter
 
-from ..._cells import Cells
+import numpy as np
+
+from ..._cells import Cells, from_states
+from ..._cells.base import batches
+from ..._space import lengths
 from ..base import SECONDS_A_CALL, Engine, Settings
-from . import ranged
+from ..padded import PaddedBoards, padded_cells
+from . import BYTES_A_CELL, is_one_array, ranged
 from .blocks import BlockGrid, Line, PaddedBlocks
-from .board import BoardEngine, is_one_array
 from .records import LANES
 
 _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
@@ -16,6 +20,33 @@ _CELLS_A_BATCH = 2**18  # so that the sums stay in the processor's cache
 def general_engine(cells: Cells, settings: Settings) -> Engine:
     is_whole = is_one_array(settings, cells.population)
     return BoardEngine(cells, settings) if is_whole else BlockEngine(cells, settings)
+
+
+class BoardEngine:
+    """A Life-like board of a moderate size, in one array, needs far less set-up than blocks."""
+
+    def __init__(self, cells: Cells, settings: Settings) -> None:
+        space, box = settings.space, settings.space.frame(None)
+        settings.memory.require(BYTES_A_CELL * padded_cells(space, 1), "The board")
+        self._board = PaddedBoards(settings.phases[0], space)
+        self._states = cells.state_window(box).reshape(1, *lengths(box)[::-1])
+        self.elapsed = 0
+
+    def advance(self, generations: int) -> None:
+        board, done, deadline = self._board, 0, perf_counter() + SECONDS_A_CALL
+        board.write(self._states)
+        while done < generations and perf_counter() < deadline:
+            board.step()
+            done += 1
+        board.read(after := np.empty_like(self._states))
+        # No call comes between these, so neither can an interruption.
+        self._states, self.elapsed = after, self.elapsed + done
+
+    def population(self) -> int:
+        return int(np.count_nonzero(self._states))
+
+    def cells(self) -> Cells:
+        return from_states(self._states[0].view(np.bool_))
 
 
 class BlockEngine:
@@ -82,9 +113,8 @@ class BlockEngine:
             compiled[turn](after)
         else:
             blocks.fill_margins()
-            rule, batch = self._settings.phases[turn], 1 + _CELLS_A_BATCH // blocks.states[0].size
-            for first in range(0, len(blocks.states), batch):
-                some = slice(first, first + batch)
+            rule = self._settings.phases[turn]
+            for some in batches(len(blocks.states), blocks.states[0].size, _CELLS_A_BATCH):
                 states = rule.apply(blocks.states[some], len(blocks.grid.axes))
                 after.states[some][blocks.inner] = states
         # No call comes between these, so neither can an interruption.

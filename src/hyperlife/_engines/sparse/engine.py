@@ -7,14 +7,14 @@ merge of sorted keys an axis, and a binary search then finds which of the sums b
 import math
 from itertools import pairwise
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._cells import CellList, Cells, States, from_listed
 from ..._cells.base import Keys
-from ..._rules import MOORE, Counts, Transition, saturation
+from ..._rules import MOORE, Counts, saturation
 from ..._rules.transition import aged
 from ..._space import grown
 from ..base import SECONDS_A_CALL, Settings
@@ -28,21 +28,6 @@ _KEYS_A_PIECE = 2**16
 _BYTES_A_KEY = 112
 
 
-class _Fates(NamedTuple):
-    """Whether a dead cell and a live one live next, by block sum. Sums stop at the last entry."""
-
-    born: NDArray[np.bool_]
-    survives: NDArray[np.bool_]
-
-    @classmethod
-    def of(cls, rule: Transition) -> "_Fates":
-        assert isinstance(rule, Counts)
-        born, survives = np.zeros((2, saturation(rule) + 1), np.bool_)
-        born[list(rule.birth)] = True
-        survives[[count + 1 for count in rule.survival if count >= 0]] = True
-        return cls(born, survives)
-
-
 class _Keyed(NamedTuple):
     numbers: NDArray[Any]  # ascending
     states: States | None  # None under a two-state rule
@@ -53,8 +38,9 @@ class SparseEngine:
     def __init__(self, cells: Cells, settings: Settings) -> None:
         self._settings = settings
         self._rule = settings.phases[0]
-        self._fates = [_Fates.of(rule) for rule in settings.phases]
-        self._saturation = 0  # of the generation in hand
+        phases = cast(tuple[Counts, ...], settings.phases)
+        self._saturation = max(map(saturation, phases))  # no sum goes past it
+        self._fates = [_fates(rule, self._saturation) for rule in phases]
         self._cells: Cells | None = cells  # None while only the keys are up to date
         self._keyed: _Keyed | None = None
         # The generation up to which every cell stays inside the keys' box.
@@ -94,17 +80,16 @@ class SparseEngine:
         keyed = _Keyed(keys.encode(cells.coordinates()), states, keys)
         self._keyed, self._safe_until = keyed, math.inf if space.board else self.elapsed + margin
 
-    def _next(self, now: _Keyed, fates: _Fates) -> _Keyed:
-        numbers, states, keys = now
-        self._saturation = len(fates.born) - 1
+    def _next(self, now: _Keyed, fates: NDArray[np.bool_]) -> _Keyed:
+        (numbers, states, keys), (born, survives) = now, fates
         alive = np.ones(len(numbers), np.int32) if states is None else (states == 1).astype("i4")
         near, sums = self._block_sums((numbers, alive), keys)
-        if fates.born[0]:
+        if born[0]:
             self._require(volume := math.prod(keys.size), keys)
             near, sums = self._merge([(np.arange(volume), np.zeros(volume, "i4")), (near, sums)])
-        lives = fates.born[sums]
+        lives = born[sums]
         places = near.searchsorted(numbers)
-        lives[places] = fates.survives[sums[places]]
+        lives[places] = survives[sums[places]]
         if states is None:
             return _Keyed(near[lives], None, keys)
         before = np.zeros(len(near), np.uint8)
@@ -168,6 +153,14 @@ class SparseEngine:
         wide = 3 * (32 + math.prod(keys.size).bit_length() // 7) if keys.dtype is object else 0
         each = _BYTES_A_KEY + wide + 8 * len(keys.size)
         self._settings.memory.require(count * each, "The next generation")
+
+
+def _fates(rule: Counts, most: int) -> NDArray[np.bool_]:
+    """Whether a dead cell and a live one live next, as [state, block sum]."""
+    fates = np.zeros((2, most + 1), np.bool_)
+    fates[0, list(rule.birth)] = True
+    fates[1, [count + 1 for count in rule.survival if count >= 0]] = True
+    return fates
 
 
 def _joined(tallies: list[KeyCounts]) -> KeyCounts:
