@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Universe
+from hyperlife._view.web import Request
 from hyperlife._view.web.editor import Selection
 from hyperlife._view.web.frames import picture, status
-from hyperlife._view.web.messages import Request
 from hyperlife._view.web.tab import Tab
 
 BLOCK = {(0, 0), (0, 1), (1, 0), (1, 1)}

@@ -15,7 +15,7 @@ from hyperlife._space import Space, parse_surface
 from hyperlife._view.camera import HexagonalCamera
 from hyperlife._view.playback import Chart, Playback
 from hyperlife._view.web import starts
-from hyperlife._view.web.pointing import describe
+from hyperlife._view.web.frames import describe
 
 FALLING = """@RULE Falling
 @TABLE

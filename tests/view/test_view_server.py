@@ -22,7 +22,7 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from hyperlife import Pattern, Universe
 from hyperlife._view.playback import notices_to
-from hyperlife._view.web.pointing import describe
+from hyperlife._view.web.frames import describe
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ from ..._drawing.film import Film
 from ..._drawing.images import write_film
 from ..._drawing.look import STILLS, Look
 from ..playback import PastRow
-from .messages import Fields
+from . import Fields
 
 DOWNLOADS = ("rle", "txt", "mc", "hyperlife", *STILLS)
 _MOST_BACKUPS = 12

@@ -7,9 +7,9 @@ from ..._api.pattern import Pattern
 from ..._base.errors import BadValueError
 from ..._document import Document
 from ..._space import Box, Cell, corner, hull, overlap
+from . import Request
 from .editor import Editor, Selection
-from .messages import Request
-from .pointing import pixel_of
+from .frames import pixel_of
 from .starts import check_editable, piece_for
 from .viewport import Viewport
 

@@ -11,9 +11,8 @@ from ..._api.universe import Universe
 from ..._base.errors import HyperlifeError
 from ..._document import Document
 from ..playback import SPEEDS, notices_to
-from .frames import picture, status
-from .messages import Fields, Request, pack
-from .pointing import pointed
+from . import Fields, Request, pack
+from .frames import picture, pointed, status
 from .saving import Backups, spare_copy
 from .starts import MOST_EDITED, choices
 from .tab import SavedTab, Tab, for_the_page

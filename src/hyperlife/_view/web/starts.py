@@ -43,7 +43,7 @@ from ..._space import (
     spell_size,
 )
 from ..._text.decoding import decoded
-from .messages import Fields
+from . import Fields
 
 MOST_EDITED = 5_000_000
 SOUP_NAME = "Random soup"

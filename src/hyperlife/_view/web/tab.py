@@ -19,10 +19,9 @@ from ..._formats.builtins import BUILT_INS
 from ..._rules import Rule
 from ..._space import EDGES
 from ..playback import SPEEDS
-from . import starts
+from . import Fields, Request, starts
 from .editor import Editor, Selection, UndoHistory
-from .messages import Fields, Request
-from .pointing import cube_of, pixel_of
+from .frames import cube_of, pixel_of
 from .saving import DOWNLOADS, Backups, download
 from .selecting import Selector
 from .viewport import VIEWS, Viewport
