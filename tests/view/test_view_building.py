@@ -7,29 +7,17 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from browsing import CELL, GLIDER, moved, serving, session, viewer
+from browsing import CELL, GLIDER, moved, serving, session
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperlife import HyperlifeError, Pattern, Universe
+from hyperlife._drawing.sampling import middle
 from hyperlife._view.web import Request
 from hyperlife._view.web.editor import Selection
-from hyperlife._view.web.frames import picture, status
 from hyperlife._view.web.tab import Tab
 
 BLOCK = {(0, 0), (0, 1), (1, 0), (1, 1)}
-
-
-@pytest.fixture(scope="module")
-def url():
-    with viewer("--engine", "general") as address:
-        yield address
-
-
-@pytest.fixture
-def client(url):
-    with session(url) as found:
-        yield found
 
 
 def cells(client):
@@ -56,7 +44,9 @@ def test_turns_and_flips_are_those_of_the_array_in_the_box(data, dimensions):
     assert np.array_equal(flipped.piece.to_array(box).T, np.flip(before, first))
     turned = selection.turned(first, second)
     assert np.array_equal(turned.piece.to_array(turned.box).T, np.rot90(before, 1, (first, second)))
-    assert all(abs(a - b) <= 1 for a, b in zip(turned.middle, selection.middle, strict=True))
+    assert all(
+        abs(a - b) <= 1 for a, b in zip(middle(turned.box), middle(selection.box), strict=True)
+    )
     for _ in range(3):
         turned = turned.turned(first, second)
     assert turned == selection
@@ -232,9 +222,7 @@ def test_any_requests_in_any_order_give_frames_and_are_undone(seed):
             tab.editor.flush_stroke()
             while tab.editor.playback.goal is not None:
                 tab.editor.playback.advance()
-        tab.track()
-        header, _ = picture(tab.viewport, tab.editor.playback.universe.rule, tab.editor.selection)
-        json.dumps(header | status(tab.editor))
+        json.dumps(tab.frame()[0])
     while tab.editor.done:
         tab.editor.undo()
     start = tab.editor.playback.start

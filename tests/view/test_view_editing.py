@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hyperlife import Pattern, Rule, Universe
 from hyperlife._drawing.layouts import joined_edges
 from hyperlife._space import Space, parse_surface
-from hyperlife._view.camera import HexagonalCamera
+from hyperlife._view.camera import Camera
 from hyperlife._view.playback import Chart, Playback
 from hyperlife._view.web import starts
 from hyperlife._view.web.frames import describe
@@ -32,19 +32,6 @@ var d={a}
 1 255 255 255
 2 10 200 30
 """
-
-
-@pytest.fixture(scope="module")
-def url():
-    # The one engine that compiles nothing, whatever the rule.
-    with viewer("--engine", "general") as address:
-        yield address
-
-
-@pytest.fixture
-def client(url):
-    with session(url) as found:
-        yield found
 
 
 def summary(frame):
@@ -442,7 +429,7 @@ def test_a_chart_claims_only_the_true_peak(seed, moves):
 
 
 def test_a_hexagon_is_found_at_its_middle_and_touches_its_six_neighbours():
-    camera = HexagonalCamera(level=4.5)
+    camera = Camera(level=4.5, is_hexagonal=True)
     for cell in product(range(-3, 4), repeat=2):
         assert camera.cell_at(*map(int, camera.middle_of(cell, 400, 300)), 400, 300) == cell
     x, y = map(int, camera.middle_of((0, 0), 400, 300))

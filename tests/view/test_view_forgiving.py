@@ -20,7 +20,6 @@ from browsing import (
     seen,
     serving,
     touch,
-    viewer,
 )
 from playwright.sync_api import expect
 from support import program
@@ -34,12 +33,6 @@ HOME = moved(GLIDER, -1, -1)
 def browser():
     with chromium(program("chromium")) as found:
         yield found
-
-
-@pytest.fixture(scope="module")
-def url():
-    with viewer("--engine", "general") as address:
-        yield address
 
 
 @pytest.fixture

@@ -31,12 +31,6 @@ def url():
         yield address
 
 
-@pytest.fixture
-def client(url):
-    with session(url) as found:
-        yield found
-
-
 def get(url, **headers):
     return httpx.get(url, headers=headers, trust_env=False)
 

@@ -55,6 +55,7 @@ from .sampling import (
     four_axes,
     home_layer,
     layers_around,
+    middle,
     pixel_box,
     sample,
     sample_states,
@@ -214,11 +215,10 @@ class Film:
         """On joined edges, each with a sample in place of its cell."""
         if self._space.is_plain or self._chosen or self.look.bare or self.style == "plain":
             return []
-        middle = tuple((axis.start + axis.stop) // 2 for axis in self.box)
         first = corner(pixel_box(self.box, self.zoom))
         return [
             arrow._replace(cell=tuple(map(sub, (at >> self.zoom for at in arrow.cell), first)))
-            for arrow in joined_edges(self._space, middle)
+            for arrow in joined_edges(self._space, middle(self.box))
         ]
 
     def _space_time(self, by_state: bool) -> Tones:
@@ -349,7 +349,7 @@ def _centred(document: Document) -> Document:
     cells = document.cells
     if cells.bounds and document.edges == "wrap":
         cells = _unwrapped(cells, space_of(document))
-    offset = tuple(-((axis.start + axis.stop) // 2) for axis in cells.bounds or ())
+    offset = tuple(-at for at in middle(cells.bounds or ()))
     return replace(document, cells=place(cells, offset) if offset else cells)
 
 

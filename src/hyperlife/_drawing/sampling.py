@@ -11,7 +11,7 @@ from .._cells import Cells, Placed, orbits
 from .._cells.base import index_of, share_of_pixel
 from .._cells.symmetric import SymmetricCells
 from .._cells.tables import Ids, distinct
-from .._space import Box, box_at, corner, lengths, overlap, volume
+from .._space import Box, Cell, box_at, corner, lengths, overlap, volume
 
 # Indexed [w, z, y, x]. Proportional to the live cells in each pixel, and never 0 if there is one.
 Samples = NDArray[Any]
@@ -30,6 +30,10 @@ _MOST_BYTE_ZOOM = 3  # a byte holds the count of 8 by 8 cells
 def four_axes(box: Box) -> Box:
     """With at least x, y, z and w: those that it lacks are one cell thick."""
     return (*box, *[range(1)] * (4 - len(box)))
+
+
+def middle(box: Box) -> Cell:
+    return tuple((axis.start + axis.stop) // 2 for axis in box)
 
 
 def pixels_of(cells: range, zoom: int) -> range:

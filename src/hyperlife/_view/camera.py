@@ -1,6 +1,7 @@
 """Which part of the xy plane a window shows. Exact, because coordinates have no limit."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -17,11 +18,16 @@ ExactPoint = tuple[Fraction, Fraction]
 
 @dataclass
 class Camera:
-    """The point `(x, y)` is in the middle of the window, and a cell is about 2^level pixels."""
+    """The point `(x, y)` is in the middle of the window, and a cell is about 2^level pixels.
 
-    x: Fraction = Fraction(1, 2)
-    y: Fraction = Fraction(1, 2)
+    They are measured on the page, in cell widths. That matters for hexagons, each row of which
+    lies half a cell left of the one above.
+    """
+
+    x: Fraction = _HALF
+    y: Fraction = _HALF
     level: float = 0
+    is_hexagonal: bool = False
 
     @property
     def scale(self) -> Fraction:
@@ -39,6 +45,7 @@ class Camera:
 
     def fit(self, box: Box, width: float, height: float, closest: float) -> None:
         """Centre on a box and fill the room, with at most `closest` pixels to a cell."""
+        box = self._around(box)
         across, down = lengths(box)
         self.x, self.y = (Fraction(axis.start + axis.stop, 2) for axis in box)
         self.level = min(
@@ -66,74 +73,64 @@ class Camera:
         )
 
     def visible(self, width: int, height: int) -> Box:
+        """The cells in the window. For hexagons, a box that holds them."""
+        across, down = self._window(width, height)
+        if not self.is_hexagonal:
+            return across, down
+        spare = 2**self.zoom
+        top, bottom = down.start // _ROW_PITCH - spare, down.stop // _ROW_PITCH + 2 * spare
+        return range(across.start + top // 2, across.stop + bottom // 2 + 1), range(top, bottom)
+
+    def shows(self, box: Box, width: int, height: int) -> bool:
+        """Whether all of a box is in the window."""
+        box = self._around(box)
+        return overlap(box, self._window(width, height)) == box
+
+    def _laid(self, x: Fraction | int, y: Fraction | int) -> ExactPoint:
+        """Where a point of the lattice lies on the page. A cell is named by its top-left corner."""
+        if self.is_hexagonal:
+            return x - (y - _HALF) / 2, y * _ROW_PITCH
+        return Fraction(x), Fraction(y)
+
+    def step(self, right: int, down: int) -> tuple[float, float]:
+        """How far a move of so many cells goes on the page."""
+        return (right - down / 2, down * ROW_PITCH) if self.is_hexagonal else (right, down)
+
+    def pixel_of(self, point: Iterable[Fraction | int], width: int, height: int) -> ExactPoint:
+        (x, y), (left, top) = self._laid(*point), self.corner(width, height)
+        return (x - left) * self.scale, (y - top) * self.scale
+
+    def middle_of(self, cell: Cell, width: int, height: int) -> ExactPoint:
+        return self.pixel_of((at + _HALF for at in cell), width, height)
+
+    def cell_at(self, right: int, down: int, width: int, height: int) -> Cell:
+        """The cell under the middle of a pixel."""
+        left, top = self.corner(width, height)
+        x, y = left + (right + _HALF) / self.scale, top + (down + _HALF) / self.scale
+        if not self.is_hexagonal:
+            return math.floor(x), math.floor(y)
+
+        def size_that_reaches(cell: Cell) -> Fraction:
+            middle_x, middle_y = self._laid(cell[0] + _HALF, cell[1] + _HALF)
+            across, rows = abs(x - middle_x), abs(y - middle_y) / _ROW_PITCH
+            return max(2 * across, across + rows * 3 / 2)
+
+        above = math.floor(y / _ROW_PITCH - _HALF)
+        near = [(math.floor(x + row * _HALF), row) for row in (above, above + 1)]
+        return min(near, key=size_that_reaches)
+
+    def _window(self, width: int, height: int) -> Box:
         return tuple(
             range(math.floor(start), math.ceil(start + pixels / self.scale))
             for start, pixels in zip(self.corner(width, height), (width, height), strict=True)
         )
 
-    def shows(self, box: Box, width: int, height: int) -> bool:
-        """Whether all of a box is in the window."""
-        return overlap(box, Camera.visible(self, width, height)) == box
-
-    def middle_of(self, cell: Cell, width: int, height: int, zoom: int = 0) -> ExactPoint:
-        """In pixels: the middle of a cell, or of a sample of 2^zoom cells."""
-        x, y = self._laid(*((at + _HALF) * 2**zoom for at in cell))
-        left, top = self.corner(width, height)
-        return (x - left) * self.scale, (y - top) * self.scale
-
-    def corner_of(self, cell: Cell, width: int, height: int) -> ExactPoint:
-        """In pixels: halfway to the cell before it on both axes."""
-        x, y = self.middle_of(cell, width, height)
-        before_x, before_y = self.middle_of(tuple(at - 1 for at in cell), width, height)
-        return (x + before_x) / 2, (y + before_y) / 2
-
-    def cell_at(self, x: int, y: int, width: int, height: int) -> Cell:
-        """The cell under the middle of a pixel."""
-        left, top = self.corner(width, height)
-        return self._cell_under(left + (x + _HALF) / self.scale, top + (y + _HALF) / self.scale)
-
-    def _laid(self, x: Fraction, y: Fraction) -> ExactPoint:
-        """Where a point of the lattice lies on the page."""
-        return x, y
-
-    def _cell_under(self, x: Fraction, y: Fraction) -> Cell:
-        return math.floor(x), math.floor(y)
-
-
-class HexagonalCamera(Camera):
-    """Each row lies half a cell left of the one above, so that a cell touches its six neighbours.
-
-    `x` and `y` are measured on the page, in cell widths.
-    """
-
-    def fit(self, box: Box, width: float, height: float, closest: float) -> None:
-        super().fit(self._around(box), width, height, closest)
-
-    def shows(self, box: Box, width: int, height: int) -> bool:
-        return super().shows(self._around(box), width, height)
-
-    def visible(self, width: int, height: int) -> Box:
-        across, down = super().visible(width, height)
-        spare = 2**self.zoom
-        top, bottom = down.start // _ROW_PITCH - spare, down.stop // _ROW_PITCH + 2 * spare
-        return range(across.start + top // 2, across.stop + bottom // 2 + 1), range(top, bottom)
-
     def _around(self, box: Box) -> Box:
+        """The part of the page that a box of cells takes."""
+        if not self.is_hexagonal:
+            return box
         x, y = box
         return (
             range(x.start - y.stop // 2, x.stop - y.start // 2),
             range(math.floor(y.start * _ROW_PITCH), math.ceil(y.stop * _ROW_PITCH)),
         )
-
-    def _laid(self, x: Fraction, y: Fraction) -> ExactPoint:
-        return x - (y - _HALF) / 2, y * _ROW_PITCH
-
-    def _cell_under(self, x: Fraction, y: Fraction) -> Cell:
-        def size_that_reaches(cell: Cell) -> Fraction:
-            middle_x, middle_y = self._laid(cell[0] + _HALF, cell[1] + _HALF)
-            across, down = abs(x - middle_x), abs(y - middle_y) / _ROW_PITCH
-            return max(2 * across, across + down * 3 / 2)
-
-        above = math.floor(y / _ROW_PITCH - _HALF)
-        near = [(math.floor(x + row * _HALF), row) for row in (above, above + 1)]
-        return min(near, key=size_that_reaches)

@@ -16,7 +16,7 @@ from .._api.universe import Universe, inside
 from .._base.errors import BadValueError
 from .._base.text import brief
 from .._document import Document
-from .._space import lengths
+from .._space import Space, lengths
 
 # Generations a second. Past the rate of a screen, each frame takes a power of two of them.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, *(60 * 4**power for power in range(1, 7)))
@@ -31,9 +31,9 @@ _SAMPLES_OF_A_QUICK_JUMP, _SAMPLES_OF_A_SLOW_JUMP = 128, 16
 _WAYPOINT_LEAD = 64
 # Of a 1-D run's space-time diagram.
 _MOST_ROWS, _MOST_ROWS_A_FRAME, _LONGEST_ROW = 512, 64, 2**14
-ChartPoint = tuple[int, int]  # a generation and its population
-
 _MOST_POINTS = 400
+
+ChartPoint = tuple[int, int]  # a generation and its population
 
 
 @dataclass(frozen=True)
@@ -149,6 +149,10 @@ class Playback:
     def present(self) -> Document:
         self._present = self._present or inside(self.universe).document()
         return self._present
+
+    @property
+    def space(self) -> Space:
+        return inside(self.universe).settings.space
 
     @property
     def is_replaying(self) -> bool:

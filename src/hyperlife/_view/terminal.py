@@ -13,7 +13,7 @@ from types import FrameType
 
 import numpy as np
 
-from .._api.universe import Universe, inside
+from .._api.universe import Universe
 from .._base.errors import HyperlifeError
 from .._base.signals import Stopped
 from .._base.text import brief, printable
@@ -21,26 +21,22 @@ from .._document import settings_in_words
 from .._drawing.colours import has_state_colours, state_colours
 from .._drawing.sampling import four_axes, home_layer, pixels_of, sample, sample_states
 from .._rules.transition import Colour
-from .._space import Box, Space, axis_name
+from .._space import Box, axis_name
 from .camera import Camera
 from .playback import SPEEDS, Playback, notices_to
 
 # Indexed by upper half + 2 * lower half, and after those, what lies past a board's edge.
 _BLOCKS = np.array(list(" ▀▄█░"))
-_PANS = {
-    "left": (-1, 0),
-    "down": (0, 1),
-    "up": (0, -1),
-    "right": (1, 0),
-    "h": (-1, 0),
-    "j": (0, 1),
-    "k": (0, -1),
-    "l": (1, 0),
-}
+_PANS = {"h": (-1, 0), "j": (0, 1), "k": (0, -1), "l": (1, 0)}
 _LAYER_KEYS = {"[": (2, -1), "]": (2, 1), "{": (3, -1), "}": (3, 1)}
 _PIXELS_A_PAN = 4
 _CLOSEST = 2
 _SECONDS_BETWEEN_RESIZES = 0.2
+# The spare screen, with no cursor and no wrapping at the right edge.
+_ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"
+_LEAVE = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
+_KEY = re.compile(r"\x1b[\[O][0-9;]*[@-~]|.", re.DOTALL)
+_ARROWS = {"A": "k", "B": "j", "C": "l", "D": "h"}  # by the last letter of an escape
 
 
 def watch(universe: Universe, *, speed: int | None = None, paused: bool = False) -> None:
@@ -49,12 +45,12 @@ def watch(universe: Universe, *, speed: int | None = None, paused: bool = False)
     playback.speed = speed or playback.speed
     if not paused:
         playback.play()
-    console = Console()
+    console = _Console()
     shown: list[str] = []
 
     def show_notice(text: str) -> None:
         lines = console.size.lines
-        write(f"\x1b[{lines}H\x1b[2K {printable(text)}")
+        _write(f"\x1b[{lines}H\x1b[2K {printable(text)}")
         console.is_stale = True
 
     with console.taken(), notices_to(show_notice):
@@ -64,7 +60,7 @@ def watch(universe: Universe, *, speed: int | None = None, paused: bool = False)
             if console.is_stale or size != screen.size:
                 shown, console.is_stale, screen.size = [], False, size
             lines = screen.lines()
-            write(
+            _write(
                 "".join(
                     f"\x1b[{number + 1}H\x1b[2K{line}"
                     for number, line in enumerate(lines)
@@ -135,7 +131,7 @@ class _Screen:
             self._camera.magnify(-1 if key == "-" else int(self._camera.level < 3))
         elif key in _LAYER_KEYS and _LAYER_KEYS[key][0] < len(self._layer):
             axis, step = _LAYER_KEYS[key]
-            side = self._space.sides[axis]
+            side = self._playback.space.sides[axis]
             if side is None or 0 <= self._layer[axis] + step < side:
                 self._layer[axis] += step
 
@@ -149,13 +145,9 @@ class _Screen:
     def _pixels(self) -> tuple[int, int]:
         return max(1, self.size.columns), 2 * max(1, self.size.lines - 2)
 
-    @property
-    def _space(self) -> Space:
-        return inside(self._playback.universe).settings.space
-
     def _extent(self) -> Box | None:
-        bounds = self._space.board or self._playback.present.cells.bounds
-        return bounds and self._space.frame(bounds)
+        bounds = self._playback.space.board or self._playback.present.cells.bounds
+        return bounds and self._playback.space.frame(bounds)
 
     def _fit(self) -> None:
         if extent := self._extent():
@@ -201,7 +193,7 @@ class _Screen:
         in_x, in_y = (
             np.array([not side or first + at in pixels_of(range(side), camera.zoom) for at in ats])
             for side, first, ats in zip(
-                (*self._space.sides, self._space.sides[0] and 1),
+                (*self._playback.space.sides, self._playback.space.sides[0] and 1),
                 (first_column, first_row),
                 (columns.tolist(), rows.tolist()),
                 strict=False,
@@ -235,7 +227,7 @@ class _Screen:
             f"{playback.speed:,}/s" if playback.playing else "paused",
             "no cell in view" if universe.population and not self._shows_cells else "",
             f"1:{brief(2**zoom)}" if zoom else "",
-            *settings_in_words(playback.present)[: 1 if self._space.is_plain else None],
+            *settings_in_words(playback.present)[: 1 if self._playback.space.is_plain else None],
             printable(playback.start.name or ""),
         )
         return " " + "   ".join(filter(None, parts))
@@ -246,14 +238,7 @@ class _Screen:
         return " " + "  ".join([*keys, "+ - zoom", "f fit", "< > speed", "r reset"])
 
 
-# The spare screen, with no cursor and no wrapping at the right edge.
-_ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"
-_LEAVE = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
-_KEY = re.compile(r"\x1b[\[O][0-9;]*[@-~]|.", re.DOTALL)
-_NAMES = {"A": "up", "B": "down", "C": "right", "D": "left"}
-
-
-def write(text: str) -> None:
+def _write(text: str) -> None:
     """Unbuffered, because a signal's handler may write in the middle of another write."""
     data = text.encode()
     if sys.platform == "win32":
@@ -264,8 +249,8 @@ def write(text: str) -> None:
             data = data[os.write(sys.stdout.fileno(), data) :]
 
 
-class Console:
-    """Reads keys one at a time. `is_stale` says that the screen has lost what was drawn on it."""
+class _Console:
+    """Reads keys, and arrows as hjkl. `is_stale` says that the screen has lost its picture."""
 
     def __init__(self) -> None:
         self.is_stale = True
@@ -301,7 +286,7 @@ class Console:
         if not select([self._keyboard], [], [], seconds)[0]:
             return []
         typed = os.read(self._keyboard, 1024).decode(errors="ignore") or "q"
-        return [key if len(key) == 1 else _NAMES.get(key[-1], "") for key in _KEY.findall(typed)]
+        return [key if len(key) == 1 else _ARROWS.get(key[-1], "") for key in _KEY.findall(typed)]
 
     def _take(self) -> None:
         if sys.platform != "win32":
@@ -313,8 +298,8 @@ class Console:
             tty.setcbreak(self._keyboard, termios.TCSANOW)
         else:
             self._undo.enter_context(_escapes_understood())
-        self._undo.callback(write, _LEAVE)
-        write(_ENTER)
+        self._undo.callback(_write, _LEAVE)
+        _write(_ENTER)
         self.is_stale = True
 
     def _give_back(self) -> None:
@@ -341,7 +326,7 @@ if sys.platform == "win32":
 
     _PROCESSED_OUTPUT, _VIRTUAL_TERMINAL_PROCESSING = 1, 4
     _KEY_EVENT = 1
-    _ARROWS = {0x25: "left", 0x26: "up", 0x27: "right", 0x28: "down"}
+    _ARROW_CODES = {0x25: "h", 0x26: "k", 0x27: "l", 0x28: "j"}
     _kernel = ctypes.WinDLL("kernel32")
 
     class _Event(ctypes.Structure):
@@ -380,7 +365,7 @@ if sys.platform == "win32":
             if _kernel.WaitForSingleObject(keyboard, int(1000 * seconds)) == 0:
                 _kernel.ReadConsoleInputW(keyboard, events, len(events), ctypes.byref(count))
         return [
-            _ARROWS.get(event.key, event.character)
+            _ARROW_CODES.get(event.key, event.character)
             for event in events[: count.value]
             if event.kind == _KEY_EVENT and event.is_down
         ]

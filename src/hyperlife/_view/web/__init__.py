@@ -14,12 +14,8 @@ from ..._base.errors import BadValueError
 
 Fields = dict[str, Any]
 
-_UNREADABLE = "The server could not read what the page sent."
+UNREADABLE = "The server could not read what the page sent."
 _FARTHEST = 10**6
-
-
-def pack(header: Fields, body: bytes = b"") -> bytes:
-    return json.dumps(header, separators=(",", ":")).encode() + b"\n" + body
 
 
 class Request:
@@ -30,9 +26,9 @@ class Request:
         try:
             self._fields = json.loads(line)
         except (ValueError, RecursionError):
-            raise BadValueError(_UNREADABLE) from None
+            raise BadValueError(UNREADABLE) from None
         if not isinstance(self._fields, dict):
-            raise BadValueError(_UNREADABLE)
+            raise BadValueError(UNREADABLE)
 
     def __contains__(self, name: str) -> bool:
         return name in self._fields
@@ -40,14 +36,19 @@ class Request:
     def text(self, name: str, *choices: str) -> str:
         value = self._fields.get(name)
         if not isinstance(value, str) or (choices and value not in choices):
-            raise BadValueError(_UNREADABLE)
+            raise BadValueError(UNREADABLE)
         return value
 
     def number(self, name: str, least: float = -_FARTHEST, most: float = _FARTHEST) -> float:
         value = self._fields.get(name)
         if not isinstance(value, int | float) or value != value:
-            raise BadValueError(_UNREADABLE)
+            raise BadValueError(UNREADABLE)
         return min(max(value, least), most)
 
     def whole(self, name: str, least: int = -_FARTHEST, most: int = _FARTHEST) -> int:
         return int(self.number(name, least, most))
+
+    def place(self) -> tuple[int, ...]:
+        """A pixel's x and y, a cube's x, y and z, or from the keyboard nothing."""
+        count = 3 if "z" in self else 2 if "x" in self else 0
+        return tuple(map(self.whole, "xyz"[:count]))

@@ -1,16 +1,28 @@
 """A playback with a selection, whose every change can be undone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from operator import add, sub
 from typing import NamedTuple
 
+import numpy as np
+
 from ..._api.pattern import Pattern
 from ..._api.universe import Universe, inside
 from ..._base.errors import BadValueError
+from ..._cells import from_listed
 from ..._document import Document
-from ..._space import Box, Cell, Space, box_at, corner, lengths, spell_size
+from ..._drawing.sampling import middle
+from ..._rules import source_of
+from ..._space import Box, Cell, Space, box_at, corner, lengths, overlap, spell_size
 from ..playback import Moment, Playback
 from . import starts
+
+MOST_EDITED = 5_000_000
+OPEN_IT_ALONE = "To open it by itself, choose Replace and load it."
+_MOST_UNDONE = 200
+# In all the steps that are kept. A pattern too large to edit is a tree, and counts as that large.
+_MOST_CELLS_KEPT = 40_000_000
 
 
 @dataclass(frozen=True)
@@ -21,25 +33,10 @@ class Selection:
     piece: Pattern | None = None
     rest: Pattern | None = None
 
-    @classmethod
-    def floating(cls, piece: Pattern) -> "Selection":
-        assert piece.bounds
-        return cls(piece.bounds, piece)
-
-    @classmethod
-    def between(cls, first: Cell, second: Cell) -> "Selection":
-        return cls(
-            tuple(range(min(ends), max(ends) + 1) for ends in zip(first, second, strict=True))
-        )
-
     @property
     def is_floating(self) -> bool:
         """Whether its piece lies over the board, and is not yet part of it."""
         return self.piece is not None and self.rest is None
-
-    @property
-    def middle(self) -> Cell:
-        return tuple((axis.start + axis.stop) // 2 for axis in self.box)
 
     def __contains__(self, cell: Cell) -> bool:
         return all(at in axis for at, axis in zip(cell, self.box, strict=True))
@@ -65,7 +62,7 @@ class Selection:
         return replace(self, box=box, piece=self.piece.shift(*offset))
 
     def centred_on(self, cell: Cell) -> "Selection":
-        return self.moved(tuple(map(sub, cell, self.middle)))
+        return self.moved(tuple(map(sub, cell, middle(self.box))))
 
     def flipped(self, axis: int) -> "Selection":
         assert self.piece is not None
@@ -99,11 +96,6 @@ class Selection:
         )
 
 
-_MOST_UNDONE = 200
-# In all the steps that are kept. A larger pattern is a tree, and counts as `_MOST_CELLS_A_STEP`.
-_MOST_CELLS_KEPT, _MOST_CELLS_A_STEP = 40_000_000, 5_000_000
-
-
 class Provenance(NamedTuple):
     # It stays the same while cells are edited, so the camera can stay where it is.
     number: int
@@ -119,31 +111,21 @@ class Version(NamedTuple):
     selection: Selection | None
 
 
-class UndoHistory(NamedTuple):
-    """The present version, and those that Undo and Redo lead to, nearest last."""
-
-    present: Version
-    done: tuple[Version, ...]
-    undone: tuple[Version, ...]
-
-
 class Editor:
     def __init__(self, universe: Universe) -> None:
         self.playback = Playback(universe)
         name = self.playback.start.name
         self.provenance = Provenance(0, starts.is_built_in(name), starts.is_plain_life(name))
         self.selection: Selection | None = None
+        self.copied: Document | None = None
+        # The versions that Undo and Redo lead to, nearest last.
         self.done: tuple[Version, ...] = ()
         self.undone: tuple[Version, ...] = ()
         # The state that the stroke in hand gives, and its cells that are not yet made.
         self._stroke_state: int | None = None
         self._pending: dict[Cell, int] = {}
         # Set by a gesture's first change. Its later ones join that, as one step to undo.
-        self._before_gesture: UndoHistory | None = None
-
-    @property
-    def space(self) -> Space:
-        return inside(self.playback.universe).settings.space
+        self._undone_before_gesture: tuple[Version, ...] | None = None
 
     @property
     def board(self) -> Pattern:
@@ -166,22 +148,23 @@ class Editor:
         """What new settings apply to: the cells as they were last edited, as a start."""
         return replace(self.playback.starts[-1], generation=self.playback.start.generation)
 
-    def history(self) -> UndoHistory:
-        return UndoHistory(self._version(), self.done, self.undone)
+    def version(self) -> Version:
+        return Version(self.playback.moment(), self.provenance, self.selection)
 
-    def resume(self, history: UndoHistory) -> None:
-        self.playback.restore(history.present.moment)
-        _, self.provenance, self.selection = history.present
-        self.done, self.undone, self._before_gesture = history.done, history.undone, None
+    def resume(
+        self, version: Version, done: tuple[Version, ...], undone: tuple[Version, ...]
+    ) -> None:
+        self.playback.restore(version.moment)
+        _, self.provenance, self.selection = version
+        self.done, self.undone, self._undone_before_gesture = done, undone, None
 
     def undo(self) -> None:
         if self.done:
-            self.resume(UndoHistory(self.done[-1], self.done[:-1], (*self.undone, self._version())))
+            self.resume(self.done[-1], self.done[:-1], (*self.undone, self.version()))
 
     def redo(self) -> None:
         if self.undone:
-            *undone, version = self.undone
-            self.resume(UndoHistory(version, (*self.done, self._version()), tuple(undone)))
+            self.resume(self.undone[-1], (*self.done, self.version()), self.undone[:-1])
 
     def load(self, start: Document, *, is_built_in: bool = False) -> None:
         """Begin another pattern. If it is refused, nothing changes."""
@@ -205,7 +188,7 @@ class Editor:
         playback.pause()
 
     def rename(self, name: str | None) -> None:
-        before = self._version()
+        before = self.version()
         if name != before.moment.present.name:
             starts = tuple(replace(start, name=name) for start in before.moment.starts)
             present = replace(before.moment.present, name=name)
@@ -214,13 +197,13 @@ class Editor:
 
     def begin_gesture(self) -> None:
         self.flush_stroke()
-        self._stroke_state = self._before_gesture = None
+        self._stroke_state = self._undone_before_gesture = None
 
     def cancel_gesture(self) -> None:
         """As if it had never begun."""
         self._pending = {}
-        if self._before_gesture:
-            self.resume(self._before_gesture)
+        if self._undone_before_gesture is not None:
+            self.resume(self.done[-1], self.done[:-1], self._undone_before_gesture)
 
     def stroke(self, cell: Cell, state: int) -> None:
         """A stroke gives its cells a state, but rubs them out if the first already had it."""
@@ -231,14 +214,20 @@ class Editor:
     def flush_stroke(self) -> None:
         """Make the cells of a stroke all at once, because each edit starts a new engine."""
         pending, self._pending = self._pending, {}
-        if pending and (board := starts.painted(self.board, pending)) is not None:
-            self.change(board, self.selection)
+        if not pending:
+            return
+        board = editable(self.board)
+        if changed := {
+            cell: state for cell, state in pending.items() if board.state(cell) != state
+        }:
+            painted = from_listed(np.array(list(changed), object), np.array(list(changed.values())))
+            self.change((board - Pattern(changed)) | Pattern._of(painted), self.selection)
 
     def change(
         self, board: Pattern | None, selection: Selection | None, *, is_earlier: bool = False
     ) -> None:
         """Give this generation, or the one before, any other cells, and select anew."""
-        before = self.history()
+        before, undone = self.version(), self.undone
         if board is not None:
             present = self._own(self.playback.present)
             generation = self.playback.later(-1) if is_earlier else present.generation
@@ -246,15 +235,52 @@ class Editor:
             if len(self.playback.starts) == 1:
                 self.provenance = self.provenance._replace(is_start_edited=True)
         self.selection = selection
-        if self._before_gesture is None:
-            self._keep(before.present)
-            self._before_gesture = before
+        if self._undone_before_gesture is None:
+            self._keep(before)
+            self._undone_before_gesture = undone
+
+    def mark(self, box: Box) -> None:
+        self.selection = Selection(overlap(box, self.playback.space.frame(box)))
+
+    def transform(self, how: Callable[[Selection], Selection]) -> None:
+        """Pick the selection up, and move, turn or flip it."""
+        assert self.selection
+        board = editable(self.board)
+        self.playback.pause()
+        before = self.selection.picked_up(board)
+        after = how(before).within(self.playback.space)
+        if after.piece == before.piece:
+            self.selection = after
+        elif after.is_floating:
+            self.change(None, after)
+        else:
+            self.change(after.cells(board) | after.others(board), after)
+
+    def add(self, document: Document, at: Cell) -> None:
+        """Float a pattern's cells over the board, with their middle at a cell."""
+        self.playback.pause()
+        editable(self.board)
+        cells, space = document.cells, self.playback.space
+        if cells.bounds is None:
+            raise BadValueError("No live cells were found in that.")
+        if max(lengths(cells.bounds)[space.dimensions :], default=1) > 1:
+            raise BadValueError(
+                f"That pattern is {cells.dimensions}-D, so it cannot be added. {OPEN_IT_ALONE}"
+            )
+        if cells.top_state >= self.playback.universe.rule.states:
+            raise BadValueError(f"That pattern has states that this rule lacks. {OPEN_IT_ALONE}")
+        editable(Pattern._of(cells))
+        piece = Pattern._of(starts.flattened(cells, space.dimensions))
+        selection = Selection(piece.bounds or (), piece).centred_on(at).within(space)
+        if self.selection and middle(self.selection.box) != middle(selection.box):
+            self.put_down()  # one that has not been moved was only being tried
+        self.change(None, selection)
 
     def put_down(self) -> None:
         """Make a selection's piece part of the board, before anything else changes that."""
         if self.selection and self.selection.is_floating:
             self.change(self.selection.cells(self.board) | self.board, None)
-            self._before_gesture = None
+            self._undone_before_gesture = None
         elif self.selection:
             self.selection = Selection(self.selection.box)
 
@@ -268,13 +294,13 @@ class Editor:
     def _has_settings_of(self, start: Document) -> bool:
         now = inside(self.playback.universe)
         new = inside(Universe(start, **now.resources)).settings
-        return new.space == self.space and starts.is_same_rule(new.rule, now.settings.rule)
-
-    def _version(self) -> Version:
-        return Version(self.playback.moment(), self.provenance, self.selection)
+        # The same rule in meaning, spelling and colours.
+        return new.space == now.settings.space and source_of(new.rule) == source_of(
+            now.settings.rule
+        )
 
     def _start_from(self, start: Document) -> None:
-        before = self._version()
+        before = self.version()
         self.playback.load(start)
         number = 1 + max(version.provenance.number for version in (before, *self.done))
         self.provenance, self.selection = self.provenance._replace(number=number), None
@@ -283,8 +309,14 @@ class Editor:
     def _keep(self, version: Version) -> None:
         kept, cells = [], 0
         for older in (version, *self.done[::-1])[:_MOST_UNDONE]:
-            cells += min(older.moment.present.cells.population, _MOST_CELLS_A_STEP)
+            cells += min(older.moment.present.cells.population, MOST_EDITED)
             if cells > _MOST_CELLS_KEPT:
                 break
             kept.append(older)
-        self.done, self.undone, self._before_gesture = tuple(kept[::-1]), (), None
+        self.done, self.undone, self._undone_before_gesture = tuple(kept[::-1]), (), None
+
+
+def editable(pattern: Pattern) -> Pattern:
+    if pattern.population > MOST_EDITED:
+        raise BadValueError(f"A pattern of more than {MOST_EDITED:,} cells cannot be edited here.")
+    return pattern

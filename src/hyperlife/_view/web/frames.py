@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -9,9 +11,9 @@ import numpy as np
 from ..._api.universe import Universe, inside
 from ..._base.text import brief, digits, printable
 from ..._cells import Cells, from_states
-from ..._document import settings_in_words
+from ..._document import rule_of, settings_in_words
 from ..._drawing.colours import PALETTES, has_state_colours, hex_colour, state_colours, state_names
-from ..._drawing.layouts import Arrow, joined_edges, layer_key
+from ..._drawing.layouts import joined_edges, layer_key
 from ..._drawing.sampling import (
     as_cubes,
     cube_side,
@@ -21,13 +23,11 @@ from ..._drawing.sampling import (
     sample_states,
     tones,
 )
-from ..._drawing.scene import ROW_PITCH
 from ..._rules import Counts, Rule, is_life_like, transition_of
 from ..._rules.transition import either
 from ..._space import Box, Cell, axis_name, grown, lengths, overlap, spell_size, volume
-from ..camera import HexagonalCamera
 from ..playback import Chart
-from . import Fields, Request
+from . import Fields
 from .editor import Editor, Selection
 from .viewport import VIEWS, Viewport
 
@@ -35,13 +35,14 @@ _MOST_SLIDERS = 6
 _WIDEST_DIAGRAM = 2**14  # cells on each side of the middle
 _SCRIPT = re.compile(r"\[\[.*?(\]\]|$)", re.DOTALL)  # LifeViewer's
 _FARTHEST = 10**5  # pixels
+_MOST_MARKED_RANGE = 12
+_MOST_AXES_SAID = 10
 
 
-def picture(viewport: Viewport, rule: Rule, selection: Selection | None) -> tuple[Fields, bytes]:
-    document, depth = viewport.document, viewport.depth
-    header, body = (_cubes if viewport.view == "cubes" else _tiles)(
-        viewport, has_state_colours(rule)
-    )
+def picture(viewport: Viewport, selection: Selection | None) -> tuple[Fields, bytes]:
+    document, rule = viewport.document, rule_of(viewport.document)
+    shows_states = has_state_colours(rule)
+    header, body = (_cubes if viewport.view == "cubes" else _tiles)(viewport, shows_states)
     first_slid = 2 if viewport.view == "layers" else VIEWS[viewport.view]
     if viewport.space.dimensions > 2 and document.cells.population and not body.strip(b"\0"):
         header["remark"] = header["remark"] or "The live cells are elsewhere"
@@ -49,9 +50,9 @@ def picture(viewport: Viewport, rule: Rule, selection: Selection | None) -> tupl
         {
             "axis": axis,
             "name": axis_name(axis),
-            "value": brief(depth.chosen[axis]),
-            "notch": depth.chosen[axis] - depth.offered[axis].start,
-            "notches": len(depth.offered[axis]),
+            "value": brief(viewport.chosen[axis]),
+            "notch": viewport.chosen[axis] - viewport.offered[axis].start,
+            "notches": len(viewport.offered[axis]),
         }
         for axis in range(first_slid, viewport.space.dimensions)[:_MOST_SLIDERS]
     ]
@@ -62,20 +63,15 @@ def picture(viewport: Viewport, rule: Rule, selection: Selection | None) -> tupl
         sliders=sliders,
         selection=selection and _selection(viewport, selection),
         background=document.background,
-        states=_key(rule) if has_state_colours(rule) else None,
+        states=_key(rule) if shows_states else None,
     )
     return header, body
 
 
 def _key(rule: Rule) -> Fields:
     """The name of each state, and its colour in each theme."""
-    themes = {theme: tuple(state_colours(rule, 2, theme)) for theme in ("light", "dark")}
-    return {"names": state_names(rule)} | {theme: _spelt(found) for theme, found in themes.items()}
-
-
-@lru_cache(8)
-def _spelt(colours: tuple[tuple[int, int, int], ...]) -> list[str]:
-    return list(map(hex_colour, colours))
+    themes = {theme: list(map(hex_colour, state_colours(rule, 2, theme))) for theme in PALETTES}
+    return {"names": state_names(rule), **themes}
 
 
 def _tiles(viewport: Viewport, shows_states: bool) -> tuple[Fields, bytes]:
@@ -100,30 +96,30 @@ def _tiles(viewport: Viewport, shows_states: bool) -> tuple[Fields, bytes]:
     used = overlap(visible, four_axes(cells.bounds)[:2]) if cells.bounds else (range(0),) * 2
     body, is_mirrored = b"", False
     if volume(used):
-        box = (*used, grid.z, grid.w, *viewport.depth.fixed(4))[: cells.dimensions]
+        box = (*used, grid.z, grid.w, *viewport.fixed(4))[: cells.dimensions]
         samples = sample_states(cells, box) if by_state else sample(cells, box, zoom)
         half = samples[: (len(samples) + 1) // 2]
         is_mirrored = len(samples) > 1 and np.array_equal(half, samples[::-1][: len(half)])
         sent = half if is_mirrored else samples
         body = (sent if by_state else tones(sent)).tobytes()
-    step, is_hexagonal = camera.scale * 2**zoom, isinstance(camera, HexagonalCamera)
-    first = camera.middle_of(tuple(axis.start for axis in pixels), grid.width, grid.height, zoom)
+    # The first sample's corner, or its middle if it is a hexagon.
+    first = ((axis.start + Fraction(camera.is_hexagonal, 2)) * 2**zoom for axis in pixels)
+    side = f"{2**zoom:,}" if zoom <= 10 else f"2^{zoom}"
     room = [range(n) if n else seen for n, seen in zip(viewport.sides, visible, strict=True)]
     room[1] = range(room[1].start - past, room[1].stop)
-    z, w = viewport.depth.z_and_w
+    z, w = viewport.z_and_w
     header = {
         "grid": {**vars(grid), "z": list(map(brief, grid.z)), "w": list(map(brief, grid.w))},
         "chosen": [z - grid.z.start, w - grid.w.start],
-        "step": float(step),
-        # The first sample's corner, or its middle if it is a hexagon.
-        "offset": [float(at if is_hexagonal else at - step / 2) for at in first],
+        "step": float(camera.scale * 2**zoom),
+        "offset": list(map(float, camera.pixel_of(first, grid.width, grid.height))),
         "used": within_tile(used) if body else [[0, 0], [0, 0]],
         "mirrored": is_mirrored,
         "byState": by_state,
-        "hexagonal": is_hexagonal,
+        "hexagonal": camera.is_hexagonal,
         "room": within_tile(tuple(room)),
-        "seams": seam_arrows(viewport) if viewport.view == "plane" else [],
-        "shading": f"Shaded by density: {_side_in_words(zoom)} cells a dot" if zoom else "",
+        "seams": list(_seams(viewport)) if viewport.view == "plane" else [],
+        "shading": f"Shaded by density: {side}×{side} cells a dot" if zoom else "",
         "remark": "Time runs down" if past else _layers_left_out(viewport),
     }
     return header, body
@@ -161,12 +157,12 @@ def _selection(viewport: Viewport, selection: Selection) -> Fields:
         return fields
     grid, camera = viewport.grid, viewport.camera
     plane = grown(camera.visible(grid.width, grid.height), 4 << camera.zoom)
-    shown = (*plane, grid.z, grid.w, *viewport.depth.fixed(4))
+    shown = (*plane, grid.z, grid.w, *viewport.fixed(4))
     if volume(part := overlap(four_axes(box), shown)):
         x, y, z, w = part[:4]
         corners = ((x.start, y.start), (x.stop, y.start), (x.stop, y.stop), (x.start, y.stop))
         fields["corners"] = [
-            list(map(float, camera.corner_of(each, grid.width, grid.height))) for each in corners
+            list(map(float, camera.pixel_of(each, grid.width, grid.height))) for each in corners
         ]
         fields["z"] = [z.start - grid.z.start, z.stop - grid.z.start]
         fields["w"] = [w.start - grid.w.start, w.stop - grid.w.start]
@@ -207,36 +203,21 @@ def _cubes(viewport: Viewport, by_state: bool) -> tuple[Fields, bytes]:
     return header, (voxels if by_state else np.packbits(voxels, bitorder="little")).tobytes()
 
 
-def _side_in_words(zoom: int) -> str:
-    side = f"{2**zoom:,}" if zoom <= 10 else f"2^{zoom}"
-    return f"{side}×{side}"
-
-
-def seam_arrows(viewport: Viewport) -> list[Fields]:
+def _seams(viewport: Viewport) -> Iterator[Fields]:
+    """The arrows on joined edges, but for those far out of the window."""
     camera, window = viewport.camera, (viewport.width, viewport.height)
-    if viewport.space.edges in ("infinite", "dead"):
-        return []
-
-    def heading(right: int, down: int) -> tuple[float, float]:
-        (x, y), (to_x, to_y) = (camera.middle_of(at, *window) for at in ((0, 0), (right, down)))
-        across, along = (to_x - x) / camera.scale, (to_y - y) / camera.scale
-        return across / math.hypot(across, along), along / math.hypot(across, along)
-
-    def placed(arrow: Arrow) -> Fields | None:
-        outside = tuple(a + b for a, b in zip(arrow.cell, arrow.outward, strict=True))
-        ends = camera.middle_of(arrow.cell, *window), camera.middle_of(outside, *window)
-        at = [(inner + outer) / 2 for inner, outer in zip(*ends, strict=True)]
-        if max(map(abs, at)) > _FARTHEST:
-            return None
-        headings = {"along": heading(*arrow.along), "outward": heading(*arrow.outward)}
-        return {"at": list(map(float, at)), "heads": arrow.heads, **headings}
-
     middle = camera.cell_at(viewport.width // 2, viewport.height // 2, *window)
-    return [found for arrow in joined_edges(viewport.space, middle) if (found := placed(arrow))]
+    for cell, outward, along, heads in joined_edges(viewport.space, middle):
+        edge = (at + Fraction(1 + step, 2) for at, step in zip(cell, outward, strict=True))
+        pixel = camera.pixel_of(edge, *window)
+        if max(map(abs, pixel)) <= _FARTHEST:
+            steps = {"outward": camera.step(*outward), "along": camera.step(*along)}
+            headings = {name: [at / math.hypot(*to) for at in to] for name, to in steps.items()}
+            yield {"at": list(map(float, pixel)), "heads": heads, **headings}
 
 
 def status(editor: Editor) -> Fields:
-    playback, space = editor.playback, editor.space
+    playback, space = editor.playback, editor.playback.space
     universe = playback.universe
     return {
         "name": printable(playback.present.name or "")[:200],
@@ -281,30 +262,16 @@ def _drawn(chart: Chart) -> Fields:
     }
 
 
-_MOST_MARKED_RANGE = 12
-_MOST_AXES_SAID = 10
-
-
-def pixel_of(request: Request, viewport: Viewport) -> tuple[int, int]:
-    """Where the pointer is. The keyboard's is in the middle of the chosen layer."""
-    return (request.whole("x"), request.whole("y")) if "x" in request else viewport.middle()
-
-
-def cube_of(request: Request, viewport: Viewport) -> Cell:
-    return tuple(map(request.whole, "xyz")) if "z" in request else viewport.middle_cube()
-
-
-def pointed(request: Request, viewport: Viewport, universe: Universe) -> Fields | None:
-    if "away" in request:
-        return None
+def pointed(place: tuple[int, ...], viewport: Viewport, universe: Universe) -> Fields | None:
+    """The card of the cell under the pointer, and where to mark that."""
     if viewport.view == "cubes":
-        if "x" in request and "z" not in request:  # a pixel of the view that has just gone
+        if len(place) == 2:  # a pixel of the view that has just gone
             return None
-        cube = cube_of(request, viewport)
+        cube = viewport.cube(place)
         if cell := viewport.cube_at(cube):
             return {**describe(universe, cell), "cube": cube}
         return {"cube": cube, "hint": "This cube stands for several cells. Try One layer."}
-    pixel = pixel_of(request, viewport)
+    pixel = viewport.pixel(place)
     if not viewport.grid.find(*pixel):
         return None
     if viewport.camera.zoom:
@@ -325,11 +292,10 @@ def _neighbours(viewport: Viewport, rule: Rule) -> Fields:
     reach = neighbourhood.range
     if neighbourhood.shape == "Moore" or reach > _MOST_MARKED_RANGE:
         return {"range": reach}
-    lean, pitch = (0.5, ROW_PITCH) if isinstance(viewport.camera, HexagonalCamera) else (0, 1)
     flat = (0,) * ((neighbourhood.dimensions or 2) - 2)
     steps = range(-reach, reach + 1)
     offsets = [(x, y) for y in steps for x in steps if neighbourhood.weight((x, y, *flat))]
-    return {"range": reach, "neighbours": [(x - lean * y, pitch * y) for x, y in offsets]}
+    return {"range": reach, "neighbours": [viewport.camera.step(x, y) for x, y in offsets]}
 
 
 def describe(universe: Universe, cell: Cell) -> dict[str, str]:

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
-from typing import NamedTuple
 
 from platformdirs import user_state_path
 
-from ... import _formats
 from ..._base.errors import BadValueError, HyperlifeError
 from ..._base.files import replacing
 from ..._base.text import brief, printable
@@ -19,23 +17,20 @@ from ..._document import Document
 from ..._drawing.film import Film
 from ..._drawing.images import write_film
 from ..._drawing.look import STILLS, Look
+from ..._formats.reading import read_file
+from ..._formats.writing import output_format, write_file, write_stream
 from ..playback import PastRow
-from . import Fields
+from . import UNREADABLE, Fields
 
 DOWNLOADS = ("rle", "txt", "mc", "hyperlife", *STILLS)
 _MOST_BACKUPS = 12
 _MOST_CELLS_OF_A_SPARE_RLE = 20_000
 
 
-class Download(NamedTuple):
-    name: str
-    content: bytes
-
-
 def download(
     document: Document, suffix: str, look: Look | None = None, past: Sequence[PastRow] = ()
-) -> Download:
-    """`rle` stands for whichever kind of RLE holds the pattern."""
+) -> tuple[str, bytes]:
+    """A file's name and content. `rle` stands for whichever kind of RLE holds the pattern."""
     if suffix == "rle" and document.cells.dimensions > 2:
         suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
     name, stream = f"{_stem(document)}.{suffix}", BytesIO()
@@ -46,11 +41,11 @@ def download(
             film.add(each)
         write_film(film, stream, suffix)
     else:
-        _formats.write_stream(document, stream, _formats.output_format(name, None, document))
-    return Download(name, stream.getvalue())
+        write_stream(document, stream, output_format(name, None, document))
+    return name, stream.getvalue()
 
 
-def spare_copy(document: Document) -> Download:
+def spare_copy(document: Document) -> tuple[str, bytes]:
     """For the page to hold, so that it can still save once the server has gone."""
     if document.cells.population <= _MOST_CELLS_OF_A_SPARE_RLE:
         with suppress(BadValueError):
@@ -96,13 +91,15 @@ class Backups:
         except OSError as error:
             raise HyperlifeError(f"Cannot write in {self._home}: {error.strerror}.") from None
         if start:
-            _formats.write_file(start, folder / "start.hyperlife")
-        _formats.write_file(present, folder / "present.hyperlife")
+            write_file(start, folder / "start.hyperlife")
+        write_file(present, folder / "present.hyperlife")
         label = f"{(present.name or 'Untitled')[:60]}, generation {brief(present.generation)}"
         with replacing(folder / "label.txt") as stream:
             stream.write(label.encode(errors="replace"))
 
     def read(self, key: str) -> tuple[Document, Document]:
         """The start and the present of one of `earlier`."""
+        if all(backup["key"] != key for backup in self.earlier):
+            raise BadValueError(UNREADABLE)
         start, present = (self._home / key / f"{name}.hyperlife" for name in ("start", "present"))
-        return _formats.read_file(start), _formats.read_file(present)
+        return read_file(start), read_file(present)

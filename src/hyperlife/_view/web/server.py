@@ -11,24 +11,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.resources import files
+from queue import SimpleQueue
 from types import FrameType
 
 import uvicorn
-from starlette.applications import Starlette
 from starlette.datastructures import Headers, QueryParams
-from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.routing import Route, WebSocketRoute
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ..._api.universe import Universe
 from ..._base.errors import ResourceError
 from ..._base.signals import STOP_SIGNALS, handling
 from .session import MOST_UPLOADED, Session, TabStore
-
-# Each open tab's session, and the task that sends its messages.
-_Conversations = dict[Session, asyncio.Task[None]]
 
 _SECONDS_TO_BACK_UP = 10
 _SERVICE_RESTART = 1012
@@ -57,10 +52,9 @@ def serve_page(universe: Universe, port: int | None, announce: Callable[[str, st
     `announce` gets the page's address, and one that leads there only once. That one is for a
     browser's command line, which other users of the machine can read.
     """
-    tokens = secrets.token_hex(24), secrets.token_hex(24)
-    conversations: _Conversations = {}
+    site = _Site(universe)
     config = uvicorn.Config(
-        _guarded(_application(universe, conversations), *tokens),
+        site,
         log_level="error",
         lifespan="off",
         ws_max_size=MOST_UPLOADED + 4096,
@@ -71,28 +65,21 @@ def serve_page(universe: Universe, port: int | None, announce: Callable[[str, st
     config.load()
     with _listen(port) as listener:
         home = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
-        ready = partial(announce, *(home + token for token in tokens))
-        _Server(config, ready, conversations).run([listener])
+        ready = partial(announce, home + site.token, home + site.single_use_token)
+        _Server(config, site, ready).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(
-        self, config: uvicorn.Config, on_ready: Callable[[], None], conversations: _Conversations
-    ) -> None:
+    def __init__(self, config: uvicorn.Config, site: "_Site", on_ready: Callable[[], None]) -> None:
         super().__init__(config)
-        self._on_ready = on_ready
-        self._conversations = conversations
+        self._site, self._on_ready = site, on_ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._on_ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Let each tab back up what it shows."""
-        for session in self._conversations:
-            session.submit(None)
-        if self._conversations:
-            await asyncio.wait(self._conversations.values(), timeout=_SECONDS_TO_BACK_UP)
+        await self._site.end_sessions()
         await super().shutdown(sockets)
 
     @contextmanager
@@ -127,89 +114,81 @@ def _listen(port: int | None) -> socket.socket:
     return listener
 
 
-def _guarded(application: ASGIApp, token: str, single_use: str) -> ASGIApp:
-    """Refuse other users, other sites' pages, and names merely pointed at this machine.
+class _Site:
+    """The ASGI application: the page's files, and a session for each socket."""
 
-    The token stays in the address, because a cookie would go to every port of the machine.
-    Scripts, styles and the icon are the same for everyone, and need none.
-    """
-    unused = [single_use]
+    def __init__(self, universe: Universe) -> None:
+        self.token, self.single_use_token = secrets.token_hex(24), secrets.token_hex(24)
+        self._universe, self._store = universe, TabStore()
+        # Each open tab's inbox, and the task that sends its session's messages.
+        self._senders: dict[SimpleQueue[bytes | None], asyncio.Task[None]] = {}
+        # Read once, so that no request ever names a file.
+        self._assets = {
+            f"/{file.name}": Response(file.read_bytes(), 200, _HEADERS, _MEDIA_TYPES[suffix])
+            for file in (files(__package__) / "static").iterdir()
+            if (suffix := file.name.rpartition(".")[2]) in _MEDIA_TYPES
+        }
+        self._assets["/"] = self._assets["/index.html"]
 
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Refuse other users, other sites' pages, and names merely pointed at this machine.
+
+        The token stays in the address, because a cookie would go to every port of the machine.
+        Scripts, styles and the icon are the same for everyone, and need none.
+        """
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         own = f"http://{host}"
         is_local = _LOOPBACK.fullmatch(host) and headers.get("origin", own) == own
-        is_http = scope["type"] == "http"
-        is_public = is_http and scope["path"].endswith((".js", ".css", ".svg"))
         given = QueryParams(scope["query_string"]).get("token", "").encode()
-        if is_local and (is_public or secrets.compare_digest(given, token.encode())):
-            await application(scope, receive, send)
-        elif not is_http:
-            await WebSocket(scope, receive, send).close()
-        elif is_local and unused and secrets.compare_digest(given, unused[0].encode()):
-            unused.clear()
-            await RedirectResponse(f"/?token={token}")(scope, receive, send)
+        is_allowed = is_local and secrets.compare_digest(given, self.token.encode())
+        if scope["type"] != "http":
+            websocket = WebSocket(scope, receive, send)
+            await (self._converse(websocket) if is_allowed else websocket.close())
+            return
+        if is_allowed or (is_local and scope["path"].endswith((".js", ".css", ".svg"))):
+            response = self._assets.get(scope["path"]) or PlainTextResponse("Not found.", 404)
+        elif is_local and secrets.compare_digest(given, self.single_use_token.encode()):
+            self.single_use_token = secrets.token_hex(24)  # which nobody is told
+            response = RedirectResponse(f"/?token={self.token}")
         else:
-            await PlainTextResponse(_REFUSAL, 403)(scope, receive, send)
+            response = PlainTextResponse(_REFUSAL, 403)
+        await response(scope, receive, send)
 
-    return guarded
+    async def end_sessions(self) -> None:
+        """Let each tab back up what it shows."""
+        for inbox in self._senders:
+            inbox.put(None)
+        if self._senders:
+            await asyncio.wait(self._senders.values(), timeout=_SECONDS_TO_BACK_UP)
 
-
-def _application(universe: Universe, conversations: _Conversations) -> Starlette:
-    # Read once, so that no request ever names a file.
-    assets = {
-        file.name: (file.read_bytes(), _MEDIA_TYPES[suffix])
-        for file in (files(__package__) / "static").iterdir()
-        if (suffix := file.name.rpartition(".")[2]) in _MEDIA_TYPES
-    }
-
-    store = TabStore()
-
-    async def asset(request: Request) -> Response:
-        name = request.path_params.get("name", "index.html")
-        if name not in assets:
-            return PlainTextResponse("Not found.", 404)
-        content, media_type = assets[name]
-        return Response(content, headers=_HEADERS, media_type=media_type)
-
-    async def tab(websocket: WebSocket) -> None:
+    async def _converse(self, websocket: WebSocket) -> None:
         await websocket.accept()
-        await _converse(websocket, universe, store, conversations)
+        loop, ticket = asyncio.get_running_loop(), websocket.query_params.get("resume", "")
+        inbox: SimpleQueue[bytes | None] = SimpleQueue()
+        outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
 
-    return Starlette(
-        routes=[Route("/", asset), Route("/{name}", asset), WebSocketRoute("/socket", tab)]
-    )
+        def post(message: bytes | None) -> None:
+            with suppress(RuntimeError):  # the server has stopped
+                loop.call_soon_threadsafe(outbox.put_nowait, message)
 
+        def work() -> None:
+            try:
+                Session(self._universe, inbox, post, self._store, ticket).run()
+            finally:
+                post(None)
 
-async def _converse(
-    websocket: WebSocket, universe: Universe, store: TabStore, conversations: _Conversations
-) -> None:
-    loop = asyncio.get_running_loop()
-    outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        async def forward() -> None:
+            with suppress(WebSocketDisconnect, RuntimeError):  # the tab has closed
+                while (message := await outbox.get()) is not None:
+                    await websocket.send_bytes(message)
+                await websocket.close(_SERVICE_RESTART)
 
-    def post(message: bytes | None) -> None:
-        with suppress(RuntimeError):  # the server has stopped
-            loop.call_soon_threadsafe(outbox.put_nowait, message)
-
-    def work() -> None:
+        threading.Thread(target=work, daemon=True).start()
+        self._senders[inbox] = asyncio.create_task(forward())
         try:
-            session.run()
+            while (message := await websocket.receive())["type"] == "websocket.receive":
+                inbox.put(message.get("bytes") or b"")
         finally:
-            post(None)
-
-    async def forward() -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # the tab has closed
-            while (message := await outbox.get()) is not None:
-                await websocket.send_bytes(message)
-            await websocket.close(_SERVICE_RESTART)
-
-    session = Session(universe, post, store, websocket.query_params.get("resume"))
-    threading.Thread(target=work, daemon=True).start()
-    conversations[session] = asyncio.create_task(forward())
-    try:
-        while (message := await websocket.receive())["type"] == "websocket.receive":
-            session.submit(message.get("bytes") or b"")
-    finally:
-        session.submit(None)
-        conversations.pop(session).cancel()
+            inbox.put(None)
+            self._senders.pop(inbox).cancel()

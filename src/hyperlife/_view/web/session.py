@@ -1,5 +1,6 @@
 """One tab's thread: reads the page's requests, and sends frames as fast as it paints them."""
 
+import json
 import secrets
 import threading
 from collections.abc import Callable, Iterator
@@ -11,10 +12,10 @@ from ..._api.universe import Universe
 from ..._base.errors import HyperlifeError
 from ..._document import Document
 from ..playback import SPEEDS, notices_to
-from . import Fields, Request, pack
-from .frames import picture, pointed, status
+from . import Fields, Request
+from .editor import MOST_EDITED
 from .saving import Backups, spare_copy
-from .starts import MOST_EDITED, choices
+from .starts import choices
 from .tab import SavedTab, Tab, for_the_page
 
 MOST_UPLOADED = 64 * 2**20
@@ -35,65 +36,57 @@ class TabStore:
     def __init__(self) -> None:
         self.backups = Backups()
         self._lock = threading.Lock()
-        self._kept: dict[str, SavedTab] = {}
-        self._closed: list[str] = []
+        self._open: dict[str, SavedTab] = {}
+        self._closed: dict[str, SavedTab] = {}
 
-    def exchange(self, ticket: str | None) -> tuple[str, SavedTab | None]:
-        """A new ticket, and what an old one stands for. A duplicated tab brings one still open."""
+    def take(self, ticket: str) -> SavedTab | None:
+        """A duplicated tab brings a ticket that is still open, and needs backups of its own."""
         with self._lock:
-            saved = self._kept.get(ticket or "")
-            if ticket in self._closed:
-                self._closed.remove(ticket)
-                del self._kept[ticket]
-            elif saved:
-                saved = saved._replace(backup_key=None)
-        return secrets.token_hex(16), saved
+            if ticket in self._open:
+                return self._open[ticket]._replace(backup_key=None)
+            return self._closed.pop(ticket, None)
 
     def put(self, ticket: str, saved: SavedTab) -> None:
         with self._lock:
-            self._kept[ticket] = saved
+            self._open[ticket] = saved
 
     def close(self, ticket: str) -> None:
         with self._lock:
-            self._closed += [ticket] * (ticket in self._kept)
+            self._closed[ticket] = self._open.pop(ticket)
             if len(self._closed) > _MOST_CLOSED_TABS:
-                del self._kept[self._closed.pop(0)]
+                del self._closed[next(iter(self._closed))]
 
 
 class Session:
-    """`submit` may be called from any thread; all else happens in the one that calls `run`."""
+    """Reads requests from `inbox` until None comes. It is made and run in one thread."""
 
     def __init__(
-        self, universe: Universe, post: Callable[[bytes], None], store: TabStore, ticket: str | None
+        self,
+        universe: Universe,
+        inbox: SimpleQueue[bytes | None],
+        post: Callable[[bytes], None],
+        store: TabStore,
+        old_ticket: str,
     ) -> None:
-        self._first = universe
-        self._post = post
-        self._store = store
-        self._ticket, self._saved = store.exchange(ticket)
-        self._inbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._inbox, self._post, self._store = inbox, post, store
+        self._ticket, saved = secrets.token_hex(16), store.take(old_ticket)
+        self._tab = Tab(universe.copy(), saved, store.backups, self._say)
+        self._playback = self._tab.editor.playback
         self._credit = _FRAMES_IN_FLIGHT
         self._handled = 0
         self._is_stale = False
         self._next_frame = 0.0
-        self._pointer: Request | None = None
         # The start and the present as last backed up, when that ended, and how long it took.
         self._backed_up: tuple[Document | None, Document | None] = None, None
         self._backup_ended = self._backup_seconds = 0.0
         self._has_backup_failed = False
-
-    def submit(self, message: bytes | None) -> None:
-        """Queue a request, or None to stop."""
-        self._inbox.put(message)
+        store.put(self._ticket, self._tab.saved())
+        hello = {"ticket": self._ticket, "speeds": SPEEDS, "most": MOST_UPLOADED, **choices()}
+        earlier = store.backups.earlier
+        self._say({"is": "hello", "backups": earlier, "isResumed": saved is not None, **hello})
 
     def run(self) -> None:
-        backups = self._store.backups
-        is_resumed = self._saved is not None
-        self._tab, self._saved = Tab(self._first.copy(), self._saved, backups, self._say), None
-        self._playback = self._tab.editor.playback
         try:
-            self._store.put(self._ticket, self._tab.saved())
-            hello = {"ticket": self._ticket, "speeds": SPEEDS, "most": MOST_UPLOADED, **choices()}
-            self._say({"is": "hello", "backups": backups.earlier, "isResumed": is_resumed, **hello})
             with notices_to(lambda text: self._say({"is": "working", "text": text})):
                 self._serve()
             with self._reporting():
@@ -107,7 +100,7 @@ class Session:
             self._store.close(self._ticket)
 
     def _say(self, header: Fields, body: bytes = b"") -> None:
-        self._post(pack(header, body))
+        self._post(json.dumps(header, separators=(",", ":")).encode() + b"\n" + body)
 
     def _serve(self) -> None:
         while self._read_requests():
@@ -192,8 +185,7 @@ class Session:
         if action == "painted":
             self._credit = min(self._credit + 1, _FRAMES_IN_FLIGHT)
         elif action == "point":
-            self._pointer = request
-            self._say({"is": "cell", "cell": self._pointed()})
+            self._tab.point(request)
         else:
             self._handled += 1
             self._is_stale = True
@@ -204,23 +196,11 @@ class Session:
             if self._playback.is_replaying and not was_replaying:
                 self._next_frame = perf_counter() + _SECONDS_OF_AN_UNSEEN_REPLAY
 
-    def _pointed(self) -> Fields | None:
-        pointer, self._pointer = self._pointer, None  # until it has been found readable
-        if pointer is None:
-            return None
-        described = pointed(pointer, self._tab.viewport, self._playback.universe)
-        self._pointer = pointer
-        return described
-
     def _send_frame(self) -> None:
         started = perf_counter()
         self._is_stale = False
-        self._tab.track()
-        header, body = picture(
-            self._tab.viewport, self._playback.universe.rule, self._tab.editor.selection
-        )
-        header.update(status(self._tab.editor), handled=self._handled, cell=self._pointed())
+        header, body = self._tab.frame()
         self._store.put(self._ticket, self._tab.saved())
-        self._say({"is": "frame", "reversing": self._tab.reversal is not None, **header}, body)
+        self._say({"is": "frame", "handled": self._handled, **header}, body)
         self._credit -= 1
         self._next_frame = perf_counter() + _WORK_TO_DRAWING * (perf_counter() - started)

@@ -5,9 +5,10 @@ import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from io import BytesIO
+from operator import sub
 from typing import TYPE_CHECKING, NamedTuple
 
-from ... import _formats
+from ..._api.pattern import Pattern
 from ..._api.universe import Universe
 from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
@@ -16,14 +17,14 @@ from ..._document import Document
 from ..._drawing.colours import known_rule
 from ..._drawing.look import Look
 from ..._formats.builtins import BUILT_INS
+from ..._formats.reading import read_named, read_stream, read_text
 from ..._rules import Rule
-from ..._space import EDGES
+from ..._space import EDGES, Box, Cell, box_at, corner, hull
 from ..playback import SPEEDS
-from . import Fields, Request, starts
-from .editor import Editor, Selection, UndoHistory
-from .frames import cube_of, pixel_of
+from . import UNREADABLE, Fields, Request, starts
+from .editor import OPEN_IT_ALONE, Editor, Selection, Version, editable
+from .frames import picture, pointed, status
 from .saving import DOWNLOADS, Backups, download
-from .selecting import Selector
 from .viewport import VIEWS, Viewport
 
 if TYPE_CHECKING:
@@ -35,13 +36,19 @@ _LONGEST_NAME = 200
 _CONTINUING = ("drag", "cancel-gesture")
 # These leave a replay or a search under way alone.
 _LOOKING = ("speed", "resize", "view", "pan", "zoom", "fit", "follow", "open-layer")
+# These first make a floating piece part of the board.
+_SETTINGS = ("rule", "dimensions", "edges", "size")
+_PLACING = ("play", "step", "back", "jump", "reverse", "select-all", "place", *_SETTINGS)
+_NEEDING_A_SELECTION = ("cut", "delete", "keep", "stamp", "move", "turn", "flip", "stretch", "span")
 _FOR_THE_COMMAND = re.compile(r"--[a-z]{2}|`hyperlife |\bload\(|`load`")
 
 
 class SavedTab(NamedTuple):
     """What a reload carries on from. It holds cells but no engine, and nothing changes it."""
 
-    history: UndoHistory
+    version: Version
+    done: tuple[Version, ...]
+    undone: tuple[Version, ...]
     viewport: Viewport
     speed: int
     copied: Document | None
@@ -60,28 +67,35 @@ class Tab:
         universe: Universe,
         saved: SavedTab | None,
         backups: Backups,
-        say: Callable[[Fields, bytes], None],
+        say: Callable[..., None],
     ) -> None:
-        self.editor = Editor(universe)
-        self._playback = self.editor.playback
-        self._backups = backups
-        self._say = say
+        self.editor = editor = Editor(universe)
+        self._playback, self._backups, self._say = editor.playback, backups, say
         if saved:
-            self.editor.resume(saved.history)
-            self._playback.speed, self.viewport = saved.speed, saved.viewport.copy()
-        else:
-            self.viewport = Viewport(self._playback.present, self.editor.space)
-        self._selector = Selector(self.editor, self.viewport)
-        self.reversal: Reversal | None = None
-        self._selector.copied = saved.copied if saved else None
+            editor.resume(saved.version, saved.done, saved.undone)
+            editor.playback.speed, editor.copied = saved.speed, saved.copied
+        self.viewport = saved.viewport.copy() if saved else Viewport(editor.shown)
         self.backup_key = (saved and saved.backup_key) or secrets.token_hex(8)
+        self.reversal: Reversal | None = None
+        self._pointer: tuple[int, ...] | None = None
+        # Where the drag in hand began, and the selection that it moves, if it is not marking one.
+        self._anchor: Cell | None = None
+        self._held: Selection | None = None
 
     def saved(self) -> SavedTab:
-        history, speed, copied = self.editor.history(), self._playback.speed, self._selector.copied
-        return SavedTab(history, self.viewport.copy(), speed, copied, self.backup_key)
+        editor, viewport, speed = self.editor, self.viewport.copy(), self._playback.speed
+        history = editor.version(), editor.done, editor.undone
+        return SavedTab(*history, viewport, speed, editor.copied, self.backup_key)
 
-    def track(self) -> None:
+    def frame(self) -> tuple[Fields, bytes]:
         self.viewport.track(self.editor.shown, self._playback.rows)
+        header, body = picture(self.viewport, self.editor.selection)
+        header.update(status(self.editor), cell=self._card(), reversing=self.reversal is not None)
+        return header, body
+
+    def point(self, request: Request) -> None:
+        self._pointer = None if "away" in request else request.place()
+        self._say({"is": "cell", "cell": self._card()})
 
     def cancel_reversal(self) -> None:
         if self.reversal:
@@ -109,26 +123,19 @@ class Tab:
             self._playback.abandon_replay()
         if action not in _CONTINUING and "fromX" not in request:
             editor.begin_gesture()
+        if action in _PLACING or (action == "draw" and "fromX" not in request):
+            editor.put_down()
         self.viewport.is_held = action in ("draw", "grab", "drag")
+        self._anchor = self._anchor if action == "drag" else None
         number = editor.provenance.number
-        if action == "draw":
-            self._draw(request)
-        elif self._selector.handle(action, request):
-            if action in ("copy", "cut") and (copied := self._selector.copied):
-                self._say({"is": "copied"}, download(copied, "rle").content)
-        elif self._change(action, request):
-            if editor.provenance.number != number or action == "reset":
-                self.viewport.begin(editor.shown, editor.space, self._playback.rows)
-        elif not self._run(action, request):
-            self.track()
-            self._look(action, request)
+        self._run(action, request)
+        if editor.provenance.number != number or action == "reset":
+            self.viewport.begin(editor.shown, self._playback.rows)
 
-    # These two are false for an action that is not of their kind.
+    # Each of the next four passes on an action that is not of its kind.
 
-    def _run(self, action: str, request: Request) -> bool:
+    def _run(self, action: str, request: Request) -> None:
         playback = self._playback
-        if action in ("play", "step", "back", "jump", "reverse"):
-            self.editor.put_down()
         match action:
             case "play":
                 playback.play()
@@ -142,23 +149,18 @@ class Tab:
                 from .reversing import Reversal
 
                 playback.pause()
-                board, selection = self.editor.board, self.editor.selection
-                target = selection.cells(board) if selection else board
-                if not target:
-                    raise BadValueError("There are no live cells to reverse.")
+                target = self._selected_or_all("reverse")
                 self.reversal = Reversal(replace(playback.present, cells=target._cells))
             case "speed":
                 playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
             case _:
-                return False
-        return True
+                self._change(action, request)
 
-    def _change(self, action: str, request: Request) -> bool:
-        editor = self.editor
-        if action in ("rule", "dimensions", "edges", "size"):
-            editor.put_down()
-        start = editor.drawing
+    def _change(self, action: str, request: Request) -> None:
+        editor, start = self.editor, self.editor.drawing
         match action:
+            case "draw":
+                self._draw(request)
             case "undo":
                 editor.undo()
             case "redo":
@@ -172,10 +174,7 @@ class Tab:
             case "clear":
                 editor.load(starts.cleared(start))
             case "soup":
-                rule, dimensions = self._playback.universe.rule, editor.space.dimensions
-                editor.load(
-                    starts.soup(start, starts.soup_density(rule, dimensions)), is_built_in=True
-                )
+                editor.load(starts.soup(start), is_built_in=True)
             case "classic":
                 self._built_in(request)
             case "exhibit":
@@ -193,11 +192,36 @@ class Tab:
             case "size":
                 self._adjust(starts.with_size(start, request.text("value")))
             case _:
-                return False
-        return True
+                self._select(action, request)
+
+    def _select(self, action: str, request: Request) -> None:
+        editor, selection = self.editor, self.editor.selection
+        match action:
+            case "grab":
+                self._grab(request)
+            case "drag":
+                self._drag(request)
+            case "select-all":
+                box = self._playback.space.board or editor.board.bounds
+                editor.selection = Selection(box) if box else None
+            case "deselect" if selection and selection.is_floating:
+                editor.change(None, None)
+            case "deselect" | "place":
+                editor.selection = None
+            case "copy":
+                self._copy()
+            case "paste-copied" if editor.copied:
+                editor.add(editor.copied, self.viewport.middle_cell())
+            case "paste-copied":
+                raise BadValueError("Nothing has been copied in this tab. Ctrl+V pastes any text.")
+            case _ if action in _NEEDING_A_SELECTION:
+                self._edit_selection(action, request)
+            case _:
+                self._look(action, request)
 
     def _look(self, action: str, request: Request) -> None:
-        viewport, depth = self.viewport, self.viewport.depth
+        viewport = self.viewport
+        viewport.track(self.editor.shown, self._playback.rows)
         match action:
             case "resize":
                 viewport.resize(
@@ -210,48 +234,138 @@ class Tab:
                 viewport.camera.pan(request.whole("x"), request.whole("y"))
             case "zoom":
                 viewport.is_following = False
-                viewport.magnify(request.number("octaves", -64, 64), *pixel_of(request, viewport))
+                octaves = request.number("octaves", -64, 64)
+                viewport.magnify(octaves, *viewport.pixel(request.place()))
             case "fit":
                 viewport.fit()
             case "follow":
                 viewport.is_following = not viewport.is_following
                 if viewport.is_following:
                     viewport.fit()
-            case "layer":
-                if (axis := request.whole("axis", 2)) < len(depth.chosen):
-                    self._choose_layer(axis, depth.chosen[axis] + request.whole("steps"))
-            case "slide":
-                if (axis := request.whole("axis", 2)) < len(depth.chosen):
-                    offered = depth.offered[axis]
-                    self._choose_layer(axis, offered[request.whole("notch", 0, len(offered) - 1)])
+            case "layer" | "slide":
+                self._choose_layer(action, request)
             case "open-layer":
-                viewport.open_layer(*pixel_of(request, viewport))
+                viewport.open_layer(*viewport.pixel(request.place()))
             case "download":
                 self._download(request)
             case _:
-                request.text("do", "")
+                raise BadValueError(UNREADABLE)
 
-    def _choose_layer(self, axis: int, layer: int) -> None:
-        """A piece that floats comes along."""
-        before = self.viewport.depth.chosen[axis]
-        self.viewport.choose_layer(axis, layer)
+    def _edit_selection(self, action: str, request: Request) -> None:
+        editor, selection, space = self.editor, self.editor.selection, self._playback.space
+        if selection is None:
+            raise BadValueError("Select some cells first.")
+        board, box = editable(editor.board), selection.box
+
+        def axis(name: str = "axis") -> int:
+            return request.whole(name, 0, space.dimensions - 1)
+
+        match action:
+            case "cut" | "delete":
+                if action == "cut":
+                    self._copy()
+                if selection.is_floating:
+                    editor.change(None, None)
+                elif selection.cells(board):
+                    editor.change(selection.others(board), Selection(box))
+            case "keep":
+                editor.change(selection.cells(board), Selection(box))
+            case "stamp":
+                self._playback.pause()
+                piece = selection.cells(board)
+                editor.change(
+                    piece | board if selection.is_floating else None, Selection(box, piece)
+                )
+            case "move":
+                steps = request.whole("steps")
+                self._move(axis(), steps)
+                if axis() >= 2:
+                    self.viewport.choose_layer(axis(), self.viewport.chosen[axis()] + steps)
+            case "turn" if axis() != axis("toward"):
+                editor.transform(lambda each: each.turned(axis(), axis("toward")))
+            case "flip":
+                editor.transform(lambda each: each.flipped(axis()))
+            case "stretch" if not selection.is_floating:
+                own = box[axis()]
+                stretched = range(own.start, max(own.start + 1, own.stop + request.whole("steps")))
+                editor.mark((*box[: axis()], stretched, *box[axis() + 1 :]))
+            case "span" if not selection.is_floating:
+                whole = hull(box, space.board or board.bounds or box)
+                editor.mark((*box[:2], *whole[2:]))
+
+    def _grab(self, request: Request) -> None:
+        """A press begins to move what it is on, or to mark a box."""
+        editor, selection = self.editor, self.editor.selection
+        if not (cell := self._nearest_cell(request)):
+            return
+        if selection and selection.is_floating and cell not in selection:
+            editor.transform(lambda each: each.centred_on(cell))
+        elif selection and "extends" in request and not selection.is_floating:
+            editor.mark(hull(selection.box, _box_of(cell)))
+        elif not selection or cell not in selection:
+            editor.selection = None
+        self._anchor, self._held = cell, editor.selection
+
+    def _drag(self, request: Request) -> None:
+        editor, anchor = self.editor, self._anchor
+        if not (anchor and (cell := self._nearest_cell(request))):
+            return
+        if self._held is None:
+            editor.mark(hull(_box_of(anchor), _box_of(cell)))
+        elif editor.selection:
+            dragged = map(sub, corner(editor.selection.box), corner(self._held.box))
+            offset = tuple(map(sub, map(sub, cell, anchor), dragged))
+            editor.transform(lambda each: each.moved(offset))
+
+    def _nearest_cell(self, request: Request) -> Cell | None:
+        return self.viewport.cell_at(*self.viewport.pixel(request.place()), or_nearest=True)
+
+    def _move(self, axis: int, steps: int) -> None:
+        offset = tuple(steps * (each == axis) for each in range(self._playback.space.dimensions))
+        self.editor.transform(lambda selection: selection.moved(offset))
+
+    def _selected_or_all(self, verb: str) -> Pattern:
+        board, selection = self.editor.board, self.editor.selection
+        if not (cells := selection.cells(board) if selection else board):
+            raise BadValueError(f"There are no live cells to {verb}.")
+        return cells
+
+    def _copy(self) -> None:
+        piece = editable(self._selected_or_all("copy"))
+        at_origin = piece.shift(*(-at for at in corner(piece.bounds or ())))
+        self.editor.copied = Document(at_origin._cells, self._playback.present.rule)
+        self._say({"is": "copied"}, download(self.editor.copied, "rle")[1])
+
+    def _choose_layer(self, action: str, request: Request) -> None:
+        """By so many steps, or by a slider's notch. A piece that floats comes along."""
+        viewport, axis = self.viewport, request.whole("axis", 2)
+        if axis >= len(viewport.chosen):
+            return
+        before, offered = viewport.chosen[axis], viewport.offered[axis]
+        if action == "slide":
+            viewport.choose_layer(axis, offered[request.whole("notch", 0, len(offered) - 1)])
+        else:
+            viewport.choose_layer(axis, before + request.whole("steps"))
         if self.editor.selection and self.editor.selection.is_floating:
-            self._selector.move(axis, self.viewport.depth.chosen[axis] - before)
+            self._move(axis, viewport.chosen[axis] - before)
+
+    def _card(self) -> Fields | None:
+        if self._pointer is None:
+            return None
+        return pointed(self._pointer, self.viewport, self._playback.universe)
 
     def _draw(self, request: Request) -> None:
         viewport, editor = self.viewport, self.editor
         most = self._playback.universe.rule.states - 1
         state = request.whole("state", 0, most) if "state" in request else 1
-        if "fromX" not in request:
-            editor.put_down()
         if viewport.view == "cubes":
-            if not (cell := viewport.cube_at(cube_of(request, viewport))):
+            if not (cell := viewport.cube_at(viewport.cube(request.place()))):
                 raise BadValueError("Each cube stands for several cells. Draw in One layer.")
             editor.stroke(cell, state)
             return
         if not viewport.can_draw:
             raise BadValueError("Zoom in to draw.")
-        from_x, from_y = x, y = pixel_of(request, viewport)
+        from_x, from_y = x, y = viewport.pixel(request.place())
         if "fromX" in request:
             from_x, from_y = (
                 request.whole(name, -_LARGEST_WINDOW, _LARGEST_WINDOW)
@@ -266,7 +380,7 @@ class Tab:
     def _built_in(self, request: Request) -> None:
         """One of Life's runs under the settings that the user has chosen."""
         editor = self.editor
-        found = _formats.read_named(request.text("name", *(each.name for each in BUILT_INS)))
+        found = read_named(request.text("name", *(each.name for each in BUILT_INS)))
         assert found
         if "adds" in request:
             self._add(found)
@@ -276,17 +390,13 @@ class Tab:
             editor.load(found, is_built_in=True)
 
     def _add(self, found: Document) -> None:
-        self._selector.add(found)
+        self.editor.add(found, self.viewport.middle_cell())
         own, rule = found.rule, self._playback.universe.rule
         if own and str(own) != str(rule) and known_rule(str(own).partition(":")[0]) != rule:
-            self._notify(
-                f"That pattern is for {own}, and the rule here is {rule}.",
-                "To open it by itself, choose Replace and load it.",
-            )
+            self._notify(f"That pattern is for {own}, and the rule here is {rule}.", OPEN_IT_ALONE)
 
     def _restore(self, request: Request) -> None:
-        key = request.text("key", "", *(backup["key"] for backup in self._backups.earlier))
-        start, present = self._backups.read(key)
+        start, present = self._backups.read(request.text("key"))
         self.editor.load(start if start.generation != present.generation else present)
         if present.generation > start.generation:
             self._playback.edit(present)
@@ -300,11 +410,11 @@ class Tab:
             return
         if action == "paste":
             text = request.body.decode(errors="replace")
-            found = _formats.read_named(text) or _formats.read_text(text, "The pattern")
+            found = read_named(text) or read_text(text, "The pattern")
         else:
             # The name only labels messages and hints at the format: nothing is opened.
             name = printable(request.text("name")[-100:])
-            found = _formats.read_stream(BytesIO(request.body), name)
+            found = read_stream(BytesIO(request.body), name)
             found = replace(found, name=found.name or name)
         self._notify(*found.notices)
         if "adds" in request:
@@ -321,7 +431,7 @@ class Tab:
 
     def _notify(self, *notices: str) -> None:
         if notices:
-            self._say({"is": "notice", "text": for_the_page(" ".join(notices))}, b"")
+            self._say({"is": "notice", "text": for_the_page(" ".join(notices))})
 
     def _own_rules(self) -> dict[str, Rule]:
         """The rules that this tab has run, by name: pasted rule files are among them."""
@@ -340,3 +450,7 @@ class Tab:
         suffix, past = request.text("as", *DOWNLOADS), self._playback.rows[:-1]
         name, content = download(self.editor.shown, suffix, look, past)
         self._say({"is": "file", "name": name}, content)
+
+
+def _box_of(cell: Cell) -> Box:
+    return box_at(cell, [1] * len(cell))

@@ -1,20 +1,31 @@
 """What a tab's window shows: the view, the camera and the layers, and which cell is where."""
 
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..._cells import Cells
-from ..._document import Document
+from ..._document import Document, frame_of, space_of
 from ..._drawing.film import is_hexagonal
-from ..._drawing.sampling import cube_side, four_axes, home_layer, layers_around
-from ..._space import Box, Cell, Space, axis_name, corner, hull, lengths
-from ..camera import Camera, HexagonalCamera
+from ..._drawing.sampling import cube_side, four_axes, home_layer, layers_around, middle
+from ..._space import Box, Cell, axis_name, corner, grown, hull, lengths
+from ..camera import Camera
 from ..playback import PastRow
 
 _MARGIN = 12
 _SMALLEST_PITCH = 10
+_MOST_NOTCHES = 1001
+_MOST_COORDINATES_SEARCHED = 2 * 10**7
+# How many axes each view shows.
+VIEWS = {"plane": 2, "cubes": 3, "layers": 4}
+_USUAL_VIEWS = {1: "plane", 2: "plane", 3: "cubes"}  # by dimensions
+# In pixels. A click on anything smaller would hit a cell by luck.
+_SMALLEST_DRAWN_CELL = {"plane": 3, "layers": 8}
+_FEWEST_CELLS_A_WINDOW = 22
+_FEWEST_CELLS_A_TILE = 7
+_MOST_CELLS_A_SIDE = 256
+_FEWEST_ROWS_FOLLOWED = 24
 
 
 @dataclass(frozen=True)
@@ -47,11 +58,7 @@ class TileLayout:
         return None
 
 
-def one_layer(z: int, w: int, width: int, height: int) -> TileLayout:
-    return TileLayout(range(z, z + 1), range(w, w + 1), 1, width, height)
-
-
-def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> TileLayout:
+def _rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> TileLayout:
     """Labelled tiles, wrapped into the rows that make them largest."""
     label = _label_size(width, height)
     room_x, room_y, heading = max(1, width - 2 * _MARGIN), max(1, height - _MARGIN), 2 * label
@@ -72,7 +79,7 @@ def rows_of_layers(extent: range, z: int, w: int, width: int, height: int) -> Ti
     return TileLayout(layers, range(w, w + 1), columns, side, side, left, top, pitch, down, label)
 
 
-def table_of_layers(
+def _table_of_layers(
     extent: tuple[range, ...], z: int, w: int, width: int, height: int
 ) -> TileLayout:
     """z across and w down, with labels along the top and the left."""
@@ -97,104 +104,34 @@ def _side(pitch: int) -> int:
     return pitch - max(1, min(18, pitch // 14))
 
 
-_MOST_NOTCHES = 1001
-_MOST_COORDINATES_SEARCHED = 2 * 10**7
-# How many axes each view shows.
-VIEWS = {"plane": 2, "cubes": 3, "layers": 4}
-# In pixels. A click on anything smaller would hit a cell by luck.
-_SMALLEST_DRAWN_CELL = {"plane": 3, "layers": 8}
-_FEWEST_CELLS_A_WINDOW = 22
-_FEWEST_CELLS_A_TILE = 7
-_MOST_CELLS_A_SIDE = 256
-_FEWEST_ROWS_FOLLOWED = 24
-
-
-@dataclass(frozen=True)
-class Depth:
-    """Which layer is chosen along each axis from z on, and which layers a slider offers.
-
-    Each tuple has an entry for every axis. Those for x and y are unused.
-    """
-
-    space: Space
-    chosen: Cell
-    # They only grow until the next pattern, so that a slider holds still under the pointer.
-    offered: Box
-
-    @classmethod
-    def of(cls, cells: Cells, space: Space, extent: Box) -> "Depth":
-        chosen = tuple(map(home_layer, cells.bounds or extent[: space.dimensions]))
-        depth = cls(space, chosen, tuple(range(at, at + 1) for at in chosen))
-        return depth.offering(extent)
-
-    @property
-    def z_and_w(self) -> tuple[int, int]:
-        z, w, *_ = *self.chosen[2:4], 0, 0
-        return z, w
-
-    def fixed(self, first: int) -> Box:
-        """The chosen layer of each axis from this one on."""
-        return tuple(range(at, at + 1) for at in self.chosen[first:])
-
-    def offering(self, extent: Box) -> "Depth":
-        """Also these layers, and the next on each side, where cells may be born."""
-        wider = tuple(
-            range(side) if side else range(axis.start - 1, axis.stop + 1)
-            for axis, side in zip(extent, self.space.sides, strict=False)
-        )
-        return self._with(self.chosen, wider)
-
-    def at(self, axis: int, layer: int) -> "Depth":
-        """With another layer chosen: any that the space has."""
-        if side := self.space.sides[axis]:
-            layer = min(max(layer, 0), side - 1)
-        return self._with((*self.chosen[:axis], layer, *self.chosen[axis + 1 :]))
-
-    def occupied(self, cells: Cells, first: int) -> "Depth":
-        """The nearest layer that has a cell, by moves along the axes from `first` on."""
-        is_searched = 0 < cells.population * cells.dimensions <= _MOST_COORDINATES_SEARCHED
-        if first >= cells.dimensions or not is_searched:
-            return self
-        places, here = cells.coordinates()[:, first:], np.array(self.chosen[first:])
-        nearest = places[abs(places - here).astype(np.float64).sum(axis=1).argmin()].tolist()
-        return self._with((*self.chosen[:first], *nearest))
-
-    def _with(self, chosen: Cell, also_offered: Box = ()) -> "Depth":
-        wanted = hull(self.offered, also_offered or tuple(range(at, at + 1) for at in chosen))
-        offered = tuple(
-            old
-            if at in old and len(old) == _MOST_NOTCHES
-            else layers_around(at, new, _MOST_NOTCHES)
-            for at, old, new in zip(chosen, self.offered, wanted, strict=True)
-        )
-        return replace(self, chosen=chosen, offered=offered)
-
-
 class Viewport:
-    def __init__(self, document: Document, space: Space) -> None:
+    def __init__(self, document: Document) -> None:
         self.width, self.height = 800, 600
-        self.view = _usual_view(space)
-        self.space = space
+        self.space = space_of(document)
+        self.view = _USUAL_VIEWS.get(self.space.dimensions, "layers")
         # While the pointer edits, the picture holds still.
         self.is_held = False
-        self.begin(document, space, ())
+        self.begin(document, ())
 
     def copy(self) -> "Viewport":
         twin = copy(self)
         twin.camera = copy(self.camera)
         return twin
 
-    def begin(self, document: Document, space: Space, rows: tuple[PastRow, ...]) -> None:
+    def begin(self, document: Document, rows: tuple[PastRow, ...]) -> None:
         """Take in another pattern."""
+        space, frame = space_of(document), frame_of(document)
         if space.dimensions != self.space.dimensions:
-            self.view = _usual_view(space)
+            self.view = _USUAL_VIEWS.get(space.dimensions, "layers")
         self.document, self.space, self.rows = document, space, rows
-        self.camera = HexagonalCamera() if is_hexagonal(document) else Camera()
+        self.camera = Camera(is_hexagonal=is_hexagonal(document))
         # With at least four axes. It mostly grows, so that the picture holds still.
-        self.extent = four_axes(
-            space.frame(document.cells.bounds or (range(1),) * space.dimensions)
-        )
-        self.depth = Depth.of(document.cells, space, self.extent)
+        self.extent = four_axes(frame)
+        # For each axis, the chosen layer and those that a slider offers; x and y are unused.
+        # The offer only grows, so that a slider holds still under the pointer.
+        self.chosen = tuple(map(home_layer, document.cells.bounds or frame))
+        self.offered = self.fixed(0)
+        self._offer_around(frame)
         self._find_cells()
         self.is_following = True
         self.fit()
@@ -204,7 +141,7 @@ class Viewport:
         before, self.document, self.rows = self.document, document, rows
         if document is before or not (now := self._used()):
             return
-        self.depth = self.depth.offering(now)
+        self._offer_around(now)
         is_edit = document.generation == before.generation
         if is_edit and self.is_held and self.view != "cubes":
             return
@@ -236,16 +173,18 @@ class Viewport:
             self.fit()
 
     def choose_layer(self, axis: int, layer: int) -> None:
+        """Any that the space has."""
         old_grid = self.grid
-        self.depth = self.depth.at(axis, layer)
+        if side := self.space.sides[axis]:
+            layer = min(max(layer, 0), side - 1)
+        self._choose(axis, [layer])
         if self.is_following and self.grid.width != old_grid.width:
             self._fit_to(self.extent)
 
     def open_layer(self, x: int, y: int) -> None:
         """Show by itself the layer under a pixel."""
         if self.view == "layers" and (found := self.grid.find(x, y)):
-            for axis, layer in enumerate(found[2 : self.space.dimensions], 2):
-                self.depth = self.depth.at(axis, layer)
+            self._choose(2, found[2 : self.space.dimensions])
             self.view, self.is_following = "plane", True
             self.fit()
 
@@ -255,13 +194,22 @@ class Viewport:
         self.camera.magnify(octaves, inner_x - grid.width // 2, inner_y - grid.height // 2)
 
     @property
+    def z_and_w(self) -> tuple[int, int]:
+        z, w, *_ = *self.chosen[2:4], 0, 0
+        return z, w
+
+    def fixed(self, first: int) -> Box:
+        """The chosen layer of each axis from this one on."""
+        return tuple(range(at, at + 1) for at in self.chosen[first:])
+
+    @property
     def grid(self) -> TileLayout:
-        z, w = self.depth.z_and_w
+        z, w = self.z_and_w
         if self.view != "layers":
-            return one_layer(z, w, self.width, self.height)
+            return TileLayout(range(z, z + 1), range(w, w + 1), 1, self.width, self.height)
         if self.space.dimensions == 3:
-            return rows_of_layers(self.span(2), z, w, self.width, self.height)
-        return table_of_layers((self.span(2), self.span(3)), z, w, self.width, self.height)
+            return _rows_of_layers(self.span(2), z, w, self.width, self.height)
+        return _table_of_layers((self.span(2), self.span(3)), z, w, self.width, self.height)
 
     @property
     def can_draw(self) -> bool:
@@ -273,41 +221,37 @@ class Viewport:
             layers_around((axis.start + axis.stop) // 2, axis, _MOST_CELLS_A_SIDE)
             for axis in self.extent[:3]
         )
-        return (*solid, *self.depth.fixed(3))
+        return (*solid, *self.fixed(3))
 
-    def middle(self) -> tuple[int, int]:
-        """The pixel in the middle of the chosen layer."""
+    def pixel(self, place: tuple[int, ...] = ()) -> tuple[int, int]:
+        """Where the pointer is. The keyboard's is in the middle of the chosen layer."""
+        if place:
+            return place[0], place[1]
         grid = self.grid
-        left, top = grid.corner(*self.depth.z_and_w)
+        left, top = grid.corner(*self.z_and_w)
         return left + grid.width // 2, top + grid.height // 2
 
-    def cell_at(self, x: int, y: int) -> Cell | None:
-        """The cell under a pixel, unless that holds several."""
-        grid = self.grid
-        if self.camera.zoom or not (found := grid.find(x, y)):
-            return None
-        place = self.camera.cell_at(*found[:2], grid.width, grid.height)
-        if any(side and not 0 <= at < side for at, side in zip(place, self.sides, strict=True)):
-            return None
-        return (*place, *found[2:], *self.depth.chosen[4:])[: self.space.dimensions]
+    def cube(self, place: tuple[int, ...]) -> Cell:
+        """Likewise among the cubes."""
+        return place if len(place) == 3 else tuple(n // 2 for n in lengths(self.cube_box[:3]))
 
-    def nearest_cell(self, x: int, y: int) -> Cell | None:
-        """As `cell_at`, but at any zoom, and for a pixel past the board's or the window's edge."""
+    def cell_at(self, x: int, y: int, *, or_nearest: bool = False) -> Cell | None:
+        """The cell under a pixel. Past the board's or the window's edge, perhaps the nearest."""
         grid = self.grid
-        if self.view == "plane":
+        if or_nearest and self.view == "plane":
             x, y = min(max(x, 0), grid.width - 1), min(max(y, 0), grid.height - 1)
         if self.view == "cubes" or not (found := grid.find(x, y)):
             return None
         place = self.camera.cell_at(*found[:2], grid.width, grid.height)
-        inside = (
+        nearest = tuple(
             min(max(at, 0), n - 1) if n else at for at, n in zip(place, self.sides, strict=True)
         )
-        return (*inside, *found[2:], *self.depth.chosen[4:])[: self.space.dimensions]
+        if nearest != place and not or_nearest:
+            return None
+        return (*nearest, *found[2:], *self.chosen[4:])[: self.space.dimensions]
 
     def middle_cell(self) -> Cell:
-        return self.nearest_cell(*self.middle()) or tuple(
-            (axis.start + axis.stop) // 2 for axis in self.cube_box
-        )
+        return self.cell_at(*self.pixel(), or_nearest=True) or middle(self.cube_box)
 
     def middle_of(self, cell: Cell) -> tuple[float, float]:
         """Where in the window a cell is, given that it is shown."""
@@ -323,12 +267,9 @@ class Viewport:
             return None
         return (*(a + b for a, b in zip(corner(box), index, strict=False)), *corner(box[3:]))
 
-    def middle_cube(self) -> Cell:
-        return tuple(length // 2 for length in lengths(self.cube_box[:3]))
-
     def slice(self) -> str | None:
         """The layers that the view holds fixed, as a drawing names them."""
-        fixed = list(enumerate(self.depth.chosen))[VIEWS[self.view] :]
+        fixed = list(enumerate(self.chosen))[VIEWS[self.view] :]
         return ",".join(f"{axis_name(axis)}={layer}" for axis, layer in fixed) or None
 
     @property
@@ -339,12 +280,35 @@ class Viewport:
     def span(self, axis: int) -> range:
         """The layers to lay out along an axis: with the chosen one, and the three that a flat
         pattern reaches in a step."""
-        used, chosen = self.extent[axis], self.depth.chosen[axis]
+        used, chosen = self.extent[axis], self.chosen[axis]
         spare = self.space.sides[axis] is None and lengths((used,)) == (1,)
         return range(min(used.start - spare, chosen), max(used.stop + spare, chosen + 1))
 
     def _find_cells(self) -> None:
-        self.depth = self.depth.occupied(self.document.cells, VIEWS[self.view])
+        """Choose the nearest layer that has a cell, along the axes that the view holds fixed."""
+        cells, first = self.document.cells, VIEWS[self.view]
+        is_searched = 0 < cells.population * cells.dimensions <= _MOST_COORDINATES_SEARCHED
+        if first < cells.dimensions and is_searched:
+            places = cells.coordinates()[:, first:]
+            distances = abs(places - np.array(self.chosen[first:])).astype(np.float64).sum(axis=1)
+            self._choose(first, places[distances.argmin()].tolist())
+
+    def _choose(self, first: int, layers: Sequence[int]) -> None:
+        self.chosen = (*self.chosen[:first], *layers, *self.chosen[first + len(layers) :])
+        self._offer(self.fixed(0))
+
+    def _offer_around(self, used: Box) -> None:
+        """These layers, and the next on each side, where cells may be born."""
+        self._offer(self.space.frame(grown(used[: self.space.dimensions], 1)))
+
+    def _offer(self, layers: Box) -> None:
+        wanted = hull(self.offered, layers)
+        self.offered = tuple(
+            old
+            if at in old and len(old) == _MOST_NOTCHES
+            else layers_around(at, new, _MOST_NOTCHES)
+            for at, old, new in zip(self.chosen, self.offered, wanted, strict=True)
+        )
 
     def _used(self) -> Box | None:
         """The board, or as much of the space as has cells."""
@@ -368,7 +332,3 @@ class Viewport:
             share = 0.88 if is_board else 0.7 if longest < 512 else 0.84
             closest = max(28, window // _FEWEST_CELLS_A_WINDOW) * (4 if is_board else 1)
         self.camera.fit(plane, grid.width * share, grid.height * share, min(closest, 128))
-
-
-def _usual_view(space: Space) -> str:
-    return {1: "plane", 2: "plane", 3: "cubes"}.get(space.dimensions, "layers")
