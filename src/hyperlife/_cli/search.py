@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -197,21 +197,20 @@ def _write_all(
         raise BadValueError(
             "With --all, -o takes a file of RLEs, printouts or JSON: .rle, .txt or .json."
         )
-    documents, interruption = iter(documents), None
-    if (document := next(documents, None)) is None:
-        return False
-    with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
+    stream = None
+    with ExitStack() as file:
         try:
-            while document is not None:
+            for document in documents:
+                if stream is None:
+                    stream = file.enter_context(replacing(output)) if output else sys.stdout.buffer
+                elif format == "printout":
+                    stream.write(b"\n")
                 if not output:
                     bar.hide()
                 text = writing.to_text(document, format)
                 stream.write((text.replace("\n", "") + "\n" if format == "json" else text).encode())
                 stream.flush()
-                if (document := next(documents, None)) is not None and format == "printout":
-                    stream.write(b"\n")
-        except (KeyboardInterrupt, HyperlifeError) as error:
-            interruption = error
-    if interruption:
-        raise interruption
-    return True
+        except (KeyboardInterrupt, HyperlifeError):
+            file.close()
+            raise
+    return stream is not None
