@@ -15,9 +15,8 @@ import psutil
 
 from hyperlife import Pattern, Rule, Universe, census, identify
 from hyperlife._analysis.census.batch import run_batch
-from hyperlife._analysis.census.results import Results
+from hyperlife._analysis.census.results import Results, Tally
 from hyperlife._analysis.settler import MODULE
-from hyperlife._analysis.settler.tally import Tally
 from hyperlife._analysis.workers import DaskWorkers, in_order
 from hyperlife._rules import transition_of
 from hyperlife._stencils.choice import rule_kernels
@@ -112,7 +111,7 @@ def other_rules() -> Iterator[tuple[object, ...]]:
         ("2345/45/4", 2, 150),
     ):
         if dimensions == 2:  # as a long census leaves it
-            rule_kernels(MODULE, (transition_of(Rule(rule)),), 2, specialised=True)
+            rule_kernels(MODULE, (transition_of(Rule(rule)),), 2, specialised=True).loaded()
         census(1, rule=rule, dimensions=dimensions)
         flags = ("--rule", rule, "-d", dimensions, "--threads", 1)
         (run,) = in_turns(partial(command, count, *flags), turns=2)
@@ -153,10 +152,12 @@ def batch_costs() -> Iterator[tuple[object, ...]]:
     agree("The cluster", total, full)
 
     with tempfile.TemporaryDirectory() as folder:
-        results = Results(os.path.join(folder, "results"), soups)
+        results = Results(os.path.join(folder, "results"), soups.described())
         started = perf_counter()
         for number in range(100):
-            results.add(Tally(number, number + 1, full.counts, full.samples))
+            results.total.extend(Tally(number, number + 1, full.counts, full.samples))
+            results.unsaved.update(full.counts)
+            results.save()
         to_commit = (perf_counter() - started) / 100
         results.close()
     for where, seconds in (

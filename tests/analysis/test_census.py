@@ -17,8 +17,8 @@ from support import CASES, ROOT, assert_refused, cases, hyperlife
 from hyperlife import HyperlifeError, Pattern, census, identify
 from hyperlife._analysis import settler, workers
 from hyperlife._analysis.census import batch, results
+from hyperlife._analysis.census.results import Tally
 from hyperlife._analysis.clusters import Cluster
-from hyperlife._analysis.settler.tally import Tally
 
 APGSEARCH_SHARES = {
     "xs4_33": 30.8,
@@ -54,14 +54,18 @@ def test_threads_and_batches_change_nothing(life, monkeypatch):
     assert census(20_000, seed=7, threads=2) == life
 
 
+def last_settler():
+    return [*settler._this_thread.settlers.values()][-1]
+
+
 def cramped(soups, count, part, room):
     """A batch's tally with the room of one part cut, and how many shapes the pool then holds."""
     batch.run_batch(soups, 0, 0)
-    used = batch._this_thread.settler
+    used = last_settler()
     used._empty_pool()
     getattr(used.job, part).room = room
     tally = batch.run_batch(soups, 0, count)
-    del batch._this_thread.settler
+    del settler._this_thread.settlers
     return tally, len(used._objects)
 
 
@@ -69,7 +73,7 @@ def test_a_full_pool_of_shapes_changes_nothing():
     soups = settings(rule="5766", dimensions=3)
     tally, shapes = cramped(soups, 2000, "pool", 600)
     assert tally == batch.run_batch(soups, 0, 2000)
-    assert shapes < len(batch._this_thread.settler._objects)
+    assert shapes < len(last_settler()._objects)
 
 
 @pytest.mark.parametrize(
@@ -112,29 +116,29 @@ def test_a_soup_that_outgrows_the_kernel_is_run_without_it(size, rule, part, roo
 def test_the_kernel_finds_what_identify_finds(count, options):
     soups, expected = settings(**options), Tally(0, count)
     for number in range(count):
-        batch.settle_slowly(soups, soups.universe(number), number, expected, int)
+        batch.settle_slowly(soups, number, expected, int)
     assert expected.counts
     found = batch.run_batch(soups, 0, count)
-    batch.time_exactly(soups, found, soups.universe)
+    batch.time_exactly(soups, found)
     assert (found, found.lives) == (expected, expected.lives)
 
 
 def test_long_periods_are_proved_without_running_the_soup_again(monkeypatch):
     soups, expected = settings(rule="tlife", seed=1), Tally(0, 60)
     for number in range(60):
-        batch.settle_slowly(soups, soups.universe(number), number, expected, int)
+        batch.settle_slowly(soups, number, expected, int)
     assert "xp160_3v" in expected.counts
     monkeypatch.setattr(batch, "settle_slowly", slow := Mock(wraps=batch.settle_slowly))
     assert batch.run_batch(soups, 0, 60) == expected
     assert not slow.called
-    monkeypatch.setattr(settler, "_LONG_WATCHES", (100,))
+    monkeypatch.setattr(batch, "_LONG_WATCHES", (100,))
     assert batch.run_batch(soups, 0, 60) == expected
     assert slow.called
 
 
 def test_a_long_period_is_counted_with_the_gliders_that_left(monkeypatch):
     code = "xp120_xsssy375777757z777"  # a figure eight and a pentadecathlon that touch
-    monkeypatch.setattr(settler, "prove", prove := Mock(wraps=settler.prove))
+    monkeypatch.setattr(batch, "foresee", prove := Mock(wraps=batch.foresee))
     found = census([Pattern(code) | Pattern("glider").shift(40, 40)]).objects
     assert found == {code: 1, "xq4_153": 1}
     assert prove.called
@@ -228,7 +232,7 @@ for options in (
 ):
     print(census(threads=1, **options))
 Demand.price = lambda *_: 0.0
-print(identify("r-pentomino").parts, len(identifying._this_thread.settlers))
+print(identify("r-pentomino").parts, len(identifying._has_kernel))
 """
 
 

@@ -80,9 +80,7 @@ def test_a_results_file_of_version_2_still_resumes(tmp_path):
 
 def test_a_new_rule_needs_no_kernel_of_its_own():
     stencils = {
-        settler.first_stencil(
-            settler.MODULE, (census(0, rule=rule)._settings.automaton.transition,), 2
-        )
+        settler.kernels_for(census(0, rule=rule)._settings.automaton).quickest()
         for rule in ("B356/S238", "B37/S2358")
     }
     assert len(stencils) == 1

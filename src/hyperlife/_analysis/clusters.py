@@ -84,14 +84,11 @@ class Ash:
         return cells_of(np.concatenate([cluster.at(generation) for cluster in self.clusters]))
 
 
-def prove(frames: Sequence[CellRows], generation: int, automaton: Automaton) -> Ash | None:
-    """The ash, if these consecutive frames, the last at `generation`, show that it is final."""
-    found = foresee(frames, generation, automaton)
-    return found if isinstance(found, Ash) else None
-
-
 def foresee(frames: Sequence[CellRows], generation: int, automaton: Automaton) -> Ash | int:
-    """The ash, or else for how many generations the clusters will surely go on as they are."""
+    """The ash, if these consecutive frames, the last at `generation`, show that it is final.
+
+    Or else, for how many generations the clusters will surely go on as they are.
+    """
     clusters = []
     for cluster in clusters_in(frames, generation, automaton):
         if not isinstance(cluster, Cluster):

@@ -26,7 +26,7 @@ from .._cells import Coordinates
 from .._cells.algebra import among
 from .._space import Cell
 from .automaton import Automaton
-from .clusters import CellRows, Cluster, cells_of, clusters_in, meetings, prove
+from .clusters import Ash, CellRows, Cluster, cells_of, clusters_in, foresee, meetings
 from .objects import growth_code
 
 # For each cell of each generation of a lap: its coordinates, and then the generation.
@@ -159,9 +159,10 @@ class _Lap:
         if again.all():
             return _Core(frames, shift, [])
         film = runner.film(output := frames[-1][~again], watch)
-        ash = prove(film, len(film) - 1, self.automaton)
-        is_ash = ash and ash.clusters and ash.at(0).same_as(cells_of(output))
-        return _Core(frames, shift, ash.clusters) if ash and is_ash else None
+        ash = foresee(film, len(film) - 1, self.automaton)
+        if isinstance(ash, Ash) and ash.clusters and ash.at(0).same_as(cells_of(output)):
+            return _Core(frames, shift, ash.clusters)
+        return None
 
     def goes_on(self, cores: list[_Core], ash: list[Cluster]) -> bool:
         """Whether the parts add up to the lap's end, and keep apart from there on."""

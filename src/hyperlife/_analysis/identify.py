@@ -5,17 +5,15 @@ are the same either way.
 """
 
 import math
-import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
-from math import prod
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,9 +33,6 @@ from .growth import GrowthSource
 from .objects import Piece, commonest_first, encode, object_of
 from .settling import Run, automaton_in, without_trails
 
-if TYPE_CHECKING:
-    from .settler import Settler
-
 DEFAULT_LIMIT = 100_000
 _LEAST_MAX_POPULATION = 100_000
 # Several objects that repeat as a whole get one code only within these.
@@ -48,9 +43,8 @@ _MOST_CELLS_MEASURED = 10**7  # in all the phases
 # The kernel gives up past these, and does not start on a budget below them.
 _LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
 _LONGEST_WATCH = 60
-_MOST_KEPT = 4
 
-_this_thread = threading.local()
+_has_kernel: set[Automaton] = set()
 
 
 class Part(NamedTuple):
@@ -210,7 +204,7 @@ class Identity:
             sides = tuple(max(axis) - min(axis) + 1 for axis in zip(*now, strict=True))[:-1]
             boxes.add(sides or (0,) * len(self.displacement or ()))
         stator = 0 if self.kind == "spaceship" else sum(cell[:-1] not in rotor for cell in after)
-        ranked = sorted(boxes, key=lambda sides: (prod(sides), sides))
+        ranked = sorted(boxes, key=lambda sides: (math.prod(sides), sides))
         return _Measures(
             changes / self.period,
             len(rotor) / max(1, len(rotor) + stator),
@@ -276,8 +270,9 @@ def identify(
     if universe is source:
         universe = universe.copy()
     run = Run(universe, limit, max_population, progress_function(progress))
-    with _timed_as_slow(automaton):
-        found = _in_space(run, start) if universe.size is None else _on_board(run, start)
+    started = perf_counter()
+    found = _in_space(run, start) if universe.size is None else _on_board(run, start)
+    _demand(automaton).lose(perf_counter() - started)
     if found is None or found.generation > start + limit:
         if universe.generation > start + limit and not run.exploded:
             universe = run.at(start + limit)
@@ -402,17 +397,19 @@ def _settle_quickly(
     cells, start = view.stepper.cells(), universe.generation
     if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
         return None
-    # Taken out while in use, so that one that an error has left halfway is not used again.
-    settlers: dict[Automaton, Settler] = vars(_this_thread).setdefault("settlers", {})
-    settler = settlers.pop(automaton, None) or _new_settler(automaton)
-    if settler is None:
+    if not _demand(automaton).may_pay():
         return None
-    rows = cells.coordinates()
-    states = cells.listed_states().astype(int) if automaton.transition.states > 2 else 1
-    found = None if rows.dtype == object else settler.settle(rows, states)
-    settlers[automaton] = settler
-    if len(settlers) > _MOST_KEPT:
-        del settlers[next(iter(settlers))]
+    from .settler import MODULE, Budget, Settler, kernels_for
+
+    if automaton not in _has_kernel:
+        kernels = kernels_for(automaton)
+        if not kernels or not _demand(automaton).kernels(MODULE, kernels.quickest(), wait=False):
+            return None
+        _has_kernel.add(automaton)
+    budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
+    found = None
+    with suppress(MemoryLimitError), Settler.borrowed(automaton, budget) as settler:
+        found = settler.settle(cells)
     if found is None:
         return None
     pieces, age, population = found
@@ -423,29 +420,6 @@ def _settle_quickly(
     return pieces, start + age, population
 
 
-@contextmanager
-def _timed_as_slow(automaton: Automaton) -> Iterator[None]:
-    started = perf_counter()
-    yield
-    _demand(automaton).lose(perf_counter() - started)
-
-
 @lru_cache(64)
 def _demand(automaton: Automaton) -> Demand:
     return demand_for("identify", automaton.transition.key, automaton.dimensions)
-
-
-def _new_settler(automaton: Automaton) -> "Settler | None":
-    if not _demand(automaton).may_pay():
-        return None
-    from .settler import MODULE, Budget, Settler, fits_kernel, stencil_for
-
-    if not fits_kernel(automaton):
-        return None
-    if not _demand(automaton).kernels(MODULE, stencil_for(automaton), wait=False):
-        return None
-    budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
-    try:
-        return Settler(automaton, budget)
-    except MemoryLimitError:
-        return None

@@ -10,8 +10,8 @@ from click.core import ParameterSource
 
 from .. import _formats
 from .._analysis.census import Census, census
+from .._analysis.census.results import EXPLODED, UNSETTLED
 from .._analysis.census.soups import DEFAULT_LIMIT, FileEntry, entries_in
-from .._analysis.settler.tally import EXPLODED, UNSETTLED
 from .._analysis.symmetry import NONE
 from .._api.universe import Universe, inside
 from .._base.arguments import whole_number

@@ -11,15 +11,13 @@ from ..._base.arguments import Progress, progress_function, whole_number
 from ..._base.errors import BadValueError
 from ..._base.files import AnyPath
 from ..._base.signals import uninterrupted
-from ..._cells import Cells
 from ..._rules import LIFE, Rule
 from ..objects import commonest_first
-from ..settler.tally import EXPLODED, RANKED, UNSETTLED, Tally
 from ..symmetry import NONE
 from ..workers import Batch, check_workers, in_order, open_workers
-from .batch import load_kernel, run_batch, run_patterns, time_exactly
-from .results import Results
-from .soups import DEFAULT_LIMIT, MOST_SOUPS, Given, Soups, census_sides
+from .batch import load_kernel, run_batch, time_exactly
+from .results import EXPLODED, RANKED, UNSETTLED, Results, Tally
+from .soups import DEFAULT_LIMIT, MOST_SOUPS, Given, Soups
 
 _MOST_UNSURE = 32 * RANKED
 
@@ -44,15 +42,10 @@ class Census:
     lifespans: Mapping[int, int] = field(compare=False, repr=False)
     timed_from: int = field(compare=False, repr=False)
     _settings: Soups = field(repr=False)
-    _patterns: Mapping[int, Cells] = field(default_factory=dict, compare=False, repr=False)
 
     def soup(self, number: int) -> Universe:
         """A soup of this census at generation 0. Of given patterns, only the samples are kept."""
-        if self._settings.seed is not None:
-            return self._settings.universe(number)
-        if whole_number(number, "A pattern's number", 0, MOST_SOUPS) not in self._patterns:
-            raise BadValueError(f"Pattern {number} is no sample, so the census has not kept it.")
-        return self._settings.universe_of(self._patterns[number])
+        return self._settings.universe(number)
 
 
 def census(
@@ -97,25 +90,21 @@ def census(
         count, rule, dimensions = MOST_SOUPS, given.rule, given.dimensions
     else:
         count = whole_number(soups, "The number of soups", 0, MOST_SOUPS)
-        seed = seed if isinstance(seed, str) else whole_number(seed, "A seed")
+        seed = seed if isinstance(seed, str) else whole_number(seed, "A seed", least=0)
     rule = Rule(LIFE if rule is None else rule)
     settings = Soups.checked(
-        seed=None if given else seed,
-        rule=rule,
-        sides=census_sides(size, dimensions, rule, symmetry),
-        density=density,
-        symmetry=symmetry,
-        limit=limit,
-        max_population=max_population,
+        None if given else seed, rule, size, dimensions, density, symmetry, limit, max_population
     )
+    if given:
+        settings = replace(settings, given=given.samples)
     check_workers(threads, scheduler)
     progress = progress_function(progress)
 
     with ExitStack() as stack:
         results, total = None, Tally()
         if output is not None:
-            results = stack.enter_context(closing(Results(output, settings)))
-            settings, total = replace(settings, counts_growth=results.version > 1), results.read()
+            results = stack.enter_context(closing(Results(output, settings.described())))
+            settings, total = replace(settings, counts_growth=results.version > 1), results.total
             if given:
                 given.skip(total, results.name)
             if total.stop > count:
@@ -125,16 +114,12 @@ def census(
                 )
 
         def batch_of(start: int, stop: int) -> Batch[Tally] | None:
-            if not given:
-                return partial(run_batch, settings, start, stop, long_life=total.long_life)
-            if patterns := given.batch(bool(results), start, stop):
-                return partial(run_patterns, settings, start, patterns, long_life=total.long_life)
-            return None
-
-        def universe(number: int) -> Universe:
-            return (
-                settings.universe_of(given.samples[number]) if given else settings.universe(number)
-            )
+            own = settings
+            if given:
+                own = replace(settings, given=given.batch(start, stop))
+                stop = start + len(own.given)
+            batch = partial(run_batch, own, start, stop, long_life=total.long_life)
+            return batch if stop > start else None
 
         try:
             if total.stop < count:
@@ -145,30 +130,32 @@ def census(
                     with uninterrupted():
                         if given:
                             given.landed(tally, total.samples)
+                        if results:
+                            results.unsaved.update(tally.counts)
                         total.extend(tally)
                     if len(total.lives) > _MOST_UNSURE:
-                        time_exactly(settings, total, universe)
+                        time_exactly(settings, total)
                     if results:
-                        results.add(tally, total)
+                        results.save()
                     progress(total.stop)
-            if time_exactly(settings, total, universe) and results:
-                results.add(Tally(total.stop, total.stop, digest=total.digest), total)
+            time_exactly(settings, total)
             if results:
                 results.finish()
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not results:
                 with suppress(KeyboardInterrupt):
-                    time_exactly(settings, total, universe)
-            error.census = _census_of(total, settings, given)  # type: ignore[attr-defined]
+                    time_exactly(settings, total)
+            error.census = _census_of(total, settings)  # type: ignore[attr-defined]
             raise
-    return _census_of(total, settings, given)
+    return _census_of(total, settings)
 
 
-def _census_of(total: Tally, settings: Soups, given: Given | None) -> Census:
+def _census_of(total: Tally, settings: Soups) -> Census:
     counts = commonest_first(total.counts)
     samples = {kind: total.samples[kind] for kind in counts}
     exploded, unsettled = counts.pop(EXPLODED, 0), counts.pop(UNSETTLED, 0)
     is_timed = all(least == most for least, most in total.lives.values())
     lifespans = {soup: most for soup, (_, most) in total.lives.items() if is_timed}
-    lives, patterns = (lifespans, total.timed_from), given.samples if given else {}
-    return Census(total.stop, counts, exploded, unsettled, samples, *lives, settings, patterns)
+    return Census(
+        total.stop, counts, exploded, unsettled, samples, lifespans, total.timed_from, settings
+    )

@@ -34,9 +34,9 @@ from ..automaton import Automaton, automaton_of
 from ..clusters import frame_of
 from ..settler import has_fates
 from ..settler.records import DENSITY_BITS, GAMMA, MIXING
-from ..settler.tally import Tally
 from ..settling import without_trails
 from ..symmetry import FLAT_SIZES, NONE, SoupMap, checked_symmetry, most_copies, soup_map
+from .results import Tally
 
 DEFAULT_LIMIT = 50_000
 MOST_SOUPS = 10**15
@@ -63,19 +63,24 @@ class Soups:
     max_population: int
     # Files of version 1 count a soup that leaves a gun or a puffer as unsettled or exploded.
     counts_growth: bool = field(default=True, compare=False)
+    # The given patterns that are in hand, by number: a batch's own, or the samples.
+    given: Mapping[int, Cells] = field(default_factory=dict, compare=False)
 
     @classmethod
     def checked(
         cls,
-        *,
         seed: int | str | None,
         rule: Rule,
-        sides: tuple[int, ...],
+        size: Sequence[int] | int | None,
+        dimensions: int | None,
         density: float,
         symmetry: str,
         limit: int,
         max_population: int | None,
     ) -> "Soups":
+        if size is None and dimensions in (None, 2):
+            size = FLAT_SIZES.get(str(symmetry).lower())
+        sides = soup_sides(size, dimensions, usual_dimensions(rule), _DEFAULT_SIDES)
         _check_rule(in_form(rule, len(sides)), len(sides))
         is_hexagonal = transition_of(rule).neighbourhood == HEXAGONAL
         symmetry = checked_symmetry(symmetry, len(sides), is_hexagonal=is_hexagonal)
@@ -85,9 +90,9 @@ class Soups:
             math.prod(sides) * most_copies(symmetry), "A soup's number of cells", 1, MOST_CELLS
         )
         density = real_number(density, "A density", 0, 1)
-        if not isinstance(seed, str | None):
-            seed = whole_number(seed, "A seed", least=0)
-        elif seed is not None and (density != 0.5 or sides != FLAT_SIZES.get(symmetry, (16, 16))):
+        if isinstance(seed, str) and (
+            density != 0.5 or sides != FLAT_SIZES.get(symmetry, (16, 16))
+        ):
             raise BadValueError(
                 "A text seed gives apgsearch's soups, which are 16x16 at 50%. "
                 "For other soups, give a whole number."
@@ -139,18 +144,22 @@ class Soups:
 
     def universe(self, number: int) -> Universe:
         """Soup `number`, cell for cell as the census runs it."""
-        number = whole_number(number, "A soup's number", 0, MOST_SOUPS)
-        (box,) = self.boxes(number, number + 1)
-        if self.symmetry == NONE:
-            return Universe(
-                box.reshape(self.size[::-1]), rule=self.rule, dimensions=len(self.size), threads=1
-            )
-        places, sources = self.map()
-        places = places[box[sources]]
-        return self.universe_of(from_listed(places, np.ones(len(places))))
-
-    def universe_of(self, cells: Cells) -> Universe:
-        return Universe(Document(cells), rule=self.rule, dimensions=len(self.size), threads=1)
+        noun = "pattern" if self.seed is None else "soup"
+        number = whole_number(number, f"A {noun}'s number", 0, MOST_SOUPS)
+        source: Any
+        if self.seed is None:
+            if number not in self.given:
+                raise BadValueError(
+                    f"Pattern {number} is no sample, so the census has not kept it."
+                )
+            source = Document(self.given[number])
+        elif self.symmetry == NONE:
+            source = self.boxes(number, number + 1).reshape(self.size[::-1])
+        else:
+            places, sources = self.map()
+            places = places[self.boxes(number, number + 1)[0, sources]]
+            source = Document(from_listed(places, np.ones(len(places))))
+        return Universe(source, rule=self.rule, dimensions=len(self.size), threads=1)
 
     def described(self) -> dict[str, str]:
         """Each setting as text, for a results file."""
@@ -182,14 +191,6 @@ def soup_sides(
     sides = given * count if len(given) == 1 else given
     Space(count, "dead", sides)
     return sides
-
-
-def census_sides(
-    size: Sequence[int] | int | None, dimensions: int | None, rule: Rule, symmetry: str
-) -> tuple[int, ...]:
-    if size is None and dimensions in (None, 2):
-        size = FLAT_SIZES.get(str(symmetry).lower())
-    return soup_sides(size, dimensions, usual_dimensions(rule), _DEFAULT_SIDES)
 
 
 def _check_rule(rule: Rule, dimensions: int) -> None:
@@ -260,7 +261,8 @@ class Given:
         self._given_rule = None if rule is None else Rule(rule)
         self._drawn = 0
         self._digest = hashlib.sha256()
-        self._flying: dict[int, tuple[list[Cells], str]] = {}
+        self._is_digested = False  # only a results file needs that
+        self._flying: dict[int, tuple[dict[int, Cells], str]] = {}
         rest = iter(patterns)
         first = list(islice(rest, 1))
         self._patterns = chain(first, rest)
@@ -271,7 +273,8 @@ class Given:
     def skip(self, done: Tally, name: str) -> None:
         """Pass over the patterns that a results file has counted, which must be the same ones."""
         wanted = {*done.samples.values(), *done.lives}
-        for number, cells in enumerate(self._draw(done.stop, with_digest=True)):
+        self._is_digested = True
+        for number, cells in self._draw(done.stop):
             if number in wanted:
                 self.samples[number] = cells
         if done.stop and (self._drawn, self._digest.hexdigest()) != (done.stop, done.digest):
@@ -280,8 +283,8 @@ class Given:
                 "Choose another file."
             )
 
-    def batch(self, with_digest: bool, start: int, stop: int) -> list[Cells]:
-        patterns = list(self._draw(stop - start, with_digest))
+    def batch(self, start: int, stop: int) -> dict[int, Cells]:
+        patterns = dict(self._draw(stop - start))
         self._flying[start] = patterns, self._digest.hexdigest()
         return patterns
 
@@ -289,15 +292,15 @@ class Given:
         patterns, tally.digest = self._flying.pop(tally.start)
         firsts = (number for kind, number in tally.samples.items() if kind not in known)
         for number in (*firsts, *tally.lives):
-            self.samples[number] = patterns[number - tally.start]
+            self.samples[number] = patterns[number]
 
-    def _draw(self, count: int, with_digest: bool) -> Iterator[Cells]:
+    def _draw(self, count: int) -> Iterator[tuple[int, Cells]]:
         for pattern in islice(self._patterns, count):
             cells = self._cells(pattern)
-            if with_digest:
+            if self._is_digested:
                 self._digest.update(repr(frame_of(cells).tolist()).encode())
             self._drawn += 1
-            yield cells
+            yield self._drawn - 1, cells
 
     def _cells(self, pattern: object) -> Cells:
         rule = self._given_rule

@@ -4,17 +4,19 @@ This is the host: it feeds the kernel, and names the shapes that it finds.
 """
 
 import mmap
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate, pairwise, product
 from operator import sub
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.machine import Memory
+from ..._cells import Cells, Coordinates
 from ..._compiler.records import dtype_of, item_of, kinds_of, on_host
 from ..._engines.tiles.records import PLACES_A_TILE, SLOTS_A_TILE
 from ..._rules import LIFE, MOORE, VON_NEUMANN, Counts, Transition, is_life_like, transition_of
@@ -22,12 +24,10 @@ from ..._rules.transition import aged
 from ..._stencils.choice import RuleKernels, rule_kernels
 from ..._stencils.stencil import Stencil
 from ..automaton import Automaton
-from ..clusters import Ash, CellRows, frame_of, prove
-from ..growth import prove_growth
+from ..clusters import CellRows
 from ..objects import Object, Piece, objects_of
 from . import records
-from .records import EAST, FILM, FLIES, MARGIN, SOUTH, Settling
-from .tally import EXPLODED, UNSETTLED, Tally
+from .records import EAST, FILM, FLIES, MARGIN, SOUTH, Lists, Settling
 
 _ROOM_IN_ANY_DIMENSION = 2**22
 _CACHE_LINE = 64
@@ -37,15 +37,14 @@ _TILE_STRIDE, _LIST_STRIDE = 24, 4
 
 MODULE = "_analysis.settler.kernel"
 _WORK_A_CALL = 2**22
-_GLIDER = "xq4_153"
-_MOST_RECORDED, _MOST_WATCHED = 2**24, 2**19  # cells
-_LONG_WATCHES = (256, 1024)
+_MOST_RECORDED = 2**24  # cells
+_MOST_KEPT = 4  # settlers, by each thread
+_SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##.")
+_FACE_BITS = 5  # hold a count of von Neumann neighbours
 
 KeyList = NDArray[np.int64]
 
-
-_SOUTH_EAST_GLIDER = (".#. ..# ###", "#.# .## .#.", "..# #.# .##", "#.. .## ##.")
-_FACE_BITS = 5  # hold a count of von Neumann neighbours
+_this_thread = threading.local()
 
 
 class KeyFields:
@@ -61,8 +60,9 @@ class KeyFields:
         # A pattern may start with coordinates from 0 up to below this.
         self.widest = 2 ** max(self.bits - 2, 0) - MARGIN
 
-    def keys(self, frame: CellRows) -> NDArray[np.int64]:
-        keys: NDArray[np.int64] = frame[:, :-1] @ self.strides + frame[:, -1] + (self.centre - 1)
+    def keys(self, rows: Coordinates, states: Any = 1) -> KeyList:
+        keys: KeyList = rows.dot(self.strides)
+        keys += states + (self.centre - 1)
         return keys
 
     def frame(self, keys: NDArray[np.int64], origin: int | None = None) -> CellRows:
@@ -73,14 +73,6 @@ class KeyFields:
         frame[:-1] = (keys >> self.shifts[:, None] & (1 << self.bits) - 1) - (1 << self.bits - 1)
         frame[-1] = (keys & (1 << self.state_bits) - 1) + 1
         return frame.T
-
-
-class FateTable(NamedTuple):
-    """See `Lists`."""
-
-    own_bits: int
-    shifts: list[int]
-    table: NDArray[np.uint8]  # its length is a power of two
 
 
 def has_fates(transition: Transition, dimensions: int) -> bool:
@@ -95,7 +87,15 @@ def has_fates(transition: Transition, dimensions: int) -> bool:
     )
 
 
-def fates_of(automaton: Automaton) -> FateTable:
+def kernels_for(automaton: Automaton) -> RuleKernels | None:
+    """Only tiles have a stencil. Lists read the rule from a table, so Life's kernel serves them."""
+    transition, dimensions = automaton.transition, automaton.dimensions
+    if dimensions > records.MOST_DIMENSIONS or not has_fates(transition, dimensions):
+        return None
+    return rule_kernels(MODULE, (transition if dimensions == 2 else transition_of(LIFE),), 2)
+
+
+def _set_rule(lists: Lists, automaton: Automaton) -> None:
     rule, own_bits = automaton.transition, (automaton.transition.states - 1).bit_length()
     own = np.arange(1 << own_bits).astype(np.uint8)
     if isinstance(rule, Counts) and rule.neighbourhood == MOORE:
@@ -112,10 +112,11 @@ def fates_of(automaton: Automaton) -> FateTable:
         blocks = (np.arange(512)[:, None, None] >> places & 1).astype(np.uint8)
         lives = np.repeat(rule.apply(blocks, 2).reshape(-1, 1) == 1, len(own), axis=1)
         table = aged(np.broadcast_to(own, lives.shape), lives, rule.states)
-    return FateTable(own_bits, shifts, table.reshape(-1))
+    lists.own_bits, lists.fates, lists.fate_mask = own_bits, table.reshape(-1), table.size - 1
+    on_host(lists.shifts)[: len(shifts)] = shifts
 
 
-def glider_headings(rule: Transition) -> Iterator[tuple[int, int]]:
+def _glider_headings(rule: Transition) -> Iterator[tuple[int, int]]:
     """Each picture of a glider and its heading, if the rule has one that nothing can overtake.
 
     These rules run Life's glider. They also share Conway's speed limit, since without B1, B2, S4
@@ -141,7 +142,7 @@ class Budget(NamedTuple):
 
 def _allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settling:
     """The kernel's memory. Most of its pages are never touched."""
-    dimensions, fates, packing = automaton.dimensions, fates_of(automaton), KeyFields(automaton)
+    dimensions, packing = automaton.dimensions, KeyFields(automaton)
     job = Settling(
         stencil=stencil,
         limit=budget.limit,
@@ -152,9 +153,8 @@ def _allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settlin
     )
     lists, tiling, trail, pool = job.lists, job.tiling, job.trail, job.pool
     lists.dimensions, lists.bits, lists.ones = dimensions, packing.bits, packing.ones
-    lists.state_bits, lists.own_bits = packing.state_bits, fates.own_bits
-    lists.fates, lists.fate_mask = fates.table, len(fates.table) - 1
-    on_host(lists.shifts)[: len(fates.shifts)] = fates.shifts
+    lists.state_bits = packing.state_bits
+    _set_rule(lists, automaton)
 
     most = max(budget.max_population, budget.most_sown, 1024)
     lists.room = min(most * 3**dimensions, max(_ROOM_IN_ANY_DIMENSION, 9 * most))
@@ -188,83 +188,45 @@ def _allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settlin
     block = np.frombuffer(mmap.mmap(-1, starts[-1], access=mmap.ACCESS_COPY), np.uint8)
     for (record, name, _, dtype), start, size in zip(arrays, starts, sizes, strict=False):
         setattr(record, name, block[start : start + size].view(dtype))
-    for picture, heading in glider_headings(automaton.transition):
+    for picture, heading in _glider_headings(automaton.transition):
         job.headings[picture] = heading
     return job
 
 
-def fits_kernel(automaton: Automaton) -> bool:
-    transition, dimensions = automaton.transition, automaton.dimensions
-    return dimensions <= records.MOST_DIMENSIONS and has_fates(transition, dimensions)
-
-
-def stencil_for(automaton: Automaton) -> Stencil:
-    return rule_kernels(MODULE, _tiled(automaton), 2).quickest()
-
-
-def kernels_for(automaton: Automaton) -> RuleKernels:
-    return rule_kernels(MODULE, _tiled(automaton), 2).loaded()
-
-
-def _tiled(automaton: Automaton) -> Any:
-    """Only tiles have a stencil. Lists read the rule from a table, so Life's kernel serves them."""
-    return (automaton.transition if automaton.dimensions == 2 else transition_of(LIFE),)
-
-
 class Settler:
+    """It serves one thread at a time. Get one from `borrowed`."""
+
     def __init__(self, automaton: Automaton, budget: Budget) -> None:
         self.automaton, self.budget, self.packing = automaton, budget, KeyFields(automaton)
-        self._kernels = kernels_for(automaton)
+        kernels = kernels_for(automaton)
+        assert kernels
+        self._kernels = kernels
         self.job = job = _allocate(automaton, budget, self._kernels.current.stencil)
         self._supply, self._soup, self._pool = job.supply, job.soup, job.pool
         self._objects: dict[int, tuple[Object, ...]] = {}
         self._prepare()
         self._empty_pool()
 
-    def sow(self, sites: KeyList, seed: int, threshold: int) -> None:
-        """Make the soups random."""
-        supply = self._supply
-        supply.sites, supply.site_count = sites, len(sites)
-        supply.seed, supply.threshold = seed, threshold
+    @classmethod
+    @contextmanager
+    def borrowed(cls, automaton: Automaton, budget: Budget) -> Iterator[Self]:
+        """One that this thread keeps, unless an error leaves it halfway."""
+        kept = vars(_this_thread).setdefault("settlers", {})
+        settler = kept.pop((automaton, budget), None) or cls(automaton, budget)
+        yield settler
+        kept[automaton, budget] = settler
+        if len(kept) > _MOST_KEPT:
+            del kept[next(iter(kept))]
 
-    def give(self, first: int, keys: KeyList, starts: KeyList) -> None:
-        """Make soup `first + n` the keys from `starts[n]` up to `starts[n + 1]`."""
-        supply = self._supply
-        supply.sites, supply.site_count, supply.first, supply.starts = keys, 0, first, starts
-
-    def count(self, numbers: range, tally: Tally, pause: Callable[[], object]) -> Iterator[int]:
-        """Count soups, and yield the number of each that is too hard."""
-        soup = self._soup
-        soup.number = numbers.start
-        while soup.number < numbers.stop:
-            pause()
-            self.job.long_life = tally.long_life
-            status = self._call(numbers.stop)
-            last = soup.number - 1
-            if status == records.POOL_FULL:
-                self._harvest(tally)
-                self._empty_pool()
-            elif status == records.GROWING:
-                self._count_if_growing(tally)
-            elif status in (records.EXPLODED, records.UNSETTLED):
-                tally.add(EXPLODED if status == records.EXPLODED else UNSETTLED, 1, last)
-            elif status == records.LONG_LIVED:
-                tally.add_life(last, soup.least_life, soup.most_life)
-            elif status == records.LONG_PERIOD and (ash := self._count_if_repeating(tally)):
-                tally.add_life(last, *self._life_before(ash, last, tally.long_life))
-            elif status != records.PAUSED:
-                yield last
-        self._harvest(tally)
-
-    def settle(self, rows: CellRows, states: Any) -> tuple[list[Piece], int, int] | None:
+    def settle(self, cells: Cells) -> tuple[list[Piece], int, int] | None:
         """One pattern's pieces, and when and with how many cells it settled. It must be exact."""
-        soup, packing = self._soup, self.packing
+        soup, packing, rows = self._soup, self.packing, cells.coordinates()
         columns = rows.T.tolist()  # for so few cells, lists are quicker than NumPy
         corner = list(map(min, columns))
-        if max(map(sub, map(max, columns), corner)) >= packing.widest:
+        if rows.dtype == object or max(map(sub, map(max, columns), corner)) >= packing.widest:
             return None
-        keys = (rows - np.array(corner)).dot(packing.strides)
-        keys += states + (packing.centre - 1)
+        states = cells.listed_states().astype(int) if packing.state_bits else 1
+        keys = packing.keys(rows - np.array(corner), states)
         self._supply.sites, self._supply.starts[1] = keys, len(keys)
         soup.number = soup.samples = 0
         while (status := self._call(1)) in (records.PAUSED, records.POOL_FULL):
@@ -294,10 +256,10 @@ class Settler:
 
     def _record(self, frame: CellRows, generations: int) -> tuple[KeyList, list[int]]:
         """The keys of each generation that there is room for, and where each starts."""
-        count = len(frame)
-        if not count or abs(frame[:, :-1]).max() >= self.packing.widest:
+        count, packing = len(frame), self.packing
+        if not count or abs(frame[:, :-1]).max() >= packing.widest:
             return np.empty(0, np.int64), [0]
-        on_host(self.job.listed)[:count] = np.sort(self.packing.keys(frame))
+        on_host(self.job.listed)[:count] = np.sort(packing.keys(frame[:, :-1], frame[:, -1]))
         keys = np.empty(min((generations + 1) * (2 * count + 1024), _MOST_RECORDED), np.int64)
         starts = np.zeros(generations + 2, np.int64)
         starts[1] = count
@@ -318,67 +280,6 @@ class Settler:
         if self._kernels.current is not self._ready and not self._soup.samples:
             self._prepare()
         return status
-
-    def _listed(self, count: int) -> CellRows:
-        return self.packing.frame(on_host(self.job.listed)[:count])
-
-    def _life_before(self, ash: Ash, number: int, long_life: int) -> tuple[int, int]:
-        """Bounds on the lifespan of the last soup, whose period is long."""
-        soup, stride = self._soup, self.job.stride
-        proved = soup.age + _LONG_WATCHES[-1]
-        if soup.escaped or not ash.clusters:
-            return 0, proved
-
-        def is_ash(generation: int) -> bool:
-            soup.number = number
-            count = self._ready.kernels["replay"](self.job, generation)
-            soup.number = number + 1
-            return np.array_equal(self._listed(max(count, 0)), frame_of(ash.at(generation)))
-
-        # Once the clusters keep apart, a soup that is its ash stays so.
-        times = range(-(-max(ash.apart_from, 0) // stride) * stride, proved, stride)
-        if (early := (long_life - 1) // stride * stride) in times and is_ash(early):
-            return 0, early
-        first = bisect_left(times, True, key=is_ash)
-        return times[first - 1] if first else 0, times[first] if first < len(times) else proved
-
-    def _count_if_repeating(self, tally: Tally) -> Ash | None:
-        """Watch the last soup for longer than the kernel's own proof can."""
-        soup = self._soup
-        frame, number = self._listed(soup.population), soup.number - 1
-        most = self.budget.max_population - records.GLIDER_CELLS * soup.escaped
-        for watch in (each for each in _LONG_WATCHES if each * len(frame) <= _MOST_WATCHED):
-            frames = self.film(frame, watch)
-            if max(map(len, frames)) > most:
-                continue
-            if ash := prove(frames, soup.age + watch, self.automaton):
-                for cluster in ash.clusters:
-                    for part in cluster.from_least_phase().piece(self.automaton).objects:
-                        tally.add(part.code, 1, number)
-                if soup.escaped:
-                    tally.add(_GLIDER, soup.escaped, number)
-                return ash
-        return None
-
-    def _count_if_growing(self, tally: Tally) -> None:
-        soup = self._soup
-        frame, watch = self._listed(soup.population), soup.age // 128
-        if sources := prove_growth(frame, soup.gain_period, watch, self, self.automaton):
-            for source in sources:
-                tally.add(source.code, 1, soup.number)
-            soup.samples = 0
-            soup.number += 1
-
-    def _harvest(self, tally: Tally) -> None:
-        pool = self._pool
-        shapes, numbers = on_host(pool.shapes), on_host(pool.counted)[: pool.counted_count]
-        figures = shapes[numbers][["met", "sample"]].tolist()
-        for number, (times, sample) in zip(numbers.tolist(), figures, strict=True):
-            for part in self._objects_of(number):
-                tally.add(part.code, times, sample)
-        if pool.gliders:
-            tally.add(_GLIDER, pool.gliders, pool.glider_sample)
-        shapes["met"][numbers] = pool.counted_count = pool.gliders = 0
 
     def _empty_pool(self) -> None:
         pool = self._pool
