@@ -113,13 +113,13 @@ def test_a_full_disk_leaves_the_earlier_file_whole(name, tmp_path):
 KILLED_SAVE = """
 import os, signal, sys
 from hyperlife import Pattern, Universe
-from hyperlife._formats.golly import rle_parts
+from hyperlife._formats.golly import run_lengths
 
-def batches_then_death(cells, batches=rle_parts.batches_with_states):
+def batches_then_death(cells, batches=run_lengths.batches_with_states):
     yield next(batches(cells))
     os.kill(os.getpid(), signal.SIGKILL)
 
-rle_parts.batches_with_states = batches_then_death
+run_lengths.batches_with_states = batches_then_death
 Universe(Pattern.random((900, 900), seed=1)).save(sys.argv[1])
 """
 

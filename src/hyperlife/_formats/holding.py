@@ -46,11 +46,11 @@ def check_settings(document: Document, format: Format) -> None:
         raise with_live_cells_hint(refusal, rule)
     if check := format.function("check"):
         check(document)
-    if "states" in format.refuses and (rule.states > 2 or document.cells.top_state > 1):
-        raise with_live_cells_hint(cannot_hold("more than two states", document), rule)
     if "board" in format.refuses and document.size:
         board = f"the {spell_size(document.size)} board with {document.edges or 'dead'} edges"
         raise cannot_hold(board, document)
+    if "states" in format.refuses and (rule.states > 2 or document.cells.top_state > 1):
+        raise with_live_cells_hint(cannot_hold("more than two states", document), rule)
 
 
 def check_listable(document: Document) -> None:

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
 from ..._base.machine import Memory
-from ..._base.text import quoted
 from ..._cells import CellList, Cells, from_planes
 from ..._cells.blocks import BYTES, LeafLayout, Leaves
 from ..._cells.tables import Tables, pruned
@@ -28,11 +27,19 @@ from ..._text.lines import Source
 from ..comments import encoded, remarks
 from ..holding import cannot_hold
 from ..numbers import joined, spelled_rows
-from . import rule_string, run_lengths
-from .remarks import HashLines
-from .run_lengths import Alphabet, StrayCharacterError
+from . import (
+    Header,
+    after_signature,
+    background_at,
+    check_for_golly,
+    run_lengths,
+    spell_rule,
+    stored_cells,
+)
+from .run_lengths import Alphabet
 
-_LEAF_ALPHABET = Alphabet(".", "*", "$\n", ignored=" \t", counts=False)
+_STRAY = "is not part of a leaf: '.', '*' or '$'."
+_LEAF_ALPHABET = Alphabet(".", "*", "$\n", _STRAY, ignored=" \t", counts=False)
 _BYTES_A_LINE = 400
 
 _MAX_LEVEL = 4096
@@ -59,47 +66,37 @@ class _NodeLines:
 
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
-    start = HashLines.signature(source, r"\[M[12]\]")
+    start = after_signature(text, r"\[M[12]\]")
     if start is None:
         raise source.error(0, "a macrocell file starts with '[M2]'.")
     if (timeline := text.find("\n#FRAMES")) >= 0:
         raise source.error(timeline + 1, "this is a timeline. Save one of its frames from Golly.")
-    found = HashLines(source)
-    found.add_all(start)
+    header = Header(source)
+    header.read_remarks(start)
     Memory().require(_BYTES_A_LINE * text.count("\n") + 4 * len(text), f"Reading {origin}")
     nodes = _read_nodes(source, start)
     if len(nodes.levels) == 1:
-        return found.document(CellList.empty(2))
+        return header.document(CellList.empty(2))
     _check_links(nodes)
-    return replace(found.document(_tree(nodes)), doubt=_doubt_of_cut(nodes))
+    return replace(header.document(_tree(nodes)), doubt=_doubt_of_cut(nodes))
 
 
 def _read_nodes(source: Source, start: int) -> _NodeLines:
-    first = source.text.count("\n", 0, start)
-    lines = ["", *map(str.strip, source.text[start:].split("\n"))]
+    """Leaves and other nodes are read apart, each from a copy with the other's lines left blank."""
+    lines = [""] * source.text.count("\n", 0, start)
+    lines += map(str.strip, source.text[start:].split("\n"))
+    drawings = [line if line.startswith((".", "*", "$")) else "" for line in lines]
+    numbers = ["" if drawing else line for line, drawing in zip(lines, drawings, strict=True)]
     used = np.array([0, *(at for at, line in enumerate(lines) if line and line[0] != "#")])
-    is_leaf = np.array([line.startswith((".", "*", "$")) for line in lines])
-    leaves, inner = np.flatnonzero(is_leaf[used]), np.flatnonzero(~is_leaf[used])[1:]
-    nodes = _NodeLines(
-        source,
-        lines=used + (first - 1),
-        levels=np.where(is_leaf[used], _DRAWN_LEVEL, 0),
-        children=np.zeros((len(used), 4), np.int64),
-        drawn=np.zeros((len(used), 8), np.uint8),
-    )
-    drawings = Source("\n".join([lines[at] for at in used[leaves].tolist()]), source.origin)
-    nodes.drawn[leaves] = _read_leaves(drawings, source, nodes.lines[leaves])
-
-    for at in used[leaves].tolist():
-        lines[at] = ""
-    numbered = Source("\n" * first + "\n".join(lines[1:]), source.origin)
-    rows = np.zeros((len(used), 5), np.int64)
-    found = integer_rows(numbered, 0, Layout(5, [0, 1, 2, 3, 4]))
+    drawn = _read_leaves(Source("\n".join(drawings), source.origin), len(lines))[used]
+    found = integer_rows(Source("\n".join(numbers), source.origin), 0, Layout(5, [0, 1, 2, 3, 4]))
+    inner = np.flatnonzero(~np.array(list(map(bool, drawings)))[used])[1:]
     if len(found) != len(inner):
         raise BadValueError(f"{source.origin} has a line that is neither a leaf nor a node.")
+    rows = np.zeros((len(used), 5), np.int64)
+    rows[1:, 0] = _DRAWN_LEVEL
     rows[inner] = found.clip(-1, 2**60)
-    nodes.levels[inner] = rows[inner, 0]
-    nodes.children[:] = rows[:, 1:]
+    nodes = _NodeLines(source, used, rows[:, 0].copy(), rows[:, 1:].copy(), drawn)
     nodes.check(nodes.levels > _MAX_LEVEL, f"the tree is past the limit of {_MAX_LEVEL:,} levels.")
     nodes.check(
         (rows < 0).any(axis=1) | ((nodes.levels == 0) & (used > 0)),
@@ -108,22 +105,16 @@ def _read_nodes(source: Source, start: int) -> _NodeLines:
     return nodes
 
 
-def _read_leaves(drawings: Source, source: Source, lines: NDArray[np.int64]) -> NDArray[np.uint64]:
+def _read_leaves(drawings: Source, lines: int) -> NDArray[np.uint8]:
     """Leaves are run-length text with no counts, in which a line end starts the next plane."""
-    try:
-        cells, _ = run_lengths.parse(drawings, 0, len(drawings.text), _LEAF_ALPHABET)
-    except StrayCharacterError as stray:
-        raise source.line_error(
-            int(lines[drawings.text.count("\n", 0, stray.position)]),
-            f"{quoted(drawings.text[stray.position])} is not part of a leaf: '.', '*' or '$'.",
-        ) from None
+    cells, _ = run_lengths.parse(drawings, 0, len(drawings.text), _LEAF_ALPHABET)
     if cells.bounds and max(axis.stop for axis in cells.bounds[:2]) > 8:
         rows = cells.coordinates()
-        leaf = rows[(rows[:, :2] >= 8).any(axis=1).argmax(), 2]
-        raise source.line_error(int(lines[leaf]), "a leaf is larger than 8x8 cells.")
-    words = np.zeros((len(lines), 8, 1), np.uint64)
-    cells.packed((range(8), range(8), range(len(lines))), words)
-    return words[..., 0]
+        line = rows[(rows[:, :2] >= 8).any(axis=1).argmax(), 2]
+        raise drawings.line_error(int(line), "a leaf is larger than 8x8 cells.")
+    words = np.zeros((lines, 8, 1), np.uint64)
+    cells.packed((range(8), range(8), range(lines)), words)
+    return words[..., 0].astype(np.uint8)
 
 
 def _check_links(nodes: _NodeLines) -> None:
@@ -190,25 +181,25 @@ def _tree(nodes: _NodeLines) -> Cells:
 
 
 def check(document: Document) -> None:
-    rule_string.check(document)
+    check_for_golly(document)
     # Golly reads a tree only into its hashing algorithms.
     rule = rule_of(document)
-    if rule_string.spell(document).startswith("R") and not is_table(rule):
+    if spell_rule(document).startswith("R") and not is_table(rule):
         raise cannot_hold("a Larger than Life rule", document)
     with suppress(UnknownRuleError):
         if is_table(rule) and Rule(str(rule)) != rule:
             raise cannot_hold("a rule file that has a built-in rule's name", document)
-    if transition_of(rule).has_b0 and not rule_string.background_at(rule, 0):
+    if transition_of(rule).has_b0 and not background_at(rule, 0):
         raise cannot_hold("a rule with B0 whose background blinks", document)
 
 
 def write(document: Document, stream: BinaryIO) -> None:
-    cells, rule = rule_string.stored(document), rule_of(document)
+    cells, rule = stored_cells(document), rule_of(document)
     level = _level_around(cells)
     if level > _MAX_LEVEL:
         raise cannot_hold(f"a depth past {_MAX_LEVEL:,}", document, large=True)
     lines = ["[M2] (hyperlife)"]
-    lines += [f"#R {rule_string.spell(document)}"] if document.rule or cells.top_state == 1 else []
+    lines += [f"#R {spell_rule(document)}"] if document.rule or cells.top_state == 1 else []
     lines += [f"#G {document.generation}"] if document.generation else []
     stream.write(encoded(lines + remarks(document, "#N ", "#C ")))
     if not cells.population:

@@ -8,11 +8,10 @@ from ..._cells import Cells, place
 from ..._document import Document
 from ..._space import Surface, lengths
 from ..._text.lines import Source
-from . import run_lengths
-from .rule_string import RuleString, centre, parse_rule
-from .run_lengths import Alphabet, StrayCharacterError
+from . import Header, centre, run_lengths
+from .run_lengths import Alphabet
 
-_ALPHABET = Alphabet(".", "", "$", prefixes="abcdefghij")
+_ALPHABET = Alphabet(".", "", "$", "is not part of MCell's runs here.", prefixes="abcdefghij")
 _FIELD = re.compile(r"^[ \t]*+#(?!L\b)([A-Z]++)[ \t]?(.*)", re.IGNORECASE | re.MULTILINE)
 _RUNS = re.compile(r"^([ \t]*+#L\b)|^.+", re.IGNORECASE | re.MULTILINE)
 _READ_KEYS = {"MCELL", "GAME", "RULE", "GOLLY", "BOARD", "WRAP"}
@@ -26,10 +25,10 @@ _LONGER_HISTORY = {3: 5, 5: 3, 8: 4}
 def read(text: str, origin: str) -> Document:
     source = Source(text, origin)
     fields: dict[str, tuple[str, int]] = {}  # the first value of each key, and its place
-    comments = []
+    header = Header(source)
     for found in _FIELD.finditer(text):
         if found[1].upper() == "D":
-            comments.append(found[2].rstrip())
+            header.comments.append(found[2].rstrip())
         else:
             fields.setdefault(found[1].upper(), (found[2].strip(), found.start()))
     if "MCELL" not in fields:
@@ -41,27 +40,24 @@ def read(text: str, origin: str) -> Document:
     if "DIV" in fields:
         raise source.error(fields["DIV"][1], "MCell's diversities are not supported.")
 
-    rule = _rule(source, fields)
+    header.set_rule(*_rule(source, fields))
     is_longer = fields.get("RULE", ("",))[0].startswith(f"{_HISTORY},")
-    cells, notices = _cells(source, rule, _LONGER_HISTORY if is_longer else {})
-    if rule.surface.size and cells.bounds:
-        spare = zip(
-            rule.surface.size, lengths(cells.bounds), centre(rule.surface.size), strict=True
-        )
+    cells = _cells(header, _LONGER_HISTORY if is_longer else {})
+    if (size := header.surface.size) and cells.bounds:
+        spare = zip(size, lengths(cells.bounds), centre(size), strict=True)
         cells = place(
             cells, tuple(((side or 0) + 1 - used) // 2 - half for side, used, half in spare)
         )
     if not text.rstrip(" \t").endswith("\n"):
-        notices += (f"{origin} may be cut off: its last line has no line end.",)
+        header.notices.append(f"{origin} may be cut off: its last line has no line end.")
+    if header.notices or fields.keys() - _READ_KEYS:
+        header.left_out.append("MCell's colours and settings")
     # Under B0 too these are the true cells, though Golly inverts them.
-    left_out = ("MCell's colours and settings",) if notices or fields.keys() - _READ_KEYS else ()
-    return rule.placed(
-        Document(cells, comments=tuple(comments), notices=notices, left_out=left_out)
-    )
+    return header.placed(cells)
 
 
-def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> RuleString:
-    """The rule with its board."""
+def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> tuple[str, int]:
+    """The rule with its board, and the line that it is on."""
     key = min({"RULE", "GOLLY"} & set(fields), key=lambda key: fields[key][1], default="RULE")
     name, at = fields.get(key, ("", 0))
     game = fields.get("GAME", ("Life",))[0]
@@ -71,7 +67,7 @@ def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> RuleString:
         name = _as_counts(game.lower(), name) or f"MCell's {game.replace(':', ' ')}"
     line = source.text.count("\n", 0, at)
     if "BOARD" not in fields:
-        return parse_rule(name, source, line)
+        return name, line
     size, size_at = fields["BOARD"]
     sides = re.fullmatch(r"([1-9][0-9]{0,9}) *x *([1-9][0-9]{0,9})", size.lower())
     if not sides:
@@ -80,7 +76,7 @@ def _rule(source: Source, fields: dict[str, tuple[str, int]]) -> RuleString:
     if wrap not in ("0", "1"):
         raise source.error(wrap_at, f"'#WRAP' is 0 or 1, not {quoted(wrap)}.")
     surface = Surface("wrap" if wrap == "1" else "dead", (int(sides[1]), int(sides[2])))
-    return parse_rule(f"{name.partition(':')[0]}{surface}", source, line)
+    return f"{name.partition(':')[0]}{surface}", line
 
 
 def _as_counts(game: str, rule: str) -> str | None:
@@ -101,23 +97,16 @@ def _as_counts(game: str, rule: str) -> str | None:
     return f"B{birth}/S{survival}{'V' * (most == 4)}"
 
 
-def _cells(
-    source: Source, rule: RuleString, changes: dict[int, int]
-) -> tuple[Cells, tuple[str, ...]]:
+def _cells(header: Header, changes: dict[int, int]) -> Cells:
     """A state that the rule lacks becomes 1, as in MCell."""
+    source, most = header.source, header.states
     # All but the runs turns to spaces, so that positions stay true.
     body = Source(_RUNS.sub(lambda found: " " * len(found[0]), source.text), source.origin)
-    try:
-        cells, _ = run_lengths.parse(body, 0, len(body.text), _ALPHABET)
-    except StrayCharacterError as stray:
-        mark = quoted(source.text[stray.position])
-        raise source.error(stray.position, f"{mark} is not part of MCell's runs here.") from None
+    cells, _ = run_lengths.parse(body, 0, len(body.text), _ALPHABET)
     states = [changes.get(state, state) for state in range(256)]
-    notices: tuple[str, ...] = ()
-    if rule.states and any(states[state] >= rule.states for state in cells.state_counts()):
-        notices = (f"{source.origin}: states that the rule lacks are read as state 1.",)
-        states = [state if state < rule.states else 1 for state in states]
-    if notices or changes:
-        alphabet = replace(_ALPHABET, states=bytes(states))
-        cells, _ = run_lengths.parse(body, 0, len(body.text), alphabet)
-    return cells, notices
+    if most and any(states[state] >= most for state in cells.state_counts()):
+        header.notices.append(f"{source.origin}: states that the rule lacks are read as state 1.")
+        states = [state if state < most else 1 for state in states]
+    elif not changes:
+        return cells
+    return run_lengths.parse(body, 0, len(body.text), replace(_ALPHABET, states=bytes(states)))[0]

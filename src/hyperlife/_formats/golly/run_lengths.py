@@ -1,4 +1,4 @@
-"""Run-length text to cells, in any dimension: the body of every kind of RLE.
+"""Run-length text to cells and back, in any dimension: the body of every kind of RLE.
 
 A *token* is a tag with an optional count before it. A tag stands for dead cells, live cells or
 a *break*, which moves along one axis after x and resets the axes before that one. With states, the
@@ -10,38 +10,44 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.errors import BadValueError
 from ..._base.machine import Memory
-from ..._base.text import brief
-from ..._cells import MAX_LISTED, Bitmap, CellList, Cells, from_listed, from_planes
-from ..._cells.base import narrowed, words_shape
+from ..._base.text import brief, quoted
+from ..._cells import (
+    MAX_LISTED,
+    Bitmap,
+    CellList,
+    Cells,
+    Coordinates,
+    States,
+    from_listed,
+    from_planes,
+)
+from ..._cells.base import narrowed, translated, words_shape
 from ..._space import Box, Cell, corner, hull, lengths
 from ..._text.lines import MAX_DIGITS, Source
+from ..numbers import batches_with_states, joined, spelled
 
 RunNumbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
 
 # Characters become codes: 0 to 9 for digits, then these. Axis k's break is _LIVE + k.
 _DEAD, _LIVE, _STRAY = 10, 11, 255
 _LETTER, _PREFIX = 32, 64  # plus a letter's state, and plus a prefix's number
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
+BREAKS = ("$", "/", "%W", "%U", "%V")
+PREFIXES = "pqrstuvwxy"
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
 _SAFE_DIGITS = 13  # a chunk of such counts cannot add up to 2^60
 
 # Small enough that every array of a chunk stays in the cache.
 _CHUNK = 2**16
 # Long files may pass the limit on listed cells, because their length bounds the work.
 _CELLS_A_CHARACTER = 8
-
-
-class StrayCharacterError(Exception):
-    """A character outside the alphabet. The format knows best what to say about it."""
-
-    def __init__(self, position: int) -> None:
-        self.position = position
+_LONGEST_LINE = 70
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Alphabet:
     dead: str
     live: str
     breaks: str  # one character an axis, y first
+    stray: str  # what is said of any other character
+    spare_breaks: str = ""  # those of further axes
     ignored: str = " \t\n\f"
     counts: bool = True
     prefixes: str = ""  # any turn the letters on. Alone, one is live if there are other `live` tags
@@ -60,7 +68,7 @@ class Alphabet:
             **dict.fromkeys(self.dead, _DEAD),
             **dict.fromkeys(self.live, _LIVE),
             **{tag: code for code, tag in enumerate(self.breaks, _LIVE + 1)},
-            **{tag: code for code, tag in enumerate(self.prefixes and LETTERS, _LETTER + 1)},
+            **{tag: code for code, tag in enumerate(self.prefixes and _LETTERS, _LETTER + 1)},
             **{tag: code for code, tag in enumerate(self.prefixes, _PREFIX + 1)},
         }
 
@@ -77,7 +85,7 @@ def _tokens_in(
         chunk = unfinished + raw.translate(_table(alphabet), alphabet.ignored.encode())
         if _STRAY in chunk:
             known = "".join(alphabet.codes()) + alphabet.ignored
-            raise StrayCharacterError(end - len(source.text[at:end].lstrip(known)))
+            raise _stray(source, end - len(source.text[at:end].lstrip(known)), alphabet)
         is_parted = end < stop and chunk[-1:] > bytes([_PREFIX])  # from its letter, perhaps
         whole = chunk[: len(chunk) - is_parted].rstrip(digits)
         unfinished = chunk[len(whole) :]
@@ -85,7 +93,7 @@ def _tokens_in(
         if alphabet.prefixes and plain.max(initial=0) > _LETTER:
             plain, states = _without_letters(plain, alphabet)
             if states is None:
-                raise StrayCharacterError(_bad_prefix(source.text, max(start, at - 1), alphabet))
+                raise _bad_prefix(source, max(start, at - 1), alphabet)
         tokens = _split(plain)
         if tokens is None or len(unfinished) > MAX_DIGITS:
             raise source.error(at, f"a count is past the limit of {MAX_DIGITS:,} digits.")
@@ -112,7 +120,7 @@ def _without_letters(codes: RunNumbers, alphabet: Alphabet) -> tuple[RunNumbers,
     prefixes = np.flatnonzero(codes > _PREFIX)
     if len(prefixes):
         paired = prefixes[np.append(is_letter, False)[prefixes + 1]]
-        states[paired + 1] += len(LETTERS) * (codes[paired] - _PREFIX)
+        states[paired + 1] += len(_LETTERS) * (codes[paired] - _PREFIX)
         if states.max() > 255 or (len(paired) < len(prefixes) and not alphabet.live):
             return codes, None
         codes, states = np.delete(codes, paired), np.delete(states, paired)
@@ -120,11 +128,22 @@ def _without_letters(codes: RunNumbers, alphabet: Alphabet) -> tuple[RunNumbers,
     return np.where(codes > _LETTER, np.uint8(_LIVE), codes), meant
 
 
-def _bad_prefix(text: str, start: int, alphabet: Alphabet) -> int:
-    """Where the first prefix stands that makes a state past 255, or lacks a letter it needs."""
+def _stray(source: Source, at: int, alphabet: Alphabet) -> BadValueError:
+    mark, fault = source.text[at], alphabet.stray
+    if mark in alphabet.spare_breaks:
+        fault = "moves along an axis that the header does not give a size."
+    return source.error(at, f"{quoted(mark)} {fault}")
+
+
+def _bad_prefix(source: Source, start: int, alphabet: Alphabet) -> BadValueError:
+    """For the first prefix that makes a state past 255, or lacks a letter that it needs."""
+    last = alphabet.prefixes[-1]
     alone = "" if alphabet.live else rf"|[{alphabet.prefixes}]\s*+(?![A-X])"
-    found = re.compile(rf"{alphabet.prefixes[-1]}\s*+[P-X]{alone}").search(text, start)
-    return found.start() if found else start
+    found = re.compile(rf"{last}\s*+[P-X]{alone}").search(source.text, start)
+    if found and alphabet.live:
+        fault = f"{quoted(found[0])} is past the last state, which is '{last}O' or 255."
+        return source.error(found.start(), fault)
+    return _stray(source, found.start() if found else start, alphabet)
 
 
 def _split(codes: NDArray[np.uint8]) -> tuple[RunNumbers, RunNumbers] | None:
@@ -293,3 +312,50 @@ def _listed(found: list[_Runs]) -> CellList:
         part = cells[start : start + _CHUNK, 0]
         part += np.arange(start, start + len(part))
     return CellList(narrowed(cells))
+
+
+def write_runs(cells: Cells, stream: BinaryIO, has_states: bool = False) -> None:
+    """The cells, counted from the corner of their bounds, and the closing mark."""
+    tags = ["b", "o"]
+    if has_states:
+        tags = [".", *(prefix + letter for prefix in ("", *PREFIXES) for letter in _LETTERS)]
+    to_origin = tuple(-start for start in corner(cells.bounds or ()))
+    previous = np.array([[-1] + [0] * (cells.dimensions - 1)])
+    for index, (batch, states) in enumerate(batches_with_states(cells)):
+        rows = np.concatenate([previous, translated(batch, to_origin)])
+        stream.write(b"\n" * (index > 0) + _spell(rows, states, tags))
+        previous = rows[-1:]
+    stream.write(b"!\n")
+
+
+def _spell(rows: Coordinates, states: States, state_tags: list[str]) -> bytes:
+    """The tokens that lead from the first cell, which is written already, through the others."""
+    dimensions = rows.shape[1]
+    steps = np.diff(rows, axis=0)
+    opens = (steps[:, 0] != 1) | (steps[:, 1:] != 0).any(axis=1)
+    opens[0] = True
+    opens[1:] |= states[1:] != states[:-1]
+    at = np.flatnonzero(opens)
+    # A run's tokens: a break for each axis from the last to y, dead cells, then live ones.
+    counts = np.empty((len(at), dimensions + 1), rows.dtype)
+    counts[:, -1] = np.diff(at, append=len(steps))
+    steps[:, 0] -= 1
+    reset = np.zeros(len(at), np.bool_)
+    for column, axis in enumerate(reversed(range(dimensions))):
+        counts[:, column] = np.where(reset, rows[at + 1, axis], steps[at, axis])
+        reset |= counts[:, column] != 0
+
+    used = np.flatnonzero(counts)
+    numbers = counts.reshape(-1)[used]
+    digits = spelled(numbers)
+    digits[numbers == 1] = 0
+    tags = np.array([*BREAKS[: dimensions - 1][::-1], *state_tags], "S2")
+    run_tags = np.tile(tags[: dimensions + 1], (len(at), 1))
+    run_tags[:, -1] = tags[dimensions - 1 :][states[at]]
+    columns = [*digits.T, *run_tags.reshape(-1)[used].view(np.uint8).reshape(-1, 2).T]
+    tokens = np.stack([np.zeros(len(used), np.uint8), *columns], axis=1)
+    # A token starts a line when it passes a multiple of the width, so that none is split.
+    widths = np.count_nonzero(columns, axis=0)
+    lines = (np.cumsum(widths) - widths) // max(1, _LONGEST_LINE - int(widths.max()))
+    tokens[1:, 0] = ord("\n") * (np.diff(lines) > 0)
+    return joined(tokens)

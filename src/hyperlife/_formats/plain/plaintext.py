@@ -1,11 +1,14 @@
-"""Plaintext, or `.cells`: `!` comments, then rows of `O` and `.`. An empty line is a row."""
+"""Plaintext, or `.cells`: `!` comments, then rows of `O` and `.`. An empty line is a row.
+
+David Bell's dbLife is the same, but its rows may have counts.
+"""
 
 import re
 from dataclasses import replace
 from typing import BinaryIO
 
 from ..._base.text import brief, quoted
-from ..._cells import MAX_LISTED, CellList
+from ..._cells import MAX_LISTED, CellList, place
 from ..._document import Document, Doubt, frame_of
 from ..._rules import LIFE
 from ..._space import volume
@@ -20,6 +23,8 @@ from . import picture
 
 # What only the picture reader understands: other marks, and separators between cells.
 _PICTURE_ONLY = " \t,;|#Xx01"
+_DBLIFE_OPENING = r"(?:\s*+!.*+)*+\s*+(?:((?:[0-9]{0,100}[hjkl])*+)@!?[ \t]*+\n)?"
+_MOVES = {"h": (-1, 0), "l": (1, 0), "k": (0, -1), "j": (0, 1)}
 
 
 def read(text: str, origin: str) -> Document:
@@ -110,3 +115,28 @@ def _with_rows(document: Document, rows: list[str], origin: str) -> Document:
         )
         document = replace(document, doubt=doubt)
     return replace(document, cells=cells_of(rows, "O"), extent=(max(map(len, rows)), len(rows)))
+
+
+def read_dblife(text: str, origin: str) -> Document:
+    """A line such as `2k3h@!` moves the top-left corner with the keys of vi: 2 up and 3 left."""
+    from ..golly.run_lengths import Alphabet, parse
+
+    source = Source(text, origin)
+    opening = re.match(_DBLIFE_OPENING, text)
+    assert opening is not None
+    if not opening[0].strip():
+        raise source.error(0, "a dbLife file starts with a '!' comment.")
+    x = y = 0
+    for times, key in re.findall(r"([0-9]*)(.)", opening[1] or ""):
+        x, y = (at + step * int(times or 1) for at, step in zip((x, y), _MOVES[key], strict=True))
+    start = opening.end()
+    stop = re.compile(r"^!|\Z", re.MULTILINE).search(text, start)
+    assert stop is not None
+    if more := re.compile(r"^[ \t]*+[^!\s]", re.MULTILINE).search(text, stop.start()):
+        raise source.error(more.start(), "the cells go on after a comment. Move it to the top.")
+    if count := re.compile(r"[0-9][ \t]*+\n").search(text, start, stop.start()):
+        raise source.error(count.start(), "a count has no cell after it.")
+    stray = "is not part of a row. Use 'O', '.' and counts."
+    cells, _ = parse(source, start, stop.start(), Alphabet(".", "O*", "\n", stray, ignored=" \t"))
+    comments = tuple(line.strip() for line in re.findall(r"(?m)^[ \t]*!(.*)", text))
+    return with_stated_rule(Document(place(cells, (x, y)), comments=comments))

@@ -1,4 +1,8 @@
-"""Life 1.05: blocks of `*` and `.`, each under a `#P x y` line that places it."""
+"""Life 1.05 and 1.06, which share the suffix `.lif`.
+
+The first is blocks of `*` and `.`, each under a `#P x y` line that places it. The second is one
+`x y` line for each live cell.
+"""
 
 import re
 from dataclasses import replace
@@ -12,22 +16,22 @@ from ..._cells.base import narrowed, translated
 from ..._document import Document, rule_of
 from ..._rules import LIFE
 from ..._space import corner
+from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source, lines_from
 from ..comments import encoded, remarks
 from ..holding import check_listable
-from ..numbers import batches
+from ..numbers import batches, spelled_rows
 from ..rows import live_places, spelled
-from . import rule_string
-from .remarks import HashLines
+from . import Header, after_signature, check_for_golly, spell_rule, stored_cells
 
 _BLOCK = 64  # cells a side: a line may have 80 characters
 _PAIR = r"([-+]?[0-9]{1,4000})[\s,;]+([-+]?[0-9]{1,4000})"
 
 
-def read(text: str, origin: str) -> Document:
+def read_life105(text: str, origin: str) -> Document:
     source = Source(text, origin)
-    start = HashLines.signature(source, r"# ?Life +1\.05")
-    found = HashLines(source)
+    start = after_signature(text, r"# ?Life +1\.05")
+    header = Header(source)
     lines, first = lines_from(text, start or 0)
     rows, starts = [], []
     x = y = 0
@@ -44,7 +48,7 @@ def read(text: str, origin: str) -> Document:
             if not re.match(r"#(?![.#]*$)|#$", line):
                 fault = "is not a cell. Use '*' for live cells and '.' for dead ones."
                 raise source.line_error(index, f"{quoted(stray[0])} {fault}")
-            found.add(line, index)
+            header.read_remark(line, index)
         elif line:
             rows.append(line.upper().replace("O", "*"))
             starts.append((x, y))
@@ -54,17 +58,16 @@ def read(text: str, origin: str) -> Document:
     column, row = live_places(rows, "*")
     coordinates = narrowed(np.array(starts, object).reshape(-1, 2))[row]
     coordinates[:, 0] += column
-    return found.document(CellList.of(coordinates))
+    return header.document(CellList.of(coordinates))
 
 
-def check(document: Document) -> None:
-    rule_string.check(document)
+check_life105 = check_for_golly
 
 
-def write(document: Document, stream: BinaryIO) -> None:
+def write_life105(document: Document, stream: BinaryIO) -> None:
     check_listable(document)
-    rule_string.stored(replace(document, generation=0))  # checks the background
-    old_order = re.sub(r"^B([0-9]*)/S([0-9]*)$", r"\2/\1", rule_string.spell(document))
+    stored_cells(replace(document, generation=0))  # checks the background
+    old_order = re.sub(r"^B([0-9]*)/S([0-9]*)$", r"\2/\1", spell_rule(document))
     rule_line = "#N" if rule_of(document) == LIFE else f"#R {old_order}"
     stream.write(encoded(["#Life 1.05", *remarks(document, "#D Name: ", "#D "), rule_line]))
     left, top = corner(document.cells.bounds or (range(0), range(0)))
@@ -82,3 +85,22 @@ def _block_lines(cells: Coordinates) -> list[str]:
     grid = np.zeros((1, y.max() + 1, x.max() + 1), np.bool_)
     grid[0, y, x] = True
     return [f"#P {start[0]} {start[1]}", *(row.rstrip(".") or "." for row in spelled(grid, ".*"))]
+
+
+def read_life106(text: str, origin: str) -> Document:
+    source = Source(text, origin)
+    start = after_signature(text, r"# ?Life +1\.06")
+    header = Header(source)
+    header.read_remarks(start or 0)
+    spaced = Source(text.replace(",", " ").replace(";", " "), origin)
+    rows = integer_rows(spaced, start or 0, Layout(2, [0, 1]))
+    if start is None and not len(rows):
+        raise source.error(0, "there is no '#Life 1.06' line, nor any cell.")
+    return header.document(CellList.of(rows))
+
+
+def write_life106(document: Document, stream: BinaryIO) -> None:
+    check_listable(document)
+    stream.write(b"#Life 1.06\n")
+    for batch in batches(document.cells):
+        stream.write(spelled_rows(batch, " "))
