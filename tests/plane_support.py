@@ -5,8 +5,8 @@ import numpy as np
 from hyperlife import Rule
 from hyperlife._base.machine import Memory
 from hyperlife._cells import from_states
+from hyperlife._engines import kind_of, make
 from hyperlife._engines.base import Settings
-from hyperlife._engines.catalogue import kind_of, make
 from hyperlife._rules import transition_of
 from hyperlife._space import Space
 

@@ -22,7 +22,7 @@ from hyperlife._cells.bitmap import WordCells
 from hyperlife._compiler import load_kernels
 from hyperlife._engines.batch import plan
 from hyperlife._engines.general import ranged
-from hyperlife._engines.hashlife import jumps, streams
+from hyperlife._engines.hashlife import jumps
 from hyperlife._engines.light import tiles as light
 from hyperlife._engines.symmetric.engine import Planner
 from hyperlife._rules import LIFE, transition_of
@@ -106,7 +106,7 @@ def test_the_streams_engine_agrees_with_numpy():
     universe.step()
     engine = inside(universe).stepper._current.engine
     engine._now.store.keep_drifts(True)
-    engine._now = engine._paired(load_kernels(streams.KERNEL, engine._rule.form))
+    engine._now = engine._paired(load_kernels(jumps.STREAMS_KERNEL, engine._rule.form))
     engine._streams = None
     universe.step(64)
     assert engine._now.streams and universe.pattern == SOUP.after(65, engine="general")
@@ -129,7 +129,7 @@ def test_every_kernel_has_a_job_here():
         SEARCH,
         plan.KERNEL,
         light.KERNEL,
-        streams.KERNEL,
+        jumps.STREAMS_KERNEL,
         *map(module_of, STEPPED),
     }
 

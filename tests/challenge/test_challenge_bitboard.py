@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hyperlife import Rule
-from hyperlife._engines.light import bitboard as _bitboard
-from hyperlife._engines.light.bitboard import Bitboard
+from hyperlife._engines import light
+from hyperlife._engines.light import Bitboard
 
 COUNTS = st.frozensets(st.integers(0, 8))
 RULES = st.just(Rule()) | st.builds(Rule.from_counts, COUNTS, COUNTS)
@@ -49,7 +49,7 @@ def test_any_rule_on_any_board_agrees_with_the_naive_version(
 )
 def test_a_board_in_bands_agrees_with_the_naive_version(edges, size, rule, generations, random):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_bitboard, "_BITS_A_BAND", 1)
+        patch.setattr(light, "_BITS_A_BAND", 1)
         check_against_naive(size, rule, edges, generations, random)
 
 

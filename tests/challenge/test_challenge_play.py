@@ -79,7 +79,7 @@ def test_play_wins_100_rounds_against_serve_without_numpy_or_a_compiler():
         assert server.outcome() == "100/100 won"
     assert (result.returncode, result.stdout) == (0, PRIZE.decode().lstrip())
     assert "Answered round 37\n" in result.stderr and "Won 100 rounds" in result.stderr
-    assert "hyperlife._engines.light.bitboard" in result.stderr
+    assert "hyperlife._engines.light" in result.stderr
     assert not any(heavy in result.stderr for heavy in ("numpy", "llvmlite"))
 
 

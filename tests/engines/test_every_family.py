@@ -8,7 +8,7 @@ from challenge_support import FLAG, Server
 
 from hyperlife import Pattern, Rule, Universe, identify
 from hyperlife._cli.group import dispatch
-from hyperlife._engines.catalogue import ENGINES
+from hyperlife._engines import ENGINES
 
 # A rule, its dimensions, and the words by which a refusal names its family.
 FAMILIES = [

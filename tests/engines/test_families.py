@@ -17,8 +17,7 @@ from hyperlife import HyperlifeError, Pattern, Universe, formula, load
 from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._document import Document
-from hyperlife._engines import general
-from hyperlife._engines.catalogue import ENGINES
+from hyperlife._engines import ENGINES, general
 from hyperlife._engines.general import blocks, ranged
 from hyperlife._space import Seam
 

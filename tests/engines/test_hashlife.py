@@ -20,9 +20,9 @@ from hyperlife._base.errors import MemoryLimitError
 from hyperlife._base.machine import Memory
 from hyperlife._cells import from_states, place
 from hyperlife._compiler import load_kernels
+from hyperlife._engines import make
 from hyperlife._engines.base import Settings
-from hyperlife._engines.catalogue import make
-from hyperlife._engines.hashlife import jumps, store, streams
+from hyperlife._engines.hashlife import jumps, store
 from hyperlife._rules import transition_of
 from hyperlife._space import Space
 
@@ -160,7 +160,7 @@ def paired(cells, **options):
     """An engine that steps a pair of trees whether that wins or not."""
     engine = engine_for("hashlife", (LIFE,), cells, **options)
     assert engine._now.store.keep_drifts(True)
-    engine._now = engine._paired(load_kernels(streams.KERNEL, engine._rule.form))
+    engine._now = engine._paired(load_kernels(jumps.STREAMS_KERNEL, engine._rule.form))
     engine._streams = None
     return engine
 
@@ -203,10 +203,10 @@ def test_streams_on_threads_under_a_memory_limit(eager, threads):
 @pytest.fixture
 def trials(monkeypatch):
     monkeypatch.setattr(jumps, "WORK_ALONE", 1500)
-    monkeypatch.setattr(streams, "LEAST_WORK", 3000)
-    monkeypatch.setattr(streams, "_JUMPS_A_TRIAL", 2)
+    monkeypatch.setattr(jumps, "LEAST_WORK", 3000)
+    monkeypatch.setattr(jumps, "_JUMPS_A_TRIAL", 2)
     load_kernels(
-        streams.KERNEL, engine_for("hashlife", (LIFE,), Pattern("glider")._cells)._rule.form
+        jumps.STREAMS_KERNEL, engine_for("hashlife", (LIFE,), Pattern("glider")._cells)._rule.form
     )
 
 
@@ -231,7 +231,7 @@ def test_streams_are_not_tried_where_none_pass(trials):
 
 
 def test_streams_are_tried_and_dropped_where_they_lose(trials, monkeypatch):
-    monkeypatch.setattr(streams, "_LEAST_PASSING", 0)
+    monkeypatch.setattr(jumps, "_LEAST_PASSING", 0)
     cells = Pattern.random((200, 200), 0.4, seed=1)._cells
     tree = engine_for("hashlife", (LIFE,), cells)
     assert run(tree, 2048).same_as(run(engine_for("tiles", (LIFE,), cells), 2048))

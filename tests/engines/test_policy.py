@@ -9,10 +9,10 @@ from hyperlife._api.universe import inside
 from hyperlife._base.errors import KernelError
 from hyperlife._base.machine import Memory
 from hyperlife._compiler import Readiness, demand
-from hyperlife._engines.auto import chooser, stepper
-from hyperlife._engines.auto.policy import Headway, Running, Situation, choose, pace_ahead
+from hyperlife._engines import PLAIN, auto, kind_of, make
+from hyperlife._engines.auto import chooser
+from hyperlife._engines.auto.chooser import Headway, Running, Situation, choose, pace_ahead
 from hyperlife._engines.base import Job, Settings
-from hyperlife._engines.catalogue import PLAIN, kind_of, make
 from hyperlife._space import Space
 
 PLANE, BOARD = ("sparse", "dense", "tiles"), ("sparse", "dense")
@@ -183,8 +183,8 @@ def fake_machine(monkeypatch, tmp_path):
         return kind._replace(readiness=kind.readiness and (lambda _: found[0]))
 
     found = [Readiness.CACHED]
-    monkeypatch.setattr(stepper, "_stepping_clock", lambda: now[0])
-    monkeypatch.setattr(stepper, "make", timed)
+    monkeypatch.setattr(auto, "_stepping_clock", lambda: now[0])
+    monkeypatch.setattr(auto, "make", timed)
     monkeypatch.setattr(chooser, "kind_of", cached)
     monkeypatch.setattr(chooser, "demand_for", lru_cache(lambda *work: demand.Demand(work)))
     monkeypatch.setattr(demand.Demand, "_file", lambda _: tmp_path / "lost")
@@ -245,7 +245,7 @@ def test_with_no_kernel_auto_carries_on_in_numpy(monkeypatch):
             raise KernelError("No kernel can be built.")
         return make(name, cells, settings)
 
-    monkeypatch.setattr(stepper, "make", plain_only)
+    monkeypatch.setattr(auto, "make", plain_only)
     monkeypatch.setattr(demand.Demand, "price", lambda *_: 0.0)
     soup = Pattern.random((200, 200), seed=1)
     assert soup.after(200) == soup.after(200, engine="sparse")

@@ -18,7 +18,7 @@ AGES = 10**15
 def always_looking(monkeypatch):
     """At every other generation, so that short runs skip too, on any machine."""
     monkeypatch.setattr(Repeats, "next_look", lambda _, now, *more: now + 2 - now % 2)
-    monkeypatch.setattr("hyperlife._engines.auto.stepper._WORTH_MOVING", 1)
+    monkeypatch.setattr("hyperlife._engines.auto._WORTH_MOVING", 1)
 
 
 def after(start, generations, **options):

@@ -17,7 +17,7 @@ from .._base.threads import thread_count
 from .._cells import Cells, from_states
 from .._cells.bitmap import WordCells
 from .._document import Document, as_line
-from .._engines.auto.stepper import Stepper
+from .._engines.auto import Stepper
 from .._engines.base import Settings
 from .._formats.small import read_small
 from .._rules import (

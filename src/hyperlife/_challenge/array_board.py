@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._engines.light.bitboard import PackedBoard, repeat
+from .._engines.light import PackedBoard, repeat
 from .._engines.padded import PaddedBoards, padded_cells
 from .._rules import Transition
 from .._space import Space

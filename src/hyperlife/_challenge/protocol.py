@@ -16,7 +16,7 @@ from typing import NamedTuple
 from .._base.arguments import one_of, whole_number
 from .._base.errors import BadValueError, ResourceError
 from .._base.text import brief, printable, quoted
-from .._engines.light.bitboard import Bitboard, PackedBoard
+from .._engines.light import Bitboard, PackedBoard
 from .._rules import (
     Rule,
     along_rows,

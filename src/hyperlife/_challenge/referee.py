@@ -15,7 +15,7 @@ from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
 from .._base.text import brief, digits, quoted
 from .._base.threads import BackgroundWork
-from .._engines.light.bitboard import PackedBoard
+from .._engines.light import PackedBoard
 from . import protocol
 from .protocol import Address, Variant
 

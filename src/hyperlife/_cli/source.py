@@ -13,7 +13,7 @@ from .._base.arguments import parse_count
 from .._base.errors import BadValueError, PathError
 from .._base.text import printable, quoted
 from .._document import Document
-from .._engines.catalogue import ENGINE_NAMES
+from .._engines import ENGINE_NAMES
 from .._formats import reading
 from .._rules import Rule
 from .._space import EDGES

@@ -92,7 +92,7 @@ class Universes(Runner):
         self._settings = Settings(bare(rule, space.dimensions), space, threads, Memory())
 
     def load(self, boards: Boards, rules: FlatIndices) -> None:
-        from ..auto.stepper import Stepper
+        from ..auto import Stepper
 
         (board,) = boards
         self._stepper = Stepper(from_states(board), 0, self._settings, "auto")

@@ -10,11 +10,9 @@ from ..._cells.blocks import LeafLayout
 from ..._cells.tree import CellTree
 from ..._compiler import Kernels
 from ..base import SECONDS_A_CALL, Settings
-from . import jumps
-from .jumps import Jumper, Root
+from .jumps import Jumper, Root, Streams
 from .rules import CompiledRule
 from .store import Store
-from .streams import Streams
 
 
 class HashLifeEngine:
@@ -124,8 +122,7 @@ class HashLifeEngine:
         if not left or self.elapsed % self._turns:
             return 1
         lowest_bit = left & -left
-        is_first_call = self._jumper.total_work < jumps.WORK_ALONE
-        return lowest_bit if is_first_call else min(lowest_bit, self._longest_jump)
+        return lowest_bit if self._jumper.has_just_begun else min(lowest_bit, self._longest_jump)
 
     def _paired(self, kernels: Kernels | None) -> Root | None:
         pair = self._now.store.pair(self._now.node)

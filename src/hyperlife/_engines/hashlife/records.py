@@ -83,7 +83,7 @@ class Lanes(Record):
 
 
 class Drift(Record):
-    """Of a node that holds only gliders; see `gliders_kernel`."""
+    """Of a node that holds only gliders; see `streams_kernel`."""
 
     lanes: Annotated[Array[Lanes], 2]  # for each diagonal
 

@@ -16,7 +16,7 @@ from ..._cells.bitmap import SIDE, WordCells
 from ..._compiler.demand import demand_for
 from ..._rules import Rule, is_life_like, transition_of
 from ..base import Settings
-from .bitboard import Bitboard
+from . import Bitboard
 
 if TYPE_CHECKING:
     from .tiles import FewTiles, SpreadCells
