@@ -178,6 +178,9 @@ class Stepper:
             return replace(self.settings, phases=self._background.phases_at(self.generation))
         return self.settings
 
+    def _rest(self, cells: Cells, skipped: int = 0) -> None:
+        self._current = _EngineRun(None, _Resting(cells), self.generation + skipped)
+
     def _advance_lightly(self, generations: int) -> None:
         """The light path needs no reviews: it says itself when it has been outgrown."""
         current = self._current
@@ -188,14 +191,14 @@ class Stepper:
                 self.running = "light"
             current.engine.advance(generations)
         except OutgrownError:
-            self._current = _EngineRun(None, _Resting(self.cells()), self.generation)
+            self._rest(self.cells())
             self._may_be_light = False
 
     def _lead_in(self, goal: int) -> int:
         """A first generation with a rule of its own has an engine of its own."""
         if not self._current.engine.elapsed:
             return self.generation + 1
-        self._current = _EngineRun(None, _Resting(self.cells()), self.generation)
+        self._rest(self.cells())
         return goal
 
     def _begin_step(self, length: int) -> None:
@@ -215,8 +218,7 @@ class Stepper:
         if not any(repeats.shift):
             self._current.first_generation += skipped
         elif skipped >= _WORTH_MOVING:
-            cells = repeats.moved(self.cells(), turns)
-            self._current = _EngineRun(None, _Resting(cells), self.generation + skipped)
+            self._rest(repeats.moved(self.cells(), turns), skipped)
 
     def _rule_out(self, error: HyperlifeError) -> None:
         """Another engine may need less memory, or no kernel. If none does, blame the best one."""

@@ -138,6 +138,16 @@ def _outlasts_settling(now: Situation) -> bool:
     return pace * finite(now.job.jump) > 2 * _CLEARLY * settling
 
 
+def _suits(name: str, job: Job, settings: Settings, running: Running) -> bool:
+    """A specialist stays once it runs, since no other engine keeps the cells in its form."""
+    excels = kind_of(name).excels
+    return not excels or name == running.name or excels(job, settings)
+
+
+def _no_price(name: str) -> float:
+    return 0.0
+
+
 class Chooser:
     def __init__(self, settings: Settings) -> None:
         rule, space = settings.phases[0], settings.space
@@ -162,52 +172,50 @@ class Chooser:
         ]
 
     def choose(self, cells: Cells, settings: Settings, job: Job, running: Running) -> str:
-        if settings.threads > 1:  # those past the cores gain nothing
-            settings = replace(settings, threads=min(settings.threads, default_threads()))
-        specialist = self._specialist(cells, settings, job, running)
+        if settings.threads > 1 and settings.threads > (cores := default_threads()):
+            settings = replace(settings, threads=cores)  # those past the cores gain nothing
+        plain = self.takers(
+            cells, settings, [n for n in PLAIN if _suits(n, job, settings, running)]
+        )
+        specialist = next((name for name in plain if kind_of(name).excels), None)
         if specialist and not is_long(job):
             return specialist
-        paces = self._paces(cells, settings, job, running, PLAIN)
-        now = Situation(job, paces, None, lambda _: 0.0, running, cells.is_tree)
-        name, seconds = cheapest(now)
+        paces = self._paces(plain, settings, job, running)
         is_free = settings.specialised is not None
-        if not (specialist or is_free or running.name in COMPILED or self._demand.may_pay(seconds)):
-            return name
-        tried = self.takers(cells, settings, (n for n in COMPILED if kind_of(n).is_judged_by_trial))
+        # A small job is spared even the imports of the compiled engines.
+        if not (specialist or is_free or running.name in COMPILED or self._demand.may_pay()):
+            name, seconds = cheapest(Situation(job, paces, None, _no_price, running, cells.is_tree))
+            if not self._demand.may_pay(seconds):
+                return name
+        compiled = self.takers(cells, settings, COMPILED)
+        by_trial = next((name for name in compiled if kind_of(name).is_judged_by_trial), None)
         if specialist:
-            return [*tried, specialist][0]
-        compiled = self._paces(cells, settings, job, running, COMPILED)
-        if not (paces or compiled or tried):
+            return by_trial or specialist
+        if not (plain or compiled):
             return self._last_resort(cells, settings)
-        now = now._replace(
-            paces=paces | compiled,
-            by_trial=tried[0] if tried else None,
-            has_compiled_rival=bool(compiled),
-            failed_trial=self.failed_trial,
+        rivals = self._paces(compiled, settings, job, running)
+        now = Situation(
+            job,
+            paces | rivals,
+            by_trial,
+            _no_price,
+            running,
+            cells.is_tree,
+            bool(rivals),
+            self.failed_trial,
         )
         name = choose(now) if is_free else self._choose_at_a_price(now, settings)
-        if running.name == now.by_trial != name:
+        if running.name == by_trial != name:
             self.failed_trial = running
         return name
 
-    def _specialist(
-        self, cells: Cells, settings: Settings, job: Job, running: Running
-    ) -> str | None:
-        """Once it runs it stays, since no other engine keeps the cells in its form."""
-        names = (
-            name
-            for name in PLAIN
-            if (excels := kind_of(name).excels) and (name == running.name or excels(job, settings))
-        )
-        return next(iter(self.takers(cells, settings, names)), None)
-
     def _paces(
-        self, cells: Cells, settings: Settings, job: Job, running: Running, names: Iterable[str]
+        self, names: list[str], settings: Settings, job: Job, running: Running
     ) -> dict[str, float]:
         paces = {}
         is_on_trial = running.name is not None and kind_of(running.name).is_judged_by_trial
         for name in names:
-            if (pace := kind_of(name).pace) and self.takers(cells, settings, [name]):
+            if pace := kind_of(name).pace:
                 estimate = pace(job, settings)
                 if name == running.name and running.pace:
                     self._surprises[name] = running.pace / estimate
