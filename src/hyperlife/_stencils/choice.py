@@ -163,8 +163,10 @@ class RuleKernels:
         # About the share of the time that going through the masks takes.
         saving = self.widest.mask_count / (self.widest.mask_count + 20)
         self._demand.lose(spent * saving)
+        if not self._demand.may_pay(ahead := ahead * saving):
+            return False
         own = self._constant_for(self._best)
-        if kernels := self._demand.kernels(self._module, own, ahead * saving, wait=False):
+        if kernels := self._demand.kernels(self._module, own, ahead, wait=False):
             self.current = Ready(self._best, kernels, mask_words(self._best, self._phases))
         return kernels is not None
 

@@ -12,10 +12,11 @@ Square = list[list[Bits]]
 
 
 def masks_at(stencil: Stencil, words: Array[U64], phase: int, like: Bits) -> Masks:
-    """The masks in `choice.mask_words`, shaped like a plane."""
-    load = words.constant if stencil.mask_count <= _MOST_HELD else words.__getitem__
-    first = phase * stencil.mask_count
-    return lambda index: like.like(load(first + index))
+    """The masks in `choice.mask_words`, shaped like a plane. A few are loaded here and now."""
+    count, first = stencil.mask_count, phase * stencil.mask_count
+    if count > _MOST_HELD:
+        return lambda index: like.like(words[first + index])
+    return [like.like(words.constant(first + index)) for index in range(count)].__getitem__
 
 
 def step_square(stencil: Stencil, words: Array[U64], phase: int, square: Square) -> Square:

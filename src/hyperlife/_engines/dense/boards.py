@@ -45,7 +45,7 @@ class _State(NamedTuple):
     front: Words
     back: Words | None
     elapsed: int
-    # While a kernel may be at work, its generations a round. The tickets say how far it has come.
+    # While a kernel may be at work, its generations. The tickets say how far it has come.
     in_hand: int = 0
 
 
@@ -85,6 +85,7 @@ class Board(ABC):
         ]
         self._rounds = Rounds(
             tickets_a_round=self._tickets_a_round,
+            stride=self.stride,
             last_turn=len(self._settings.phases) - 1,
             wraps=self._wraps,
         )
@@ -94,29 +95,27 @@ class Board(ABC):
 
     def step(self, most: int) -> None:
         """Go up to `most` generations: one round, or as many as fit in one call."""
-        generations, a_round = min(most, self.stride), self._tickets_a_round
-        back = self._back_buffer()
+        back, shared, a_round = self._back_buffer(), self._rounds, self._tickets_a_round
         front, _, elapsed, _ = self._state
         stencil, kernels, masks = self.tuning.current
         if stencil is not self._stencil:  # its kernel may lay out the scratch another way
             self._stencil = stencil
             for scratch in self._scratch:
                 scratch.fill(0)
-        seconds = self._words * generations * self._seconds_a_word(stencil.mask_count)
+        seconds = self._words * min(most, self.stride) * self._seconds_a_word(stencil.mask_count)
         a_call = max(self._threads, int(_MOST_A_CALL * self._threads * a_round / seconds))
         # Later rounds write over the front.
-        rounds = min(most // generations, a_call // a_round) if front.flags.writeable else 1
-        shared, finished, goal = self._rounds, 0, max(1, rounds) * a_round
-        shared.front, shared.back, shared.masks = front, back, masks
-        shared.generations, shared.first_turn = generations, elapsed % len(masks)
+        rounds = max(1, a_call // a_round) if front.flags.writeable else 1
+        shared.generations = generations = min(most, rounds * self.stride)
+        shared.masks, shared.first_turn = masks, elapsed % len(masks)
         shared.tickets.taken.set(0)
         shared.tickets.finished.set(0)
         self._state = _State(front, back, elapsed, generations)
-        while finished < goal:
-            shared.last_ticket = min(finished + a_call, goal)
-            together(lambda n: kernels["step"](shared, self._cut, self._scratch[n]), self._threads)
-            finished = shared.tickets.finished.get()
-        shared.front = shared.back = masks  # so that it keeps no buffer alive
+        step = partial(kernels["step"], shared, self._cut, front, back)
+        goal = _parts(generations, self.stride) * a_round
+        for first in range(0, goal, a_call):
+            shared.last_ticket = min(first + a_call, goal)
+            together(lambda n: step(self._scratch[n]), self._threads)
 
     def cells(self, keep: bool) -> Cells:
         """Without a copy. Unless they are to be kept, they are good only until the next step."""
@@ -147,7 +146,7 @@ class Board(ABC):
             rounds = self._rounds.tickets.finished.get() // self._tickets_a_round
             if rounds % 2:
                 front, back = back, front if front.flags.writeable else None
-            self._state = _State(front, back, elapsed + rounds * in_hand)
+            self._state = _State(front, back, elapsed + min(rounds * self.stride, in_hand))
         return self._state
 
     def _back_buffer(self) -> Words:

@@ -140,6 +140,7 @@ def step_block(
     Along each axis that has its bit in `wraps`, the block's own two edges are joined.
     """
     words, row, pitch = block.words, block.row, block.pitch
+    rule = masks_at(stencil, masks, turn, spread(0, WORDS))
     for at in range(row, block.size, pitch):
         for i in range(0, row, WORDS):
             _make_ghost_rows(block, at + i, -(wraps >> 1))
@@ -164,7 +165,6 @@ def step_block(
                 for i in [first + k * row for k in range(ROWS_AT_ONCE)]:
                     state = _state(stencil, words, here + i)
                     below = _across(stencil, words, columns, i + row)
-                    rule = masks_at(stencil, masks, turn, state[0])
                     for plane, bits in enumerate(stencil.down(state, (above, level, below), rule)):
                         words.store(to + i + WORDS * plane, bits)
                     above, level = level, below
@@ -269,13 +269,21 @@ def _with_halo(own: Interval, halo: int, length: int, wraps: int) -> Interval:
 
 
 @kernel
-def step(stencil: Stencil, rounds: Rounds, cut: Blocking, scratch: Array[U64]) -> None:
+def step(
+    stencil: Stencil,
+    rounds: Rounds,
+    cut: Blocking,
+    front: Array[U64],
+    back: Array[U64],
+    scratch: Array[U64],
+) -> None:
     """Step the blocks whose tickets this thread draws."""
-    generations, wraps, block_width = rounds.generations, rounds.wraps, 64 * cut.block_words
-    x_halo, y_halo = 64 * (cut.halos & 1), generations * (cut.halos >> 1)
+    stride, wraps, block_width = rounds.stride, rounds.wraps, 64 * cut.block_words
     while (ticket := next_ticket(rounds.tickets, rounds.last_ticket, rounds.tickets_a_round)) >= 0:
         number, part = divmod(ticket, rounds.tickets_a_round)
-        source, target = (rounds.back, rounds.front) if number & 1 else (rounds.front, rounds.back)
+        source, target = (back, front) if number & 1 else (front, back)
+        generations = min(stride, rounds.generations - number * stride)
+        x_halo, y_halo = 64 * (cut.halos & 1), generations * (cut.halos >> 1)
         down, across = divmod(part, (cut.width + block_width - 1) // block_width)
         xs = (across * block_width, min((across + 1) * block_width, cut.width))
         ys = (down * cut.block_height, min((down + 1) * cut.block_height, cut.height))
@@ -295,7 +303,7 @@ def step(stencil: Stencil, rounds: Rounds, cut: Blocking, scratch: Array[U64]) -
         for done in range(generations if is_busy else 0):
             now = block._replace(first=first)
             _clear_walls(now, cut, wraps)
-            turn = rounds.first_turn + number * generations + done & rounds.last_turn
+            turn = rounds.first_turn + number * stride + done & rounds.last_turn
             step_block(stencil, rounds.masks, turn, now, wraps)
             first = now.column(-1)
         _scatter(block._replace(first=first), target, cut, xs, ys, is_busy)

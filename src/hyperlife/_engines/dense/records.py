@@ -14,9 +14,8 @@ class Rounds(Record):
     tickets: Tickets
     last_ticket: int
     tickets_a_round: int
-    generations: int  # in a round
-    front: Array[U64]
-    back: Array[U64]
+    stride: int  # the generations of a round; the last may have fewer
+    generations: int
     masks: Array[U64]
     first_turn: int
     last_turn: int  # generation g follows rule `first_turn + g & last_turn`

@@ -334,7 +334,14 @@ def _step_shaped_slab(volume: SlabBoard, scratch: Array[U64], slab: int) -> None
 
 
 @kernel
-def step(stencil: Stencil, rounds: Rounds, cut: Slabbing, scratch: Array[U64]) -> None:
+def step(
+    stencil: Stencil,
+    rounds: Rounds,
+    cut: Slabbing,
+    front: Array[U64],
+    back: Array[U64],
+    scratch: Array[U64],
+) -> None:
     """Step the runs of slabs whose tickets this thread draws.
 
     A lone thread whose tickets are whole rounds takes up to `most_rounds` as one wave, so that
@@ -357,7 +364,6 @@ def step(stencil: Stencil, rounds: Rounds, cut: Slabbing, scratch: Array[U64]) -
             later, wave = (0, wave + 1) if later == in_wave - 1 else (later + 1, wave)
             if 0 <= wave - 2 * later < count:
                 slab = first_slab + wave - later
-                front, back = rounds.front, rounds.back
                 source, target = (back, front) if number + later & 1 else (front, back)
                 turn = rounds.first_turn + number + later & rounds.last_turn
                 volume = SlabBoard(stencil, source, target, rounds.masks, turn, wraps, cut, *shape)
