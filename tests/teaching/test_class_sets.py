@@ -17,9 +17,9 @@ from support import CASES, COMMAND, assert_refused, hyperlife
 
 from hyperlife import HyperlifeError
 from hyperlife._cli.group import dispatch
-from hyperlife._teaching.classes.key import Student
-from hyperlife._teaching.classes.marking import Owners
-from hyperlife._teaching.classes.roster import read_roster
+from hyperlife._teaching.assigning import Student
+from hyperlife._teaching.marking import Owners
+from hyperlife._teaching.roster import read_roster
 
 NAMES = ["Ada Lovelace", "Emmy Noether", "Paul Erdős", "Alan Turing"]
 
@@ -278,7 +278,7 @@ def test_a_killed_mark_leaves_no_workers(tmp_path):
     (tmp_path / "in").mkdir()
     for number in range(100):
         (tmp_path / "in" / f"s{number}.txt").write_text("born: 1\n" * 20_000)
-    two_cores = "import sys; from hyperlife._teaching.classes import marking as m; "
+    two_cores = "import sys; from hyperlife._teaching import marking as m; "
     two_cores += "m.thread_count = lambda _: 2; from hyperlife._cli import main; sys.exit(main())"
     with subprocess.Popen(
         [COMMAND[0], "-c", two_cores, "mark", "class", "in"], cwd=tmp_path

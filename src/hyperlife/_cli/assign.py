@@ -8,10 +8,9 @@ from .._base.text import printable
 from .._formats.rule_files import find_rule
 from .._rules.transition import counted
 from .._space import EDGES, dimension_count
-from .._teaching.classes.assigning import InputRecipe, assign
-from .._teaching.classes.key import Task, key_path
-from .._teaching.classes.roster import read_roster
-from .._teaching.classes.soups import DEFAULT_DENSITY
+from .._teaching.assigning import InputRecipe, Task, assign, key_path
+from .._teaching.roster import read_roster
+from .._teaching.soups import DEFAULT_DENSITY
 from .._text.sheets import text_of
 from .group import path_option
 from .source import generations_option, read_bytes, size_option

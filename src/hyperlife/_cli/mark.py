@@ -7,7 +7,7 @@ import click
 
 from .._base.files import check_writable
 from .._base.text import printable
-from .._teaching.classes.marking import VERDICTS, StudentMark, mark
+from .._teaching.marking import VERDICTS, StudentMark, mark
 from .._text.sheets import write_sheet
 from .group import path_option
 

@@ -8,7 +8,7 @@ import click
 from .._cells import from_states
 from .._document import Document
 from .._formats import write_stream
-from .._teaching.classes.soups import DEFAULT_DENSITY, DEFAULT_SIDE, picture, soup
+from .._teaching.soups import DEFAULT_DENSITY, DEFAULT_SIDE, drawn, soup
 from .source import size_option
 
 
@@ -28,7 +28,7 @@ def soup_command(size: list[int | None], seed: str | None, density: float) -> No
     seed = os.urandom(16).hex() if seed is None else seed
     grid = soup(seed, size, density)
     if grid.ndim <= 2:
-        click.echo(picture(grid.reshape(-1, grid.shape[-1])), nl=False)
+        click.echo(drawn(grid.reshape(-1, grid.shape[-1])), nl=False)
     else:
         whole = tuple(map(range, grid.shape[::-1]))
         write_stream(Document(from_states(grid), window=whole), sys.stdout.buffer, "printout")

@@ -16,8 +16,8 @@ from ..._cells.base import narrowed, translated
 from ..._document import Document, rule_of
 from ..._rules import LIFE
 from ..._space import corner
-from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source, lines_from
+from ..._text.sheets import Layout, integer_rows
 from ..comments import encoded, remarks
 from ..holding import check_listable
 from ..numbers import batches, spelled_rows

@@ -22,8 +22,8 @@ from ..._cells.tree import CellTree
 from ..._document import Document, Doubt, rule_of
 from ..._rules import Rule, UnknownRuleError, is_table, transition_of
 from ..._space import Cell
-from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
+from ..._text.sheets import Layout, integer_rows
 from ..comments import encoded, remarks
 from ..holding import cannot_hold
 from ..numbers import joined, spelled_rows

@@ -8,8 +8,8 @@ from ..._base.errors import BadValueError
 from ..._cells import CellList, Coordinates
 from ..._document import Document, Doubt
 from ..._space import dimension_count
-from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
+from ..._text.sheets import Layout, integer_rows
 from ..comments import comment_text, with_stated_rule
 
 _TO_SPACES = str.maketrans(',;|"()[]', " " * 8)

@@ -16,9 +16,8 @@ from ..._base.text import brief, quoted
 from ..._cells import CellList, Cells, Coordinates, from_listed, from_states
 from ..._document import Document, Doubt
 from ..._space import MAX_DIMENSIONS, axis_name
-from ..._text.columns import Layout, integer_rows
 from ..._text.lines import Source
-from ..._text.sheets import SEPARATORS, SheetHeader, values_of
+from ..._text.sheets import SEPARATORS, Layout, SheetHeader, integer_rows, values_of
 from ..comments import encoded, with_stated_rule
 from ..holding import check_listable
 from ..numbers import batches, batches_with_states, spelled_rows

@@ -5,11 +5,11 @@ import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..._base.errors import BadValueError
-from ..._base.text import quoted
-from ..._text.lines import line_error
-from ..._text.sheets import SEPARATORS, SheetHeader, column_name, find_header, rows_of
-from .key import identity
+from .._base.errors import BadValueError
+from .._base.text import quoted
+from .._text.lines import line_error
+from .._text.sheets import SEPARATORS, SheetHeader, column_name, find_header, rows_of
+from .assigning import identity
 
 MAX_STUDENTS = 10_000
 _MAX_NAME = 200

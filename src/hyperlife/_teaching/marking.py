@@ -12,18 +12,18 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..._analysis.workers import Batch, in_order, open_workers
-from ..._base.errors import BadValueError, HyperlifeError
-from ..._base.files import check_spares_inputs, file_error
-from ..._base.lazy import cached_property
-from ..._base.text import digits, printable
-from ..._base.threads import Pause, thread_count
-from ..._text import decoding
-from ..._text.sheets import text_of
-from ..check import Checker, Interpretation
-from ..check.comparison import Comparison, compared
-from ..check.reasons import PARTLY_READ
-from .key import Key, Student, class_files, identity, is_input, read_input, read_key
+from .._analysis.workers import Batch, in_order, open_workers
+from .._base.errors import BadValueError, HyperlifeError
+from .._base.files import check_spares_inputs, file_error
+from .._base.lazy import cached_property
+from .._base.text import digits, printable
+from .._base.threads import Pause, thread_count
+from .._text import decoding
+from .._text.sheets import text_of
+from .assigning import Key, Student, class_files, identity, is_input, read_input, read_key
+from .check import Checker, Interpretation
+from .check.comparison import Comparison, compared
+from .check.reasons import PARTLY_READ
 
 VERDICTS = ("correct", "wrong", "unreadable", "missing")
 _STUDENTS_A_PROCESS, _MAX_PROCESSES = 50, 8

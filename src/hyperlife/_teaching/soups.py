@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._base.arguments import real_number, whole_number
-from ..._base.errors import BadValueError
-from ..._cells import Grid
-from ..._cells.algebra import MAX_ARRAY_AXES
-from ..._formats.rows import spelled
-from ..._space import board_size
+from .._base.arguments import real_number, whole_number
+from .._base.errors import BadValueError
+from .._cells import Grid
+from .._cells.algebra import MAX_ARRAY_AXES
+from .._formats.rows import spelled
+from .._space import board_size
 
 DEFAULT_SIDE = 8
 DEFAULT_DENSITY = 0.5
@@ -29,5 +29,5 @@ def soup(seed: str, size: Sequence[int | None], density: float) -> Grid:
     return np.frombuffer(stream, ">u2").reshape(shape) < math.ceil(density * 2**16)
 
 
-def picture(grid: Grid) -> str:
+def drawn(grid: Grid) -> str:
     return "\n".join(spelled(grid)) + "\n"

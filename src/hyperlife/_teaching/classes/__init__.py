@@ -1,1 +1,0 @@
-"""Class sets: an input for each student, a key, and marks for what they hand in."""
