@@ -183,15 +183,16 @@ class Stepper:
 
     def _advance_lightly(self, generations: int) -> None:
         """The light path needs no reviews: it says itself when it has been outgrown."""
-        current = self._current
+        before = self._current
         try:
-            if current.name is None:
-                engine = LightEngine(current.engine.cells(), self.settings)
-                self._current = current = _EngineRun("light", engine, current.first_generation)
+            if before.name is None:
+                engine = LightEngine(before.engine.cells(), self.settings)
+                self._current = _EngineRun("light", engine, before.first_generation)
                 self.running = "light"
-            current.engine.advance(generations)
+            self._current.engine.advance(generations)
         except OutgrownError:
-            self._rest(self.cells())
+            # Cells that have not moved are quickest to take in the form that they came in.
+            self._rest(self.cells() if self._current.engine.elapsed else before.engine.cells())
             self._may_be_light = False
 
     def _lead_in(self, goal: int) -> int:
@@ -296,7 +297,9 @@ class Stepper:
         )
         return Job(
             population=cells.population,
-            size=lengths(space.frame(cells.bounds or (range(1),) * space.dimensions)),
+            size=lengths(
+                space.board or space.frame(cells.bounds or (range(1),) * space.dimensions)
+            ),
             jump=jump,
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
             is_fresh=current.name is None,

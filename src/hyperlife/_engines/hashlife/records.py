@@ -5,7 +5,7 @@ ever moves. An id is a node's number, or LEAF plus a leaf's number; 0 is the emp
 A node of level k is 2^k cells a side, and bit a of a child's index is its half along axis a. Its
 *result* is its middle half, some generations on.
 
-A leaf is as in `_cells.tables`: a plane of bits for each bit of the state, or a byte a cell.
+A leaf is as in `_cells.blocks`: a plane of bits for each bit of the state, or a byte a cell.
 """
 
 from typing import Annotated, NamedTuple
