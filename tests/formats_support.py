@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from hyperlife import Pattern, Universe, _formats
+from hyperlife import Pattern, Universe
+from hyperlife._formats import reading, writing
 
 GLIDER = Pattern([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])
 
@@ -38,12 +39,12 @@ def gzipped(data):
 def read(content, name="file", format=None, **options):
     """The universe in a file with this content and name."""
     data = content.encode() if isinstance(content, str) else content
-    return Universe(_formats.read_stream(io.BytesIO(data), name, format), **options)
+    return Universe(reading.read_stream(io.BytesIO(data), name, format), **options)
 
 
 def written(universe, format):
     stream = io.BytesIO()
-    _formats.write_stream(universe._inside.document(), stream, format)
+    writing.write_stream(universe._inside.document(), stream, format)
     return stream.getvalue()
 
 

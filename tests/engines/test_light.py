@@ -12,7 +12,7 @@ from hyperlife import Pattern, Universe
 from hyperlife._api.universe import inside
 from hyperlife._engines.light import engine as light
 from hyperlife._engines.light.tiles import FewTiles
-from hyperlife._formats import read_text
+from hyperlife._formats.reading import read_text
 from hyperlife._formats.small import read_small
 
 HEADERS = ["", "x = 24, y = 24\n", "x=9,y=9, rule = B36/S23\n", "x = 2, y = 2, rule = b3s23\n"]

@@ -16,7 +16,7 @@ from support import cases
 from hyperlife import HyperlifeError, Rule, Universe, load
 from hyperlife._cli.files import info_command
 from hyperlife._cli.run import run_command
-from hyperlife._formats import read_text
+from hyperlife._formats.reading import read_text
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 PICTURE = ".#.\n..#\n###\n"

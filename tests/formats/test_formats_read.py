@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import cases
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
+from hyperlife._formats import reading
 from hyperlife._formats.golly import run_lengths
 
 
@@ -234,13 +235,13 @@ def test_a_rule_is_found_wherever_the_file_states_it(text):
 
 
 def test_rle_keeps_its_name_and_the_comments_above_and_below():
-    document = _formats.read_text("#N Glider\n#O Richard Guy\n#C\nx = 1, y = 1\no!\n#C 1969\n")
+    document = reading.read_text("#N Glider\n#O Richard Guy\n#C\nx = 1, y = 1\no!\n#C 1969\n")
     assert (document.name, document.comments) == ("Glider", ("Richard Guy", "", "1969"))
 
 
 def test_an_rle_that_may_not_be_what_was_meant_comes_with_a_notice():
-    assert "closing '!'" in _formats.read_text("bo$2bo$3o").notices[0]
-    assert "first" in _formats.read_text("x = 1, y = 1\no!\nx = 2, y = 1\n2o!").notices[0]
+    assert "closing '!'" in reading.read_text("bo$2bo$3o").notices[0]
+    assert "first" in reading.read_text("x = 1, y = 1\no!\nx = 2, y = 1\n2o!").notices[0]
 
 
 def test_an_rle_gives_its_size_to_a_board():

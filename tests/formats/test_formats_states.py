@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import CASES, cases
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
 from hyperlife._cells import from_listed, from_states
 from hyperlife._document import Document
-from hyperlife._formats import numbers
+from hyperlife._formats import reading, spelling, writing
 from hyperlife._formats.binary import native
 from hyperlife._formats.golly import run_lengths
 from hyperlife._space import Seam
@@ -91,7 +91,7 @@ def test_states_read_back(format, dimensions, data):
 @pytest.mark.parametrize("format", ["rle", "macrocell", "printout", "csv", "json", "npy"])
 @pytest.mark.parametrize("top", [3, 255])
 def test_a_crowded_field_is_written_in_batches_and_read_in_chunks(format, top, monkeypatch):
-    monkeypatch.setattr(numbers, "_VALUES_A_BATCH", 100)
+    monkeypatch.setattr(spelling, "_VALUES_A_BATCH", 100)
     monkeypatch.setattr(run_lengths, "_CHUNK", 37)
     array = np.random.default_rng(1).integers(0, top + 1, (20, 45)).repeat(2, axis=1)
     universe = Universe(array, rule="2/2/256")
@@ -186,10 +186,10 @@ def test_ndcell_finds_no_comma_in_a_rule(rule):
 
 def test_a_rule_file_after_the_pattern_is_the_rule_if_the_header_names_it():
     text = f"x = 1, y = 1, rule = {{}}\nB!\n#C a comment\n{TABLE}# the rule's own\n"
-    document = _formats.read_text(text.format("Blink:T4,4"))
+    document = reading.read_text(text.format("Blink:T4,4"))
     assert (document.rule, document.size) == (Rule(TABLE), (4, 4))
     assert document.comments == ("a comment",)
-    assert "not the rule" in _formats.read_text(text.format("WireWorld")).notices[0]
+    assert "not the rule" in reading.read_text(text.format("WireWorld")).notices[0]
     with pytest.raises(HyperlifeError, match="line 9"):
         read(text.format("Blink").replace("0,1,0,0,0,1", "0,1,0"))
     assert read(text.format("Blink").replace("0,1,0,0,0,1", "0,1,0"), rule="/2/3").population == 1
@@ -197,16 +197,16 @@ def test_a_rule_file_after_the_pattern_is_the_rule_if_the_header_names_it():
 
 def test_a_format_with_no_room_for_a_rule_file_says_so():
     document = Universe(GLIDER, rule=TABLE)._inside.document()
-    assert "rule file" in _formats.loss_notice(document, "macrocell")
-    assert _formats.loss_notice(document, "rle") is None
-    assert _formats.loss_notice(replace(document, rule=Rule("WireWorld")), "macrocell") is None
+    assert "rule file" in writing.loss_notice(document, "macrocell")
+    assert writing.loss_notice(document, "rle") is None
+    assert writing.loss_notice(replace(document, rule=Rule("WireWorld")), "macrocell") is None
 
 
 MCELL = "#MCell 4.20\n#GAME {}\n#RULE {}\n#D Words\n#L {}\n"
 
 
 def test_mcell_has_its_own_prefixes_and_makes_lacking_states_1():
-    document = _formats.read_text(MCELL.format("Generations", "2/2/30", "2.A\n#L $aAaFjO"))
+    document = reading.read_text(MCELL.format("Generations", "2/2/30", "2.A\n#L $aAaFjO"))
     assert states_of(Universe(document)) == {(2, 0): 1, (0, 1): 25, (1, 1): 1, (2, 1): 1}
     assert (document.comments, len(document.notices)) == (("Words",), 1)
 
@@ -255,7 +255,7 @@ def test_files_with_states_and_surfaces_still_open(form, suffix):
     rule = TABLE if (form, suffix) == ("list", "txt") else None
     path = CASES / "version-2" / f"{form}.{suffix}"
     assert everything(load(path, rule=rule)) == everything(expected)
-    assert suffix != "hyperlife" or native.pack(_formats.read_file(path).cells)[0] == form
+    assert suffix != "hyperlife" or native.pack(reading.read_file(path).cells)[0] == form
 
 
 @pytest.mark.parametrize(
@@ -289,9 +289,9 @@ def test_an_open_file_may_take_text_or_bytes(tmp_path):
     document = Document(GLIDER._cells)
     for mode in ("w", "wb"):
         with (tmp_path / "a.rle").open(mode) as file:
-            _formats.save(document, file)
-        assert (tmp_path / "a.rle").read_text() == _formats.to_text(document, "rle")
+            writing.save(document, file)
+        assert (tmp_path / "a.rle").read_text() == writing.to_text(document, "rle")
     with pytest.raises(HyperlifeError, match="not text"):
-        _formats.save(document, io.StringIO(), "npy")
+        writing.save(document, io.StringIO(), "npy")
     with (tmp_path / "a.rle").open("rb") as file, pytest.raises(HyperlifeError, match="not open"):
-        _formats.save(document, file)
+        writing.save(document, file)

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import CASES
 
-from hyperlife import HyperlifeError, Pattern, Rule, Universe, _formats, load
+from hyperlife import HyperlifeError, Pattern, Rule, Universe, load
 from hyperlife._cells import Bitmap, CellList
 from hyperlife._document import Document
-from hyperlife._formats import numbers
+from hyperlife._formats import reading, spelling, writing
 from hyperlife._formats.binary import native
 from hyperlife._formats.registry import format_named
 
@@ -90,7 +90,7 @@ def test_every_format_round_trips_the_settings_that_it_is_for(format, data):
 @pytest.mark.parametrize("format", ["rle", "life105", "life106", "csv", "macrocell"])
 @pytest.mark.parametrize("density", [0.01, 0.9])
 def test_a_pattern_is_written_in_many_batches(format, density, monkeypatch):
-    monkeypatch.setattr(numbers, "_VALUES_A_BATCH", 100)
+    monkeypatch.setattr(spelling, "_VALUES_A_BATCH", 100)
     assert_reads_back(Universe(Pattern.random((300, 70), density, 1).shift(-9, 5)), format)
 
 
@@ -165,7 +165,7 @@ def test_numpy_opens_what_we_write(tmp_path):
 
 def vast_tree():
     lines = [f"{level} {level - 3} 0 {level - 3} {level - 3}" for level in range(4, 200)]
-    return _formats.read_text("\n".join(["[M2]", "**$**$", *lines])).cells
+    return reading.read_text("\n".join(["[M2]", "**$**$", *lines])).cells
 
 
 def test_a_tree_too_large_to_list_is_saved_only_as_a_tree():
@@ -202,15 +202,15 @@ def document_in_form(form):
 def test_our_format_keeps_each_form_in_any_dimension(form, tmp_path):
     cells = Universe(document_in_form(form), dimensions=900).pattern
     moved = cells.shift(*range(900))._cells
-    _formats.write_file(Document(moved), tmp_path / "a.hyperlife")
-    back = _formats.read_file(tmp_path / "a.hyperlife").cells
+    writing.write_file(Document(moved), tmp_path / "a.hyperlife")
+    back = reading.read_file(tmp_path / "a.hyperlife").cells
     assert back.same_as(moved)
     assert type(back.base) is type(moved.base)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_version_1_of_our_format_still_opens(form):
-    found = _formats.read_file(CASES / "version-1" / f"{form}.hyperlife")
+    found = reading.read_file(CASES / "version-1" / f"{form}.hyperlife")
     expected = document_in_form(form)
     assert native.pack(found.cells)[0] == form.removeprefix("wide-")
     assert found.cells.same_as(expected.cells)

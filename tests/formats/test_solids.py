@@ -13,7 +13,7 @@ from support import assert_refused, hyperlife, missing
 from hyperlife import HyperlifeError, Pattern, Universe
 from hyperlife._document import Document
 from hyperlife._drawing.colours import state_colours
-from hyperlife._formats import write_file
+from hyperlife._formats.writing import write_file
 
 MESHES = ["glb", "gltf", "obj", "ply", "stl"]
 SOUP = scatter(np.random.default_rng(1), (9, 8, 7), 0.45, 4, [-3, 20, 5])

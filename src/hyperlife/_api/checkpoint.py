@@ -15,9 +15,9 @@ from .._base.files import AnyPath, check_writable, is_stream, replacing
 from .._base.lazy import cached_property
 from .._base.text import printable
 from .._document import Document, rule_of
-from .._formats import detection
 from .._formats.binary import native
 from .._formats.reading import read_file
+from .._formats.registry import NATIVE, format_named
 from .._rules import Rule, is_life_like, rule_from_file, source_of, transition_of
 from .._space import PLAIN_SEAM
 from .._text import decoding
@@ -76,7 +76,7 @@ class Checkpoint:
         origin, stamp, saved, start = self._origin, _stamp_of(self._path), None, None
         if stamp is not None:
             data = decoding.unpacked(decoding.file_bytes(self._path, origin), origin)
-            if detection.is_native(data):
+            if format_named(NATIVE).starts(data):
                 saved, start = native.read_checkpoint(data, origin)
             if saved is None or start is None:
                 raise BadValueError(

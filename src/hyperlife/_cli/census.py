@@ -8,7 +8,6 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from .. import _formats
 from .._analysis.census import Census, census
 from .._analysis.census.results import EXPLODED, UNSETTLED
 from .._analysis.census.soups import DEFAULT_LIMIT, FileEntry, entries_in
@@ -17,6 +16,7 @@ from .._api.universe import Universe, inside
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError
 from .._base.text import quoted
+from .._formats import writing
 from .._formats.rule_files import find_rule
 from .._space import spell_size
 from .._text import decoding
@@ -76,7 +76,7 @@ def census_command(
     if sample is not None:
         soup = _sample(sample, patterns, options)
         format = "rle" if soup.dimensions == 2 else "printout"
-        _formats.write_stream(inside(soup).document(), sys.stdout.buffer, format)
+        writing.write_stream(inside(soup).document(), sys.stdout.buffer, format)
         return
     asked, noun = (len(patterns), "pattern") if patterns else (soups, "soup")
 

@@ -7,7 +7,7 @@ import click
 
 from .._cells import from_states
 from .._document import Document
-from .._formats import write_stream
+from .._formats.writing import write_stream
 from .._teaching.soups import DEFAULT_DENSITY, DEFAULT_SIDE, drawn, soup
 from .source import size_option
 

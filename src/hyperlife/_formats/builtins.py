@@ -37,7 +37,7 @@ def find(name: str) -> "Document | None":
         document = rle.read(f"{sizes}rule = {found.rule}\n{found.cells}", found.name)
     else:
         from .._document import Document
-        from .rows import cells_of
+        from .spelling import cells_of
 
         rows = found.cells.split()
         document = Document(cells_of(rows, "#"), extent=(max(map(len, rows)), len(rows)))

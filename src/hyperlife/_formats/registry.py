@@ -8,6 +8,7 @@ In a module of several formats, a function for one of them ends in its name: `re
 """
 
 import os
+import re
 import sys
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -30,6 +31,10 @@ class Format(NamedTuple):
     reads: bool = True
     writes: bool = True
 
+    def starts(self, data: bytes) -> bool:
+        """Whether it is binary, and these bytes start with its header."""
+        return bool(self.is_binary and self.header and re.match(self.header.encode(), data, re.S))
+
     def function(self, action: str) -> Any:
         """Its `read`, `write` or `check`, or None."""
         module = import_module(f"{__package__}.{self.home}")
@@ -41,7 +46,7 @@ def _solid(name: str, drops: str = "position", is_binary: bool = True) -> Format
 
 
 NATIVE = "hyperlife"
-NATIVE_MEMBER = "hyperlife.json"
+NATIVE_MEMBER = "hyperlife.json"  # it is a zip archive, known by the name of its first member
 _GAP = r'[ ,;|\t"]'
 _SIZES = rf"x *= *-?\d++{_GAP}*+y *= *(?:-?\d++(?!\.)|{_GAP}*+(?:rule|$))"
 _AXES = (

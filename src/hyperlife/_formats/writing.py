@@ -6,22 +6,33 @@ import warnings
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import takewhile
-from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, file_error, is_stream, path_text, replacing
-from .._base.text import printable
-from .registry import FOREIGN_SUFFIXES, HOLD_COMMENTS, format_by_suffix, format_named, suffix_of
-
-if TYPE_CHECKING:
-    from .._document import Document
+from .._base.text import brief, printable, quoted
+from .._cells import MAX_LISTED
+from .._document import Document, frame_of, rule_of
+from .._rules import LIFE, Rule, is_table, transition_of, with_live_cells_hint
+from .._space import spell_size
+from .._text.lines import MAX_DIGITS
+from .registry import (
+    FOREIGN_SUFFIXES,
+    HOLD_COMMENTS,
+    Format,
+    format_by_suffix,
+    format_named,
+    suffix_of,
+)
 
 # A program gets a warning for these alone, because without them the cells evolve differently.
 _SETTINGS = ("rule", "board", "background")
 _DRAWING_SUFFIXES = (".png", ".svg", ".pdf", ".gif", ".webp", ".mp4")
 
+_OURS = "hyperlife (suffix .hyperlife)"
 
-def output_format(path: AnyPath | None, format: str | None, document: "Document") -> str:
+
+def output_format(path: AnyPath | None, format: str | None, document: Document) -> str:
     """The name of the format to write, checked before a run to hold the document's settings."""
     if path and not format and suffix_of(path) in FOREIGN_SUFFIXES:
         raise BadValueError(
@@ -39,22 +50,17 @@ def output_format(path: AnyPath | None, format: str | None, document: "Document"
         raise BadValueError(
             f"The {chosen.name} format is read, but not written. Use rle, csv or hyperlife."
         )
-    from .holding import check_settings
-
     check_settings(replace(document, format=chosen.name), chosen)
     return chosen.name
 
 
-def loss_notice(document: "Document", format: str) -> str | None:
+def loss_notice(document: Document, format: str) -> str | None:
     """A remark for the command to show, if writing drops anything."""
     return _notice(format, _losses(document, format))
 
 
-def lost_in_place(original: "Document", start: "Document", format: str) -> list[str]:
+def lost_in_place(original: Document, start: Document, format: str) -> list[str]:
     """What a file that was read as `original`, and opened as `start`, would lose if rewritten."""
-    from .._document import rule_of
-    from .holding import needs_its_file
-
     if not format_named(format).reads:
         return ["it"]
     held = replace(start, rule=original.rule and start.rule, size=original.size)
@@ -69,12 +75,12 @@ def lost_in_place(original: "Document", start: "Document", format: str) -> list[
     return lost
 
 
-def write_stream(document: "Document", stream: BinaryIO, format: str) -> None:
+def write_stream(document: Document, stream: BinaryIO, format: str) -> None:
     chosen = format_named(output_format(None, format, document))
     chosen.function("write")(replace(document, format=chosen.name), stream)
 
 
-def write_file(document: "Document", path: AnyPath, format: str | None = None) -> AnyPath | None:
+def write_file(document: Document, path: AnyPath, format: str | None = None) -> AnyPath | None:
     """Replace a file whole. A name that ends in `.gz` gets gzip.
 
     Returns the rule file that had to be written beside it, if any.
@@ -90,8 +96,6 @@ def write_file(document: "Document", path: AnyPath, format: str | None = None) -
         else:
             write_stream(document, stream, chosen.name)
         if "table" in chosen.drops and not is_stream(path):
-            from .._document import rule_of
-            from .holding import needs_its_file
             from .rule_files import keep_beside
 
             if needs_its_file(rule := rule_of(document)):
@@ -99,7 +103,7 @@ def write_file(document: "Document", path: AnyPath, format: str | None = None) -
     return None
 
 
-def to_text(document: "Document", format: str, warns: bool = True) -> str:
+def to_text(document: Document, format: str, warns: bool = True) -> str:
     """The document in a text format, for a public method to return."""
     name = output_format(None, format, document)
     text = _spelled(document, name)
@@ -108,13 +112,13 @@ def to_text(document: "Document", format: str, warns: bool = True) -> str:
     return text
 
 
-def to_bytes(document: "Document", format: str) -> bytes:
+def to_bytes(document: Document, format: str) -> bytes:
     write_stream(document, stream := io.BytesIO(), format)
     return stream.getvalue()
 
 
 def save(
-    document: "Document", target: AnyPath | IO[Any], format: str | None = None, warns: bool = True
+    document: Document, target: AnyPath | IO[Any], format: str | None = None, warns: bool = True
 ) -> None:
     """Write or draw to a path or an open file, for a public method. An open file is left open."""
     file = cast(IO[Any], target) if hasattr(target, "write") else None
@@ -145,7 +149,7 @@ def is_drawing(path: str | None) -> bool:
     return path is not None and path.lower().endswith(_DRAWING_SUFFIXES)
 
 
-def _draw(document: "Document", stream: BinaryIO, path: str) -> None:
+def _draw(document: Document, stream: BinaryIO, path: str) -> None:
     from .._drawing.images import write_image
     from .._drawing.look import Look, image_kind
 
@@ -167,7 +171,7 @@ def _takes_text(file: IO[Any]) -> bool:
     return False
 
 
-def _spelled(document: "Document", format: str) -> str:
+def _spelled(document: Document, format: str) -> str:
     if format_named(format).is_binary:
         raise BadValueError(
             f"The {format} format is not text. Save it to a path, or to a file opened with 'wb'."
@@ -175,9 +179,7 @@ def _spelled(document: "Document", format: str) -> str:
     return to_bytes(document, format).decode()
 
 
-def _losses(document: "Document", format: str) -> list[str]:
-    from .holding import losses
-
+def _losses(document: Document, format: str) -> list[str]:
     return losses(document, format_named(format).drops.split())
 
 
@@ -193,7 +195,7 @@ def _notice(format: str, lost: list[str]) -> str | None:
     return f"The {format} format does not keep {listed}."
 
 
-def _warn_of_losses(document: "Document", format: str) -> None:
+def _warn_of_losses(document: Document, format: str) -> None:
     lost = _losses(document, format)
     if any(part in _SETTINGS for part in lost):
         from inspect import currentframe
@@ -202,3 +204,75 @@ def _warn_of_losses(document: "Document", format: str) -> None:
         names = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
         ours = takewhile(lambda name: name.startswith("hyperlife."), names)
         warnings.warn(str(_notice(format, lost)), stacklevel=1 + len(list(ours)))
+
+
+def needs_its_file(rule: Rule) -> bool:
+    """Whether the rule's name is not enough to read it back."""
+    with suppress(BadValueError):
+        return is_table(rule) and Rule(str(rule)) != rule
+    return True
+
+
+def cannot_hold(what: str, document: Document, large: bool = False) -> BadValueError:
+    """`large` says that the cells are too many, or too far out, for a format that lists them."""
+    name, dimensions = document.format, document.cells.dimensions
+    transition = transition_of(rule_of(document))
+    is_ranged = transition.neighbourhood.range > 1
+    other = None
+    # Golly has no macrocell for a range, and only some boards for a range or for B0.
+    if dimensions == 2 and not transition.has_b0 and not (is_ranged and (large or document.size)):
+        other = "macrocell" if large else "rle"
+    elif 3 <= dimensions <= 6 and not (document.size or document.background or large):
+        other = "ndrle"
+    advice = f"{other} or {_OURS}" if other and other != name else _OURS
+    return BadValueError(f"The {name} format cannot hold {what}. Use {advice}.")
+
+
+def check_settings(document: Document, format: Format) -> None:
+    """Refuse dimensions, a rule or a board that the format's row or its own `check` rules out."""
+    if (count := document.cells.dimensions) not in format.dimensions:
+        raise cannot_hold(f"{count} dimension{'s' * (count > 1)}", document)
+    rule = rule_of(document)
+    if "rule" in format.refuses and rule != LIFE:
+        refusal = cannot_hold(f"the rule {quoted(str(rule))}", document)
+        raise with_live_cells_hint(refusal, rule)
+    if check := format.function("check"):
+        check(document)
+    if "board" in format.refuses and document.size:
+        board = f"the {spell_size(document.size)} board with {document.edges or 'dead'} edges"
+        raise cannot_hold(board, document)
+    if "states" in format.refuses and (rule.states > 2 or document.cells.top_state > 1):
+        raise with_live_cells_hint(cannot_hold("more than two states", document), rule)
+
+
+def check_listable(document: Document) -> None:
+    """Refuse cells that cannot be written one by one, in decimal."""
+    if (population := document.cells.population) > MAX_LISTED:
+        what = f"{brief(population)} cells, past the limit of 10^8 written one by one"
+        raise cannot_hold(what, document, large=True)
+    farthest = max((max(-axis.start, axis.stop) for axis in document.cells.bounds or ()), default=0)
+    if farthest >= 10 ** (MAX_DIGITS - 2):
+        raise BadValueError(
+            f"The {document.format} format cannot hold cells so far out. Use {_OURS}."
+        )
+
+
+def losses(document: Document, dropped: list[str]) -> list[str]:
+    """Which of these parts the document has."""
+    has = {
+        "rule": rule_of(document) != LIFE,
+        "table": "table" in dropped and needs_its_file(rule_of(document)),
+        "board": document.size,
+        "background": document.background,
+        "position": "position" in dropped and _is_moved(document),
+        "generation": document.generation,
+    }
+    return [part for part in dropped if has[part]]
+
+
+def _is_moved(document: Document) -> bool:
+    """Whether a grid starts elsewhere than at 0, on an axis where nobody asked for that."""
+    window = document.window or (None,) * document.cells.dimensions
+    return any(
+        axis.start and not asked for axis, asked in zip(frame_of(document), window, strict=True)
+    )

@@ -10,7 +10,7 @@ from .._base.arguments import real_number, whole_number
 from .._base.errors import BadValueError
 from .._cells import Grid
 from .._cells.algebra import MAX_ARRAY_AXES
-from .._formats.rows import spelled
+from .._formats.spelling import spelled
 from .._space import board_size
 
 DEFAULT_SIDE = 8

@@ -18,7 +18,7 @@ from ..._cells.base import slices, words_shape
 from ..._document import Document, frame_of
 from ..._space import lengths, volume
 from ..._text.decoding import MAX_BYTES
-from ..holding import cannot_hold
+from ..writing import cannot_hold
 
 _ROOM_FOR_HEADER = 1024
 

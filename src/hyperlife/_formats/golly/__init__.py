@@ -29,8 +29,8 @@ from ..._rules import (
 from ..._rules.names import is_name
 from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
 from ..._text.lines import Source
-from ..comments import comment_text
-from ..holding import cannot_hold
+from ..spelling import comment_text
+from ..writing import cannot_hold
 
 
 class Header:

@@ -18,10 +18,8 @@ from ..._rules import LIFE
 from ..._space import corner
 from ..._text.lines import Source, lines_from
 from ..._text.sheets import Layout, integer_rows
-from ..comments import encoded, remarks
-from ..holding import check_listable
-from ..numbers import batches, spelled_rows
-from ..rows import live_places, spelled
+from ..spelling import batches, encoded, live_places, remarks, spelled, spelled_rows
+from ..writing import check_listable
 from . import Header, after_signature, check_for_golly, spell_rule, stored_cells
 
 _BLOCK = 64  # cells a side: a line may have 80 characters

@@ -24,9 +24,8 @@ from ..._rules import Rule, UnknownRuleError, is_table, transition_of
 from ..._space import Cell
 from ..._text.lines import Source
 from ..._text.sheets import Layout, integer_rows
-from ..comments import encoded, remarks
-from ..holding import cannot_hold
-from ..numbers import joined, spelled_rows
+from ..spelling import encoded, joined, remarks, spelled_rows
+from ..writing import cannot_hold
 from . import (
     Header,
     after_signature,

@@ -14,8 +14,8 @@ from ..._rules import MOORE, Rule, along_rows, is_linear, source_of, transition_
 from ..._rules.names import has_table
 from ..._space import Cell, corner, lengths
 from ..._text.lines import Source, numbered_lines
-from ..comments import RULE_REMARK, comment_text, encoded, remarks
-from ..holding import cannot_hold, check_listable, needs_its_file
+from ..spelling import RULE_REMARK, comment_text, encoded, remarks
+from ..writing import cannot_hold, check_listable, needs_its_file
 from . import Header, centre, check_for_golly, spell_rule, stored_cells
 from .run_lengths import BREAKS, PREFIXES, Alphabet, parse, write_runs
 

@@ -31,7 +31,7 @@ from ..._cells import (
 from ..._cells.base import narrowed, translated, words_shape
 from ..._space import Box, Cell, corner, hull, lengths
 from ..._text.lines import MAX_DIGITS, Source
-from ..numbers import batches_with_states, joined, spelled
+from ..spelling import batches_with_states, joined, spelled_numbers
 
 RunNumbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
 
@@ -347,7 +347,7 @@ def _spell(rows: Coordinates, states: States, state_tags: list[str]) -> bytes:
 
     used = np.flatnonzero(counts)
     numbers = counts.reshape(-1)[used]
-    digits = spelled(numbers)
+    digits = spelled_numbers(numbers)
     digits[numbers == 1] = 0
     tags = np.array([*BREAKS[: dimensions - 1][::-1], *state_tags], "S2")
     run_tags = np.tile(tags[: dimensions + 1], (len(at), 1))

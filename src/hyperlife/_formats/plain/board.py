@@ -7,7 +7,7 @@ from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._document import Document, space_of
 from ..._text.lines import line_error, lines_from, split_title
-from ..rows import bands, cells_of, check_area
+from ..spelling import bands, cells_of, check_area
 
 _HEADER = re.compile(r"\s*#+ *(Round [0-9]+: *[0-9]+ Generations?) *#+", re.IGNORECASE)
 _TOP = re.compile(r"\s*###++\s*+(?<=\s)#[ *]++#[^\S\n]*(?:\n|\Z)")

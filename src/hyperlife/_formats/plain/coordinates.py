@@ -10,7 +10,7 @@ from ..._document import Document, Doubt
 from ..._space import dimension_count
 from ..._text.lines import Source
 from ..._text.sheets import Layout, integer_rows
-from ..comments import comment_text, with_stated_rule
+from ..spelling import comment_text, with_stated_rule
 
 _TO_SPACES = str.maketrans(',;|"()[]', " " * 8)
 _NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,3999}+)(?:\.[0-9]++)?(?:e\+[0-9]{1,2})?"

@@ -18,10 +18,15 @@ from ..._document import Document, Doubt
 from ..._space import MAX_DIMENSIONS, axis_name
 from ..._text.lines import Source
 from ..._text.sheets import SEPARATORS, Layout, SheetHeader, integer_rows, values_of
-from ..comments import encoded, with_stated_rule
-from ..holding import check_listable
-from ..numbers import batches, batches_with_states, spelled_rows
-from ..rows import cells_of
+from ..spelling import (
+    batches,
+    batches_with_states,
+    cells_of,
+    encoded,
+    spelled_rows,
+    with_stated_rule,
+)
+from ..writing import check_listable
 
 _NEARLY_AXIS = re.compile(r"rows?|col(?:umn)?s?|[xyzw][_ ]?(?:pos|coord)[a-z]*|[a-z]+[_ ][xyzw]")
 _CELL = re.compile(r"[01](?:[.,]0+)?(?:e[-+]?0+)?|true|false")

@@ -19,9 +19,8 @@ from ..._space import axis_name, dimension_count
 from ..._text import literals
 from ..._text.lines import Source, split_title
 from .. import settings
-from ..comments import with_stated_rule
-from ..holding import check_listable
-from ..numbers import batches, spelled_rows
+from ..spelling import batches, spelled_rows, with_stated_rule
+from ..writing import check_listable
 from .coordinates import are_coordinates, grid_doubt
 
 VERSION = 1

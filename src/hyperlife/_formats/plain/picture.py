@@ -11,8 +11,7 @@ from ..._base.text import printable, quoted
 from ..._document import Document, Doubt, frame_of
 from ..._text.lines import is_prose, line_error, lines_from, split_title
 from ..._text.words import ADVICE, DEAD_MARKS, LIVE_MARKS
-from ..comments import with_stated_rule
-from ..rows import bands, cells_of, check_area
+from ..spelling import bands, cells_of, check_area, with_stated_rule
 
 _Refusal = Callable[[int, str], BadValueError]  # a row's index and its problem
 

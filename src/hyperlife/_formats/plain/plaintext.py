@@ -13,12 +13,11 @@ from ..._document import Document, Doubt, frame_of
 from ..._rules import LIFE
 from ..._space import volume
 from ..._text.lines import Source, is_prose, lines_from
-from ..comments import RULE_REMARK, encoded, remarks, with_stated_rule
-from ..holding import (
+from ..spelling import RULE_REMARK, bands, cells_of, encoded, remarks, with_stated_rule
+from ..writing import (
     cannot_hold,
     check_listable,
 )
-from ..rows import bands, cells_of
 from . import picture
 
 # What only the picture reader understands: other marks, and separators between cells.
