@@ -22,7 +22,7 @@ from ..._compiler.language import (
 )
 from ..._stencils.circuits import Offset, any_of
 from ..._stencils.fates import ThreeRows
-from .records import TILE, BufferMap, LaneForm, RowMap
+from .records import TILE, BufferMap, LaneForm
 
 WIDTH = register_bits() // 8
 _LOWEST_BITS = 0x0101010101010101
@@ -63,17 +63,17 @@ def _transposed(rows: list[Bits]) -> list[Bits]:
 
 @kernel
 def pack(
-    packing: RowMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
+    board: BufferMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
 ) -> None:
     """From one byte a cell to one board a bit.
 
     The boards are cut into eight slabs of `rows` boards each, and slab b becomes bit b. That leaves
     a matrix of bytes [row, cell] in `spare`, whose transpose is a vector for each cell.
     """
-    rows, cells = (count + 7) // 8, packing.cells
+    rows, cells, planes = (count + 7) // 8, board.cells, board.lanes.stencil.planes
     slab, size = rows * cells, count * cells
-    together = _in_all_slabs(size, slab, packing.planes)
-    for plane in range(packing.planes):
+    together = _in_all_slabs(size, slab, planes)
+    for plane in range(runtime(planes)):
         for at in range(0, together, WIDTH):
             spare.store(at, any_of([words_at(boards, at + slab * b) << b for b in range(8)]))
         for bit in range(runtime(8)):
@@ -84,22 +84,22 @@ def pack(
             for row in range(0, rows, TILE):
                 tile = [spare.load((row + down) * cells + cell, TILE) for down in range(TILE)]
                 for across, column in enumerate(_transposed(tile)):
-                    vectors.store(plane * WIDTH + row + packing.places[cell + across], column)
+                    vectors.store(plane * WIDTH + row + board.places[cell + across], column)
 
 
 @kernel
 def unpack(
-    packing: RowMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
+    board: BufferMap, boards: Array[U8], count: int, vectors: Array[U8], spare: Array[U8]
 ) -> None:
-    rows, cells = (count + 7) // 8, packing.cells
+    rows, cells, planes = (count + 7) // 8, board.cells, board.lanes.stencil.planes
     slab, size = rows * cells, count * cells
-    together = _in_all_slabs(size, slab, packing.planes)
-    for plane in range(packing.planes):
+    together = _in_all_slabs(size, slab, planes)
+    for plane in range(runtime(planes)):
         # The last tile of a row spills into the next row, so it is written first.
         for cell in range((cells - 1) // TILE * TILE, -1, -TILE):
             for row in range(0, rows, TILE):
                 at = plane * WIDTH + row
-                tile = [vectors.load(at + packing.places[cell + n], TILE) for n in range(TILE)]
+                tile = [vectors.load(at + board.places[cell + n], TILE) for n in range(TILE)]
                 for down, bits in enumerate(_transposed(tile)):
                     spare.store((row + down) * cells + cell, bits)
         for at in range(0, together, WIDTH):
@@ -206,8 +206,8 @@ def step(
                 _step_line(board, buffers, masks, now + board.lines[line], gap)
         else:
             for number in range(first, last):
-                copy = board.copies[number]
-                _store(buffers, now + copy.target, _state(board, buffers, now + copy.source))
+                target, source = board.copies[2 * number], board.copies[2 * number + 1]
+                _store(buffers, now + target, _state(board, buffers, now + source))
         if bands > 1:
             tickets.finished.add(1)
 

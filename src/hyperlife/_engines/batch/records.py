@@ -24,27 +24,16 @@ class LaneForm(NamedTuple):
         return 1 if self.dimensions == 2 else 0
 
 
-class MarginCopy(Record):
-    target: int
-    source: int
-
-
 class BufferMap(Record):
     """Where a board's places lie in a buffer."""
 
     lanes: LaneForm
     buffer_bytes: int
     strides: Annotated[Array[int], lambda lanes: lanes.dimensions]  # x first
+    cells: int
+    places: Array[int]  # of each cell, and then one to waste up to a whole tile
     lines: Array[int]  # where each line of cells starts
     line_count: int
     line_bytes: int
-    copies: Array[MarginCopy]
+    copies: Array[int]  # for each place of the margin: itself, and the place that it shows
     copy_count: int
-
-
-class RowMap(Record):
-    """How rows of bytes, one for each board, lie as vectors."""
-
-    cells: int  # in a row
-    planes: int
-    places: Array[int]  # of each cell, and then one to waste up to a whole tile

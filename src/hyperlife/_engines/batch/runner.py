@@ -10,21 +10,20 @@ from ..._base.machine import Memory
 from ..._base.threads import Pause, together
 from ..._cells import from_states
 from ..._compiler import Kernels
-from ..._compiler.records import Tickets, aligned_zeros, dtype_of
+from ..._compiler.records import Tickets, aligned_zeros
 from ..._compiler.target import register_bits
 from ..._rules import Rule, Transition, bare
 from ..._space import Space
 from ..base import Settings
 from ..padded import FlatIndices, PaddedBoards, margin_of
-from .records import TILE, BufferMap, LaneForm, MarginCopy, RowMap
+from .records import TILE, BufferMap, LaneForm
 
 KERNEL = "_engines.batch.kernel"
 _SECONDS_A_CALL = 0.02
 _CELLS_A_BAND = 2048  # fewer do not repay the threads' meeting twice a generation
 _MOST_WATCHED = 64  # generations between looks at what has come back
 
-
-Boards = NDArray[np.uint8]  # [board, ..., y, x], contiguous
+Boards = NDArray[np.uint8]  # [board, ..., y, x]
 
 
 class Runner(ABC):
@@ -32,7 +31,7 @@ class Runner(ABC):
 
     @abstractmethod
     def load(self, boards: Boards, rules: FlatIndices) -> None:
-        """Take a group, with the number of each board's rule within the part."""
+        """Take a contiguous group, with the number of each board's rule within the part."""
 
     @abstractmethod
     def step(self, generations: int, pause: Pause) -> None: ...
@@ -43,11 +42,9 @@ class Runner(ABC):
 
     def record(self, frames: Boards, pause: Pause) -> None:
         """Step once for each frame of `[board, time, ..., y, x]`, and write the states there."""
-        now = np.empty_like(frames[:, 0])
         for time in range(frames.shape[1]):
             self.step(1, pause)
-            self.read(now)
-            frames[:, time] = now
+            self.read(frames[:, time])
 
     def mark(self, boards: Boards) -> None:
         """Remember the present states, which `read` has just put in `boards`."""
@@ -78,11 +75,6 @@ class Arrays(Runner):
 
     def read(self, boards: Boards) -> None:
         self._boards.read(boards)
-
-    def record(self, frames: Boards, pause: Pause) -> None:
-        for time in range(frames.shape[1]):
-            self.step(1, pause)
-            self.read(frames[:, time])
 
 
 class Universes(Runner):
@@ -141,16 +133,13 @@ class LaneRunner(Runner):
     ) -> None:
         """`masks` has a row for each of the part's rules."""
         self._kernels, self._rule_masks = kernels, masks
-        self._width = width = register_bits() // 8
-        board, self._packing = _laid_out(space, lanes, width)
-        cells = self._packing.cells
-        self._bands = max(1, min(threads, cells // _CELLS_A_BAND))
-        self._a_call = 1 + int(_SECONDS_A_CALL / (cell_seconds(lanes) * (cells + 20)))
-        buffers = aligned_zeros(3 * board.buffer_bytes, np.uint8)
+        self._board = board = _laid_out(space, lanes)
+        self._bands = max(1, min(threads, board.cells // _CELLS_A_BAND))
+        self._a_call = 1 + int(_SECONDS_A_CALL / (cell_seconds(lanes) * (board.cells + 20)))
+        buffers, width = aligned_zeros(3 * board.buffer_bytes, np.uint8), register_bits() // 8
         self._buffers = list(buffers.reshape(3, -1))
-        most = max(masks.shape[1], _MOST_WATCHED) + TILE
-        vectors = aligned_zeros(3 * most * width, np.uint8)
-        self._masks, self._same, self._spare = vectors.reshape(3, -1)
+        self._masks = aligned_zeros(masks.shape[1] * width, np.uint8).reshape(-1, width)
+        self._same = aligned_zeros(_MOST_WATCHED * width, np.uint8).reshape(-1, width)
         self._tickets = Tickets()
         self._step = kernels["step"].prepare(
             board, buffers, self._masks, self._tickets, self._bands, 0, 0
@@ -159,12 +148,13 @@ class LaneRunner(Runner):
         self._turn = self._count = 0
 
     def load(self, boards: Boards, rules: FlatIndices) -> None:
-        pack, masks = self._kernels["pack"], self._rule_masks
+        """Bit b of a vector's byte r is board `b * rows + r`, as `kernel.pack` lays them out."""
+        masks, rows = self._rule_masks, -(-len(boards) // 8)
         if masks.size and (len(masks) > 1 or len(boards) != self._count):
-            packing = _in_order(masks.shape[1], self._width)
-            pack(packing, masks.take(rules, axis=0), len(rules), self._masks, self._spare)
+            slabs = masks[np.resize(rules, (8, rows))]
+            self._masks[:, :rows] = np.packbits(slabs, axis=0, bitorder="little")[0].T
         self._turn, self._count = 0, len(boards)
-        pack(self._packing, boards, self._count, *self._buffers[:2])
+        self._kernels["pack"](self._board, boards, self._count, *self._buffers[:2])
 
     def step(self, generations: int, pause: Pause) -> None:
         while generations:
@@ -174,7 +164,10 @@ class LaneRunner(Runner):
 
     def read(self, boards: Boards) -> None:
         now, spare = self._buffers[self._turn], self._buffers[1 - self._turn]
-        self._kernels["unpack"](self._packing, boards, self._count, now, spare)
+        whole = boards if boards.flags.c_contiguous else np.empty(boards.shape, np.uint8)
+        self._kernels["unpack"](self._board, whole, self._count, now, spare)
+        if whole is not boards:
+            boards[...] = whole
 
     def mark(self, boards: Boards) -> None:
         self._buffers[2][:] = self._buffers[self._turn]
@@ -186,9 +179,8 @@ class LaneRunner(Runner):
             self._advance(1)
             self._compare[3], self._compare[4] = self._turn, step
             self._compare()
-        same, packing = np.empty((self._count, steps), np.bool_), _in_order(steps, self._width)
-        self._kernels["unpack"](packing, same, self._count, self._same, self._spare)
-        return same
+        same = np.unpackbits(self._same[None, :steps, : -(-self._count // 8)].mT, 0, None, "little")
+        return same.reshape(-1, steps)[: self._count].view(np.bool_)
 
     def _advance(self, generations: int) -> None:
         self._step[5], self._step[6] = self._turn, generations
@@ -201,15 +193,10 @@ class LaneRunner(Runner):
         self._turn = (self._turn + generations) % 2
 
 
-@lru_cache(_MOST_WATCHED)
-def _in_order(cells: int, width: int) -> RowMap:
-    return RowMap(cells=cells, planes=1, places=np.arange(cells + TILE, dtype=np.int64) * width)
-
-
 @lru_cache(2)
-def _laid_out(space: Space, lanes: LaneForm, width: int) -> tuple[BufferMap, RowMap]:
+def _laid_out(space: Space, lanes: LaneForm) -> BufferMap:
     """After the board's places, a buffer has one to waste and one that stays empty."""
-    margin, cell_bytes = margin_of(space, 1), lanes.stencil.planes * width
+    margin, cell_bytes = margin_of(space, 1), lanes.stencil.planes * register_bits() // 8
     count = int(np.prod(margin.shape))
     in_order = np.arange(count, dtype=np.int64) * cell_bytes
     offsets = in_order.reshape(margin.shape, order="F" if lanes.line_axis else "C")
@@ -218,17 +205,15 @@ def _laid_out(space: Space, lanes: LaneForm, width: int) -> tuple[BufferMap, Row
     lines = inside.take([0], axis=-1 - lanes.line_axis).ravel()
     targets = np.concatenate([flat[margin.copies], flat[margin.walls]])
     sources = np.concatenate([flat[margin.originals], np.full(len(margin.walls), empty)])
-    copies, order = np.empty(len(targets), dtype_of(MarginCopy)), np.argsort(targets)
-    copies["target"], copies["source"] = targets[order], sources[order]
-    board = BufferMap(
+    return BufferMap(
         lanes=lanes,
         buffer_bytes=empty + cell_bytes,
         strides=[stride // offsets.itemsize * cell_bytes for stride in offsets.strides[::-1]],
+        cells=inside.size,
+        places=np.concatenate([inside.ravel(), np.full(TILE, waste)]),
         lines=lines,
         line_count=len(lines),
         line_bytes=inside.shape[-1 - lanes.line_axis] * cell_bytes,
-        copies=copies,
-        copy_count=len(copies),
+        copies=np.stack([targets, sources], axis=1)[np.argsort(targets)],
+        copy_count=len(targets),
     )
-    places = np.concatenate([inside.ravel(), np.full(TILE, waste)])
-    return board, RowMap(cells=inside.size, planes=lanes.stencil.planes, places=places)

@@ -30,10 +30,10 @@ from .records import (
 
 _LEAST_ROOM = 2**10
 _SAMPLED_ROWS = 4096
+# In the bands' queues, for each tile that is awake. A band may grow to three times its share.
+_PLACES_AWAKE = 3 * MOST_WOKEN
 # Cutting the bands afresh takes about as long as so many visits.
 _VISITS_A_CUT = 6000
-
-
 # A call of the kernel makes so many visits at first, and more for as long as that is quick.
 _FIRST_VISITS = 2**14
 # While more threads might join in, one alone looks up after so many visits.
@@ -108,7 +108,7 @@ class TileEngine(SleepingEngine):
         if generations // STRIDE * awake < _VISITS_ALONE:
             return False
         held = tiling.room * self._bytes_a_tile
-        if not self._memory.fits(held + _bytes_of_bands(awake, threads)):
+        if not self._memory.fits(held + (8 * _PLACES_AWAKE + 16) * awake):
             return False
         queue = on_host(tiling.queue)[now.phase * now.capacity :][:awake]
         queue.sort()  # visits in the order of memory are quicker
@@ -149,10 +149,6 @@ class TileEngine(SleepingEngine):
         )
 
 
-def _bytes_of_bands(awake: int, count: int) -> int:
-    return 8 * count * _places(awake, count) + 16 * awake
-
-
 def _cut(rows: NDArray[np.uint32], count: int, generation: int, visit: int) -> Banding | None:
     """A band for each thread, with about as many of these rows of awake tiles in each.
 
@@ -161,7 +157,7 @@ def _cut(rows: NDArray[np.uint32], count: int, generation: int, visit: int) -> B
     sample = np.sort(rows[:: len(rows) // _SAMPLED_ROWS + 1])
     borders = sample[len(sample) * np.arange(1, count) // count].astype(np.int64)
     longest = int(np.bincount(np.searchsorted(borders, rows, "right")).max())
-    places = _places(len(rows), count)
+    places = _PLACES_AWAKE * len(rows) // count
     if longest > 0.8 * len(rows) or MOST_WOKEN * longest >= places:
         return None
     bands = aligned_zeros(count, dtype_of(Band))
@@ -175,8 +171,3 @@ def _cut(rows: NDArray[np.uint32], count: int, generation: int, visit: int) -> B
         last_visit=visit,
         patience=_VISITS_A_CUT + len(rows),
     )
-
-
-def _places(awake: int, count: int) -> int:
-    """A band may grow to three times its share."""
-    return 3 * MOST_WOKEN * awake // count
