@@ -2,7 +2,7 @@
 
 import colorsys
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from .._base.errors import HyperlifeError
 from .._rules import LIFE, Rule, transition_of
@@ -61,31 +61,6 @@ PALETTES = {
         ramp=((255, 204, 92), (255, 112, 166), (125, 190, 255)),
     ),
 }
-
-
-@cache
-def gradient(dead: Colour, live: Colour) -> tuple[Colour, ...]:
-    return tuple(mix(dead, live, tone / 255) for tone in range(256))
-
-
-@dataclass(frozen=True)
-class Colouring:
-    """How one frame's samples are coloured."""
-
-    theme: Theme
-    # Each state's colour, unless cells are coloured by their layer.
-    states: tuple[Colour, ...] | None = None
-    # Otherwise a sample is a tone, which tells how many cells differ from the background.
-    are_samples_states: bool = False
-    background: int = 0
-
-    def of_layer(self, distance: float, *, is_faint: bool = False) -> tuple[Colour, ...]:
-        dead, live, *others = self.states or (self.theme.tile, self.theme.hue(distance))
-        if is_faint and not self.background:
-            dead = mix(self.theme.paper, dead, 0.45)
-        if self.are_samples_states:
-            return dead, live, *others
-        return gradient(live, dead) if self.background else gradient(dead, live)
 
 
 def has_state_colours(rule: Rule) -> bool:

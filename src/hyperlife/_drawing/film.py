@@ -28,14 +28,7 @@ from .._space import (
     spell_size,
     volume,
 )
-from .colours import (
-    BLACK,
-    PALETTES,
-    WHITE,
-    has_state_colours,
-    known_rule,
-    state_colours,
-)
+from .colours import BLACK, PALETTES, WHITE, has_state_colours, known_rule, state_colours
 from .layouts import (
     Arrow,
     Brush,
@@ -182,7 +175,7 @@ class Film:
         else:
             samples = sample(document.cells, box, self.zoom)
         self.shows_cells |= bool(samples.any())
-        compressed, population = zlib.compress(samples.dumps(), 1), document.cells.population
+        compressed, population = zlib.compress(pickle.dumps(samples), 1), document.cells.population
         self.shots.append(
             Shot(box, self.zoom, compressed, document.generation, population, document.background)
         )
