@@ -121,6 +121,36 @@ def test_a_selection_spans_layers_and_turns_through_them(client):
     assert copied == turned.shift(*(-axis.start for axis in turned.bounds))
 
 
+def test_all_selects_the_cells_so_that_they_can_move_and_turn_on_a_board(client):
+    client.ask("size", value="12x10")
+    before = cells(client)
+    assert client.ask("select-all")["selection"]["size"] == "3x3"
+    client.ask("move", axis=0, steps=1)
+    assert cells(client) == moved(before, 1, 0)
+    assert "error" not in client.ask("turn", axis=0, toward=1)
+
+
+@pytest.mark.parametrize("dimensions", range(1, 9))
+@pytest.mark.parametrize("rule", ["Life", "Star Wars"])
+def test_what_is_cut_can_be_pasted_in_any_dimensions(client, dimensions, rule):
+    client.ask("paste", b"##.#")
+    client.ask("rule", value=rule)
+    client.ask("dimensions", value=str(dimensions))
+    client.ask("select-all")
+    frame = client.ask("cut")
+    assert frame["population"] == "0"
+    client.ask("paste", frame["copied"], adds=True)
+    assert client.ask("place")["population"] == "3"
+    client.ask("select-all")
+    assert client.ask("copy")["copied"] == frame["copied"]
+
+
+def test_a_start_from_the_gallery_is_added_like_any_other(client):
+    frame = client.ask("exhibit", name="HighLife", adds=True)
+    assert (frame["name"], frame["rule"], frame["selection"]["size"]) == ("glider", "B3/S23", "5x5")
+    assert "is for B36/S23" in frame["notice"]
+
+
 def test_a_name_reaches_downloads_and_an_edited_built_in_loses_its_own(client):
     def download():
         answer = client.ask("download", **{"as": "rle"})

@@ -347,6 +347,7 @@ def test_two_gliders_in_space_are_set_on_a_collision_course(tab):
     assert "z=1" in tab.text("layer-key") and "Draw in" in tab.text("caption")
     tab.click("Add")
     tab.choose("Built-in patterns", "glider-4555")
+    assert "arrow keys" in tab.text("caption")
     tab.press("Shift+ArrowDown", "y", "PageUp")
     tab.choose("Plane to turn, flip and move in", "xz")
     tab.click("Flip left to right")
@@ -377,6 +378,15 @@ def test_a_finger_selects_moves_turns_and_stamps(tab):
     touch(tab, [(-4, 3)])
     tap("Place")
     assert seen(tab) == {(0, -1), (1, 0)} | column | moved(column, -8, 0)
+
+
+@on_a_phone
+def test_a_piece_added_on_a_phone_comes_into_sight_with_its_buttons(tab):
+    tab.page.set_viewport_size({"width": 390, "height": 760})
+    tab.click("Add")
+    tab.choose("Built-in patterns", "block")
+    for part in ("#place", "#marks"):
+        expect(tab.page.locator(part)).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_keyboard_alone_selects_and_deletes(tab):

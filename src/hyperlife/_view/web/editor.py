@@ -166,11 +166,13 @@ class Editor:
         if self.undone:
             self.resume(self.undone[-1], (*self.done, self.version()), self.undone[:-1])
 
-    def load(self, start: Document, *, is_built_in: bool = False) -> None:
+    def load(self, start: Document) -> None:
         """Begin another pattern. If it is refused, nothing changes."""
         are_chosen = self.provenance.are_settings_chosen and self._has_settings_of(start)
         self._start_from(start)
-        self.provenance = Provenance(self.provenance.number, is_built_in, are_chosen)
+        self.provenance = Provenance(
+            self.provenance.number, starts.is_built_in(start.name), are_chosen
+        )
 
     def adjust(self, start: Document) -> None:
         """Begin the same pattern under other settings, unless they are those that it has."""
@@ -217,9 +219,8 @@ class Editor:
         if not pending:
             return
         board = editable(self.board)
-        if changed := {
-            cell: state for cell, state in pending.items() if board.state(cell) != state
-        }:
+        changed = {cell: state for cell, state in pending.items() if board.state(cell) != state}
+        if changed:
             painted = from_listed(np.array(list(changed), object), np.array(list(changed.values())))
             self.change((board - Pattern(changed)) | Pattern._of(painted), self.selection)
 
@@ -294,10 +295,8 @@ class Editor:
     def _has_settings_of(self, start: Document) -> bool:
         now = inside(self.playback.universe)
         new = inside(Universe(start, **now.resources)).settings
-        # The same rule in meaning, spelling and colours.
-        return new.space == now.settings.space and source_of(new.rule) == source_of(
-            now.settings.rule
-        )
+        is_same_rule = source_of(new.rule) == source_of(now.settings.rule)  # in colours too
+        return is_same_rule and new.space == now.settings.space
 
     def _start_from(self, start: Document) -> None:
         before = self.version()

@@ -18,7 +18,7 @@ from ..._drawing.film import Film
 from ..._drawing.images import write_film
 from ..._drawing.look import STILLS, Look
 from ..._formats.reading import read_file
-from ..._formats.writing import output_format, write_file, write_stream
+from ..._formats.writing import output_format, to_bytes, write_file
 from ..playback import PastRow
 from . import UNREADABLE, Fields
 
@@ -28,29 +28,37 @@ _MOST_CELLS_OF_A_SPARE_RLE = 20_000
 
 
 def download(
-    document: Document, suffix: str, look: Look | None = None, past: Sequence[PastRow] = ()
+    document: Document, suffix: str, look: Look, past: Sequence[PastRow]
 ) -> tuple[str, bytes]:
-    """A file's name and content. `rle` stands for whichever kind of RLE holds the pattern."""
+    """A file's name and content. A picture in 1-D has the rows that lead to this generation."""
+    if suffix not in STILLS:
+        return written(document, suffix)
+    run = [*(_document_of(row, document) for row in past), document]
+    film = Film(run[0], suffix, look, len(past))
+    for each in run:
+        film.add(each)
+    write_film(film, stream := BytesIO(), suffix)
+    return f"{_stem(document)}.{suffix}", stream.getvalue()
+
+
+def written(document: Document, suffix: str, otherwise: str | None = None) -> tuple[str, bytes]:
+    """The cells as a file. `rle` stands for whichever kind of RLE has their dimensions."""
     if suffix == "rle" and document.cells.dimensions > 2:
         suffix = "rle3" if document.size and document.cells.dimensions == 3 else "ndrle"
-    name, stream = f"{_stem(document)}.{suffix}", BytesIO()
-    if suffix in STILLS:
-        run = [*(_document_of(row, document) for row in past), document]
-        film = Film(run[0], suffix, look or Look(), len(past))
-        for each in run:
-            film.add(each)
-        write_film(film, stream, suffix)
-    else:
-        write_stream(document, stream, output_format(name, None, document))
-    return name, stream.getvalue()
+    name = f"{_stem(document)}.{suffix}"
+    try:
+        return name, to_bytes(document, output_format(name, None, document))
+    except BadValueError:
+        if otherwise is None:
+            raise
+    return written(document, otherwise)
 
 
 def spare_copy(document: Document) -> tuple[str, bytes]:
     """For the page to hold, so that it can still save once the server has gone."""
     if document.cells.population <= _MOST_CELLS_OF_A_SPARE_RLE:
-        with suppress(BadValueError):
-            return download(document, "rle")
-    return download(document, "hyperlife")
+        return written(document, "rle", otherwise="hyperlife")
+    return written(document, "hyperlife")
 
 
 def _document_of(row: PastRow, present: Document) -> Document:

@@ -24,7 +24,7 @@ from ..playback import SPEEDS
 from . import UNREADABLE, Fields, Request, starts
 from .editor import OPEN_IT_ALONE, Editor, Selection, Version, editable
 from .frames import picture, pointed, status
-from .saving import DOWNLOADS, Backups, download
+from .saving import DOWNLOADS, Backups, download, written
 from .viewport import VIEWS, Viewport
 
 if TYPE_CHECKING:
@@ -36,8 +36,8 @@ _LONGEST_NAME = 200
 _CONTINUING = ("drag", "cancel-gesture")
 # These leave a replay or a search under way alone.
 _LOOKING = ("speed", "resize", "view", "pan", "zoom", "fit", "follow", "open-layer")
-# These first make a floating piece part of the board.
 _SETTINGS = ("rule", "dimensions", "edges", "size")
+# These first make a floating piece part of the board.
 _PLACING = ("play", "step", "back", "jump", "reverse", "select-all", "place", *_SETTINGS)
 _NEEDING_A_SELECTION = ("cut", "delete", "keep", "stamp", "move", "turn", "flip", "stretch", "span")
 _FOR_THE_COMMAND = re.compile(r"--[a-z]{2}|`hyperlife |\bload\(|`load`")
@@ -63,11 +63,7 @@ def for_the_page(message: str) -> str:
 
 class Tab:
     def __init__(
-        self,
-        universe: Universe,
-        saved: SavedTab | None,
-        backups: Backups,
-        say: Callable[..., None],
+        self, universe: Universe, saved: SavedTab | None, backups: Backups, say: Callable[..., None]
     ) -> None:
         self.editor = editor = Editor(universe)
         self._playback, self._backups, self._say = editor.playback, backups, say
@@ -174,11 +170,13 @@ class Tab:
             case "clear":
                 editor.load(starts.cleared(start))
             case "soup":
-                editor.load(starts.soup(start), is_built_in=True)
+                editor.load(starts.soup(start))
             case "classic":
-                self._built_in(request)
+                found = read_named(request.text("name", *(each.name for each in BUILT_INS)))
+                assert found
+                self._load(found, request, keeps_settings=editor.provenance.are_settings_chosen)
             case "exhibit":
-                editor.load(starts.exhibit(request.text("name", *starts.GALLERY)), is_built_in=True)
+                self._load(starts.exhibit(request.text("name", *starts.GALLERY)), request)
             case "paste" | "open":
                 self._take(action, request)
             case "restore":
@@ -202,7 +200,7 @@ class Tab:
             case "drag":
                 self._drag(request)
             case "select-all":
-                box = self._playback.space.board or editor.board.bounds
+                box = editor.board.bounds or self._playback.space.board
                 editor.selection = Selection(box) if box else None
             case "deselect" if selection and selection.is_floating:
                 editor.change(None, None)
@@ -224,9 +222,8 @@ class Tab:
         viewport.track(self.editor.shown, self._playback.rows)
         match action:
             case "resize":
-                viewport.resize(
-                    *(request.whole(side, 1, _LARGEST_WINDOW) for side in ("width", "height"))
-                )
+                size = (request.whole(side, 1, _LARGEST_WINDOW) for side in ("width", "height"))
+                viewport.resize(*size)
             case "view":
                 viewport.choose_view(request.text("value", *VIEWS))
             case "pan":
@@ -273,9 +270,8 @@ class Tab:
             case "stamp":
                 self._playback.pause()
                 piece = selection.cells(board)
-                editor.change(
-                    piece | board if selection.is_floating else None, Selection(box, piece)
-                )
+                stamped = piece | board if selection.is_floating else None
+                editor.change(stamped, Selection(box, piece))
             case "move":
                 steps = request.whole("steps")
                 self._move(axis(), steps)
@@ -334,7 +330,7 @@ class Tab:
         piece = editable(self._selected_or_all("copy"))
         at_origin = piece.shift(*(-at for at in corner(piece.bounds or ())))
         self.editor.copied = Document(at_origin._cells, self._playback.present.rule)
-        self._say({"is": "copied"}, download(self.editor.copied, "rle")[1])
+        self._say({"is": "copied"}, written(self.editor.copied, "rle", otherwise="csv")[1])
 
     def _choose_layer(self, action: str, request: Request) -> None:
         """By so many steps, or by a slider's notch. A piece that floats comes along."""
@@ -377,23 +373,19 @@ class Tab:
             if cell := viewport.cell_at(*along):
                 editor.stroke(cell, state)
 
-    def _built_in(self, request: Request) -> None:
-        """One of Life's runs under the settings that the user has chosen."""
-        editor = self.editor
-        found = read_named(request.text("name", *(each.name for each in BUILT_INS)))
-        assert found
+    def _load(self, found: Document, request: Request, *, keeps_settings: bool = True) -> None:
+        """Add a pattern, or start from it. One with no settings of its own may keep the page's."""
+        editor, own, rule = self.editor, found.rule, self._playback.universe.rule
         if "adds" in request:
-            self._add(found)
-        elif editor.provenance.are_settings_chosen:
-            editor.load(starts.pasted(editor.drawing, found, {}), is_built_in=True)
+            editor.add(found, self.viewport.middle_cell())
+            if own and str(own) != str(rule) and known_rule(str(own).partition(":")[0]) != rule:
+                self._notify(
+                    f"That pattern is for {own}, and the rule here is {rule}.", OPEN_IT_ALONE
+                )
+        elif keeps_settings:
+            editor.load(starts.pasted(editor.drawing, found, self._own_rules()))
         else:
-            editor.load(found, is_built_in=True)
-
-    def _add(self, found: Document) -> None:
-        self.editor.add(found, self.viewport.middle_cell())
-        own, rule = found.rule, self._playback.universe.rule
-        if own and str(own) != str(rule) and known_rule(str(own).partition(":")[0]) != rule:
-            self._notify(f"That pattern is for {own}, and the rule here is {rule}.", OPEN_IT_ALONE)
+            editor.load(found)
 
     def _restore(self, request: Request) -> None:
         start, present = self._backups.read(request.text("key"))
@@ -403,9 +395,8 @@ class Tab:
 
     def _take(self, action: str, request: Request) -> None:
         """A pattern or a rule file, pasted or opened."""
-        start = self.editor.drawing
         if rule := starts.rule_file(request.body):
-            self._adjust(starts.with_rule(start, rule, {}))
+            self._adjust(starts.with_rule(self.editor.drawing, rule, {}))
             self._notify(f"The rule is now {self._playback.universe.rule}.")
             return
         if action == "paste":
@@ -417,13 +408,7 @@ class Tab:
             found = read_stream(BytesIO(request.body), name)
             found = replace(found, name=found.name or name)
         self._notify(*found.notices)
-        if "adds" in request:
-            self._add(found)
-        else:
-            is_built_in = starts.is_built_in(found.name)
-            self.editor.load(
-                starts.pasted(start, found, self._own_rules()), is_built_in=is_built_in
-            )
+        self._load(found, request)
 
     def _adjust(self, start: Document) -> None:
         self.editor.adjust(start)
@@ -436,19 +421,17 @@ class Tab:
     def _own_rules(self) -> dict[str, Rule]:
         """The rules that this tab has run, by name: pasted rule files are among them."""
         versions = (*self.editor.undone, *self.editor.done)
-        starts = (*(version.moment.starts[0] for version in versions), self._playback.start)
-        return {str(start.rule): start.rule for start in starts if isinstance(start.rule, Rule)}
+        firsts = (*(version.moment.starts[0] for version in versions), self._playback.start)
+        return {str(start.rule): start.rule for start in firsts if isinstance(start.rule, Rule)}
 
     def _download(self, request: Request) -> None:
         """A picture is of the view: its layers, its angle, or in 1-D its rows."""
-        look = Look(slice=self.viewport.slice())
+        suffix, look = request.text("as", *DOWNLOADS), Look(slice=self.viewport.slice())
         if self.viewport.view == "cubes":
-            angle = (
-                (request.number("turn"), request.number("up", 0, 90)) if "up" in request else None
-            )
-            look = replace(look, style="cubes", angle=angle)
-        suffix, past = request.text("as", *DOWNLOADS), self._playback.rows[:-1]
-        name, content = download(self.editor.shown, suffix, look, past)
+            look = replace(look, style="cubes")
+            if "up" in request:
+                look = replace(look, angle=(request.number("turn"), request.number("up", 0, 90)))
+        name, content = download(self.editor.shown, suffix, look, self._playback.rows[:-1])
         self._say({"is": "file", "name": name}, content)
 
 

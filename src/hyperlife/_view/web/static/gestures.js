@@ -54,7 +54,10 @@ export function showTool() {
 export function noticeSelection(before, now) {
   const hasFloated = now?.floating && !before?.floating;
   if (now && (!before || hasFloated)) chosenTool = "select";
-  if (hasFloated && !document.activeElement.dataset.typing) focusCells();
+  if (!hasFloated || document.activeElement.dataset.typing) return;
+  focusCells();
+  // On a phone the lists are a screen below the buttons that place it.
+  $("above").scrollIntoView({ block: "nearest" });
 }
 
 /** Where the keys act, with a ring around it but no card. */

@@ -67,10 +67,12 @@ export function showSelection({ selection, dimensions }) {
     $("plane").replaceChildren(...planes.map((name) => element("option", {}, name)));
 }
 
-export function selectionInWords({ selection }) {
+export function selectionInWords({ selection, view }) {
   if (!selection) return "";
+  // A drag turns the cubes.
+  const how = view === "cubes" ? "Move it with the arrow keys or in Layers" : "Drag it";
   return selection.floating
-    ? `A piece of ${selection.size} floats. Drag it, then Place it`
+    ? `A piece of ${selection.size} floats. ${how}, then Place it`
     : `${selection.size} selected`;
 }
 
