@@ -227,7 +227,8 @@ def kinds_of(record: Any) -> dict[str, Any]:
 
 @cache
 def _constant_field(record: Any) -> str:
-    return next((name for name, kind in kinds_of(record).items() if role(kind) == "constant"), "")
+    with loading():
+        return next((n for n, kind in kinds_of(record).items() if role(kind) == "constant"), "")
 
 
 @cache
