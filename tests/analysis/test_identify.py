@@ -264,6 +264,15 @@ def test_the_kernel_proves_nothing_past_the_limit(monkeypatch):
     assert answers == [identify(grazing, limit=limit).kind for limit in (100, 5000)]
 
 
+def test_a_vast_replicator_is_unresolved_and_its_cells_are_never_listed(monkeypatch):
+    monkeypatch.setattr(Run, "_frames", None)
+    universe = Universe("#", rule="B1357/S1357")
+    found = identify(universe, max_population=10**6)
+    assert (found.kind, found.population > 10**6) == ("unresolved", True)
+    universe.step(2**20 - 1)
+    assert identify(universe) == Identity("unresolved", 2**20 - 1, universe.population)
+
+
 def test_one_pattern_waits_for_no_compiler(tmp_path):
     result = hyperlife("identify", "### .#.", env={"XDG_CACHE_HOME": tmp_path})
     assert (result.returncode, result.stderr, list(tmp_path.iterdir())) == (0, "", [])

@@ -34,7 +34,7 @@ from .objects import Piece, commonest_first, encode, object_of
 from .settling import Run, automaton_in, without_trails
 
 DEFAULT_LIMIT = 100_000
-_LEAST_MAX_POPULATION = 100_000
+_LEAST_MAX_POPULATION, _MOST_MAX_POPULATION = 100_000, 10**10  # by default
 # Several objects that repeat as a whole get one code only within these.
 _WIDEST_WHOLE = 10_000
 _MOST_CELLS_IN_WHOLE = 10**6
@@ -245,7 +245,7 @@ def identify(
     """Run a pattern until it dies, repeats or grows for ever. A `Universe` is left as it is.
 
     Any other source takes the keywords of `Universe`. The answer is `unresolved` past `limit`
-    generations or `max_population` cells (100,000, or ten times the start if that is more).
+    generations or `max_population` cells (ten times the start, but from 100,000 to 10^10).
     `progress` is called with the generation reached.
     """
     if not isinstance(source, Universe):
@@ -256,7 +256,7 @@ def identify(
         universe = source
     universe = without_trails(universe)
     if max_population is None:
-        max_population = max(_LEAST_MAX_POPULATION, 10 * universe.population)
+        max_population = min(max(_LEAST_MAX_POPULATION, 10 * universe.population), _MOST_MAX_POPULATION)
     start = universe.generation
     limit = generation_count(limit)
     max_population = whole_number(max_population, "The largest population", least=1)

@@ -73,8 +73,9 @@ class Run:
             peak = max(peak, *populations)
             period = _period(populations)
             # Objects of many periods may take ages to repeat together, but their mean is steady.
-            is_steady = abs(np.mean(populations) - mean) < np.std(populations) / 4
-            mean = float(np.mean(populations))
+            # A replicator's only seems so, because it swings by more than its mean.
+            before, mean, swing = mean, float(np.mean(populations)), np.std(populations)
+            is_steady = 4 * abs(mean - before) < swing < mean
             may_grow = or_grow and not period and universe.generation <= start + self.limit
             if may_grow and (lap := _period_of_growth(populations)):
                 if sources := self._prove_growth(lap, min(watch // 8, _SHORTEST_WATCH << tries)):

@@ -28,7 +28,7 @@ _PART_FIELDS = ("code", "name", "position", "phase", "displacement", "direction"
 @budget_options(
     DEFAULT_LIMIT,
     "Give up after so many generations.",
-    "Give up past so many cells.  [default: 100000, or 10 times the start]",
+    "Give up past so many cells.  [default: 10 times the start, from 1e5 to 1e10]",
 )
 @source_options
 @click.option(

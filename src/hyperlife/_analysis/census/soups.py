@@ -307,7 +307,7 @@ class Given:
         if isinstance(pattern, Pattern):
             cells, rule = pattern._cells, rule or pattern.rule or self.rule
             fits = cells.dimensions == self.dimensions and cells.top_state < self._states
-            if fits and rule == self.rule:
+            if fits and (rule is self.rule or rule == self.rule):
                 return cells
         universe = self._universe(pattern, rule, None)  # small patterns are quickest to read so
         if universe.dimensions != self.dimensions:
