@@ -256,7 +256,9 @@ def identify(
         universe = source
     universe = without_trails(universe)
     if max_population is None:
-        max_population = min(max(_LEAST_MAX_POPULATION, 10 * universe.population), _MOST_MAX_POPULATION)
+        max_population = min(
+            max(_LEAST_MAX_POPULATION, 10 * universe.population), _MOST_MAX_POPULATION
+        )
     start = universe.generation
     limit = generation_count(limit)
     max_population = whole_number(max_population, "The largest population", least=1)

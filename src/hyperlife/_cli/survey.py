@@ -7,17 +7,8 @@ from typing import Any
 
 import click
 
-from .._analysis.survey import (
-    Survey,
-    board_sides,
-    entries_of,
-    heading,
-    run_survey,
-    trial_of,
-    with_name,
-)
+from .._analysis.survey import Survey, entries_of, heading, run_survey, trial_of, with_name
 from .._analysis.survey.trial import FATES
-from .._analysis.workers import check_workers
 from .._base.errors import BadValueError
 from .._base.files import check_spares_inputs
 from .._base.text import aligned, printable
@@ -83,13 +74,12 @@ def survey_command(
         check_spares_inputs(output, (*lists, *rules))
     listed = [entry for path in lists for entry in _read(path)]
     given = [*map(find_rule, rules), *(rule for *_, rule in listed)]
-    trial = trial_of(board_sides(given, options.pop("dimensions"), options.pop("size")), **options)
+    trial = trial_of(given, **options)
     for origin, line, rule in listed:
         try:
             trial.space_under(rule)
         except BadValueError as error:
             raise line_error(origin, line, str(error)) from None
-    check_workers(threads, scheduler)
     entries = entries_of(trial, given, random, every)
 
     def show(found: Survey) -> None:

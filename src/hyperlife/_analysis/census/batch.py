@@ -205,14 +205,15 @@ class CensusSettler(Settler):
 
     def _harvest(self, tally: Tally) -> None:
         pool = self._pool
-        shapes, numbers = on_host(pool.shapes), on_host(pool.counted)[: pool.counted_count]
+        shapes = on_host(pool.shapes)[: pool.shape_count]
+        numbers = np.flatnonzero(shapes["met"])
         figures = shapes[numbers][["met", "sample"]].tolist()
         for number, (times, sample) in zip(numbers.tolist(), figures, strict=True):
             for part in self._objects_of(number):
                 tally.add(part.code, times, sample)
         if pool.gliders:
             tally.add(_GLIDER, pool.gliders, pool.glider_sample)
-        shapes["met"][numbers] = pool.counted_count = pool.gliders = 0
+        shapes["met"][numbers] = pool.gliders = 0
 
 
 def _keys_of(patterns: Sequence[Cells], packing: KeyFields, most: int) -> tuple[KeyList, KeyList]:

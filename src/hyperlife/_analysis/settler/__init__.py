@@ -173,7 +173,7 @@ def _allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settlin
         (tiling, {"slots": tiling.room * SLOTS_A_TILE, "queue": tiling.room * PLACES_A_TILE}),
         (trail, dict.fromkeys(("cells", "links", "gathered", "repeats"), traced)),
         (trail, {"glides": traced * dimensions}),
-        (pool, dict.fromkeys(("cells", "shapes", "counted"), pool.room)),
+        (pool, dict.fromkeys(("cells", "shapes"), pool.room)),
         (pool, {"slots": pool.slot_mask + 1}),
     ]
     arrays: list[tuple[Any, str, int, np.dtype[Any]]] = [

@@ -118,7 +118,7 @@ def _prove(job: Settling, period: int, is_last: bool) -> int:
     # At worst every cell is in a new island, and in a new cluster as well.
     if job.pool.cell_count + 2 * trail.size >= job.pool.room:
         return POOL_FULL
-    find_pieces(job)
+    _find_pieces(job)
     return _SETTLED
 
 
@@ -138,8 +138,8 @@ def settle(job: Settling, stop: int, work: int) -> int:
             return status
         if status == _SETTLED:
             if not job.is_exact:
-                count_pieces(job)
-            if is_long_lived(job):
+                _count_pieces(job)
+            if _is_long_lived(job):
                 status = LONG_LIVED
         if status != _RUNNING:
             soup.samples = 0
@@ -232,7 +232,7 @@ def _add_piece(job: Settling, first: int, kind: int, period: int) -> bool:
 
 
 @inline
-def find_pieces(job: Settling) -> None:
+def _find_pieces(job: Settling) -> None:
     """A cluster's pieces are its islands if all can live alone, or else it is one itself.
 
     Either way the host finds the same objects, but islands come in far fewer shapes.
@@ -252,15 +252,12 @@ def find_pieces(job: Settling) -> None:
 
 
 @inline
-def count_pieces(job: Settling) -> None:
+def _count_pieces(job: Settling) -> None:
     pool, soup = job.pool, job.soup
     for index in range(soup.piece_count):
-        number = soup.pieces[index].shape
-        shape = pool.shapes[number]
+        shape = pool.shapes[soup.pieces[index].shape]
         if not shape.met:
             shape.sample = soup.number
-            pool.counted[pool.counted_count] = number
-            pool.counted_count += 1
         shape.met += 1
     if not pool.gliders:
         pool.glider_sample = soup.number
@@ -293,7 +290,7 @@ def _missing(job: Settling, generation: int, count: int) -> int:
 
 
 @kernel
-def is_long_lived(job: Settling) -> bool:
+def _is_long_lived(job: Settling) -> bool:
     """Bound a settled soup's lifespan, as far as it takes to say whether it may be `long_life`."""
     soup = job.soup
     soup.most_life = soup.age

@@ -128,8 +128,6 @@ class Pool(Record):
     shape_count: int
     slots: Array[U32]  # a hash table of shapes
     slot_mask: int
-    counted: Array[U32]  # the shapes whose `met` is not 0
-    counted_count: int
     gliders: int  # that escaped from settled soups
     glider_sample: int
 

@@ -27,7 +27,7 @@ from ..._rules import Rule, surface_of, usual_dimensions
 from ..._rules.names import NAMED
 from ..._space import spell_size
 from ..census.soups import soup_sides
-from ..workers import Batch, check_workers, in_order, open_workers
+from ..workers import Batch, in_order, open_workers
 from .trial import (
     Row,
     Thumbnail,
@@ -167,35 +167,28 @@ def survey(
     that exists is then left as it is, and the rows go beside it, as `NAME.partial.csv`.
     """
     listed = _listed(rules)
-    trial = trial_of(
-        board_sides(listed, dimensions, size), edges, density, soups, generations, seed
-    )
-    check_workers(threads, scheduler)
+    trial = trial_of(listed, dimensions, size, edges, density, soups, generations, seed)
     entries = entries_of(trial, listed, random, all)
-    return run_survey(
-        trial, entries, _paths(output), threads, scheduler, progress_function(progress)
-    )
-
-
-def board_sides(
-    rules: Sequence[Rule], dimensions: int | None, size: Sequence[int] | int | None
-) -> tuple[int, ...]:
-    if size is None:
-        named = (surface.size for surface in map(surface_of, rules) if surface)
-        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
-    return soup_sides(
-        size, dimensions, max(map(usual_dimensions, rules), default=2), _DEFAULT_SIDES
-    )
+    outputs: Any = [] if output is None else output
+    outputs = outputs if isinstance(outputs, list | tuple) else [outputs]
+    return run_survey(trial, entries, outputs, threads, scheduler, progress_function(progress))
 
 
 def trial_of(
-    sides: tuple[int, ...],
+    rules: Sequence[Rule],
+    dimensions: int | None,
+    size: Sequence[int] | int | None,
     edges: str | None,
     density: float,
     soups: int,
     generations: int,
     seed: int,
 ) -> Trial:
+    if size is None:
+        named = (surface.size for surface in map(surface_of, rules) if surface)
+        size = next(([*filter(None, sides)] for sides in named if sides and all(sides)), None)
+    usual = max(map(usual_dimensions, rules), default=2)
+    sides = soup_sides(size, dimensions, usual, _DEFAULT_SIDES)
     soups = whole_number(soups, "The number of soups", 1, _MOST_SOUPS)
     cells = whole_number(math.prod(sides), "A soup's number of cells", 1, _MOST_CELLS)
     Memory().require((soups + 8) * cells, "The survey")
@@ -316,9 +309,3 @@ def _listed(rules: Any) -> list[Rule]:
         find_rule(os.fspath(rule)) if isinstance(rule, str | os.PathLike) else Rule(rule)
         for rule in rules
     ]
-
-
-def _paths(output: AnyPath | Sequence[AnyPath] | None) -> list[AnyPath]:
-    if output is None:
-        return []
-    return list(output) if isinstance(output, list | tuple) else [output]  # type: ignore[list-item]
