@@ -34,7 +34,7 @@ from .objects import Piece, commonest_first, encode, object_of
 from .settling import Run, automaton_in, without_trails
 
 DEFAULT_LIMIT = 100_000
-_LEAST_MAX_POPULATION, _MOST_MAX_POPULATION = 100_000, 10**10  # by default
+_FEWEST_ALLOWED, _MOST_ALLOWED = 100_000, 10**10  # cells, if the caller sets no limit
 # Several objects that repeat as a whole get one code only within these.
 _WIDEST_WHOLE = 10_000
 _MOST_CELLS_IN_WHOLE = 10**6
@@ -185,7 +185,7 @@ class Identity:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        """It is no field, so that `asdict` and `==` leave it out. `with_evidence` sets it."""
+        """It is no field, so that `asdict` and `==` leave it out. `_with_evidence` sets it."""
         return Evidence(LIFE)
 
     @cached_property
@@ -220,15 +220,15 @@ class Identity:
                 universe.step()
         else:
             for generation in range(self.generation, self.generation + count):
-                yield set(cells_at(self._evidence.pieces, generation))
+                yield set(_cells_at(self._evidence.pieces, generation))
 
 
-def with_evidence(found: Identity, evidence: Evidence) -> Identity:
+def _with_evidence(found: Identity, evidence: Evidence) -> Identity:
     vars(found)["_evidence"] = evidence
     return found
 
 
-def cells_at(pieces: Sequence[Piece], generation: int) -> Iterator[Cell]:
+def _cells_at(pieces: Sequence[Piece], generation: int) -> Iterator[Cell]:
     for piece in pieces:
         for part in piece.objects:
             yield from piece.cells(part, generation)
@@ -256,9 +256,7 @@ def identify(
         universe = source
     universe = without_trails(universe)
     if max_population is None:
-        max_population = min(
-            max(_LEAST_MAX_POPULATION, 10 * universe.population), _MOST_MAX_POPULATION
-        )
+        max_population = min(max(_FEWEST_ALLOWED, 10 * universe.population), _MOST_ALLOWED)
     start = universe.generation
     limit = generation_count(limit)
     max_population = whole_number(max_population, "The largest population", least=1)
@@ -310,7 +308,9 @@ def _settled(
     period = math.lcm(*(own for own, _ in paces))
     moves = {tuple(period // own * step for step in steps) for own, steps in paces}
     if len(moves) > 1:
-        return with_evidence(Identity("settles", generation, population, objects=objects), evidence)
+        return _with_evidence(
+            Identity("settles", generation, population, objects=objects), evidence
+        )
     move = moves.pop()
     kind, code = _kind(period, move), None
     if sum(objects.values()) == 1:
@@ -320,7 +320,7 @@ def _settled(
     elif period * population <= _MOST_CELLS_IN_WHOLE:
         code = _whole_code(pieces, period, automaton)
     found = Identity(kind, generation, population, period, move, code, objects)
-    return with_evidence(found, evidence)
+    return _with_evidence(found, evidence)
 
 
 def _growing(sources: list[GrowthSource], universe: Universe) -> Identity:
@@ -358,7 +358,7 @@ def _on_board(run: Run, start: int) -> Identity | None:
         ):
             return found
     found = Identity(_kind(period, move), universe.generation, universe.population, period, move)
-    return with_evidence(found, Evidence(universe.rule, universe=universe))
+    return _with_evidence(found, Evidence(universe.rule, universe=universe))
 
 
 def _alike(first: Universe, second: Universe, generations: int) -> bool:
@@ -378,7 +378,7 @@ def _kind(period: int, displacement: Sequence[int]) -> str:
 
 def _whole_code(pieces: Sequence[Piece], period: int, automaton: Automaton) -> str | None:
     first = pieces[0].generation
-    frames = tuple(tuple(sorted(cells_at(pieces, first + time))) for time in range(period + 1))
+    frames = tuple(tuple(sorted(_cells_at(pieces, first + time))) for time in range(period + 1))
     if any(max(axis) - min(axis) >= _WIDEST_WHOLE for axis in zip(*frames[0], strict=True)):
         return None
     return object_of(frames, automaton).code

@@ -27,6 +27,7 @@ _WORK_FOR_EACH_SAVE = 20  # times as long as the save took
 class SearchCheckpoint:
     def __init__(self, path: AnyPath, race: Race) -> None:
         self._path, self._race = path, race
+        race.keeps_answers = True
         self._origin = printable(os.fsdecode(path))
         self._heading = {"format": _FORMAT, "version": _VERSION, "goal": race.goal}
         self._heading["problem"] = _digest(race.problem, race.standing.max_population)

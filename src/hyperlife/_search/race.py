@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import compress
+from time import monotonic
 from typing import Any, Literal
 
 import numpy as np
@@ -68,17 +69,12 @@ class Standing:
 
 
 class Race:
-    """With `keeps_answers`, the standing holds those found, for a checkpoint to give again."""
+    keeps_answers = False  # in the standing, for a checkpoint to give out again
 
     def __init__(
-        self,
-        question: SearchQuestion,
-        goal: Goal,
-        max_population: int | None,
-        memory: Memory,
-        keeps_answers: bool = False,
+        self, question: SearchQuestion, goal: Goal, max_population: int | None, memory: Memory
     ) -> None:
-        self.goal, self._memory, self._keeps_answers = goal, memory, keeps_answers
+        self.goal, self._memory, self.started = goal, memory, monotonic()
         self.problem = question.problem(
             wants_all=goal in ("all", "count"), any_phase=goal == "first" and max_population is None
         )
@@ -192,7 +188,7 @@ class Race:
             standing.max_population = int(populations[is_new].min()) - 1
             standing.given.clear()
         answers = list(compress(answers, is_new))
-        if self._keeps_answers:
+        if self.keeps_answers:
             standing.given += answers
         self._found += len(answers)
         return answers

@@ -1,10 +1,10 @@
 """The answer to a question, which is searched for only when it is asked."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from time import monotonic
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Solutions:
             time_limit = real_number(time_limit, "The time limit", 0, float("inf"))
         self._question, self._max_population = question, max_population
         self._workers, self._time_limit = (threads, scheduler), time_limit
-        self._progress = None if progress is None else progress_function(progress)
+        self._progress: Any = None if progress is None else progress_function(progress)
         self._memory = Memory(max_memory)
         self._checkpoint = None if checkpoint is None else path_text(checkpoint)
 
@@ -82,7 +82,7 @@ class Solutions:
 
     def count(self) -> int:
         """How many solutions there are, in every place, orientation and phase."""
-        race = self._race("count")
+        race = Race(self._question, "count", self._max_population, self._memory)
         for _ in self._search(race):
             pass
         return race.standing.count
@@ -99,7 +99,8 @@ class Solutions:
     def _patterns(self, goal: Goal) -> Generator[Pattern, None, None]:
         """For the smallest, these are ever smaller."""
         question = self._question
-        with closing(self._search(self._race(goal))) as search:
+        race = Race(question, goal, self._max_population, self._memory)
+        with closing(self._search(race)) as search:
             for answers in search:
                 found = question.states_of(answers)
                 if not question.holds(found):
@@ -110,13 +111,27 @@ class Solutions:
                     cells = from_states(np.ascontiguousarray(states.T), question.origin)
                     yield Pattern._of(cells, question.rule)
 
-    def _race(self, goal: Goal) -> Race:
-        is_kept = self._checkpoint is not None
-        return Race(self._question, goal, self._max_population, self._memory, is_kept)
-
     def _search(self, race: Race) -> Generator[list[bytes], None, None]:
-        """Answers as they come."""
-        watch = _Watch(self._progress, self._time_limit)
+        """Answers as they come. It tells the caller how far it is, and keeps to its time limit."""
+        started = next_news = race.started
+        with closing(self._turns(race)) as turns:
+            for answers in turns:
+                if answers:
+                    started -= monotonic()  # the time that the caller takes is not the search's
+                    yield answers
+                    started += monotonic()
+                if race.standing.is_finished:
+                    break
+                if self._progress and monotonic() >= next_news:
+                    self._progress(race.standing.share_searched)
+                    next_news = monotonic() + _SECONDS_BETWEEN_NEWS
+                if (limit := self._time_limit) is not None and monotonic() - started >= limit:
+                    raise ResourceError(
+                        f"The search was still open at its time limit of {limit:g} s."
+                    )
+
+    def _turns(self, race: Race) -> Generator[list[bytes], None, None]:
+        """The answers that a checkpoint or a guess has, and then those of each turn."""
         with ExitStack() as undo:
             checkpoint = None
             if self._checkpoint is not None:
@@ -124,21 +139,17 @@ class Solutions:
                 undo.enter_context(checkpoint.resumed())
             standing = race.standing
             if race.goal == "first" and not standing.is_finished:
-                self._guess(standing, watch)
+                yield from self._guess(standing)
             if standing.given:
                 yield standing.given
             if standing.is_finished:
                 return
             for answers in undo.enter_context(closing(race.run(open_workers(*self._workers)))):
-                if answers:
-                    with watch.stopped():
-                        yield answers
+                yield answers
                 if checkpoint:
                     checkpoint.tick()
-                if not standing.is_finished:
-                    watch.report(standing)
 
-    def _guess(self, standing: Standing, watch: "_Watch") -> None:
+    def _guess(self, standing: Standing) -> Iterator[list[bytes]]:
         """Spend a little on each narrower question. A solution of one ends the search."""
         for question in self._question.narrower():
             race = Race(question, "first", self._max_population, self._memory)
@@ -147,31 +158,9 @@ class Solutions:
                     if answers:
                         standing.given, standing.pieces[SAT] = answers[:1], []
                         return
-                    watch.report(standing)
+                    yield []
                     if race.effort_spent > _EFFORT_A_GUESS:
                         break
-
-
-class _Watch:
-    """Tells the caller how far a search is, and holds it to its time limit."""
-
-    def __init__(self, progress: Callable[..., object] | None, time_limit: float | None) -> None:
-        self._progress, self._time_limit = progress, time_limit
-        self._started = self._next_news = monotonic()
-
-    def report(self, standing: Standing) -> None:
-        if self._progress and monotonic() >= self._next_news:
-            self._progress(standing.share_searched)
-            self._next_news = monotonic() + _SECONDS_BETWEEN_NEWS
-        if (limit := self._time_limit) is not None and monotonic() - self._started >= limit:
-            raise ResourceError(f"The search was still open at its time limit of {limit:g} s.")
-
-    @contextmanager
-    def stopped(self) -> Iterator[None]:
-        """The time that a caller spends on a solution is not the search's."""
-        self._started -= monotonic()
-        yield
-        self._started += monotonic()
 
 
 def _last(patterns: Iterator[Pattern]) -> Pattern | None:
