@@ -16,7 +16,7 @@ from support import COMMAND, assert_refused, hyperlife
 from test_census_dask import scheduler, worker
 
 from hyperlife import HyperlifeError, Rule, Universe, evolve, survey
-from hyperlife._analysis.survey.listing import read_list
+from hyperlife._analysis.survey import read_list
 from hyperlife._drawing.colours import state_colours
 from hyperlife._engines.batch.runner import Arrays, LaneRunner, Universes
 

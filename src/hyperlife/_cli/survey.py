@@ -7,7 +7,15 @@ from typing import Any
 
 import click
 
-from .._analysis.survey import Survey, entries_of, heading, run_survey, trial_of, with_name
+from .._analysis.survey import (
+    Survey,
+    entries_of,
+    heading,
+    read_list,
+    run_survey,
+    trial_of,
+    with_name,
+)
 from .._analysis.survey.trial import FATES
 from .._base.errors import BadValueError
 from .._base.files import check_spares_inputs
@@ -98,8 +106,6 @@ def survey_command(
 
 
 def _read(path: str) -> list[tuple[str, int, Rule]]:
-    from .._analysis.survey.listing import read_list
-
     data, origin = read_bytes(path)
     folder = None if path == "-" else Path(path).parent
     return [(origin, *entry) for entry in read_list(data, origin, folder)]
