@@ -8,15 +8,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from formats_support import (
-    GLIDER,
-    WRITABLE,
-    black_on_white,
-    png_bytes,
-    read,
-    settings_of,
-    written,
-)
+from formats_support import GLIDER, WRITABLE, black_on_white, png_bytes, read, settings_of, written
 from support import COMMAND, assert_refused, hyperlife
 
 from hyperlife import Pattern, Universe, load
@@ -115,11 +107,11 @@ import os, signal, sys
 from hyperlife import Pattern, Universe
 from hyperlife._formats.golly import run_lengths
 
-def batches_then_death(cells, batches=run_lengths.batches_with_states):
+def batches_then_death(cells, batches=run_lengths.batches):
     yield next(batches(cells))
     os.kill(os.getpid(), signal.SIGKILL)
 
-run_lengths.batches_with_states = batches_then_death
+run_lengths.batches = batches_then_death
 Universe(Pattern.random((900, 900), seed=1)).save(sys.argv[1])
 """
 

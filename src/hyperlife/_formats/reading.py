@@ -24,11 +24,10 @@ from .registry import FORMATS, Format, format_by_suffix, format_named
 _LONGEST_RETRIED = 2**17
 
 # Programming exercises put a size above a picture or a grid: `3 4`, `3x4` or `3`.
-_SIZE = re.compile(
-    r"\s*+([0-9]{1,9})(?:(?:[ \t]*+(?:[x×*,;\n]|by)[ \t]*+|[ \t]++)([0-9]{1,9}))?[ \t,;]*+\n",
-    re.IGNORECASE,
+_SIZE = (
+    r"(?i)\s*+([0-9]{1,9})(?:(?:[ \t]*+(?:[x×*,;\n]|by)[ \t]*+|[ \t]++)([0-9]{1,9}))?[ \t,;]*+\n"
 )
-_TWO_ROWS = re.compile(r"[ \t]*+\n([01]++)[ \t]*+\n([01]++)\s")
+_TWO_ROWS = r"[ \t]*+\n([01]++)[ \t]*+\n([01]++)\s"
 
 _FOREIGN = (
     (b"PK\x03\x04", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
@@ -97,7 +96,10 @@ def _reader_named(name: str | None) -> Format | None:
 
 def _parse(data: bytes, origin: str, named: Format | None) -> Document:
     data = decoding.unpacked(data, origin)
-    found = _binary_format(data, origin)
+    found = next((format for format in FORMATS if format.starts(data)), None)
+    for start, kind in _FOREIGN:
+        if data.startswith(start) and not found:
+            raise BadValueError(f"{origin} is {kind}.")
     if named and named != found and (found or named.is_binary):
         advice = f" --from {found.name} would read it." if found else ""
         raise BadValueError(f"{origin} is not in the {named.name} format.{advice}")
@@ -107,7 +109,21 @@ def _parse(data: bytes, origin: str, named: Format | None) -> Document:
 
 
 def _parse_text(text: str, origin: str, named: Format | None, by_suffix: Format | None) -> Document:
-    return _settled(_read_clean(decoding.clean(text), origin, named, by_suffix), named)
+    def format_of(text: str) -> Format:
+        return named or format_named(_text_format(text, origin, by_suffix))
+
+    text, chosen = decoding.clean(text), None
+    try:
+        document = _read_as(chosen := format_of(text), text, origin)
+    except BadValueError as refusal:
+        if below_size := _read_below_size(text, origin, format_of):
+            return _settled(below_size, named)
+        if hint := "built-in name" in str(refusal) and builtins.did_you_mean(text):
+            raise BadValueError(f"{refusal}{hint}") from None
+        if other := _another_reader(text, chosen, str(refusal)):
+            raise BadValueError(f"{refusal} --from {other} would read it as it is.") from None
+        raise
+    return _settled(document, named)
 
 
 def _settled(document: Document, named: Format | None) -> Document:
@@ -117,25 +133,6 @@ def _settled(document: Document, named: Format | None) -> Document:
     if document.doubt and document.doubt.states == 2:
         raise BadValueError(document.doubt.message)
     return document
-
-
-def _read_clean(text: str, origin: str, named: Format | None, by_suffix: Format | None) -> Document:
-    chosen = named
-    try:
-        chosen = named or _text_format(text, origin, by_suffix)
-        return _read_as(chosen, text, origin)
-    except BadValueError as refusal:
-
-        def read_rest(rest: str) -> Document:
-            return _read_as(named or _text_format(rest, origin, by_suffix), rest, origin)
-
-        if document := _read_below_size(text, origin, read_rest):
-            return document
-        if hint := "built-in name" in str(refusal) and builtins.did_you_mean(text):
-            raise BadValueError(f"{refusal}{hint}") from None
-        if not (other := _another_reader(text, chosen, str(refusal))):
-            raise
-        raise BadValueError(f"{refusal} --from {other} would read it as it is.") from None
 
 
 def _read_as(format: Format, content: str | bytes, origin: str) -> Document:
@@ -163,16 +160,18 @@ def _another_reader(text: str, failed: Format | None, refusal: str) -> str | Non
     return None
 
 
-def _read_below_size(text: str, origin: str, read: Callable[[str], Document]) -> Document | None:
+def _read_below_size(text: str, origin: str, format_of: Callable[[str], Format]) -> Document | None:
     """The rows under a size, which may be height first. None if the text is no such thing."""
-    size = _SIZE.match(text) or _SIZE.match(text, split_title(text)[1])
-    if size and (rows := _TWO_ROWS.match(text, size.end(1))) and len(rows[1]) == len(rows[2]):
-        size = _SIZE.match(text, size.start(), rows.start(1))  # no second side, but a row
+    size_at, two_rows_at = re.compile(_SIZE).match, re.compile(_TWO_ROWS).match
+    size = size_at(text) or size_at(text, split_title(text)[1])
+    if size and (rows := two_rows_at(text, size.end(1))) and len(rows[1]) == len(rows[2]):
+        size = size_at(text, size.start(), rows.start(1))  # no second side, but a row
     if size is None or max(int(side) for side in size.groups("0")) < 2:  # or else it is cells
         return None
     start, stop = size.span()
+    rest = text[:start] + "\n" * size[0].count("\n") + text[stop:]
     try:
-        document = read(text[:start] + "\n" * size[0].count("\n") + text[stop:])
+        document = _read_as(format_of(rest), rest, origin)
     except BadValueError:
         if re.compile(r"\s*+[.#*Oo]{2}").match(text, stop):
             raise  # the fault is in the picture
@@ -193,24 +192,13 @@ def _read_below_size(text: str, origin: str, read: Callable[[str], Document]) ->
     )
 
 
-def _binary_format(data: bytes, origin: str) -> Format | None:
-    """The format of bytes that are not text, or None if they may be."""
-    for format in FORMATS:
-        if format.starts(data):
-            return format
-    for start, kind in _FOREIGN:
-        if data.startswith(start):
-            raise BadValueError(f"{origin} is {kind}.")
-    return None
-
-
-def _text_format(text: str, origin: str, by_suffix: Format | None) -> Format:
+def _text_format(text: str, origin: str, by_suffix: Format | None) -> str:
     head = text[:_HEAD]
     # Every header holds a letter, so a plain picture is spared the search.
     drawn = not head.strip(".#* \n")
     if not drawn and "\0" not in head and (named := _by_header(head)):
         is_bare_list = head.startswith("sep=") and _lists_cells(head, origin)
-        return format_named("coordinates") if is_bare_list else named
+        return "coordinates" if is_bare_list else named
     if by_suffix and not by_suffix.reads:
         raise BadValueError(f"{origin}: the {by_suffix.name} format is written, but not read.")
     if "\0" in head:
@@ -220,12 +208,12 @@ def _text_format(text: str, origin: str, by_suffix: Format | None) -> Format:
     if by_suffix and by_suffix.is_binary:
         raise BadValueError(f"{origin} does not start as a .{by_suffix.name} file does.")
     if by_suffix:
-        return format_named(_by_suffix(head, origin, by_suffix.name))
+        return _by_suffix(head, origin, by_suffix.name)
     if not drawn and (looks := _by_look(text, head, origin)):
-        return format_named(looks)
+        return looks
     from .plain import board
 
-    return format_named("board" if board.recognises(text) else "picture")
+    return "board" if board.recognises(text) else "picture"
 
 
 def _is_plain_picture(head: str, by_suffix: str) -> bool:
@@ -238,14 +226,14 @@ def _is_plain_picture(head: str, by_suffix: str) -> bool:
     return len(marks) == 2 and len(marks & set(LIVE_MARKS)) == len(marks & set(DEAD_MARKS)) == 1
 
 
-def _by_header(head: str) -> Format | None:
+def _by_header(head: str) -> str | None:
     if re.match(r'\s*+\{\s*+"', head):  # JSON, whose comments may look like anything
-        return format_named("json")
+        return "json"
     if found := _line(rf"[ \t]*+(?:{_HEADERS})", head, re.IGNORECASE):
         assert found.lastindex is not None
-        return _HEADED[found.lastindex - 1]
+        return _HEADED[found.lastindex - 1].name
     if re.match(r"\s*!", head):
-        return format_named("dblife" if _has_row(_COUNTED_ROW, head) else "cells")
+        return "dblife" if _has_row(_COUNTED_ROW, head) else "cells"
     return None
 
 

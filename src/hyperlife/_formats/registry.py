@@ -103,16 +103,6 @@ FORMATS = (
 )
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 _BY_WORD = _BY_SUFFIX | {format.name: format for format in FORMATS}
-HOLD_COMMENTS = ("rle", "cells", "life105", "rle3", "ndrle", "macrocell", "json", NATIVE)
-# A file of such a name would not open in the programs that expect it.
-FOREIGN_SUFFIXES = (
-    *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),
-    *("xls", "xlsx", "ods", "doc", "docx", "tsv", "html", "npz", "zip", "bz2", "xz"),
-    *("fbx", "dae", "3mf", "3ds", "blend", "usd", "usdz", "x3d", "off", "vtk", "vtu", "binvox"),
-    *("mov", "avi", "mkv", "avif", "eps", "pbm", "pgm", "ppm", "htm", "xml", "yaml", "yml"),
-    *("h5", "hdf5", "mat", "nc", "pkl", "pickle", "pt", "parquet", "sqlite", "db", "tar", "7z"),
-    *("rule", "table", "tree", "py", "ipynb"),
-)
 
 
 def writable_names() -> list[str]:

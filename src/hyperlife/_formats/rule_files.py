@@ -15,14 +15,7 @@ from typing import TYPE_CHECKING
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, replacing
 from .._base.text import printable, quoted
-from .._rules import (
-    Rule,
-    UnknownRuleError,
-    rule_from_file,
-    source_of,
-    surface_of,
-    transition_of,
-)
+from .._rules import Rule, UnknownRuleError, rule_from_file, source_of, transition_of
 from .._rules.names import MAX_FILE_BYTES, NAME, did_you_mean, has_table, is_name, may_name_a_file
 from .._text import decoding
 
@@ -41,21 +34,19 @@ def with_rules(
 
     `pattern` is the document's file. Only the caller's rule may be a path.
     """
-    folder = None if pattern is None else Path(pattern).parent
-    if rule is None:
-        if isinstance(document.rule, str) and (found := _from_file(document.rule, folder)):
-            if document.size and is_name(document.rule) and _has_b0(document.rule):
-                raise BadValueError(
-                    f"{printable(document.rule)} may be the built-in rule, whose board Golly "
-                    "inverts, or the rule file. Rename the file, or write out the rule."
-                )
-            document = replace(document, rule=found)
-        return document, None
-    if not isinstance(rule, str):
+    folder, own = None if pattern is None else Path(pattern).parent, document.rule
+    if isinstance(rule, str):
+        return document, _carried(own, rule) or find_rule(rule, folder)
+    if rule is not None:
         return document, Rule(rule)
-    if carried := _carried(document, rule):
-        return document, carried
-    return document, find_rule(rule, folder)
+    if not (isinstance(own, str) and (found := _from_file(own, folder))):
+        return document, None
+    if document.size and is_name(own) and transition_of(Rule(own)).has_b0:
+        raise BadValueError(
+            f"{printable(own)} may be the built-in rule, whose board Golly inverts, or the rule "
+            "file. Rename the file, or write out the rule."
+        )
+    return replace(document, rule=found), None
 
 
 def find_rule(text: str, folder: Path | None = None) -> Rule:
@@ -104,22 +95,14 @@ def _may_be_a_file(name: str) -> bool:
     return True
 
 
-def _carried(document: Document, text: str) -> Rule | None:
+def _carried(own: Rule | str | None, text: str) -> Rule | None:
     """The document's own rule file, if that is the one named."""
     name, _, suffix = text.partition(":")
-    with suppress(UnknownRuleError):
-        if document.rule and "@RULE" in (source := _source(document.rule)):
-            rule = rule_from_file(source, "The rule file", suffix)
-            return rule if str(rule).removesuffix(str(surface_of(rule) or "")) == name else None
-    return None
-
-
-def _source(rule: Rule | str) -> str:
-    return rule if isinstance(rule, str) else source_of(rule)
-
-
-def _has_b0(name: str) -> bool:
-    return transition_of(Rule(name)).has_b0
+    source = source_of(own) if isinstance(own, Rule) else own
+    if not source or "@RULE" not in source:
+        return None
+    rule = rule_from_file(source, "The rule file", suffix)
+    return rule if str(rule).partition(":")[0] == name else None
 
 
 def _from_file(text: str, beside: Path | None) -> Rule | None:

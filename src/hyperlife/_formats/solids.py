@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import product
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -204,8 +204,8 @@ def write(document: Document, stream: BinaryIO) -> None:
     if document.cells.bounds is None:
         raise BadValueError(f"There are no live cells to make a {document.format} mesh of.")
     places, states, size = _voxels_of(document)
-    surface = _outside_of(places, states, size)
-    points, colours = surface.points, _palette(document)
+    points, point_states, triangles = _outside_of(places, states, size)
+    colours = _palette(document)
     if document.format in ("glb", "gltf"):  # which have y upward, and colours in linear light
         points = points[:, [0, 2, 1]] * (1, 1, -1) + (0, 0, size[1])
         shares = colours / 255
@@ -214,7 +214,7 @@ def write(document: Document, stream: BinaryIO) -> None:
     with loading():
         from trimesh import Trimesh
 
-    mesh = Trimesh(points, surface.triangles, vertex_colors=colours[surface.states], process=False)
+    mesh = Trimesh(points, triangles, vertex_colors=colours[point_states], process=False)
     content: Any = mesh.export(
         file_type=document.format, **_MESH_OPTIONS.get(str(document.format), {})
     )
@@ -238,17 +238,12 @@ _MESH_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-class _Triangles(NamedTuple):
-    """Triangles run anticlockwise, seen from outside. Cubes of one state share their points."""
+def _outside_of(
+    rows: NDArray[np.int64], states: States, size: tuple[int, ...]
+) -> tuple[NDArray[np.float64], States, NDArray[np.intp]]:
+    """Points, their states, and triangles that run anticlockwise, seen from outside.
 
-    points: NDArray[np.float64]
-    states: States
-    triangles: NDArray[np.intp]
-
-
-def _outside_of(rows: NDArray[np.int64], states: States, size: tuple[int, ...]) -> _Triangles:
-    """`rows` are sorted by z, y and x, from 0 up to `size`.
-
+    `rows` are sorted by z, y and x, from 0 up to `size`. Cubes of one state share their points.
     Where two cubes share only an edge, four faces would meet on it, and slicers call such a surface
     broken. So each cube draws the middle of that edge in by a hair, and every edge has two faces.
     """
@@ -288,7 +283,7 @@ def _outside_of(rows: NDArray[np.int64], states: States, size: tuple[int, ...]) 
     hair = max(2.0**-10, 2.0 ** (max(size).bit_length() - 22))
     inward = np.column_stack([way % 3, way // 3 % 3, way // 9]) - 1
     points = (np.column_stack([x, y, z]) - 1) / 2 + hair * inward
-    return _Triangles(points, state.astype(np.uint8), corner_points.reshape(-1, 3))
+    return points, state.astype(np.uint8), corner_points.reshape(-1, 3)
 
 
 def _where(wanted: NDArray[Any], *corners: NDArray[Any]) -> NDArray[Any]:

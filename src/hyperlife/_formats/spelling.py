@@ -22,21 +22,6 @@ from .._space import Box, corner, lengths, volume
 Characters = NDArray[np.uint8]
 
 _VALUES_A_BATCH = 2**18
-
-
-def cells_of(rows: Sequence[str], live: str) -> Cells:
-    """Where the mark `live` stands in ASCII rows, which may differ in length."""
-    width = max(map(len, rows))
-    if max(width, 64) * len(rows) > 64 * sum(map(len, rows)):
-        return CellList.of(np.column_stack(live_places(rows, live)))
-    words = np.zeros((len(rows), (width + 63) // 64), np.uint64)
-    for _, band in slices((range(width), range(len(rows)))):
-        marks = "".join([row.ljust(width) for row in rows[band.start : band.stop]]).encode()
-        grid = np.frombuffer(marks, np.uint8).reshape(-1, width) == ord(live)
-        words[band.start : band.stop] = Bitmap.of(grid).words
-    return Bitmap(words, (0, 0))
-
-
 # Golly reads the rest of a very long line as a new one.
 _LONGEST_COMMENT = 4000
 RULE_REMARK = re.compile(r"\s*rule *[:=] *(\S.*)", re.IGNORECASE)
@@ -68,12 +53,8 @@ def spelled_rows(rows: Coordinates, separator: str) -> bytes:
     return joined(np.hstack([spelled_numbers(rows.reshape(-1)), ends.reshape(-1, 1)]))
 
 
-def batches(cells: Cells) -> Iterator[Coordinates]:
+def batches(cells: Cells) -> Iterator[tuple[Coordinates, States]]:
     """The cells in reading order, a few at a time. A crowded box is never listed whole."""
-    return (rows for rows, _ in batches_with_states(cells.occupied))
-
-
-def batches_with_states(cells: Cells) -> Iterator[tuple[Coordinates, States]]:
     box = cells.bounds
     if box and cells.population > _VALUES_A_BATCH and volume(box) < 32 * cells.population:
         for part in slices(box):
@@ -92,6 +73,19 @@ def _cut(rows: Coordinates, states: States) -> Iterator[tuple[Coordinates, State
     count = max(1, _VALUES_A_BATCH // rows.shape[1])
     for start in range(0, len(rows), count):
         yield rows[start : start + count], states[start : start + count]
+
+
+def cells_of(rows: Sequence[str], live: str) -> Cells:
+    """Where the mark `live` stands in ASCII rows, which may differ in length."""
+    width = max(map(len, rows))
+    if max(width, 64) * len(rows) > 64 * sum(map(len, rows)):
+        return CellList.of(np.column_stack(live_places(rows, live)))
+    words = np.zeros((len(rows), (width + 63) // 64), np.uint64)
+    for _, band in slices((range(width), range(len(rows)))):
+        marks = "".join([row.ljust(width) for row in rows[band.start : band.stop]]).encode()
+        grid = np.frombuffer(marks, np.uint8).reshape(-1, width) == ord(live)
+        words[band.start : band.stop] = Bitmap.of(grid).words
+    return Bitmap(words, (0, 0))
 
 
 def live_places(rows: Sequence[str], live: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -1,11 +1,11 @@
-"""From a document to a file, a stream or a text."""
+"""From a document to a file, a stream or a text, with what a format refuses or drops."""
 
+import inspect
 import io
 import os
 import warnings
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import takewhile
 from typing import IO, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
@@ -14,27 +14,30 @@ from .._base.text import brief, printable, quoted
 from .._cells import MAX_LISTED
 from .._document import Document, frame_of, rule_of
 from .._rules import LIFE, Rule, is_table, transition_of, with_live_cells_hint
+from .._rules.transition import either
 from .._space import spell_size
 from .._text.lines import MAX_DIGITS
-from .registry import (
-    FOREIGN_SUFFIXES,
-    HOLD_COMMENTS,
-    Format,
-    format_by_suffix,
-    format_named,
-    suffix_of,
-)
+from .registry import NATIVE, Format, format_by_suffix, format_named, suffix_of
 
 # A program gets a warning for these alone, because without them the cells evolve differently.
 _SETTINGS = ("rule", "board", "background")
 _DRAWING_SUFFIXES = (".png", ".svg", ".pdf", ".gif", ".webp", ".mp4")
-
+_HOLD_COMMENTS = ("rle", "cells", "life105", "rle3", "ndrle", "macrocell", "json", NATIVE)
+# A file of such a name would not open in the programs that expect it.
+_FOREIGN_SUFFIXES = (
+    *("jpg", "jpeg", "bmp", "webp", "tif", "tiff", "apng", "gif", "svg", "pdf", "mp4", "webm"),
+    *("xls", "xlsx", "ods", "doc", "docx", "tsv", "html", "npz", "zip", "bz2", "xz"),
+    *("fbx", "dae", "3mf", "3ds", "blend", "usd", "usdz", "x3d", "off", "vtk", "vtu", "binvox"),
+    *("mov", "avi", "mkv", "avif", "eps", "pbm", "pgm", "ppm", "htm", "xml", "yaml", "yml"),
+    *("h5", "hdf5", "mat", "nc", "pkl", "pickle", "pt", "parquet", "sqlite", "db", "tar", "7z"),
+    *("rule", "table", "tree", "py", "ipynb"),
+)
 _OURS = "hyperlife (suffix .hyperlife)"
 
 
 def output_format(path: AnyPath | None, format: str | None, document: Document) -> str:
     """The name of the format to write, checked before a run to hold the document's settings."""
-    if path and not format and suffix_of(path) in FOREIGN_SUFFIXES:
+    if path and not format and suffix_of(path) in _FOREIGN_SUFFIXES:
         raise BadValueError(
             f"Cannot write {printable(os.fsdecode(path))}: its suffix is not one of ours. Use "
             ".txt, .rle, .csv or .hyperlife for the cells, or .png, .svg or .gif for a drawing."
@@ -50,13 +53,15 @@ def output_format(path: AnyPath | None, format: str | None, document: Document) 
         raise BadValueError(
             f"The {chosen.name} format is read, but not written. Use rle, csv or hyperlife."
         )
-    check_settings(replace(document, format=chosen.name), chosen)
+    _check_settings(replace(document, format=chosen.name), chosen)
     return chosen.name
 
 
 def loss_notice(document: Document, format: str) -> str | None:
     """A remark for the command to show, if writing drops anything."""
-    return _notice(format, _losses(document, format))
+    if not (lost := _losses(document, format)):
+        return None
+    return f"The {format} format does not keep {either(f'the {part}' for part in lost)}."
 
 
 def lost_in_place(original: Document, start: Document, format: str) -> list[str]:
@@ -64,8 +69,8 @@ def lost_in_place(original: Document, start: Document, format: str) -> list[str]
     if not format_named(format).reads:
         return ["it"]
     held = replace(start, rule=original.rule and start.rule, size=original.size)
-    lost = [*original.left_out, *(f"its {_spoken(part)}" for part in _losses(held, format))]
-    if (original.name or original.comments) and format not in HOLD_COMMENTS:
+    lost = [*original.left_out, *(f"its {part}" for part in _losses(held, format))]
+    if (original.name or original.comments) and format not in _HOLD_COMMENTS:
         lost.append("its title and comments")
     if original.cells.top_state > start.cells.top_state:
         lost.append("its states")
@@ -85,28 +90,31 @@ def write_file(document: Document, path: AnyPath, format: str | None = None) -> 
 
     Returns the rule file that had to be written beside it, if any.
     """
-    chosen = format_named(output_format(path, format, document))
+    name = output_format(path, format, document)
     with replacing(path) as stream:
         if os.fspath(path).lower().endswith(".gz"):
             import gzip
 
             # No name and no time, so that the same pattern gives the same bytes.
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                write_stream(document, cast(BinaryIO, packed), chosen.name)
+                write_stream(document, cast(BinaryIO, packed), name)
         else:
-            write_stream(document, stream, chosen.name)
-        if "table" in chosen.drops and not is_stream(path):
+            write_stream(document, stream, name)
+        if "rule file" in _losses(document, name) and not is_stream(path):
             from .rule_files import keep_beside
 
-            if needs_its_file(rule := rule_of(document)):
-                return keep_beside(rule, path)
+            return keep_beside(rule_of(document), path)
     return None
 
 
 def to_text(document: Document, format: str, warns: bool = True) -> str:
     """The document in a text format, for a public method to return."""
     name = output_format(None, format, document)
-    text = _spelled(document, name)
+    if format_named(name).is_binary:
+        raise BadValueError(
+            f"The {name} format is not text. Save it to a path, or to a file opened with 'wb'."
+        )
+    text = to_bytes(document, name).decode()
     if warns:
         _warn_of_losses(document, name)
     return text
@@ -134,7 +142,7 @@ def save(
     else:
         try:
             if _takes_text(file):
-                file.write(_spelled(document, name))
+                file.write(to_text(document, name, warns=False))
             else:
                 write_stream(document, cast(BinaryIO, file), name)
         except io.UnsupportedOperation:
@@ -171,39 +179,13 @@ def _takes_text(file: IO[Any]) -> bool:
     return False
 
 
-def _spelled(document: Document, format: str) -> str:
-    if format_named(format).is_binary:
-        raise BadValueError(
-            f"The {format} format is not text. Save it to a path, or to a file opened with 'wb'."
-        )
-    return to_bytes(document, format).decode()
-
-
-def _losses(document: Document, format: str) -> list[str]:
-    return losses(document, format_named(format).drops.split())
-
-
-def _spoken(part: str) -> str:
-    return part.replace("table", "rule file")
-
-
-def _notice(format: str, lost: list[str]) -> str | None:
-    if not lost:
-        return None
-    *others, last = (f"the {_spoken(part)}" for part in lost)
-    listed = f"{', '.join(others)} or {last}" if others else last
-    return f"The {format} format does not keep {listed}."
-
-
 def _warn_of_losses(document: Document, format: str) -> None:
-    lost = _losses(document, format)
-    if any(part in _SETTINGS for part in lost):
-        from inspect import currentframe
-        from traceback import walk_stack
-
-        names = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
-        ours = takewhile(lambda name: name.startswith("hyperlife."), names)
-        warnings.warn(str(_notice(format, lost)), stacklevel=1 + len(list(ours)))
+    """The warning names the first caller outside this package."""
+    if any(part in _SETTINGS for part in _losses(document, format)):
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("hyperlife."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(str(loss_notice(document, format)), stacklevel=level)
 
 
 def needs_its_file(rule: Rule) -> bool:
@@ -228,7 +210,7 @@ def cannot_hold(what: str, document: Document, large: bool = False) -> BadValueE
     return BadValueError(f"The {name} format cannot hold {what}. Use {advice}.")
 
 
-def check_settings(document: Document, format: Format) -> None:
+def _check_settings(document: Document, format: Format) -> None:
     """Refuse dimensions, a rule or a board that the format's row or its own `check` rules out."""
     if (count := document.cells.dimensions) not in format.dimensions:
         raise cannot_hold(f"{count} dimension{'s' * (count > 1)}", document)
@@ -257,8 +239,9 @@ def check_listable(document: Document) -> None:
         )
 
 
-def losses(document: Document, dropped: list[str]) -> list[str]:
-    """Which of these parts the document has."""
+def _losses(document: Document, format: str) -> list[str]:
+    """The parts that the document has and the format drops."""
+    dropped = format_named(format).drops.split()
     has = {
         "rule": rule_of(document) != LIFE,
         "table": "table" in dropped and needs_its_file(rule_of(document)),
@@ -267,7 +250,7 @@ def losses(document: Document, dropped: list[str]) -> list[str]:
         "position": "position" in dropped and _is_moved(document),
         "generation": document.generation,
     }
-    return [part for part in dropped if has[part]]
+    return [part.replace("table", "rule file") for part in dropped if has[part]]
 
 
 def _is_moved(document: Document) -> bool:

@@ -12,6 +12,7 @@ import struct
 import zipfile
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import Any, BinaryIO, cast
 
 import numpy as np
@@ -25,6 +26,7 @@ from ..._cells import Bitmap, CellList, Cells, Placed, from_listed, from_planes,
 from ..._cells.algebra import is_listed
 from ..._cells.base import translated
 from ..._cells.blocks import BYTES, LeafLayout
+from ..._cells.placed import unplaced
 from ..._cells.symmetric import DiagramCells, OrbitPlanes
 from ..._cells.tables import Tables
 from ..._cells.tree import MAX_TREE_DIMENSIONS, CellTree
@@ -66,7 +68,7 @@ def read_checkpoint(data: bytes, origin: str) -> tuple[Document, str | None]:
     """The document, and the fingerprint of the start of its run if it is a checkpoint."""
     Memory().require(2 * len(data), f"Reading {origin}")
     try:
-        return _unpack(data)
+        return _read_archive(data)
     except _LaterVersionError:
         raise BadValueError(f"{origin} was saved by a later version. Upgrade hyperlife.") from None
     except _DAMAGE as error:
@@ -79,30 +81,24 @@ def read_checkpoint(data: bytes, origin: str) -> tuple[Document, str | None]:
 def write(document: Document, stream: BinaryIO, start: str | None = None) -> None:
     """`start`, the fingerprint of the start of a run, makes the file a checkpoint."""
     form, offset, arrays = pack(document.cells)
-    version = 1 if settings.fit_version_1(document) else 2
+    has_tree = form == "tree" or any(".tree." in name for name in arrays)
     stated = {
-        "version": 3 if _needs_version_3(form, arrays) else version,
+        "version": 3 if has_tree else 1 if settings.fit_version_1(document) else 2,
         **settings.of(document, hex),
         "form": form,
         "offset": [hex(shift) for shift in offset],
         "start": start,
     }
-    with zipfile.ZipFile(cast(BinaryIO, _OneWay(stream)), "w") as archive:
+    # With no `seek`, a file, a pipe and gzip all get the same bytes.
+    one_way = SimpleNamespace(write=stream.write, flush=stream.flush)
+    with zipfile.ZipFile(cast(BinaryIO, one_way), "w") as archive:
         archive.writestr(zipfile.ZipInfo(NATIVE_MEMBER), json.dumps(stated))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 write_array(member, array, allow_pickle=False)
 
 
-class _OneWay:
-    """Hides `seek`, so that a file, a pipe and gzip all get the same bytes."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self.write = stream.write
-        self.flush = stream.flush
-
-
-def _unpack(data: bytes) -> tuple[Document, str | None]:
+def _read_archive(data: bytes) -> tuple[Document, str | None]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         # Compressed or overlapping members could be far larger than the file.
@@ -120,7 +116,7 @@ def _unpack(data: bytes) -> tuple[Document, str | None]:
         }
     if stated.get("form") not in _NAMES:
         raise _LaterVersionError
-    cells = unpack(stated["form"], arrays)
+    cells = _unpacked(stated["form"], arrays)
     offset = tuple(map(_hexadecimal, field(stated, "offset", list)))
     if dimension_count(len(offset)) < cells.dimensions:
         raise zipfile.BadZipFile
@@ -128,7 +124,7 @@ def _unpack(data: bytes) -> tuple[Document, str | None]:
     return document, field(stated, "start", str | None)
 
 
-def _hexadecimal(number: str) -> int:
+def _hexadecimal(number: str | bytes) -> int:
     return int(number, 16)
 
 
@@ -142,7 +138,7 @@ def pack(cells: Cells) -> tuple[str, Cell, NamedArrays]:
         return form, tuple(a + b for a, b in zip(inner, cells.offset, strict=True)), arrays
     if isinstance(cells, Bitmap):
         return "bitmap", corner(cells.box), {"words": cells.words}
-    if isinstance(cells, CellTree) and _is_kept_as_tree(cells):
+    if isinstance(cells, CellTree) and len(cells.tables) <= _MAX_TABLES and _is_kept_as_tree(cells):
         return _packed_tree(cells)
     if cells.top_state > 1 and not all(map(is_listed, cells.bit_planes)):
         return "planes", (0,) * cells.dimensions, _packed_planes(cells)
@@ -162,7 +158,7 @@ def pack_listed(cells: Cells) -> tuple[str, Cell, NamedArrays]:
     return "list", corner(bounds), arrays
 
 
-def unpack(form: str, arrays: NamedArrays) -> Cells:
+def _unpacked(form: str, arrays: NamedArrays) -> Cells:
     if form == "list":
         return _listed(arrays["cells"], arrays.get("states"))
     if form == "bitmap":
@@ -174,18 +170,14 @@ def unpack(form: str, arrays: NamedArrays) -> Cells:
     return _SYMMETRIC[form].from_arrays(arrays)
 
 
-def _needs_version_3(form: str, arrays: NamedArrays) -> bool:
-    return form == "tree" or any(".tree." in name for name in arrays)
-
-
 def _is_state_tree(cells: Cells) -> bool:
-    tree = cells.base if isinstance(cells, Placed) else cells
+    tree = unplaced(cells)
     return isinstance(tree, CellTree) and cells.dimensions == 2 and tree.layout.planes == BYTES
 
 
 def _is_kept_as_tree(tree: CellTree) -> bool:
-    if len(tree.tables) > _MAX_TABLES or tree.top_state > 1:
-        return len(tree.tables) <= _MAX_TABLES and _is_state_tree(tree)
+    if tree.top_state > 1:
+        return _is_state_tree(tree)
     return tree.dimensions == 2 or tree.population > _MOST_LISTED_FROM_A_TREE
 
 
@@ -220,8 +212,8 @@ def _planes(packed: NamedArrays) -> Cells:
         by_plane.setdefault((int(bit), form), {})[name] = array
     planes = []
     for (_, form), arrays in sorted(by_plane.items()):
-        offset = tuple(int(word, 16) for word in arrays.pop("offset").tobytes().split())
-        cells = unpack(form, arrays)
+        offset = tuple(map(_hexadecimal, arrays.pop("offset").tobytes().split()))
+        cells = _unpacked(form, arrays)
         if cells.top_state > 1 or dimension_count(len(offset)) < cells.dimensions:
             raise BadValueError("A plane of its states does not fit.")
         planes.append(place(cells, offset))

@@ -69,7 +69,7 @@ def write_life105(document: Document, stream: BinaryIO) -> None:
     rule_line = "#N" if rule_of(document) == LIFE else f"#R {old_order}"
     stream.write(encoded(["#Life 1.05", *remarks(document, "#D Name: ", "#D "), rule_line]))
     left, top = corner(document.cells.bounds or (range(0), range(0)))
-    for batch in batches(document.cells):
+    for batch, _ in batches(document.cells):
         blocks = translated(batch, (-left, -top)) // _BLOCK
         order = np.lexsort(blocks.T)
         cuts = 1 + np.flatnonzero((np.diff(blocks[order], axis=0) != 0).any(axis=1))
@@ -100,5 +100,5 @@ def read_life106(text: str, origin: str) -> Document:
 def write_life106(document: Document, stream: BinaryIO) -> None:
     check_listable(document)
     stream.write(b"#Life 1.06\n")
-    for batch in batches(document.cells):
+    for batch, _ in batches(document.cells):
         stream.write(spelled_rows(batch, " "))

@@ -1,7 +1,6 @@
 """Mirek Wojtowicz's MCell, placed as Golly places it: `#KEY value` lines, with runs in `#L`."""
 
 import re
-from dataclasses import replace
 
 from ..._base.text import quoted
 from ..._cells import Cells, place
@@ -109,4 +108,4 @@ def _cells(header: Header, changes: dict[int, int]) -> Cells:
         states = [state if state < most else 1 for state in states]
     elif not changes:
         return cells
-    return run_lengths.parse(body, 0, len(body.text), replace(_ALPHABET, states=bytes(states)))[0]
+    return run_lengths.parse(body, 0, len(body.text), _ALPHABET._replace(states=bytes(states)))[0]

@@ -120,7 +120,7 @@ class _RleHeader(Header):
         alphabet = Alphabet("b.", "oz", _TAGS[: dimensions - 1], _STRAY, "/%", prefixes=PREFIXES)
         has_capitals = self.states == 2 and text.find("O", start, stop) >= 0
         if has_capitals and not _ONLY_STATES.search(text, start, stop):  # an ordinary body
-            alphabet = replace(alphabet, dead="bB", live="oO", prefixes="")
+            alphabet = alphabet._replace(dead="bB", live="oO", prefixes="")
         cells, cursor = parse(Source(text, source.origin), start, stop, alphabet)
 
         if closed:

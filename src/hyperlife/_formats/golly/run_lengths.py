@@ -8,9 +8,8 @@ letters `A` to `X` are 1 to 24, and the nth *prefix* before a letter adds 24 n.
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +30,7 @@ from ..._cells import (
 from ..._cells.base import narrowed, translated, words_shape
 from ..._space import Box, Cell, corner, hull, lengths
 from ..._text.lines import MAX_DIGITS, Source
-from ..spelling import batches_with_states, joined, spelled_numbers
+from ..spelling import batches, joined, spelled_numbers
 
 RunNumbers = NDArray[Any]  # whole numbers: machine integers where they fit, else objects
 
@@ -50,8 +49,7 @@ _CELLS_A_CHARACTER = 8
 _LONGEST_LINE = 70
 
 
-@dataclass(frozen=True)
-class Alphabet:
+class Alphabet(NamedTuple):
     dead: str
     live: str
     breaks: str  # one character an axis, y first
@@ -170,8 +168,7 @@ def _split(codes: NDArray[np.uint8]) -> tuple[RunNumbers, RunNumbers] | None:
     return codes.take(at), counts
 
 
-@dataclass(frozen=True)
-class _Runs:
+class _Runs(NamedTuple):
     """Live runs in reading order. Each of `rows` owns the next `shares` of them, at least one."""
 
     rows: RunNumbers  # [row, axis], from y on
@@ -204,7 +201,7 @@ def parse(source: Source, start: int, stop: int, alphabet: Alphabet) -> tuple[Ce
             )
         box = _bounds(runs)
         bounds = hull(bounds or box, box)
-        found.append(replace(runs, stops=_small(runs.stops), sizes=_small(runs.sizes)))
+        found.append(runs._replace(stops=_small(runs.stops), sizes=_small(runs.sizes)))
         held += runs.rows.nbytes + len(runs.sizes) * (8 + max(farthest, *cursor).bit_length() // 4)
         memory.require(held, f"Reading {source.origin}")
     if bounds is None:
@@ -267,7 +264,7 @@ def _with_states(occupied: Cells, found: list[_Runs], top: int) -> Cells:
         # A run that lacks the bit shrinks to nothing.
         pairs = zip(found, each, strict=True)
         kept = [
-            replace(runs, sizes=runs.sizes * (states >> bit & 1 != 0)) for runs, states in pairs
+            runs._replace(sizes=runs.sizes * (states >> bit & 1 != 0)) for runs, states in pairs
         ]
         planes.append(_bitmap(kept, occupied.bounds))
     return from_planes(planes, occupied)
@@ -321,7 +318,7 @@ def write_runs(cells: Cells, stream: BinaryIO, has_states: bool = False) -> None
         tags = [".", *(prefix + letter for prefix in ("", *PREFIXES) for letter in _LETTERS)]
     to_origin = tuple(-start for start in corner(cells.bounds or ()))
     previous = np.array([[-1] + [0] * (cells.dimensions - 1)])
-    for index, (batch, states) in enumerate(batches_with_states(cells)):
+    for index, (batch, states) in enumerate(batches(cells)):
         rows = np.concatenate([previous, translated(batch, to_origin)])
         stream.write(b"\n" * (index > 0) + _spell(rows, states, tags))
         previous = rows[-1:]

@@ -41,24 +41,26 @@ _RULES = {"xq4d3_3443-033": "4555", "xq4d3_361-361": "5766"}
 
 def read(text: str, rule: Rule | str | None = None) -> Document | None:
     """The pattern of an object's code or name, or None when the text is neither."""
-    if code := _code_named(text):
+    if code := len(text) < 60 and _codes().get(loosely(text)):
         found = read(_SEEDS.get(code, code))
         return found and replace(found, name=common_name(code), rule=_RULES.get(code))
     code = text.strip()
     match = _CODE.fullmatch(code)
     if not match:
-        _refuse_if_without_cells(code)
+        for form, meaning in _WITHOUT_CELLS.items():
+            if re.fullmatch(form, code):
+                name = common_name(code)
+                advice = f"its name, {quoted(name)}" if name else "a sample soup instead"
+                raise _fault(code, f"holds no cells: it is {meaning}. Give {advice}")
         return None
     letter, number, given_dimensions, body = match.groups()
     dimensions = dimension_count(int(given_dimensions or 2))
     Memory().require(len(body) * STRIP * (200 + 16 * dimensions), "Reading the code")
     cells = _with_states(body.split("_"), dimensions, code, rule)
     if letter == "s" and int(number) != len(cells):
-        raise BadValueError(
-            f"The code {quoted(code)} holds {brief(len(cells))} cells, not {brief(int(number))}."
-        )
+        raise _fault(code, f"holds {brief(len(cells))} cells, not {brief(int(number))}")
     if letter != "s" and not cells:
-        raise BadValueError(f"The code {quoted(code)} holds no cells.")
+        raise _fault(code, "holds no cells")
     rows = np.array(list(cells), np.int64).reshape(-1, dimensions)
     return Document(from_listed(rows, np.array(list(cells.values()))), name=code, format="apgcode")
 
@@ -76,27 +78,15 @@ def _with_states(
     if len(layers) == 1:
         return dict.fromkeys(_decoded(layers[0], dimensions, code), 1)
     if rule is None:
-        raise BadValueError(
-            f"The code {quoted(code)} has states, which are numbered by its rule. Give the rule."
-        )
+        raise _fault(code, "has states, which are numbered by its rule. Give the rule")
     rule = Rule(rule)
     states = {value: state for state, value in enumerate(layer_values(transition_of(rule)))}
     values: Counter[Cell] = Counter()
     for bit, layer in enumerate(layers):
         values.update(dict.fromkeys(_decoded(layer, dimensions, code), 1 << min(bit, 16)))
     if not states.keys() >= set(values.values()):
-        raise BadValueError(f"The code {quoted(code)} has a state that {quoted(str(rule))} lacks.")
+        raise _fault(code, f"has a state that {quoted(str(rule))} lacks")
     return {cell: states[value] for cell, value in values.items()}
-
-
-def _refuse_if_without_cells(code: str) -> None:
-    for form, meaning in _WITHOUT_CELLS.items():
-        if code.startswith(("yl", "ov_", "zz_", "PATH")) and re.fullmatch(form, code):
-            name = common_name(code)
-            advice = f"Give its name, {quoted(name)}." if name else "Give a sample soup instead."
-            raise BadValueError(
-                f"The code {quoted(code)} holds no cells: it is {meaning}. {advice}"
-            )
 
 
 def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
@@ -104,10 +94,10 @@ def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
     others = [0] * (dimensions - 2)
     for token in re.findall(r"-+|y[0-9a-z]|.", body):
         if token == "y":
-            raise BadValueError(f"The code {quoted(code)} has a 'y' with no length after it.")
+            raise _fault(code, "has a 'y' with no length after it")
         if token[0] == "-":
             if len(token) > len(others):
-                raise _too_many_axes(code, dimensions)
+                raise _fault(code, f"has more axes than its {dimensions}")
             others[: len(token)] = [0] * (len(token) - 1) + [others[len(token) - 1] + 1]
             x = y = 0
         elif token == "z":
@@ -118,22 +108,17 @@ def _decoded(body: str, dimensions: int, code: str) -> Iterator[Cell]:
             for row in range(STRIP):
                 if DIGITS.index(token) >> row & 1:
                     if dimensions == 1 and y + row:
-                        raise _too_many_axes(code, dimensions)
+                        raise _fault(code, f"has more axes than its {dimensions}")
                     yield (x, y + row, *others)[:dimensions]
             x += 1
 
 
-def _too_many_axes(code: str, dimensions: int) -> BadValueError:
-    return BadValueError(f"The code {quoted(code)} has more axes than its {dimensions}.")
+def _fault(code: str, fault: str) -> BadValueError:
+    return BadValueError(f"The code {quoted(code)} {fault}.")
 
 
 def common_name(code: str | None) -> str | None:
     return names().get(code or "")
-
-
-def _code_named(name: str) -> str | None:
-    """The code of this name, in any letter case and with any of `-`, `_` or a space."""
-    return _codes().get(loosely(name)) if len(name) < 60 else None
 
 
 @cache

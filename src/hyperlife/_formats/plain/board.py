@@ -68,7 +68,6 @@ def read(text: str, origin: str) -> Document:
         extent=size,
         name=title[0] if title else None,
         comments=(*title[1:], header[1]) if header else title[1:],
-        format="board",
         notices=() if cells.population else (empty,),
     )
 

@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from statistics import median_high
 from string import ascii_lowercase
 from typing import BinaryIO
 
@@ -13,19 +11,12 @@ import numpy as np
 
 from ..._base.machine import Memory
 from ..._base.text import brief, quoted
-from ..._cells import CellList, Cells, Coordinates, from_listed, from_states
+from ..._cells import CellList, Cells, from_listed, from_states
 from ..._document import Document, Doubt
 from ..._space import MAX_DIMENSIONS, axis_name
 from ..._text.lines import Source
 from ..._text.sheets import SEPARATORS, Layout, SheetHeader, integer_rows, values_of
-from ..spelling import (
-    batches,
-    batches_with_states,
-    cells_of,
-    encoded,
-    spelled_rows,
-    with_stated_rule,
-)
+from ..spelling import batches, cells_of, encoded, spelled_rows, with_stated_rule
 from ..writing import check_listable
 
 _NEARLY_AXIS = re.compile(r"rows?|col(?:umn)?s?|[xyzw][_ ]?(?:pos|coord)[a-z]*|[a-z]+[_ ][xyzw]")
@@ -81,16 +72,11 @@ def read(text: str, origin: str) -> Document:
 
 def write(document: Document, stream: BinaryIO) -> None:
     check_listable(document)
-    cells = document.cells
-    header = ",".join(map(axis_name, range(cells.dimensions)))
-    parts: Iterator[Coordinates]
-    if cells.top_state > 1:
-        header, parts = f"{header},state", map(np.column_stack, batches_with_states(cells))
-    else:
-        parts = batches(cells)
-    stream.write(encoded([header]))
-    for part in parts:
-        stream.write(spelled_rows(part, ","))
+    cells, has_states = document.cells, document.cells.top_state > 1
+    names = [*map(axis_name, range(cells.dimensions))] + ["state"] * has_states
+    stream.write(encoded([",".join(names)]))
+    for rows, states in batches(cells):
+        stream.write(spelled_rows(np.column_stack([rows, states]) if has_states else rows, ","))
 
 
 def _with_digits(text: str) -> str:
@@ -310,7 +296,7 @@ def _plain_values(text: str, separator: str | None) -> str:
 def _without_margins(source: Source, rows: dict[int, str]) -> dict[int, str]:
     rows = {index: row.rstrip("_") for index, row in rows.items() if row.strip("_")}
     margin = min(len(row) - len(row.lstrip("_")) for row in rows.values())
-    width = median_high(map(len, rows.values()))
+    width = sorted(map(len, rows.values()))[len(rows) // 2]  # the median
     for index, row in rows.items():
         if "_" in row[margin:]:
             raise source.line_error(index, "a value is empty. Write 0 for a dead cell.")

@@ -5,6 +5,7 @@ coordinates, and `states`, one for each cell, if any is above 1.
 """
 
 import json
+import operator
 import re
 from dataclasses import replace
 from typing import Any, BinaryIO
@@ -55,7 +56,7 @@ def write(document: Document, stream: BinaryIO) -> None:
     cells = document.cells
     opening = {"format": _OURS, "version": VERSION, "dimensions": cells.dimensions}
     stream.write(json.dumps(opening | settings.of(document, int))[:-1].encode() + b',\n"cells": [')
-    for index, batch in enumerate(batches(cells)):
+    for index, (batch, _) in enumerate(batches(cells.occupied)):
         rows = spelled_rows(batch, ",")[:-1].replace(b"\n", b"],\n[")
         stream.write(b"," * (index > 0) + b"\n[" + rows + b"]")
     if cells.top_state > 1:
@@ -74,17 +75,13 @@ def _ours(value: dict[str, Any], origin: str) -> Document:
         states = (
             literals.states_in(value["states"], origin) if "states" in value else np.ones(len(rows))
         )
-        return settings.document(from_listed(rows, states.reshape(len(rows))), value, _integer)
+        return settings.document(
+            from_listed(rows, states.reshape(len(rows))), value, operator.index
+        )
     except BadValueError:
         raise
     except (ValueError, TypeError, LookupError):
         raise BadValueError(f"{origin} is JSON from hyperlife that is damaged.") from None
-
-
-def _integer(value: Any) -> int:
-    if not isinstance(value, int):
-        raise TypeError(value)
-    return value
 
 
 def _theirs(value: dict[str, Any], origin: str) -> Document:

@@ -7,17 +7,13 @@ import re
 from dataclasses import replace
 from typing import BinaryIO
 
-from ..._base.text import brief, quoted
-from ..._cells import MAX_LISTED, CellList, place
+from ..._base.text import quoted
+from ..._cells import CellList, place
 from ..._document import Document, Doubt, frame_of
 from ..._rules import LIFE
-from ..._space import volume
 from ..._text.lines import Source, is_prose, lines_from
-from ..spelling import RULE_REMARK, bands, cells_of, encoded, remarks, with_stated_rule
-from ..writing import (
-    cannot_hold,
-    check_listable,
-)
+from ..spelling import RULE_REMARK, bands, cells_of, check_area, encoded, remarks, with_stated_rule
+from ..writing import check_listable
 from . import picture
 
 # What only the picture reader understands: other marks, and separators between cells.
@@ -57,9 +53,7 @@ def read(text: str, origin: str) -> Document:
 def write(document: Document, stream: BinaryIO) -> None:
     check_listable(document)
     box = frame_of(document)
-    if volume(box) > MAX_LISTED:
-        what = f"a box of {brief(volume(box))} cells, past the limit of 10^8 written one by one"
-        raise cannot_hold(what, document)
+    check_area(box, "picture")
     lines = remarks(document, "!Name: ", "!") or ["!"]
     if any(RULE_REMARK.match(line.removeprefix("!Name:").removeprefix("!")) for line in lines):
         lines.append(f"!Rule: {LIFE}")  # or else a comment would be heeded
