@@ -27,7 +27,7 @@ from .transition import Explanation as Explanation
 from .transition import Transition as Transition
 from .transition import either
 
-_LONGEST_REMEMBERED = 200  # characters
+_LONGEST_SHORT = 200  # characters
 
 
 class UnknownRuleError(BadValueError):
@@ -47,7 +47,7 @@ class Rule:
         if isinstance(text, Rule):
             self._parsed: ParsedRule = text._parsed
         elif isinstance(text, str):
-            self._parsed = (_parse_short if len(text) <= _LONGEST_REMEMBERED else _parse)(text)
+            self._parsed = (_parse_short if len(text) <= _LONGEST_SHORT else _parse_long)(text)
         else:
             raise BadValueError(f"A rule is text such as 'B3/S23', not {type(text).__name__}.")
 
@@ -122,7 +122,7 @@ class Rule:
 
     def __setstate__(self, state: tuple[str, str, int | None]) -> None:
         source, suffix, dimensions = state
-        self._parsed = _in_form(_parse_again(source), dimensions)._replace(surface=_surface(suffix))
+        self._parsed = in_form(Rule(source), dimensions)._parsed._replace(surface=_surface(suffix))
 
     @property
     def _meaning(self) -> Transition:
@@ -169,14 +169,10 @@ def usual_dimensions(rule: Rule) -> int:
     return 1 if is_linear(rule) else 3 if is_spatial(rule) else 2
 
 
-def in_form(rule: Rule, dimensions: int) -> Rule:
+def in_form(rule: Rule, dimensions: int | None) -> Rule:
     """The rule as it is meant in so many dimensions. `W30` is not the same in 1-D and 2-D."""
-    return Rule._of(_in_form(rule._parsed, dimensions)) if rule._parsed.forms else rule
-
-
-def _in_form(parsed: ParsedRule, dimensions: int | None) -> ParsedRule:
-    form = next((each for each in parsed.forms if each.dimensions == dimensions), None)
-    return parsed._replace(transition=form) if form else parsed
+    form = next((each for each in rule._parsed.forms if each.dimensions == dimensions), None)
+    return Rule._of(rule._parsed._replace(transition=form)) if form else rule
 
 
 def along_rows(rule: Rule) -> Rule:
@@ -302,7 +298,7 @@ def _parse(text: str) -> ParsedRule:
 
 
 _parse_short = lru_cache(256)(_parse)
-_parse_again = lru_cache(4)(_parse)  # a worker is sent the same rule file with every batch
+_parse_long = lru_cache(4)(_parse)  # a worker is sent the same rule file with every batch
 
 
 def _surface(suffix: str) -> Surface | None:
@@ -324,4 +320,4 @@ def _ranged_surface(parsed: ParsedRule, surface: Surface) -> Surface | None:
     return surface._replace(size=tuple(max(length or 0, least) for length in surface.size))
 
 
-LIFE = Rule()
+LIFE = Rule.from_counts([3], [2, 3])

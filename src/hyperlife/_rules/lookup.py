@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress, product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .._space import Cell
 from .counts import Counts
@@ -112,17 +112,11 @@ class Lookup(Transition):
             ]
         return told + ageing_in_words(self.states)
 
-    def classes(self) -> tuple[list[str], list[str]] | None:
+    def classes(self) -> list[list[str]] | None:
         """The terms, such as "2-ak", for birth and survival, if the rule is isotropic."""
         shape = self.neighbourhood
-        outcomes = {(block & CENTRE, class_of(block, shape), self.table[block]) for block in BLOCKS}
-        if len(outcomes) > 2 * len(set(_classes(shape == HEXAGONAL).values())):
-            return None
-        birth, survival = (
-            {name for own, name, lives in outcomes if lives and own == wanted}
-            for wanted in (0, CENTRE)
-        )
-        return spell_classes(birth, shape), spell_classes(survival, shape)
+        fates = _fates_by(lambda block: class_of(block, shape), self.table)
+        return None if fates is None else [spell_classes(each, shape) for each in fates]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,14 +169,21 @@ def from_blocks(
     """The rule that gives life to these blocks. One that only counts is made as `Counts`."""
     table = bytes(bool(lives(block)) for block in BLOCKS)
     seen = sum(map(bit_of, neighbourhood.offsets(2)))
-    outcomes = {(block & CENTRE, (block & seen).bit_count(), table[block]) for block in BLOCKS}
-    if len(outcomes) > 2 * (seen.bit_count() + 1):
+    if not (fates := _fates_by(lambda block: (block & seen).bit_count(), table)):
         return Lookup(table=table, states=states, neighbourhood=neighbourhood)
-    birth, survival = (
-        frozenset(count for own, count, alive in outcomes if alive and own == wanted)
+    return Counts(birth=fates[0], survival=fates[1], states=states, neighbourhood=neighbourhood)
+
+
+def _fates_by(kind_of: Callable[[int], Any], table: bytes) -> tuple[frozenset[Any], ...] | None:
+    """The kinds of block that give birth and survival, if all blocks of a kind fare alike."""
+    fates: dict[tuple[int, Any], int] = {}
+    for block, lives in enumerate(table):
+        if fates.setdefault((block & CENTRE, kind_of(block)), lives) != lives:
+            return None
+    return tuple(
+        frozenset(kind for (own, kind), lives in fates.items() if lives and own == wanted)
         for wanted in (0, CENTRE)
     )
-    return Counts(birth=birth, survival=survival, states=states, neighbourhood=neighbourhood)
 
 
 def from_map(table: bytes, shape: Neighbourhood, states: int, has_states: bool) -> Lookup | Counts:
@@ -225,7 +226,7 @@ def letters_of(count: int, shape: Neighbourhood = MOORE) -> str:
     return "".join(letters.get(min(count, most - count), ()))
 
 
-def spell_classes(classes: set[str], shape: Neighbourhood = MOORE) -> list[str]:
+def spell_classes(classes: frozenset[str], shape: Neighbourhood = MOORE) -> list[str]:
     """Each count that has any, with the shorter of its plain and minus forms."""
     spelled = []
     for count in range(9):

@@ -47,12 +47,8 @@ def read_file(text: str, origin: str, first_line: int = 1) -> ParsedRule:
 
 
 def _read_plain(text: str) -> ParsedRule | None:
-    rule = (
-        _read_spatial(text)
-        or _read_birth_survival(text)
-        or _read_ranged(text)
-        or _read_bit_table(text)
-    )
+    readers = (_read_birth_survival, _read_3d_lua, _read_softology, _read_ranged, _read_bit_table)
+    rule = next(filter(None, (reader(text) for reader in readers)), None)
     if rule and rule.transition.states > 2 and rule.transition.has_b0:
         raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
     return rule
@@ -154,7 +150,7 @@ def _read_birth_survival(text: str) -> ParsedRule | None:
     if re.search(r"[-a-z]", "".join(parts)):
         if shape == VON_NEUMANN:
             raise refusal(text, "is not supported: letters go with eight neighbours or with six")
-        transition, spelled = _lettered(parts, states, shape, text)
+        transition = _lettered(parts, states, shape, text)
     else:
         birth, survival = (
             frozenset(map(int, part)) if part.isdigit() else _listed(part, text) for part in parts
@@ -163,23 +159,24 @@ def _read_birth_survival(text: str) -> ParsedRule | None:
             raise refusal(text, "counts more than the 6 neighbours of a hexagon")
         transition = Counts(birth=birth, survival=survival, states=states, neighbourhood=shape)
         _refuse_mixed_styles(parts, max(birth | survival, default=0), text)
-        spelled = _spell(birth, survival)
-    canonical = _joined(*spelled, states if match["states"] else None)
-    return ParsedRule(transition, canonical + match["shape"].upper())
+    return ParsedRule(transition, spell(transition, with_states=bool(match["states"])))
 
 
-def spell(rule: Transition) -> str:
+def spell(rule: Transition, with_states: bool = False) -> str:
     """Its text on the Moore, hexagonal or von Neumann neighbourhood. Empty if it is lopsided."""
     shape = next(letter for letter, shape in _SHAPE_LETTERS.items() if shape == rule.neighbourhood)
-    states = rule.states if rule.states > 2 else None
     if isinstance(rule, Counts):
-        return _joined(*_spell(rule.birth, rule.survival), states) + shape.upper()
-    from .lookup import Lookup
+        has_lists = max(rule.birth | rule.survival, default=0) > 9
+        birth, survival = (_spell_counts(each, has_lists) for each in (rule.birth, rule.survival))
+    else:
+        from .lookup import Lookup
 
-    if not (isinstance(rule, Lookup) and (letters := rule.classes())):
-        return ""
-    birth, survival = map("".join, letters)
-    return _joined(birth, survival, states) + shape.upper()
+        if not (isinstance(rule, Lookup) and (letters := rule.classes())):
+            return ""
+        birth, survival = map("".join, letters)
+    if with_states or rule.states > 2:
+        return f"{survival}/{birth}/{rule.states}{shape.upper()}"
+    return f"B{birth}/S{survival}{shape.upper()}"
 
 
 def with_commas(text: str) -> str:
@@ -190,21 +187,11 @@ def with_commas(text: str) -> str:
     return "".join(",".join(part) if part.isdigit() else part for part in found.groups())
 
 
-def _joined(birth: str, survival: str, states: int | None) -> str:
-    return f"{survival}/{birth}/{states}" if states else f"B{birth}/S{survival}"
-
-
-def _spell(birth: frozenset[int], survival: frozenset[int]) -> tuple[str, str]:
-    """Both as digits, or both as lists."""
-    separator = "," * (max(birth | survival, default=0) > 9)
-
-    def spelled(counts: frozenset[int]) -> str:
-        if max(counts, default=0) <= 9:
-            return separator.join(map(str, sorted(counts)))
-        # A lone number needs its comma, or it would read as digits.
-        return spell_list(counts) + "," * (len(counts) == 1)
-
-    return spelled(birth), spelled(survival)
+def _spell_counts(counts: frozenset[int], as_list: bool) -> str:
+    if max(counts, default=0) <= 9:
+        return ("," if as_list else "").join(map(str, sorted(counts)))
+    # A lone number needs its comma, or it would read as digits.
+    return spell_list(counts) + "," * (len(counts) == 1)
 
 
 def _refuse_mixed_styles(parts: tuple[str, str], largest: int, text: str) -> None:
@@ -219,19 +206,16 @@ def _refuse_mixed_styles(parts: tuple[str, str], largest: int, text: str) -> Non
             )
 
 
-def _lettered(
-    parts: tuple[str, str], states: int, shape: Neighbourhood, text: str
-) -> tuple[Transition, tuple[str, str]]:
-    from .lookup import CENTRE, class_of, from_blocks, spell_classes
+def _lettered(parts: tuple[str, str], states: int, shape: Neighbourhood, text: str) -> Transition:
+    from .lookup import CENTRE, class_of, from_blocks
 
     birth, survival = (_classes(part, shape, text) for part in parts)
     if re.search(r"[0-9]N\s*$", text) and not re.search(r"[ACEIJKQRTWYZ]", text):
         fault = "its last N may be Hensel's letter or von Neumann's shape. Write n or V"
         raise refusal(text, f"is not clear: {fault}")
-    rule = from_blocks(
+    return from_blocks(
         lambda at: class_of(at, shape) in (survival if at & CENTRE else birth), states, shape
     )
-    return rule, ("".join(spell_classes(birth, shape)), "".join(spell_classes(survival, shape)))
 
 
 def _classes(part: str, shape: Neighbourhood, text: str) -> set[str]:
@@ -260,6 +244,7 @@ def _classes(part: str, shape: Neighbourhood, text: str) -> set[str]:
 
 # The 3-D notations: Bays's `4555`, Golly's `3D4..7/5F` and Softology's `4/4/5/M`.
 
+_SOFTOLOGY = r"([-0-9,.]*+)/([-0-9,.]*+)/([0-9]++)/(m|moore|v?n|vonneumann|neumann)"
 _SPATIAL_SHAPES = {
     "": MOORE,
     "f": VON_NEUMANN,
@@ -269,16 +254,10 @@ _SPATIAL_SHAPES = {
 }
 
 
-def _read_spatial(text: str) -> ParsedRule | None:
+def _read_3d_lua(text: str) -> ParsedRule | None:
     plain = "".join(text.lower().split())
-    if len(plain) == 4 and plain.isascii() and plain.isdigit():  # two ranges, survival first
+    if len(plain) == 4 and plain.isascii() and plain.isdigit():  # Bays's two ranges, survival first
         plain = "3d{}..{}/{}..{}".format(*plain)
-    if plain.startswith("3d"):
-        return _read_3d_lua(plain, text)
-    return _read_softology(plain, text) if plain.endswith(("m", "n", "moore")) else None
-
-
-def _read_3d_lua(plain: str, text: str) -> ParsedRule | None:
     if not (match := re.fullmatch(r"3d([0-9,.]*+)/([0-9,.]*+)([fvech]?)", plain)):
         return None
     survival, birth = _listed(match[1], text), _listed(match[2], text)
@@ -290,11 +269,8 @@ def _read_3d_lua(plain: str, text: str) -> ParsedRule | None:
     return ParsedRule(counts, f"3D{lists}{letter.upper()}", is_spatial=True)
 
 
-def _read_softology(plain: str, text: str) -> ParsedRule | None:
-    match = re.fullmatch(
-        r"([-0-9,.]*+)/([-0-9,.]*+)/([0-9]++)/(m|moore|v?n|vonneumann|neumann)", plain
-    )
-    if not match:
+def _read_softology(text: str) -> ParsedRule | None:
+    if not (match := re.fullmatch(_SOFTOLOGY, "".join(text.lower().split()))):
         return None
     survival, birth = (_listed(match[n].replace("..", "-"), text, "-") for n in (1, 2))
     states = _state_count(match[3], text)

@@ -7,9 +7,9 @@ states for each input, one bit a state, and the new state.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import product
 from operator import and_
 from typing import NamedTuple
@@ -182,126 +182,95 @@ _RINGS = {
 }
 
 
-class _TableLine(NamedTuple):
-    """A transition as written: its words, and the states that each stands for, in their order."""
-
-    number: int
-    words: list[str]
-    values: dict[str, tuple[int, ...]]
-
-    @property
-    def repeated(self) -> list[str]:
-        """The variables that are bound, the one that changes fastest last."""
-        names = (word for word in self.values if self.words.count(word) > 1 and word[0] != "{")
-        return sorted((name for name in names if len(self.values[name]) > 1), reverse=True)
-
-
 def _read_table(section: Section) -> Tree:
-    reader = _TableReader(section)
-    lines = [line for number, text in section.lines if (line := reader.read(number, text))]
-    states, ring = reader.header(section.lines[-1][0] if section.lines else section.number)
+    states, ring, symmetry, lines = _table_settings(section)
+    variables: dict[str, tuple[int, ...]] = {}
+
+    def values(number: int, text: str) -> tuple[int, ...]:
+        found: dict[int, None] = {}
+        for word in re.findall(r"[^\s,{}]+", text) or [""]:
+            if word in variables:
+                found |= dict.fromkeys(variables[word])
+            elif re.fullmatch(r"[0-9]{1,9}", word) and int(word) < states:
+                found[int(word)] = None
+            else:
+                fault = f"is neither a state below {states} nor a variable"
+                raise section.error(number, f"{quoted(word)} {fault}")
+        return tuple(found)
+
     rows: list[TableRow] = []
-    for line in lines:
-        for sets, after in _bound(line, section, len(rows)):
-            if len(rows) + _most_turns(sets[1:], reader.symmetry) > MAX_ROWS:
-                raise _too_long(section, line)
-            rows += [((sets[0], *turned), after) for turned in _turns(sets[1:], reader.symmetry)]
+    wanted = len(ring.offsets) + 2
+    for number, text in lines:
+        if variable := re.fullmatch(r"(?i:var)\s++([^\s=]++)\s*+=(.*)", text):
+            variables[variable[1]] = values(number, variable[2])
+            continue
+        words = re.findall(r"\{[^{}]*+\}|[^\s,]++", text)
+        is_digits = states <= 10 and words and words[0].isdigit()
+        if is_digits and (len(words) == 1 or len(words[0]) == wanted):
+            words[:1] = words[0]
+        # As in Golly, words may follow. One more state is more likely a slip.
+        if words[wanted:] and words[wanted][0].isalpha() and words[wanted] not in variables:
+            words = words[:wanted]
+        if len(words) != wanted:
+            raise section.error(number, f"a transition has {wanted} states, not {len(words)}")
+        meanings = {word: values(number, word) for word in words}
+        _add_rows(rows, words, meanings, symmetry, partial(section.error, number))
     rows += [((1 << state, *[2**states - 1] * len(ring.offsets)), state) for state in range(states)]
-    nodes = _Grower(rows, states, reader.symmetry == "permute", section).grow()
+    nodes = _grown(rows, states, symmetry == "permute", section)
     inputs = ((0, 0), *ring.offsets)
     return Tree(states=states, neighbourhood=ring.neighbourhood, inputs=inputs, nodes=nodes)
 
 
-class _TableReader:
-    def __init__(self, section: Section) -> None:
-        self._section = section
-        self._states = 0
-        self._ring: _TableShape | None = None
-        self._variables: dict[str, tuple[int, ...]] = {}
-        self._has_begun = False
-        self.symmetry = ""
-
-    def header(self, number: int) -> tuple[int, _TableShape]:
-        if not (self._states and self._ring and self.symmetry):
-            raise self._section.error(number, "n_states, neighborhood and symmetries come first")
-        return self._states, self._ring
-
-    def read(self, number: int, text: str) -> _TableLine | None:
+def _table_settings(section: Section) -> tuple[int, _TableShape, str, list[tuple[int, str]]]:
+    """The number of states, the shape, the symmetry, and the lines that are left."""
+    states, ring, symmetry = 0, None, ""
+    others: list[tuple[int, str]] = []
+    number = section.number
+    for number, text in section.lines:
         setting = re.fullmatch(r"(n_states|neighbou?rhood|symmetries)\s*:\s*(.*)", text.lower())
-        if setting:
-            self._set(number, setting[1], setting[2])
-            return None
-        states, ring = self.header(number)
-        self._has_begun = True
-        if variable := re.fullmatch(r"(?i:var)\s++([^\s=]++)\s*+=(.*)", text):
-            self._variables[variable[1]] = self._values(number, variable[2])
-            return None
-        words = re.findall(r"\{[^{}]*+\}|[^\s,]++", text)
-        wanted = len(ring.offsets) + 2
-        if (
-            states <= 10
-            and words
-            and words[0].isdigit()
-            and (len(words) == 1 or len(words[0]) == wanted)
-        ):
-            words[:1] = words[0]
-        # As in Golly, words may follow. One more state is more likely a slip.
-        if words[wanted:] and words[wanted][0].isalpha() and words[wanted] not in self._variables:
-            words = words[:wanted]
-        if len(words) != wanted:
-            raise self._section.error(number, f"a transition has {wanted} states, not {len(words)}")
-        line = _TableLine(number, words, {word: self._values(number, word) for word in words})
-        if len(line.values[words[-1]]) > 1 and words[-1] not in line.repeated:
-            fault = f"the new state {quoted(words[-1])} is a variable that no input binds"
-            raise self._section.error(number, fault)
-        return line
-
-    def _set(self, number: int, name: str, value: str) -> None:
-        error = self._section.error
-        if name == "symmetries":
-            if self._ring is None:
-                raise error(number, "the neighborhood comes before the symmetries")
-            if value not in (allowed := ("none", *self._ring.symmetries, "permute")):
-                raise error(number, f"the symmetries are one of {', '.join(allowed)}")
-            self.symmetry = value
-        elif self._has_begun or (self.symmetry and name != "n_states"):
-            raise error(number, f"{name} comes too late")
-        elif name == "n_states":
-            self._states = self._section.states(number, value)
-        elif value in _RINGS:
-            self._ring = _RINGS[value]
-        else:
-            raise error(
-                number, "the neighborhood is Moore, vonNeumann, hexagonal or oneDimensional"
-            )
-
-    def _values(self, number: int, text: str) -> tuple[int, ...]:
-        values: dict[int, None] = {}
-        for word in re.findall(r"[^\s,{}]+", text) or [""]:
-            if word in self._variables:
-                values |= dict.fromkeys(self._variables[word])
-            elif re.fullmatch(r"[0-9]{1,9}", word) and int(word) < self._states:
-                values[int(word)] = None
-            else:
-                fault = f"is neither a state below {self._states} nor a variable"
-                raise self._section.error(number, f"{quoted(word)} {fault}")
-        return tuple(values)
+        if not setting:
+            if not (states and ring and symmetry):
+                break
+            others.append((number, text))
+        elif setting[1] == "symmetries":
+            if ring is None:
+                raise section.error(number, "the neighborhood comes before the symmetries")
+            if (symmetry := setting[2]) not in (allowed := ("none", *ring.symmetries, "permute")):
+                raise section.error(number, f"the symmetries are one of {', '.join(allowed)}")
+        elif others or (symmetry and setting[1] != "n_states"):
+            raise section.error(number, f"{setting[1]} comes too late")
+        elif setting[1] == "n_states":
+            states = section.states(number, setting[2])
+        elif not (ring := _RINGS.get(setting[2])):
+            fault = "the neighborhood is Moore, vonNeumann, hexagonal or oneDimensional"
+            raise section.error(number, fault)
+    if not (states and ring and symmetry):
+        raise section.error(number, "n_states, neighborhood and symmetries come first")
+    return states, ring, symmetry, others
 
 
-def _bound(line: _TableLine, section: Section, rows: int) -> Iterator[TableRow]:
-    """The transition for each value of its repeated variables."""
-    names = line.repeated
-    if rows + math.prod(len(line.values[name]) for name in names) > MAX_ROWS:
-        raise _too_long(section, line)
-    sets = {word: sum(1 << state for state in values) for word, values in line.values.items()}
-    for choice in product(*(line.values[name] for name in names)):
-        sets |= {name: 1 << state for name, state in zip(names, choice, strict=True)}
-        *inputs, after = (sets[word] for word in line.words)
-        yield tuple(inputs), after.bit_length() - 1
-
-
-def _too_long(section: Section, line: _TableLine) -> Exception:
-    return section.error(line.number, f"the table expands past the limit of {MAX_ROWS:,} rows")
+def _add_rows(
+    rows: list[TableRow],
+    words: list[str],
+    values: dict[str, tuple[int, ...]],
+    symmetry: str,
+    error: Callable[[str], BadValueError],
+) -> None:
+    """Write out a transition for each value of its repeated variables, and each symmetry."""
+    repeated = (word for word in values if words.count(word) > 1 and word[0] != "{")
+    # The one that changes fastest comes last.
+    bound = sorted((name for name in repeated if len(values[name]) > 1), reverse=True)
+    if len(values[words[-1]]) > 1 and words[-1] not in bound:
+        raise error(f"the new state {quoted(words[-1])} is a variable that no input binds")
+    choices = math.prod(len(values[name]) for name in bound)
+    sets = {word: sum(1 << state for state in states) for word, states in values.items()}
+    for choice in product(*(values[name] for name in bound)):
+        sets |= {name: 1 << state for name, state in zip(bound, choice, strict=True)}
+        own, *around, after = (sets[word] for word in words)
+        if max(choices, len(rows) + _most_turns(tuple(around), symmetry)) > MAX_ROWS:
+            raise error(f"the table expands past the limit of {MAX_ROWS:,} rows")
+        turns = _turns(tuple(around), symmetry)
+        rows += [((own, *turned), after.bit_length() - 1) for turned in turns]
 
 
 def _most_turns(ring: Sets, symmetry: str) -> int:
@@ -324,52 +293,43 @@ def _turns(ring: Sets, symmetry: str) -> set[Sets]:
     return {side[start:] + side[:start] for side in sides for start in starts}
 
 
-class _Grower:
+def _grown(rows: list[TableRow], states: int, permutes: bool, section: Section) -> bytes:
     """A node is the set of rows that fit the inputs so far, one bit a row. The first one wins."""
+    fitting = [_fitting(column, states) for column in zip(*(row[0] for row in rows), strict=True)]
+    # For each depth, the rows that fit whatever the later inputs are.
+    sure_from = [2 ** len(rows) - 1]
+    for by_state in reversed(fitting):
+        sure_from.insert(0, reduce(and_, by_state, sure_from[0]))
+    # States that an input does not tell apart are tried once, as the first of them.
+    alike_at = [[column.index(fits) for fits in column] for column in fitting]
+    work_left = _MOST_WORK // (1 + len(rows) // 2**12)
+    nodes, known = Nodes(), dict[tuple[int, int], int]()
 
-    def __init__(self, rows: list[TableRow], states: int, permutes: bool, section: Section) -> None:
-        self._after = [after for _, after in rows]
-        self._permutes = permutes
-        self._section = section
-        self._fitting = [
-            _fitting(column, states) for column in zip(*(r[0] for r in rows), strict=True)
-        ]
-        # For each depth, the rows that fit whatever the later inputs are.
-        self._sure = [2 ** len(rows) - 1]
-        for by_state in reversed(self._fitting):
-            self._sure.insert(0, reduce(and_, by_state, self._sure[0]))
-        # States that an input does not tell apart are tried once, as the first of them.
-        self._alike = [[column.index(fits) for fits in column] for column in self._fitting]
-        self._work_left = _MOST_WORK // (1 + len(rows) // 2**12)
-        self._nodes = Nodes()
-        self._known: dict[tuple[int, int], int] = {}
-
-    def grow(self) -> bytes:
-        self._node((), self._sure[-1])
-        return self._nodes.packed()
-
-    def _node(self, seen: tuple[int, ...], rows: int) -> int:
+    def node(seen: tuple[int, ...], fit: int) -> int:
+        nonlocal work_left
         depth = len(seen)
-        if depth == len(self._fitting):
-            return self._after[(rows & -rows).bit_length() - 1]
-        if sure := rows & self._sure[depth]:
-            rows &= sure ^ sure - 1  # no later row can win
-        if (depth, rows) not in self._known:
-            alike = self._alike[depth]
-            self._work_left -= len(set(alike)) + len(alike) // 8
-            if self._work_left < 0:
-                raise self._section.error(
-                    self._section.number, "the table's decision tree is past the limit on its size"
-                )
-            children = {state: self._child(seen, rows, state) for state in dict.fromkeys(alike)}
-            self._known[depth, rows] = self._nodes.add(depth, [children[state] for state in alike])
-        return self._known[depth, rows]
+        if depth == len(fitting):
+            return rows[(fit & -fit).bit_length() - 1][1]
+        if sure := fit & sure_from[depth]:
+            fit &= sure ^ sure - 1  # no later row can win
+        if (depth, fit) not in known:
+            alike = alike_at[depth]
+            work_left -= len(set(alike)) + len(alike) // 8
+            if work_left < 0:
+                fault = "the table's decision tree is past the limit on its size"
+                raise section.error(section.number, fault)
+            children = {state: child(seen, fit, state) for state in dict.fromkeys(alike)}
+            known[depth, fit] = nodes.add(depth, [children[state] for state in alike])
+        return known[depth, fit]
 
-    def _child(self, seen: tuple[int, ...], rows: int, state: int) -> int:
-        if not (self._permutes and seen):
-            return self._node((*seen, state), rows & self._fitting[len(seen)][state])
+    def child(seen: tuple[int, ...], fit: int, state: int) -> int:
+        if not (permutes and seen):
+            return node((*seen, state), fit & fitting[len(seen)][state])
         seen = (seen[0], *sorted((*seen[1:], state)))  # one order stands for them all
-        return self._node(seen, reduce(and_, map(list.__getitem__, self._fitting, seen)))
+        return node(seen, reduce(and_, map(list.__getitem__, fitting, seen)))
+
+    node((), sure_from[-1])
+    return nodes.packed()
 
 
 def _fitting(column: Sets, states: int) -> list[int]:
