@@ -29,7 +29,7 @@ def exit_status(interruption: KeyboardInterrupt) -> int:
 
 def stop_on_signals() -> None:
     """From now on each request to stop raises `Stopped`. Only a command may decide this."""
-    stop = _without_echoes(_raise_stopped)
+    stop = _without_echoes(raise_stopped)
     for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)
@@ -75,7 +75,7 @@ def handling(handlers: Mapping[int, Handler]) -> Iterator[None]:
             signal.signal(number, was or signal.SIG_DFL)
 
 
-def _raise_stopped(number: int, frame: FrameType | None) -> None:
+def raise_stopped(number: int, frame: FrameType | None) -> None:
     raise Stopped(number)
 
 

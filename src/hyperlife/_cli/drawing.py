@@ -121,14 +121,13 @@ def _film(
 
 
 def _plot(path: str, start: Universe, look: Look, generations: int, every: int | None) -> Output:
-    from .._drawing.plot import check_plot, plotted_every, save_plot
+    from .._drawing.plot import plan_plot, save_plot
 
     def write() -> None:
         if points:
             save_plot(points, title, look.theme or "light", path)
 
-    check_plot(path)
-    every, name = plotted_every(generations, every), inside(start).document().name
+    every, name = plan_plot(path, generations, every), inside(start).document().name
     title = f"{f'{name}: ' if name else ''}{start.rule} in {start.dimensions}-D"
     points: list[tuple[int, int]] = []
     return _recorded(lambda now: points.append((now.generation, now.population)), write, every)

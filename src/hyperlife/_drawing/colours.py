@@ -74,7 +74,8 @@ def state_colours(rule: Rule | str | None, states: int, theme: str = "light") ->
     ages = transition.ages and transition.states >= states
     usual = _usual(max(states, transition.states), ages, PALETTES[theme])
     own = dict(transition.colours)
-    if 0 not in own and any(_looks_like(colour, usual[0]) for colour in own.values()):
+    contrasts = (abs(_lightness(colour) - _lightness(usual[0])) for colour in own.values())
+    if 0 not in own and any(contrast < 30 for contrast in contrasts):
         own[0] = _GROUND_OF_RULE_FILES
     if 0 in own:
         usual = _usual(len(usual), ages, PALETTES["dark" if _is_dark(own[0]) else "light"])
@@ -95,10 +96,6 @@ def known_rule(rule: Rule | str | None) -> Rule:
         return Rule(rule or LIFE)
     except HyperlifeError:
         return LIFE
-
-
-def _looks_like(first: Colour, second: Colour) -> bool:
-    return abs(_lightness(first) - _lightness(second)) < 30
 
 
 def _is_dark(colour: Colour) -> bool:

@@ -22,7 +22,7 @@ from .figure import Captioner
 from .film import Film
 from .layouts import face_colours, shadow_colour
 from .look import ANIMATIONS, Look, image_kind
-from .painters import data_address, paint, png_bytes, svg_text, write_pdf, write_png
+from .painters import data_address, paint, png_bytes, svg_text, write_pdf
 from .scene import Scene
 
 _Painter = Callable[[int], Image.Image]
@@ -62,14 +62,14 @@ def write_film(film: Film, stream: BinaryIO, kind: str, fps: float | None = None
     elif kind == "pdf":
         write_pdf(scene, stream)
     else:
-        # The reader refuses a PNG of ours unless the second note says where its cells are.
-        image, notes = paint(scene), {"Software": "hyperlife"}
+        # The reader refuses a PNG of ours unless a note says where its cells are.
+        image, notes = paint(scene), {}
         if film.style == "plain" and not film.states:
             image = image.convert("L")
             if film.is_exact and len(film.box) == 2:
                 x, y = (digits(axis.start) for axis in film.box)
                 notes["hyperlife"] = json.dumps({"version": 1, "scale": film.scale, "x": x, "y": y})
-        write_png(image, stream, notes)
+        stream.write(png_bytes(image, **notes))
 
 
 def _write_animation(film: Film, stream: BinaryIO, kind: str, fps: float | None = None) -> None:

@@ -49,15 +49,11 @@ def paint(scene: Scene) -> Image.Image:
     return image
 
 
-def write_png(image: Image.Image, stream: BinaryIO, notes: dict[str, str]) -> None:
+def png_bytes(image: Image.Image, **notes: str) -> bytes:
     chunks = PngImagePlugin.PngInfo()
-    for key, text in notes.items():
+    for key, text in {"Software": "hyperlife", **notes}.items():
         chunks.add_text(key, text)
-    image.save(stream, "PNG", pnginfo=chunks)
-
-
-def png_bytes(image: Image.Image) -> bytes:
-    write_png(image, stream := BytesIO(), {"Software": "hyperlife"})
+    image.save(stream := BytesIO(), "PNG", pnginfo=chunks)
     return stream.getvalue()
 
 
@@ -100,7 +96,7 @@ def _paint_elements(image: Image.Image, elements: list[Element], origin: Point) 
             case Inset(at=(x, y)):
                 _paint_elements(image, shape.elements, (left + x, top + y))
             case Text(at=(x, y)):
-                font, anchor = _font(shape.size), _ANCHORS[shape.anchor]
+                font, anchor = font_of(shape.size), _ANCHORS[shape.anchor]
                 draw.text((left + x, top + y), shape.text, shape.colour, font, anchor)
             case LayerImage(at=(x, y), is_hexagonal=True):
                 hexagons = _image_of(shape)
@@ -146,7 +142,7 @@ def _channels(colours: tuple[Colour, ...]) -> bytes:
 
 
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def font_of(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 

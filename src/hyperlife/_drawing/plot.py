@@ -15,17 +15,13 @@ _POINTS_UNASKED = 10_000
 _POINTS_OF_A_LONG_RUN = 1024
 
 
-def check_plot(path: AnyPath) -> None:
-    """Fail before a run for any reason that `save_plot` would fail after it."""
+def plan_plot(path: AnyPath, generations: int, every: int | None) -> int:
+    """The generations between two points. All that can be refused before the run is refused."""
     if image_kind(path) not in _NOTES:
         raise BadValueError(f"{printable(os.fspath(path))}: a plot is a .png, .svg or .pdf file.")
     if find_spec("matplotlib") is None:
         raise HyperlifeError("A plot needs Matplotlib: install hyperlife with its [plot] extra.")
     check_writable(path)
-
-
-def plotted_every(generations: int, every: int | None) -> int:
-    """The generations between two points."""
     if every is None:
         # A power of two, because those are the jumps that HashLife makes in one go.
         long = generations > _POINTS_UNASKED

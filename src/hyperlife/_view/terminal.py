@@ -15,9 +15,9 @@ import numpy as np
 
 from .._api.universe import Universe
 from .._base.errors import HyperlifeError
-from .._base.signals import Stopped
+from .._base.signals import handling, raise_stopped
 from .._base.text import brief, printable
-from .._document import settings_in_words
+from .._document import frame_of, settings_in_words
 from .._drawing.colours import has_state_colours, state_colours
 from .._drawing.sampling import four_axes, home_layer, pixels_of, sample, sample_states
 from .._rules.transition import Colour
@@ -96,8 +96,7 @@ class _Screen:
         self._camera = Camera()
         self._is_following = True
         self._shows_cells = True
-        extent = self._extent() or (range(1),) * playback.universe.dimensions
-        self._layer = [home_layer(axis) for axis in extent]
+        self._layer = [home_layer(axis) for axis in frame_of(playback.present)]
         self._colour = "" if os.environ.get("NO_COLOR") else "\x1b[33m"
         rule = playback.universe.rule
         # What follows 38 or 48 in the escape for each state's colour, if states have colours.
@@ -145,63 +144,54 @@ class _Screen:
     def _pixels(self) -> tuple[int, int]:
         return max(1, self.size.columns), 2 * max(1, self.size.lines - 2)
 
-    def _extent(self) -> Box | None:
-        bounds = self._playback.space.board or self._playback.present.cells.bounds
-        return bounds and self._playback.space.frame(bounds)
+    def _plane(self) -> Box | None:
+        """The x and y that are in use, if any are."""
+        present = self._playback.present
+        is_used = self._playback.space.board or present.cells.bounds
+        return is_used and four_axes(frame_of(present))[:2]
 
     def _fit(self) -> None:
-        if extent := self._extent():
-            self._camera.fit(four_axes(extent)[:2], *self._pixels, _CLOSEST)
+        if plane := self._plane():
+            self._camera.fit(plane, *self._pixels, _CLOSEST)
             self._camera.level = math.floor(self._camera.level)
 
     def _follow(self) -> None:
         """Keep the pattern in view, until that would merge cells that can now be told apart."""
-        extent = self._extent()
-        if not self._is_following or extent is None:
-            return
-        plane, before = four_axes(extent)[:2], replace(self._camera)
-        if not before.shows(plane, *self._pixels):
+        plane, before = self._plane(), replace(self._camera)
+        if self._is_following and plane and not before.shows(plane, *self._pixels):
             self._fit()
             if self._camera.zoom and not before.zoom:
                 self._camera, self._is_following = before, False
 
     def _rows(self) -> list[str]:
         self._follow()
-        universe, camera = self._playback.universe, self._camera
-        width, height = self._pixels
-        x, y = camera.visible(width, height)
-        flat_y = y if universe.dimensions > 1 else range(1)
-        box = (x, flat_y, *(range(at, at + 1) for at in self._layer[2:]))
-        present, box = self._playback.present, box[: universe.dimensions]
+        present, space, camera = self._playback.present, self._playback.space, self._camera
+        visible = camera.visible(*self._pixels)
+        box = (*visible, *(range(at, at + 1) for at in self._layer[2:]))[: space.dimensions]
         if camera.zoom or not self._inks:
             live = (sample(present.cells, box, camera.zoom)[0, 0] > 0).view(np.uint8)
         else:
             live = sample_states(present.cells, box)[0, 0]
         self._shows_cells = bool(live.any())
         live ^= present.background
+        x, y = (pixels_of(axis, camera.zoom) for axis in visible)
+        if space.dimensions == 1:
+            live = np.array([[row == 0] for row in y]) * live
+        in_x, in_y = (
+            [not side or at in pixels_of(range(side), camera.zoom) for at in axis]
+            for axis, side in zip((x, y), (*space.sides, space.sides[0] and 1), strict=False)
+        )
 
         # The sample under each pixel, counted from the first that is visible.
         repeat = int(camera.scale * 2**camera.zoom)
         columns, rows = (
             (np.arange(pixels) + int(start * camera.scale) % repeat) // repeat
-            for start, pixels in zip(camera.corner(width, height), (width, height), strict=True)
+            for start, pixels in zip(camera.corner(*self._pixels), self._pixels, strict=True)
         )
-        first_column, first_row = (pixels_of(axis, camera.zoom).start for axis in (x, y))
-        if universe.dimensions == 1:
-            live = np.array([[row == 0] for row in pixels_of(y, camera.zoom)]) * live
-        pixels = live[np.ix_(rows, columns)]
-        in_x, in_y = (
-            np.array([not side or first + at in pixels_of(range(side), camera.zoom) for at in ats])
-            for side, first, ats in zip(
-                (*self._playback.space.sides, self._playback.space.sides[0] and 1),
-                (first_column, first_row),
-                (columns.tolist(), rows.tolist()),
-                strict=False,
-            )
-        )
-        pixels *= in_y[:, None] & in_x
+        is_inside = np.outer(in_y, in_x)[np.ix_(rows, columns)]
+        pixels = live[np.ix_(rows, columns)] * is_inside
         blocks = (pixels[0::2] > 0) + 2 * (pixels[1::2] > 0)
-        blocks[~((in_y[0::2] | in_y[1::2])[:, None] & in_x)] = len(_BLOCKS) - 1
+        blocks[~(is_inside[0::2] | is_inside[1::2])] = len(_BLOCKS) - 1
         if not self._inks:
             return ["".join(row).rstrip() for row in _BLOCKS[blocks].tolist()]
         halves = zip(blocks.tolist(), pixels[0::2].tolist(), pixels[1::2].tolist(), strict=True)
@@ -271,8 +261,8 @@ class _Console:
                 # The pattern may have come down a pipe, which leaves the keys on the terminal.
                 self._keyboard = os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY | os.O_NOCTTY)
                 stack.callback(os.close, self._keyboard)
-                for number, handler in ((signal.SIGQUIT, _leave), (signal.SIGTSTP, self._suspend)):
-                    stack.callback(signal.signal, number, signal.signal(number, handler))
+                stack.enter_context(handling({signal.SIGQUIT: raise_stopped}))
+                stack.enter_context(handling({signal.SIGTSTP: self._suspend}))
             stack.callback(self._give_back)
             self._take()
             yield
@@ -312,10 +302,6 @@ class _Console:
         if sys.platform != "win32":
             os.kill(os.getpid(), signal.SIGSTOP)
         self._take()
-
-
-def _leave(number: int, frame: FrameType | None) -> None:
-    raise Stopped(number)
 
 
 # Windows has to be asked for escape sequences, and sends keys as events.

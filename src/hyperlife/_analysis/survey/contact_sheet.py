@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from ..._base.files import AnyPath, replacing
 from ..._drawing.colours import PALETTES, state_colours
-from ..._drawing.painters import write_png
+from ..._drawing.painters import font_of, png_bytes
 from .trial import THUMBNAIL_SIDE, Row, Thumbnail, Trial
 
 _GAP, _LINE, _TEXT, _TITLE = 16, 15, 12, 14
@@ -30,21 +29,21 @@ def save_sheet(
     title = heading + _what_is_shown(trial)
     top = 2 * _GAP + _TITLE
     size = (
-        _GAP + max(columns * across, int(_font(_TITLE).getlength(title)) + _GAP),
+        _GAP + max(columns * across, int(font_of(_TITLE).getlength(title)) + _GAP),
         top + math.ceil(len(rows) / columns) * down,
     )
     sheet = Image.new("RGB", size, theme.paper)
     draw = ImageDraw.Draw(sheet)
-    draw.text((_GAP, _GAP), title, theme.ink, _font(_TITLE))
+    draw.text((_GAP, _GAP), title, theme.ink, font_of(_TITLE))
     for index, (row, image, name) in enumerate(zip(rows, images, names, strict=True)):
         x, y = _GAP + index % columns * across, top + index // columns * down
         sheet.paste(image, (x, y))
         fate = f"period {row.period:,}" if row.period else row.fate
         for line, text in enumerate([*name, f"{fate}, {row.density:.1%}"]):
             colour = theme.ink if line < len(name) else theme.muted
-            draw.text((x, y + height + 4 + line * _LINE), text, colour, _font(_TEXT))
+            draw.text((x, y + height + 4 + line * _LINE), text, colour, font_of(_TEXT))
     with replacing(path) as stream:
-        write_png(sheet, stream, {"Software": "hyperlife"})
+        stream.write(png_bytes(sheet))
 
 
 def _image(thumbnail: Thumbnail, room: int) -> Image.Image:
@@ -68,7 +67,7 @@ def _wrapped(text: str, width: int) -> list[str]:
     lines: list[str] = []
     while text and len(lines) < _MOST_LINES:
         fits = min(len(text), width // 3)
-        while _font(_TEXT).getlength(text[:fits]) > width:
+        while font_of(_TEXT).getlength(text[:fits]) > width:
             fits -= 1
         if fits < len(text):
             after = 1 + max(text.rfind(mark, 0, fits) for mark in ",/ ")
@@ -78,8 +77,3 @@ def _wrapped(text: str, width: int) -> list[str]:
     if text:
         lines[-1] = lines[-1][:-2] + "..."
     return lines
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

@@ -97,12 +97,12 @@ class Selection:
 
 
 class Provenance(NamedTuple):
-    # It stays the same while cells are edited, so the camera can stay where it is.
-    number: int
     is_built_in: bool
     # Whether the user chose the settings. Otherwise they came with the pattern, and go with it.
     are_settings_chosen: bool
     is_start_edited: bool = False
+    # It stays the same while cells are edited, so the camera can stay where it is.
+    number: int = 0
 
 
 class Version(NamedTuple):
@@ -115,7 +115,7 @@ class Editor:
     def __init__(self, universe: Universe) -> None:
         self.playback = Playback(universe)
         name = self.playback.start.name
-        self.provenance = Provenance(0, starts.is_built_in(name), starts.is_plain_life(name))
+        self.provenance = Provenance(starts.is_built_in(name), starts.is_plain_life(name))
         self.selection: Selection | None = None
         self.copied: Document | None = None
         # The versions that Undo and Redo lead to, nearest last.
@@ -169,24 +169,17 @@ class Editor:
     def load(self, start: Document) -> None:
         """Begin another pattern. If it is refused, nothing changes."""
         are_chosen = self.provenance.are_settings_chosen and self._has_settings_of(start)
-        self._start_from(start)
-        self.provenance = Provenance(
-            self.provenance.number, starts.is_built_in(start.name), are_chosen
-        )
+        self._start_from(start, Provenance(starts.is_built_in(start.name), are_chosen))
 
     def adjust(self, start: Document) -> None:
         """Begin the same pattern under other settings, unless they are those that it has."""
         if not self._has_settings_of(start):
-            is_edited = self.is_edited
-            self._start_from(start)
-            self.provenance = self.provenance._replace(
-                are_settings_chosen=True, is_start_edited=is_edited
-            )
+            self._start_from(start, Provenance(self.provenance.is_built_in, True, self.is_edited))
 
     def reset(self) -> None:
         playback = self.playback
         if len(playback.starts) > 1 or playback.universe.generation > playback.start.generation:
-            self._start_from(playback.start)
+            self._start_from(playback.start, self.provenance)
         playback.pause()
 
     def rename(self, name: str | None) -> None:
@@ -298,11 +291,11 @@ class Editor:
         is_same_rule = source_of(new.rule) == source_of(now.settings.rule)  # in colours too
         return is_same_rule and new.space == now.settings.space
 
-    def _start_from(self, start: Document) -> None:
+    def _start_from(self, start: Document, provenance: Provenance) -> None:
         before = self.version()
         self.playback.load(start)
         number = 1 + max(version.provenance.number for version in (before, *self.done))
-        self.provenance, self.selection = self.provenance._replace(number=number), None
+        self.provenance, self.selection = provenance._replace(number=number), None
         self._keep(before)
 
     def _keep(self, version: Version) -> None:

@@ -77,7 +77,8 @@ class Session:
         self._is_stale = False
         self._next_frame = 0.0
         # The start and the present as last backed up, when that ended, and how long it took.
-        self._backed_up: tuple[Document | None, Document | None] = None, None
+        self._kept_start: Document | None = None
+        self._kept_present: Document | None = None
         self._backup_ended = self._backup_seconds = 0.0
         self._has_backup_failed = False
         store.put(self._ticket, self._tab.saved())
@@ -109,7 +110,7 @@ class Session:
                 if self._seconds_to_wait() == 0:
                     self._is_stale = True
                     self._playback.advance()
-            if self._tab.reversal and self._tab.reversal.result.done():
+            if self._tab.reversal and self._tab.reversal.done():
                 self._is_stale = True
                 with self._reporting():
                     self._tab.finish_reversal()
@@ -124,7 +125,7 @@ class Session:
     def _seconds_to_backup(self) -> float | None:
         """None if none is needed. A huge pattern is backed up only at the end."""
         playback, shown = self._playback, self._tab.viewport.document
-        if shown is self._backed_up[1] or playback.is_replaying or self._is_stale:
+        if shown is self._kept_present or playback.is_replaying or self._is_stale:
             return None
         if shown.cells.population > MOST_EDITED:
             return None
@@ -136,14 +137,13 @@ class Session:
         """Send the page what it shows as a file. Unless nothing has been done, keep it on disk."""
         began, editor = perf_counter(), self._tab.editor
         start, shown = self._playback.starts[-1], self._tab.viewport.document
-        new_start = None if start is self._backed_up[0] else start
-        self._backed_up = self._backed_up[0], shown
+        new_start, self._kept_present = None if start is self._kept_start else start, shown
         name, content = spare_copy(shown)
         self._say({"is": "spare", "name": name}, content)
         if (editor.done or shown.generation != start.generation) and not self._has_backup_failed:
             try:
                 self._store.backups.keep(self._tab.backup_key, new_start, shown)
-                self._backed_up = start, shown
+                self._kept_start = start
             except HyperlifeError as error:
                 self._has_backup_failed = True
                 self._say({"is": "notice", "text": f"{error} So a new server cannot restore this."})

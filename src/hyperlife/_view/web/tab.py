@@ -3,10 +3,11 @@
 import re
 import secrets
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from io import BytesIO
 from operator import sub
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..._api.pattern import Pattern
 from ..._api.universe import Universe
@@ -26,9 +27,6 @@ from .editor import OPEN_IT_ALONE, Editor, Selection, Version, editable
 from .frames import picture, pointed, status
 from .saving import DOWNLOADS, Backups, download, written
 from .viewport import VIEWS, Viewport
-
-if TYPE_CHECKING:
-    from .reversing import Reversal
 
 _LARGEST_WINDOW = 4096
 _LONGEST_NAME = 200
@@ -72,7 +70,7 @@ class Tab:
             editor.playback.speed, editor.copied = saved.speed, saved.copied
         self.viewport = saved.viewport.copy() if saved else Viewport(editor.shown)
         self.backup_key = (saved and saved.backup_key) or secrets.token_hex(8)
-        self.reversal: Reversal | None = None
+        self.reversal: Future[Pattern] | None = None
         self._pointer: tuple[int, ...] | None = None
         # Where the drag in hand began, and the selection that it moves, if it is not marking one.
         self._anchor: Cell | None = None
@@ -101,8 +99,8 @@ class Tab:
     def finish_reversal(self) -> None:
         """Put the predecessor in the place of the selection or the board, or raise."""
         assert self.reversal
-        editor, result, self.reversal = self.editor, self.reversal.result, None
-        found, selection = result.result(), editor.selection
+        editor, ended, self.reversal = self.editor, self.reversal, None
+        found, selection = ended.result(), editor.selection
         editor.begin_gesture()
         if selection:
             rest = selection.others(editor.board)
@@ -142,11 +140,11 @@ class Tab:
             case "jump":
                 playback.jump(parse_count(request.text("to")))
             case "reverse":
-                from .reversing import Reversal
+                from .reversing import reversal
 
                 playback.pause()
                 target = self._selected_or_all("reverse")
-                self.reversal = Reversal(replace(playback.present, cells=target._cells))
+                self.reversal = reversal(replace(playback.present, cells=target._cells))
             case "speed":
                 playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
             case _:
