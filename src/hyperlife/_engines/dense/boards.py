@@ -135,7 +135,10 @@ class Board(ABC):
 
     def _pack(self, cells: Cells, plain: Words) -> None:
         for plane, words in zip(cells.bit_planes, plain, strict=False):
-            plane.packed(self.box, words)
+            if isinstance(plane, Bitmap) and plane.box == self.box:
+                words[...] = plane.words
+            else:
+                plane.packed(self.box, words)
 
     def _seconds_a_word(self, masks: int) -> float:
         return seconds_a_word(self._settings.phases[0], len(self._size), masks)
