@@ -20,9 +20,9 @@ from .._formats import writing
 from .._formats.rule_files import find_rule
 from .._space import spell_size
 from .._text import decoding
-from .analysis import budget_options, counted, object_table, worker_options
 from .group import path_option
-from .source import count_option, read_bytes, size_option
+from .identify import counted, object_table
+from .source import count_option, read_bytes, size_option, worker_options
 from .stdio import ProgressBar
 
 _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
@@ -49,10 +49,11 @@ _NUMBER = r"\s*[-+]?[0-9]{1,4000}(_[0-9]{1,9}){0,20}\s*"
     help="Catagolue's, such as D8_1; or mirrors and swaps, such as x:even,y=z.",
 )
 @click.option("--from-file", metavar="FILE", help="Run these RLEs, codes or names, not soups.")
-@budget_options(
-    DEFAULT_LIMIT,
-    "A soup is unsettled after so many generations.",
-    "It has exploded past so many cells.  [default: 20000]",
+@count_option(
+    "--limit", default=DEFAULT_LIMIT, help="A soup is unsettled after so many generations."
+)
+@count_option(
+    "--max-population", of="cells", help="It has exploded past so many cells.  [default: 20000]"
 )
 @path_option("-o", "--output", help="Keep results in SQLite, and resume from it.")
 @worker_options

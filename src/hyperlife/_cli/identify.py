@@ -1,6 +1,7 @@
-"""`hyperlife identify`."""
+"""`hyperlife identify`, and the table of objects that `census` prints too."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,8 +11,7 @@ from .._analysis.identify import DEFAULT_LIMIT, Identity, Part, identify
 from .._base.text import aligned
 from .._formats.plain.apgcode import common_name
 from .._space import spell_size
-from .analysis import budget_options, counted, object_table, shown
-from .source import open_source, source_options
+from .source import count_option, open_source, source_options
 from .stdio import ProgressBar
 
 _FIELDS = (
@@ -20,15 +20,17 @@ _FIELDS = (
     *("heat", "volatility", "populations", "boxes", "growth", "emits", "leaves"),
 )
 _NO_RANGE = "none: it takes a still life, an oscillator or a spaceship that needs no edges"
+_LONGEST_SHOWN = 200  # characters of a code
 _PART_FIELDS = ("code", "name", "position", "phase", "displacement", "direction")
 
 
 @click.command("identify")
 @click.argument("source")
-@budget_options(
-    DEFAULT_LIMIT,
-    "Give up after so many generations.",
-    "Give up past so many cells.  [default: 10 times the start, from 1e5 to 1e10]",
+@count_option("--limit", default=DEFAULT_LIMIT, help="Give up after so many generations.")
+@count_option(
+    "--max-population",
+    of="cells",
+    help="Give up past so many cells.  [default: 10 times the start, from 1e5 to 1e10]",
 )
 @source_options
 @click.option(
@@ -130,3 +132,28 @@ def _part_table(parts: Iterable[Part]) -> str:
         for p in parts
     ]
     return aligned(rows, "<<<<")
+
+
+def object_table(objects: Mapping[str, int], samples: Mapping[str, int] | None = None) -> str:
+    """The code comes last, because it can be of any length."""
+    total = sum(objects.values())
+    rows = [["Count", "Share", "Sample", "Name", "Code"]]
+    for code, count in objects.items():
+        sample = str(samples[code]) if samples else ""
+        rows.append(
+            [f"{count:,}", f"{count / total:.2%}", sample, common_name(code) or "", shown(code)]
+        )
+    if samples:
+        return aligned(rows, ">>><")
+    return aligned([(count, name, code) for count, _, _, name, code in rows], "><")
+
+
+def shown(code: str) -> str:
+    """A code, cut short if it would fill a terminal. A pipe or a file gets all of it."""
+    if len(code) <= _LONGEST_SHOWN or not sys.stdout.isatty():
+        return code
+    return f"{code[:24]}... ({len(code):,} characters; --json has all)"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -22,10 +22,17 @@ from .._formats.writing import is_drawing
 from .._search.periodic import search
 from .._search.predecessors import predecessors
 from .._search.solutions import Solutions
-from .analysis import worker_options
 from .group import NEGATIVE_ANSWER, path_option
 from .outputs import check_distinct
-from .source import count_option, open_source, option_group, read_source, size_option, space_options
+from .source import (
+    count_option,
+    open_source,
+    option_group,
+    read_source,
+    size_option,
+    space_options,
+    worker_options,
+)
 from .stdio import ProgressBar
 
 _DRAWING = "drawing"

@@ -1,9 +1,11 @@
-"""SOURCE and its options, shared by every command that takes a pattern."""
+"""SOURCE, and the options that commands share."""
 
 import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import click
@@ -71,6 +73,22 @@ def option_group(*options: AddOptions) -> AddOptions:
     return add
 
 
+def _silence_dask(
+    context: click.Context, option: click.Parameter, address: str | None
+) -> str | None:
+    """It logs tracebacks for what the command reports in one line."""
+    if address is not None:
+        import logging
+
+        with suppress(ImportError):
+            import_module("distributed")
+        for name in list(logging.root.manager.loggerDict):
+            if name.startswith(("distributed", "asyncio", "tornado")):
+                logging.getLogger(name).disabled = True
+    return address
+
+
+_threads_option = click.option("--threads", type=int, metavar="N", help="[default: every core]")
 # What the pattern is and where it lives.
 space_options = option_group(
     click.option("-d", "--dimensions", type=int, metavar="D", help="[default: the pattern's own]"),
@@ -92,8 +110,17 @@ source_options = option_group(
         default="auto",
         help="Changes the speed, never the result.",
     ),
-    click.option("--threads", type=int, metavar="N", help="[default: every core]"),
+    _threads_option,
     click.option("--max-memory", metavar="500MB", help="[default: half of what is available]"),
+)
+worker_options = option_group(
+    _threads_option,
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        callback=_silence_dask,
+        help="Run on this Dask scheduler's workers.",
+    ),
 )
 
 

@@ -24,8 +24,7 @@ from .._formats.rule_files import find_rule
 from .._rules import Rule
 from .._space import EDGES
 from .._text.lines import line_error
-from .analysis import worker_options
-from .source import count_option, generations_option, read_bytes, size_option
+from .source import count_option, generations_option, read_bytes, size_option, worker_options
 from .stdio import ProgressBar
 
 _MOST_SHOWN = 100  # rows, when a file gets them too
