@@ -10,7 +10,7 @@ from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Rule, Universe
 from hyperlife._rules import source_of, transition_of
-from hyperlife._rules.names import NAMED
+from hyperlife._rules.names import best_known
 from hyperlife._rules.tree import tree_of
 
 
@@ -123,7 +123,7 @@ def test_rules_that_mean_the_same_are_equal(texts):
     assert len({transition_of(Rule(text)).key for text in texts}) == 1
 
 
-@pytest.mark.parametrize("named", NAMED, ids=lambda named: named.name)
+@pytest.mark.parametrize("named", best_known(), ids=lambda named: named.name)
 def test_named_rules_read_back_and_survive_pickling(named):
     rule = Rule(named.name)
     assert rule == Rule(str(rule)) == Rule(source_of(rule)) == pickle.loads(pickle.dumps(rule))
@@ -201,7 +201,7 @@ def test_any_rule_of_range_one_is_a_tree(text):
 
 def test_the_rules_command():
     listing = hyperlife("rules").stdout
-    assert all(named.name in listing for named in NAMED)
+    assert all(named.name in listing for named in best_known())
     told = hyperlife("rules", "b2s345/c4:t20").stdout
     for part in ("345/2/4:T20,20", "Star Wars", "a torus, 20x20", "survives with 3, 4 or 5 live"):
         assert part in told

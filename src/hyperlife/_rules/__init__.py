@@ -286,8 +286,9 @@ def _parse(text: str) -> ParsedRule:
             f"The rule {quoted(text)} is not supported.{did_you_mean(name)} Write one like B3/S23, "
             f"or give a name that `hyperlife rules` lists, or a rule file's text.{files}"
         )
-    surface = _surface(suffix.strip())
-    if surface and _is_ranged(parsed):
+    if not (surface := _surface(suffix.strip())):
+        return parsed
+    if _is_ranged(parsed):
         golly = _ranged_surface(parsed, surface)
         if golly is None:
             raise refusal(text, "is not supported: Golly gives a range only a plain :P or :T board")
@@ -302,8 +303,7 @@ _parse_long = lru_cache(4)(_parse)  # a worker is sent the same rule file with e
 
 
 def _surface(suffix: str) -> Surface | None:
-    surface = parse_surface(suffix) if suffix else Surface()
-    return surface if surface.size else None
+    return surface if suffix and (surface := parse_surface(suffix)).size else None
 
 
 def _is_ranged(parsed: ParsedRule) -> bool:

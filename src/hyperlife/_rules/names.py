@@ -72,6 +72,10 @@ def all_named() -> list[Named]:
     return [rule for name, rule in _by_name().items() if name == loosely(rule.name)]
 
 
+def best_known() -> list[Named]:
+    return [rule for rule in all_named() if rule.description]
+
+
 @cache
 def _by_name() -> dict[str, Named]:
     found = {}
@@ -80,6 +84,3 @@ def _by_name() -> dict[str, Named]:
         rule = found[loosely(first)] = Named(first, *columns)
         found |= dict.fromkeys(map(loosely, others), rule._replace(lifeviewer=""))
     return found
-
-
-NAMED = [rule for rule in all_named() if rule.description]

@@ -48,10 +48,12 @@ def read_file(text: str, origin: str, first_line: int = 1) -> ParsedRule:
 
 def _read_plain(text: str) -> ParsedRule | None:
     readers = (_read_birth_survival, _read_3d_lua, _read_softology, _read_ranged, _read_bit_table)
-    rule = next(filter(None, (reader(text) for reader in readers)), None)
-    if rule and rule.transition.states > 2 and rule.transition.has_b0:
-        raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
-    return rule
+    for reader in readers:
+        if rule := reader(text):
+            if rule.transition.states > 2 and rule.transition.has_b0:
+                raise refusal(text, "is not supported: a rule with ageing states cannot have B0")
+            return rule
+    return None
 
 
 def _read_marked(text: str, base_text: str, kind: str) -> ParsedRule | None:
@@ -127,29 +129,24 @@ _ORDERS = (
     rf"g(?P<states>[0-9]++)b{_B}s{_S}{_SHAPE}",
 )
 _SHAPE_LETTERS = {"": MOORE, "h": HEXAGONAL, "v": VON_NEUMANN}
+_LETTER_OF = {shape: letter.upper() for letter, shape in _SHAPE_LETTERS.items()}
 _NEIGHBOURS_IN_3D = 26
 
 
 def _read_birth_survival(text: str) -> ParsedRule | None:
     plain = "".join(text.lower().split())
-    match = next(filter(None, (re.fullmatch(order, plain) for order in _ORDERS)), None)
-    if match is None:
+    for order in _ORDERS:
+        if match := re.fullmatch(order, plain):
+            break
+    else:
         if re.fullmatch(r"b[0-9]*+/?s[0-9]*+l[evio]?", plain):
             raise refusal(text, "is not supported: it is on a triangular grid")
         return None
     if match["states"] and None in (match["birth"], match["survival"]):
         return None  # such as B3_23, whose last part might be either
     parts = (match["birth"] or "", match["survival"] or "")
-    if dash := re.search(r"([0-9])-([0-9]+)", "/".join(parts)):
-        raise refusal(
-            text,
-            f"is not clear: Golly reads {dash[0]} as {dash[1]}{dash[2]}, and 3-D programs as a "
-            "range. Write digits like 46, a range like 4..6, or a 3-D rule like 4-6/3/2/M",
-        )
     states, shape = _state_count(match["states"], text), _SHAPE_LETTERS[match["shape"]]
     if re.search(r"[-a-z]", "".join(parts)):
-        if shape == VON_NEUMANN:
-            raise refusal(text, "is not supported: letters go with eight neighbours or with six")
         transition = _lettered(parts, states, shape, text)
     else:
         birth, survival = (
@@ -164,7 +161,7 @@ def _read_birth_survival(text: str) -> ParsedRule | None:
 
 def spell(rule: Transition, with_states: bool = False) -> str:
     """Its text on the Moore, hexagonal or von Neumann neighbourhood. Empty if it is lopsided."""
-    shape = next(letter for letter, shape in _SHAPE_LETTERS.items() if shape == rule.neighbourhood)
+    shape = _LETTER_OF[rule.neighbourhood]
     if isinstance(rule, Counts):
         has_lists = max(rule.birth | rule.survival, default=0) > 9
         birth, survival = (_spell_counts(each, has_lists) for each in (rule.birth, rule.survival))
@@ -175,8 +172,8 @@ def spell(rule: Transition, with_states: bool = False) -> str:
             return ""
         birth, survival = map("".join, letters)
     if with_states or rule.states > 2:
-        return f"{survival}/{birth}/{rule.states}{shape.upper()}"
-    return f"B{birth}/S{survival}{shape.upper()}"
+        return f"{survival}/{birth}/{rule.states}{shape}"
+    return f"B{birth}/S{survival}{shape}"
 
 
 def with_commas(text: str) -> str:
@@ -197,7 +194,7 @@ def _spell_counts(counts: frozenset[int], as_list: bool) -> str:
 def _refuse_mixed_styles(parts: tuple[str, str], largest: int, text: str) -> None:
     """Beside a list, bare digits may have been meant as one number too."""
     for part, other in (parts, parts[::-1]):
-        is_mixed = re.fullmatch(r"[1-9][0-9]{1,5}", part) and re.search(r"[,.]", other)
+        is_mixed = ("," in other or "." in other) and re.fullmatch(r"[1-9][0-9]{1,5}", part)
         if is_mixed and (largest > 9 or int(part) <= _NEIGHBOURS_IN_3D):
             raise refusal(
                 text,
@@ -209,6 +206,14 @@ def _refuse_mixed_styles(parts: tuple[str, str], largest: int, text: str) -> Non
 def _lettered(parts: tuple[str, str], states: int, shape: Neighbourhood, text: str) -> Transition:
     from .lookup import CENTRE, class_of, from_blocks
 
+    if dash := re.search(r"([0-9])-([0-9]+)", "/".join(parts)):
+        raise refusal(
+            text,
+            f"is not clear: Golly reads {dash[0]} as {dash[1]}{dash[2]}, and 3-D programs as a "
+            "range. Write digits like 46, a range like 4..6, or a 3-D rule like 4-6/3/2/M",
+        )
+    if shape == VON_NEUMANN:
+        raise refusal(text, "is not supported: letters go with eight neighbours or with six")
     birth, survival = (_classes(part, shape, text) for part in parts)
     if re.search(r"[0-9]N\s*$", text) and not re.search(r"[ACEIJKQRTWYZ]", text):
         fault = "its last N may be Hensel's letter or von Neumann's shape. Write n or V"

@@ -25,7 +25,7 @@ from ..._engines.batch.records import LaneForm
 from ..._engines.batch.runner import Boards
 from ..._formats.rule_files import find_rule
 from ..._rules import Rule, surface_of, usual_dimensions
-from ..._rules.names import NAMED, is_rule_file
+from ..._rules.names import best_known, is_rule_file
 from ..._space import spell_size
 from ..._text.lines import line_error
 from ..._text.sheets import find_header, text_of, write_sheet
@@ -117,7 +117,7 @@ def with_name(rule: str) -> str:
 
 @cache
 def _names() -> dict[str, str]:
-    return {str(Rule(named.name)): named.name for named in NAMED}
+    return {str(Rule(named.name)): named.name for named in best_known()}
 
 
 def _kind_of_output(path: AnyPath, rules: int) -> str:

@@ -85,7 +85,7 @@ def _read_nodes(source: Source, start: int) -> _NodeLines:
     lines = [""] * source.text.count("\n", 0, start)
     lines += map(str.strip, source.text[start:].split("\n"))
     drawings = [line if line.startswith((".", "*", "$")) else "" for line in lines]
-    numbers = ["" if drawing else line for line, drawing in zip(lines, drawings, strict=True)]
+    numbers = ["" if line.startswith((".", "*", "$", "#")) else line for line in lines]
     used = np.array([0, *(at for at, line in enumerate(lines) if line and line[0] != "#")])
     drawn = _read_leaves(Source("\n".join(drawings), source.origin), len(lines))[used]
     found = integer_rows(Source("\n".join(numbers), source.origin), 0, Layout(5, [0, 1, 2, 3, 4]))

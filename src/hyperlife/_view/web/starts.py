@@ -30,7 +30,7 @@ from ..._rules import (
     surface_of,
     transition_of,
 )
-from ..._rules.names import NAMED, is_rule_file
+from ..._rules.names import best_known, is_rule_file
 from ..._space import (
     PLAIN_SEAM,
     Size,
@@ -65,7 +65,7 @@ _GROUPS = tomllib.loads((files(__package__) / "gallery.toml").read_text(encoding
 _ENTRIES = {
     name: _GalleryEntry(**entry) for group in _GROUPS.values() for name, entry in group.items()
 }
-_DESCRIPTIONS = {rule.name: rule.description.removeprefix("3-D: ") for rule in NAMED}
+_DESCRIPTIONS = {rule.name: rule.description.removeprefix("3-D: ") for rule in best_known()}
 _DESCRIPTIONS |= {name: entry.about for name, entry in _ENTRIES.items() if entry.about}
 _SEED = 1
 GALLERY = tuple(_ENTRIES)
@@ -82,7 +82,7 @@ def choices() -> Fields:
             title: [{"name": name, "description": _DESCRIPTIONS[name]} for name in group]
             for title, group in _GROUPS.items()
         },
-        "rules": [{"name": rule.name, "rule": rule.description} for rule in NAMED],
+        "rules": [{"name": rule.name, "rule": rule.description} for rule in best_known()],
     }
 
 
