@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.machine import Memory
-from .._space import Box, Cell, corner, hull, lengths, overlap, volume
+from .._space import Box, corner, hull, lengths, overlap, volume
 from .base import MAX_LISTED, CellList, Cells, Coordinates, Grid, Keys, Shades, words_shape
 from .bitmap import Bitmap, WordCells
 from .placed import Placed, place, unplaced
@@ -38,9 +38,6 @@ class Parts(Cells):
     def __init__(self, parts: Sequence[Cells]) -> None:
         self.dimensions = parts[0].dimensions
         self.parts = tuple(parts)
-
-    def contains(self, cell: Cell) -> bool:
-        return any(part.contains(cell) for part in self.parts)
 
     def _count(self) -> int:
         return sum(part.population for part in self.parts)

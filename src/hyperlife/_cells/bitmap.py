@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._base.lazy import cached_property
 from .._base.machine import Memory
-from .._space import Box, Cell, box_at, corner, lengths, overlap
+from .._space import Box, Cell, box_at, corner, lengths, overlap, volume
 from .base import Cells, Coordinates, Grid, Words, index_of, slices, translated, words_shape
 
 SIDE = 128  # of `WordCells`: the bits of a row, and the most rows
@@ -58,7 +58,7 @@ class Bitmap(Cells):
 
     def packed(self, box: Box, words: Words) -> None:
         shared = overlap(box, self.box)
-        if not self._meets(box):
+        if not volume(shared):
             return
         first, skip = divmod(box[0].start - self.box[0].start, 64)
         for part in slices((box[0], *shared[1:]), 64 * _WORDS_A_SLICE):

@@ -42,7 +42,8 @@ _REVERSED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bit
 class Blocks(NamedTuple):
     """Block k starts at `origin + side * positions[k]`; bit x of `rows[k, ..., y]` is a cell.
 
-    The side is a multiple of 8, and a row is the narrowest unsigned integer that holds it.
+    The side is a multiple of 8, and a row is the narrowest unsigned integer that holds it. From
+    `of_states`, `rows` has one more axis: [block, bit of the state, ..., y].
     """
 
     origin: Cell
@@ -50,60 +51,40 @@ class Blocks(NamedTuple):
     rows: NDArray[Any]
 
     @classmethod
-    def of(cls, cells: Cells, side: int, memory: Memory, origin: Cell | None = None) -> "Blocks":
-        """The blocks that hold cells, in reading order. No cell may come before `origin`."""
+    def of_states(cls, cells: Cells, side: int, memory: Memory) -> "Blocks":
+        """The blocks that hold cells, in reading order."""
+        planes, dimensions = cells.bit_planes, cells.dimensions
+        shape, kind = (len(planes), *[side] * (dimensions - 1)), np.min_scalar_type(2**side - 1)
         if cells.bounds is None:
-            nothing = np.empty((0, cells.dimensions), np.int64), _zeros(0, side, cells.dimensions)
-            return cls(origin or (0,) * cells.dimensions, *nothing)
-        origin = origin or corner(cells.bounds)
-        counts = [
-            -((at - axis.stop) // side) for axis, at in zip(cells.bounds, origin, strict=True)
-        ]
-        most, size = math.prod(counts), side**cells.dimensions
+            nothing = np.empty((0, dimensions), np.int64), np.empty((0, *shape), kind)
+            return cls((0,) * dimensions, *nothing)
+        origin, counts = corner(cells.bounds), [-(-n // side) for n in lengths(cells.bounds)]
+        most, size = math.prod(counts), side**dimensions
         if most * size > _SPARSE_BEYOND * cells.population:
-            return cls._of_list(cells, side, memory, origin)
+            memory.require(32 * dimensions * cells.population, "The pattern")
+            inside = translated(cells.coordinates(), tuple(-start for start in origin))
+            positions, block = distinct_cells(narrowed(inside // side))
+            memory.require(len(positions) * math.prod(shape) * kind.itemsize, "The pattern")
+            rows = np.zeros((len(positions), *shape), kind)
+            states, (x, *others) = cells.listed_states(), (inside % side).astype(rows.dtype).T
+            for bit in range(len(planes)):
+                np.bitwise_or.at(rows[:, bit], (block, *others[::-1]), (states >> bit & 1) << x)
+            return cls(origin, positions, rows)
 
-        memory.require((size // 3 + 8 * cells.dimensions) * most, "The pattern")
-        positions = np.empty((most, cells.dimensions), np.int64)
-        rows = _zeros(most, side, cells.dimensions)
-        count, strip = 0, _CELLS_A_STRIP * counts[-1] // (most * size) + 1
-        for top in range(0, counts[-1], strip):
-            start = (*origin[:-1], origin[-1] + top * side)
-            across = (*counts[:-1], min(strip, counts[-1] - top))
-            grid = _cut(cells, box_at(start, [side * number for number in across]), side)
+        memory.require((len(planes) * size // 3 + 8 * dimensions) * most, "The pattern")
+        positions = np.empty((most, dimensions), np.int64)
+        rows, count = np.zeros((most, *shape), kind), 0
+        for strip in batches(counts[-1], most * size // counts[-1], _CELLS_A_STRIP):
+            start = (*origin[:-1], origin[-1] + strip.start * side)
+            across = (*counts[:-1], strip.stop - strip.start)
+            box = box_at(start, [side * number for number in across])
+            grid = np.stack([_cut(plane, box, side) for plane in planes], axis=dimensions)
             used = np.bitwise_or.reduce(grid.reshape(*across[::-1], -1), axis=-1).nonzero()
             found = slice(count, count + len(used[0]))
             positions[found], rows[found] = np.transpose(used[::-1]), grid[used]
-            positions[found, -1] += top
+            positions[found, -1] += strip.start
             count = found.stop
         return cls(origin, positions[:count], rows[:count])
-
-    @classmethod
-    def of_states(cls, cells: Cells, side: int, memory: Memory) -> "Blocks":
-        """As `of`, but `rows` is [block, bit of the state, ..., y]."""
-        origin = corner(cells.bounds) if cells.bounds else None
-        planes = [cls.of(plane, side, memory, origin) for plane in cells.bit_planes]
-        if len(planes) == 1:
-            return cls(planes[0].origin, planes[0].positions, planes[0].rows[:, None])
-        unique, blocks = distinct_cells(np.concatenate([plane.positions for plane in planes]))
-        sample = planes[-1].rows[0]
-        memory.require(sample.nbytes * (len(planes) * len(unique) + len(blocks)), "The pattern")
-        rows = np.zeros((len(unique), len(planes), *sample.shape), sample.dtype)
-        for bit, plane in enumerate(planes):
-            own, blocks = np.split(blocks, [len(plane.rows)])
-            rows[own, bit] = plane.rows
-        return cls(planes[0].origin, unique, rows)
-
-    @classmethod
-    def _of_list(cls, cells: Cells, side: int, memory: Memory, origin: Cell) -> "Blocks":
-        memory.require(32 * cells.dimensions * cells.population, "The pattern")
-        inside = translated(cells.coordinates(), tuple(-start for start in origin))
-        unique, block = distinct_cells(narrowed(inside // side))
-        memory.require(_zeros(1, side, cells.dimensions).nbytes * len(unique), "The pattern")
-        rows = _zeros(len(unique), side, cells.dimensions)
-        x, *others = (inside % side).astype(rows.dtype).T
-        np.bitwise_or.at(rows, (block, *others[::-1]), 1 << x)
-        return cls(origin, unique, rows)
 
     def cells(self) -> Cells:
         """A bitmap or a list, whichever is smaller to make."""
@@ -135,10 +116,6 @@ class Blocks(NamedTuple):
         return CellList.of(translated(corners + inside, self.origin))
 
 
-def _zeros(count: int, side: int, dimensions: int) -> NDArray[Any]:
-    return np.zeros((count, *[side] * (dimensions - 1)), np.min_scalar_type(2**side - 1))
-
-
 def _split_axes(counts: tuple[int, ...], side: int) -> list[int]:
     """The shape [..., block along y, y in the block], for so many blocks along each axis."""
     return [length for count in counts[:0:-1] for length in (count, side)]
@@ -151,7 +128,7 @@ def _cut(cells: Cells, box: Box, side: int) -> NDArray[Any]:
     cells.packed(box, words)
     source = words.view(np.uint8)[..., : counts[0] * side // 8]
     source = source.reshape(*_split_axes(counts, side), counts[0], side // 8)
-    kind = _zeros(0, side, 1).dtype
+    kind = np.min_scalar_type(2**side - 1)
     if kind.itemsize > side // 8:
         rows, source = source, np.zeros((*source.shape[:-1], kind.itemsize), np.uint8)
         for byte in range(side // 8):

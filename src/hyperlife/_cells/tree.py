@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import product
-from operator import add, and_, neg, sub
+from operator import add, and_, neg, sub, xor
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._base.lazy import cached_property
 from .._base.machine import Memory
-from .._space import Box, Cell, box_at, corner, hull, lengths, overlap
+from .._space import Box, Cell, box_at, corner, hull, overlap
 from . import tables as walks
 from .base import (
     Cells,
@@ -385,13 +385,9 @@ class CellTree(Cells):
         return share_of_pixel(bits.sum(axis=(2, 4), dtype=np.uint16), zoom)[which]
 
     def _matches(self, other: Cells) -> bool | None:
-        assert self.bounds is not None
         if not other.is_tree:
             return None
-        ours, theirs = self.occupied, CellTree.of(other)
-        level = max(ours.layout.level, (max(lengths(self.bounds)) - 1).bit_length())
-        first, second = (tree.reframed(corner(self.bounds), level) for tree in (ours, theirs))
-        return all(map(np.array_equal, first.tables, second.tables))
+        return not self.occupied.combined(CellTree.of(other), xor).population
 
 
 def in_one_frame(trees: Sequence[CellTree]) -> list[CellTree]:
