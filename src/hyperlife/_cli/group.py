@@ -18,20 +18,18 @@ from .stdio import reader_has_left
 
 # A command is the function `NAME_command` of the module that lists it here.
 _MODULES = {
-    "assign": ["assign"],
+    "assign": ["assign", "soup"],
     "census": ["census"],
-    "check": ["check"],
+    "check": ["check", "mark"],
     "files": ["convert", "info"],
     "formula": ["formula"],
     "identify": ["identify"],
-    "mark": ["mark"],
     "patterns": ["patterns"],
     "play": ["play"],
     "rules": ["rules"],
     "run": ["run"],
     "search": ["reverse", "search"],
     "serve": ["serve"],
-    "soup": ["soup"],
     "survey": ["survey"],
     "viewing": ["view", "watch"],
 }
