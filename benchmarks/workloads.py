@@ -21,7 +21,7 @@ from hyperlife import Universe, load
 from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._engines.dense import HALO_KERNEL
-from hyperlife._engines.general import ranged
+from hyperlife._engines.general.engine import KERNEL, form_of
 
 from .baseline import soup
 from .harness import Process, agree, fastest_process, in_turns, process
@@ -189,8 +189,8 @@ def _step_here(group: str, name: str, give_up: str, options: str) -> None:
     own = inside(universe)
     settings, stepper = own.settings, own.stepper  # whose seconds leave out compiling
     has_range = settings.phases[0].neighbourhood.range > 1
-    if has_range and (form := ranged.form_of(settings.phases, settings.space.dimensions)):
-        load_kernels(ranged.KERNEL, form)  # a run would start without it
+    if has_range and (form := form_of(settings.phases, settings.space.dimensions)):
+        load_kernels(KERNEL, form)  # a run would start without it
     if settings.space.is_twisted:
         load_kernels(HALO_KERNEL)
 

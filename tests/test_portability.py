@@ -21,7 +21,7 @@ from hyperlife._api.universe import inside
 from hyperlife._cells.bitmap import WordCells
 from hyperlife._compiler import load_kernels
 from hyperlife._engines.batch import plan
-from hyperlife._engines.general import ranged
+from hyperlife._engines.general import engine as ranged
 from hyperlife._engines.hashlife import jumps
 from hyperlife._engines.light import tiles as light
 from hyperlife._engines.symmetric.engine import Planner

@@ -11,7 +11,7 @@ from PIL import Image
 from support import CASES
 
 from hyperlife import Pattern, Universe, load
-from hyperlife._cells import editing, matching, place, tables
+from hyperlife._cells import editing, pieces, place, tables
 from hyperlife._cells.blocks import BYTES, LeafLayout
 from hyperlife._cells.editing import Turn
 from hyperlife._cells.tree import CellTree
@@ -97,7 +97,7 @@ def test_a_tree_is_searched_as_a_list_is(size, isolated):
     for shift in (50, 77):
         states |= {tuple(value + shift for value in cell): state for cell, state in piece.items()}
     sources = tree_of(states, d), listed(states, d)
-    found, expected = (matching.find(cells, listed(piece, d), isolated) for cells in sources)
+    found, expected = (pieces.find(cells, listed(piece, d), isolated) for cells in sources)
     assert states_of(found) == states_of(expected)
     assert found.population >= 1
 

@@ -18,7 +18,8 @@ from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._document import Document
 from hyperlife._engines import ENGINES, general
-from hyperlife._engines.general import blocks, ranged
+from hyperlife._engines.general import blocks
+from hyperlife._engines.general import engine as ranged
 from hyperlife._space import Seam
 
 # A compiled engine costs seconds for each family, so those meet fewer cases.

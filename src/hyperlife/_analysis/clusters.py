@@ -13,7 +13,7 @@ import numpy as np
 from .._base.lazy import cached_property
 from .._cells import Cells, Coordinates, from_listed
 from .._cells.base import translated
-from .._cells.connected import labels_of
+from .._cells.pieces import labels_of
 from .._cells.tables import distinct_values
 from .._space import Cell
 from .automaton import Automaton

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .._base.errors import BadValueError
 from .._base.machine import Memory
 from .._base.text import quoted
-from .._cells.connected import labels_of
+from .._cells.pieces import labels_of
 from .._rules import (
     HEXAGONAL,
     MOORE,

@@ -201,7 +201,7 @@ class Pattern:
 
         With `isolated`, no other cell may touch it, even at a corner.
         """
-        from .._cells.matching import find
+        from .._cells.pieces import find
 
         return self._with(find(self._cells, self._sought(piece), isolated))
 
@@ -209,7 +209,7 @@ class Pattern:
         self, old: "Pattern | str", new: "Pattern | str", isolated: bool = True
     ) -> "Pattern":
         """The pattern with `old` taken out, and `new` put in, at every shift that `find` gives."""
-        from .._cells.matching import replace
+        from .._cells.pieces import replace
 
         old, new = Pattern(old), Pattern(new)
         cells = replace(self._cells, self._sought(old), self._piece(new), isolated)
@@ -217,7 +217,7 @@ class Pattern:
 
     def components(self, reach: int = 1) -> list["Pattern"]:
         """The connected parts. Cells join if they are within `reach` on every axis."""
-        from .._cells.connected import components
+        from .._cells.pieces import components
 
         reach = whole_number(reach, "The reach", least=1, most=_MAX_REACH)
         return list(map(self._with, components(self._cells, reach)))
