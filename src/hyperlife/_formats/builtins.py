@@ -18,13 +18,14 @@ class BuiltIn(NamedTuple):
     dimensions: str = "2"
 
 
-_ROWS = [(names.split(", "), columns) for names, *columns in data_rows(__file__, "builtins.txt")]
-BUILT_INS = [BuiltIn(names[0], *columns) for names, columns in _ROWS]
+_BY_NAME = {
+    loosely(name): BuiltIn(names.partition(", ")[0], *columns)
+    for names, *columns in data_rows(__file__, "builtins.txt")
+    for name in names.split(", ")
+}
+BUILT_INS = list(dict.fromkeys(_BY_NAME.values()))
 CLASSICS = [each for each in BUILT_INS if not each.rule]
 OTHERS = [each for each in BUILT_INS if each.rule]
-_BY_NAME = {
-    loosely(name): each for each, (names, _) in zip(BUILT_INS, _ROWS, strict=True) for name in names
-}
 
 
 def find(name: str) -> "Document | None":

@@ -6,7 +6,6 @@ states for each input, one bit a state, and the new state.
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial, reduce
@@ -267,16 +266,10 @@ def _add_rows(
     for choice in product(*(values[name] for name in bound)):
         sets |= {name: 1 << state for name, state in zip(bound, choice, strict=True)}
         own, *around, after = (sets[word] for word in words)
-        if max(choices, len(rows) + _most_turns(tuple(around), symmetry)) > MAX_ROWS:
-            raise error(f"the table expands past the limit of {MAX_ROWS:,} rows")
         turns = _turns(tuple(around), symmetry)
         rows += [((own, *turned), after.bit_length() - 1) for turned in turns]
-
-
-def _most_turns(ring: Sets, symmetry: str) -> int:
-    if symmetry != "permute":
-        return 1
-    return math.factorial(len(ring)) // math.prod(map(math.factorial, Counter(ring).values()))
+        if max(choices, len(rows)) > MAX_ROWS:
+            raise error(f"the table expands past the limit of {MAX_ROWS:,} rows")
 
 
 def _turns(ring: Sets, symmetry: str) -> set[Sets]:

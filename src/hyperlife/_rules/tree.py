@@ -93,9 +93,6 @@ class Nodes:
     def __init__(self) -> None:
         self._numbers: dict[tuple[int, bytes], int] = {}
 
-    def __len__(self) -> int:
-        return len(self._numbers)
-
     def add(self, depth: int, entries: Sequence[int]) -> int:
         return self._numbers.setdefault((depth, array("I", entries).tobytes()), len(self._numbers))
 

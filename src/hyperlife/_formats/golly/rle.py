@@ -30,7 +30,7 @@ _WHOLE_BODY = re.compile(r"^[0-9bo$.A \t]*[bo$A]!", re.MULTILINE)
 # A MAP rule may end in `==`, which makes no key of the letters before it.
 _KEY = re.compile(r"(?<![A-Za-z])([A-Za-z]++)[ \t]*+=(?!=)")
 # Keys such as `fps` are passed over, unless the value may be a rule under a misspelled key.
-_EXTRA_VALUE = re.compile(r"(?i)(?!.*life)(?!b[0-9])(?:[-+.#\w ]|[\[({][-+.#\w ,;]*[\])}])*")
+_IDLE_VALUE = re.compile(r"(?i)(?!.*life)(?!b[0-9])(?:[-+.#\w ]|[\[({][-+.#\w ,;]*[\])}])*")
 _ONLY_STATES = re.compile(r"[AC-NP-X.]")
 _RULE_FILE = re.compile(r"^[ \t]*@RULE\b", re.MULTILINE)
 _HEAD = 2**16
@@ -80,11 +80,7 @@ class _RleHeader(Header):
             last_key = max((key.end() for key in _KEY.finditer(line.partition("!")[0])), default=0)
             last_value = re.compile(r"[ \t]*\S*").match(line, last_key)
             line = line[: last_value.end() if last_value else 0]
-        _, *parts = _KEY.split(line)
-        fields = [
-            (key.lower(), value.strip(" \t"))
-            for key, value in zip(parts[::2], parts[1::2], strict=True)
-        ]
+        fields = _fields(line)
         # XLife's `h` and `v` are a position, though `v` alone is one of NDCell's axes.
         axes = list(_AXES[:-1] if "h" in dict(fields) else _AXES)
         for key, value in fields:
@@ -96,9 +92,7 @@ class _RleHeader(Header):
                 if plain:
                     size = source.integer(plain, self.rule_line, f"the size {key}")
                     self.sizes[axes.index(key)] = size
-            elif (
-                "rule" in key or sorted(key) == sorted("rule") or not _EXTRA_VALUE.fullmatch(plain)
-            ):
+            elif "rule" in key or sorted(key) == sorted("rule") or not _IDLE_VALUE.fullmatch(plain):
                 raise source.error(at, f"{quoted(key)} is not part of an RLE header.")
             else:
                 self.left_out.append(f"its key {quoted(key)}")
@@ -152,6 +146,13 @@ class _RleHeader(Header):
         return cells
 
 
+def _fields(line: str) -> list[tuple[str, str]]:
+    """Each `key = value` of a line, with the key in lower case."""
+    _, *parts = _KEY.split(line)
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    return [(key.lower(), value.strip(" \t")) for key, value in pairs]
+
+
 def read(text: str, origin: str) -> Document:
     """Golly's or NDCell's."""
     source = Source(text, origin)
@@ -197,14 +198,13 @@ def _read_marked(header: _RleHeader) -> tuple[Cell, bool]:
         if line[1] in "rR":
             header.rule_text = header.rule_text or line[2:].strip()
             continue
-        _, *fields = re.split(r"(?<![A-Za-z])([A-Za-z]+)[ \t]*=", line)
-        for key, value in zip(fields[::2], fields[1::2], strict=True):
+        for key, value in _fields(line):
             value = value.strip(",; \t")
-            if key.lower() == "gen":
+            if key == "gen":
                 header.generation = source.generation(value, at)
-            elif key.lower() == "dimensions":
+            elif key == "dimensions":
                 is_line = value == "1"
-            elif key.lower() == "pos":
+            elif key == "pos":
                 words = re.split("[,;]", value)
                 if len(words) > len(_AXES):
                     raise source.line_error(at, f"a position has at most {len(_AXES)} numbers.")
@@ -323,13 +323,8 @@ def read_rle3(text: str, origin: str) -> Document:
 
 def check_rle3(document: Document) -> None:
     space = space_of(document)
-    size = space.sides
-    if (
-        space.edges != "wrap"
-        or space.is_twisted
-        or len(set(size)) > 1
-        or size[0] not in _RLE3_SIDES
-    ):
+    is_cube = len(set(space.sides)) == 1 and space.sides[0] in _RLE3_SIDES
+    if space.edges != "wrap" or space.is_twisted or not is_cube:
         what = "any space but a cube with wrap edges, 3 to 100 cells a side"
         raise cannot_hold(what, document)
     transition = transition_of(rule_of(document))
