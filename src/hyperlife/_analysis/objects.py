@@ -82,9 +82,9 @@ def object_of(frames: Frames, automaton: Automaton) -> Object:
     return Object(code, period, displacement, frames[: period + 1], spelled)
 
 
-def _from_first_cell(cells: Sequence[Cell]) -> list[Cell]:
-    origin = (*cells[0][:-1], 0)
-    return [tuple(map(sub, cell, origin)) for cell in cells]
+def _from_first_cell(cells: Sequence[Cell]) -> CellTuples:
+    origin = (*cells[0][:-1], 0) if cells else ()
+    return tuple(tuple(map(sub, cell, origin)) for cell in cells)
 
 
 def _joined(islands: Iterable[Frames]) -> Frames:
@@ -231,14 +231,15 @@ def _failures(
 
 
 def encode(
-    phases: Sequence[Collection[Cell]], automaton: Automaton, *, moves: bool
+    phases: Sequence[Sequence[Cell]], automaton: Automaton, *, moves: bool
 ) -> tuple[str, list[int]]:
     """The code of an object, given each phase of its least period, and those that it spells."""
     if moves or len(phases) > 1:
         prefix = f"x{'q' if moves else 'p'}{len(phases)}"
     else:
         prefix = f"xs{len(phases[0])}"
-    bodies = [_body(phase, automaton) for phase in phases[:: automaton.background_period]]
+    shown = phases[:: automaton.background_period]
+    bodies = [_body(_from_first_cell(phase), automaton) for phase in shown]
     body = min(bodies, key=_shortlex)
     spelled = [
         index * automaton.background_period for index, other in enumerate(bodies) if other == body
@@ -246,7 +247,8 @@ def encode(
     return f"{prefix}{_dimension_mark(automaton)}_{body}", spelled
 
 
-def _body(cells: Collection[Cell], automaton: Automaton) -> str:
+@lru_cache(maxsize=2**8)  # many clusters hold the same few objects
+def _body(cells: CellTuples, automaton: Automaton) -> str:
     """The least spelling of one phase, among the orientations that the rule cannot tell apart."""
     if not cells:
         return "0"
