@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 
 from .._cells import Coordinates
 from .._cells.algebra import among
+from .._cells.base import Keys, distinct_cells, extent_of
 from .._space import Cell
 from .automaton import Automaton
 from .clusters import Ash, CellRows, Cluster, cells_of, clusters_in, foresee, meetings
@@ -285,7 +286,7 @@ class MovingBody:
         timed = np.concatenate(frames)
         timed += (*shift, 0)
         timed[:, -1] = np.repeat(np.arange(len(frames)), list(map(len, frames)))
-        return cls(frozenset([shift]), [_distinct(timed[:, :-1])], lambda: timed)
+        return cls(frozenset([shift]), [distinct_cells(timed[:, :-1])[0]], lambda: timed)
 
     @classmethod
     def of_clusters(
@@ -325,7 +326,7 @@ def keep_apart(body: MovingBody, other: MovingBody, reach: int) -> bool:
     least = 1 if body is other else 0 if multiples.min() > 0 else None
     if sum(map(len, body.sweeps)) > sum(map(len, other.sweeps)):
         body, other, step = other, body, -step
-    ours, theirs = (_distinct(np.concatenate(each.sweeps)) for each in (body, other))
+    ours, theirs = (distinct_cells(np.concatenate(each.sweeps))[0] for each in (body, other))
     close = _close_on_line(ours, theirs, step, least, reach)
     if close is None or not close.any():
         return close is not None
@@ -400,12 +401,4 @@ def _timed(clusters: list[Cluster], start: int, lap: int) -> Timed:
 
 def _keys(*tables: Coordinates) -> list[NDArray[Any]]:
     """A number for each row, equal just where rows are."""
-    width = 2 * max(max(int(table.max()), -int(table.min())) for table in tables) + 1
-    strides = [width**column for column in range(tables[0].shape[1])]
-    weights = np.array(strides, np.int64 if strides[-1] * width < 2**62 else object)
-    return [table @ weights for table in tables]
-
-
-def _distinct(rows: Coordinates) -> Coordinates:
-    distinct: Coordinates = rows[np.unique(_keys(rows)[0], return_index=True)[1]]
-    return distinct
+    return list(map(Keys(extent_of(np.concatenate(tables))).encode, tables))

@@ -1,6 +1,5 @@
 """`survey`: its arguments and lists of rules, its batches, and the rows that it gives and saves."""
 
-import itertools
 import logging
 import math
 import os
@@ -16,7 +15,7 @@ from typing import Any, overload
 from ..._api.evolve import board_space
 from ..._base.arguments import Progress, progress_function, real_number, whole_number
 from ..._base.errors import BadValueError, HyperlifeError
-from ..._base.files import AnyPath, check_writable, is_stream, path_text
+from ..._base.files import AnyPath, check_writable, is_stream, path_text, unused_name
 from ..._base.machine import Memory
 from ..._base.signals import uninterrupted
 from ..._base.text import brief, digits, printable, quoted
@@ -250,23 +249,20 @@ def run_survey(
     finally:
         with uninterrupted(unless_repeated=True):
             for path in outputs if found else ():
-                found.save(path if len(found) == len(entries) else _beside_any_file(path))
+                if len(found) < len(entries) and os.path.exists(path) and not is_stream(path):
+                    _save_beside(found, path_text(path))
+                else:
+                    found.save(path)
     return found
 
 
-def _beside_any_file(path: AnyPath) -> AnyPath:
-    """Where an unfinished survey replaces nothing."""
-    if is_stream(path) or not os.path.exists(path):
-        return path
-    stem, _, suffix = path_text(path).rpartition(".")
-    names = (f"{stem}.partial{f'-{n}' * (n > 1)}.{suffix}" for n in itertools.count(1))
-    free = next(name for name in names if not os.path.lexists(name))
+def _save_beside(unfinished: Survey, path: str) -> None:
+    stem, _, suffix = path.rpartition(".")
+    with unused_name(f"{stem}.partial", f".{suffix}") as free:
+        unfinished.save(free)
     logging.getLogger("hyperlife").warning(
-        "%s is left as it was. The unfinished survey is in %s.",
-        printable(path_text(path)),
-        printable(free),
+        "%s is left as it was. The unfinished survey is in %s.", printable(path), printable(free)
     )
-    return free
 
 
 def _block_starts(trial: Trial, entries: Sequence[Rule | int], loads_kernels: bool) -> list[int]:
