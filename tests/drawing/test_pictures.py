@@ -10,6 +10,7 @@ from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Pattern, Universe, load
 from hyperlife._formats.plain import board, picture
+from hyperlife._formats.writing import output_format
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 BOARDS = cases("boards.json")
@@ -110,20 +111,20 @@ def test_a_written_picture_reads_back_at_the_origin(cells):
 
 
 @pytest.mark.parametrize(
-    ("module", "options"),
+    ("format", "options"),
     [
-        (picture, {"dimensions": 3}),
-        (picture, {"rule": "B36/S23"}),
-        (picture, {"edges": "dead"}),
-        (board, {}),
-        (board, {"edges": "wrap"}),
-        (board, {"edges": "dead", "rule": "B36/S23"}),
-        (board, {"size": (3, 3, 3)}),
+        ("picture", {"dimensions": 3}),
+        ("picture", {"rule": "B36/S23"}),
+        ("picture", {"edges": "dead"}),
+        ("board", {}),
+        ("board", {"edges": "wrap"}),
+        ("board", {"edges": "dead", "rule": "B36/S23"}),
+        ("board", {"size": (3, 3, 3)}),
     ],
 )
-def test_settings_that_would_be_lost_name_a_format_that_holds_them(module, options):
+def test_settings_that_would_be_lost_name_a_format_that_holds_them(format, options):
     with pytest.raises(ValueError, match=r"Use .*hyperlife|use the format printout"):
-        module.check_settings(Universe("glider", **options)._inside.document())
+        output_format(None, format, Universe("glider", **options)._inside.document())
 
 
 def test_a_vast_picture_is_refused():
