@@ -34,9 +34,7 @@ def loader(monkeypatch, tmp_path):
 
     for function in (readiness, load_kernels, kernels_if_ready):
         monkeypatch.setattr(demand, function.__name__, function)
-    monkeypatch.setattr(
-        demand.Demand, "_file", lambda self: tmp_path / "new" / str(hash(self._work))
-    )
+    monkeypatch.setattr(demand.cache, "lost_file", lambda work: tmp_path / "new" / str(hash(work)))
     return loader
 
 

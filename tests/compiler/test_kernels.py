@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import naive
 import pytest
@@ -112,8 +113,8 @@ def test_a_kernel_s_key_holds_what_it_imports_and_no_rule_parser():
     names = [".".join(file.with_suffix("").parts[len(ROOT.parts) + 2 :]) for file in modules]
     assert len(names) > 6
     for name in names:
-        assert not [file for file in cache.source_files(name) if "_rules" in file.parts], name
-    files = {file.name for file in cache.source_files("_engines.dense.plane_kernel")}
+        assert not [file for file in cache.source_files(name) if "_rules" in Path(file).parts], name
+    files = {Path(file).name for file in cache.source_files("_engines.dense.plane_kernel")}
     assert files > {"stencil.py", "records.py", "fates.py", "synthesis.py", "bits.py"}
 
 

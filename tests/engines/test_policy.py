@@ -187,7 +187,7 @@ def fake_machine(monkeypatch, tmp_path):
     monkeypatch.setattr(auto, "make", timed)
     monkeypatch.setattr(chooser, "kind_of", cached)
     monkeypatch.setattr(chooser, "demand_for", lru_cache(lambda *work: demand.Demand(work)))
-    monkeypatch.setattr(demand.Demand, "_file", lambda _: tmp_path / "lost")
+    monkeypatch.setattr(demand.cache, "lost_file", lambda _: tmp_path / "lost")
     return found
 
 

@@ -7,13 +7,17 @@ from collections.abc import Hashable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .._base.errors import HyperlifeError
 from .target import choices
 
+if TYPE_CHECKING:  # small jobs never get as far as needing it
+    from pathlib import Path
+
 MOST_BYTES = 32 * 2**20  # past this, the kernels that were used longest ago go
 _CHECKSUM_BYTES = 32
+_LOST_FILES = 1024  # kinds of work that share one get their kernels a little sooner
 _IMPORT = r"from (\.+)([\w.]*) import (\([^)]*|.*)"
 
 
@@ -51,7 +55,12 @@ def write(module: str, constant: Hashable, code: bytes) -> None:
         _trim(path.parent)
 
 
-def _trim(folder: Path) -> None:
+def lost_file(work: Hashable) -> "Path":
+    """Where `Demand` adds up the time that a kind of work has lost."""
+    return _folder() / f"{int(_digest(repr(work).encode()), 16) % _LOST_FILES}.lost"
+
+
+def _trim(folder: "Path") -> None:
     files = []
     for path in folder.glob("*.kernel"):
         with suppress(OSError):  # another process may be trimming too
@@ -72,13 +81,13 @@ def _processor() -> str:
     return " ".join((llvm.get_process_triple(), *host))
 
 
-def _folder() -> Path:
+def _folder() -> "Path":
     from platformdirs import user_cache_path
 
     return user_cache_path("hyperlife", appauthor=False)
 
 
-def _path(module: str, constant: Hashable) -> Path:
+def _path(module: str, constant: Hashable) -> "Path":
     return _folder() / f"{_prefix(module, constant)}{_digest(_processor().encode())}.kernel"
 
 
@@ -94,28 +103,28 @@ def _sources(module: str) -> bytes:
     spec = find_spec("llvmlite")
     if spec is None or spec.origin is None:
         raise FileNotFoundError("llvmlite is not installed as files")
-    version = Path(spec.origin).with_name("_version.py")
-    files = [*sorted(source_files(module)), version if version.exists() else Path(spec.origin)]
-    return _sha256(b"\0".join([sys.version.encode(), *map(Path.read_bytes, files)]))
+    version = os.path.join(os.path.dirname(spec.origin), "_version.py")
+    files = [*sorted(source_files(module)), version if os.path.exists(version) else spec.origin]
+    return _sha256(b"\0".join([sys.version.encode(), *map(_content, files)]))
 
 
 @cache
-def source_files(module: str) -> set[Path]:
+def source_files(module: str) -> set[str]:
     """The module's file, the compiler's, and all of ours that they import, wherever they lie."""
-    here = Path(__file__).parent
-    waiting = [here.parent.joinpath(*module.split(".")).with_suffix(".py"), here / "backend.py"]
+    here = os.path.dirname(__file__)
+    waiting = [os.path.join(here, "..", *module.split(".")) + ".py", f"{here}/backend.py"]
     found = set()
     while waiting:
-        if (file := waiting.pop()) not in found:
+        if (file := os.path.normpath(waiting.pop())) not in found:
             found.add(file)
             waiting += _imported(file)
     return found
 
 
-def _imported(file: Path) -> list[Path]:
+def _imported(file: str) -> list[str]:
     paths = []
-    for dots, module, names in re.findall(_IMPORT, file.read_text(encoding="utf-8")):
-        stem = str(file.parents[len(dots) - 1].joinpath(*module.split(".")))
+    for dots, module, names in re.findall(_IMPORT, _content(file).decode()):
+        stem = os.path.normpath(os.path.join(file, *[".."] * len(dots), *module.split(".")))
         if os.path.isdir(stem):
             modules = [f"{stem}/{name}.py" for name in re.findall(r"\w+", names)]
             paths += (
@@ -123,14 +132,19 @@ def _imported(file: Path) -> list[Path]:
             )
         else:
             paths.append(f"{stem}.py")
-    return [Path(path) for path in paths if os.path.isfile(path)]
+    return [path for path in paths if os.path.isfile(path)]
+
+
+def _content(file: str) -> bytes:
+    with open(file, "rb") as stream:
+        return stream.read()
 
 
 def _digest(content: bytes) -> str:
     return _sha256(content).hex()[:24]
 
 
-def _checksum(path: Path, code: bytes) -> bytes:
+def _checksum(path: "Path", code: bytes) -> bytes:
     return _sha256(path.name.encode() + code)
 
 

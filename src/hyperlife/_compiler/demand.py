@@ -7,8 +7,6 @@ is uncompiled it also adds up in a file, so that a short script that is run agai
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
-from zlib import crc32
 
 from .._base.errors import KernelError
 from . import Kernels, Readiness, cache, is_loaded, kernels_if_ready, load_kernels, readiness
@@ -16,7 +14,6 @@ from . import Kernels, Readiness, cache, is_loaded, kernels_if_ready, load_kerne
 # Loading is cheap, so it is done in the hope that the work goes on this many times as long.
 _MORE_TO_COME = 4
 _SECONDS_A_BYTE = 0.01  # of a file of lost time, which processes append to
-_FILES = 1024  # kinds of work that share one get their kernels a little sooner
 
 
 class Demand:
@@ -36,8 +33,9 @@ class Demand:
         if self._on_file is not None and (count := (self.lost - self._on_file) // _SECONDS_A_BYTE):
             self._on_file += count * _SECONDS_A_BYTE
             with suppress(OSError):
-                self._file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with self._file().open("ab") as stream:
+                file = cache.lost_file(self._work)
+                file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with file.open("ab") as stream:
                     stream.write(bytes(min(int(count), 1000)))
 
     def may_pay(self, ahead: float = 0.0) -> bool:
@@ -86,7 +84,7 @@ class Demand:
         if found is Readiness.UNCOMPILED:
             self.lost, self._lost_earlier, self._on_file = 0.0, 0.0, None
             with suppress(OSError):
-                self._file().unlink()
+                cache.lost_file(self._work).unlink()
 
     def _look(self, module: str, constant: Hashable, ahead: float, wait: bool) -> Kernels | None:
         found = readiness(module, constant)
@@ -105,11 +103,8 @@ class Demand:
         if self._lost_earlier is None:
             self._lost_earlier = 0.0
             with suppress(OSError):
-                self._lost_earlier = self._file().stat().st_size * _SECONDS_A_BYTE
+                self._lost_earlier = cache.lost_file(self._work).stat().st_size * _SECONDS_A_BYTE
         return self._lost_earlier
-
-    def _file(self) -> Path:
-        return cache._folder() / f"{crc32(repr(self._work).encode()) % _FILES}.lost"
 
 
 @lru_cache(256)
