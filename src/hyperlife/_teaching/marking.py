@@ -22,7 +22,7 @@ from .._text import decoding
 from .._text.sheets import text_of
 from .assigning import Key, Student, class_files, identity, is_input, read_input, read_key
 from .check import Checker, Interpretation
-from .check.comparison import Comparison, compared
+from .check.comparison import shows
 from .check.reasons import PARTLY_READ
 
 VERDICTS = ("correct", "wrong", "unreadable", "missing")
@@ -278,7 +278,7 @@ class _Marker:
             truth = self._checker(other).truth
         except HyperlifeError:
             return "", ""
-        if not compared(Comparison(own[0].run, truth, numbered)).is_right:
+        if not shows(numbered, truth):
             return "", ""
         return other.name, f"The whole printout is right for the input of {other.name}."
 

@@ -15,14 +15,14 @@ from ..._cells.base import slices, translated
 from ..._document import Document, frame_of, rule_of, space_of
 from ..._rules import LIFE
 from ..._space import Box, Cell, Space, axis_name, corner, lengths, volume
-from ..._text.printouts import own
+from ..._text import printouts
 
 MAX_PRINTED = 10**5
 _MAX_FILE = 2**30
 # A file takes one shared frame unless that costs more than both of these.
 _ROOMY_FILE, _ROOMY_CELL = 10**7, 100
 _OPENING = (
-    rf"(?im)^[^\S\n]*(?:{own.VERSION_WORDS}|starting condition|before any cycles"
+    rf"(?im)^[^\S\n]*(?:{printouts.VERSION_WORDS}|starting condition|before any cycles"
     r"|after [0-9]+ cycle|total active:|z *= *[-+−]?[0-9])"
 )
 
@@ -58,9 +58,9 @@ def write(document: Document, stream: BinaryIO) -> None:
     room = max(_ROOMY_FILE, _ROOMY_CELL * cells.population)
     plan = _plan(document, room)
     body = framed(cells, *plan) if plan else _in_strips(cells)
-    version = 1 if settings.fit_version_1(document) else own.VERSION
+    version = 1 if settings.fit_version_1(document) else printouts.VERSION
     lines = chain(
-        [f"{own.VERSION_WORDS} {version}", *_opening(document)], body, [_total_line(cells)]
+        [f"{printouts.VERSION_WORDS} {version}", *_opening(document)], body, [_total_line(cells)]
     )
     written = 0
     while batch := list(islice(lines, 256)):
@@ -104,7 +104,7 @@ def _plan(document: Document, room: int) -> tuple[Box, list[Cell]] | None:
         ):
             continue
         frame = frame_of(document, on_board)[:2]
-        length = _layer_length(frame, cells.dimensions) * own.width_for(cells.top_state)
+        length = _layer_length(frame, cells.dimensions) * printouts.width_for(cells.top_state)
         if length * max(1, _least_layer_count(cells)) <= room:
             layers = used_layers(cells) if layers is None else layers
             if length * len(layers) <= room:
@@ -127,9 +127,9 @@ def _opening(document: Document) -> list[str]:
     elif cells.dimensions == 1 or (cells.dimensions > 2 and not cells.population):
         lines.append(f"Dimensions: {cells.dimensions}")
     if document.background:
-        lines.append(own.BACKGROUND_WORDS)
+        lines.append(printouts.BACKGROUND_WORDS)
     if cells.top_state > 1:
-        lines.append(own.KEYS[own.width_for(cells.top_state)])
+        lines.append(printouts.KEYS[printouts.width_for(cells.top_state)])
     return lines
 
 
@@ -165,12 +165,12 @@ def used_layers(cells: Cells) -> list[Cell]:
 
 def framed(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[str]:
     """The layers, all in one frame of x and y."""
-    margin, width = _margin(frame), own.width_for(cells.top_state)
+    margin, width = _margin(frame), printouts.width_for(cells.top_state)
     for layer, grids in zip(layers, _layer_grids(cells, frame, layers), strict=True):
         if layer:
             yield layer_name(layer)
         yield f"{'':{margin}}x={digits(frame[0].start)}"
-        rows = (row for grid in grids for row in own.spelled(grid, width))
+        rows = (row for grid in grids for row in _spelled(grid, width))
         if cells.dimensions == 1:
             yield from rows
         else:
@@ -192,9 +192,9 @@ def _in_strips(cells: Cells) -> Iterator[str]:
     grid = np.zeros((is_first.sum(), _STRIP), np.uint8)
     grid[np.cumsum(is_first) - 1, columns] = cells.listed_states()[order]
 
-    margin, width = _margin(cells.bounds), own.width_for(cells.top_state)
+    margin, width = _margin(cells.bounds), printouts.width_for(cells.top_state)
     bands = (grid[start : start + _ROWS_A_BAND] for start in range(0, len(grid), _ROWS_A_BAND))
-    spelled = (row for band in bands for row in own.spelled(band, width))
+    spelled = (row for band in bands for row in _spelled(band, width))
     shown_layer: list[int] = []
     shown_strip = None
     for key, row in zip(keys[is_first], spelled, strict=True):
@@ -218,8 +218,8 @@ def _summary(bounds: Box) -> list[str]:
     if len(spans) > _MAX_SPANS:
         spans[_MAX_SPANS:] = [f"and so on to {axis_name(len(bounds) - 1)}"]
     return [
-        f"{own.SUMMARY_WORDS} Bounds: {', '.join(spans)}",
-        own.SUMMARY_ADVICE,
+        f"{printouts.SUMMARY_WORDS} Bounds: {', '.join(spans)}",
+        printouts.SUMMARY_ADVICE,
     ]
 
 
@@ -244,3 +244,10 @@ def _layer_grids(cells: Cells, frame: Box, layers: list[Cell]) -> Iterator[Itera
     for layer in layers:
         box = frame + tuple(range(at, at + 1) for at in layer)
         yield map(cells.state_window, slices(box))
+
+
+def _spelled(grid: States, width: int) -> list[str]:
+    """The rows of a grid of states, with `width` characters to a cell."""
+    text = np.array(list(printouts.states_by_mark(width)), np.bytes_)[grid].tobytes().decode()
+    length = width * grid.shape[-1]
+    return [text[start : start + length] for start in range(0, len(text), length)]

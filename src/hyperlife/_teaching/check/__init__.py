@@ -6,8 +6,8 @@ frame, whether cycles count from 0 or 1, and which of two runs is the one in 4-D
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Unpack
+from dataclasses import dataclass, field, replace
+from typing import Unpack, cast
 
 from numpy.typing import ArrayLike
 
@@ -21,36 +21,12 @@ from ..._text import decoding
 from ..._text.printouts.assembly import readings
 from ..._text.printouts.claims import Expectation, Misgiving, PrintedRun, Printout, Unread
 from . import reasons
-from .comparison import Comparison, Fault, Numbered, compared, numberings
-from .doubts import NO_CYCLE, Doubts
+from .comparison import NO_CYCLE, Comparison, Doubts, Fault, numberings
+from .mistakes import Mistake, usual_mistake
+from .reasons import Verdict as Verdict
 from .timeline import Timeline
 
 _EXERCISE_CYCLES = 6  # which are run in the given dimensions, however many those are
-_SPARE_CYCLES = 4
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """True if the printout is right. If it is wrong, `cycle` and perhaps `cell` are set."""
-
-    verdict: str  # correct, wrong or unreadable
-    message: str
-    cycle: int | None = None
-    cell: tuple[int, ...] | None = None
-    neighbours: int | None = None  # of `cell`, one cycle earlier
-    notices: tuple[str, ...] = ()
-    passed_over: tuple[int, ...] = ()  # the lines that were not compared, but may hold data
-    mistake: str | None = None  # the usual mistake that explains the printout
-
-    @property
-    def correct(self) -> bool:
-        return self.verdict == "correct"
-
-    def __bool__(self) -> bool:
-        return self.correct
-
-    def __str__(self) -> str:
-        return self.message
 
 
 @dataclass
@@ -60,10 +36,6 @@ class Interpretation:
     printout: Printout
     runs: list[Comparison]
     rivals: list["Interpretation"] = field(default_factory=list)  # other readings that did as well
-
-    @property
-    def faults(self) -> list[Fault]:
-        return [fault for run in self.runs for fault in run.faults]
 
     @property
     def right(self) -> int:
@@ -105,34 +77,38 @@ class Checker:
         printout, runs = reading.printout, reading.runs
         own = [run for run in runs if run.truth is self.truth]
         unread = sorted([line for line in printout.unread if line.may_hold_data] + self._far(runs))
-        notices = reasons.notices(printout, self.truth.start)
-        lines = tuple(dict.fromkeys(line.line for line in unread))
-        remarks = reasons.remarks(printout, own, self._last)
         if blame := self._blame(reading):
             fault, run = blame
-            problem = reasons.problem(fault, run, is_alone=len(own) == len(runs))
-            mistake = self._mistake(reading, run)
+            verdict = reasons.faulty(fault, run, is_alone=len(own) == len(runs))
         elif not any(run.numbered for run in runs):
             raise _nothing_to_compare(printout, unread)
-        elif not any(self._last in (None, *run.right_cycles) for run in own):
-            if unread:
-                raise _unreadable(printout, reasons.doubt_of(unread[-1]))
-            problem = reasons.missing(runs, self._last, self.truth)
-            mistake = self._mistake(reading, own[-1]) if own else None
-        else:
+        elif any(self._last in (None, *run.right_cycles) for run in own):
             word = "unreadable" if strict and unread else "correct"
-            message = "\n".join([reasons.all_right(runs, unread, strict), *remarks])
-            return Verdict(word, message, notices=notices, passed_over=lines)
-        cause = [f"Likely cause: {mistake[1]}"] if mistake else []
-        message = "\n".join([problem.words, *cause, *reasons.passed_over(unread), *remarks])
-        place = problem.cycle, problem.cell, problem.neighbours
-        return Verdict("wrong", message, *place, notices, lines, mistake[0] if mistake else None)
+            verdict = Verdict(word, reasons.all_right(runs, unread, strict))
+        elif unread:
+            raise _unreadable(printout, unread[-1].line, unread[-1].reason)
+        else:
+            verdict = reasons.missing(runs, self._last, self.truth)
+        sentences, mistake = [verdict.message], None
+        if verdict.verdict == "wrong":
+            for suspect in [run] if blame else own[-1:]:
+                mistake = self._mistake(reading, suspect)
+            sentences += [f"Likely cause: {mistake.words}"] if mistake else []
+            sentences += reasons.passed_over(unread)
+        return replace(
+            verdict,
+            message="\n".join(sentences + reasons.remarks(printout, own, self._last)),
+            notices=reasons.notices(printout, self.truth.start),
+            passed_over=tuple(dict.fromkeys(line.line for line in unread)),
+            mistake=mistake.name if mistake else None,
+        )
 
     def _runs(self, printout: Printout) -> Iterator[Comparison]:
         is_alone, first = len(printout.runs) == 1, self.truth.start.generation
         labels = [block.cycle for block in printout.blocks() if block.cycle is not None]
         highest = max(labels) + first * (min(labels) < first) if labels else None
         are_labelled = len({run.dimensions for run in printout.runs} - {None}) > 1
+        granted = first + _EXERCISE_CYCLES if self._last is None else self._last
         has_first_part = False
         for run in printout.runs:
             counts = self._dimensions(run, has_first_part)
@@ -148,7 +124,7 @@ class Checker:
             if last is None and not is_alone and all(block.is_answer for block in run.blocks):
                 last = highest  # an answer that stands apart belongs to the other runs' last cycle
             ways = (
-                self._compared(run, truth, numbered)
+                Comparison(run, truth, numbered, self._last, granted if truth is self.truth else -1)
                 for truth in truths
                 for numbered in numberings(run, first, last, is_alone)
             )
@@ -168,19 +144,6 @@ class Checker:
         if dimensions not in self._truths:
             self._truths[dimensions] = self.truth.in_dimensions(dimensions)
         return self._truths[dimensions]
-
-    def _compared(self, run: PrintedRun, truth: Timeline, numbered: Numbered) -> Comparison:
-        comparison, last = Comparison(run, truth, []), self._last
-        granted = truth.start.generation + _EXERCISE_CYCLES if last is None else last
-        for cycle, block in numbered:
-            is_near = last is None or cycle <= last + _SPARE_CYCLES
-            if last is not None and cycle > last and not block.is_placed:
-                comparison.overrun.append((cycle, block))
-            elif (truth is self.truth and cycle <= granted) or (is_near and truth.is_quick(cycle)):
-                comparison.numbered.append((cycle, block))
-            else:
-                comparison.far.append((cycle, block))
-        return compared(comparison)
 
     def _far(self, runs: list[Comparison]) -> list[Unread]:
         found = []
@@ -205,7 +168,8 @@ class Checker:
             return None
         blocks = [block for block in printout.blocks() if block.has_claims]
         is_headed = any(block.cycle is not None or block.is_start for block in blocks)
-        if last is None and not (reading.right or is_headed) and len(blocks) <= len(runs):
+        cycles = sum(not block.is_answer for block in blocks)
+        if last is None and not (reading.right or is_headed) and cycles <= len(runs):
             raise printout.error(blocks[0].line, NO_CYCLE)
         doubts = Doubts(printout, runs, self.truth, last)
         found: list[Misgiving] = []
@@ -219,14 +183,12 @@ class Checker:
             for _, block in run.overrun[:1]:
                 problem = f"the program ran past -n {digits(self._generations or 0)}"
                 found.append(Misgiving(block.line, f"{problem}, or this is no cycle."))
-        raise _unreadable(printout, found[0])
+        raise _unreadable(printout, *found[0])
 
-    def _mistake(self, reading: Interpretation, run: Comparison) -> tuple[str, str] | None:
-        from .mistakes import usual_mistake
-
-        at = next(at for at, other in enumerate(reading.runs) if other is run)
+    def _mistake(self, reading: Interpretation, run: Comparison) -> Mistake | None:
+        at = reading.runs.index(run)
         rivals = [
-            rival.runs[at] for rival in reading.rivals if len(rival.runs) == len(reading.runs)
+            other.runs[at] for other in reading.rivals if len(other.runs) == len(reading.runs)
         ]
         return usual_mistake([run, *rivals], self._last, self._extent)
 
@@ -249,10 +211,13 @@ def _best(comparisons: Iterable[Comparison], last: int | None) -> Comparison:
     return max(found, key=lambda way: (way.is_right and not way.far, len(way.right_cycles)))
 
 
-def _distance(reading: Interpretation) -> float:
+def _distance(reading: Interpretation) -> int:
     """About how many cells differ where the first ones do."""
-    fit = reading.faults[0].rough_fit if reading.faults else None
-    return fit.wrong if fit else 0
+    for run in reading.runs:
+        for fault in run.faults:
+            alignment = fault.alignment(run.truth)
+            return alignment.best(tries=2).wrong if alignment else 0
+    return 0
 
 
 def _unframed(text: str, origin: str) -> str:
@@ -264,15 +229,14 @@ def _unframed(text: str, origin: str) -> str:
     return "\n".join(row[1].replace(" ", ".") if row else "" for row in rows)
 
 
-def _unreadable(printout: Printout, doubt: Misgiving) -> BadValueError:
-    has_advice = "with -n" in doubt.problem or "'After 2 cycles'" in doubt.problem
-    return printout.error(doubt.line, doubt.problem + f" {reasons.FORM}" * (not has_advice))
+def _unreadable(printout: Printout, line: int, problem: str) -> BadValueError:
+    has_advice = "with -n" in problem or "'After 2 cycles'" in problem
+    return printout.error(line, problem + f" {reasons.FORM}" * (not has_advice))
 
 
 def _nothing_to_compare(printout: Printout, unread: list[Unread]) -> BadValueError:
-    if unread:
-        line, problem = reasons.doubt_of(unread[0])
-        return _unreadable(printout, Misgiving(line, f"{problem} So there is nothing to compare."))
+    for first in unread[:1]:
+        return _unreadable(printout, first.line, f"{first.reason} So there is nothing to compare.")
     return BadValueError(f"{printable(printout.origin)} has nothing to compare. {reasons.FORM}")
 
 
@@ -292,10 +256,7 @@ def check(
     if not isinstance(printout, str):
         raise BadValueError("check() takes the printout's text. Read the file first.")
     if isinstance(source, Universe):
-        memory = inside(source).settings.memory.given
-        options = Options(engine=source.engine, threads=source.threads, max_memory=memory) | options
-        document = inside(source).document()
-    else:
-        document = document_of(source)
+        options = cast(Options, inside(source).resources) | options
+    document = document_of(source, options.get("rule"))
     checker = Checker(Universe(document, **options), generations, document.extent)
     return checker.verdict(checker.reading(printout, "The printout"), strict)

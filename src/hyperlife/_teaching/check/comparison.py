@@ -1,54 +1,88 @@
-"""One run of a printout beside the truth, under each way to count its cycles."""
+"""A printout's runs beside the truth: how their cycles count, their faults, and which are sure."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import partial
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from ..._base.lazy import cached_property
+from ..._base.text import digits, quoted
 from ..._space import Cell
-from ..._text.printouts.claims import CycleBlock, PrintedRun, Total
+from ..._text.lines import whole
+from ..._text.printouts.claims import CycleBlock, Misgiving, PrintedRun, Printout, Total, Wording
 from ..._text.printouts.phrases import has_word
 from .alignment import Alignment, Fit
 from .timeline import Evolution, Timeline
 
+NO_CYCLE = "nothing says which cycle this is. Give it with -n."
+_SLIP = 2  # cells and a total that differ by more than this may not be meant to agree
+_SPARE_CYCLES = 4
 # Past this many more cells than are shown, finding the first missing one is not worth listing them.
 _MAX_MISSING = 10**6
 
 Numbered = list[tuple[int, CycleBlock]]  # each block with its true generation
 
 
-@dataclass(eq=False)
-class Fault:
+class Fault(NamedTuple):
     """The block's cells are not those of the cycle, or else its total is not."""
 
     cycle: int
     block: CycleBlock
     total: Total | None = None
-    align: Callable[[], Alignment] | None = None  # None if far too few cells are shown
+    shift: Cell = ()  # of the frame, in the last cycle that was right
 
     @property
     def line(self) -> int:
         return (self.total or self.block).line
 
-    @cached_property
-    def alignment(self) -> Alignment | None:
-        return self.align() if self.align else None
+    @property
+    def population(self) -> int:
+        return self.total.value if self.total else self.block.population
 
-    @cached_property
-    def rough_fit(self) -> Fit | None:
-        return self.alignment.best(tries=2) if self.alignment else None
+    def alignment(self, truth: Timeline) -> Alignment | None:
+        """None for a total, or if far too few cells are shown."""
+        if self.total or truth.population(self.cycle) - self.population > _MAX_MISSING:
+            return None
+        return Alignment(self.block, truth.cells(self.cycle), self.shift)
 
 
-@dataclass(eq=False)
 class Comparison:
-    run: PrintedRun
-    truth: Timeline
-    numbered: Numbered
-    far: Numbered = field(default_factory=list)  # too far to run, and so not compared
-    overrun: Numbered = field(default_factory=list)  # with no heading, and past the last cycle
-    faults: list[Fault] = field(default_factory=list)
-    drawn: set[int] = field(default_factory=set)  # the cycles whose cells are right
-    counted: dict[Total, int] = field(default_factory=dict)  # the right totals, with their cycles
+    """Every claim is compared: one that is wrong is never set aside for one that is right.
+
+    `last` is the cycle that was asked for. Those up to `granted` are run however long they take.
+    """
+
+    def __init__(
+        self, run: PrintedRun, truth: Timeline, numbered: Numbered, last: int | None, granted: int
+    ) -> None:
+        self.run, self.truth = run, truth
+        self.numbered: Numbered = []
+        self.far: Numbered = []  # too far to run, and so not compared
+        self.overrun: Numbered = []  # with no heading, and past the last cycle
+        self.faults: list[Fault] = []
+        self.drawn: set[int] = set()  # the cycles whose cells are right
+        self.counted: dict[Total, int] = {}  # the right totals, with their cycles
+        self._shift: Cell = ()
+        for cycle, block in numbered:
+            is_near = last is None or cycle <= last + _SPARE_CYCLES
+            if last is not None and cycle > last and not block.is_placed:
+                self.overrun.append((cycle, block))
+            elif cycle <= granted or (is_near and truth.is_quick(cycle)):
+                self._compare(cycle, block)
+            else:
+                self.far.append((cycle, block))
+
+    def _compare(self, cycle: int, block: CycleBlock) -> None:
+        self.numbered.append((cycle, block))
+        if block.has_cells and (fit := _exact_fit(block, self.truth, cycle, self._shift)):
+            self._shift = fit.shift
+            self.drawn.add(cycle)
+        elif block.has_cells:
+            self.faults.append(Fault(cycle, block, None, self._shift))
+        for total in block.totals:
+            if total.value == self.truth.population(cycle):
+                self.counted[total] = cycle
+            else:
+                self.faults.append(Fault(cycle, block, total))
 
     @property
     def is_right(self) -> bool:
@@ -59,30 +93,18 @@ class Comparison:
         return [*self.drawn, *self.counted.values()]
 
 
-def compared(comparison: Comparison, history: Evolution | None = None) -> Comparison:
-    """Every claim is compared: one that is wrong is never set aside for one that is right."""
-    history = history or comparison.truth
-    shift: Cell = ()
-    for cycle, block in comparison.numbered:
-        population = history.population(cycle)
-        if block.has_cells:
-            shown, align = block.population, partial(_alignment, block, history, cycle, shift)
-            if shown == population and (fit := align().exact()):
-                shift = fit.shift
-                comparison.drawn.add(cycle)
-            else:
-                is_listable = population - shown <= _MAX_MISSING
-                comparison.faults.append(Fault(cycle, block, None, align if is_listable else None))
-        for total in block.totals:
-            if total.value == population:
-                comparison.counted[total] = cycle
-            else:
-                comparison.faults.append(Fault(cycle, block, total))
-    return comparison
+def shows(numbered: Numbered, history: Evolution) -> bool:
+    """Whether all the blocks are right for a history."""
+    return all(
+        all(total.value == history.population(cycle) for total in block.totals)
+        and (not block.has_cells or _exact_fit(block, history, cycle, ()))
+        for cycle, block in numbered
+    )
 
 
-def _alignment(block: CycleBlock, history: Evolution, cycle: int, shift: Cell) -> Alignment:
-    return Alignment(block, history.cells(cycle), shift)
+def _exact_fit(block: CycleBlock, history: Evolution, cycle: int, shift: Cell) -> Fit | None:
+    is_possible = block.population == history.population(cycle)
+    return Alignment(block, history.cells(cycle), shift).exact() if is_possible else None
 
 
 def numberings(run: PrintedRun, first: int, last: int | None, is_alone: bool) -> Iterator[Numbered]:
@@ -145,3 +167,106 @@ def _offsets(run: PrintedRun, last: int | None) -> list[int]:
     if is_above_step and labels[0] > 0 and "after" not in words:
         offsets.append(-1)
     return offsets
+
+
+class Doubts:
+    """Whether a claim that differs from the truth was surely read as it was meant.
+
+    Here the truth can only turn "wrong" into "unreadable". It never makes anything correct.
+    `truth` is that in the dimensions that were asked for, and `last` the cycle.
+    """
+
+    def __init__(
+        self, printout: Printout, runs: list[Comparison], truth: Timeline, last: int | None
+    ) -> None:
+        self._runs, self._truth, self._last = runs, truth, last
+        self._labels = Counter(run.run.dimensions for run in runs)
+        unread = [words.text for words in printout.unread if words.may_hold_data]
+        self._has_unread = bool(unread)
+        # The numbers that no right claim explains: one of them may be the total that was meant.
+        self._strays = Counter(whole(n) for text in unread for n in re.findall("[0-9]+", text))
+        for run in runs:
+            self._strays.update(fault.population for fault in run.faults)
+            self._strays.update(total.value for _, block in run.overrun for total in block.totals)
+        # How many totals of each run and style are right, and how many are not.
+        self._right = Counter((run, total.style) for run in runs for total in run.counted)
+        self._wrong = Counter((r, f.total.style) for r in runs for f in r.faults if f.total)
+        self._proven = {
+            run for run in runs if sum(c > truth.start.generation for c in run.right_cycles) > 1
+        }
+        self._answered = {run.truth for run in runs if last in run.counted.values()}
+        self._drawn = {run.truth for run in runs if last in run.drawn}
+
+    def about(self, fault: Fault, run: Comparison) -> Misgiving | None:
+        """None if the fault is sure."""
+        if fault.block.doubt and not fault.total:
+            return fault.block.doubt
+        if fault.block.is_answer and self._last is None:
+            return Misgiving(fault.line, NO_CYCLE)
+        if fault.total:
+            is_sure = self._is_sure_total(fault, fault.total, run)
+            what = f"{quoted(fault.total.text)} does not give the total"
+        else:
+            is_sure, what = self._are_sure_cells(fault, run), "these are not the cells"
+        problem = f"{what} of cycle {digits(fault.cycle)}, but may mean something else."
+        return None if is_sure else Misgiving(fault.line, problem)
+
+    def _is_sure_total(self, fault: Fault, total: Total, run: Comparison) -> bool:
+        is_drawn, has_answer = fault.cycle in run.drawn, self._has_answer(fault, run)
+        if not fault.block.is_answer and (is_drawn or has_answer):
+            beside = max(run.truth.start.generation, fault.cycle - 1), fault.cycle + 1
+            if total.value in map(run.truth.population, beside):
+                return False  # it may be printed on the other side of the step
+        right, wrong = self._right[run, total.style], self._wrong[run, total.style]
+        if right > wrong and fault.block.cycle is not None:
+            return True  # most lines like it are totals
+        if total.wording is Wording.PLAIN:
+            return self._is_placed(fault, run) or not (has_answer or self._is_elsewhere(fault, run))
+        if self._has_unread and not right and total.wording is not Wording.VAGUE:
+            return False  # one number among others
+        is_near = abs(total.value - run.truth.population(fault.cycle)) <= _SLIP
+        if is_drawn and not right and (wrong > 1 or not is_near):
+            return False  # a program with the right cells is counting something else
+        return not (has_answer or self._is_elsewhere(fault, run))
+
+    def _are_sure_cells(self, fault: Fault, run: Comparison) -> bool:
+        block, first = fault.block, run.truth.start.generation
+        has_answer = self._has_answer(fault, run) or bool(self._drawn & self._truths(run))
+        for total in block.totals:
+            if total in run.counted and abs(total.value - block.population) > _SLIP:
+                return False  # such as one layer only, or the cells to be visited
+        is_lone_slip = len(run.faults) == 1 and fault.cycle > first
+        if has_answer and not (any(cycle > first for cycle in run.drawn) or is_lone_slip):
+            return False  # no picture is right, so they show something else
+        return self._is_placed(fault, run) or not (has_answer or self._is_elsewhere(fault, run))
+
+    def _is_labelled(self, run: Comparison) -> bool:
+        """Whether it is the only run, or the only one of its part."""
+        label, parts = run.run.dimensions, len(self._labels.keys() - {None})
+        return len(self._runs) == 1 or (label is not None and self._labels[label] == 1 < parts)
+
+    def _is_placed(self, fault: Fault, run: Comparison) -> bool:
+        """Whether words that we know say which cycle of which run this is."""
+        is_known = self._is_labelled(run) or run in self._proven
+        return is_known and fault.block.is_placed and not fault.block.is_inferred
+
+    def _truths(self, run: Comparison) -> set[Timeline]:
+        """Those that may be the run's own."""
+        return {run.truth} if self._is_labelled(run) else {run.truth, self._truth}
+
+    def _has_answer(self, fault: Fault, run: Comparison) -> bool:
+        """A wrong program hardly ever prints the right answer, whatever else it prints."""
+        if (last := self._last) is None:
+            return False
+        known = [
+            truth for truth in self._truths(run) if truth is self._truth or truth.is_quick(last)
+        ]
+        return any(truth in self._answered or self._is_stray(truth, last, fault) for truth in known)
+
+    def _is_elsewhere(self, fault: Fault, run: Comparison) -> bool:
+        return self._is_stray(run.truth, fault.cycle, fault)
+
+    def _is_stray(self, truth: Timeline, cycle: int, fault: Fault) -> bool:
+        """Whether a cycle's total stands anywhere, other than as the number of the faulty cells."""
+        count = truth.population(cycle)
+        return self._strays[count] > (not fault.total and count == fault.population)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -13,11 +12,11 @@ from numpy.lib.stride_tricks import as_strided
 
 from ..._api.universe import inside
 from ..._base.errors import HyperlifeError
-from ..._cells import Cells, States, from_states
+from ..._cells import States, from_states
 from ..._rules import Counts, Rule, Transition, is_life_like, transition_of
 from ..._space import Box, Cell, grown, overlap, volume
-from .comparison import Comparison, compared
-from .timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, Timeline, TooLargeError
+from .comparison import Comparison, shows
+from .timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, TooLargeError
 
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.
 _MAX_CYCLES = 200
@@ -31,13 +30,22 @@ _ScannedBox = Callable[[Patch, int], Box]
 class Mistake(NamedTuple):
     name: str
     words: str
+    lead: int = 0  # the cycles by which the program is ahead
+    varies: bool = False  # programs with it part ways after a cycle, since their grids differ
 
 
-class _Suspect(NamedTuple):
-    mistake: Mistake
-    history: Callable[[], Evolution | None]
-    # Programs with this mistake part ways after a cycle, since their grids differ.
-    varies: bool = False
+_TOO_FEW = Mistake("cycle-too-few", "the program runs one cycle too few.", lead=-1)
+_TOO_MANY = Mistake("cycle-too-many", "the program runs one cycle too many.", lead=1)
+_TRANSPOSED = Mistake("transposed", "the input is transposed: its rows were taken for columns.")
+_ITSELF = Mistake("counts-itself", "each cell counts itself among its neighbours.")
+_FIXED = Mistake(
+    "fixed-grid", "the grid does not grow, so cells past its edge are never born.", varies=True
+)
+_IN_PLACE = Mistake(
+    "in-place",
+    "cells are updated in place, so later ones count neighbours that already changed.",
+    varies=True,
+)
 
 
 def usual_mistake(
@@ -53,35 +61,21 @@ def usual_mistake(
     if volume(truth.cells(start.generation).bounds or ()) > MAX_VOLUME:
         return None
     readings = [r for r in readings if r.faults and all(cycle <= final for cycle, _ in r.numbered)]
-    for suspect in _suspects(run, extent):
+    for mistake, history in _suspects(run, extent):
         with suppress(HyperlifeError, TooLargeError):  # no program could run that
-            history = suspect.history()
-            if history and any(_explains(history, r, suspect.varies) for r in readings):
-                return suspect.mistake
+            if history and any(_explains(mistake, history, reading) for reading in readings):
+                return mistake
     return None
 
 
-def _explains(history: Evolution, run: Comparison, varies: bool) -> bool:
-    fault, numbered = run.faults[0], run.numbered
-    if varies and fault.block.has_cells:
+def _explains(mistake: Mistake, history: Evolution, run: Comparison) -> bool:
+    fault, numbered, first = run.faults[0], run.numbered, run.truth.start.generation
+    if mistake.varies and fault.block.has_cells:
         numbered = [(cycle, block) for cycle, block in numbered if cycle <= fault.cycle]
-    # One block at a time, since most suspects fail at the first.
-    return all(
-        compared(Comparison(run.run, run.truth, [one]), history).is_right for one in numbered
-    )
+    return shows([(max(first, cycle + mistake.lead), block) for cycle, block in numbered], history)
 
 
-_TOO_FEW = Mistake("cycle-too-few", "the program runs one cycle too few.")
-_TOO_MANY = Mistake("cycle-too-many", "the program runs one cycle too many.")
-_TRANSPOSED = Mistake("transposed", "the input is transposed: its rows were taken for columns.")
-_ITSELF = Mistake("counts-itself", "each cell counts itself among its neighbours.")
-_FIXED = Mistake("fixed-grid", "the grid does not grow, so cells past its edge are never born.")
-_IN_PLACE = Mistake(
-    "in-place", "cells are updated in place, so later ones count neighbours that already changed."
-)
-
-
-def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[_Suspect]:
+def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[tuple[Mistake, Evolution | None]]:
     truth = shown.truth
     start, first = truth.start, truth.start.generation
     rule, space = transition_of(start.rule), inside(start).settings.space
@@ -89,42 +83,34 @@ def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[_Suspect]:
     is_drawn = any(block.has_cells for _, block in shown.numbered)
     is_open = space.size is None and not (rule.has_b0 or start.background)
 
-    def run(begin: Patch, under: Rule = start.rule) -> Evolution:
+    def run(begin: Patch, under: Rule) -> Evolution | None:
         if is_open:
             return Patches(begin, first, lambda now, _: now.stepped(transition_of(under)))
-        document = replace(inside(start).document(), cells=from_states(*begin), rule=under)
-        return Timeline(inside(start).again(document))
+        return truth.varied(cells=from_states(*begin), rule=under)
 
-    transposed = []
+    likeliest: list[tuple[Mistake, Evolution | None]] = [(_TOO_FEW, truth), (_TOO_MANY, truth)]
     if is_drawn and start.dimensions > 1:
         x, y, *others = patch.origin
-        swapped = Patch(patch.states.swapaxes(-1, -2), (y, x, *others))
-        transposed.append(_Suspect(_TRANSPOSED, partial(run, swapped)))
-    off_by_one = [
-        _Suspect(_TOO_FEW, partial(_Late, truth, -1, first)),
-        _Suspect(_TOO_MANY, partial(_Late, truth, 1, first)),
-    ]
-    # A blinker turns in every cycle, so the first picture tells which is likelier.
-    yield from (
-        transposed + off_by_one if shown.numbered[0][0] == first else off_by_one + transposed
-    )
+        swapped = run(Patch(patch.states.swapaxes(-1, -2), (y, x, *others)), start.rule)
+        # A blinker turns in every cycle, so the first picture tells which is likelier.
+        likeliest.insert(0 if shown.numbered[0][0] == first else 2, (_TRANSPOSED, swapped))
+    yield from likeliest
     if is_life_like(rule):
         lowered = Rule.from_counts(rule.birth, [count - 1 for count in rule.survival if count])
-        yield _Suspect(_ITSELF, partial(run, patch, lowered))
+        yield _ITSELF, run(patch, lowered)
 
     frames: list[_ScannedBox] = []
     if is_open:
         for count in sorted({*range(2, max(4, start.dimensions + 1) + 1)} - {start.dimensions}):
-            words = f"the program runs in {count} dimensions, not {start.dimensions}."
-            yield _Suspect(
-                Mistake("dimensions", words), partial(_in_dimensions, truth, count, shown)
-            )
+            other = truth.in_dimensions(count)
+            if other and all(other.is_quick(cycle) for cycle, _ in shown.numbered):
+                words = f"the program runs in {count} dimensions, not {start.dimensions}."
+                yield Mistake("dimensions", words), other
         box = _input_box(patch.box, extent)
         for fixed in _fixed_boxes(box, is_drawn):
-            step = partial(_step_inside, fixed, rule)
-            yield _Suspect(_FIXED, partial(Patches, patch, first, step), varies=True)
+            yield _FIXED, Patches(patch, first, partial(_step_inside, fixed, rule))
         margin = shown.numbered[-1][0] - first + 1
-        frames.append(lambda now, _: grown(now.trimmed().box, 1))
+        frames.append(lambda now, _: grown(from_states(*now).bounds or now.box, 1))
         if is_drawn:
             frames.append(lambda *_: grown(box, margin))
         if is_drawn and shown.numbered[0][0] <= first + 1:
@@ -135,13 +121,10 @@ def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[_Suspect]:
     is_small = cycles * volume(space.board or grown(patch.box, cycles)) <= _MAX_IN_PLACE_WORK
     if is_small and is_life_like(rule) and start.dimensions <= _MAX_IN_PLACE_DIMENSIONS:
         for frame, is_x_outermost in product(frames, (False, True)):
-            scan = partial(_scan, frame, rule, is_x_outermost)
-            yield _Suspect(_IN_PLACE, partial(Patches, patch, first, scan), varies=True)
-
-
-def _in_dimensions(truth: Timeline, count: int, run: Comparison) -> Timeline | None:
-    other = truth.in_dimensions(count)
-    return other if other and all(other.is_quick(cycle) for cycle, _ in run.numbered) else None
+            yield (
+                _IN_PLACE,
+                Patches(patch, first, partial(_step_in_place, frame, rule, is_x_outermost)),
+            )
 
 
 def _input_box(bounds: Box, extent: Cell | None) -> Box:
@@ -161,16 +144,15 @@ def _step_inside(box: Box, rule: Transition, patch: Patch, done: int) -> Patch:
     return after.framed(overlap(box, after.box))
 
 
-def _scan(frame: _ScannedBox, rule: Counts, is_x_outermost: bool, patch: Patch, done: int) -> Patch:
-    return _step_in_place(patch.framed(frame(patch, done)), rule, is_x_outermost)
-
-
-def _step_in_place(patch: Patch, rule: Counts, is_x_outermost: bool) -> Patch:
-    """Scan a patch, with x innermost or outermost.
+def _step_in_place(
+    frame: _ScannedBox, rule: Counts, is_x_outermost: bool, patch: Patch, done: int
+) -> Patch:
+    """Update the cells of a frame in place, with x innermost or outermost.
 
     A cell's code is twice its count of neighbours, plus 1 if it lives. The scan leaps to the next
     cell whose code says that it changes, and then mends the codes around it.
     """
+    patch = patch.framed(frame(patch, done))
     grid = patch.states.T if is_x_outermost else patch.states
     changing, steps = _tables(rule, grid.ndim)
     inner = (slice(1, -1),) * grid.ndim
@@ -199,15 +181,3 @@ def _tables(rule: Counts, dimensions: int) -> tuple[re.Pattern[bytes], tuple[Sta
     birth = np.full((3,) * dimensions, 2, np.uint8)
     birth[(1,) * dimensions] = 1
     return re.compile(b"[%s]" % re.escape(bytes(codes)) if codes else b"(?!)"), (birth, -birth)
-
-
-class _Late(NamedTuple):
-    history: Evolution
-    offset: int
-    first: int
-
-    def cells(self, cycle: int) -> Cells:
-        return self.history.cells(max(self.first, cycle + self.offset))
-
-    def population(self, cycle: int) -> int:
-        return self.history.population(max(self.first, cycle + self.offset))

@@ -1,12 +1,12 @@
-"""The sentences of a verdict."""
+"""A verdict, and its sentences."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..._api.universe import Universe, inside
 from ..._base.text import brief, digits, quoted
 from ..._formats.plain.printout import layer_name
 from ..._space import Cell, axis_name
-from ..._text.printouts.claims import CycleBlock, Misgiving, Printout, Unread
+from ..._text.printouts.claims import CycleBlock, Printout, Unread
 from .alignment import Difference
 from .comparison import Comparison, Fault
 from .timeline import Timeline
@@ -19,67 +19,75 @@ FORM = (
 _MAX_LISTED_CYCLES = 8
 
 
-class Complaint(NamedTuple):
-    words: str
-    cycle: int | None
-    cell: Cell | None = None
-    neighbours: int | None = None
+@dataclass(frozen=True)
+class Verdict:
+    """True if the printout is right. If it is wrong, `cycle` and perhaps `cell` are set."""
+
+    verdict: str  # correct, wrong or unreadable
+    message: str
+    cycle: int | None = None
+    cell: tuple[int, ...] | None = None
+    neighbours: int | None = None  # of `cell`, one cycle earlier
+    notices: tuple[str, ...] = ()
+    passed_over: tuple[int, ...] = ()  # the lines that were not compared, but may hold data
+    mistake: str | None = None  # the usual mistake that explains the printout
+
+    @property
+    def correct(self) -> bool:
+        return self.verdict == "correct"
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def __str__(self) -> str:
+        return self.message
 
 
-def problem(fault: Fault, run: Comparison, is_alone: bool) -> Complaint:
-    """`is_alone` says that the printout has no run in other dimensions."""
-    where = "" if is_alone else f" in {run.truth.start.dimensions}-D"
-    found = _problem(fault, run)
-    return found._replace(words=f"Wrong in cycle {digits(fault.cycle)}{where}: {found.words}")
-
-
-def missing(runs: list[Comparison], last: int | None, truth: Timeline) -> Complaint:
+def missing(runs: list[Comparison], last: int | None, truth: Timeline) -> Verdict:
     """All is right, but the cycle or the dimensions that were asked for are not there."""
     cycle = truth.start.generation if last is None else last
     words = "the printout does not show it."
     if all(run.truth is not truth for run in runs):
         words = _other_dimensions(runs[0].truth.start.dimensions, truth.start.dimensions)
-    return Complaint(f"Wrong in cycle {digits(cycle)}: {words}", cycle)
+    return Verdict("wrong", f"Wrong in cycle {digits(cycle)}: {words}", cycle)
 
 
 def _other_dimensions(shown: int, asked: int) -> str:
     return f"it shows {shown} dimensions, but the check ran in {asked}. Try -d {shown}."
 
 
-def _problem(fault: Fault, run: Comparison) -> Complaint:
+def faulty(fault: Fault, run: Comparison, is_alone: bool) -> Verdict:
+    """`is_alone` says that the printout has no run in other dimensions."""
     block, truth, cycle = fault.block, run.truth, fault.cycle
-    population = digits(truth.population(cycle))
-    if total := fault.total:
-        cells = " The cells are right." if cycle in run.drawn else ""
-        words = f"the total on line {total.line} should be {population}, not {digits(total.value)}."
-        return Complaint(words + cells, cycle)
-    if fault.alignment is None:
-        return Complaint(f"it shows {block.population} live cells, but {population} live.", cycle)
+    population, dimensions = digits(truth.population(cycle)), truth.start.dimensions
 
-    dimensions, axes = truth.start.dimensions, block.axes
-    if block.layers and axes != max(2, dimensions) and cycle > truth.start.generation:
-        words = _other_dimensions(axes, dimensions)
-        if axes < dimensions and not block.is_listed:
+    def wrong(words: str, cell: Cell | None = None, neighbours: int | None = None) -> Verdict:
+        where = "" if is_alone else f" in {dimensions}-D"
+        message = f"Wrong in cycle {digits(cycle)}{where}: {words}"
+        return Verdict("wrong", message, cycle, cell, neighbours)
+
+    if total := fault.total:
+        words = f"the total on line {total.line} should be {population}, not {digits(total.value)}."
+        return wrong(words + " The cells are right." * (cycle in run.drawn))
+    if block.layers and block.axes != max(2, dimensions) and cycle > truth.start.generation:
+        words = _other_dimensions(block.axes, dimensions)
+        if block.axes < dimensions and not block.is_listed:
             example = layer_name((0,) * min(dimensions - 2, 3))
             words += f" Or start each layer with a line like '{example}'."
-        return Complaint(words, cycle)
-    fit = fault.alignment.best()
-    difference = fault.alignment.first_difference(fit)
+        return wrong(words)
+    alignment = fault.alignment(truth)
+    if not (alignment and (difference := alignment.first_difference(fit := alignment.best()))):
+        return wrong(f"it shows {block.population} live cells, but {population} live.")
     if any(difference.cell[dimensions:]):
-        return Complaint(f"it shows cells outside the {dimensions} dimensions of the check.", cycle)
+        return wrong(f"it shows cells outside the {dimensions} dimensions of the check.")
     cell = difference.cell[:dimensions]
     place = ", ".join(f"{axis_name(axis)}={digits(value)}" for axis, value in enumerate(cell))
-    true = truth.cells(fault.cycle).state_at(cell)
+    true = truth.cells(cycle).state_at(cell)
     right, shown = (_state(state, truth.start) for state in (true, difference.state))
-    cause, neighbours = _cause(cell, right, fault.cycle, truth)
-    others = f"In all, {fit.wrong} cells differ."
-    lines = [
-        f"the cell at {place} should be {right}, not {shown}.",
-        cause,
-        f"{_whereabouts(block, difference)} "
-        + ("No other cell differs." if fit.wrong == 1 else others),
-    ]
-    return Complaint("\n".join(lines), cycle, cell, neighbours)
+    cause, neighbours = _cause(cell, right, cycle, truth)
+    others = "No other cell differs." if fit.wrong == 1 else f"In all, {fit.wrong} cells differ."
+    words = f"the cell at {place} should be {right}, not {shown}.\n{cause}\n"
+    return wrong(f"{words}{_whereabouts(block, difference)} {others}", cell, neighbours)
 
 
 def _state(state: int, universe: Universe) -> str:
@@ -119,18 +127,11 @@ def all_right(runs: list[Comparison], unread: list[Unread], strict: bool) -> str
         return f"Correct: {claims}."
     if not strict:
         return "\n".join([f"{PARTLY_READ}{claims}.", *passed_over(unread)])
-    line, problem = doubt_of(unread[0])
     others = len({line.line for line in unread}) - 1
     more = f" {others} more could not be compared." * (others > 0)
     return (
-        f"Unreadable on line {line}: {problem}{more}\n"
+        f"Unreadable on line {unread[0].line}: {unread[0].reason}{more}\n"
         f"The rest is right: {claims}. --no-strict accepts that.\n{FORM}"
-    )
-
-
-def doubt_of(line: Unread) -> Misgiving:
-    return Misgiving(
-        line.line, line.problem or f"{quoted(line.text)} may hold data, and was not read."
     )
 
 
@@ -201,9 +202,5 @@ def _cycles(cycles: set[int]) -> str:
         return f"cycles {first} to {last}"
     if len(cycles) > _MAX_LISTED_CYCLES:
         return f"{len(cycles)} cycles from {first} to {last}"
-    return f"cycles {_listed(sorted(cycles))}"
-
-
-def _listed(numbers: list[int]) -> str:
-    *others, last = map(digits, numbers)
-    return f"{', '.join(others)} and {last}"
+    *others, _ = map(digits, sorted(cycles))
+    return f"cycles {', '.join(others)} and {last}"

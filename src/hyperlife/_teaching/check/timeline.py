@@ -1,17 +1,18 @@
 """The cells of any cycle, asked for in any order."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._api.universe import Universe, inside
+from ..._base.errors import HyperlifeError
 from ..._cells import Cells, States, from_states
 from ..._cells.base import index_of
-from ..._engines.padded import PaddedBoards, padded_cells
 from ..._rules import Explanation, Transition, transition_of
-from ..._space import Box, Cell, Space, box_at, corner, grown, lengths, overlap, volume
+from ..._space import Box, Cell, box_at, corner, grown, lengths, overlap, volume
 
 _MAX_AXES = 16
 _CYCLES_KEPT = 32
@@ -22,14 +23,6 @@ _MOST_CELLS_PATCHED = 2**20
 _MOST_QUICK_WORK = 2**33
 MAX_VOLUME = 2**21
 MAX_DIMENSIONS = 6
-
-
-class Evolution(Protocol):
-    """What a program should print: the truth, or the work of a mistaken program."""
-
-    def cells(self, cycle: int) -> Cells: ...
-
-    def population(self, cycle: int) -> int: ...
 
 
 class Timeline:
@@ -94,8 +87,16 @@ class Timeline:
         states, origin = Patch.of(cells)
         shape = ((1,) * count + states.shape)[-count:]
         moved = from_states(states.reshape(shape), (origin + (0,) * count)[:count])
-        document = replace(inside(start).document(), cells=moved, extent=None)
-        return Timeline(inside(start).again(document))
+        return self.varied(cells=moved, extent=None)
+
+    def varied(self, **changes: Any) -> "Timeline | None":
+        """The history from a start with some fields of its document changed, if that can run."""
+        try:
+            return Timeline(
+                inside(self.start).again(replace(inside(self.start).document(), **changes))
+            )
+        except HyperlifeError:
+            return None
 
     def background(self, cycle: int) -> int:
         return self._at(cycle).background if self._rule.has_b0 or self.start.background else 0
@@ -157,25 +158,14 @@ class Patch(NamedTuple):
             states[index_of(shared, box)] = self.states[index_of(shared, self.box)]
         return Patch(states, corner(box))
 
-    def trimmed(self) -> "Patch":
-        """Cut to its live cells, if it has any."""
-        places = np.nonzero(self.states)[::-1]
-        if not len(places[0]):
-            return self
-        ends = zip(self.origin, places, strict=True)
-        return self.framed(tuple(range(at + int(p.min()), at + int(p.max()) + 1) for at, p in ends))
-
     def stepped(self, rule: Transition) -> "Patch":
         """On infinite space, under a rule without B0."""
         reach = rule.neighbourhood.range
-        box = grown(self.box, reach)
-        space = Space(len(box), "dead", lengths(box))
-        _check(padded_cells(space, reach))
-        after, board = self.framed(box), PaddedBoards(rule, space)
-        board.write(after.states[None])
-        board.step()
-        board.read(after.states[None])
-        return after
+        shape = [length + 4 * reach for length in self.states.shape]
+        _check(math.prod(shape))
+        padded = np.zeros(shape, np.uint8)
+        padded[(slice(2 * reach, -2 * reach),) * len(shape)] = self.states
+        return Patch(rule.apply(padded, len(shape)), tuple(at - reach for at in self.origin))
 
 
 Step = Callable[[Patch, int], Patch]  # given the patch, and how many cycles are done
@@ -197,6 +187,9 @@ class Patches:
         while len(self._patches) <= cycle - self._first:
             self._patches.append(self._step(self._patches[-1], len(self._patches) - 1))
         return self._patches[cycle - self._first]
+
+
+Evolution = Timeline | Patches  # what a program should print: the truth, or a mistaken one's work
 
 
 def _check(cells: int) -> None:

@@ -1,17 +1,18 @@
 """From items to blocks: which run, cycle and layer each picture and total belongs to."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
+from operator import itemgetter
 
 import numpy as np
 
 from ..._base.text import quoted
 from ..._space import MAX_DIMENSIONS, Cell, axis_name
 from ..words import ADVICE
-from . import own
+from . import VERSION
 from .claims import (
-    Ambiguity,
     CycleBlock,
     Expectation,
     Misgiving,
@@ -20,45 +21,47 @@ from .claims import (
     Printout,
     Total,
     Unread,
+    Wording,
 )
 from .phrases import Number, Phrase, Role
-from .runs import finished
-from .scanner import CellItem, DeepArray, Item, Listed, Picture, Setting, rows_of, scan
-from .series import settle
-from .values import Order, listed_rows
+from .rows import Picture
+from .scanner import CellItem, Item, Setting, scan
+from .values import DeepArray, Listing, rows_of
 
 _NAME_LAYERS = "each layer with one like 'z=0' or 'z=0, w=1'"
 _HEAD_CYCLES = f"Start each cycle with a line like 'After 2 cycles', and {_NAME_LAYERS}."
 _WIDE_GAP = 2
+_STRIP = 32  # listed cells become short rows, so that far-apart ones take no room
+# How a program may order a cell's coordinates, and with them an array's indices. The layers of an
+# array are never transposed in place.
+_ORDERS = {"xyzw": "wzyx", "yxzw": "yxzw", "wzyx": "xyzw", "zwxy": "wzyx", "zwyx": "zwyx"}
 
 
 def readings(text: str, expected: Expectation) -> Iterator[Printout]:
     """The text under each order of axes and each notation that it may have, the usual first."""
-    for is_unusual in (False, True):
-        ambiguity = Ambiguity(is_unusual)
-        items = scan(text, expected, ambiguity)
-        settle(items, expected)
-        for order in _orders(items):
-            yield replace(_Assembly(items, expected, order).printout(), is_unusual=is_unusual)
-        if not ambiguity.is_ambiguous:
-            return
+    items = scan(text, expected)
+    widths = [item.width for item in items if isinstance(item, Listing) and not item.is_x_first]
+    widths += [item.array.ndim for item in items if isinstance(item, DeepArray)]
+    orders: dict[Cell, str] = {}  # those that read these items differently
+    for order in _ORDERS:
+        orders.setdefault(_places(order, max(widths, default=2)), order)
+    for order in orders.values():
+        yield _Assembly(items, expected, order).printout()
+    if expected.is_ambiguous and not expected.is_unusual:
+        yield from readings(text, replace(expected, is_unusual=True))
 
 
-def _orders(items: list[Item]) -> list[Order]:
-    """The orders of axes that read these items differently."""
-    listings = [item.listing for item in items if isinstance(item, Listed)]
-    widths = {listing.cells.shape[1] for listing in listings if not listing.is_x_first}
-    widths |= {item.array.ndim for item in items if isinstance(item, DeepArray)}
-    orders: dict[tuple[int, ...], Order] = {}
-    for order in Order:
-        orders.setdefault(tuple(order.places(max(widths, default=0))), order)
-    return list(orders.values())
+def _places(order: str, width: int) -> Cell:
+    """Where x, y, z and so on stand among `width` numbers. Any further axes go the way of w."""
+    further = list(range(3, width))
+    axes = {"x": [0], "y": [1], "z": [2][: width - 2], "w": further[:: 1 if "zw" in order else -1]}
+    return tuple(np.argsort([axis for name in order for axis in axes[name]]).tolist())
 
 
 class _Assembly:
-    def __init__(self, items: list[Item], expected: Expectation, order: Order) -> None:
+    def __init__(self, items: list[Item], expected: Expectation, order: str) -> None:
         self._items, self._expected, self._order = items, expected, order
-        self._printout = Printout(expected.origin, [PrintedRun()])
+        self._printout = Printout(expected.origin, expected.is_unusual, [PrintedRun()])
         self._block: CycleBlock | None = None  # the last of the last run
         self._has_footers = not expected.is_plain and _has_footers(items)
         self._has_numbers = any(isinstance(i, Phrase) and i.having(Role.CYCLE) for i in items)
@@ -73,8 +76,8 @@ class _Assembly:
     def printout(self) -> Printout:
         for item in self._items:
             match item:
-                case Phrase(is_place=True):
-                    self._take_place(item)
+                case Phrase(is_own_layer=True):
+                    self._take_layer(item, item.numbers)
                 case Phrase():
                     self._take_phrase(item)
                 case Setting():
@@ -85,16 +88,15 @@ class _Assembly:
                     self._take_picture(item)
                 case DeepArray():
                     self._take_volume(item)
-                case Listed():
-                    self._take_listed(item)
+                case Listing():
+                    self._take_listing(item)
         self._printout.ends_with_label = self._label is not None
-        return finished(self._printout, self._expected)
+        return _finished(self._printout, self._expected)
 
     def _forget_places(self) -> None:
         self._layer: Cell | None = None  # as the last line that names one does
         self._label: Phrase | None = None  # that line, until cells follow it
         self._axes: dict[str, Number] = {}
-        self._x: int | None = None
         self._ruler: int | None = None
         self._doubt: Misgiving | None = None  # which holds until the next heading
         self._between: Unread | None = None  # the words since the last cells
@@ -127,7 +129,7 @@ class _Assembly:
                 self._block.doubt = self._block.doubt or self._doubt
 
     def _take_setting(self, setting: Setting) -> None:
-        if setting.kind == "version" and not 1 <= int(setting.match["number"]) <= own.VERSION:
+        if setting.kind == "version" and not 1 <= int(setting.match["number"]) <= VERSION:
             problem = f"a printout of version {setting.match['number']} needs a newer hyperlife."
             raise self._printout.error(setting.line, problem)
         is_title = self._block is None or self._block.has_claims
@@ -137,9 +139,8 @@ class _Assembly:
             self._take_dimensions(int(setting.match["count"]))
             self._printout.names_dimensions = True
         else:
-            (self._block or self._add(CycleBlock(setting.line))).settings[setting.kind] = (
-                setting.match
-            )
+            block = self._block or self._add(CycleBlock(setting.line))
+            block.settings[setting.kind] = setting.match
 
     def _take_dimensions(self, count: int) -> None:
         run = self._printout.runs[-1]
@@ -147,12 +148,6 @@ class _Assembly:
             self._new_run(count)
         else:
             run.dimensions = count
-
-    def _take_place(self, phrase: Phrase) -> None:
-        if phrase.numbers[0].role is Role.COLUMN:
-            self._x = phrase.numbers[0].value
-        else:
-            self._take_layer(phrase, phrase.numbers)
 
     def _take_phrase(self, phrase: Phrase) -> None:
         part = phrase.part if self._expected.dimensions in (3, 4) else None
@@ -176,8 +171,6 @@ class _Assembly:
                 is_read = False  # the count of one layer
             elif number.role is Role.TOTAL:
                 self._take_total(phrase, number)
-            elif number.role is Role.COLUMN:
-                self._x = number.value
             elif number.role is Role.RULER:
                 self._ruler = phrase.column
         says_something = len(phrase.numbers) > len(phrase.having(Role.IDLE)) or dimensions
@@ -250,16 +243,13 @@ class _Assembly:
         block, label = self._block or self._add(CycleBlock(item.line)), self._label
         if label and block.layers:
             goes_on = self._is_next_layer(block, self._layer or ())
-        if block.has_cells and not (goes_on and isinstance(item, Listed) == block.is_listed):
+        if block.has_cells and not (goes_on and isinstance(item, Listing) == block.is_listed):
+            again = CycleBlock(item.line)
             if self._is_headed(block) or (self._expected.is_plain and not self._is_closed):
-                block.doubt = block.doubt or self._repeated(item)
-                block = self._add(
-                    CycleBlock(
-                        item.line, block.cycle, block.heading, block.is_start, doubt=block.doubt
-                    )
-                )
-            else:
-                block = self._add(CycleBlock(item.line))
+                block.suspect(*self._repeated(item))
+                again = CycleBlock(item.line, block.cycle, block.heading, block.is_start)
+                again.doubt = block.doubt
+            block = self._add(again)
         block.doubt = block.doubt or self._doubt
         block.is_inferred |= bool(label and any(number.is_inferred for number in label.numbers))
         self._label, self._between, self._is_closed = None, None, False
@@ -284,7 +274,7 @@ class _Assembly:
         block, expected, between = self._block, self._expected, self._between
         above = next(reversed(block.layers.values()), []) if block else []
         is_wide = between is not None or (picture.gap >= _WIDE_GAP and self._has_narrow_gaps)
-        has_places = picture.rows[0].y is not None or self._x is not None
+        has_places = picture.rows[0].y is not None or picture.x is not None
         is_double_spaced = picture.gap == len(picture.rows) == 1 and (
             len(above) == 1 or all(b.line - a.line == 2 for a, b in pairwise(above[-2:]))
         )
@@ -299,67 +289,69 @@ class _Assembly:
         layer = self._layer or next(reversed(block.layers), ())
         if is_deeper and block.layers:
             layer = self._next_unnamed_layer(block, picture, is_wide)
-        x = self._x if self._ruler is None else picture.column - self._ruler
-        block.has_column_mark |= self._x is not None
+        is_ruled = picture.x is None and self._ruler is not None
+        x = picture.column - (self._ruler or 0) if is_ruled else picture.x
+        block.has_column_mark |= picture.x is not None
         rows = block.layers.setdefault(layer, [])
-        rows += (
-            picture.rows
-            if x is None
-            else [PrintedRow(r.states, x, r.y, r.line) for r in picture.rows]
-        )
-        odd = (row for row in picture.rows if len(row.states) != len(rows[0].states))
-        if not has_places and (row := next(odd, None)):
-            problem = f"this row is not as long as the first. {ADVICE}"
-            block.doubt = block.doubt or Misgiving(row.line, problem)
+        rows += [row if row.x == x else row._replace(x=x) for row in picture.rows]
+        for row in [] if has_places else picture.rows:
+            if len(row.states) != len(rows[0].states):
+                block.suspect(row.line, f"this row is not as long as the first. {ADVICE}")
 
     def _next_unnamed_layer(self, block: CycleBlock, picture: Picture, is_wide: bool) -> Cell:
         dimensions = self._expected.dimensions
         if () in block.layers:
             block.layers = {(0,) * min(dimensions - 2, 2): block.layers[()]}
         if dimensions > 3 or is_wide or block.cycle is None:
-            block.doubt = block.doubt or Misgiving(
-                picture.line, f"this layer has no name. {_HEAD_CYCLES}"
-            )
+            block.suspect(picture.line, f"this layer has no name. {_HEAD_CYCLES}")
         block.is_inferred = self._printout.has_unnamed_layers = True
         z, *others = next(reversed(block.layers))
         return (0, others[0] + 1) if others and is_wide else (z + 1, *others)
 
     def _take_volume(self, volume: DeepArray) -> None:
-        """The outermost axis is the last, unless the order of this reading says otherwise."""
-        array, block = self._order.array(volume.array), self._block
-        layers = {
-            index[::-1] + (self._layer or ()): index for index in np.ndindex(array.shape[:-2])
-        }
+        places = _places(_ORDERS[self._order], volume.array.ndim)
+        array, block = volume.array.transpose(places[::-1]), self._block
+        layers = {at[::-1] + (self._layer or ()): at for at in np.ndindex(array.shape[:-2])}
         goes_on = self._label and block and block.layers and layers.keys().isdisjoint(block.layers)
         self._label = None
         block = self._block_for(volume, bool(goes_on))
-        for layer, index in layers.items():
-            block.layers[layer] = rows_of(array[index], volume.line, 1)
+        for layer, at in layers.items():
+            block.layers[layer] = rows_of(array[at], repeat(volume.line))
 
-    def _take_listed(self, item: Listed) -> None:
-        listing, last, expected = item.listing, self._block, self._expected
-        width = listing.cells.shape[1]
-        is_in_layer = self._layer is not None and width <= 2
+    def _take_listing(self, listing: Listing) -> None:
+        last, expected, line = self._block, self._expected, listing.line
+        is_in_layer = self._layer is not None and listing.width <= 2
         # Cells one to a line go on past an unread line, and under a heading past a blank one.
         goes_on = last is not None and last.is_listed
         if self._label and not is_in_layer:
             self._label = None  # whole coordinates, sorted under the names of their layers
         elif last and goes_on:
-            is_open = not (item.is_whole or self._is_closed)
+            is_open = not (listing.is_whole or self._is_closed)
             goes_on = is_open and (last.is_placed or bool(self._doubt) or not last.layers)
-        block = self._block_for(item, goes_on)
+        block = self._block_for(listing, goes_on)
         block.is_listed = True
-        for layer, row in listed_rows(listing, self._order, item.line):
+        for layer, row in _listed_rows(listing, self._order):
             block.layers.setdefault(self._layer or () if is_in_layer else layer, []).append(row)
         if len(set(map(len, block.layers))) > 1:
-            raise self._printout.error(item.line, "these cells have other axes than those above.")
-        if expected.states > 2 and listing.states is None and len(listing.cells):
-            problem = f"the rule has {expected.states} states, but these cells have none."
-            block.doubt = block.doubt or Misgiving(item.line, problem)
-        elif width == 2 < expected.dimensions and len(listing.cells) and not is_in_layer:
-            block.doubt = block.doubt or Misgiving(
-                item.line, "these pairs are not whole coordinates."
+            raise self._printout.error(line, "these cells have other axes than those above.")
+        if listing.cells and expected.states > 2 and not listing.has_states:
+            block.suspect(
+                line, f"the rule has {expected.states} states, but these cells have none."
             )
+        elif listing.cells and listing.width == 2 < expected.dimensions and not is_in_layer:
+            block.suspect(line, "these pairs are not whole coordinates.")
+
+
+def _listed_rows(listing: Listing, order: str) -> Iterator[tuple[Cell, PrintedRow]]:
+    """Each stretch of a row that holds a live cell, with its layer."""
+    in_order = itemgetter(*_places("xyzw" if listing.is_x_first else order, max(2, listing.width)))
+    strips: dict[Cell, bytearray] = defaultdict(lambda: bytearray(_STRIP))
+    for cell, state in listing.cells.items():
+        if state:
+            x, *others = in_order((*cell, 0))  # a line has no y
+            strips[x // _STRIP, *others][x % _STRIP] = state
+    for (strip, y, *layer), states in sorted(strips.items()):
+        yield tuple(layer), PrintedRow(bytes(states), strip * _STRIP, y, listing.line)
 
 
 def _has_total_on_top(block: CycleBlock) -> bool:
@@ -377,3 +369,109 @@ def _has_footers(items: list[Item]) -> bool:
             kinds += "" if named[0].value == cycle else "h"
             cycle = named[0].value
     return len(kinds) > 2 and kinds == "ch" * (len(kinds) // 2)
+
+
+def _finished(printout: Printout, expected: Expectation) -> Printout:
+    """What only a whole run shows: where it ends, its answer, and which totals are rivals."""
+    if not expected.is_plain:
+        runs = [part for run in printout.runs for part in _split_at_new_axes(run)]
+        runs = [part for run in runs for part in _halved(run, expected)]
+        runs = [part for run in runs for part in _with_answer(run, expected)]
+        for run in runs:
+            _mark_extinction(run, printout.unread)
+        printout.runs = [run for run in runs if run.has_claims]
+    for block in printout.blocks():
+        printout.unread += [Unread(total.line, total.text) for total in _drop_rivals(block)]
+    printout.unread = sorted(set(printout.unread))
+    return printout
+
+
+def _split_at_new_axes(run: PrintedRun) -> Iterator[PrintedRun]:
+    """Cells in 3-D and then in 4-D are two runs. Those whose last axis varies have it for sure."""
+    deep = [(at, block) for at, block in enumerate(run.blocks) if block.axes > 2]
+    cuts = [at for (_, above), (at, block) in pairwise(deep) if block.axes != above.axes]
+    for start, stop in pairwise([0, *cuts, len(run.blocks)]):
+        part = PrintedRun(run.blocks[start:stop], None if start else run.dimensions)
+        spread = (b.axes for b in part.blocks if len({layer[-1:] for layer in b.layers}) > 1)
+        if len(part.blocks) > 1:
+            part.dimensions = part.dimensions or next(spread, None)
+        yield part
+
+
+def _may_have_parts(expected: Expectation) -> bool:
+    return expected.generations is not None and expected.dimensions in (3, 4)
+
+
+def _halved(run: PrintedRun, expected: Expectation) -> list[PrintedRun]:
+    """Twice as many totals as cycles, and nothing else, are the puzzle's two parts."""
+    half, odd = divmod(len(run.blocks), 2)
+    cycles = expected.generations or 0
+    is_double = not odd and cycles <= half <= cycles + 2 < 2 * half and _may_have_parts(expected)
+    if is_double and not any(block.is_placed or block.has_cells for block in run.blocks):
+        return [PrintedRun(run.blocks[:half]), PrintedRun(run.blocks[half:])]
+    return [run]
+
+
+def _with_answer(run: PrintedRun, expected: Expectation) -> list[PrintedRun]:
+    """A last total that no loop printed is the answer, and two such are those of the two parts."""
+    totals = [total for block in run.blocks for total in block.totals]
+    if not totals or run.blocks[-1].is_answer:
+        return [run]
+    closing = [total for total in totals if total.style == totals[-1].style]
+    framed = [block for block in run.blocks if block.is_placed or block.has_cells]
+    end = max([0, *(b.line for b in framed), *(r.line for b in framed[-1:] for r in b.rows())])
+    if closing != totals[-len(closing) :] or closing[0].line <= end:
+        return [run]
+    if len(closing) > 1 + _may_have_parts(expected):
+        return [run]
+    if expected.generations is None and len(framed) < 2:
+        return [run]
+    if framed and _heads_only(framed, closing):
+        return [run]
+    for block in run.blocks:
+        block.totals = [total for total in block.totals if total not in closing]
+    run.blocks = [block for block in run.blocks if block.is_placed or block.has_claims]
+    *first, last = (CycleBlock(total.line, totals=[total]) for total in closing)
+    last.is_answer = True
+    if first:
+        return [run, PrintedRun(first), PrintedRun([last])]
+    run.blocks.append(last)
+    return [run]
+
+
+def _heads_only(blocks: list[CycleBlock], closing: list[Total]) -> bool:
+    """Whether the last heading is there for these totals, and does not just show progress."""
+    *others, last = blocks
+    numbered = [block for block in others if block.cycle is not None]
+    is_progress = numbered and not any(block.has_claims for block in numbered)
+    is_for_them = not last.has_cells and last.totals == closing
+    return (last.cycle is not None or last.is_start) and is_for_them and not is_progress
+
+
+def _mark_extinction(run: PrintedRun, unread: list[Unread]) -> None:
+    """Last headings with nothing under them, after others with cells, say that no cell lives."""
+    drawn = {block.heading for block in run.blocks if block.cycle and block.has_cells}
+    last_words = max((words.line for words in unread), default=0)
+    for block in reversed(run.blocks):
+        if block.has_claims or block.settings or block.line <= last_words:
+            return
+        block.is_listed = block.is_inferred = block.heading in drawn
+
+
+def _drop_rivals(block: CycleBlock) -> list[Total]:
+    """Keep the total that is worded most plainly, if there is one such. Return the others."""
+    totals = block.totals
+    if len({total.value for total in totals}) == 1 and len(block.layers) < 2:
+        block.totals = [max(totals, key=lambda total: total.wording)]
+        return []
+    counts = Counter(total.style for total in totals)
+    single = [total for total in totals if counts[total.style] == 1]  # the others count layers
+    best = max(single, key=lambda total: total.wording, default=None)
+    rivals = [total for total in single if best and total.value != best.value]
+    if best is None or any(total.wording == best.wording for total in rivals):
+        block.totals = []
+        return totals
+    block.totals = [best]
+    if rivals:
+        best.wording = min(best.wording, Wording.VAGUE)
+    return [total for total in totals if total in rivals or counts[total.style] > 1]

@@ -7,12 +7,14 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ..._base.errors import BadValueError
+from ..._base.lazy import cached_property
 from ..._base.text import quoted
 from ..._space import Cell
 from ..lines import line_error
 
 
-class Expectation(NamedTuple):
+@dataclass
+class Expectation:
     """What is known before the text is read."""
 
     origin: str
@@ -21,6 +23,14 @@ class Expectation(NamedTuple):
     generations: int | None = None
     # For `load`, which has nothing to compare with: only `#`, `.` and words that we know count.
     is_plain: bool = False
+    # A few notations have two readings, such as `[[0, 1], [1, 1]]`: two rows, or two cells.
+    is_unusual: bool = False
+    is_ambiguous: bool = False
+
+    def takes_unusual(self) -> bool:
+        """Whether to take the less likely reading. Asking notes that the text has two."""
+        self.is_ambiguous = True
+        return self.is_unusual
 
 
 class PrintedRow(NamedTuple):
@@ -28,10 +38,6 @@ class PrintedRow(NamedTuple):
     x: int | None  # of the first cell, where the printout says
     y: int | None
     line: int
-
-    @property
-    def is_empty(self) -> bool:
-        return self.states.count(0) == len(self.states)
 
 
 def population_of(rows: list[PrintedRow]) -> int:
@@ -52,6 +58,10 @@ class Unread(NamedTuple):
         text = text[:200].partition("\n")[0].strip()
         problem = f"{quoted(text)} is neither a row of '#' and '.' nor 'Total active: N'."
         return cls(line, text, True, problem)
+
+    @property
+    def reason(self) -> str:
+        return self.problem or f"{quoted(self.text)} may hold data, and was not read."
 
 
 class Misgiving(NamedTuple):
@@ -112,9 +122,14 @@ class CycleBlock:
     def axes(self) -> int:
         return 2 + len(next(iter(self.layers), ()))
 
-    @property
+    @cached_property
     def population(self) -> int:
+        """Of the finished block."""
         return sum(map(population_of, self.layers.values()))
+
+    def suspect(self, line: int, problem: str) -> None:
+        """Note why the cells may have been misread. The first reason stands."""
+        self.doubt = self.doubt or Misgiving(line, problem)
 
     def rows(self) -> Iterator[PrintedRow]:
         return (row for rows in self.layers.values() for row in rows)
@@ -135,9 +150,9 @@ class PrintedRun:
 @dataclass
 class Printout:
     origin: str
+    is_unusual: bool  # it takes the less likely reading of a notation
     runs: list[PrintedRun]
     unread: list[Unread] = field(default_factory=list)
-    is_unusual: bool = False  # it takes the less likely reading of a notation
     has_unnamed_layers: bool = False
     names_dimensions: bool = False  # as "4-D" does, where "Part 2" only suggests them
     ends_with_label: bool = False  # a layer's name, with no cells under it
@@ -148,16 +163,3 @@ class Printout:
 
     def error(self, line: int, problem: str) -> BadValueError:
         return line_error(self.origin, line, problem)
-
-
-class Ambiguity:
-    """A few notations have two readings, such as `[[0, 1], [1, 1]]`: two rows, or two cells."""
-
-    def __init__(self, is_unusual: bool = False) -> None:
-        self._is_unusual = is_unusual
-        self.is_ambiguous = False
-
-    def is_unusual(self) -> bool:
-        """Whether to take the less likely reading. Asking notes that the text has two."""
-        self.is_ambiguous = True
-        return self._is_unusual

@@ -81,7 +81,7 @@ _START = re.compile(
 )
 _FINAL = re.compile(r"\bfinal\b|^\W*(?:result|end|answer)\W*$")
 _OVER = re.compile(r"\b(?:done|finished|complete|completed|end)\b")
-_OWN_PLACE = re.compile(r"\s*+(?:z=-?[0-9]++(?:, (?:w|x[0-9]++)=-?[0-9]++)*+|x=-?[0-9]++)")
+_OWN_LAYER = re.compile(r"z=-?[0-9]++(?:, (?:w|x[0-9]++)=-?[0-9]++)*+")
 _MAX_LENGTH, _MAX_NUMBERS = 250_000, 500
 
 
@@ -119,7 +119,7 @@ class Phrase:
     is_start: bool = False
     is_final: bool = False
     is_silent: bool = False  # a time, or the label of a value on its line
-    is_place: bool = False  # it names a layer or a column as we do, and says nothing else
+    is_own_layer: bool = False  # it names a layer as we do, and says nothing else
 
     def having(self, *roles: Role) -> list[Number]:
         return [number for number in self.numbers if number.role in roles]
@@ -151,22 +151,21 @@ class _Gap:
         return [word for clause in self.clauses for word in clause]
 
 
-def own_place(line: int, text: str) -> Phrase | None:
-    """The quick way through `z=0, w=1` and `x=-3`, of which a large printout has very many."""
-    if not _OWN_PLACE.fullmatch(text):
+def own_layer(line: int, text: str) -> Phrase | None:
+    """The quick way through `z=0, w=1`, of which a large printout has very many."""
+    if not _OWN_LAYER.fullmatch(text):
         return None
-    phrase = Phrase(line, text.strip()[:200], [], "", is_place=True)
-    role = Role.COLUMN if phrase.text[0] == "x" else Role.LAYER
-    for named in text.strip().split(", "):
+    phrase = Phrase(line, text[:200], [], "", is_own_layer=True)
+    for named in text.split(", "):
         axis, value = named.split("=")
-        phrase.numbers.append(Number(whole(value), role, axis))
+        phrase.numbers.append(Number(whole(value), Role.LAYER, axis))
         phrase.shape += f"{axis} # "
     return phrase
 
 
 def phrase_of(line: int, text: str) -> Phrase:
-    if place := own_place(line, text):
-        return place
+    if layer := own_layer(line, text.strip()):
+        return layer
     phrase = Phrase(line, text.strip()[:200], [], "", column=len(text) - len(text.lstrip()))
     plain = re.sub(r"\b(?:np|numpy)\.\w++\(([^()]*+)\)", r"\1", text.strip()[:_MAX_LENGTH])
     plain = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower()

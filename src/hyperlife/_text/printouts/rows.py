@@ -1,13 +1,15 @@
-"""Rows of cells, in whatever marks a program chose."""
+"""Pictures: rows of cells, in whatever marks a program chose."""
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import count, repeat
 
-from ..lines import line_error, whole
+from ..._base.text import quoted
+from ..lines import is_prose, line_error, whole
 from ..words import ADVICE, DEAD_MARKS, DEAD_WORDS, LIVE_MARKS, LIVE_WORDS
-from . import own
-from .claims import Ambiguity, Expectation
+from . import states_by_mark
+from .claims import Expectation, PrintedRow
 
 _GAPS = str.maketrans("", "", " \t,|")
 _NUMBERED = r"(?:[yY] ?= ?|[rR]ow )?(?P<y>[-+]?[0-9]{1,100000}+)"
@@ -16,13 +18,26 @@ _STATE_WORD = f"(?:{'|'.join(LIVE_WORDS + DEAD_WORDS)})\\b"
 _WORD_ROWS = re.compile(rf"(?im)^(?:[ \t]*+{_STATE_WORD}(?:[ \t,]++{_STATE_WORD})++[ \t,]*+$\n?)++")
 _FRAME = re.compile(r"\+(?:-++\+)++")
 _ROWS_SAMPLED = 100
+_LONGEST_TOTAL = 4  # digits; a longer line of 0 and 1 is a row
+_BARE_ROWS = re.compile(r"(?:[.#]++\n){1,999}+")
+_OWN_ROWS = re.compile(r"(?: ++-?[0-9]{1,18}+ [.#]++\n){1,999}+")
+_PLAIN_MARKS = bytes.maketrans(b".#", b"\0\1")
 
 
-class ScannedRow(NamedTuple):
-    states: bytes
-    y: int | None
-    column: int  # of its first cell in the line
-    is_spaced: bool
+@dataclass(slots=True)
+class Picture:
+    """Rows on consecutive lines, all starting in one column of the text."""
+
+    line: int
+    rows: list[PrintedRow]
+    column: int = 0
+    is_spaced: bool = False
+    is_whole: bool = False  # an array: no row of it stands elsewhere
+    gap: int = 0  # the blank lines above it
+    x: int | None = None  # from a column mark
+
+    def lines_up_with(self, other: "Picture") -> bool:
+        return (self.column, self.is_spaced, self.x) == (other.column, other.is_spaced, other.x)
 
 
 def with_words_as_marks(text: str) -> str:
@@ -39,59 +54,96 @@ def with_words_as_marks(text: str) -> str:
 class RowReader:
     """It knows `#` and `.`, and the pair of marks that most rows of a text are made of."""
 
-    def __init__(self, text: str, expected: Expectation, ambiguity: Ambiguity) -> None:
-        self._origin, states = expected.origin, expected.states
+    def __init__(self, text: str, expected: Expectation) -> None:
+        self.key = 0  # under the key of our own printouts, the characters to a cell
+        self._expected, self._text, states = expected, text, expected.states
         pair = None if expected.is_plain else _commonest_pair(text)
         live, dead = pair or "#."
-        self.are_digits = not expected.is_plain and _has_digit_rows(text, expected, ambiguity)
+        self._are_digits = not expected.is_plain and _has_digit_rows(text, expected)
         values = {".": 0, "#": 1, dead: 0, live: 1}
         if states == 2 and dead == "." and live in "#*oO":
             values |= dict.fromkeys("*oO", 1)
-        if self.are_digits or (states > 2 and re.search(r"\.[1-9]\.|[1-9]\.\.|\.\.[1-9]", text)):
+        if self._are_digits or (states > 2 and re.search(r"\.[1-9]\.|[1-9]\.\.|\.\.[1-9]", text)):
             values |= {str(state): state for state in range(min(states, 10))}
         elif states > 2 and pair:
             values |= {str(state): state for state in range(2, min(states, 10))}
-        self._has_digit_marks = self.are_digits or dead == "0"
+        self._has_digit_marks = self._are_digits or dead == "0"
         self._values = str.maketrans({mark: chr(state) for mark, state in values.items()})
         self._may_mix = live not in "oO"
         self._has_o = self._has_hash = False
         single = f"(?<!{re.escape(live)})(?:{re.escape(live * 2)})*+{re.escape(live)}"
-        self._is_doubled = bool(pair) and not re.search(single, text) and ambiguity.is_unusual()
+        self._is_doubled = bool(pair) and not re.search(single, text) and expected.takes_unusual()
         mark = f"[{re.escape(''.join(values))}]"
-        spaced = "" if self.are_digits else r"|[ \t]++(?:\| *+)?"
+        spaced = "" if self._are_digits else r"|[ \t]++(?:\| *+)?"
         self._row = re.compile(
             rf"[ \t]*+(?:{_NUMBERED}(?: ?[:|][ \t]*+{spaced}))??(?:\| ?)?"
             rf"(?P<marks>{mark}(?:{mark}++|(?P<apart>(?:[ \t,|]++{mark})++))?)[ \t,|]*+"
         )
 
-    def row(self, text: str, line: int) -> ScannedRow | None:
-        if not (row := self._row.fullmatch(text)):
+    def plain_rows(self, start: int, line: int, x: int | None) -> tuple[Picture, int] | None:
+        """The quick way through lines of `#` and `.`, numbered under `x=`, and where they end."""
+        run = (_BARE_ROWS if x is None else _OWN_ROWS).match(self._text, start)
+        if not run or self.key or self._is_doubled:
             return None
-        marks = row["marks"].translate(_GAPS) if row["apart"] else row["marks"]
-        if not self._has_digit_marks and marks.isdigit():
-            return None
-        self.check_one_live_mark(marks, line)
-        states = marks.translate(self._values).encode("latin-1")
-        if self._is_doubled and states[::2] == states[1::2]:
-            states = states[::2]
-        y = None if row["y"] is None else whole(row["y"])
-        return ScannedRow(states, y, row.start("marks"), bool(row["apart"]))
+        self._check_one_live_mark(run[0], line)
+        words = run[0].encode().translate(_PLAIN_MARKS).split()
+        states, ys = (words, repeat(None)) if x is None else (words[1::2], map(int, words[::2]))
+        rows = list(map(PrintedRow, states, repeat(x), ys, count(line)))
+        return Picture(line, rows), run.end() - 1
 
-    def keyed_row(self, text: str, line: int, width: int) -> ScannedRow | None:
-        """A row under the key of our own printouts, with `width` characters a cell."""
-        if not (row := _KEYED.fullmatch(text)):
+    def row(self, text: str, line: int, above: Picture | None) -> Picture | None:
+        """One line as a picture. `above` is one that ends on the line before."""
+        if not (row := (_KEYED if self.key else self._row).fullmatch(text)):
             return None
-        if (states := own.states_in(row["marks"].upper(), width)) is None:
-            raise line_error(self._origin, line, "this row does not follow the key above.")
+        is_spaced = bool(not self.key and row["apart"])
+        marks = row["marks"].translate(_GAPS) if is_spaced else row["marks"]
+        if self.key:
+            states = self._keyed_states(marks.upper(), line)
+        elif marks.isdigit() and (not self._has_digit_marks or _is_total(text.strip(), above)):
+            return None
+        else:
+            self._check_one_live_mark(marks, line)
+            states = marks.translate(self._values).encode("latin-1")
+            if self._is_doubled and states[::2] == states[1::2]:
+                states = states[::2]
         y = None if row["y"] is None else whole(row["y"])
-        return ScannedRow(states, y, row.start("marks"), False)
+        return Picture(line, [PrintedRow(states, None, y, line)], row.start("marks"), is_spaced)
 
-    def check_one_live_mark(self, marks: str, line: int) -> None:
+    def _keyed_states(self, row: str, line: int) -> bytes:
+        marks = row if self.key == 1 else re.findall("..?", row)
+        try:
+            return bytes(map(states_by_mark(self.key).__getitem__, marks))
+        except KeyError:
+            raise self._error(line, "this row does not follow the key above.") from None
+
+    def _check_one_live_mark(self, marks: str, line: int) -> None:
         self._has_o = self._has_o or "o" in marks or "O" in marks
         self._has_hash = self._has_hash or "#" in marks or "*" in marks
         if self._has_o and self._has_hash and self._may_mix:
             problem = f"beside '#' or '*', an 'o' may be a dead cell or a live one. {ADVICE}"
-            raise line_error(self._origin, line, problem)
+            raise self._error(line, problem)
+
+    def review(self, pictures: list[Picture]) -> None:
+        """What only all the rows together show: ornaments, and spaces for dead cells."""
+        rows = (row.states for picture in pictures for row in picture.rows)
+        widths = {len(row) for row in rows if 0 < row.count(0) < len(row)}  # of rows of both marks
+        if widths and not self._expected.is_plain:
+            for picture in pictures:
+                _drop_ornaments(picture, widths)
+        elif not (widths or self._are_digits):
+            drawn = [p for p in pictures if not p.is_whole and p.rows[0].y is None and p.x is None]
+            if odd := next((p for p in drawn if not p.lines_up_with(drawn[0])), None):
+                raise self._error(odd.line, f"a space is not a cell. {ADVICE}")
+
+    def _error(self, line: int, problem: str) -> Exception:
+        return line_error(self._expected.origin, line, problem)
+
+
+def _is_total(text: str, above: Picture | None) -> bool:
+    """Under rows of 0 and 1, a number such as 11 that is not as wide as they are."""
+    if not (above and text.isdigit()) or len(text) > _LONGEST_TOTAL or re.match("0.", text):
+        return False
+    return above.is_spaced or (len(above.rows) > 1 and len(text) != len(above.rows[-1].states))
 
 
 def _commonest_pair(text: str) -> tuple[str, str] | None:
@@ -112,7 +164,7 @@ def _commonest_pair(text: str) -> tuple[str, str] | None:
     return pairs.most_common(1)[0][0] if pairs else None
 
 
-def _has_digit_rows(text: str, expected: Expectation, ambiguity: Ambiguity) -> bool:
+def _has_digit_rows(text: str, expected: Expectation) -> bool:
     digit = f"[0-{min(expected.states - 1, 9)}]"
     if 2 < expected.dimensions < 20:
         # A line of coordinates may look like a row, but others beside it will not.
@@ -127,4 +179,39 @@ def _has_digit_rows(text: str, expected: Expectation, ambiguity: Ambiguity) -> b
     )
     if next(rows, None) and next(rows, None):
         return True
-    return bool(re.search(r"(?m)^[ \t]*+[01][01 \t]*+$", text)) and ambiguity.is_unusual()
+    return bool(re.search(r"(?m)^[ \t]*+[01][01 \t]*+$", text)) and expected.takes_unusual()
+
+
+def _drop_ornaments(picture: Picture, widths: set[int]) -> None:
+    """Take off a line such as `##########` that is as wide as no row of both marks."""
+    for end in (0, -1):
+        if picture.rows and picture.rows[end].y is None:
+            bar = picture.rows[end].states
+            is_bar = len(bar) > _LONGEST_TOTAL and len(bar) not in widths and len(set(bar)) == 1
+            if is_bar and (bar[0] or len(picture.rows) == 1):
+                del picture.rows[end]
+
+
+def slip_in_row(words: str) -> str:
+    """What is wrong with a line that is nearly a row."""
+    marks = words.lstrip("-0123456789 ")
+    if is_prose(marks) or 2 * sum(mark in ".#" for mark in marks) <= len(marks):
+        return ""
+    if stray := re.search(r"[^.#*oO0-9 |]", marks):
+        return f"{quoted(stray[0])} is not a cell. {ADVICE}"
+    return f"a space is not a cell. {ADVICE}" if " " in marks and not marks.strip("# ") else ""
+
+
+def looks_like_cells(text: str) -> bool:
+    """Whether a line that could not be read seems to be a row, an array or coordinates."""
+    marks = "".join(text.split())
+    if not marks or re.fullmatch(r"[-=~_+|*#/<>─━═┌┐└┘╔╗╚╝]+", marks):
+        return False
+    if re.search(r"[\[(]['\"\[(]|\{[\[(]|[\[(]-?[0-9]+[, ]+-?[0-9]+[,)\] ]|[.#]#\.|\.#[.#]", text):
+        return True
+    if re.search(r"[0-9][ ,;\t]+-?[0-9]+[ ,;\t]+-?[0-9?]|(?<![0-9.:,])0[01]{2}", text):
+        return not re.search(r"[^\W\d_]{2}", text)
+    words = re.findall(r"[^\W\d]++", text.lower())
+    is_row_of_words = len(set(words)) <= 2 < len(words) or words in (["true"], ["false"])
+    has_few_marks = len(set(marks)) <= 2 + (len(marks) > 5)
+    return (is_row_of_words or has_few_marks) and not re.search("[0-9]", marks)
