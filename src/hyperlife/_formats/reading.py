@@ -15,9 +15,8 @@ from .._base.files import AnyPath
 from .._base.text import printable
 from .._document import Document
 from .._rules import Rule
-from .._text import decoding
+from .._text import DEAD_MARKS, LIVE_MARKS, decoding
 from .._text.lines import line_error, split_title
-from .._text.words import DEAD_MARKS, LIVE_MARKS
 from . import builtins
 from .registry import FORMATS, Format, format_by_suffix, format_named
 

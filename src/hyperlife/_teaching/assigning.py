@@ -19,8 +19,8 @@ from .._rules import Rule, source_of, with_commas
 from .._text import decoding
 from .._text.lines import line_error
 from .._text.sheets import find_header, text_of, write_sheet
-from .check.timeline import Timeline
 from .soups import DEFAULT_SIDE, drawn, soup
+from .timeline import Timeline
 
 VERSION = 1
 _COLUMNS = ("name", "answer", "file", "dimensions", "cycles", "rule", "edges", "seed", "version")

@@ -7,7 +7,7 @@ from .._base.arguments import MAX_GENERATIONS
 from .._base.errors import BadValueError
 from .._base.machine import Memory
 from .._base.text import decimal, printable, quoted
-from .words import DEAD_MARKS, LIVE_MARKS
+from . import DEAD_MARKS, LIVE_MARKS
 
 # `int` refuses much longer numbers, because its time grows with the square of their length.
 MAX_DIGITS = 4000

@@ -12,8 +12,8 @@ from .._base.errors import BadValueError
 from .._base.machine import Memory
 from .._base.text import quoted
 from .._cells.base import narrowed
+from . import DEAD_MARKS, LIVE_MARKS
 from .lines import Source
-from .words import DEAD_MARKS, LIVE_MARKS
 
 _TOKEN = re.compile(
     r"""(?P<skip>[\s,;]++|(?:\#|//).*|<[^<>]{1,99}>

@@ -18,9 +18,8 @@ from .._base.machine import Memory
 from .._base.text import printable, quoted
 from .._cells import Coordinates
 from .._cells.base import narrowed
-from . import decoding
+from . import decoding, vocabulary
 from .lines import MAX_DIGITS, Source, line_error
-from .words import vocabulary
 
 SEPARATORS = ";\t|,"  # the comma last, because beside another it is a decimal mark
 _MAX_LINES_ABOVE = 20

@@ -9,8 +9,8 @@ from ..._base.errors import BadValueError
 from ..._base.machine import Memory
 from ..._base.text import printable, quoted
 from ..._document import Document, Doubt, frame_of
+from ..._text import ADVICE, DEAD_MARKS, LIVE_MARKS
 from ..._text.lines import is_prose, line_error, lines_from, split_title
-from ..._text.words import ADVICE, DEAD_MARKS, LIVE_MARKS
 from ..spelling import bands, cells_of, check_area, with_stated_rule
 
 _Refusal = Callable[[int, str], BadValueError]  # a row's index and its problem

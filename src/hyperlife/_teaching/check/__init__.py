@@ -20,11 +20,11 @@ from ..._formats.plain import board
 from ..._text import decoding
 from ..._text.printouts.assembly import readings
 from ..._text.printouts.claims import Expectation, Misgiving, PrintedRun, Printout, Unread
+from ..timeline import Timeline
 from . import reasons
 from .comparison import NO_CYCLE, Comparison, Doubts, Fault, numberings
 from .mistakes import Mistake, usual_mistake
 from .reasons import Verdict as Verdict
-from .timeline import Timeline
 
 _EXERCISE_CYCLES = 6  # which are run in the given dimensions, however many those are
 

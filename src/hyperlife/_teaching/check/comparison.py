@@ -10,8 +10,8 @@ from ..._space import Cell
 from ..._text.lines import whole
 from ..._text.printouts.claims import CycleBlock, Misgiving, PrintedRun, Printout, Total, Wording
 from ..._text.printouts.phrases import has_word
+from ..timeline import Evolution, Timeline
 from .alignment import Alignment, Fit
-from .timeline import Evolution, Timeline
 
 NO_CYCLE = "nothing says which cycle this is. Give it with -n."
 _SLIP = 2  # cells and a total that differ by more than this may not be meant to agree

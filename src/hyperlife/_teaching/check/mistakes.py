@@ -15,8 +15,8 @@ from ..._base.errors import HyperlifeError
 from ..._cells import States, from_states
 from ..._rules import Counts, Rule, Transition, is_life_like, transition_of
 from ..._space import Box, Cell, grown, overlap, volume
+from ..timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, TooLargeError
 from .comparison import Comparison, shows
-from .timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, TooLargeError
 
 # Explaining must cost little, so it is tried only for runs of the size of an exercise.
 _MAX_CYCLES = 200

@@ -7,9 +7,9 @@ from ..._base.text import brief, digits, quoted
 from ..._formats.plain.printout import layer_name
 from ..._space import Cell, axis_name
 from ..._text.printouts.claims import CycleBlock, Printout, Unread
+from ..timeline import Timeline
 from .alignment import Difference
 from .comparison import Comparison, Fault
-from .timeline import Timeline
 
 PARTLY_READ = "Correct as far as it was read: "
 FORM = (

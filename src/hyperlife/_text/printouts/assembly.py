@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._base.text import quoted
 from ..._space import MAX_DIMENSIONS, Cell, axis_name
-from ..words import ADVICE
+from .. import ADVICE
 from . import VERSION
 from .claims import (
     CycleBlock,

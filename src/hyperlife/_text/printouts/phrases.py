@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from .. import vocabulary
 from ..lines import whole
-from ..words import vocabulary
 from .claims import Wording
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import count, repeat
 
 from ..._base.text import quoted
+from .. import ADVICE, DEAD_MARKS, DEAD_WORDS, LIVE_MARKS, LIVE_WORDS
 from ..lines import is_prose, line_error, whole
-from ..words import ADVICE, DEAD_MARKS, DEAD_WORDS, LIVE_MARKS, LIVE_WORDS
 from . import states_by_mark
 from .claims import Expectation, PrintedRow
 

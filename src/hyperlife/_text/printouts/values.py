@@ -11,10 +11,9 @@ from ..._base.errors import BadValueError
 from ..._base.text import quoted
 from ..._cells import States
 from ..._space import Cell
-from .. import literals
+from .. import literals, state_of, vocabulary
 from ..lines import Source, line_error, whole
 from ..sheets import SEPARATORS, SheetHeader, header_in, values_of
-from ..words import state_of, vocabulary
 from .claims import Expectation, PrintedRow, Unread, Wording
 from .phrases import Number, Phrase, Role, phrase_of
 from .rows import Picture

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._api.universe import Universe, inside
-from ..._base.errors import HyperlifeError
-from ..._cells import Cells, States, from_states
-from ..._cells.base import index_of
-from ..._rules import Explanation, Transition, transition_of
-from ..._space import Box, Cell, box_at, corner, grown, lengths, overlap, volume
+from .._api.universe import Universe, inside
+from .._base.errors import HyperlifeError
+from .._cells import Cells, States, from_states
+from .._cells.base import index_of
+from .._rules import Explanation, Transition, transition_of
+from .._space import Box, Cell, box_at, corner, grown, lengths, overlap, volume
 
 _MAX_AXES = 16
 _CYCLES_KEPT = 32
@@ -103,7 +103,7 @@ class Timeline:
 
     def explain(self, cell: Cell, cycle: int) -> Explanation | None:
         """What the step after a cycle does to a cell."""
-        from ..._engines.general.around import explain
+        from .._engines.general.around import explain
 
         space = inside(self.start).settings.space
         return explain(self.cells(cycle), self.background(cycle), self._rule, space, cell)
