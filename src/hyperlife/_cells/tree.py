@@ -339,28 +339,30 @@ class CellTree(Cells):
             self._lifted(2, Memory())._shade(shades, (*box, range(1 << zoom)), zoom)
             return
         tree = self.occupied._aligned_to(corner(box[:2]), zoom)
-        level = max(zoom, tree.layout.level)
-        side, (_, height, width) = 1 << level - zoom, shades.shape  # in pixels, of such a node
+        height = max(0, zoom - tree.layout.level)  # of the nodes that are drawn
         for some in batches(len(shades), sum(map(len, tree.tables))):
-            cells = Keys(box[2:]).decode(np.arange(some.start, some.stop))
-            flat, pairs = tree._layers(cells)
-            origin, places, nodes = flat._nodes_in(box[:2], level)
-            layers = pairs[level - tree.layout.level][nodes, 1] if pairs else 0
-            x, y = places.astype(np.int64).T
-            canvas = np.zeros((len(cells), height // side + 2, side, width // side + 2, side), "f4")
-            canvas[layers, y, :, x] = flat._shares(nodes, zoom)
+            flat, pairs = tree._layers(Keys(box[2:]).decode(np.arange(some.start, some.stop)))
+            origin, places, nodes = flat._nodes_in(box[:2], tree.layout.level + height)
+            layer, (x, y) = pairs[height][nodes, 1] if pairs else 0, places.astype(np.int64).T
+            if zoom >= tree.layout.level:
+                shades[some][layer, y, x] = share_of_pixel(flat._populations[height][nodes], zoom)
+                continue
+            # A leaf is several pixels, and those at the edges stick out of the box.
+            (count, down, across), side = shades[some].shape, tree.layout.side >> zoom
+            canvas = np.zeros((count, down // side + 2, side, across // side + 2, side), np.float32)
+            canvas[layer, y, :, x] = flat._leaf_shades(nodes, zoom)
             left, top = ((a.start - start) >> zoom for a, start in zip(box, origin, strict=False))
-            canvas = canvas.reshape(len(cells), -1, (width // side + 2) * side)
-            shades[some] = canvas[:, top : top + height, left : left + width]
+            canvas = canvas.reshape(count, canvas.shape[1] * side, -1)
+            shades[some] = canvas[:, top : top + down, left : left + across]
 
     def _aligned_to(self, cell: Cell, level: int) -> "CellTree":
         """The same cells in a tree that has a node of that level with a corner at an x and y."""
-        for tree in filter(None, (self._aligned, self)):
+        for tree in filter(None, (self, self._aligned)):
             slips = [(a - b) % (1 << level) for a, b in zip(tree.origin, cell, strict=False)]
             if not any(slips) and tree.level >= level:
                 return tree
-        origin = (*map(sub, self.origin, slips), *self.origin[2:])
-        self._aligned = self.reframed(origin, max(self.level, level) + 1)
+        x, y = (a - (a - b) % (1 << level) for a, b in zip(self.origin, cell, strict=False))
+        self._aligned = self.reframed((x, y, *self.origin[2:]), max(self.level, level) + 1)
         return self._aligned
 
     def _layers(self, cells: Coordinates) -> tuple["CellTree", list[Table]]:
@@ -374,12 +376,9 @@ class CellTree(Cells):
         rows = self.layout.rows(self.tables[0])[leaves, *inside.T[::-1]]
         return CellTree([rows, *above], self.origin[:2], self.layout._replace(dimensions=2)), pairs
 
-    def _shares(self, nodes: NDArray[Any], zoom: int) -> Shades:
-        """The pixels of some nodes of a 2-D tree: nodes that are one pixel each, or else leaves."""
-        if zoom >= self.layout.level:
-            counts = self._populations[zoom - self.layout.level][nodes]
-            return share_of_pixel(counts, zoom)[:, None, None]
-        distinct, which = np.unique(nodes, return_inverse=True)
+    def _leaf_shades(self, leaves: NDArray[Any], zoom: int) -> Shades:
+        """Some leaves of a 2-D tree, as [leaf, y, x]."""
+        distinct, which = np.unique(leaves, return_inverse=True)
         side = self.layout.side >> zoom
         bits = self.layout.states(self.tables[0][distinct]).reshape(-1, *[side, 1 << zoom] * 2)
         return share_of_pixel(bits.sum(axis=(2, 4), dtype=np.uint16), zoom)[which]
