@@ -1,8 +1,8 @@
 """The themes, and the colour of each layer and each state, for every kind of picture."""
 
 import colorsys
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from .._base.errors import HyperlifeError
 from .._rules import LIFE, Rule, transition_of
@@ -23,8 +23,7 @@ def mix(first: Colour, second: Colour, share: float) -> Colour:
     return red, green, blue
 
 
-@dataclass(frozen=True)
-class Theme:
+class Theme(NamedTuple):
     paper: Colour
     ink: Colour
     muted: Colour

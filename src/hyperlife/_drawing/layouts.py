@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -55,8 +54,7 @@ _FACES = np.array(
 _FLOOR = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
 
 
-@dataclass(frozen=True)
-class Brush:
+class Brush(NamedTuple):
     """How one frame's samples are drawn."""
 
     theme: Theme

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,7 @@ def evenly(numbers: Sequence[int], most: int) -> list[int]:
     return [numbers[round(n * (len(numbers) - 1) / (most - 1))] for n in range(most)]
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """One line. `at` is on its baseline."""
 
     at: Point
@@ -45,8 +44,7 @@ def text_width(text: str, size: int) -> int:
     return round(0.56 * size * len(text))
 
 
-@dataclass(frozen=True)
-class LayerImage:
+class LayerImage(NamedTuple):
     """One layer of cells, `scale` pixels each, with lines between them if `ruling` is a colour."""
 
     at: Point
@@ -57,28 +55,24 @@ class LayerImage:
     is_hexagonal: bool = False
 
 
-@dataclass(frozen=True)
-class Polyline:
+class Polyline(NamedTuple):
     points: tuple[Point, ...]
     colour: Colour
 
 
-@dataclass(frozen=True)
-class Polygon:
+class Polygon(NamedTuple):
     corners: tuple[Point, ...]
     colour: Colour
 
 
-@dataclass(frozen=True)
-class Stamps:
+class Stamps(NamedTuple):
     """Small glyphs, drawn in turn. A row of `places` is a top-left corner, and which glyph."""
 
     glyphs: tuple[tuple[Polygon, ...], ...]
     places: NDArray[np.int64]
 
 
-@dataclass(frozen=True)
-class Inset:
+class Inset(NamedTuple):
     """Elements whose origin is at `at`."""
 
     at: Point

@@ -44,7 +44,6 @@ class Animation:
                 f"{printable(os.fspath(path))}: an animation is a .gif, .webp or .mp4 file, "
                 "or as a strip, a .png, .svg or .pdf."
             )
-        check_animation(kind, self._fps)
         with replacing(path) as stream:
             write_film(self._film_for(kind), stream, kind, self._fps)
 

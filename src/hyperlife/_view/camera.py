@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from .._drawing.scene import ROW_PITCH
 from .._space import Box, Cell, lengths, overlap
@@ -16,8 +16,7 @@ _ROW_PITCH = Fraction(ROW_PITCH)
 ExactPoint = tuple[Fraction, Fraction]
 
 
-@dataclass
-class Camera:
+class Camera(NamedTuple):
     """The point `(x, y)` is in the middle of the window, and a cell is about 2^level pixels.
 
     They are measured on the page, in cell widths. That matters for hexagons, each row of which
@@ -43,26 +42,21 @@ class Camera:
         """The least zoom at which a sample of 2^zoom cells fills a pixel."""
         return max(0, -math.floor(self.level))
 
-    def fit(self, box: Box, width: float, height: float, closest: float) -> None:
-        """Centre on a box and fill the room, with at most `closest` pixels to a cell."""
+    def fitted(self, box: Box, width: float, height: float, closest: float) -> "Camera":
+        """Centred on a box that fills the room, with at most `closest` pixels to a cell."""
         box = self._around(box)
-        across, down = lengths(box)
-        self.x, self.y = (Fraction(axis.start + axis.stop, 2) for axis in box)
-        self.level = min(
-            math.log2(closest),
-            math.log2(width) - math.log2(across),
-            math.log2(height) - math.log2(down),
-        )
+        across, down = map(math.log2, lengths(box))
+        x, y = (Fraction(axis.start + axis.stop, 2) for axis in box)
+        level = min(math.log2(closest), math.log2(width) - across, math.log2(height) - down)
+        return Camera(x, y, level, self.is_hexagonal)
 
-    def pan(self, right: int, down: int) -> None:
-        self.x += right / self.scale
-        self.y += down / self.scale
+    def panned(self, right: int, down: int) -> "Camera":
+        return self._replace(x=self.x + right / self.scale, y=self.y + down / self.scale)
 
-    def magnify(self, octaves: float, right: int = 0, down: int = 0) -> None:
-        """Zoom in, keeping still the point that is so many pixels from the middle."""
-        self.pan(right, down)
-        self.level = min(max(self.level + octaves, min(self.level, _LEVELS[0])), _LEVELS[1])
-        self.pan(-right, -down)
+    def magnified(self, octaves: float, right: int = 0, down: int = 0) -> "Camera":
+        """Zoomed in, keeping still the point that is so many pixels from the middle."""
+        level = min(max(self.level + octaves, min(self.level, _LEVELS[0])), _LEVELS[1])
+        return self.panned(right, down)._replace(level=level).panned(-right, -down)
 
     def corner(self, width: int, height: int) -> ExactPoint:
         """The window's top-left point, moved so that cells begin on whole pixels."""

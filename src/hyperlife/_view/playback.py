@@ -133,6 +133,7 @@ class Playback:
         self.chart = Chart.starting(universe.generation, universe.population)
         # In 1-D, the latest generations, up to the present.
         self.rows: tuple[PastRow, ...] = ()
+        # Where it was when the replay under way began.
         self._before_replay: Moment | None = None
         self._waypoint: Document | None = None
         self._next_waypoint: int | None = None
@@ -157,7 +158,7 @@ class Playback:
     @property
     def is_replaying(self) -> bool:
         """Whether it is on its way through generations that have been seen before."""
-        return self._next_waypoint is not None and self.goal is not None
+        return self._before_replay is not None
 
     def moment(self) -> Moment:
         return Moment(self.starts, self.present, self.chart, self.rows)
@@ -189,13 +190,14 @@ class Playback:
         self.playing, self._due = True, 0.0
 
     def pause(self) -> None:
-        self.playing, self.goal, self._next_waypoint = False, None, None
+        self.playing = False
+        self.goal = self._before_replay = self._next_waypoint = None
         self.chart = self.chart.until(self.universe.generation)
         self._note()
 
     def abandon_replay(self) -> None:
         """Return to where it began: the generations on its way are none that was asked for."""
-        if self.is_replaying and self._before_replay:
+        if self._before_replay:
             self.restore(self._before_replay)
 
     def later(self, generations: int) -> int:
@@ -209,8 +211,7 @@ class Playback:
                 f"This pattern starts at generation {brief(self.start.generation)}."
             )
         if generation < self.universe.generation:
-            if not self.is_replaying:
-                self._before_replay = self.moment()
+            self._before_replay = self._before_replay or self.moment()
             known = (*self.starts, self._waypoint or self.start)
             earlier = (each for each in known if each.generation <= generation)
             self._become(max(earlier, key=attrgetter("generation")))

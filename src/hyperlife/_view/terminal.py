@@ -7,7 +7,6 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from itertools import groupby
 from types import FrameType
 
@@ -124,10 +123,10 @@ class _Screen:
             self._fit()
         elif key in _PANS:
             self._is_following = False
-            self._camera.pan(*(_PIXELS_A_PAN * step for step in _PANS[key]))
+            self._camera = self._camera.panned(*(_PIXELS_A_PAN * step for step in _PANS[key]))
         elif key in ("+", "=", "-"):
             self._is_following = False
-            self._camera.magnify(-1 if key == "-" else int(self._camera.level < 3))
+            self._camera = self._camera.magnified(-1 if key == "-" else int(self._camera.level < 3))
         elif key in _LAYER_KEYS and _LAYER_KEYS[key][0] < len(self._layer):
             axis, step = _LAYER_KEYS[key]
             side = self._playback.space.sides[axis]
@@ -152,12 +151,12 @@ class _Screen:
 
     def _fit(self) -> None:
         if plane := self._plane():
-            self._camera.fit(plane, *self._pixels, _CLOSEST)
-            self._camera.level = math.floor(self._camera.level)
+            fitted = self._camera.fitted(plane, *self._pixels, _CLOSEST)
+            self._camera = fitted._replace(level=math.floor(fitted.level))
 
     def _follow(self) -> None:
         """Keep the pattern in view, until that would merge cells that can now be told apart."""
-        plane, before = self._plane(), replace(self._camera)
+        plane, before = self._plane(), self._camera
         if self._is_following and plane and not before.shows(plane, *self._pixels):
             self._fit()
             if self._camera.zoom and not before.zoom:

@@ -115,7 +115,7 @@ class Editor:
     def __init__(self, universe: Universe) -> None:
         self.playback = Playback(universe)
         name = self.playback.start.name
-        self.provenance = Provenance(starts.is_built_in(name), starts.is_plain_life(name))
+        self.provenance = Provenance(name in starts.OUR_NAMES, name in starts.PLAIN_LIFE)
         self.selection: Selection | None = None
         self.copied: Document | None = None
         # The versions that Undo and Redo lead to, nearest last.
@@ -169,7 +169,7 @@ class Editor:
     def load(self, start: Document) -> None:
         """Begin another pattern. If it is refused, nothing changes."""
         are_chosen = self.provenance.are_settings_chosen and self._has_settings_of(start)
-        self._start_from(start, Provenance(starts.is_built_in(start.name), are_chosen))
+        self._start_from(start, Provenance(start.name in starts.OUR_NAMES, are_chosen))
 
     def adjust(self, start: Document) -> None:
         """Begin the same pattern under other settings, unless they are those that it has."""
@@ -282,7 +282,7 @@ class Editor:
         """A built-in that is edited is another pattern, which its finder did not find."""
         if self.is_edited or not self.provenance.is_built_in:
             return document
-        name = None if starts.is_built_in(document.name) else document.name
+        name = None if document.name in starts.OUR_NAMES else document.name
         return replace(document, name=name, comments=())
 
     def _has_settings_of(self, start: Document) -> bool:

@@ -262,11 +262,12 @@ def _drawn(chart: Chart) -> Fields:
     }
 
 
-def pointed(place: tuple[int, ...], viewport: Viewport, universe: Universe) -> Fields | None:
+def pointed(place: Cell | None, viewport: Viewport, universe: Universe) -> Fields | None:
     """The card of the cell under the pointer, and where to mark that."""
+    # Among the cubes, a pixel is of the view that has just gone.
+    if place is None or (viewport.view == "cubes" and len(place) == 2):
+        return None
     if viewport.view == "cubes":
-        if len(place) == 2:  # a pixel of the view that has just gone
-            return None
         cube = viewport.cube(place)
         if cell := viewport.cube_at(cube):
             return {**describe(universe, cell), "cube": cube}

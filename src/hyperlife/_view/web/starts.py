@@ -69,6 +69,9 @@ _DESCRIPTIONS = {rule.name: rule.description.removeprefix("3-D: ") for rule in b
 _DESCRIPTIONS |= {name: entry.about for name, entry in _ENTRIES.items() if entry.about}
 _SEED = 1
 GALLERY = tuple(_ENTRIES)
+PLAIN_LIFE = tuple(each.name for each in CLASSICS)  # these bring no settings of their own
+PATTERNS = (*PLAIN_LIFE, *(each.name for each in OTHERS))
+OUR_NAMES = (_SOUP_NAME, *GALLERY, *PATTERNS)
 
 
 def choices() -> Fields:
@@ -84,15 +87,6 @@ def choices() -> Fields:
         },
         "rules": [{"name": rule.name, "rule": rule.description} for rule in best_known()],
     }
-
-
-def is_built_in(name: str | None) -> bool:
-    return name in (_SOUP_NAME, *GALLERY, *(each.name for each in (*CLASSICS, *OTHERS)))
-
-
-def is_plain_life(name: str | None) -> bool:
-    """Whether this is the name of a built-in that brings no settings of its own."""
-    return any(each.name == name for each in CLASSICS)
 
 
 def exhibit(name: str) -> Document:

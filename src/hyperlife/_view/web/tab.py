@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Callable
 from concurrent.futures import Future
+from copy import copy
 from dataclasses import replace
 from io import BytesIO
 from operator import sub
@@ -17,7 +18,6 @@ from ..._base.text import printable
 from ..._document import Document
 from ..._drawing.colours import known_rule
 from ..._drawing.look import Look
-from ..._formats.builtins import BUILT_INS
 from ..._formats.reading import read_named, read_stream, read_text
 from ..._rules import Rule
 from ..._space import EDGES, Box, Cell, box_at, corner, hull
@@ -68,7 +68,7 @@ class Tab:
         if saved:
             editor.resume(saved.version, saved.done, saved.undone)
             editor.playback.speed, editor.copied = saved.speed, saved.copied
-        self.viewport = saved.viewport.copy() if saved else Viewport(editor.shown)
+        self.viewport = copy(saved.viewport) if saved else Viewport(editor.shown)
         self.backup_key = (saved and saved.backup_key) or secrets.token_hex(8)
         self.reversal: Future[Pattern] | None = None
         self._pointer: tuple[int, ...] | None = None
@@ -77,19 +77,21 @@ class Tab:
         self._held: Selection | None = None
 
     def saved(self) -> SavedTab:
-        editor, viewport, speed = self.editor, self.viewport.copy(), self._playback.speed
+        editor, viewport, speed = self.editor, copy(self.viewport), self._playback.speed
         history = editor.version(), editor.done, editor.undone
         return SavedTab(*history, viewport, speed, editor.copied, self.backup_key)
 
     def frame(self) -> tuple[Fields, bytes]:
         self.viewport.track(self.editor.shown, self._playback.rows)
         header, body = picture(self.viewport, self.editor.selection)
-        header.update(status(self.editor), cell=self._card(), reversing=self.reversal is not None)
+        card = pointed(self._pointer, self.viewport, self._playback.universe)
+        header.update(status(self.editor), cell=card, reversing=self.reversal is not None)
         return header, body
 
     def point(self, request: Request) -> None:
         self._pointer = None if "away" in request else request.place()
-        self._say({"is": "cell", "cell": self._card()})
+        card = pointed(self._pointer, self.viewport, self._playback.universe)
+        self._say({"is": "cell", "cell": card})
 
     def cancel_reversal(self) -> None:
         if self.reversal:
@@ -170,7 +172,7 @@ class Tab:
             case "soup":
                 editor.load(starts.soup(start))
             case "classic":
-                found = read_named(request.text("name", *(each.name for each in BUILT_INS)))
+                found = read_named(request.text("name", *starts.PATTERNS))
                 assert found
                 self._load(found, request, keeps_settings=editor.provenance.are_settings_chosen)
             case "exhibit":
@@ -226,7 +228,7 @@ class Tab:
                 viewport.choose_view(request.text("value", *VIEWS))
             case "pan":
                 viewport.is_following = False
-                viewport.camera.pan(request.whole("x"), request.whole("y"))
+                viewport.camera = viewport.camera.panned(request.whole("x"), request.whole("y"))
             case "zoom":
                 viewport.is_following = False
                 octaves = request.number("octaves", -64, 64)
@@ -342,11 +344,6 @@ class Tab:
             viewport.choose_layer(axis, before + request.whole("steps"))
         if self.editor.selection and self.editor.selection.is_floating:
             self._move(axis, viewport.chosen[axis] - before)
-
-    def _card(self) -> Fields | None:
-        if self._pointer is None:
-            return None
-        return pointed(self._pointer, self.viewport, self._playback.universe)
 
     def _draw(self, request: Request) -> None:
         viewport, editor = self.viewport, self.editor

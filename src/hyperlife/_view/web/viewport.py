@@ -1,7 +1,6 @@
 """What a tab's window shows: the view, the camera and the layers, and which cell is where."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -105,6 +104,8 @@ def _side(pitch: int) -> int:
 
 
 class Viewport:
+    """No field is changed in place, so a shallow copy stands apart."""
+
     def __init__(self, document: Document) -> None:
         self.width, self.height = 800, 600
         self.space = space_of(document)
@@ -112,11 +113,6 @@ class Viewport:
         # While the pointer edits, the picture holds still.
         self.is_held = False
         self.begin(document, ())
-
-    def copy(self) -> "Viewport":
-        twin = copy(self)
-        twin.camera = copy(self.camera)
-        return twin
 
     def begin(self, document: Document, rows: tuple[PastRow, ...]) -> None:
         """Take in another pattern."""
@@ -191,7 +187,8 @@ class Viewport:
     def magnify(self, octaves: float, x: int, y: int) -> None:
         grid = self.grid
         inner_x, inner_y, *_ = grid.find(x, y) or (grid.width // 2, grid.height // 2)
-        self.camera.magnify(octaves, inner_x - grid.width // 2, inner_y - grid.height // 2)
+        right, down = inner_x - grid.width // 2, inner_y - grid.height // 2
+        self.camera = self.camera.magnified(octaves, right, down)
 
     @property
     def z_and_w(self) -> tuple[int, int]:
@@ -331,4 +328,5 @@ class Viewport:
             # A board leaves room for the arrows on its edges, and a small pattern soon grows.
             share = 0.88 if is_board else 0.7 if longest < 512 else 0.84
             closest = max(28, window // _FEWEST_CELLS_A_WINDOW) * (4 if is_board else 1)
-        self.camera.fit(plane, grid.width * share, grid.height * share, min(closest, 128))
+        room = grid.width * share, grid.height * share
+        self.camera = self.camera.fitted(plane, *room, min(closest, 128))
