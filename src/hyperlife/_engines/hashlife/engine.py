@@ -28,6 +28,7 @@ class HashLifeEngine:
         # Even the shortest jump walks the whole tree, so a vast and sparse one skips those.
         nodes = sum(map(len, tree.tables[1:]))
         self._longest_jump = 1 << max(4, min(tree.level - 12, nodes.bit_length() - 7))
+        self._tries_whole_jumps = True
         # Cells can be sorted into two trees only if they have two states and one rule.
         is_sortable = (form.dimensions, form.planes, self._turns) == (2, 1, 1)
         self._streams = Streams(self._jumper, nodes) if is_sortable else None
@@ -99,6 +100,11 @@ class HashLifeEngine:
             self._longest_jump = max(self._longest_jump, 4 * length)
             if streams and not after.streams:
                 self._try_streams(streams, length, max(goal, self._expected_until) - after.elapsed)
+        elif self._tries_whole_jumps:
+            self._tries_whole_jumps = False
+            if length > self._longest_jump:
+                self._jumper.work = 0
+                self._now.store.clear_frames()
         elif streams and self._now.streams and streams.has_fallen_behind(length):
             self._start_afresh()
 
@@ -114,15 +120,15 @@ class HashLifeEngine:
     def _next_length(self, left: int) -> int:
         """Jumps double, so a run has a whole generation to show that is not far behind its work.
 
-        A run that is done in one call needs nothing to show, so the first call tries for that. The
-        low bits of the count go first, while the pattern is small. But where two rules take turns,
-        only a single generation may start on the second.
+        But they are tried whole until one takes more than a call, which a regular pattern's never
+        does. The low bits of the count go first, while the pattern is small. Where two rules take
+        turns, only a single generation may start on the second.
         """
         left -= left % self._turns
         if not left or self.elapsed % self._turns:
             return 1
         lowest_bit = left & -left
-        return lowest_bit if self._jumper.has_just_begun else min(lowest_bit, self._longest_jump)
+        return lowest_bit if self._tries_whole_jumps else min(lowest_bit, self._longest_jump)
 
     def _paired(self, kernels: Kernels | None) -> Root | None:
         pair = self._now.store.pair(self._now.node)

@@ -50,17 +50,10 @@ class Jumper:
         self._rule, self._threads = rule, threads
         # Results worked out for the jump in hand, for the one before, and in all.
         self.work = self.last_work = self.total_work = 0
-        self._step = 0
-
-    @property
-    def has_just_begun(self) -> bool:
-        return self.total_work < WORK_ALONE
 
     def call(self, root: Root, generations: int) -> Root | None:
         """The root a power of two of generations on, or None if that takes more calls or room."""
         arena, form, step = root.store.arena, self._rule.form, generations.bit_length() - 1
-        if step != self._step:  # any jump in hand has been given up
-            self._step, self.work = step, 0
         threads = self._threads if max(self.work, self.last_work) >= WORK_ALONE else 1
         workers = root.store.workers(threads, max(root.level, step) + _GROWTH)
         budget, least_shared = WORK_ALONE, _NEVER_SHARED

@@ -125,6 +125,11 @@ class Store:
         self.arena.headings, self.arena.drifts = np.zeros(count, np.uint8), np.zeros(count, _DRIFT)
         return count > 0
 
+    def clear_frames(self) -> None:
+        """So that a collection does not keep what an unfinished jump was working on."""
+        for worker in self._workers:
+            on_host(worker.frames).view(np.uint32)[:] = 0
+
     def make_room(self, roots: Sequence[int]) -> None:
         """Grow or collect. What the roots and the unfinished work need is kept."""
         if not (self._is_sound and self._grow()):
@@ -186,8 +191,9 @@ class Store:
         for kind in (NODES, LEAVES):
             self._resize(kind, self._capacity(kind))
             self.arena.indexes[kind].cursor.next.set(_FIRST_NUMBER)
-        for worker, ids in zip(self._workers, frames, strict=True):
-            on_host(worker.stop)[:] = ids[:] = 0
+        for worker in self._workers:
+            on_host(worker.stop)[:] = 0
+        self.clear_frames()
         self.collections += 1
         self._is_sound = True
 
