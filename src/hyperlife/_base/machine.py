@@ -77,10 +77,11 @@ def _available() -> int:
 
     room = [int(psutil.virtual_memory().available), *container_room()]
     if sys.platform == "linux":
-        process = psutil.Process()
-        address_space, _ = process.rlimit(psutil.RLIMIT_AS)
-        if address_space != psutil.RLIM_INFINITY:
-            room.append(address_space - process.memory_info().vms)
+        import resource
+
+        address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if address_space != resource.RLIM_INFINITY:
+            room.append(address_space - psutil.Process().memory_info().vms)
     return max(0, min(room))
 
 
