@@ -232,7 +232,7 @@ for options in (
 ):
     print(census(threads=1, **options))
 Demand.price = lambda *_: 0.0
-print(identify("r-pentomino").parts, len(identifying._has_kernel))
+print(identify("r-pentomino").parts, len(identifying._with_kernel))
 """
 
 

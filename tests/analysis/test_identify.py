@@ -241,7 +241,7 @@ def described(found):
 def test_the_kernel_changes_no_answer(rule, size, count, monkeypatch):
     census(1)  # it is ready, as after many patterns
     monkeypatch.setattr(Demand, "price", lambda *_: 0.0)
-    monkeypatch.setattr(identifying, "_has_kernel", set())
+    monkeypatch.setattr(identifying, "_with_kernel", {})
     monkeypatch.setattr(
         Run, "settle", slow_runs := create_autospec(Run.settle, side_effect=Run.settle)
     )

@@ -6,11 +6,10 @@ are the same either way.
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from time import perf_counter
 from typing import NamedTuple, Unpack
@@ -23,6 +22,7 @@ from .._api.universe import Options, Universe, inside
 from .._base.arguments import Progress, generation_count, progress_function, whole_number
 from .._base.errors import BadValueError, MemoryLimitError
 from .._base.lazy import cached_property
+from .._cells import Cells
 from .._compiler.demand import Demand, demand_for
 from .._formats.plain.apgcode import common_name
 from .._rules import LIFE, Rule, transition_of
@@ -44,7 +44,9 @@ _MOST_CELLS_MEASURED = 10**7  # in all the phases
 _LIMIT, _MAX_POPULATION, _MOST_CELLS = 30_000, 8000, 2000
 _LONGEST_WATCH = 60
 
-_has_kernel: set[Automaton] = set()
+_QuickSettle = Callable[[Cells], tuple[list[Piece], int, int] | None]
+# For each automaton whose kernel has come to pay, what settles a pattern with it.
+_with_kernel: dict[Automaton, _QuickSettle] = {}
 
 
 class Part(NamedTuple):
@@ -399,20 +401,12 @@ def _settle_quickly(
     cells, start = view.stepper.cells(), universe.generation
     if max_population < _MAX_POPULATION or not 0 < cells.population <= _MOST_CELLS:
         return None
-    if not _demand(automaton).may_pay():
+    settle = _with_kernel.get(automaton) or _ask_for_kernel(automaton)
+    try:
+        found = settle and settle(cells)
+    except MemoryLimitError:
         return None
-    from .settler import MODULE, Budget, Settler, kernels_for
-
-    if automaton not in _has_kernel:
-        kernels = kernels_for(automaton)
-        if not kernels or not _demand(automaton).kernels(MODULE, kernels.quickest(), wait=False):
-            return None
-        _has_kernel.add(automaton)
-    budget = Budget(_LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True)
-    found = None
-    with suppress(MemoryLimitError), Settler.borrowed(automaton, budget) as settler:
-        found = settler.settle(cells)
-    if found is None:
+    if not found:
         return None
     pieces, age, population = found
     if (pieces[0].generation if pieces else age) + _LONGEST_WATCH > limit:
@@ -420,6 +414,19 @@ def _settle_quickly(
     if start:
         pieces = [piece._replace(generation=start + piece.generation) for piece in pieces]
     return pieces, start + age, population
+
+
+def _ask_for_kernel(automaton: Automaton) -> _QuickSettle | None:
+    if _demand(automaton).may_pay():
+        from .settler import MODULE, Budget, kernels_for, settle_exactly
+
+        kernels = kernels_for(automaton)
+        if kernels and _demand(automaton).kernels(MODULE, kernels.quickest(), wait=False):
+            budget = Budget(
+                _LIMIT, _MAX_POPULATION, _MOST_CELLS, reports_growth=True, is_exact=True
+            )
+            _with_kernel[automaton] = partial(settle_exactly, automaton, budget)
+    return _with_kernel.get(automaton)
 
 
 @lru_cache(64)

@@ -16,7 +16,7 @@ from ..._cells import Cells
 from ..._compiler.records import on_host
 from ..clusters import Ash, CellRows, foresee, frame_of
 from ..growth import prove_growth
-from ..settler import Budget, KeyFields, KeyList, Settler, kernels_for, records
+from ..settler import Budget, KeyFields, KeyList, Settler, kernels_for, records, settle_exactly
 from ..settling import Run
 from ..symmetry import NONE, most_copies
 from .results import EXPLODED, UNSETTLED, Tally
@@ -42,9 +42,10 @@ def run_batch(soups: Soups, start: int, stop: int, pause: Pause = int, long_life
     tally = Tally(start, stop, long_life=long_life)
     left: Sequence[int] = range(start, stop)  # for want of a kernel, or too hard for it
     if load_kernel(soups):
-        with CensusSettler.borrowed(soups.automaton, _budget(soups)) as settler:
-            count = settler.count_given if soups.seed is None else settler.count_random
-            left = list(count(soups, tally, pause))
+        settler = CensusSettler.borrow(soups.automaton, _budget(soups))
+        count = settler.count_given if soups.seed is None else settler.count_random
+        left = list(count(soups, tally, pause))
+        settler.give_back()
     for number in left:
         settle_slowly(soups, number, tally, pause)
     return tally
@@ -80,9 +81,8 @@ def time_exactly(soups: Soups, tally: Tally) -> None:
 def _lifespan(soups: Soups, universe: Universe, most: int) -> int:
     if load_kernel(soups):
         budget = _budget(soups)._replace(reports_growth=False, is_exact=True)
-        with Settler.borrowed(soups.automaton, budget) as settler:
-            if found := settler.settle(inside(universe).stepper.cells()):
-                return found[1]
+        if found := settle_exactly(soups.automaton, budget, inside(universe).stepper.cells()):
+            return found[1]
     # It is known to settle, though this proof may take longer and see higher peaks.
     run = Run(universe, 4 * most + 10_000, sys.maxsize, int)
     ash = run.settle(or_grow=False)

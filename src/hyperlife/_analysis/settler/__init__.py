@@ -6,7 +6,6 @@ This is the host: it feeds the kernel, and names the shapes that it finds.
 import mmap
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import accumulate, pairwise, product
 from operator import sub
 from time import perf_counter
@@ -194,7 +193,7 @@ def _allocate(automaton: Automaton, budget: Budget, stencil: Stencil) -> Settlin
 
 
 class Settler:
-    """It serves one thread at a time. Get one from `borrowed`."""
+    """It serves one thread at a time. Get one from `borrow`."""
 
     def __init__(self, automaton: Automaton, budget: Budget) -> None:
         self.automaton, self.budget, self.packing = automaton, budget, KeyFields(automaton)
@@ -208,18 +207,18 @@ class Settler:
         self._empty_pool()
 
     @classmethod
-    @contextmanager
-    def borrowed(cls, automaton: Automaton, budget: Budget) -> Iterator[Self]:
-        """One that this thread keeps, unless an error leaves it halfway."""
-        kept = vars(_this_thread).setdefault("settlers", {})
-        settler = kept.pop((automaton, budget), None) or cls(automaton, budget)
-        yield settler
-        kept[automaton, budget] = settler
+    def borrow(cls, automaton: Automaton, budget: Budget) -> Self:
+        """One that this thread has kept, if any. After an error, do not give it back."""
+        kept: dict[object, Self] = vars(_this_thread).setdefault("settlers", {})
+        return kept.pop((automaton, budget), None) or cls(automaton, budget)
+
+    def give_back(self) -> None:
+        kept = _this_thread.settlers
+        kept[self.automaton, self.budget] = self
         if len(kept) > _MOST_KEPT:
             del kept[next(iter(kept))]
 
     def settle(self, cells: Cells) -> tuple[list[Piece], int, int] | None:
-        """One pattern's pieces, and when and with how many cells it settled. It must be exact."""
         soup, packing, rows = self._soup, self.packing, cells.coordinates()
         columns = rows.T.tolist()  # for so few cells, lists are quicker than NumPy
         corner = list(map(min, columns))
@@ -232,7 +231,7 @@ class Settler:
         while (status := self._call(1)) in (records.PAUSED, records.POOL_FULL):
             if status == records.POOL_FULL:
                 self._empty_pool()
-        if status != records.LONG_LIVED or soup.least_life < soup.most_life:
+        if status != records.LONG_LIVED or soup.least_life < (lifespan := soup.most_life):
             return None
         found = on_host(soup.pieces)[: soup.piece_count]
         origins, mask = found["origin"].tolist(), (1 << packing.bits) - 1
@@ -242,7 +241,7 @@ class Settler:
         ]
         objects = map(self._objects_of, found["shape"].tolist())
         pieces = map(Piece, objects, zip(*axes, strict=True), found["born"].tolist())
-        return list(pieces), soup.most_life, soup.population
+        return list(pieces), lifespan, soup.population
 
     def after(self, frame: CellRows, generations: int) -> CellRows:
         keys, starts = self._record(frame, generations)
@@ -300,3 +299,13 @@ class Settler:
             )
             self._objects[number] = objects_of(frames, self.automaton)
         return self._objects[number]
+
+
+def settle_exactly(
+    automaton: Automaton, budget: Budget, cells: Cells
+) -> tuple[list[Piece], int, int] | None:
+    """One pattern's pieces, and when and with how many cells it settled. The budget is exact."""
+    settler = Settler.borrow(automaton, budget)
+    found = settler.settle(cells)
+    settler.give_back()
+    return found
