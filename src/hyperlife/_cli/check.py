@@ -16,6 +16,13 @@ from .._text import decoding
 from .group import BAD_INPUT, NEGATIVE_ANSWER, path_option
 from .source import generations_option, read_bytes, read_source, source_options, universe_of
 
+_strict_option = click.option(
+    "--strict/--no-strict",
+    default=True,
+    help="Whether a line that may hold data, and was not read, makes a printout unreadable.  "
+    "[default: strict]",
+)
+
 
 @click.command("check")
 @click.argument("source")
@@ -23,12 +30,7 @@ from .source import generations_option, read_bytes, read_source, source_options,
 @generations_option(
     None, "The cycle that PRINTOUT must reach. Needed for one picture or total with no heading."
 )
-@click.option(
-    "--strict/--no-strict",
-    default=True,
-    help="Whether a line that may hold data, and was not read, makes PRINTOUT unreadable.  "
-    "[default: strict]",
-)
+@_strict_option
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as one JSON object.")
 @source_options
 def check_command(
@@ -79,12 +81,7 @@ def _as_json(verdict: Verdict) -> str:
 @click.argument("folder", type=Path)
 @click.argument("submissions", type=Path)
 @path_option("-o", "--output", default="marks.csv", show_default=True, type=Path)
-@click.option(
-    "--strict/--no-strict",
-    default=True,
-    help="Whether a line that may hold data, and was not read, makes a file unreadable.  "
-    "[default: strict]",
-)
+@_strict_option
 def mark_command(folder: Path, submissions: Path, output: Path, strict: bool) -> None:
     """Check a whole class's printouts.
 

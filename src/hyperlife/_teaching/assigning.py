@@ -4,9 +4,11 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from .._api.universe import Universe
 from .._base.errors import BadValueError
@@ -45,6 +47,9 @@ class Task(NamedTuple):
         edges = None if self.edges == "infinite" else self.edges
         return Universe(start, dimensions=self.dimensions, rule=self.rule, edges=edges, threads=1)
 
+    def answer(self, start: Document) -> int:
+        return Timeline(self.universe(start)).population(self.cycles)
+
 
 class Student(NamedTuple):
     name: str
@@ -64,7 +69,7 @@ def identity(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
-def file_stem(name: str, taken: set[str]) -> str:
+def _file_stem(name: str, taken: set[str]) -> str:
     """Safe on any system, never a path, and not one of the identities that are taken."""
     safe = "".join(c if c.isprintable() else "_" for c in name)
     safe = _UNSAFE.sub("_", safe.encode()[:_MAX_BYTES].decode(errors="ignore"))
@@ -95,24 +100,18 @@ def class_files(folder: Path, key: Key) -> list[Path]:
     return [key_path(folder), folder / _RULE_FILE, *inputs]
 
 
-def read_input(folder: Path, student: Student) -> Document:
-    return picture.read(_text(input_path(folder, student)), student.stem + ".txt")
+def input_text(folder: Path, student: Student) -> str:
+    return _text(input_path(folder, student))
 
 
-def is_input(folder: Path, student: Student, text: str) -> bool:
-    return text.split() == _text(input_path(folder, student)).split()
-
-
-def write_key(folder: Path, key: Key) -> None:
-    task, rule = key.task, source_of(key.task.rule)
+def _write_key(folder: Path, task: Task, seed: str, students: Iterable[Student]) -> None:
+    rule = source_of(task.rule)
     if "\n" in rule:
         with replacing(folder / _RULE_FILE) as stream:
             stream.write(rule.encode())
         rule = _RULE_FILE
-    shared = (task.dimensions, digits(task.cycles), rule, task.edges, key.seed, VERSION)
-    rows = (
-        (s.name, digits(s.answer), f"{s.stem}.txt", *shared, " ".join(s.ids)) for s in key.students
-    )
+    shared = (task.dimensions, digits(task.cycles), rule, task.edges, seed, VERSION)
+    rows = ((s.name, digits(s.answer), f"{s.stem}.txt", *shared, " ".join(s.ids)) for s in students)
     write_sheet(key_path(folder), (*_COLUMNS, _IDS), rows)
 
 
@@ -163,16 +162,19 @@ class InputRecipe(NamedTuple):
     size: Sequence[int | None] | None
     density: float
 
-    def draw(self, name: str, attempt: int, is_line: bool) -> Grid:
-        side = min(_MAX_SIDE, DEFAULT_SIDE + attempt * (attempt + 1) // 2)
-        size = self.size or ((side * side,) if is_line else (side, side))
-        if len(size) != (1 if is_line else 2) or None in size:
-            example = (
-                "a row. Write its size like 64" if is_line else "flat. Write its size like 8x8"
+    def draws(self, name: str, task: Task) -> Iterator[tuple[Grid, int]]:
+        """A student's inputs with their answers, in the order in which they are tried."""
+        is_line = task.dimensions == 1
+        if self.size and (len(self.size) != (1 if is_line else 2) or None in self.size):
+            form, example = ("a row", "64") if is_line else ("flat", "8x8")
+            raise BadValueError(f"An input is {form}. Write its size like {example}.")
+        for attempt in range(_MAX_DRAWS):
+            side = min(_MAX_SIDE, DEFAULT_SIDE + attempt * (attempt + 1) // 2)
+            size = self.size or ((side * side,) if is_line else (side, side))
+            grid = np.atleast_2d(
+                soup(f"{self.seed}\n{identity(name)}\n{attempt}", size, self.density)
             )
-            raise BadValueError(f"An input is {example}.")
-        grid = soup(f"{self.seed}\n{identity(name)}\n{attempt}", size, self.density)
-        return grid.reshape(-1, grid.shape[-1])
+            yield grid, task.answer(Document(Bitmap.of(grid), extent=grid.shape[::-1]))
 
     @property
     def digest(self) -> str:
@@ -181,15 +183,10 @@ class InputRecipe(NamedTuple):
         return "s" + hashlib.sha256(parts.encode(errors="surrogateescape")).hexdigest()[:12]
 
 
-class Assigned(NamedTuple):
-    added: int
-    kept: int
-
-
 def assign(
     roster: Mapping[str, tuple[str, ...]], folder: Path, task: Task, recipe: InputRecipe
-) -> Assigned:
-    """Add the roster's names, with their ids, to the folder. No input changes or leaves the key."""
+) -> tuple[int, int]:
+    """Add the names, with their ids. Return how many inputs were written, and how many kept."""
     students = _known_students(folder, task, recipe)
     stems = {identity(student.stem) for student in students.values()}
     files = {identity(name): name for name in _listed(folder / "inputs")}
@@ -198,12 +195,13 @@ def assign(
         if known := students.get(identity(name)):
             student = known._replace(name=name, ids=tuple(dict.fromkeys(known.ids + ids)))
         else:
-            student = Student(name, 0, file_stem(name, stems), ids)
+            student = Student(name, 0, _file_stem(name, stems), ids)
             stems.add(identity(student.stem))
             # An input that no key lists may have been handed out all the same.
             if file := files.get(identity(f"{student.stem}.txt")):
                 student = student._replace(stem=file[: -len(".txt")])
-                student = student._replace(answer=_answer(read_input(folder, student), task))
+                start = picture.read(input_text(folder, student), file)
+                student = student._replace(answer=task.answer(start))
             else:
                 newcomers.append(identity(name))
         students[identity(name)] = student
@@ -227,8 +225,8 @@ def assign(
     for path, grid in grids.items():
         with replacing(path) as stream:
             stream.write(drawn(grid).encode())
-    write_key(folder, Key(task, recipe.digest, list(students.values())))
-    return Assigned(len(grids), len(students) - len(grids))
+    _write_key(folder, task, recipe.digest, students.values())
+    return len(grids), len(students) - len(grids)
 
 
 def _listed(folder: Path) -> list[str]:
@@ -251,9 +249,8 @@ def _known_students(folder: Path, task: Task, recipe: InputRecipe) -> dict[str, 
 
 
 def _draw(name: str, task: Task, recipe: InputRecipe, taken: set[int]) -> tuple[Grid, int]:
-    for attempt in range(_MAX_DRAWS):
-        grid = recipe.draw(name, attempt, task.dimensions == 1)
-        if (answer := _answer(_document(grid), task)) and answer not in taken:
+    for grid, answer in recipe.draws(name, task):
+        if answer and answer not in taken:
             return grid, answer
     raise BadValueError(
         f"None of {_MAX_DRAWS} inputs for {quoted(name)} has live cells at the end and an answer "
@@ -263,16 +260,7 @@ def _draw(name: str, task: Task, recipe: InputRecipe, taken: set[int]) -> tuple[
 
 def _drawn_again(student: Student, task: Task, recipe: InputRecipe) -> Grid:
     """A lost input is the first of the student's draws that has the key's answer."""
-    for attempt in range(_MAX_DRAWS):
-        grid = recipe.draw(student.name, attempt, task.dimensions == 1)
-        if _answer(_document(grid), task) == student.answer:
+    for grid, answer in recipe.draws(student.name, task):
+        if answer == student.answer:
             return grid
     raise BadValueError(f"The input of {quoted(student.name)} is lost, and the key was changed.")
-
-
-def _document(grid: Grid) -> Document:
-    return Document(Bitmap.of(grid), extent=grid.shape[::-1])
-
-
-def _answer(start: Document, task: Task) -> int:
-    return Timeline(task.universe(start)).population(task.cycles)

@@ -4,23 +4,23 @@ import os
 import re
 import stat
 import unicodedata
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from .._analysis.workers import Batch, in_order, open_workers
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_spares_inputs, file_error
-from .._base.lazy import cached_property
 from .._base.text import digits, printable
 from .._base.threads import Pause, thread_count
+from .._formats.plain import picture
 from .._text import decoding
 from .._text.sheets import text_of
-from .assigning import Key, Student, class_files, identity, is_input, read_input, read_key
+from .assigning import Key, Student, class_files, identity, input_text, read_key
 from .check import Checker, Interpretation
 from .check.comparison import shows
 from .check.reasons import PARTLY_READ
@@ -53,17 +53,17 @@ class StudentMark(NamedTuple):
         return self.verdict == "correct" and self.message.startswith(PARTLY_READ)
 
 
-class Marking(NamedTuple):
-    marks: list[StudentMark]
-    notices: list[str]  # on the files that were given to nobody
+def mark(
+    folder: Path, handed_in: Path, output: Path, strict: bool
+) -> tuple[list[StudentMark], list[str]]:
+    """The marks, and notices on the files that were given to nobody.
 
-
-def mark(folder: Path, handed_in: Path, output: Path, strict: bool) -> Marking:
-    """`output` is where the marks will go. It may hold earlier marks, but no file that is read."""
+    `output` is where the marks will go. It may hold earlier marks, but no file that is read.
+    """
     key = read_key(folder)
-    with closing(Submissions(handed_in)) as submissions:
-        names = [name for name in submissions.names() if not _holds_marks(handed_in / name, output)]
-        check_spares_inputs(output, [*class_files(folder, key), *submissions.paths(names)])
+    names = [name for name in _names_in(handed_in) if not _holds_marks(handed_in / name, output)]
+    paths = [handed_in] if handed_in.is_file() else [handed_in / name for name in names]
+    check_spares_inputs(output, [*class_files(folder, key), *paths])
     owners = Owners(key.students)
     files, notices = defaultdict(list), []
     for name in names:
@@ -79,14 +79,14 @@ def mark(folder: Path, handed_in: Path, output: Path, strict: bool) -> Marking:
     handed = [(student, files.get(at, [])) for at, student in enumerate(key.students)]
     count = min(thread_count(None), len(files) // _STUDENTS_A_PROCESS, _MAX_PROCESSES)
     if count < 2:
-        return Marking(marker.marks(handed, int), notices)
+        return marker.marks(handed, int), notices
 
     def batch_of(start: int, stop: int) -> Batch[list[StudentMark]]:
         return partial(marker.marks, handed[start:stop])
 
     with closing(open_workers(count, None, processes=True)) as workers:
         batches = in_order(workers, batch_of, 0, len(handed))
-        return Marking([row for rows in batches for row in rows], notices)
+        return [row for rows in batches for row in rows], notices
 
 
 def _holds_marks(path: Path, output: Path) -> bool:
@@ -96,55 +96,47 @@ def _holds_marks(path: Path, output: Path) -> bool:
         return b",".join(map(str.encode, StudentMark._fields)) in stream.readline(100)
 
 
-class Submissions:
-    """Files are known by their paths inside it, with `/` between folders."""
+@contextmanager
+def _archive(path: Path) -> Iterator[ZipFile | None]:
+    """The submissions, if they are a zip and not a folder."""
+    try:
+        try:  # many programs write UTF-8 names and do not say so
+            archive = ZipFile(path, metadata_encoding="utf-8") if path.is_file() else None
+        except UnicodeDecodeError:
+            archive = ZipFile(path)
+        with archive or nullcontext():
+            yield archive
+    except OSError as error:
+        raise file_error(error, "read", path) from None
+    except BadZipFile:
+        problem = "is neither a folder nor a whole zip archive"
+        raise BadValueError(f"{printable(str(path))} {problem}.") from None
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._is_zip = path.is_file()
 
-    def names(self) -> list[str]:
-        try:
-            if self._is_zip:
-                found = [entry.filename for entry in self._zip.infolist() if not entry.is_dir()]
-            else:
-                found = list(_files_under(self.path, ""))
-        except OSError as error:
-            raise file_error(error, "read", self.path) from None
-        except zipfile.BadZipFile:
-            raise BadValueError(
-                f"{printable(str(self.path))} is neither a folder nor a whole zip archive."
-            ) from None
-        return sorted({name for name in found if not any(map(_LITTER.fullmatch, name.split("/")))})
+def _names_in(handed_in: Path) -> list[str]:
+    """Files are known by their paths inside the folder or the zip, with `/` between folders."""
+    with _archive(handed_in) as archive:
+        if archive:
+            found = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        else:
+            found = list(_files_under(handed_in, ""))
+    return sorted({name for name in found if not any(map(_LITTER.fullmatch, name.split("/")))})
 
-    def paths(self, names: Sequence[str]) -> list[Path]:
-        """The files on the disk that hold these."""
-        return [self.path] if self._is_zip else [self.path / name for name in names]
 
-    def printout(self, name: str) -> str:
-        origin = printable(name)
-        if _PROGRAM.fullmatch(PurePosixPath(name).suffix):
-            raise BadValueError(f"{origin} is a program, and none is run. Hand in what it prints.")
-        try:
-            if not (self._is_zip or stat.S_ISREG((self.path / name).lstat().st_mode)):
-                raise BadValueError(f"{origin} is an empty folder or a link, not a plain file.")
-            with self._zip.open(name) if self._is_zip else open(self.path / name, "rb") as stream:
-                data = stream.read(_MAX_BYTES + 1)
-        except OSError as error:
-            raise file_error(error, "read", name) from None
-        if len(data) > _MAX_BYTES or len(data := decoding.unpacked(data, origin)) > _MAX_BYTES:
-            raise BadValueError(f"{origin} is past the limit of 32 MiB.")
-        return text_of(data, origin)
-
-    def close(self) -> None:
-        if archive := vars(self).pop("_zip", None):
-            archive.close()
-
-    @cached_property
-    def _zip(self) -> zipfile.ZipFile:
-        with suppress(UnicodeDecodeError):  # many programs write UTF-8 names and do not say so
-            return zipfile.ZipFile(self.path, metadata_encoding="utf-8")
-        return zipfile.ZipFile(self.path)
+def _printout(handed_in: Path, archive: ZipFile | None, name: str) -> str:
+    origin = printable(name)
+    if _PROGRAM.fullmatch(PurePosixPath(name).suffix):
+        raise BadValueError(f"{origin} is a program, and none is run. Hand in what it prints.")
+    try:
+        if not (archive or stat.S_ISREG((handed_in / name).lstat().st_mode)):
+            raise BadValueError(f"{origin} is an empty folder or a link, not a plain file.")
+        with archive.open(name) if archive else open(handed_in / name, "rb") as stream:
+            data = stream.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise file_error(error, "read", name) from None
+    if len(data) > _MAX_BYTES or len(data := decoding.unpacked(data, origin)) > _MAX_BYTES:
+        raise BadValueError(f"{origin} is past the limit of 32 MiB.")
+    return text_of(data, origin)
 
 
 def _files_under(folder: Path, prefix: str) -> Iterator[str]:
@@ -221,26 +213,25 @@ class _Marker:
         self._by_answer = {student.answer: student for student in key.students}
 
     def marks(self, handed: Sequence[_Handed], pause: Pause) -> list[StudentMark]:
-        with closing(Submissions(self._handed_in)) as submissions:
-            return [self._mark(student, names, submissions) for student, names in handed]
+        with _archive(self._handed_in) as archive:
+            return [self._mark(student, names, archive) for student, names in handed]
 
-    def _mark(self, student: Student, names: list[str], submissions: Submissions) -> StudentMark:
+    def _mark(self, student: Student, names: list[str], archive: ZipFile | None) -> StudentMark:
         """Of several files, a wrong one counts before a correct one."""
         if not names:
-            return StudentMark(
-                student.name, "missing", message=f"There is no file {student.stem}.*"
-            )
-        marks = [self._mark_file(student, name, submissions) for name in names]
+            return StudentMark(student.name, "missing", None, f"There is no file {student.stem}.*")
+        marks = [self._mark_file(student, name, archive) for name in names]
         chosen = min(marks, key=lambda m: ("wrong", "correct", "unreadable").index(m.verdict))
         if others := [f"{m.file} ({m.verdict})" for m in marks if m is not chosen]:
             return chosen._replace(message=f"{chosen.message} Also: {', '.join(others)}.")
         return chosen
 
-    def _mark_file(self, student: Student, name: str, submissions: Submissions) -> StudentMark:
+    def _mark_file(self, student: Student, name: str, archive: ZipFile | None) -> StudentMark:
         origin = printable(name)
         try:
-            checker, text = self._checker(student), submissions.printout(name)
-            if self._task.cycles and is_input(self._folder, student, text):
+            given = input_text(self._folder, student)
+            checker, text = self._checker(student, given), _printout(self._handed_in, archive, name)
+            if self._task.cycles and text.split() == given.split():
                 raise BadValueError(f"{origin} is the input itself, not what a program printed.")
             reading = checker.reading(text, origin)
             verdict = checker.verdict(reading, self._strict)
@@ -254,8 +245,8 @@ class _Marker:
         message = _one_line(f"{verdict.message} {note}")
         return StudentMark(student.name, verdict.verdict, verdict.cycle, message, name, owner)
 
-    def _checker(self, student: Student) -> Checker:
-        start = read_input(self._folder, student)
+    def _checker(self, student: Student, given: str) -> Checker:
+        start = picture.read(given, f"{student.stem}.txt")
         return Checker(self._task.universe(start), self._task.cycles, start.extent)
 
     def _other_owner(self, student: Student, reading: Interpretation) -> tuple[str, str]:
@@ -275,7 +266,7 @@ class _Marker:
                 "which may be chance."
             )
         try:
-            truth = self._checker(other).truth
+            truth = self._checker(other, input_text(self._folder, other)).truth
         except HyperlifeError:
             return "", ""
         if not shows(numbered, truth):

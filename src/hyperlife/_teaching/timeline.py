@@ -18,7 +18,7 @@ _MAX_AXES = 16
 _CYCLES_KEPT = 32
 _MOST_CELLS_KEPT = 10**5
 # An engine is quicker than patches past this many cells in all the cycles together.
-_MOST_CELLS_PATCHED = 2**20
+_MOST_CELLS_PATCHED = 2**21
 # A run is quick if its cycles, times the cells that it could reach, are no more than this.
 _MOST_QUICK_WORK = 2**33
 MAX_VOLUME = 2**21

@@ -220,7 +220,7 @@ class Doubts:
         right, wrong = self._right[run, total.style], self._wrong[run, total.style]
         if right > wrong and fault.block.cycle is not None:
             return True  # most lines like it are totals
-        if total.wording is Wording.PLAIN:
+        if total.is_plain:
             return self._is_placed(fault, run) or not (has_answer or self._is_elsewhere(fault, run))
         if self._has_unread and not right and total.wording is not Wording.VAGUE:
             return False  # one number among others

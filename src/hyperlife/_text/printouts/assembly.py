@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise, repeat
 from operator import itemgetter
 
@@ -53,8 +54,8 @@ def readings(text: str, expected: Expectation) -> Iterator[Printout]:
 
 def _places(order: str, width: int) -> Cell:
     """Where x, y, z and so on stand among `width` numbers. Any further axes go the way of w."""
-    further = list(range(3, width))
-    axes = {"x": [0], "y": [1], "z": [2][: width - 2], "w": further[:: 1 if "zw" in order else -1]}
+    x, y, *layer = range(max(2, width))
+    axes = {"x": [x], "y": [y], "z": layer[:1], "w": layer[1:] if "zw" in order else layer[:0:-1]}
     return tuple(np.argsort([axis for name in order for axis in axes[name]]).tolist())
 
 
@@ -213,26 +214,26 @@ class _Assembly:
             block = self._add(CycleBlock(phrase.line, is_answer=is_answer))
         elif is_full and (self._is_closed or not block.has_cells or _has_total_on_top(block)):
             block = self._add(CycleBlock(phrase.line))
-        block.totals.append(
-            Total(number.value, phrase.line, phrase.text, number.wording, phrase.style)
-        )
+        total = Total(number.value, phrase.line, phrase.text, number.wording, phrase.style)
+        block.totals.append(total)
         self._is_closed |= block.has_cells
 
     def _take_layer(self, phrase: Phrase, numbers: list[Number]) -> None:
         if self._has_outer_axes and len(numbers) == 1 and numbers[0].axis:
             self._axes[numbers[0].axis] = numbers[0]
             numbers = list(self._axes.values())
-        names = [axis_name(axis) for axis in range(2, min(len(numbers) + 2, MAX_DIMENSIONS))]
-        values = {number.axis: number.value for number in numbers if number.axis}
-        unnamed = (number.value for number in numbers if not number.axis)
-        if list(values) == ["w"] and len(numbers) == 1:
-            names = ["w"]  # z is still to come, or is an array's
-        if len(numbers) != len(names) or not values.keys() <= set(names):
+        values = {number.axis: number.value for number in numbers}
+        # Beside a lone w, z is still to come, or is an array's.
+        names = ["w"] if list(values) == ["w"] else _layer_axes(len(numbers))
+        if None in values:
+            free = (name for name in names if name not in values)
+            values = {number.axis or next(free, None): number.value for number in numbers}
+        if len(values) == len(numbers) and values.keys() == set(names):
+            self._layer = tuple(map(values.__getitem__, names))
+            self._label, self._between = phrase, None
+        else:
             problem = "a layer is named by z, w, x5, x6 and so on, each once."
             self._pass_over(Unread(phrase.line, phrase.text, True, problem))
-        else:
-            self._layer = tuple(values[n] if n in values else next(unnamed, 0) for n in names)
-            self._label, self._between = phrase, None
         if self._block is None and self._expected.is_plain:
             self._add(CycleBlock(phrase.line))
 
@@ -251,7 +252,8 @@ class _Assembly:
                 again.doubt = block.doubt
             block = self._add(again)
         block.doubt = block.doubt or self._doubt
-        block.is_inferred |= bool(label and any(number.is_inferred for number in label.numbers))
+        for number in label.numbers if label else ():
+            block.is_inferred |= number.is_inferred
         self._label, self._between, self._is_closed = None, None, False
         return block
 
@@ -335,16 +337,21 @@ class _Assembly:
         if len(set(map(len, block.layers))) > 1:
             raise self._printout.error(line, "these cells have other axes than those above.")
         if listing.cells and expected.states > 2 and not listing.has_states:
-            block.suspect(
-                line, f"the rule has {expected.states} states, but these cells have none."
-            )
+            problem = f"the rule has {expected.states} states, but these cells have none."
+            block.suspect(line, problem)
         elif listing.cells and listing.width == 2 < expected.dimensions and not is_in_layer:
             block.suspect(line, "these pairs are not whole coordinates.")
 
 
+@cache
+def _layer_axes(count: int) -> list[str]:
+    return [axis_name(axis) for axis in range(2, min(count + 2, MAX_DIMENSIONS))]
+
+
 def _listed_rows(listing: Listing, order: str) -> Iterator[tuple[Cell, PrintedRow]]:
     """Each stretch of a row that holds a live cell, with its layer."""
-    in_order = itemgetter(*_places("xyzw" if listing.is_x_first else order, max(2, listing.width)))
+    is_x_first = listing.is_x_first or listing.width == 1
+    in_order = itemgetter(*_places("xyzw" if is_x_first else order, listing.width))
     strips: dict[Cell, bytearray] = defaultdict(lambda: bytearray(_STRIP))
     for cell, state in listing.cells.items():
         if state:

@@ -88,6 +88,10 @@ class Total:
     wording: Wording
     style: str  # the same for all lines that one `print` made
 
+    @property
+    def is_plain(self) -> bool:
+        return self.wording is Wording.PLAIN
+
 
 @dataclass(eq=False)
 class CycleBlock:

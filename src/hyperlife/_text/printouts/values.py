@@ -29,9 +29,10 @@ _TAIL = re.compile(r"(?:,\s*+(?:dtype|shape)=(?:\([^)]*+\)|[^,)]*+))*+\)?[,;]?")
 _BRACKET = re.compile(r"[\[\](){}]")
 _FLAT_LINE = r"[ \t]*+(?:\w*+[\[({](?![zw] ?=)(?:[^\[\](){}:\n]|\([-0-9]++\))*+[\])}][ \t,;]*+)++"
 _FLAT_LINES = re.compile(rf"{_FLAT_LINE}(?:\n{_FLAT_LINE}(?!.))*+(?!.)")
+# A number such as 0010 is a row of cells.
 _NUMBER_LINE = (
     r"[ \t]*+(?:x ?[=:] ?)?-?[0-9]++"
-    r"(?:(?:[ \t,;]++(?:[yzw] ?[=:] ?)?|: ++)-?[0-9]++)++[ \t,;]*+(?!.)"
+    r"(?:(?:[ \t,;]++(?:[yzw] ?[=:] ?)?|: ++)-?(?!0[01]{3})[0-9]++)++[ \t,;]*+(?!.)"
 )
 _THOUSANDS = re.compile(r"(?:\s*+[0-9]{1,3}(?:,[0-9]{3})++)++")
 _NUMBER_LINES = re.compile(rf"{_NUMBER_LINE}(?:\n{_NUMBER_LINE})++")
