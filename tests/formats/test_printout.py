@@ -138,6 +138,7 @@ def test_the_exercise_s_numbered_printout_keeps_true_coordinates():
         (SAVED.replace("z=2", "z=0"), "line 9: the layer 'z=0' comes twice"),
         (SAVED.replace("z=2", "z=2, w=0"), "line 9"),
         (SAVED.replace("z=2", "z=2, x7=0"), "line 9"),
+        ("z=0, z=1\n.#", "line 1: a layer is named by z, w, x5, x6 and so on, each once"),
         (SAVED.replace(" 1 #..#", "#..#"), "line 12: some rows have numbers"),
         (SAVED.replace("wrap edges", "twisted edges"), "line 4"),
         (SAVED.replace("4x2x3", "4x2"), "do not fit 2 dimensions"),

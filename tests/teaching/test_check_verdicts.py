@@ -233,3 +233,31 @@ def test_seconds_and_a_count_of_cycles_claim_nothing(text):
 def test_a_far_cycle_is_run_when_it_is_asked_for():
     assert verdict_of("Cycle 2026: 0", "#", 2, None)[0] == "unreadable"
     assert verdict_of("Cycle 2026: 0", "#", 2, 2026)[0] == "correct"
+
+
+def test_one_picture_and_an_answer_need_their_cycle():
+    text = "..#\n#.#\n.##\nAnswer: 5"
+    word, message = verdict_of(text, "glider", 2, None)
+    assert (word, message.endswith("Give it with -n.")) == ("unreadable", True)
+    assert verdict_of(text, "glider", 2, 2)[0] == "correct"
+
+
+def test_numbered_rows_of_digits_are_not_taken_for_coordinates():
+    text = "Cycle 1\n-1 00000\n 0 00010\n 1 00010\n 2 00010"
+    assert verdict_of(text, "###", 2, 1)[0] == "unreadable"
+
+
+def test_a_column_mark_may_stand_under_any_name_of_a_layer():
+    layers = ["#..\n..#\n.#.", "#.#\n.##\n.#.", "#..\n..#\n.#."]
+    text = "".join(f"Ebene {z}\nx=0\n{rows}\n" for z, rows in enumerate(layers, -1))
+    assert verdict_of(f"Cycle 1\n{text}", generations=1)[0] == "correct"
+
+
+@pytest.mark.parametrize("cells", ["(1, -1)\n(1, 0)\n(1, 1)", "-1 .#.\n 0 .#.\n 1 .#."])
+def test_right_cells_that_are_shown_twice_are_unreadable(cells):
+    word, message = verdict_of(f"Cycle 1\n{cells}\n\n{cells}", "###", 2, 1)
+    assert (word, "shows some cells twice" in message) == ("unreadable", True)
+
+
+def test_a_code_with_states_is_read_under_the_given_rule():
+    assert check("xq1_03_3", "After 1 cycles: 4", rule="/2/3")

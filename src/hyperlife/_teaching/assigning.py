@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from .._api.universe import Universe
 from .._base.errors import BadValueError
 from .._base.files import check_writable, file_error, replacing
@@ -171,9 +169,8 @@ class InputRecipe(NamedTuple):
         for attempt in range(_MAX_DRAWS):
             side = min(_MAX_SIDE, DEFAULT_SIDE + attempt * (attempt + 1) // 2)
             size = self.size or ((side * side,) if is_line else (side, side))
-            grid = np.atleast_2d(
-                soup(f"{self.seed}\n{identity(name)}\n{attempt}", size, self.density)
-            )
+            grid = soup(f"{self.seed}\n{identity(name)}\n{attempt}", size, self.density)
+            grid = grid.reshape(-1, grid.shape[-1])
             yield grid, task.answer(Document(Bitmap.of(grid), extent=grid.shape[::-1]))
 
     @property

@@ -79,7 +79,8 @@ class Checker:
         unread = sorted([line for line in printout.unread if line.may_hold_data] + self._far(runs))
         if blame := self._blame(reading):
             fault, run = blame
-            verdict = reasons.faulty(fault, run, is_alone=len(own) == len(runs))
+            if (verdict := reasons.faulty(fault, run, is_alone=len(own) == len(runs))) is None:
+                raise _unreadable(printout, fault.line, "this cycle shows some cells twice.")
         elif not any(run.numbered for run in runs):
             raise _nothing_to_compare(printout, unread)
         elif any(self._last in (None, *run.right_cycles) for run in own):
@@ -168,8 +169,9 @@ class Checker:
             return None
         blocks = [block for block in printout.blocks() if block.has_claims]
         is_headed = any(block.cycle is not None or block.is_start for block in blocks)
+        is_known = is_headed or any(run.drawn for run in runs)
         cycles = sum(not block.is_answer for block in blocks)
-        if last is None and not (reading.right or is_headed) and cycles <= len(runs):
+        if last is None and not is_known and cycles <= len(runs):
             raise printout.error(blocks[0].line, NO_CYCLE)
         doubts = Doubts(printout, runs, self.truth, last)
         found: list[Misgiving] = []

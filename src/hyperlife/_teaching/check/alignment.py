@@ -53,7 +53,7 @@ class Alignment:
         own = {_padded(layer, axes - 2): rows for layer, rows in block.layers.items()}
         self._depth = tuple(_depth_shift(own, true, *last) for last in enumerate(last_depth))
         shown = {tuple(map(int.__add__, at, self._depth)): rows for at, rows in own.items()}
-        self._shown, self._has_truth = shown, bool(true)
+        self._shown = shown
         self._layers = sorted(shown.keys() | true.keys(), key=lambda at: at[::-1])
 
         @lru_cache(_LAYERS_KEPT)
@@ -90,7 +90,7 @@ class Alignment:
         return best
 
     def first_difference(self, fit: Fit) -> Difference | None:
-        """In reading order. There is none if cells were only listed twice."""
+        """In reading order. There is none if some cells were merely shown twice."""
         dx, dy, *_ = fit.shift
         for layer in self._layers:
             heights = self._heights(layer, dx, None if fit.is_squeezed else dy)
@@ -114,7 +114,7 @@ class Alignment:
                     left = x + states.index(live[0])
                     xs.update((left, left + len(live) - 1))
                     ys.add(y)
-        true_xs, true_ys = ([axis[0], axis[-1]] * self._has_truth for axis in self._box[:2])
+        true_xs, true_ys = ([axis[0], axis[-1]] for axis in self._box[:2])
         for dx in _shifts(xs, true_xs, self._last_x)[:tries]:
             for dy in _shifts(ys, true_ys, self._last_y)[:tries]:
                 yield dx, dy
@@ -235,7 +235,7 @@ def _packed(rows: Iterable[tuple[int, int, bytes]], dx: int) -> _Packed:
     packed: _Packed = {}
     for x, y, states in rows:
         first, offset = divmod(x + dx + _BIAS, _CHUNK)
-        padded = bytes(offset) + states
+        padded = (bytes(offset) + states).rstrip(b"\0")
         for index, start in enumerate(range(0, len(padded), _CHUNK), first):
             if chunk := int.from_bytes(padded[start : start + _CHUNK], "little"):
                 packed[y, index] = packed.get((y, index), 0) | chunk

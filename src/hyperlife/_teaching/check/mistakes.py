@@ -1,5 +1,6 @@
 """The usual mistakes. Each is a wrong program, named if it would have printed the same."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,13 +9,12 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from ..._api.universe import inside
 from ..._base.errors import HyperlifeError
-from ..._cells import States, from_states
+from ..._cells import from_states
 from ..._rules import Counts, Rule, Transition, is_life_like, transition_of
-from ..._space import Box, Cell, grown, overlap, volume
+from ..._space import Box, Cell, grown, lengths, overlap, volume
 from ..timeline import MAX_DIMENSIONS, MAX_VOLUME, Evolution, Patch, Patches, TooLargeError
 from .comparison import Comparison, shows
 
@@ -22,6 +22,7 @@ from .comparison import Comparison, shows
 _MAX_CYCLES = 200
 _MAX_IN_PLACE_DIMENSIONS = 4  # past that, a cell's code does not fit a byte
 _MAX_IN_PLACE_WORK = 2**22  # cycles times cells, since its scan goes cell by cell
+_SLAB = 2**15  # a change mends a whole slab of the grid: so many cells of one count as one more
 
 # What a program scans, given the cells and the cycles done.
 _ScannedBox = Callable[[Patch, int], Box]
@@ -118,7 +119,9 @@ def _suspects(shown: Comparison, extent: Cell | None) -> Iterator[tuple[Mistake,
     elif space.edges == "dead" and (board := space.board):
         frames.append(lambda *_: board)
     cycles = shown.faults[0].cycle - first
-    is_small = cycles * volume(space.board or grown(patch.box, cycles)) <= _MAX_IN_PLACE_WORK
+    sides = lengths(space.board or grown(patch.box, cycles))
+    slabs = 1 + math.prod(sides) // min(sides) // _SLAB
+    is_small = cycles * math.prod(sides) * slabs <= _MAX_IN_PLACE_WORK
     if is_small and is_life_like(rule) and start.dimensions <= _MAX_IN_PLACE_DIMENSIONS:
         for frame, is_x_outermost in product(frames, (False, True)):
             yield (
@@ -150,34 +153,35 @@ def _step_in_place(
     """Update the cells of a frame in place, with x innermost or outermost.
 
     A cell's code is twice its count of neighbours, plus 1 if it lives. The scan leaps to the next
-    cell whose code says that it changes, and then mends the codes around it.
+    cell whose code says that it changes, and then mends the codes after it.
     """
     patch = patch.framed(frame(patch, done))
     grid = patch.states.T if is_x_outermost else patch.states
-    changing, steps = _tables(rule, grid.ndim)
     inner = (slice(1, -1),) * grid.ndim
-    alive, is_inner = np.zeros((2, *(length + 2 for length in grid.shape)), np.uint8)
-    alive[inner], is_inner[inner] = grid, 1
+    alive, is_inner, block = np.zeros((3, *(length + 2 for length in grid.shape)), np.uint8)
+    alive[inner], is_inner[inner], block[(slice(3),) * grid.ndim] = grid, 1, 2
     buffer, scanned = bytearray(alive.size), is_inner.tobytes()
-    codes = np.frombuffer(buffer, np.uint8).reshape(alive.shape)
+    flat = np.frombuffer(buffer, np.uint8)
+    codes = flat.reshape(alive.shape)
     codes[inner] = 2 * rule.count(alive, grid.ndim) + grid
-    first = sum(codes.strides)  # the place of the first inner cell, and of any block's middle
-    blocks = as_strided(codes, (alive.size - 2 * first, *steps[0].shape), (1, *codes.strides))
+    # What a birth adds to the codes from its own place on. The earlier ones are past caring.
+    reach = sum(codes.strides) + 1
+    birth = block.reshape(-1)[reach - 1 :][:reach]
+    birth[0] = 1
+    steps = birth, -birth
 
-    for change in changing.finditer(buffer):  # which reads the codes as they are by then
+    for change in _changing(rule, grid.ndim).finditer(buffer):  # which sees each mended code
         if scanned[at := change.start()]:
-            block = blocks[at - first]
-            np.add(block, steps[buffer[at] & 1], block)
+            later = flat[at : at + reach]
+            later += steps[buffer[at] & 1]
     after = codes[inner] & np.uint8(1)
     return Patch(after.T if is_x_outermost else after, patch.origin)
 
 
 @cache
-def _tables(rule: Counts, dimensions: int) -> tuple[re.Pattern[bytes], tuple[States, States]]:
-    """What finds the codes of cells that change, and what a birth and a death add to a block."""
+def _changing(rule: Counts, dimensions: int) -> re.Pattern[bytes]:
+    """What finds the codes of the cells that change."""
     counts = range(3**dimensions)
     codes = [2 * n for n in counts if n in rule.birth]
     codes += [2 * n + 1 for n in counts if n not in rule.survival]
-    birth = np.full((3,) * dimensions, 2, np.uint8)
-    birth[(1,) * dimensions] = 1
-    return re.compile(b"[%s]" % re.escape(bytes(codes)) if codes else b"(?!)"), (birth, -birth)
+    return re.compile(b"[%s]" % re.escape(bytes(codes)) if codes else b"(?!)")

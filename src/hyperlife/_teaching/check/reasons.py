@@ -56,8 +56,8 @@ def _other_dimensions(shown: int, asked: int) -> str:
     return f"it shows {shown} dimensions, but the check ran in {asked}. Try -d {shown}."
 
 
-def faulty(fault: Fault, run: Comparison, is_alone: bool) -> Verdict:
-    """`is_alone` says that the printout has no run in other dimensions."""
+def faulty(fault: Fault, run: Comparison, is_alone: bool) -> Verdict | None:
+    """None if no cell differs. `is_alone` says that the printout has no run in other dimensions."""
     block, truth, cycle = fault.block, run.truth, fault.cycle
     population, dimensions = digits(truth.population(cycle)), truth.start.dimensions
 
@@ -75,9 +75,11 @@ def faulty(fault: Fault, run: Comparison, is_alone: bool) -> Verdict:
             example = layer_name((0,) * min(dimensions - 2, 3))
             words += f" Or start each layer with a line like '{example}'."
         return wrong(words)
-    alignment = fault.alignment(truth)
-    if not (alignment and (difference := alignment.first_difference(fit := alignment.best()))):
+    if not (alignment := fault.alignment(truth)):
         return wrong(f"it shows {block.population} live cells, but {population} live.")
+    fit = alignment.best()
+    if not (difference := alignment.first_difference(fit)):
+        return None
     if any(difference.cell[dimensions:]):
         return wrong(f"it shows cells outside the {dimensions} dimensions of the check.")
     cell = difference.cell[:dimensions]

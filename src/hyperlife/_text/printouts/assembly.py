@@ -32,7 +32,7 @@ from .values import DeepArray, Listing, rows_of
 _NAME_LAYERS = "each layer with one like 'z=0' or 'z=0, w=1'"
 _HEAD_CYCLES = f"Start each cycle with a line like 'After 2 cycles', and {_NAME_LAYERS}."
 _WIDE_GAP = 2
-_STRIP = 32  # listed cells become short rows, so that far-apart ones take no room
+_STRIP = 64  # listed cells become short rows, so that far-apart ones take no room
 # How a program may order a cell's coordinates, and with them an array's indices. The layers of an
 # array are never transposed in place.
 _ORDERS = {"xyzw": "wzyx", "yxzw": "yxzw", "wzyx": "xyzw", "zwxy": "wzyx", "zwyx": "zwyx"}
@@ -356,9 +356,10 @@ def _listed_rows(listing: Listing, order: str) -> Iterator[tuple[Cell, PrintedRo
     for cell, state in listing.cells.items():
         if state:
             x, *others = in_order((*cell, 0))  # a line has no y
-            strips[x // _STRIP, *others][x % _STRIP] = state
-    for (strip, y, *layer), states in sorted(strips.items()):
-        yield tuple(layer), PrintedRow(bytes(states), strip * _STRIP, y, listing.line)
+            column = (x + _STRIP // 2) % _STRIP  # small patterns lie around 0
+            strips[x - column, *others][column] = state
+    for (left, y, *layer), states in sorted(strips.items()):
+        yield tuple(layer), PrintedRow(bytes(states), left, y, listing.line)
 
 
 def _has_total_on_top(block: CycleBlock) -> bool:
