@@ -91,10 +91,9 @@ class Timeline:
 
     def varied(self, **changes: Any) -> "Timeline | None":
         """The history from a start with some fields of its document changed, if that can run."""
+        document = replace(inside(self.start).document(), **changes)
         try:
-            return Timeline(
-                inside(self.start).again(replace(inside(self.start).document(), **changes))
-            )
+            return Timeline(inside(self.start).again(document))
         except HyperlifeError:
             return None
 

@@ -23,7 +23,7 @@ from ..._text.printouts.claims import Expectation, Misgiving, PrintedRun, Printo
 from ..timeline import Timeline
 from . import reasons
 from .comparison import NO_CYCLE, Comparison, Doubts, Fault, numberings
-from .mistakes import Mistake, usual_mistake
+from .mistakes import usual_mistake
 from .reasons import Verdict as Verdict
 
 _EXERCISE_CYCLES = 6  # which are run in the given dimensions, however many those are
@@ -40,6 +40,12 @@ class Interpretation:
     @property
     def right(self) -> int:
         return sum(len(run.right_cycles) for run in self.runs)
+
+    def versions_of(self, run: Comparison) -> list[Comparison]:
+        """One of the runs, and the same under the rival readings."""
+        at = self.runs.index(run)
+        alike = (other for other in self.rivals if len(other.runs) == len(self.runs))
+        return [run, *(other.runs[at] for other in alike)]
 
 
 class Checker:
@@ -76,10 +82,12 @@ class Checker:
         """It raises if there is nothing to compare, or what seems wrong may have been misread."""
         printout, runs = reading.printout, reading.runs
         own = [run for run in runs if run.truth is self.truth]
-        unread = sorted([line for line in printout.unread if line.may_hold_data] + self._far(runs))
+        far = [self._too_far(run, cycle, block.line) for run in runs for cycle, block in run.far]
+        unread = sorted([line for line in printout.unread if line.may_hold_data] + far)
+        suspect = None  # the run that a usual mistake may explain
         if blame := self._blame(reading):
-            fault, run = blame
-            if (verdict := reasons.faulty(fault, run, is_alone=len(own) == len(runs))) is None:
+            fault, suspect = blame
+            if (verdict := reasons.faulty(fault, suspect, is_alone=len(own) == len(runs))) is None:
                 raise _unreadable(printout, fault.line, "this cycle shows some cells twice.")
         elif not any(run.numbered for run in runs):
             raise _nothing_to_compare(printout, unread)
@@ -90,11 +98,10 @@ class Checker:
             raise _unreadable(printout, unread[-1].line, unread[-1].reason)
         else:
             verdict = reasons.missing(runs, self._last, self.truth)
-        sentences, mistake = [verdict.message], None
+            suspect = own[-1] if own else None
+        mistake = suspect and usual_mistake(reading.versions_of(suspect), self._last, self._extent)
+        sentences = [verdict.message, *([f"Likely cause: {mistake.words}"] if mistake else [])]
         if verdict.verdict == "wrong":
-            for suspect in [run] if blame else own[-1:]:
-                mistake = self._mistake(reading, suspect)
-            sentences += [f"Likely cause: {mistake.words}"] if mistake else []
             sentences += reasons.passed_over(unread)
         return replace(
             verdict,
@@ -146,20 +153,14 @@ class Checker:
             self._truths[dimensions] = self.truth.in_dimensions(dimensions)
         return self._truths[dimensions]
 
-    def _far(self, runs: list[Comparison]) -> list[Unread]:
-        found = []
-        for run in runs:
-            for cycle, block in run.far:
-                name = f"cycle {brief(cycle)}"
-                problem = f"{name} would take long to run. To run it all the same, give it with -n."
-                if run.truth is not self.truth:
-                    problem = f"{name} would take long in {run.truth.start.dimensions} dimensions."
-                elif self._last is not None:
-                    problem = (
-                        f"the program ran past -n {digits(self._generations or 0)}, to {name}."
-                    )
-                found.append(Unread(block.line, name, True, problem))
-        return found
+    def _too_far(self, run: Comparison, cycle: int, line: int) -> Unread:
+        name = f"cycle {brief(cycle)}"
+        problem = f"{name} would take long to run. To run it all the same, give it with -n."
+        if run.truth is not self.truth:
+            problem = f"{name} would take long in {run.truth.start.dimensions} dimensions."
+        elif self._generations is not None:
+            problem = f"the program ran past -n {digits(self._generations)}, to {name}."
+        return Unread(line, name, True, problem)
 
     def _blame(self, reading: Interpretation) -> tuple[Fault, Comparison] | None:
         """The first fault that is sure. It raises if there are faults, and none is."""
@@ -186,13 +187,6 @@ class Checker:
                 problem = f"the program ran past -n {digits(self._generations or 0)}"
                 found.append(Misgiving(block.line, f"{problem}, or this is no cycle."))
         raise _unreadable(printout, *found[0])
-
-    def _mistake(self, reading: Interpretation, run: Comparison) -> Mistake | None:
-        at = reading.runs.index(run)
-        rivals = [
-            other.runs[at] for other in reading.rivals if len(other.runs) == len(reading.runs)
-        ]
-        return usual_mistake([run, *rivals], self._last, self._extent)
 
 
 def _has_own_dimensions(run: PrintedRun, printout: Printout) -> bool:
@@ -237,8 +231,9 @@ def _unreadable(printout: Printout, line: int, problem: str) -> BadValueError:
 
 
 def _nothing_to_compare(printout: Printout, unread: list[Unread]) -> BadValueError:
-    for first in unread[:1]:
-        return _unreadable(printout, first.line, f"{first.reason} So there is nothing to compare.")
+    if unread:
+        problem = f"{unread[0].reason} So there is nothing to compare."
+        return _unreadable(printout, unread[0].line, problem)
     return BadValueError(f"{printable(printout.origin)} has nothing to compare. {reasons.FORM}")
 
 

@@ -65,12 +65,12 @@ class _Assembly:
         self._printout = Printout(expected.origin, expected.is_unusual, [PrintedRun()])
         self._block: CycleBlock | None = None  # the last of the last run
         self._has_footers = not expected.is_plain and _has_footers(items)
-        self._has_numbers = any(isinstance(i, Phrase) and i.having(Role.CYCLE) for i in items)
+        phrases = [item for item in items if isinstance(item, Phrase) and not item.is_own_layer]
+        self._has_numbers = any(phrase.having(Role.CYCLE) for phrase in phrases)
         self._has_narrow_gaps = any(isinstance(item, Picture) and item.gap == 1 for item in items)
         # Whether w has lines of its own, and so holds for several lines that name z.
         self._has_outer_axes = any(
-            isinstance(item, Phrase) and len(item.numbers) == 1 and item.numbers[0].axis == "w"
-            for item in items
+            len(p.numbers) == 1 and p.numbers[0].axis == "w" for p in phrases
         )
         self._forget_places()
 

@@ -8,7 +8,6 @@ not read.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
@@ -107,7 +106,6 @@ class _Scanner:
         if not text.strip(' \t,;"]}'):
             self._gap += start == 0 or self._text[start - 1] == "\n"
             return end
-        items: Iterable[Item] | None
         if self._table and (items := self._table.row_items(text, line)) is not None:
             self._add(*items)
         elif layer := own_layer(line, text):
@@ -201,7 +199,7 @@ class _Scanner:
 class _NumberSeries:
     numbers: list[Number] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
-    places: list[int] = field(default_factory=list)  # among the items
+    below: list[list[Item]] = field(default_factory=list)  # the next two items, for each
 
     @property
     def values(self) -> list[int]:
@@ -210,6 +208,12 @@ class _NumberSeries:
     @property
     def is_open(self) -> bool:
         return self.numbers[0].role is Role.OPEN
+
+    @property
+    def is_over_flat_pictures(self) -> bool:
+        """Whether each line has one picture under it, and no more."""
+        kinds = ([isinstance(item, Picture) for item in pair] for pair in self.below)
+        return all(pair in ([True], [True, False]) for pair in kinds)
 
     def become(self, role: Role) -> None:
         for number in self.numbers:
@@ -230,41 +234,37 @@ def _settle(items: list[Item], expected: Expectation) -> None:
                 number.role = Role.OTHER if above.names_other_data else number.role
             roles.add(number.role)
             if number.role is Role.OPEN:
-                series = found[phrase.style, is_bare and _tops_cells(items, place), index]
+                below = items[place + 1 : place + 3]
+                series = found[phrase.style, is_bare and _tops_cells(below), index]
                 series.numbers.append(number)
                 series.phrases.append(phrase)
-                series.places.append(place)
+                series.below.append(below)
     every = list(found.values())
     for series in every:
         is_zeros = all(phrase.text == "0" for phrase in series.phrases)
-        if is_zeros and _is_cells(items, series.places[0] + 1):
+        if is_zeros and _is_cells(series.below[0]):
             series.become(Role.RULER)
-        elif series.phrases[0].style == _BARE and not _tops_cells(items, series.places[0]):
+        elif series.phrases[0].style == _BARE and not _tops_cells(series.below[0]):
             cycles = expected.generations or 0
-            if (
-                expected.dimensions > 2
-                and 2 < cycles < len(series.numbers)
-                and min(series.values) >= 0
-            ):
+            is_long = expected.dimensions > 2 and 2 < cycles < len(series.numbers)
+            if is_long and min(series.values) >= 0:
                 series.become(Role.TOTAL)
                 _mark_progress(series, cycles)
     if not expected.is_plain:
         if Role.CYCLE not in roles:
             _find_cycles(every, items, expected, has_layers=Role.LAYER in roles)
-        _find_layers(every, items, expected, has_layers=Role.LAYER in roles)
+        _find_layers(every, expected, has_layers=Role.LAYER in roles)
     _find_totals([series for series in every if series.is_open], expected, roles)
 
 
-def _is_cells(items: list[Item], place: int) -> bool:
-    return place < len(items) and isinstance(items[place], CellItem)
+def _is_cells(below: list[Item]) -> bool:
+    return bool(below) and isinstance(below[0], CellItem)
 
 
-def _tops_cells(items: list[Item], place: int) -> bool:
-    """Whether cells follow an item, at once or under the name of their layer."""
-    below = items[place + 1] if place + 1 < len(items) else None
-    return isinstance(below, CellItem) or bool(
-        isinstance(below, Phrase) and below.having(Role.LAYER)
-    )
+def _tops_cells(below: list[Item]) -> bool:
+    """Whether cells follow, at once or under the name of their layer."""
+    is_layer = below and isinstance(below[0], Phrase) and below[0].having(Role.LAYER)
+    return bool(is_layer) or _is_cells(below)
 
 
 def _mark_progress(series: _NumberSeries, cycles: int) -> None:
@@ -286,51 +286,39 @@ def _counts_up(values: list[int]) -> bool:
 def _find_cycles(
     every: list[_NumberSeries], items: list[Item], expected: Expectation, has_layers: bool
 ) -> None:
-    first_cells = next((at for at in range(len(items)) if _is_cells(items, at)), len(items))
-    has_cells = first_cells < len(items)
+    first_cells = next((item.line for item in items if isinstance(item, CellItem)), 0)
 
     def heads(series: _NumberSeries) -> bool:
         values, phrase = [value for value, _ in groupby(series.values)], series.phrases[0]
         leads = len(phrase.numbers) > 1 and phrase.numbers[0] is series.numbers[0]
         ends_well = values[-1] == expected.generations
-        if expected.dimensions > 2 and not has_layers and _is_over_flat_pictures(series, items):
+        if expected.dimensions > 2 and not has_layers and series.is_over_flat_pictures:
             return False
         if len(series.numbers) == 1:
-            is_top = len(phrase.numbers) == 1 and series.places[0] < first_cells < len(items)
+            is_top = len(phrase.numbers) == 1 and phrase.line <= first_cells
             is_terse = expected.generations is None and len(phrase.shape.split()) == 2
             return values[0] >= 0 and (leads or is_top) and (ends_well or is_terse)
-        if leads and not has_cells and values == [1, 2] and expected.generations not in (None, 2):
+        if leads and not first_cells and values == [1, 2] and expected.generations not in (None, 2):
             series.become(Role.IDLE)  # the two parts of the puzzle
             return False
-        is_free = leads or len(every) > 1 or _tops_cells(items, series.places[0])
+        is_free = leads or len(every) > 1 or _tops_cells(series.below[0])
         return _counts_up(values) and (values[0] <= 1 or ends_well) and is_free
 
     if headings := [series for series in every if series.is_open and heads(series)]:
         max(headings, key=lambda series: len(set(series.values))).become(Role.CYCLE)
 
 
-def _is_over_flat_pictures(series: _NumberSeries, items: list[Item]) -> bool:
-    """Whether each line has one picture under it, and no more."""
-    below = (items[place + 1 : place + 3] for place in series.places)
-    return all(
-        [isinstance(item, Picture) for item in pair] in ([True], [True, False]) for pair in below
-    )
-
-
-def _find_layers(
-    every: list[_NumberSeries], items: list[Item], expected: Expectation, has_layers: bool
-) -> None:
-    shape = None
+def _find_layers(every: list[_NumberSeries], expected: Expectation, has_layers: bool) -> None:
     for series in (series for series in every if series.is_open):
         values, phrase = series.values, series.phrases[0]
         named = len(phrase.having(Role.LAYER))
-        tops_cells = 2 * sum(_is_cells(items, place + 1) for place in series.places) > len(values)
+        tops_cells = 2 * sum(map(_is_cells, series.below)) > len(values)
         creeps = 2 * sum(abs(b - a) <= 1 for a, b in pairwise(values)) >= len(values) - 1
         creeps &= (len(values) > 1 or values == [0]) and named < expected.dimensions - 2
-        is_free = named or (not has_layers and shape is None)
+        is_free = named or not has_layers
         if is_free and tops_cells and (min(values) < 0 or creeps):
             series.become(Role.LAYER)
-            shape = phrase.shape
+            has_layers = True
 
 
 def _find_totals(left: list[_NumberSeries], expected: Expectation, roles: set[Role]) -> None:
@@ -341,6 +329,5 @@ def _find_totals(left: list[_NumberSeries], expected: Expectation, roles: set[Ro
         is_result = len(series.numbers) > 1 or bool(phrase.having(Role.CYCLE))
         is_result = is_result or (number.is_announced and not has_rivals)
         is_total = number.wording is Wording.NONE or (is_result and not expected.is_plain)
-        series.become(
-            Role.TOTAL if is_total and is_alone and min(series.values) >= 0 else Role.OTHER
-        )
+        is_total = is_total and is_alone and min(series.values) >= 0
+        series.become(Role.TOTAL if is_total else Role.OTHER)
