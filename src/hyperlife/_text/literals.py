@@ -15,8 +15,8 @@ from .._cells.base import narrowed
 from . import DEAD_MARKS, LIVE_MARKS
 from .lines import Source
 
-_TOKEN = re.compile(
-    r"""(?P<skip>[\s,;]++|(?:\#|//).*|<[^<>]{1,99}>
+_TOKEN = r"""(?ix)(?:
+    (?P<skip>[\s,;]++|(?:\#|//).*|<[^<>]{1,99}>
       |(?:dtype|shape)[ ]*+=[ ]*+(?:\([^()]*+\)|[^\s,()]++))
     |(?:np|numpy)\.\w++\((?P<scalar>[-+]?[0-9.]++)\)
     |(?P<call>[A-Za-z_][\w.]*+(?:\((?=\s*+[\[({)<])|(?<=\w\w)[(\[](?=\w++[ ]*+=)))
@@ -26,9 +26,8 @@ _TOKEN = re.compile(
     |(?P<number>[-+]?[0-9]{1,4000}+(?:\.[0-9]*+)?(?:e[-+]?[0-9]{1,3})?)(?![\w.])
     |(?:np\.)?(?P<truth>true|false)_?\b
     |(?P<quote>["'])(?P<text>.*?)(?P=quote)
-    |(?P<stray>\w++|.)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    |(?P<stray>\w++|.)
+)[\s,;]*+"""
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _MARKS = {**dict.fromkeys(DEAD_MARKS + " ", 0), **dict.fromkeys(LIVE_MARKS, 1)}
 _MAX_DEPTH = 64
@@ -61,16 +60,16 @@ def parse(source: Source, start: int = 0) -> Any:
             problem = error.msg.partition(" at")[0].lower()
             raise source.error(start + error.pos, f"this is not JSON: {problem}.") from None
     stack = [Bracketed("")]
-    for token in _TOKEN.finditer(source.text, start):
+    for token in re.compile(_TOKEN).finditer(source.text, start):
         kind = token.lastgroup
         if kind in ("open", "call"):
-            stack.append(Bracketed(token[0]))
+            stack.append(Bracketed(token[kind]))
             if len(stack) > _MAX_DEPTH:
                 raise source.error(token.start(), f"the lists are over {_MAX_DEPTH} deep.")
         elif kind == "close":
             done = stack.pop()
-            if _CLOSERS.get(done.opener[-1:]) != token[0]:
-                raise source.error(token.start(), f"this {token[0]!r} closes nothing.")
+            if _CLOSERS.get(done.opener[-1:]) != token[kind]:
+                raise source.error(token.start(), f"this {token[kind]!r} closes nothing.")
             stack[-1].append(_closed(done, source, token.start()))
         elif kind == "name" and len(stack) > 1:
             stack[-1].keys.append(token["name"])
@@ -113,7 +112,8 @@ def _value(token: re.Match[str], source: Source) -> Any:
             raise source.error(
                 token.start(), "NumPy left cells out here. Save the array with numpy.save."
             )
-    raise source.error(token.start(), f"{quoted(token[0])} is not part of a list of cells.")
+    word = token[0].rstrip(",; \t\n")
+    raise source.error(token.start(), f"{quoted(word)} is not part of a list of cells.")
 
 
 def _without_marks(value: list[Any], origin: str, depth: int = 0) -> list[Any]:

@@ -132,8 +132,8 @@ def _check_rows_are_placed(printout: Printout, block: CycleBlock) -> None:
         raise printout.error(odd.line, "some rows have numbers and some have none.")
     if block.doubt and block.doubt.line >= next(printout.blocks()).line:
         raise printout.error(*block.doubt)
-    sizes = {(len(layer), len(layer[0].states)) for layer in block.layers.values()}
-    if len(sizes) > 1 and rows[0].y is None and not _is_ours(printout, block):
+    sizes = ((len(layer), len(layer[0].states)) for layer in block.layers.values())
+    if not _is_ours(printout, block) and len(set(sizes)) > 1 and rows[0].y is None:
         raise printout.error(
             block.line,
             "the layers differ in height or width and their rows have no numbers, so the cells "

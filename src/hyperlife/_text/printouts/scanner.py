@@ -48,10 +48,9 @@ _PASTED_ROW = rf"(?:-?[0-9]++\s++)?{_MARKS}"
 _PASTED_RULER = rf"0(?=\s++{_PASTED_ROW})"
 _PASTED_WORD = r"(?:(?:\S*[:=]|cycle|generation|gen|step|round|layer|version)\s++(?=-?[0-9]))?\S++"
 _PASTED_OPENING = r"after|starting|before|time|total|rule:|board:|dimensions:|x=|(?<!, )z ?="
-_PASTED_ENTRY = re.compile(
-    rf"{_PASTED_ROW}|(?P<ruler>{_PASTED_RULER})|{_PASTED_WORD}"
-    rf"(?:\s++(?!{_PASTED_ROW}|{_PASTED_RULER}|{_PASTED_OPENING}){_PASTED_WORD})*+",
-    re.IGNORECASE,
+_PASTED_ENTRY = (
+    rf"(?i){_PASTED_ROW}|(?P<ruler>{_PASTED_RULER})|{_PASTED_WORD}"
+    rf"(?:\s++(?!{_PASTED_ROW}|{_PASTED_RULER}|{_PASTED_OPENING}){_PASTED_WORD})*+"
 )
 
 
@@ -108,7 +107,7 @@ class _Scanner:
             return end
         if self._table and (items := self._table.row_items(text, line)) is not None:
             self._add(*items)
-        elif layer := own_layer(line, text):
+        elif text[0] == "z" and (layer := own_layer(line, text)):
             self._items.append(layer)
         elif column := _COLUMN_MARK.fullmatch(text):
             self._x = whole(column[1])
@@ -155,7 +154,7 @@ class _Scanner:
             problem = "this line holds several rows. Give each its own line."
             self._add(Unread(self._line, text.strip()[:200], True, problem))
         self._last_pasted = -1 if has_words else self._line
-        for entry in _PASTED_ENTRY.finditer(text):
+        for entry in re.finditer(_PASTED_ENTRY, text):
             if entry["ruler"]:
                 self._add(Setting(self._line, "lost ruler", entry))
             elif row := self._rows.row(" ".join(entry[0].split()), self._line, self._picture_above):

@@ -37,9 +37,6 @@ _NUMBER_LINE = (
 _THOUSANDS = re.compile(r"(?:\s*+[0-9]{1,3}(?:,[0-9]{3})++)++")
 _NUMBER_LINES = re.compile(rf"{_NUMBER_LINE}(?:\n{_NUMBER_LINE})++")
 _INTEGER = re.compile(r"([-+]?[0-9]{1,3}(?:,[0-9]{3})++|[-+]?[0-9]{1,100000}+)(?:\.0{0,2})?")
-_HEADER_WORD = re.compile(
-    rf"(?i)\b(?:{vocabulary('columns', 'x').pattern}|{vocabulary('columns', 'cycle').pattern})\b"
-)
 
 
 @dataclass(slots=True)
@@ -267,8 +264,10 @@ class PrintedTable:
     @classmethod
     def under(cls, text: str, line: int, expected: Expectation) -> "PrintedTable | None":
         """None if the line is no header of cells or of totals."""
-        is_header = len(text) <= 10**5 and not re.search(r"[=:]|\b[0-9]", text)
-        if expected.is_plain or not (is_header and _HEADER_WORD.search(text)):
+        if expected.is_plain or len(text) > 10**5 or re.search(r"[=:]|\b[0-9]", text):
+            return None
+        words = "|".join(vocabulary("columns", kind).pattern for kind in ("x", "cycle"))
+        if not re.search(rf"(?i)\b(?:{words})\b", text):
             return None
         header = header_in(text, line, lambda row: cls(row, expected)._fits, (*SEPARATORS, None))
         return header and cls(header, expected)
