@@ -20,7 +20,7 @@ _FRAME = re.compile(r"\+(?:-++\+)++")
 _ROWS_SAMPLED = 100
 _LONGEST_TOTAL = 4  # digits; a longer line of 0 and 1 is a row
 _BARE_ROWS = re.compile(r"(?:[.#]++\n){1,999}+")
-_OWN_ROWS = re.compile(r"(?: ++-?[0-9]{1,18}+ [.#]++\n){1,999}+")
+_OWN_ROWS = re.compile(r" *+x=(-?[0-9]{1,18}+)\n((?: ++-?[0-9]{1,18}+ [.#]++\n)++)")
 _PLAIN_MARKS = bytes.maketrans(b".#", b"\0\1")
 
 
@@ -80,16 +80,17 @@ class RowReader:
             rf"(?P<marks>{mark}(?:{mark}++|(?P<apart>(?:[ \t,|]++{mark})++))?)[ \t,|]*+"
         )
 
-    def plain_rows(self, start: int, line: int, x: int | None) -> tuple[Picture, int] | None:
-        """The quick way through lines of `#` and `.`, numbered under `x=`, and where they end."""
-        run = (_BARE_ROWS if x is None else _OWN_ROWS).match(self._text, start)
+    def plain_rows(self, start: int, line: int) -> tuple[Picture, int] | None:
+        """The quick way through lines of `#` and `.`, bare or as we number them, and their end."""
+        run = _OWN_ROWS.match(self._text, start) or _BARE_ROWS.match(self._text, start)
         if not run or self.key or self._is_doubled:
             return None
-        self._check_one_live_mark(run[0], line)
-        words = run[0].encode().translate(_PLAIN_MARKS).split()
+        x, line = (int(run[1]), line + 1) if run.lastindex else (None, line)
+        self._check_one_live_mark(marks := run[run.lastindex or 0], line)
+        words = marks.encode().translate(_PLAIN_MARKS).split()
         states, ys = (words, repeat(None)) if x is None else (words[1::2], map(int, words[::2]))
         rows = list(map(PrintedRow, states, repeat(x), ys, count(line)))
-        return Picture(line, rows), run.end() - 1
+        return Picture(line, rows, x=x), run.end() - 1
 
     def row(self, text: str, line: int, above: Picture | None) -> Picture | None:
         """One line as a picture. `above` is one that ends on the line before."""

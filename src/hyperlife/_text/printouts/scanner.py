@@ -109,11 +109,13 @@ class _Scanner:
             self._add(*items)
         elif text[0] == "z" and (layer := own_layer(line, text)):
             self._items.append(layer)
+        elif rows := self._rows.plain_rows(start, line):
+            picture, end = rows
+            if picture.x is not None:
+                self._x, self._gap = picture.x, 0
+            self._add(picture)
         elif column := _COLUMN_MARK.fullmatch(text):
             self._x = whole(column[1])
-        elif rows := self._rows.plain_rows(start, line, self._x):
-            picture, end = rows
-            self._add(picture)
         elif row := self._rows.row(text, line, self._picture_above):
             self._add(row)
         elif value := self._values.read(start, end, line):
