@@ -28,7 +28,7 @@ def loader(monkeypatch, tmp_path):
             raise KernelError("None can be built.")
         return "kernels"
 
-    def kernels_if_ready(module, constant, start):
+    def kernels_if_ready(module, constant):
         loader.calls.append("background")
         return "kernels" if loader.found is Readiness.CACHED else None
 

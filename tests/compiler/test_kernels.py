@@ -91,7 +91,6 @@ class TestCache:
     def test_a_compile_in_the_background_is_swapped_in_and_cached(self, tmp_path, monkeypatch):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
         assert kernels_if_ready(SMALLEST, "later") is None
-        assert kernels_if_ready(SMALLEST, "later", start=True) is None
         while not (kernels := kernels_if_ready(SMALLEST, "later")):
             time.sleep(0.05)
         assert list(kernels) == ["fill"]
@@ -99,7 +98,7 @@ class TestCache:
 
     def test_a_script_that_ends_first_still_leaves_its_kernel(self, tmp_path):
         program = f"""from hyperlife._compiler import kernels_if_ready
-assert kernels_if_ready("{SMALLEST}", None, start=True) is None"""
+assert kernels_if_ready("{SMALLEST}", None) is None"""
         finish(start(program, XDG_CACHE_HOME=tmp_path))
         assert "Compiling" not in finish(start(USE_SMALLEST, XDG_CACHE_HOME=tmp_path))
 

@@ -138,17 +138,17 @@ def load_kernels(module: str, constant: Hashable = None) -> Kernels:
     return _loaded[key]
 
 
-def kernels_if_ready(module: str, constant: Hashable, *, start: bool = False) -> Kernels | None:
+def kernels_if_ready(module: str, constant: Hashable) -> Kernels | None:
     """The entry points if that takes no wait for a compiler. It never raises `KernelError`.
 
-    With `start`, another thread compiles them, unless a compile is running. The process waits for
+    Otherwise another thread compiles them, unless a compile is running. The process waits for
     that thread when it exits, so the next one finds them in the cache.
     """
     key = (module, constant)
     if key not in _loaded and key not in _failures and not _lock.locked():
         if cache.holds(module, constant):
             _try_to_load(module, constant)
-        elif start:
+        else:
             threading.Thread(target=_try_to_load, args=key, daemon=False).start()
             return None
     return _loaded.get(key)

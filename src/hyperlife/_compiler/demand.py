@@ -52,7 +52,7 @@ class Demand:
         Without `wait` they are compiled in the background. It never raises `KernelError`.
         """
         if self._is_compiling:
-            kernels = kernels_if_ready(module, constant, start=True)
+            kernels = kernels_if_ready(module, constant)
         elif is_loaded(module, constant):
             return load_kernels(module, constant)
         elif self.may_pay(ahead):
@@ -94,7 +94,7 @@ class Demand:
             return None
         if found is Readiness.UNCOMPILED and not wait:
             self._is_compiling = True
-            return kernels_if_ready(module, constant, start=True)
+            return kernels_if_ready(module, constant)
         with suppress(KernelError):
             return load_kernels(module, constant)
         return None
