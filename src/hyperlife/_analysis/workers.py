@@ -1,6 +1,5 @@
 """Hands out numbered work in batches, here or on a cluster, and gives the results in order."""
 
-import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from time import monotonic, perf_counter
 from typing import Any, TypeVar
 
 from .._base.arguments import whole_number
-from .._base.errors import BadValueError, HyperlifeError, ResourceError
+from .._base.errors import BadValueError, HyperlifeError, ResourceError, logger
 from .._base.lazy import loading_seconds
 from .._base.text import printable, quoted
 from .._base.threads import Pause, thread_count
@@ -119,9 +118,7 @@ class DaskWorkers:
                 self._threads = sum(self._client.nthreads().values())
             self._counted_at = monotonic()
             if not self._threads:
-                logging.getLogger("hyperlife").warning(
-                    "The scheduler has no workers. Waiting for one."
-                )
+                logger().warning("The scheduler has no workers. Waiting for one.")
         return max(1, self._threads)
 
     def start(self, batch: Batch[Result]) -> Callable[[], Result]:

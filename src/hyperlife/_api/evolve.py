@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._base.arguments import generation_count, whole_number
 from .._base.errors import BadValueError
 from .._base.machine import Memory
-from .._base.text import quoted
+from .._base.text import counted, quoted
 from .._base.threads import thread_count
 from .._engines.batch.plan import BoardGroup, each_group, plan, space_under
 from .._engines.batch.runner import Boards
@@ -142,7 +142,7 @@ def _split(shape: tuple[int, ...], dimensions: object) -> tuple[tuple[int, ...],
     count = whole_number(dimensions, "The number of dimensions", 1, _MOST_DIMENSIONS)
     if count > len(shape) or 0 in shape[-count:]:
         raise BadValueError(
-            f"Boards of {count} dimension{'s' * (count > 1)} have the shape [board, ..., y, x], "
+            f"Boards of {counted(count, 'dimension')} have the shape [board, ..., y, x], "
             f"with a cell or more along each of their axes, not {shape}."
         )
     return shape[:-count], shape[-count:]

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypedDict
 
 from .._base.arguments import Progress, generation_count, progress_function
-from .._base.errors import BadValueError, MemoryLimitError
+from .._base.errors import BadValueError, MemoryLimitError, logger
 from .._base.machine import Memory
 from .._base.text import digits, quoted
 from .._base.threads import thread_count
@@ -35,7 +35,6 @@ from .._rules import (
     usual_dimensions,
 )
 from .._rules.names import named, split_marks
-from .._rules.notations import remark
 from .._space import PLAIN_SEAM, Box, Cell, Space, Surface, dimension_count, lengths, space_size
 from .arguments import in_dimensions
 
@@ -181,7 +180,9 @@ def choose_start(
     if dimensions is None and size is None and not surface.size and is_spatial(chosen):
         dimensions = max(3, cells.dimensions)
         if rule is None and dimensions > cells.dimensions:
-            remark(f"The pattern is flat, but its rule {chosen} is 3-D, so it runs in 3-D.")
+            logger().warning(
+                "The pattern is flat, but its rule %s is 3-D, so it runs in 3-D.", chosen
+            )
     space = _choose_space(document, surface, dimensions, size, edges)
     cells = in_dimensions(cells, space.dimensions)
     check_rule(chosen := in_form(chosen, space.dimensions), space)

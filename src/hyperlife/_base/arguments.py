@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from .errors import BadValueError
-from .text import brief, decimal, quoted
+from .text import brief, decimal, either, quoted
 
 MAX_GENERATIONS: int = 10**1000
 
@@ -38,8 +38,7 @@ def real_number(value: Any, what: str, least: float, most: float) -> float:
 
 def one_of(value: Any, what: str, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
-        raise BadValueError(f"{what} must be {listed}, not {quoted(str(value))}.")
+        raise BadValueError(f"{what} must be {either(choices)}, not {quoted(str(value))}.")
     return str(value)
 
 

@@ -1,4 +1,9 @@
-"""Every error that a user can cause."""
+"""Every error that a user can cause, and the logger for what is only a warning."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from logging import Logger
 
 
 class HyperlifeError(Exception):
@@ -23,3 +28,10 @@ class MemoryLimitError(ResourceError):
 
 class KernelError(HyperlifeError):
     """No kernel can be built on this machine."""
+
+
+def logger() -> "Logger":
+    """Most commands log nothing, and importing `logging` would lengthen their start-up."""
+    import logging
+
+    return logging.getLogger("hyperlife")

@@ -1,7 +1,7 @@
-"""Numbers as text, users' text made harmless, and tables of names."""
+"""Numbers and lists as text, users' text made harmless, and tables of names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +26,15 @@ def digits(number: int) -> str:
 def brief(number: int) -> str:
     """A whole number short enough for a message."""
     return f"{number:,}" if abs(number) < 10**15 else f"{decimal(number):.2e}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{brief(number)} {noun}{'' if number == 1 else 's'}"
+
+
+def either(items: Iterable[str]) -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} or {last}" if most else last
 
 
 def printable(text: str) -> str:

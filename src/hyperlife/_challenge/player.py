@@ -11,7 +11,7 @@ from typing import BinaryIO
 from .._base.arguments import Progress, progress_function, whole_number
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import AnyPath, replacing
-from .._base.text import printable
+from .._base.text import counted, printable
 from .._rules import LIFE, Rule
 from .._space import spell_size
 from . import protocol
@@ -210,7 +210,7 @@ class _Player:
         elif is_wordless and accepted and answered > (self._rounds or 0):
             self._undecided = True
             cause = (
-                f"{stopped} after {accepted} accepted answer{'s' * (accepted > 1)}, with no word "
+                f"{stopped} after {counted(accepted, 'accepted answer')}, with no word "
                 f"on answer {answered}. That may be a win: if the game has {answered} rounds, "
                 f"--rounds {answered} counts it as one."
             )

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import click
 
-from .._base.text import printable
+from .._base.text import counted, printable
 from .._cells import from_states
 from .._document import Document
 from .._formats.writing import write_stream
-from .._rules.transition import counted
 from .._space import EDGES, dimension_count
 from .._teaching.soups import DEFAULT_DENSITY, DEFAULT_SIDE, drawn, soup
 from .group import path_option

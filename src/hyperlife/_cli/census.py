@@ -15,13 +15,13 @@ from .._analysis.symmetry import NONE
 from .._api.universe import Universe, inside
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError
-from .._base.text import quoted
+from .._base.text import counted, quoted
 from .._formats import writing
 from .._formats.rule_files import find_rule
 from .._space import spell_size
 from .._text import decoding
 from .group import path_option
-from .identify import counted, object_table
+from .identify import object_table
 from .source import count_option, read_bytes, size_option, worker_options
 from .stdio import ProgressBar
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from .._analysis.identify import DEFAULT_LIMIT, Identity, Part, identify
-from .._base.text import aligned
+from .._base.text import aligned, counted
 from .._formats.plain.apgcode import common_name
 from .._space import spell_size
 from .source import count_option, open_source, source_options
@@ -153,7 +153,3 @@ def shown(code: str) -> str:
     if len(code) <= _LONGEST_SHOWN or not sys.stdout.isatty():
         return code
     return f"{code[:24]}... ({len(code):,} characters; --json has all)"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

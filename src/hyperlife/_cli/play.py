@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from .._base.text import counted
 from .._challenge.player import play
 from .._challenge.protocol import EDGES
 from .._formats.rule_files import find_rule
@@ -48,8 +49,7 @@ def play_command(host: str, port: int, rule: str, **options: Any) -> None:
         if on_terminal:
             click.echo(" " * 30 + "\r", nl=False, err=True)
     if game.won:
-        plural = "" if game.rounds == 1 else "s"
-        click.echo(f"Won {game.rounds} round{plural} in {game.seconds:.2f} seconds.", err=True)
+        click.echo(f"Won {counted(game.rounds, 'round')} in {game.seconds:.2f} seconds.", err=True)
     elif game.undecided:
         click.echo(game.cause, err=True)
     else:

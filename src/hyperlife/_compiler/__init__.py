@@ -17,16 +17,13 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from enum import Enum
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .._base.errors import KernelError
+from .._base.errors import KernelError, logger
 from .._base.lazy import loading
 from . import cache
 from .records import words_of
 from .target import target_machine
-
-if TYPE_CHECKING:
-    import logging
 
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
@@ -167,7 +164,7 @@ def _load(module: str, constant: Hashable) -> None:
         if (code := cache.read(module, constant)) is None:
             from .backend import compile_module
 
-            _log().info("Compiling %s.", module)
+            logger().info("Compiling %s.", module)
             code = compile_module(module, constant)
             cache.write(module, constant, code)
         _loaded[key] = link(code)
@@ -176,15 +173,9 @@ def _load(module: str, constant: Hashable) -> None:
     except Exception as error:  # a changed LLVM can raise anything
         cause = "".join(str(error).splitlines()[:1])[:200].rstrip(".") or type(error).__name__
         if cause not in _failures.values():
-            _log().warning("A kernel cannot be built (%s), so slower code must do.", cause)
-        _log().debug("Building %s failed.", module, exc_info=True)
+            logger().warning("A kernel cannot be built (%s), so slower code must do.", cause)
+        logger().debug("Building %s failed.", module, exc_info=True)
         _failures[key] = cause
-
-
-def _log() -> "logging.Logger":
-    import logging
-
-    return logging.getLogger("hyperlife")
 
 
 if hasattr(os, "register_at_fork"):  # a child must not inherit LLVM in the middle of a compile

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from .._base.text import brief
+from .._base.text import brief, counted
 from .._space import axis_name, spell_size, volume
 from .colours import Theme, state_names
 from .film import Film, Shot
@@ -107,8 +107,8 @@ class Captioner:
 
 def _headline(film: Film, shot: Shot) -> tuple[str, str]:
     """A shot's heading, and its population."""
-    first, count = film.shots[0], shot.population
-    population = f"{brief(count)} {'dead ' * shot.background}cell{'s' * (count != 1)}"
+    first = film.shots[0]
+    population = counted(shot.population, "dead cell" if shot.background else "cell")
     if film.is_diagram and shot is not first:
         heading = f"Generations {brief(first.generation)} to {brief(shot.generation)}"
         return heading, f"{population} in the last"

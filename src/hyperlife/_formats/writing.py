@@ -10,11 +10,10 @@ from typing import IO, Any, BinaryIO, cast
 
 from .._base.errors import BadValueError
 from .._base.files import AnyPath, file_error, is_stream, path_text, replacing
-from .._base.text import brief, printable, quoted
+from .._base.text import brief, counted, either, printable, quoted
 from .._cells import MAX_LISTED
 from .._document import Document, frame_of, rule_of
 from .._rules import LIFE, Rule, is_table, transition_of, with_live_cells_hint
-from .._rules.transition import either
 from .._space import spell_size
 from .._text.lines import MAX_DIGITS
 from .registry import NATIVE, Format, format_by_suffix, format_named, suffix_of
@@ -213,7 +212,7 @@ def cannot_hold(what: str, document: Document, large: bool = False) -> BadValueE
 def _check_settings(document: Document, format: Format) -> None:
     """Refuse dimensions, a rule or a board that the format's row or its own `check` rules out."""
     if (count := document.cells.dimensions) not in format.dimensions:
-        raise cannot_hold(f"{count} dimension{'s' * (count > 1)}", document)
+        raise cannot_hold(counted(count, "dimension"), document)
     rule = rule_of(document)
     if "rule" in format.refuses and rule != LIFE:
         refusal = cannot_hold(f"the rule {quoted(str(rule))}", document)

@@ -9,8 +9,8 @@ from itertools import count
 from typing import SupportsIndex
 
 from .._base.arguments import whole_number
-from .._base.errors import BadValueError
-from .._base.text import brief, quoted
+from .._base.errors import BadValueError, logger
+from .._base.text import brief, either, quoted
 from .._space import Space, Surface, parse_surface
 from . import notations
 from .counts import MAX_COUNT
@@ -21,11 +21,10 @@ from .neighbourhood import HEXAGONAL as HEXAGONAL
 from .neighbourhood import MOORE as MOORE
 from .neighbourhood import VON_NEUMANN as VON_NEUMANN
 from .neighbourhood import Neighbourhood as Neighbourhood
-from .notations import ParsedRule, refusal, remark
+from .notations import ParsedRule, refusal
 from .notations import with_commas as with_commas
 from .transition import Explanation as Explanation
 from .transition import Transition as Transition
-from .transition import either
 
 _LONGEST_SHORT = 200  # characters
 
@@ -293,7 +292,9 @@ def _parse(text: str) -> ParsedRule:
         if golly is None:
             raise refusal(text, "is not supported: Golly gives a range only a plain :P or :T board")
         if golly != surface:
-            remark(f"The rule {quoted(text)} is read with the board {golly}, as Golly reads it.")
+            logger().warning(
+                "The rule %s is read with the board %s, as Golly reads it.", quoted(text), golly
+            )
         surface = golly
     return parsed._replace(surface=surface)
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from .._base.lazy import cached_property
+from .._base.text import counted, either
 from .neighbourhood import MOORE
 from .transition import (
     Explanation,
     Transition,
     aged,
     ageing_in_words,
-    counted,
-    either,
     fates_in_words,
     life_or_age,
 )

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import compress, product
 from typing import TYPE_CHECKING, Any
 
+from .._base.text import counted, either
 from .._space import Cell
 from .counts import Counts
 from .neighbourhood import HEXAGONAL, MOORE, Neighbourhood
@@ -17,8 +18,6 @@ from .transition import (
     Transition,
     aged,
     ageing_in_words,
-    counted,
-    either,
     fates_in_words,
     life_or_age,
 )

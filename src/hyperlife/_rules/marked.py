@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.text import counted
 from .sums import interior
-from .transition import Colour, Explanation, Transition, counted
+from .transition import Colour, Explanation, Transition
 
 if TYPE_CHECKING:
     from .transition import States

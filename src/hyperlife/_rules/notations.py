@@ -73,13 +73,6 @@ def refusal(text: str, fault: str) -> BadValueError:
     return BadValueError(f"The rule {quoted(text)} {fault}.")
 
 
-def remark(message: str) -> None:
-    """Say how a doubtful text was read."""
-    import logging
-
-    logging.getLogger("hyperlife").warning("%s", message)
-
-
 def _state_count(number: str | None, text: str) -> int:
     if number and (len(number) > 3 or not 2 <= int(number) <= MAX_STATES):
         raise refusal(text, f"must have 2 to {MAX_STATES} states")

@@ -6,12 +6,11 @@ NumPy is imported only by the methods that take arrays, so that reading a rule d
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from .._base.lazy import cached_property
-from .._base.text import digits
 from .neighbourhood import MOORE, Neighbourhood
 
 if TYPE_CHECKING:
@@ -154,12 +153,3 @@ def life_or_age(state: int, after: int, around: str, count: int, needed: str = "
     situation = f"{'live' if state else 'dead'} with {around}"
     reason = needed and f"{'survival' if state else 'birth'} needs {needed}"
     return Explanation(after, situation, fates[after], reason, count)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{digits(count)} {noun}{'' if count == 1 else 's'}"
-
-
-def either(items: Iterable[str]) -> str:
-    *most, last = list(items) or [""]
-    return f"{', '.join(most)} or {last}" if most else last

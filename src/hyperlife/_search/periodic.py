@@ -1,6 +1,5 @@
 """The still lifes, oscillators and ships that fit in a box."""
 
-import logging
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -13,7 +12,7 @@ from .._analysis.automaton import automaton_of
 from .._analysis.symmetry import NONE, box_symmetry
 from .._api.pattern import Pattern
 from .._base.arguments import whole_number
-from .._base.errors import BadValueError
+from .._base.errors import BadValueError, logger
 from .._base.text import quoted
 from .._cells import States
 from .._rules import HEXAGONAL, Rule, bare, check_rule, in_form, surface_of
@@ -78,7 +77,7 @@ class Periodic(SearchQuestion):
         self._lasts = all(map(self._is_kept_by_rule, self._turns))
         self._goes_astray = self._lasts and not all(map(self._keeps_shift, self._turns))
         if self._goes_astray:
-            logging.getLogger("hyperlife").warning(
+            logger().warning(
                 "A pattern with the symmetry %s cannot move that way.", quoted(str(symmetry))
             )
         self._fixed = np.full(size, -1)

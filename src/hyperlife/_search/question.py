@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.errors import BadValueError
-from .._base.text import brief, quoted
+from .._base.text import brief, counted, quoted
 from .._cells import States
 from .._rules import Counts, Rule, Transition, transition_of
 from .._rules.marked import WALL, marked
@@ -202,8 +202,9 @@ def from_dead_background(rule: Rule, space: Space, generations: int) -> list[Tra
     assert there and back
     if back.has_b0 or generations % 2:
         raise BadValueError(
-            f"The rule {quoted(str(rule))} has B0, so empty space is alive after {generations} "
-            f"generation{'s' * (generations > 1)}. A search on endless space must end with it dead."
+            f"The rule {quoted(str(rule))} has B0, so empty space is alive after "
+            f"{counted(generations, 'generation')}. A search on endless space must end with it "
+            "dead."
         )
     return [there, back] * (generations // 2)
 

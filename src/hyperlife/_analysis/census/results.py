@@ -4,7 +4,6 @@ Batches are added in order, each in one transaction, so a killed run has lost no
 counts and counted none twice. While another program holds the file, batches wait in memory.
 """
 
-import logging
 import os
 import re
 import sqlite3
@@ -16,7 +15,7 @@ from functools import partial
 from time import sleep
 from typing import TypeVar
 
-from ..._base.errors import BadValueError, HyperlifeError, PathError, ResourceError
+from ..._base.errors import BadValueError, HyperlifeError, PathError, ResourceError, logger
 from ..._base.files import AnyPath
 from ..._base.text import printable, quoted
 from ..._rules import with_commas
@@ -138,9 +137,7 @@ class Results:
                 return work()
             if not self._has_warned:
                 self._has_warned = True
-                logging.getLogger("hyperlife").warning(
-                    "Waiting for another program to let go of %s.", self.name
-                )
+                logger().warning("Waiting for another program to let go of %s.", self.name)
             sleep(_SECONDS_A_TRY)
 
     def _open(self, settings: Mapping[str, str]) -> int:

@@ -1,6 +1,5 @@
 """`survey`: its arguments and lists of rules, its batches, and the rows that it gives and saves."""
 
-import logging
 import math
 import os
 import re
@@ -14,11 +13,11 @@ from typing import Any, overload
 
 from ..._api.evolve import board_space
 from ..._base.arguments import Progress, progress_function, real_number, whole_number
-from ..._base.errors import BadValueError, HyperlifeError
+from ..._base.errors import BadValueError, HyperlifeError, logger
 from ..._base.files import AnyPath, check_writable, is_stream, path_text, unused_name
 from ..._base.machine import Memory
 from ..._base.signals import uninterrupted
-from ..._base.text import brief, digits, printable, quoted
+from ..._base.text import counted, digits, printable, quoted
 from ..._engines.batch.plan import WIDEST_GROUP, kernels_for, lanes_for, lanes_pay, shared_lanes
 from ..._engines.batch.records import LaneForm
 from ..._engines.batch.runner import Boards
@@ -95,14 +94,8 @@ class Survey(Sequence[Row]):
 
 def heading(survey: Survey) -> str:
     trial = survey._trial
-    rules, soups, generations = (
-        f"{brief(count)} {noun}{'s' * (count != 1)}"
-        for count, noun in (
-            (len(survey), "rule"),
-            (trial.soups, "soup"),
-            (trial.generations, "generation"),
-        )
-    )
+    rules, soups = counted(len(survey), "rule"), counted(trial.soups, "soup")
+    generations = counted(trial.generations, "generation")
     return (
         f"{rules} on {soups} of {spell_size(trial.space.sides)} at {100 * trial.density:g}%, "
         f"{trial.space.edges} edges, {generations}, seed {digits(trial.seed)}"
@@ -260,7 +253,7 @@ def _save_beside(unfinished: Survey, path: str) -> None:
     stem, _, suffix = path.rpartition(".")
     with unused_name(f"{stem}.partial", f".{suffix}") as free:
         unfinished.save(free)
-    logging.getLogger("hyperlife").warning(
+    logger().warning(
         "%s is left as it was. The unfinished survey is in %s.", printable(path), printable(free)
     )
 

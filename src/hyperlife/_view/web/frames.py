@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..._api.universe import Universe, inside
-from ..._base.text import brief, digits, printable
+from ..._base.text import brief, digits, either, printable
 from ..._cells import Cells, from_states
 from ..._document import rule_of, settings_in_words
 from ..._drawing.colours import PALETTES, has_state_colours, hex_colour, state_colours, state_names
@@ -24,7 +24,6 @@ from ..._drawing.sampling import (
     tones,
 )
 from ..._rules import Counts, Rule, is_life_like, transition_of
-from ..._rules.transition import either
 from ..._space import Box, Cell, axis_name, grown, lengths, overlap, spell_size, volume
 from ..playback import Chart
 from . import Fields
