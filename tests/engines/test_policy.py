@@ -183,7 +183,7 @@ def fake_machine(monkeypatch, tmp_path):
         return kind._replace(readiness=kind.readiness and (lambda _: found[0]))
 
     found = [Readiness.CACHED]
-    monkeypatch.setattr(auto, "_stepping_clock", lambda: now[0])
+    monkeypatch.setattr(auto, "working_clock", lambda: now[0])
     monkeypatch.setattr(auto, "make", timed)
     monkeypatch.setattr(chooser, "kind_of", cached)
     monkeypatch.setattr(chooser, "demand_for", lru_cache(lambda *work: demand.Demand(work)))

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from time import monotonic, perf_counter
+from time import monotonic
 from typing import Any, TypeVar
 
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError, HyperlifeError, ResourceError, logger
-from .._base.lazy import loading_seconds
+from .._base.lazy import working_clock
 from .._base.text import printable, quoted
 from .._base.threads import Pause, thread_count
 from .worker_process import WorkerProcess
@@ -213,9 +213,9 @@ def in_order(
 
 def _timed(batch: Batch[Result], pause: Pause) -> tuple[Result, float]:
     """A batch's result, and its seconds less those spent on loading kernels."""
-    started = perf_counter() - loading_seconds()
+    started = working_clock()
     result = batch(pause)
-    return result, perf_counter() - loading_seconds() - started
+    return result, working_clock() - started
 
 
 def _no_pause() -> Pause:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-__all__ = ["cached_property", "loading", "loading_seconds"]
+__all__ = ["cached_property", "loading", "working_clock"]
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
     from functools import cached_property
@@ -26,14 +26,15 @@ else:
 _this_thread = threading.local()
 
 
-def loading_seconds() -> float:
-    """The time that this thread has spent importing and compiling, which is not stepping time."""
-    return getattr(_this_thread, "seconds", 0.0)
+def working_clock() -> float:
+    """Seconds on a clock that stands still while this thread is `loading`."""
+    return perf_counter() - getattr(_this_thread, "seconds", 0.0)
 
 
 @contextmanager
 def loading() -> Iterator[None]:
-    started = perf_counter() - loading_seconds()
+    """For imports and compiles, whose time is no part of the work's."""
+    started = working_clock()
     try:
         yield
     finally:

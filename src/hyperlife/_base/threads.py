@@ -113,9 +113,13 @@ class BackgroundWork(Generic[T]):
         return self._thread.result
 
     @property
+    def is_over(self) -> bool:
+        return not self._thread.is_alive()
+
+    @property
     def is_lost(self) -> bool:
         """Whether no result will ever come, as after a fork, which threads do not survive."""
-        return not self._thread.is_alive() and self._thread.result is None
+        return self.is_over and self._thread.result is None
 
 
 def stop_if_cancelled() -> None:

@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import replace
-from time import perf_counter
 
 from ..._base.errors import HyperlifeError, KernelError, MemoryLimitError
-from ..._base.lazy import cached_property, loading_seconds
+from ..._base.lazy import cached_property, working_clock
 from ..._cells import Cells
 from ..._rules import Transition
 from ..._space import lengths
@@ -147,7 +146,7 @@ class Stepper:
 
     def advance(self, generations: int) -> None:
         """Go up to `generations` further, for about a tenth of a second."""
-        started = _stepping_clock()
+        started = working_clock()
         try:
             if self._may_be_light:
                 self._advance_lightly(generations)
@@ -166,7 +165,7 @@ class Stepper:
         except (MemoryLimitError, KernelError) as error:
             self._rule_out(error)
         finally:
-            self.seconds += _stepping_clock() - started
+            self.seconds += working_clock() - started
 
     @cached_property
     def _chooser(self) -> Chooser:
@@ -250,13 +249,13 @@ class Stepper:
 
     def _call(self, generations: int, expected: int) -> None:
         current = self._current
-        engine, before, started = current.engine, current.engine.elapsed, _stepping_clock()
+        engine, before, started = current.engine, current.engine.elapsed, working_clock()
         if expect := getattr(engine, "expect", None):
             expect(expected)
         try:
             engine.advance(generations)
         finally:
-            current.seconds += (seconds := _stepping_clock() - started)
+            current.seconds += (seconds := working_clock() - started)
             current.last_pace = seconds / finite(max(1, engine.elapsed - before))
             if self.requested == "auto":
                 self._chooser.note(current.name, seconds)
@@ -271,13 +270,13 @@ class Stepper:
         return is_due and self.requested == "auto"
 
     def _choose(self, jump: int) -> None:
-        started = _stepping_clock()
+        started = working_clock()
         cells, settings, name = self.cells(), self._settings_now(), self.requested
         self._repeats = self._repeats or Repeats(self.settings, cells.population)
         if name == "auto":
             job = self._job(cells, jump)
             name = self._chooser.choose(cells, settings, job, self._current.running(job.horizon))
-        wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (_stepping_clock() - started))
+        wait = max(_FIRST_REVIEW, _WORK_FOR_EACH_REVIEW * (working_clock() - started))
         if name != self._current.name or isinstance(self._current.engine, _Resting):
             wait = _FIRST_REVIEW  # it was chosen on an estimate
             # The old engine goes first, so that the two never hold memory together.
@@ -304,7 +303,3 @@ class Stepper:
             horizon=max(jump, self._expected_until - self.generation, earlier_steps),
             is_fresh=current.name is None,
         )
-
-
-def _stepping_clock() -> float:
-    return perf_counter() - loading_seconds()

@@ -1,8 +1,5 @@
-"""The search behind the Reverse button. It has a thread of its own, so the page stays alive."""
+"""The search behind the Reverse button. It runs as `BackgroundWork`, so the page stays alive."""
 
-import threading
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,6 +7,7 @@ from functools import partial
 from ..._api.pattern import Pattern
 from ..._api.universe import Universe
 from ..._base.errors import BadValueError, ResourceError
+from ..._base.threads import stop_if_cancelled
 from ..._document import Document, rule_of, space_of
 from ..._rules import transition_of
 from ..._search.predecessors import predecessors
@@ -19,50 +17,36 @@ _MARGIN = 2
 _SECONDS_TO_TIDY = 1.0
 
 
-def reversal(target: Document) -> Future[Pattern]:
-    """It comes to hold a predecessor, or an error that says why there is none, unless cancelled."""
-    future: Future[Pattern] = Future()
-
-    def heed(share: float) -> None:
-        if future.cancelled():
-            raise CancelledError
-
-    def search() -> None:
-        with suppress(InvalidStateError):  # it has been cancelled
-            try:
-                future.set_result(_predecessor(target, heed))
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=search, daemon=True).start()
-    return future
-
-
-def _predecessor(target: Document, heed: Callable[[float], None]) -> Pattern:
+def predecessor(target: Document) -> Pattern:
+    """Or an error that says why there is none."""
     if target.size and _has_room(target):
         # A search of the whole board would be slower, and scatter sparks all over it.
         endless = replace(target, edges="infinite", size=None, seam=PLAIN_SEAM)
-        if (found := _small(endless, heed)) is not None:
+        if (found := _small(endless)) is not None:
             return found
-    if (found := _small(target, heed)) is not None:
+    if (found := _small(target)) is not None:
         return found
     if space_of(target).board:
         raise BadValueError("There is no predecessor on this board: it is a Garden of Eden.")
-    if predecessors(Universe(target), free=True, progress=heed).first() is None:
+    if predecessors(Universe(target), free=True, progress=_heed).first() is None:
         raise BadValueError("There is no predecessor at all: it is a Garden of Eden.")
     raise BadValueError(f"There is no predecessor within {_MARGIN} cells of its bounds.")
 
 
-def _small(target: Document, heed: Callable[[float], None]) -> Pattern | None:
+def _small(target: Document) -> Pattern | None:
     """A predecessor, with as few cells as can soon be found."""
     margin = None if space_of(target).board else _MARGIN
-    search = partial(predecessors, Universe(target), margin=margin, progress=heed)
+    search = partial(predecessors, Universe(target), margin=margin, progress=_heed)
     if found := search().first():
         smaller = search(max_population=found.population - 1, time_limit=_SECONDS_TO_TIDY)
         with suppress(ResourceError):
             for pattern in smaller._patterns("smallest"):
                 found = pattern
     return found
+
+
+def _heed(share: float) -> None:
+    stop_if_cancelled()
 
 
 def _has_room(target: Document) -> bool:

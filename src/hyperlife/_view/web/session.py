@@ -110,7 +110,7 @@ class Session:
                 if self._seconds_to_wait() == 0:
                     self._is_stale = True
                     self._playback.advance()
-            if self._tab.reversal and self._tab.reversal.done():
+            if self._tab.reversal and self._tab.reversal.is_over:
                 self._is_stale = True
                 with self._reporting():
                     self._tab.finish_reversal()

@@ -3,7 +3,6 @@
 import re
 import secrets
 from collections.abc import Callable
-from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
 from io import BytesIO
@@ -15,6 +14,7 @@ from ..._api.universe import Universe
 from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
 from ..._base.text import printable
+from ..._base.threads import BackgroundWork
 from ..._document import Document
 from ..._drawing.colours import known_rule
 from ..._drawing.look import Look
@@ -70,7 +70,7 @@ class Tab:
             editor.playback.speed, editor.copied = saved.speed, saved.copied
         self.viewport = copy(saved.viewport) if saved else Viewport(editor.shown)
         self.backup_key = (saved and saved.backup_key) or secrets.token_hex(8)
-        self.reversal: Future[Pattern] | None = None
+        self.reversal: BackgroundWork[Pattern] | None = None
         self._pointer: tuple[int, ...] | None = None
         # Where the drag in hand began, and the selection that it moves, if it is not marking one.
         self._anchor: Cell | None = None
@@ -102,7 +102,8 @@ class Tab:
         """Put the predecessor in the place of the selection or the board, or raise."""
         assert self.reversal
         editor, ended, self.reversal = self.editor, self.reversal, None
-        found, selection = ended.result(), editor.selection
+        found, selection = ended.wait(), editor.selection
+        assert found is not None
         editor.begin_gesture()
         if selection:
             rest = selection.others(editor.board)
@@ -142,11 +143,11 @@ class Tab:
             case "jump":
                 playback.jump(parse_count(request.text("to")))
             case "reverse":
-                from .reversing import reversal
+                from .reversing import predecessor
 
                 playback.pause()
-                target = self._selected_or_all("reverse")
-                self.reversal = reversal(replace(playback.present, cells=target._cells))
+                target = replace(playback.present, cells=self._selected_or_all("reverse")._cells)
+                self.reversal = BackgroundWork(lambda: predecessor(target))
             case "speed":
                 playback.speed = SPEEDS[request.whole("notch", 0, len(SPEEDS) - 1)]
             case _:
