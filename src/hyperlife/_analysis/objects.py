@@ -107,8 +107,12 @@ class _Groups:
             member = parents[member]
         return member
 
-    def join(self, first: int, second: int) -> None:
-        self.parents[self.find(first)] = self.find(second)
+    def join(self, *members: int) -> None:
+        """The last one's set takes in the others."""
+        parents, root = self.parents, self.find(members[-1])
+        for member in members:
+            if parents[member] != root:
+                parents[self.find(member)] = root
 
     def members(self) -> list[list[int]]:
         groups: dict[int, list[int]] = {}
@@ -171,8 +175,7 @@ def _islands(frames: Frames, automaton: Automaton) -> tuple[list[Frames], list[C
                 neighbours.setdefault(key + offset, []).append(node)
         for key, crowd in neighbours.items():
             if key in after or key in now:
-                for node in crowd:
-                    groups.join(node, after[key] if key in after else now[key])
+                groups.join(after[key] if key in after else now[key], *crowd)
             elif len(crowd) > 1:
                 crowds.append((key, crowd))
 
