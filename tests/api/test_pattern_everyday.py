@@ -7,6 +7,7 @@ import pickle
 import pickletools
 import warnings
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,6 +154,16 @@ def test_text_reads_back(format):
 
 def test_text_can_name_a_rule():
     assert str(Universe(GLIDER.to_text("rle", rule="HighLife")).rule) == "B36/S23"
+
+
+@pytest.mark.parametrize("kind", [Path, str, bytes])
+@pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.rle", b"x = 3")])
+def test_an_open_file_gets_the_format_of_its_name_however_that_was_given(
+    kind, name, start, tmp_path
+):
+    with io.FileIO(kind(tmp_path / name), "w") as file:
+        GLIDER.save(file)
+    assert (tmp_path / name).read_bytes().startswith(start)
 
 
 def test_a_pattern_is_saved_to_a_path_or_an_open_file(tmp_path):

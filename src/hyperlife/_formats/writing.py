@@ -129,8 +129,7 @@ def save(
 ) -> None:
     """Write or draw to a path or an open file, for a public method. An open file is left open."""
     file = cast(IO[Any], target) if hasattr(target, "write") else None
-    path = path_text(cast(AnyPath, target)) if file is None else getattr(file, "name", "")
-    path = path if isinstance(path, str) else ""
+    path = path_text(cast(AnyPath, target)) if file is None else _name_of(file)
     if is_drawing(drawn := f".{format}" if format else path):
         with replacing(path) if file is None else nullcontext(file) as stream:
             _draw(document, cast(BinaryIO, stream), drawn)
@@ -150,6 +149,12 @@ def save(
             raise file_error(error, "write", path or "the file") from None
     if warns:
         _warn_of_losses(document, name)
+
+
+def _name_of(file: IO[Any]) -> str:
+    """Empty for a file that has none, or only a descriptor's number."""
+    name = getattr(file, "name", "")
+    return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
 
 
 def is_drawing(path: str | None) -> bool:
