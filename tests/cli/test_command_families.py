@@ -126,3 +126,10 @@ def test_a_code_with_states_is_read_under_the_rule_given(command, rule, tmp_path
     (tmp_path / "drift.rule").write_text(TABLE)
     result = hyperlife(*command, "xq1_03_3", "--rule", rule, "--json", cwd=tmp_path)
     assert json.loads(result.stdout)["states"] == {"1": 2, "2": 2}
+
+
+def test_a_missing_file_is_named_before_the_rule_that_would_lie_beside_it(tmp_path):
+    (tmp_path / "week").mkdir()
+    (tmp_path / "week" / "Drift.rule").write_text(TABLE)
+    result = hyperlife("run", "week/my_first_try.rle", "--rule", "Drift", cwd=tmp_path)
+    assert "my_first_try.rle: no such file" in result.stderr

@@ -172,7 +172,7 @@ def read_bytes(path: str) -> tuple[bytes, str]:
 
 def _rule_of_code(source: str, rule: str | None) -> Rule | None:
     """A code of several layers has states, which its rule numbers. That may be in a file."""
-    if rule is None or source.count("_") < 2:
+    if rule is None or not re.match(r"\s*x[spq][0-9d]+_.*_", source):
         return None
     from .._formats.rule_files import find_rule
 
