@@ -248,7 +248,8 @@ class Puzzles:
             generations = int(count.lstrip(b"0")[:10] or 0)  # ten digits are past the limit
             check_generations(generations)
             size, variant = _header_terms(*map(bytes.decode, terms))
-            self.in_round, layers = True, []
+            self.in_round = True
+            layers = []
             for label in _labels(size):
                 (border,) = yield from self._skip_to(_BORDER, after=label)
                 rows = yield from self._read_rows(border)
@@ -261,7 +262,8 @@ class Puzzles:
                         f"A layer of the {spell_size(size)} board is {spell_size(found)}."
                     )
                 layers.append(rows)
-            self.in_round, stride = False, size[0] + 2
+            self.in_round = False
+            stride = size[0] + 2
             marks = (b" " * 2 * stride).join(layers)
             cells = int(marks[::-1].translate(_TO_DIGITS, b"\n"), 2) << stride
             yield Puzzle(size, cells, generations, variant)
@@ -288,7 +290,8 @@ class Puzzles:
 
     def _read_rows(self, border: bytes) -> Generator[None, None, bytearray]:
         """Pass the rest of a frame, and return its rows."""
-        lines, rows, self._in_frame = self._lines, bytearray(), True
+        self._in_frame = True
+        lines, rows = self._lines, bytearray()
         blank = b"#" + b" " * (len(border) - 3) + b"#\n"
         while True:
             bottom = lines.find(border)

@@ -53,7 +53,8 @@ class Dealer:
         seed: int | None = None,
         density: float | None = None,
     ) -> None:
-        self.variant, dimensions = variant, variant.dimensions
+        self.variant = variant
+        dimensions = variant.dimensions
         if depth is not None and dimensions <= 2:
             raise BadValueError("A depth is for boards of 3 or 4 dimensions.")
         if dimensions == 1:

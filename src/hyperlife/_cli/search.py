@@ -218,6 +218,6 @@ def _write_all(
                 stream.write((text.replace("\n", "") + "\n" if format == "json" else text).encode())
                 stream.flush()
         except (KeyboardInterrupt, HyperlifeError):
-            file.close()
+            file.close()  # cleanly, since an error would discard what has been written
             raise
     return stream is not None

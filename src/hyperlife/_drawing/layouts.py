@@ -241,7 +241,7 @@ def _projection(look: Look) -> tuple[int, NDArray[np.float64]]:
 
 
 def cube_scene(voxels: NDArray[np.uint8], box: Box, brush: Brush, look: Look) -> Scene:
-    """Lay out the states `voxels[z, y, x]` above their shadow. The scale is a cube's edge."""
+    """Lay out the states `voxels[z, y, x]` above their shadow, z upward. The scale is an edge."""
     quarters, steps = _projection(look)
     theme, axes = brush.theme, np.rint(steps * max(brush.scale, 3)).astype(np.int64)
     rulers = [_Ruler(*each) for each in enumerate(box)]

@@ -99,4 +99,5 @@ def hexagons_span(columns: int, rows: int) -> tuple[float, float]:
 
 
 def hexagon_middle(x: float, y: float, rows: int) -> tuple[float, float]:
+    """Each row lies half a cell left of the one above, so NE and SW are not neighbours."""
     return x + (rows - y) / 2, (y + 2 / 3) * ROW_PITCH

@@ -208,6 +208,7 @@ class _Screen:
         playback, zoom = self._playback, self._camera.zoom
         universe = playback.universe
         layer = [f"{axis_name(axis)}={brief(at)}" for axis, at in enumerate(self._layer[:6])]
+        rule, *board = settings_in_words(playback.present)
         parts = (
             f"generation {brief(universe.generation)}",
             f"{'dead cells' if playback.present.background else 'population'} "
@@ -216,7 +217,8 @@ class _Screen:
             f"{playback.speed:,}/s" if playback.playing else "paused",
             "no cell in view" if universe.population and not self._shows_cells else "",
             f"1:{brief(2**zoom)}" if zoom else "",
-            *settings_in_words(playback.present)[: 1 if self._playback.space.is_plain else None],
+            rule,
+            "" if playback.space.is_plain else " ".join(board),
             printable(playback.start.name or ""),
         )
         return " " + "   ".join(filter(None, parts))

@@ -53,7 +53,7 @@ def read(text: str, origin: str) -> Document:
 def write(document: Document, stream: BinaryIO) -> None:
     check_listable(document)
     box = frame_of(document)
-    check_area(box, "picture")
+    check_area(box, "cells format")
     lines = remarks(document, "!Name: ", "!") or ["!"]
     if any(RULE_REMARK.match(line.removeprefix("!Name:").removeprefix("!")) for line in lines):
         lines.append(f"!Rule: {LIFE}")  # or else a comment would be heeded

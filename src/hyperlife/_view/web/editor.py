@@ -124,7 +124,7 @@ class Editor:
         # The state that the stroke in hand gives, and its cells that are not yet made.
         self._stroke_state: int | None = None
         self._pending: dict[Cell, int] = {}
-        # Set by a gesture's first change. Its later ones join that, as one step to undo.
+        # Set by a gesture's first change, for cancelling. Later ones join it as one step to undo.
         self._undone_before_gesture: tuple[Version, ...] | None = None
 
     @property
@@ -174,7 +174,10 @@ class Editor:
     def adjust(self, start: Document) -> None:
         """Begin the same pattern under other settings, unless they are those that it has."""
         if not self._has_settings_of(start):
-            self._start_from(start, Provenance(self.provenance.is_built_in, True, self.is_edited))
+            chosen = self.provenance._replace(
+                are_settings_chosen=True, is_start_edited=self.is_edited
+            )
+            self._start_from(start, chosen)
 
     def reset(self) -> None:
         playback = self.playback

@@ -69,7 +69,8 @@ class Session:
         old_ticket: str,
     ) -> None:
         self._inbox, self._post, self._store = inbox, post, store
-        self._ticket, saved = secrets.token_hex(16), store.take(old_ticket)
+        self._ticket = secrets.token_hex(16)
+        saved = store.take(old_ticket)
         self._tab = Tab(universe.copy(), saved, store.backups, self._say)
         self._playback = self._tab.editor.playback
         self._credit = _FRAMES_IN_FLIGHT
@@ -137,7 +138,8 @@ class Session:
         """Send the page what it shows as a file. Unless nothing has been done, keep it on disk."""
         began, editor = perf_counter(), self._tab.editor
         start, shown = self._playback.starts[-1], self._tab.viewport.document
-        new_start, self._kept_present = None if start is self._kept_start else start, shown
+        new_start = None if start is self._kept_start else start
+        self._kept_present = shown
         name, content = spare_copy(shown)
         self._say({"is": "spare", "name": name}, content)
         if (editor.done or shown.generation != start.generation) and not self._has_backup_failed:
