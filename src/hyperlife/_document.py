@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ._base.text import printable
-from ._cells import CellList, Cells, from_listed
+from ._cells import Cells
+from ._cells.field import on_first_axes
 from ._rules import LIFE, Rule
 from ._space import PLAIN_SEAM, Box, Seam, Size, Space, lengths, spell_size
 
@@ -80,13 +81,10 @@ def as_line(document: Document) -> Document:
     sides = (*lengths(cells.bounds or ())[1:], *(document.size or ())[1:])
     if any(side not in (1, None) for side in sides):
         return document
-    line: Cells = CellList.empty(1)
-    if cells.population:
-        line = from_listed(cells.coordinates()[:, :1], cells.listed_states())
     size = document.size[:1] if document.size and document.size[0] else None
     return replace(
         document,
-        cells=line,
+        cells=on_first_axes(cells, 1),
         size=size,
         edges=document.edges if size else None,
         extent=document.extent and document.extent[:1],

@@ -44,6 +44,10 @@ def box_at(origin: Iterable[int], size: Iterable[int]) -> Box:
     return tuple(range(start, start + length) for start, length in zip(origin, size, strict=True))
 
 
+def opposite(offset: Iterable[int]) -> Cell:
+    return tuple(-step for step in offset)
+
+
 def overlap(first: Box, second: Box) -> Box:
     return tuple(
         range(max(a.start, b.start), min(a.stop, b.stop))

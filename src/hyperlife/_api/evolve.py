@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._base.arguments import generation_count, whole_number
+from .._base.arguments import generation_count, one_of, whole_number
 from .._base.errors import BadValueError
 from .._base.machine import Memory
 from .._base.text import counted, quoted
@@ -16,7 +16,7 @@ from .._engines.batch.plan import BoardGroup, each_group, plan, space_under
 from .._engines.batch.runner import Boards
 from .._engines.padded import FlatIndices
 from .._rules import LIFE, Rule, in_form, usual_dimensions
-from .._space import Space
+from .._space import EDGES, Space
 
 _CELLS_CHECKED_AT_ONCE = 2**20
 _MOST_DIMENSIONS = 62  # NumPy's 64 axes, less those of boards and time
@@ -85,11 +85,7 @@ def evolve(
 
 
 def board_space(size: tuple[int, ...], edges: str) -> Space:
-    if not isinstance(edges, str) or edges not in ("dead", "wrap", "klein", "cross", "sphere"):
-        raise BadValueError(
-            f"A board's edges are dead, wrap, klein, cross or sphere, not {quoted(str(edges))}."
-        )
-    return Space(len(size), str(edges), size)
+    return Space(len(size), one_of(edges, "A board's edges", EDGES[1:]), size)
 
 
 def _array(boards: ArrayLike) -> NDArray[Any]:

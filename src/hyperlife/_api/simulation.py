@@ -14,8 +14,8 @@ from .._base.errors import BadValueError, MemoryLimitError, logger
 from .._base.machine import Memory
 from .._base.text import digits, quoted
 from .._base.threads import thread_count
-from .._cells import Cells, from_states
-from .._cells.bitmap import WordCells
+from .._cells import Cells
+from .._cells.bitmap import Bitmap, WordCells
 from .._document import Document, as_line
 from .._engines.auto import Stepper
 from .._engines.base import Settings
@@ -26,6 +26,7 @@ from .._rules import (
     Rule,
     bare,
     base_of,
+    check_agreement,
     check_rule,
     in_form,
     is_linear,
@@ -35,7 +36,7 @@ from .._rules import (
     usual_dimensions,
 )
 from .._rules.names import named, split_marks
-from .._space import PLAIN_SEAM, Box, Cell, Space, Surface, dimension_count, lengths, space_size
+from .._space import PLAIN_SEAM, Cell, Space, Surface, dimension_count, space_size
 from .arguments import in_dimensions
 
 _PLANE = Space(2)
@@ -174,7 +175,7 @@ def choose_start(
         cells = cells.bit_planes[0]
     surface = surface_of(chosen)
     if surface and rule is not None:
-        _check_agreement(chosen, surface, size, edges)
+        check_agreement(chosen, surface, size, edges)
     elif document.size or not surface:
         surface = Surface(document.edges or "", document.size, document.seam)
     if dimensions is None and size is None and not surface.size and is_spatial(chosen):
@@ -202,7 +203,7 @@ def choose_start(
     if background and space.dimensions != document.cells.dimensions:
         raise BadValueError("A pattern on a live background cannot be given more dimensions.")
     if background and space.board:
-        cells, background = _on_live_board(cells, space.board), 0
+        cells, background = Bitmap.complement(cells, space.board), 0
     said = (document.generation, background, document.name, document.comments)
     return Start(cells, bare(chosen, space.dimensions), space, *said)
 
@@ -247,19 +248,6 @@ def _check_one_meaning(text: str) -> None:
             f"The rule {quoted(name + marks)} is {found.lifeviewer}{marks} in LifeViewer, and "
             f"{found.text}{marks} here. Choose one with --rule, or rule= in Python."
         )
-
-
-def _check_agreement(rule: Rule, surface: Surface, size: object, edges: str | None) -> None:
-    other_size = size is not None and space_size(size)[:2] != surface.size
-    if other_size or edges not in (None, surface.edges):
-        raise BadValueError(
-            f"The rule {quoted(str(rule))} names a board, and another "
-            f"{'size is' if other_size else 'kind of edges is'} given too. Leave one out."
-        )
-
-
-def _on_live_board(dead: Cells, board: Box) -> Cells:
-    return from_states(~dead.window(board).reshape(lengths(board)[::-1]))
 
 
 def _choose_space(

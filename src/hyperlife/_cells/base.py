@@ -14,7 +14,7 @@ from .._base.errors import BadValueError
 from .._base.lazy import cached_property
 from .._base.machine import Memory
 from .._base.text import brief
-from .._space import Box, Cell, box_at, corner, lengths, overlap, volume
+from .._space import Box, Cell, box_at, corner, lengths, opposite, overlap, volume
 
 # One row a cell, x first. The type is int64 while every value is within NARROW, else object.
 Coordinates = NDArray[Any]
@@ -252,7 +252,7 @@ class CellList(Cells):
         for axis, (wanted, used) in enumerate(zip(box[:-1], self.bounds, strict=False)):
             if wanted.start > used.start or wanted.stop < used.stop:
                 rows = rows[(rows[:, axis] >= wanted.start) & (rows[:, axis] < wanted.stop)]
-        return translated(rows, tuple(-start for start in corner(box)))
+        return translated(rows, opposite(corner(box)))
 
 
 class Keys:
@@ -267,7 +267,7 @@ class Keys:
         self.dtype = np.int64 if math.prod(self.size) < 2**61 else object
 
     def encode(self, rows: Coordinates) -> Coordinates:
-        rows = translated(rows, tuple(-start for start in self.origin))
+        rows = translated(rows, opposite(self.origin))
         keys = np.zeros(len(rows), self.dtype)
         for axis in reversed(range(len(self.size))):
             if self.size[axis] > 1:

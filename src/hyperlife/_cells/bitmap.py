@@ -38,6 +38,17 @@ class Bitmap(Cells):
         return cls(words, origin or (0,) * array.ndim)
 
     @classmethod
+    def complement(cls, cells: Cells, board: Box) -> "Bitmap":
+        """The places of a board that hold none of the cells."""
+        shape = words_shape(lengths(board))
+        Memory().require(8 * math.prod(shape), "The board")
+        words = np.zeros(shape, np.uint64)
+        cells.packed(board, words)
+        np.invert(words, out=words)
+        words[..., -1] &= np.uint64(2 ** ((len(board[0]) - 1) % 64 + 1) - 1)
+        return cls(words, corner(board))
+
+    @classmethod
     def random(cls, size: tuple[int, ...], density: float, seed: int | None) -> "Bitmap":
         """A soup. PCG64's raw output is the one stream that NumPy promises never to change."""
         shape = words_shape(size)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.machine import Memory
-from .._space import Box, Cell, box_at, corner, lengths, volume
+from .._space import Box, Cell, box_at, corner, lengths, opposite, volume
 from .base import (
     CellList,
     Cells,
@@ -62,7 +62,7 @@ class Blocks(NamedTuple):
         most, size = math.prod(counts), side**dimensions
         if most * size > _SPARSE_BEYOND * cells.population:
             memory.require(32 * dimensions * cells.population, "The pattern")
-            inside = translated(cells.coordinates(), tuple(-start for start in origin))
+            inside = translated(cells.coordinates(), opposite(origin))
             positions, block = distinct_cells(narrowed(inside // side))
             memory.require(len(positions) * math.prod(shape) * kind.itemsize, "The pattern")
             rows = np.zeros((len(positions), *shape), kind)
@@ -96,7 +96,7 @@ class Blocks(NamedTuple):
         extent = extent_of(self.positions)
         if volume(extent) * side**dimensions > _SPARSE_BEYOND * population:
             return self._listed(side)
-        x, *others = translated(self.positions, tuple(-start for start in corner(extent))).T
+        x, *others = translated(self.positions, opposite(corner(extent))).T
         words = np.zeros(words_shape(tuple(side * count for count in lengths(extent))), np.uint64)
         target = words.view(np.uint8).reshape(*_split_axes(lengths(extent), side), -1)
         blocks = [index for position in others[::-1] for index in (position, slice(None))]

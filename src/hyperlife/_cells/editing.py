@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._space import Box, Cell, corner, lengths, overlap
+from .._space import Box, Cell, corner, grown, lengths, overlap
 from .algebra import (
     FEW,
     combine,
@@ -170,19 +170,19 @@ def grow(cells: Cells, reach: int) -> Cells:
     if cells.bounds is None:
         return cells
     side, axes = 2 * reach + 1, range(cells.dimensions)
-    box = tuple(range(axis.start - reach, axis.stop + reach) for axis in cells.bounds)
+    box = grown(cells.bounds, reach)
     is_dense = not cells.is_tree and suits_bitmap(box, cells.population * side**cells.dimensions)
-    grown = place(cells.occupied, (-reach,) * cells.dimensions)
+    wider = place(cells.occupied, (-reach,) * cells.dimensions)
     for axis in axes:
         width = 1
         while step := min(width, side - width):
-            copy = place(grown, tuple(step * (other == axis) for other in axes))
+            copy = place(wider, tuple(step * (other == axis) for other in axes))
             if is_dense:
-                grown = Bitmap(packed_in(grown, box) | packed_in(copy, box), corner(box))
+                wider = Bitmap(packed_in(wider, box) | packed_in(copy, box), corner(box))
             else:
-                grown = combine(grown, copy, or_)
+                wider = combine(wider, copy, or_)
             width += step
-    return grown if cells.top_state == 1 else union(cells, grown)
+    return wider if cells.top_state == 1 else union(cells, wider)
 
 
 def recoloured(cells: Cells, states: ArrayLike) -> Cells:

@@ -124,3 +124,8 @@ def from_listed(coordinates: Coordinates, states: NDArray[Any]) -> Cells:
         return occupied
     planes = [CellList(narrowed(rows[states & 1 << bit != 0])) for bit in range(bits)]
     return Field(planes, occupied)
+
+
+def on_first_axes(cells: Cells, count: int) -> Cells:
+    """Cells that are one layer thick along all the other axes, without those."""
+    return from_listed(np.ascontiguousarray(cells.coordinates()[:, :count]), cells.listed_states())

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.machine import Memory
-from .._space import Box, Cell, corner, lengths, volume
+from .._space import Box, corner, lengths, opposite, volume
 from .algebra import (
     FEW,
     combine,
@@ -275,7 +275,7 @@ def _clumps(offsets: Coordinates, cells: Cells) -> Iterator[Coordinates]:
         box = cells.bounds or extent_of(offsets)
         side = LeafLayout.plain(tree_axes(box, cells) if cells.is_tree else 2).side
         sides = np.array([min(length, side) for length in lengths(box)])
-        squares = narrowed(translated(offsets, _back(corner(extent_of(offsets)))) // sides)
+        squares = narrowed(translated(offsets, opposite(corner(extent_of(offsets)))) // sides)
         keys = Keys(extent_of(squares)).encode(squares)
         order = keys.argsort(kind="stable")
         cuts = np.flatnonzero(np.diff(keys[order])) + 1
@@ -286,7 +286,7 @@ def _gathered(cells: Cells, offsets: Coordinates, merge: np.ufunc) -> Cells:
     """The places from which all (AND) or any (OR) of a clump of offsets lead to a cell."""
     if cells.bounds is None:
         return cells
-    back = _back(corner(extent_of(offsets)))
+    back = opposite(corner(extent_of(offsets)))
     steps = translated(offsets, back).astype(np.int64)
     form = _form_for(cells, cells.bounds)
     if form == "tree":
@@ -295,10 +295,10 @@ def _gathered(cells: Cells, offsets: Coordinates, merge: np.ufunc) -> Cells:
         return place(put_back(tree, cells.bounds), back)
     if form == "bitmap":
         return place(_gathered_bitmap(cells, cells.bounds, steps.tolist(), merge), back)
-    gathered = place(cells, _back(offsets[0].tolist()))
+    gathered = place(cells, opposite(offsets[0].tolist()))
     for offset in offsets[1:].tolist():
         operation = and_ if merge is np.bitwise_and else or_
-        gathered = combine(gathered, place(cells, _back(offset)), operation)
+        gathered = combine(gathered, place(cells, opposite(offset)), operation)
     return gathered
 
 
@@ -322,7 +322,7 @@ def _verified(shifts: Cells, cells: Cells, piece: Cells, region: Cells) -> CellL
     """Those of a few shifts at which the cells in the region are just the piece."""
     assert region.bounds is not None
     rows = shifts.coordinates()
-    near = (crop(place(cells, _back(shift)), region.bounds) for shift in rows.tolist())
+    near = (crop(place(cells, opposite(shift)), region.bounds) for shift in rows.tolist())
     kept = np.array([intersection(part, region).same_as(piece) for part in near], np.bool_)
     return CellList(narrowed(rows[kept]))
 
@@ -337,15 +337,11 @@ def _find_listed(cells: Cells, piece: Cells, isolated: bool, room: Box) -> CellL
         wanted_marks += 256 * _neighbour_counts(wanted)
     keys = Keys(cells.bounds)
     ordered = keys.encode(rows)
-    shifts = crop(CellList(translated(rows, _back(wanted[0].tolist()))), room).coordinates()
+    shifts = crop(CellList(translated(rows, opposite(wanted[0].tolist()))), room).coordinates()
     # While the piece stays in the bounds, moving it adds the same number to each of its keys.
     steps = keys.encode(translated(wanted, corner(room)))
     anchors = keys.encode(translated(shifts, tuple(wanted[0].tolist())))
     for step, mark in zip(steps - steps[0], wanted_marks, strict=True):
         at = np.minimum(ordered.searchsorted(anchors + step), len(ordered) - 1)
         anchors = anchors[(ordered[at] == anchors + step) & (marks[at] == mark)]
-    return CellList(translated(keys.decode(anchors), _back(wanted[0].tolist())))
-
-
-def _back(offset: Cell) -> Cell:
-    return tuple(-value for value in offset)
+    return CellList(translated(keys.decode(anchors), opposite(wanted[0].tolist())))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._space import Box, Cell, lengths
+from .._space import Box, Cell, lengths, opposite
 from .base import Cells, Coordinates, Grid, Shades, States, Words, translated
 from .bitmap import WordCells
 
@@ -81,7 +81,7 @@ class Placed(Cells):
 
     def _inner(self, box: Box) -> Box:
         own = self.base.dimensions
-        return _moved(box[:own], tuple(-shift for shift in self.offset[:own]))
+        return _moved(box[:own], opposite(self.offset[:own]))
 
     def _own_layers(self, grid: NDArray[Any], box: Box) -> Any:
         """The stretch of a flattened grid in which the cells lie."""

@@ -14,8 +14,8 @@ from .._api.universe import Universe, inside
 from .._base.errors import BadValueError, HyperlifeError
 from .._base.files import check_spares_inputs, check_writable, is_stream, unused_name
 from .._base.text import digits, printable
-from .._cells import from_listed
 from .._cells.editing import crop
+from .._cells.field import on_first_axes
 from .._document import Document, rule_of
 from .._formats import writing
 from .._formats.plain import printout
@@ -202,16 +202,15 @@ class Slice:
 
 
 def _flattened(document: Document, dimensions: int) -> Document:
-    cells, rule = document.cells, bare(rule_of(document), dimensions)
+    rule = bare(rule_of(document), dimensions)
     size = document.size and document.size[:dimensions]
     if size is not None and not any(size):
         size = None
     edges = document.edges if size else "infinite"
     check_rule(rule, Space(dimensions, edges or "dead", size, document.seam))
-    states = cells.listed_states() if cells.population else cells.coordinates()[:, 0]
     return replace(
         document,
-        cells=from_listed(cells.coordinates()[:, :dimensions], states),
+        cells=on_first_axes(document.cells, dimensions),
         rule=rule,
         edges=edges,
         size=size,

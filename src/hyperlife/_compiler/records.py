@@ -236,7 +236,7 @@ def fields_of(record: Any, constant: Any) -> dict[str, RecordField]:
     fields, end = {}, 0
     for name, kind in kinds_of(record).items():
         dtype, alignment = _layout(kind, constant)
-        fields[name] = RecordField(kind, role(kind), offset := _rounded_up(end, alignment), dtype)
+        fields[name] = RecordField(kind, role(kind), offset := rounded_up(end, alignment), dtype)
         end = offset + dtype.itemsize
     return fields
 
@@ -270,12 +270,12 @@ def _layout(kind: Any, constant: Any) -> tuple[np.dtype[Any], int]:
             "names": list(fields),
             "formats": [field.dtype for field in fields.values()],
             "offsets": [field.offset for field in fields.values()],
-            "itemsize": _rounded_up(end, alignment),
+            "itemsize": rounded_up(end, alignment),
         }
         return np.dtype(layout), alignment
 
 
-def _rounded_up(size: int, unit: int) -> int:
+def rounded_up(size: int, unit: int) -> int:
     return size + -size % unit
 
 

@@ -24,6 +24,7 @@ from .._space import (
     grown,
     hull,
     lengths,
+    opposite,
     overlap,
     spell_size,
     volume,
@@ -342,7 +343,7 @@ def _centred(document: Document) -> Document:
     cells = document.cells
     if cells.bounds and document.edges == "wrap":
         cells = _unwrapped(cells, space_of(document))
-    offset = tuple(-at for at in middle(cells.bounds or ()))
+    offset = opposite(middle(cells.bounds or ()))
     return replace(document, cells=place(cells, offset) if offset else cells)
 
 

@@ -72,9 +72,7 @@ class SleepingEngine(ABC):
             return "rules of birth and survival with range 1"
         if cells.bounds and max(lengths(cells.bounds)) > 2**widest:
             return f"patterns up to 2^{widest} cells across"
-        if cells.is_tree and cells.population > MAX_LISTED:
-            return "trees of up to 10^8 cells"
-        return None
+        return refusal_to_unpack(cells)
 
     @property
     @abstractmethod
@@ -125,6 +123,11 @@ class EngineKind(NamedTuple):
     doubt: float = 1.0
     # Of the kernels without which it cannot run.
     readiness: Callable[[Settings], Readiness] | None = None
+
+
+def refusal_to_unpack(cells: Cells) -> str | None:
+    """For the `refuses` of an engine that stores every cell."""
+    return "trees of up to 10^8 cells" if cells.is_tree and cells.population > MAX_LISTED else None
 
 
 def finite(count: int) -> float:

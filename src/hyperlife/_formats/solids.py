@@ -20,7 +20,7 @@ from .._cells.algebra import among
 from .._cells.base import slices, translated
 from .._document import Document, frame_of
 from .._drawing.colours import state_colours
-from .._space import Box, axis_name, corner, lengths, volume
+from .._space import Box, axis_name, corner, lengths, opposite, volume
 
 # Past this, a mesh's single-precision corners would blur.
 _LONGEST_SIDE = 2**15
@@ -94,7 +94,7 @@ def _voxels_of(document: Document) -> tuple[NDArray[np.int64], States, tuple[int
             f"The {document.format} format cannot hold a side of {brief(max(size))} cells, "
             f"past the limit of {_LONGEST_SIDE:,}. Choose a part with --slice, or crop the pattern."
         )
-    rows = translated(cells.coordinates()[:, :3], tuple(-start for start in corner(frame[:3])))
+    rows = translated(cells.coordinates()[:, :3], opposite(corner(frame[:3])))
     places = rows.astype(np.int64) * (1, -1, 1) + (0, size[1] - 1, 0)
     order = np.lexsort(places.T)
     return places[order], cells.listed_states()[order], size

@@ -11,7 +11,7 @@ from typing import SupportsIndex
 from .._base.arguments import whole_number
 from .._base.errors import BadValueError, logger
 from .._base.text import brief, either, quoted
-from .._space import Space, Surface, parse_surface
+from .._space import Space, Surface, parse_surface, space_size
 from . import notations
 from .counts import MAX_COUNT
 from .counts import Counts as Counts
@@ -260,6 +260,16 @@ def check_rule(rule: Rule, space: Space) -> None:
     if has_background and (space.edges == "dead" or not transition.inverted(0, 0, dimensions)):
         fault = f"has B0, and as {transition.family} in {dimensions} dimensions it cannot run"
         raise refusal(str(rule), f"{fault} on {space.name}. Give it a board")
+
+
+def check_agreement(rule: Rule, surface: Surface, size: object, edges: str | None) -> None:
+    """Refuse a caller's size or edges that are not those of the `surface` that the rule names."""
+    other_size = size is not None and space_size(size)[:2] != surface.size
+    if other_size or edges not in (None, surface.edges):
+        raise BadValueError(
+            f"The rule {quoted(str(rule))} names a board, and another "
+            f"{'size is' if other_size else 'kind of edges is'} given too. Leave one out."
+        )
 
 
 def saturation(rule: Rule | Counts) -> int:

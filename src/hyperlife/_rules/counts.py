@@ -81,7 +81,7 @@ class Counts(Transition):
         return counts(values, self.neighbourhood, dimensions, max((1, *self.state_weights)))
 
     def next_states(self, cells: States, counts: NDArray[Any]) -> States:
-        born, survives = (_among(counts, runs) for runs in self.runs)
+        born, survives = (in_runs(counts, runs) for runs in self.runs)
         return aged(cells, born ^ (born ^ survives) & (cells == 1), self.states)
 
     def inverted(self, before: int, after: int, dimensions: int) -> Counts | None:
@@ -137,7 +137,8 @@ def runs_of(numbers: frozenset[int]) -> list[range]:
     return [range(start, end + 1) for start, end in zip(starts, ends, strict=True)]
 
 
-def _among(counts: NDArray[Any], runs: list[range]) -> NDArray[Any]:
+def in_runs(counts: NDArray[Any], runs: list[range]) -> NDArray[Any]:
+    """Which of the counts lie in any of the runs."""
     import numpy as np
 
     if len(runs) > _MOST_COMPARED:

@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from .._rules import saturation
 from .._rules.counts import Counts, is_life_like
 from .._rules.neighbourhood import MOORE, Neighbourhood
 from .._rules.transition import Transition
@@ -95,4 +96,4 @@ def _is_isotropic(table: bytes) -> bool:
 def sum_planes(rule: Transition) -> int:
     """Enough for a block sum at which every cell is dead, and which stands for all above it."""
     assert isinstance(rule, Counts)
-    return max(2, (1 + max([0, *rule.birth, *(n + 1 for n in rule.survival)])).bit_length())
+    return max(2, saturation(rule).bit_length())

@@ -16,7 +16,16 @@ from ..._base.threads import Pause, share_out, stop_if_cancelled
 from ..._compiler import Kernels
 from ..._compiler.demand import demand_for
 from ..._compiler.target import register_bits
-from ..._rules import LIFE, Rule, Transition, check_rule, is_life_like, surface_of, transition_of
+from ..._rules import (
+    LIFE,
+    Rule,
+    Transition,
+    check_agreement,
+    check_rule,
+    is_life_like,
+    surface_of,
+    transition_of,
+)
 from ..._space import Space, spell_size
 from ..._stencils import has_stencil, is_life
 from ..._stencils.choice import general_stencil, mask_bits, special_stencil
@@ -68,11 +77,7 @@ def space_under(rule: Rule, given: Space, may_change_edges: bool) -> Space:
                 f"The rule {quoted(str(rule))} names a board of {spell_size(surface.size or ())}, "
                 f"but the boards are {spell_size(given.sides)}."
             )
-        if surface.edges != given.edges and not may_change_edges:
-            raise BadValueError(
-                f"The rule {quoted(str(rule))} names a board, and another kind of edges is given "
-                "too. Leave one out."
-            )
+        check_agreement(rule, surface, None, None if may_change_edges else given.edges)
         given = Space(given.dimensions, surface.edges, given.size, surface.seam)
     check_rule(rule, given)
     return given

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._base.lazy import loading
 from ..._base.threads import together
 from ..._cells import Cells
-from ..._cells.base import Keys, extent_of
+from ..._cells.base import distinct_cells
 from ..._cells.blocks import Blocks
 from ..._cells.tree import CellTree
 from ..._compiler.records import Tickets, aligned_zeros, dtype_of, on_host
@@ -200,9 +200,8 @@ def _joined(
     rows = words.view(np.uint8).reshape(*words.shape[:2], *shape.sides[:0:-1])
     if shape.dimensions == 3 or not len(places):
         return places, rows
-    keys = Keys(extent_of(positions := places >> (0, 1, 1, 1)))
-    unique, block = np.unique(keys.encode(positions), return_inverse=True)
-    blocks = np.zeros((len(unique), rows.shape[1], 2, 4, 2, 4, 2, 4), np.uint8)
+    positions, block = distinct_cells(places >> (0, 1, 1, 1))
+    blocks = np.zeros((len(positions), rows.shape[1], 2, 4, 2, 4, 2, 4), np.uint8)
     _, y, z, w = (places & 1).T
     blocks[block, :, w, :, z, :, y] = rows
-    return keys.decode(unique), blocks.reshape(len(unique), -1, 8, 8, 8)
+    return positions, blocks.reshape(len(positions), -1, 8, 8, 8)

@@ -11,7 +11,7 @@ import numpy as np
 from ..._base.threads import together
 from ..._cells import Bitmap, Cells, Words, from_planes
 from ..._cells.base import words_shape
-from ..._compiler.records import LANES, Record, aligned_zeros
+from ..._compiler.records import LANES, Record, aligned_zeros, rounded_up
 from ..._compiler.target import register_bits
 from ..._rules import MOORE, VON_NEUMANN
 from ..._space import Box, corner, lengths
@@ -170,19 +170,19 @@ class PlaneBoard(Board):
         self._height, words = math.prod(self._size[1:]), self._shape[-1]
         self._buffer_words = self._planes * self._words + 2 * SLACK
 
-        widest = _rounded_up(_MOST_ROW_WORDS // self._planes, 2 * LANES)
+        widest = rounded_up(_MOST_ROW_WORDS // self._planes, 2 * LANES)
         across = 1 if words <= widest else _parts(words, widest - 2)
         self._block_words = words
         if across > 1:
-            self._block_words = _rounded_up(_parts(words, across) + 2, LANES) - 2
+            self._block_words = rounded_up(_parts(words, across) + 2, LANES) - 2
             across = _parts(words, self._block_words)
-        row_words = self._planes * _rounded_up(self._block_words + 2, LANES)
+        row_words = self._planes * rounded_up(self._block_words + 2, LANES)
 
         share = (settings.memory.given or 2**62) // (8 * _SCRATCH_SHARE * self._threads)
         highest = min(_BLOCK_WORDS, share) // (self._planes * self._block_words)
         down = _parts(self._height, max(_LEAST_ROWS, min(highest, _MOST_ROWS // self._planes)))
         if across * down < 4 * self._threads:  # so that each thread gets the same
-            down = _parts(_rounded_up(across * down, self._threads), across)
+            down = _parts(rounded_up(across * down, self._threads), across)
         self._block_height = _parts(self._height, down)
         down = _parts(self._height, self._block_height)
         self._tickets_a_round = across * down
@@ -192,7 +192,7 @@ class PlaneBoard(Board):
         if self._halos & 2:
             self.stride = min(max(16, self._block_height // _ROWS_A_GENERATION), MOST_STRIDE)
         rows = self._block_height + (self._halos & 2) * self.stride
-        rows = _rounded_up(rows, BANDS * ROWS_AT_ONCE) // BANDS + 2
+        rows = rounded_up(rows, BANDS * ROWS_AT_ONCE) // BANDS + 2
         self._scratch_words = rows * (BANDS * row_words + 4 * self._planes * LANES)
 
     def _new_cut(self) -> Blocking:
@@ -289,7 +289,3 @@ def plain_board(box: Box, wraps: tuple[bool, ...], settings: Settings) -> Board:
 
 def _parts(length: int, most: int) -> int:
     return -(-length // most)
-
-
-def _rounded_up(length: int, unit: int) -> int:
-    return _parts(length, unit) * unit

@@ -2,9 +2,9 @@
 
 import math
 
-from ..._cells import MAX_LISTED, Cells
+from ..._cells import Cells
 from ..._stencils import is_life
-from ..base import EngineKind, Job, Settings, finite
+from ..base import EngineKind, Job, Settings, finite, refusal_to_unpack
 from ..padded import padded_cells, steps_in_place
 
 BYTES_A_CELL = 15  # of a board in one array: six arrays, and the indices into a table
@@ -18,9 +18,7 @@ _ALWAYS_WHOLE, _CELLS_A_LIVE_ONE = 2**16, 2**8
 def refuses(cells: Cells, settings: Settings) -> str | None:
     if settings.space.dimensions > _MOST_DIMENSIONS:
         return f"up to {_MOST_DIMENSIONS} dimensions"
-    if cells.is_tree and cells.population > MAX_LISTED:
-        return "trees of up to 10^8 cells"
-    return None
+    return refusal_to_unpack(cells)
 
 
 def is_one_array(settings: Settings, population: int) -> bool:

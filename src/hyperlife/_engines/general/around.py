@@ -7,7 +7,7 @@ import numpy as np
 from ..._cells import Cells, States
 from ..._cells.base import translated
 from ..._rules import MOORE, Counts, Explanation, Transition
-from ..._space import Cell, Space, lengths
+from ..._space import Cell, Space, lengths, opposite
 from .blocks import Numbers, along
 
 _LARGEST_BLOCK = 2**21
@@ -54,7 +54,7 @@ def _stretches(values: Numbers) -> tuple[list[tuple[range, slice]], Numbers]:
 
 def _count(cells: Cells, is_moore: bool, space: Space, cell: Cell) -> int:
     """From the list of cells. On a wrapped axis of 1 or 2, a neighbour counts more than once."""
-    gaps = translated(cells.coordinates(), tuple(-value for value in cell))
+    gaps = translated(cells.coordinates(), opposite(cell))
     gaps = gaps[cells.listed_states() == 1] if cells.population else gaps
     # For each live cell, the ways to reach it with no step, and with some.
     still, moved = np.ones(len(gaps), object), np.zeros(len(gaps), object)

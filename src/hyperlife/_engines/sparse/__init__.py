@@ -2,9 +2,9 @@
 
 import math
 
-from ..._cells import MAX_LISTED, Cells
+from ..._cells import Cells
 from ..._rules import MOORE, VON_NEUMANN, Counts
-from ..base import EngineKind, Job, Settings, finite
+from ..base import EngineKind, Job, Settings, finite, refusal_to_unpack
 
 
 def refuses(cells: Cells, settings: Settings) -> str | None:
@@ -13,9 +13,7 @@ def refuses(cells: Cells, settings: Settings) -> str | None:
         return "counts of the nearest Moore or von Neumann neighbours"
     if settings.space.is_twisted:
         return "surfaces with no twist or shift"
-    if cells.is_tree and cells.population > MAX_LISTED:
-        return "trees of up to 10^8 cells"
-    return None
+    return refusal_to_unpack(cells)
 
 
 def pace(job: Job, settings: Settings) -> float:

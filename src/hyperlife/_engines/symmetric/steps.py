@@ -19,7 +19,7 @@ from ..._cells.diagram import Diagram, Reserve, combine, equal, reduced, side_by
 from ..._cells.symmetric import OrbitPlanes, SymmetricCells, packed, used_range
 from ..._cells.tables import Ids, distinct
 from ..._rules import VON_NEUMANN, Rule, saturation, transition_of
-from ..._rules.counts import runs_of
+from ..._rules.counts import in_runs, runs_of
 from ..._space import Cell, corner, grown
 
 SumPlanes = NDArray[Any]
@@ -54,9 +54,9 @@ class BlockSums:
         """Apply the rule. A live cell's sum counts the cell itself."""
         if self._is_diamond:
             sums = (sums >> 1) + (sums & 1)
-        born = _among(sums, self._rule.birth)
-        survives = _among(sums, frozenset(count + 1 for count in self._rule.survival))
-        return (born & ~alive) | (survives & alive)
+        born = in_runs(sums, runs_of(self._rule.birth))
+        survives = in_runs(sums, runs_of(frozenset(count + 1 for count in self._rule.survival)))
+        return np.asarray((born & ~alive) | (survives & alive))
 
 
 def step_planes(cells: SymmetricCells, rule: Rule) -> OrbitPlanes:
@@ -84,13 +84,6 @@ def step_planes(cells: SymmetricCells, rule: Rule) -> OrbitPlanes:
 def _neighbours(value: Any) -> tuple[Any, Any, Any]:
     """The absolute values that a coordinate of this absolute value sees. So 0 sees 1 twice."""
     return abs(value - 1), value, value + 1
-
-
-def _among(sums: SumPlanes, wanted: frozenset[int]) -> NDArray[np.bool_]:
-    found = np.zeros(sums.shape, np.bool_)
-    for run in runs_of(wanted):
-        found |= (sums >= run[0]) & (sums <= run[-1])
-    return found
 
 
 class DiagramStep:

@@ -12,7 +12,7 @@ from ..._base.threads import BackgroundWork
 from ..._cells import orbits
 from ..._cells.base import index_of
 from ..._cells.symmetric import OrbitPlanes, PackedPlanes
-from ..._compiler.records import aligned_zeros
+from ..._compiler.records import aligned_zeros, rounded_up
 from ..._space import Box, corner
 from ..._stencils import sum_planes
 from ..base import Settings
@@ -32,11 +32,11 @@ class WorkspaceSize:
         x, y = frame
         self.reach = reach + generations
         self.frame = (
-            range(x.start - 8, x.start + _rounded_up(len(x), 8) + 8),
+            range(x.start - 8, x.start + rounded_up(len(x), 8) + 8),
             range(y.start - generations, y.stop + generations),
         )
         self.row, self.height = len(self.frame[0]) // 8, len(self.frame[1])
-        self.pitch = _rounded_up(self.row * self.height, VECTOR)
+        self.pitch = rounded_up(self.row * self.height, VECTOR)
         self.planes = orbits.count(axes, self.reach)
         # The orbits of 0, 1, ..., axes - 1 axes add up to those of axes - 1 with one more reach.
         self.slots = 1 + axes + orbits.count(axes - 1, self.reach)
@@ -128,7 +128,7 @@ def whole_bytes(cells: OrbitPlanes) -> Box:
     assert cells.bounds is not None
     x, y = cells.bounds[:2]
     start = x.start - (x.start - cells.frame[0].start) % 8
-    return range(start, start + _rounded_up(x.stop - start, 8)), y
+    return range(start, start + rounded_up(x.stop - start, 8)), y
 
 
 def _copy(cells: OrbitPlanes, bits: PackedPlanes, frame: Box) -> None:
@@ -141,7 +141,3 @@ def _copy(cells: OrbitPlanes, bits: PackedPlanes, frame: Box) -> None:
         return planes[: len(bits), y, x.start // 8 : x.stop // 8].view(f"V{len(used[0]) // 8}")
 
     rows(bits, frame)[:] = rows(cells.bits, cells.frame)
-
-
-def _rounded_up(number: int, unit: int) -> int:
-    return -(-number // unit) * unit

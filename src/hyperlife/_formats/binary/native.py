@@ -31,7 +31,7 @@ from ..._cells.symmetric import DiagramCells, OrbitPlanes
 from ..._cells.tables import Tables
 from ..._cells.tree import MAX_TREE_DIMENSIONS, CellTree
 from ..._document import Document
-from ..._space import Cell, corner, dimension_count, lengths
+from ..._space import Cell, corner, dimension_count, lengths, opposite
 from .. import settings
 from ..registry import NATIVE_MEMBER
 from ..settings import field
@@ -151,7 +151,7 @@ def pack(cells: Cells) -> tuple[str, Cell, NamedArrays]:
 def pack_listed(cells: Cells) -> tuple[str, Cell, NamedArrays]:
     """The same as a list, which depends only on the cells and their states."""
     bounds = cells.bounds or (range(1),) * cells.dimensions
-    rows = translated(cells.coordinates(), tuple(-start for start in corner(bounds)))
+    rows = translated(cells.coordinates(), opposite(corner(bounds)))
     arrays = {"cells": _compact(rows, max(lengths(bounds)) - 1)}
     if cells.top_state > 1:
         arrays["states"] = cells.listed_states()

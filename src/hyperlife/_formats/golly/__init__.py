@@ -4,7 +4,6 @@ A rule may end in a board, whose centre is the origin. Under B0, the cells that 
 that differ from Golly's own background.
 """
 
-import math
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -12,10 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..._base.errors import BadValueError
-from ..._base.machine import Memory
 from ..._base.text import quoted
 from ..._cells import Bitmap, Cells, place
-from ..._cells.base import words_shape
 from ..._document import Document, rule_of, space_of
 from ..._rules import (
     HEXAGONAL,
@@ -27,7 +24,7 @@ from ..._rules import (
     transition_of,
 )
 from ..._rules.names import is_name
-from ..._space import LONGEST_GOLLY_SIDE, Box, Cell, Size, Surface, lengths, parse_surface
+from ..._space import LONGEST_GOLLY_SIDE, Cell, Size, Surface, opposite, parse_surface
 from ..._text.lines import Source
 from ..spelling import comment_text
 from ..writing import cannot_hold
@@ -128,7 +125,7 @@ class Header:
         space.check_inside(document.cells.bounds)
         if cells.top_state > 1:
             raise self.source.line_error(self.rule_line, f"{text} has no states but 0 and 1.")
-        return replace(document, cells=_inverse(document.cells, space.board))
+        return replace(document, cells=Bitmap.complement(document.cells, space.board))
 
 
 def after_signature(text: str, pattern: str) -> int | None:
@@ -160,11 +157,11 @@ def stored_cells(document: Document) -> Cells:
     cells, board = document.cells, space_of(document).board
     background = background_at(rule_of(document), document.generation)
     if board and background:
-        cells = _inverse(cells, board)
+        cells = Bitmap.complement(cells, board)
     elif background != document.background:
         what = f"B0 on a {'live' if document.background else 'dead'} background at this generation"
         raise cannot_hold(f"{what}, whose cells Golly would invert", document)
-    return place(cells, tuple(-half for half in centre(document.size)))
+    return place(cells, opposite(centre(document.size)))
 
 
 def spell_rule(document: Document) -> str:
@@ -207,13 +204,3 @@ def _b0_fault(rule: Rule, surface: Surface) -> str | None:
     if str(rule).startswith("R"):
         return "a ranged rule with B0 on a board, whose cells only some versions of Golly invert"
     return None
-
-
-def _inverse(cells: Cells, board: Box) -> Cells:
-    shape = words_shape(lengths(board))
-    Memory().require(8 * math.prod(shape), "The board")
-    words = np.zeros(shape, np.uint64)
-    cells.packed(board, words)
-    np.invert(words, out=words)
-    words[:, -1] &= np.uint64(2 ** ((len(board[0]) - 1) % 64 + 1) - 1)
-    return Bitmap(words, (0, 0))

@@ -12,7 +12,7 @@ from ..._cells import Cells, place
 from ..._document import Document, as_line, rule_of, space_of
 from ..._rules import MOORE, Rule, along_rows, is_linear, source_of, transition_of, with_commas
 from ..._rules.names import has_table
-from ..._space import Cell, corner, lengths
+from ..._space import Cell, corner, lengths, opposite
 from ..._text.lines import Source, numbered_lines
 from ..spelling import RULE_REMARK, comment_text, encoded, remarks
 from ..writing import cannot_hold, check_listable, needs_its_file
@@ -177,7 +177,7 @@ def read(text: str, origin: str) -> Document:
         fits = all(
             0 < length <= (side or length) for length, side in zip(stated, size, strict=True)
         )
-        position = tuple(-half for half in centre(stated if fits else size))
+        position = opposite(centre(stated if fits else size))
     elif not any(position):
         used = [axis.stop for axis in cells.bounds] if cells.bounds else [1] * dimensions
         extent = tuple(map(max, stated, used))

@@ -27,8 +27,8 @@ from ..._cells import (
     from_listed,
     from_planes,
 )
-from ..._cells.base import narrowed, translated, words_shape
-from ..._space import Box, Cell, corner, hull, lengths
+from ..._cells.base import extent_of, narrowed, translated, words_shape
+from ..._space import Box, Cell, corner, hull, lengths, opposite
 from ..._text.lines import MAX_DIGITS, Source
 from ..spelling import batches, joined, spelled_numbers
 
@@ -245,7 +245,7 @@ def _bounds(runs: _Runs) -> Box:
     last = np.cumsum(runs.shares) - 1
     first = last - (runs.shares - 1)
     x = range(int((runs.stops[first] - runs.sizes[first]).min()), int(runs.stops[last].max()))
-    return (x, *(range(int(column.min()), int(column.max()) + 1) for column in runs.rows.T))
+    return (x, *extent_of(runs.rows))
 
 
 def _small(numbers: RunNumbers) -> RunNumbers:
@@ -316,7 +316,7 @@ def write_runs(cells: Cells, stream: BinaryIO, has_states: bool = False) -> None
     tags = ["b", "o"]
     if has_states:
         tags = [".", *(prefix + letter for prefix in ("", *PREFIXES) for letter in _LETTERS)]
-    to_origin = tuple(-start for start in corner(cells.bounds or ()))
+    to_origin = opposite(corner(cells.bounds or ()))
     previous = np.array([[-1] + [0] * (cells.dimensions - 1)])
     for index, (batch, states) in enumerate(batches(cells)):
         rows = np.concatenate([previous, translated(batch, to_origin)])

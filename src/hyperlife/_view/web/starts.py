@@ -8,14 +8,13 @@ from dataclasses import replace
 from importlib.resources import files
 from typing import NamedTuple
 
-import numpy as np
-
 from ..._api.arguments import in_dimensions
 from ..._base.arguments import parse_count
 from ..._base.errors import BadValueError
 from ..._base.text import quoted
-from ..._cells import Bitmap, CellList, Cells, from_listed, place
+from ..._cells import Bitmap, CellList, Cells, place
 from ..._cells.editing import recoloured
+from ..._cells.field import on_first_axes
 from ..._document import Document, rule_of, space_of
 from ..._formats.builtins import CLASSICS, OTHERS
 from ..._formats.reading import read_text
@@ -264,7 +263,4 @@ def flattened(cells: Cells, dimensions: int) -> Cells:
         cells.bounds and max(lengths(cells.bounds)[dimensions:]) > 1
     ):
         return in_dimensions(cells, dimensions)
-    if cells.bounds is None:
-        return CellList.empty(dimensions)
-    places = np.ascontiguousarray(cells.coordinates()[:, :dimensions])
-    return from_listed(places, cells.listed_states())
+    return on_first_axes(cells, dimensions)
