@@ -25,15 +25,16 @@ def _spread(
     while behind < count:
         first, second = source[ahead].key - stride, source[here].key
         third = source[behind].key + stride
-        key = min(first, second, third)
-        # Masks in place of branches, which would be mispredicted half of the time.
-        total = (source[ahead].value & shared * (first == key)) << from_after
-        total += source[here].value & -(second == key)
-        total += (source[behind].value & shared * (third == key)) << from_before
-        target[end].key, target[end].value = key, total
-        ahead += first == key
-        here += second == key
-        behind += third == key
+        # Masks in place of branches, which would be mispredicted half of the time. Each is all ones
+        # if its key is the least, and comes from the keys at once, since the next turn waits for it.
+        is_first = ~(second - first | third - first) >> 63
+        is_second = ~(first - second | third - second) >> 63
+        is_third = ~(first - third | second - third) >> 63
+        total = (source[ahead].value & shared & is_first) << from_after
+        total += source[here].value & is_second
+        total += (source[behind].value & shared & is_third) << from_before
+        target[end].key, target[end].value = min(first, second, third), total
+        ahead, here, behind = ahead - is_first, here - is_second, behind - is_third
         end += 1
         if end > room:
             return OVERFLOW
