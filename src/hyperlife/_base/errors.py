@@ -1,9 +1,12 @@
 """Every error that a user can cause, and the logger for what is only a warning."""
 
+import errno
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from logging import Logger
+
+_WINDOWS_PORT_IN_USE = 10048
 
 
 class HyperlifeError(Exception):
@@ -28,6 +31,16 @@ class MemoryLimitError(ResourceError):
 
 class KernelError(HyperlifeError):
     """No kernel can be built on this machine."""
+
+
+def socket_fault(error: OSError | UnicodeError) -> str:
+    """Why an address cannot be listened on or reached, to end a message."""
+    if isinstance(error, UnicodeError):
+        return "that is not a host name"
+    if error.errno in (errno.EADDRINUSE, _WINDOWS_PORT_IN_USE):  # Windows has its own words
+        return "address already in use"
+    # `create_server` adds the address again, in brackets.
+    return (error.strerror or str(error)).partition(" (")[0].lower().rstrip(".")
 
 
 def logger() -> "Logger":

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import BinaryIO
 
 from .._base.arguments import Progress, progress_function, whole_number
-from .._base.errors import BadValueError, HyperlifeError
+from .._base.errors import BadValueError, HyperlifeError, ResourceError, socket_fault
 from .._base.files import AnyPath, replacing
 from .._base.text import counted, printable
 from .._rules import LIFE, Rule
@@ -86,7 +86,7 @@ def _connect(address: Address) -> socket.socket:
     try:
         connection = socket.create_connection(address, SILENCE_SECONDS)
     except (OSError, UnicodeError) as error:
-        raise address.failure("connect to", error) from None
+        raise ResourceError(f"Cannot connect to {address}: {socket_fault(error)}.") from None
     with suppress(OSError):  # the server may have hung up already
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return connection

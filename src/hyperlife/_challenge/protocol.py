@@ -5,7 +5,6 @@ in LF. The border lies where a `PackedBoard` has its margin, so one converts to 
 Past 2-D each layer is a frame under its label, and the header gives the size, rule and edges.
 """
 
-import errno
 import math
 import re
 from collections.abc import Generator, Iterator
@@ -14,7 +13,7 @@ from itertools import product
 from typing import NamedTuple
 
 from .._base.arguments import one_of, whole_number
-from .._base.errors import BadValueError, ResourceError
+from .._base.errors import BadValueError
 from .._base.text import brief, printable, quoted
 from .._engines.light import Bitboard, PackedBoard
 from .._rules import (
@@ -68,16 +67,6 @@ class Address(NamedTuple):
     def __str__(self) -> str:
         host = printable(self.host)
         return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
-
-    def failure(self, action: str, error: OSError | UnicodeError) -> ResourceError:
-        """The one-line error for a failure to `action` (connect to, listen on) this address."""
-        if isinstance(error, UnicodeError):
-            reason = "that is not a host name"
-        elif error.errno == errno.EADDRINUSE:  # which Windows words in its own way
-            reason = "address already in use"
-        else:  # `create_server` adds the address again, in brackets
-            reason = (error.strerror or str(error)).partition(" (")[0]
-        return ResourceError(f"Cannot {action} {self}: {reason.lower().rstrip('.')}.")
 
 
 @dataclass(frozen=True)

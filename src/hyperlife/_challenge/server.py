@@ -16,7 +16,7 @@ from types import FrameType
 from typing import Any
 
 from .._base.arguments import real_number, whole_number
-from .._base.errors import BadValueError
+from .._base.errors import BadValueError, ResourceError, socket_fault
 from .._base.files import AnyPath, file_error, same_file
 from .._base.signals import STOP_SIGNALS, handling
 from .._base.text import printable
@@ -199,7 +199,7 @@ def _listen(address: Address) -> socket.socket:
         both = address.host == "::" and socket.has_dualstack_ipv6()
         return socket.create_server(where, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
     except (OSError, UnicodeError) as error:
-        raise address.failure("listen on", error) from None
+        raise ResourceError(f"Cannot listen on {address}: {socket_fault(error)}.") from None
 
 
 def make_room(clients: int) -> int:

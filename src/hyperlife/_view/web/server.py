@@ -1,7 +1,6 @@
 """Serves the page, on loopback only, and joins each tab's socket to a session."""
 
 import asyncio
-import errno
 import re
 import secrets
 import signal
@@ -21,14 +20,13 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ..._api.universe import Universe
-from ..._base.errors import ResourceError
+from ..._base.errors import ResourceError, socket_fault
 from ..._base.signals import STOP_SIGNALS, handling
 from .session import MOST_UPLOADED, Session, TabStore
 
 _SECONDS_TO_BACK_UP = 10
 _SERVICE_RESTART = 1012
 _USUAL_PORT = 8323
-_WINDOWS_PORT_IN_USE = 10048
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
 # Not from `mimetypes`, which a Windows registry can make wrong enough to block a module.
 _MEDIA_TYPES = {
@@ -104,10 +102,7 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        # The system's own words, less the address that Python adds. Windows has its own numbers.
-        is_busy = error.errno in (errno.EADDRINUSE, _WINDOWS_PORT_IN_USE)
-        said = (error.strerror or str(error)).partition(" (while")[0].rstrip(".").lower()
-        reason = "address already in use" if is_busy else said
+        reason = socket_fault(error)
         raise ResourceError(f"Cannot listen on port {port}: {reason}. Try --port 0.") from None
     # Connections inherit this. Without it, a small frame waits 40 ms for the one before.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
