@@ -128,7 +128,8 @@ class Simulation:
 
 def plain_start(source: object, rule: Rule | str | None) -> Start | None:
     """The start of a small pattern, or its text, on the plane, found in a few microseconds."""
-    cells, own_rule = (isinstance(source, str) and read_small(source)) or (source, None)
+    small = read_small(source) if isinstance(source, str) else None
+    cells, own_rule = small or (source, None)
     rule = (own_rule or "B3/S23") if rule is None else rule
     if not isinstance(cells, WordCells) or not isinstance(rule, str | Rule):
         return None

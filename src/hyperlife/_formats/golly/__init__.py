@@ -56,7 +56,7 @@ class Header:
         self.rule, self.is_named = name or None, is_name(name)
         if not name:
             return
-        with suppress(BadValueError):
+        with suppress(BadValueError):  # the name stays text, or the board as it is written
             self.rule = Rule(name)
             # Golly widens a board that is too small for the rule's range.
             whole = Rule(text)
