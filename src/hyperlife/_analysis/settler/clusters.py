@@ -26,7 +26,7 @@ def _spread(
         first, second = source[ahead].key - stride, source[here].key
         third = source[behind].key + stride
         # Masks in place of branches, which would be mispredicted half of the time. Each is all ones
-        # if its key is the least, and comes from the keys at once, since the next turn waits for it.
+        # if its key is the least, and comes straight from the keys: the next turn waits for it.
         is_first = ~(second - first | third - first) >> 63
         is_second = ~(first - second | third - second) >> 63
         is_third = ~(first - third | second - third) >> 63
