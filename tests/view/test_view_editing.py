@@ -15,6 +15,7 @@ from hyperlife._space import Space, parse_surface
 from hyperlife._view.camera import Camera
 from hyperlife._view.playback import Chart, Playback
 from hyperlife._view.web import starts
+from hyperlife._view.web.editor import Editor
 from hyperlife._view.web.frames import describe
 
 FALLING = """@RULE Falling
@@ -85,6 +86,19 @@ def test_a_drawing_outlives_going_back_past_it_and_new_settings(client):
     client.ask("back")
     frame = client.ask("edges", value="wrap")
     assert (frame["generation"], frame["population"], frame["edges"]) == ("0", "1", "wrap")
+
+
+def test_a_cancelled_stroke_leaves_a_full_history_whole(monkeypatch):
+    monkeypatch.setattr("hyperlife._view.web.editor._MOST_UNDONE", 2)
+    editor = Editor(Universe(Pattern()))
+    for x in range(3):
+        editor.begin_gesture()
+        editor.stroke((x, 0), 1)
+        editor.flush_stroke()
+    editor.cancel_gesture()
+    editor.undo()
+    editor.undo()
+    assert editor.board.population == 0
 
 
 def test_a_reset_is_undone(client):

@@ -125,7 +125,7 @@ class Editor:
         self._stroke_state: int | None = None
         self._pending: dict[Cell, int] = {}
         # Set by a gesture's first change, for cancelling. Later ones join it as one step to undo.
-        self._undone_before_gesture: tuple[Version, ...] | None = None
+        self._before_gesture: tuple[Version, tuple[Version, ...], tuple[Version, ...]] | None = None
 
     @property
     def board(self) -> Pattern:
@@ -156,7 +156,7 @@ class Editor:
     ) -> None:
         self.playback.restore(version.moment)
         _, self.provenance, self.selection = version
-        self.done, self.undone, self._undone_before_gesture = done, undone, None
+        self.done, self.undone, self._before_gesture = done, undone, None
 
     def undo(self) -> None:
         if self.done:
@@ -195,13 +195,13 @@ class Editor:
 
     def begin_gesture(self) -> None:
         self.flush_stroke()
-        self._stroke_state = self._undone_before_gesture = None
+        self._stroke_state = self._before_gesture = None
 
     def cancel_gesture(self) -> None:
         """As if it had never begun."""
         self._pending = {}
-        if self._undone_before_gesture is not None:
-            self.resume(self.done[-1], self.done[:-1], self._undone_before_gesture)
+        if self._before_gesture is not None:
+            self.resume(*self._before_gesture)
 
     def stroke(self, cell: Cell, state: int) -> None:
         """A stroke gives its cells a state, but rubs them out if the first already had it."""
@@ -224,7 +224,7 @@ class Editor:
         self, board: Pattern | None, selection: Selection | None, *, is_earlier: bool = False
     ) -> None:
         """Give this generation, or the one before, any other cells, and select anew."""
-        before, undone = self.version(), self.undone
+        before, done, undone = self.version(), self.done, self.undone
         if board is not None:
             present = self._own(self.playback.present)
             generation = self.playback.later(-1) if is_earlier else present.generation
@@ -232,9 +232,9 @@ class Editor:
             if len(self.playback.starts) == 1:
                 self.provenance = self.provenance._replace(is_start_edited=True)
         self.selection = selection
-        if self._undone_before_gesture is None:
+        if self._before_gesture is None:
             self._keep(before)
-            self._undone_before_gesture = undone
+            self._before_gesture = before, done, undone
 
     def mark(self, box: Box) -> None:
         self.selection = Selection(overlap(box, self.playback.space.frame(box)))
@@ -277,7 +277,7 @@ class Editor:
         """Make a selection's piece part of the board, before anything else changes that."""
         if self.selection and self.selection.is_floating:
             self.change(self.selection.cells(self.board) | self.board, None)
-            self._undone_before_gesture = None
+            self._before_gesture = None
         elif self.selection:
             self.selection = Selection(self.selection.box)
 
@@ -308,7 +308,7 @@ class Editor:
             if cells > _MOST_CELLS_KEPT:
                 break
             kept.append(older)
-        self.done, self.undone, self._undone_before_gesture = tuple(kept[::-1]), (), None
+        self.done, self.undone, self._before_gesture = tuple(kept[::-1]), (), None
 
 
 def editable(pattern: Pattern) -> Pattern:
