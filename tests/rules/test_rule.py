@@ -214,3 +214,8 @@ def test_the_rules_command():
 )
 def test_the_dimensions_that_a_rule_is_said_to_run_in_have_its_counts(text, dimensions):
     assert f"Dimensions:    {dimensions}\n" in hyperlife("rules", text).stdout
+
+
+def test_an_explanation_never_rounds_a_count():
+    told = transition_of(Rule("B3/S23")).explain_count(1, 3**40 - 1)
+    assert "12,157,665,459,056,928,800 live neighbours" in told.reason

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from .._base.lazy import cached_property
-from .._base.text import counted, either
+from .._base.text import either
 from .neighbourhood import MOORE
 from .transition import (
     Explanation,
@@ -107,7 +107,8 @@ class Counts(Transition):
         import numpy as np
 
         after = self.next_states(np.array([state], np.uint8), np.array([min(count, 2**62)]))
-        around = f"a count of {count}" if self._is_weighted else counted(count, "live neighbour")
+        neighbours = f"{count:,} live neighbour{'' if count == 1 else 's'}"  # never rounded
+        around = f"a count of {count}" if self._is_weighted else neighbours
         runs = self.runs[state == 1]
         needed = _in_words(runs) if len(runs) < _MOST_TOLD else ""
         return life_or_age(state, int(after[0]), around, count, needed)
