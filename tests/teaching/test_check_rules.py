@@ -48,6 +48,18 @@ def test_a_usual_mistake_is_named_from_cells_or_a_lone_total(mistake, shown):
     assert "\nLikely cause: " in verdict.message
 
 
+@pytest.mark.parametrize(
+    ("width", "cycles", "mistake"),
+    [(30_000, 5, "in-place"), (40_000, 2, "in-place"), (40_000, 5, None)],
+)
+def test_a_wide_source_is_tried_in_place_for_fewer_cycles(width, cycles, mistake):
+    soup = set(Universe(SOURCE).pattern)
+    block = set(product((-width, 1 - width), (1, 2)))
+    shown = str(in_place(soup, cycles) | block)
+    verdict = check(Pattern(soup | block), shown, generations=cycles)
+    assert (verdict.verdict, verdict.mistake) == ("wrong", mistake)
+
+
 def test_a_printout_that_stops_one_short_runs_a_cycle_too_few():
     text = "Cycle 4: 58\nCycle 5: 101"
     assert check("glider", text, dimensions=3, generations=6).mistake == "cycle-too-few"

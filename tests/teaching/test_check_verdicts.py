@@ -261,3 +261,134 @@ def test_right_cells_that_are_shown_twice_are_unreadable(cells):
 
 def test_a_code_with_states_is_read_under_the_given_rule():
     assert check("xq1_03_3", "After 1 cycles: 4", rule="/2/3")
+
+
+def picture(cycle, row=lambda y, cells: "".join(".#"[cell] for cell in cells), survival=(2, 3)):
+    cells = history(2, survival)[cycle]
+    xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*cells, strict=True))
+    return "\n".join(row(y, [int((x, y) in cells) for x in xs]) for y in ys)
+
+
+def flat_verdict(text, generations=None):
+    return verdict_of(text, " ".join(ROWS), 2, generations)
+
+
+@pytest.mark.parametrize("generations", [None, 3])
+@pytest.mark.parametrize(
+    ("form", "first"),
+    [
+        ("t={n}\n{total} cubes\n{rows}", 1),
+        ("t={m}\n{total} cubes", 0),
+        ("Gen {m}\n{rows}", 0),
+        ("Gen {m}\n{rows}", 1),
+    ],
+)
+def test_headings_may_count_from_1_whether_or_not_the_start_is_shown(form, first, generations):
+    def text(survival):
+        cycles = history(2, survival)
+        return "\n".join(
+            form.format(n=n, m=n + 1, total=len(cycles[n]), rows=picture(n, survival=survival))
+            for n in range(first, 4)
+        )
+
+    assert flat_verdict(text((2, 3)), generations)[0] == "correct"
+    assert flat_verdict(text((3,)), generations)[0] == "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{picture(0)}\n\n{picture(3)}",
+        f"{picture(2)}\n\n{picture(3)}",
+        f"{picture(3)}\nActive: 13\n13",
+        "Active: 10\nActive: 11\nActive: 13\n13",
+    ],
+)
+def test_a_cycle_that_nothing_names_is_not_called_wrong(text):
+    word, message = flat_verdict(text)
+    assert (word, message.endswith("Give it with -n.")) == ("unreadable", True)
+
+
+@pytest.mark.parametrize("generations", [None, 3])
+@pytest.mark.parametrize("total", ["Active", "Lebendig"])
+def test_an_answer_under_bare_counters_is_not_taken_for_one_of_them(total, generations):
+    cycles = "".join(f"{n}\n{total}: {len(cells)}\n" for n, cells in enumerate(history(2)))
+    assert flat_verdict(f"{cycles}13", generations)[0] != "wrong"
+    assert flat_verdict(f"{cycles}14", generations)[0] != "correct"
+
+
+def test_right_cycles_say_which_one_follows_them():
+    assert flat_verdict("\n\n".join(map(picture, [0, 1, 3])))[0] == "wrong"
+    assert verdict_of("5 11 22 38", generations=None)[1].startswith("Wrong in cycle 2")
+
+
+@pytest.mark.parametrize("gap", [" ", "\t", ", "])
+@pytest.mark.parametrize("top", [0, 1, 10])
+def test_rows_of_spaced_digits_may_have_numbers(gap, top):
+    def text(survival):
+        def row(y, cells):
+            return gap.join([f"{y + top:3}", *map(str, cells)])
+
+        return "\n".join(f"t={n}\n{picture(n, row, survival)}" for n in range(4))
+
+    assert flat_verdict(text((2, 3)), 3)[0] == "correct"
+    word, message = flat_verdict(text((2, 3, 4)), 3)
+    assert (word, message.startswith("Wrong in cycle 1: the cell at")) == ("wrong", True)
+
+
+@pytest.mark.parametrize(
+    ("source", "dimensions", "rows"),
+    [
+        ("## ##", 2, "0 1 1\n1 1 1"),
+        ("## ##", 2, "0 1 1\n0 1 1"),
+        ("###", 3, "0 0 0\n1 0 0\n2 0 0"),
+        ("glider", 4, "z=0, w=0\n0 0 1 0\n1 0 0 1\n2 1 1 1"),
+    ],
+)
+def test_a_first_digit_may_be_a_row_s_number_a_cell_or_a_coordinate(source, dimensions, rows):
+    assert verdict_of(f"Cycle 0\n{rows}", source, dimensions, 0)[0] == "correct"
+
+
+@pytest.mark.parametrize("generations", [None, 3])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cycle\n1\n2\n3",
+        "generation\n3",
+        "cycle,born\n1,8\n2,14\n3,26",
+        "| cycle |\n|---|\n| 0 |\n| 3 |",
+        "Runde 0\nRunde 1\nRunde 2\nRunde 3",
+        "0 1 2 3",
+    ],
+)
+def test_cycles_without_their_totals_are_unreadable(text, generations):
+    assert verdict_of(text, generations=generations)[0] == "unreadable"
+
+
+def test_a_column_of_totals_may_have_a_name_that_we_do_not_know():
+    assert verdict_of("cycle,lebendig\n1,11\n2,21\n3,38", generations=3)[0] == "correct"
+    assert verdict_of("cycle,lebendig\n1,11\n2,21\n3,39", generations=3)[0] == "wrong"
+
+
+@pytest.mark.parametrize(
+    "crash",
+    [
+        "Traceback (most recent call last):",
+        "MemoryError",
+        "KeyboardInterrupt",
+        "ValueError: max() arg is an empty sequence",
+        'Exception in thread "main" java.lang.NullPointerException',
+        "Segmentation fault (core dumped)",
+        "Killed",
+    ],
+)
+def test_a_right_answer_before_a_crash_is_not_correct(crash):
+    word, message = verdict_of(f"Part 1: 112\n{crash}")
+    assert (word, "the program failed" in message) == ("unreadable", True)
+    assert verdict_of(f"Part 1: 112\n{crash}", strict=False)[0] == "correct"
+    assert verdict_of(f"Part 1: 113\n{crash}")[0] == "wrong"
+
+
+@pytest.mark.parametrize("words", ["No errors", "Finished without error", "Default rules"])
+def test_words_that_deny_an_error_are_mere_words(words):
+    assert verdict_of(f"Part 1: 112\n{words}")[0] == "correct"

@@ -1,12 +1,14 @@
 """A printout's runs beside the truth: how their cycles count, their faults, and which are sure."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..._base.text import digits, quoted
 from ..._space import Cell
+from ..._text import vocabulary
 from ..._text.lines import whole
 from ..._text.printouts.claims import CycleBlock, Misgiving, PrintedRun, Printout, Total, Wording
 from ..._text.printouts.phrases import has_word
@@ -163,10 +165,24 @@ def _offsets(run: PrintedRun, last: int | None) -> list[int]:
     offsets = [0]
     if is_loop and labels[0] == 0 and (last is None or labels[-1] < last):
         offsets.append(1)
-    is_above_step = has_word("opening", words) or (is_loop and labels[0] == 1)
+    # A loop that counts from 1 starts at 2 if it does not show the start.
+    is_above_step = has_word("opening", words) or (is_loop and labels[0] <= 2)
     if is_above_step and labels[0] > 0 and "after" not in words:
         offsets.append(-1)
     return offsets
+
+
+def _counting_styles(printout: Printout) -> set[str]:
+    """Those of the totals that count up by ones from 0 or 1, as cycles do."""
+    values = defaultdict(list)
+    for block in printout.blocks():
+        for total in block.totals:
+            values[total.style].append(total.value)
+    return {
+        style
+        for style, series in values.items()
+        if series[0] <= 1 and {after - before for before, after in pairwise(series)} == {1}
+    }
 
 
 class Doubts:
@@ -196,12 +212,15 @@ class Doubts:
         }
         self._answered = {run.truth for run in runs if last in run.counted.values()}
         self._drawn = {run.truth for run in runs if last in run.drawn}
+        self._counters = _counting_styles(printout)
+        cycle_column = rf"(?i)\W*+{vocabulary('columns', 'cycle').pattern}(?:$| ?[,;|\t]|  )"
+        self._has_header = any(re.match(cycle_column, words.text) for words in printout.unread)
 
     def about(self, fault: Fault, run: Comparison) -> Misgiving | None:
         """None if the fault is sure."""
         if fault.block.doubt and not fault.total:
             return fault.block.doubt
-        if fault.block.is_answer and self._last is None:
+        if self._last is None and not self._has_known_cycle(fault, run):
             return Misgiving(fault.line, NO_CYCLE)
         if fault.total:
             is_sure = self._is_sure_total(fault, fault.total, run)
@@ -210,6 +229,18 @@ class Doubts:
             is_sure, what = self._are_sure_cells(fault, run), "these are not the cells"
         problem = f"{what} of cycle {digits(fault.cycle)}, but may mean something else."
         return None if is_sure else Misgiving(fault.line, problem)
+
+    def _has_known_cycle(self, fault: Fault, run: Comparison) -> bool:
+        """With no -n, that takes a heading, or a right first entry and right claims of its kind."""
+        if fault.block.is_placed:
+            return not fault.block.is_answer
+        if fault.total and fault.cycle in run.drawn:
+            return True
+        if run.faults[0].block is run.numbered[0][1]:
+            return False
+        right = self._right[run, fault.total.style] if fault.total else len(run.drawn)
+        # One and then a last may be the start and the end of a run, or the answers to two parts.
+        return right > (1 if fault.block is run.numbered[-1][1] else 0)
 
     def _is_sure_total(self, fault: Fault, total: Total, run: Comparison) -> bool:
         is_drawn, has_answer = fault.cycle in run.drawn, self._has_answer(fault, run)
@@ -222,6 +253,8 @@ class Doubts:
             return True  # most lines like it are totals
         if total.is_plain:
             return self._is_placed(fault, run) or not (has_answer or self._is_elsewhere(fault, run))
+        if total.style in self._counters or (self._has_header and total.wording is Wording.NONE):
+            return False  # the cycles themselves, or another column of their table
         if self._has_unread and not right and total.wording is not Wording.VAGUE:
             return False  # one number among others
         is_near = abs(total.value - run.truth.population(fault.cycle)) <= _SLIP

@@ -176,7 +176,10 @@ class _Assembly:
                 self._ruler = phrase.column
         says_something = len(phrase.numbers) > len(phrase.having(Role.IDLE)) or dimensions
         is_data = not is_read or phrase.spells_a_number
-        if is_data or not (says_something or phrase.is_start or phrase.is_silent):
+        if is_read and phrase.tells_of_a_crash and not self._expected.is_plain:
+            problem = f"{quoted(phrase.text)} suggests that the program failed."
+            self._pass_over(Unread(phrase.line, phrase.text, True, problem))
+        elif is_data or not (says_something or phrase.is_start or phrase.is_silent):
             self._pass_over(Unread(phrase.line, phrase.text, is_data))
             if cycles or layer:
                 self._between = None

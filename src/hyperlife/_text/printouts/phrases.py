@@ -81,6 +81,10 @@ _START = re.compile(
 )
 _FINAL = re.compile(r"\bfinal\b|^\W*(?:result|end|answer)\W*$")
 _OVER = re.compile(r"\b(?:done|finished|complete|completed|end)\b")
+_CRASH = re.compile(
+    r"(?<!\bno )(?<!without )(?:error|exception)\b|^(?:killed|terminated)$"
+    r"|\b(?:traceback|(?:seg)?fault|fatal|abort(?:ed)?|panic(?:ked)?|interrupt(?:ed)?|overflow)\b"
+)
 _OWN_LAYER = re.compile(r"z=-?[0-9]++(?:, (?:w|x[0-9]++)=-?[0-9]++)*+")
 _MAX_LENGTH, _MAX_NUMBERS = 250_000, 500
 
@@ -136,6 +140,10 @@ class Phrase:
     @property
     def spells_a_number(self) -> bool:
         return bool(_SPELLED_NUMBER.search(self.shape))
+
+    @property
+    def tells_of_a_crash(self) -> bool:
+        return bool(_CRASH.search(self.shape))
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import count, repeat
+from itertools import count, pairwise, repeat
 
 from ..._base.text import quoted
 from .. import ADVICE, DEAD_MARKS, DEAD_WORDS, LIVE_MARKS, LIVE_WORDS
@@ -59,7 +59,8 @@ class RowReader:
         self._expected, self._text, states = expected, text, expected.states
         pair = None if expected.is_plain else _commonest_pair(text)
         live, dead = pair or "#."
-        self._are_digits = not expected.is_plain and _has_digit_rows(text, expected)
+        has_numbers = not (expected.is_plain or pair) and _has_numbered_digit_rows(text, expected)
+        self._are_digits = has_numbers or _has_digit_rows(text, expected)
         values = {".": 0, "#": 1, dead: 0, live: 1}
         if states == 2 and dead == "." and live in "#*oO":
             values |= dict.fromkeys("*oO", 1)
@@ -75,8 +76,11 @@ class RowReader:
         self._is_doubled = bool(pair) and not re.search(single, text) and expected.takes_unusual()
         mark = f"[{re.escape(''.join(values))}]"
         spaced = "" if self._are_digits else r"|[ \t]++(?:\| *+)?"
+        number = rf"(?:{_NUMBERED}(?: ?[:|][ \t]*+{spaced}))??"
+        if has_numbers:
+            number = rf"(?:{_NUMBERED}[ \t,]++(?={mark}[ \t,]))?"
         self._row = re.compile(
-            rf"[ \t]*+(?:{_NUMBERED}(?: ?[:|][ \t]*+{spaced}))??(?:\| ?)?"
+            rf"[ \t]*+{number}(?:\| ?)?"
             rf"(?P<marks>{mark}(?:{mark}++|(?P<apart>(?:[ \t,|]++{mark})++))?)[ \t,|]*+"
         )
 
@@ -166,6 +170,8 @@ def _commonest_pair(text: str) -> tuple[str, str] | None:
 
 
 def _has_digit_rows(text: str, expected: Expectation) -> bool:
+    if expected.is_plain:
+        return False
     digit = f"[0-{min(expected.states - 1, 9)}]"
     if 2 < expected.dimensions < 20:
         # A line of coordinates may look like a row, but others beside it will not.
@@ -181,6 +187,26 @@ def _has_digit_rows(text: str, expected: Expectation) -> bool:
     if next(rows, None) and next(rows, None):
         return True
     return bool(re.search(r"(?m)^[ \t]*+[01][01 \t]*+$", text)) and expected.takes_unusual()
+
+
+def _has_numbered_digit_rows(text: str, expected: Expectation) -> bool:
+    """Whether lines like `2 0 1 1 0` start with their row's number, which then rises downwards."""
+    states = range(min(expected.states, 10))
+    digit = f"[0-{states[-1]}]"
+    # Three numbers with commas between them are rather a row of a table.
+    row = rf"^[ \t]*+-?[0-9]++(?:(?:[ \t]++{digit}){{2,}}+|(?:, *+{digit}){{3,}}+)[ \t,]*+$\n?"
+    # Shorter lines may be coordinates, in either part of the puzzle.
+    longest_cell = max(4, expected.dimensions) if expected.dimensions > 2 else 2
+    may_be = False
+    for picture in re.finditer(rf"(?m)(?:{row}){{2,{_ROWS_SAMPLED}}}+", text):
+        rows = [line.replace(",", " ").split() for line in picture[0].splitlines()]
+        numbers = [whole(row[0]) for row in rows]
+        if any(above >= below for above, below in pairwise(numbers)):
+            return False
+        if len(rows[0]) > longest_cell and any(number not in states for number in numbers):
+            return True
+        may_be = True
+    return may_be and expected.takes_unusual()
 
 
 def _drop_ornaments(picture: Picture, widths: set[int]) -> None:

@@ -253,7 +253,7 @@ def _settle(items: list[Item], expected: Expectation) -> None:
                 _mark_progress(series, cycles)
     if not expected.is_plain:
         if Role.CYCLE not in roles:
-            _find_cycles(every, items, expected, has_layers=Role.LAYER in roles)
+            _find_cycles(every, items, expected, roles)
         _find_layers(every, expected, has_layers=Role.LAYER in roles)
     _find_totals([series for series in every if series.is_open], expected, roles)
 
@@ -284,8 +284,12 @@ def _counts_up(values: list[int]) -> bool:
     return bool(steps) and values[0] >= 0 and min(steps) > 0 and len(set(steps[1:-1] or steps)) == 1
 
 
+def _leaps_at_last(values: list[int]) -> bool:
+    return len(values) > 2 and values[-1] - values[-2] > values[-2] - values[-3]
+
+
 def _find_cycles(
-    every: list[_NumberSeries], items: list[Item], expected: Expectation, has_layers: bool
+    every: list[_NumberSeries], items: list[Item], expected: Expectation, roles: set[Role]
 ) -> None:
     first_cells = next((item.line for item in items if isinstance(item, CellItem)), 0)
 
@@ -293,7 +297,7 @@ def _find_cycles(
         values, phrase = [value for value, _ in groupby(series.values)], series.phrases[0]
         leads = len(phrase.numbers) > 1 and phrase.numbers[0] is series.numbers[0]
         ends_well = values[-1] == expected.generations
-        if expected.dimensions > 2 and not has_layers and series.is_over_flat_pictures:
+        if expected.dimensions > 2 and Role.LAYER not in roles and series.is_over_flat_pictures:
             return False
         if len(series.numbers) == 1:
             is_top = len(phrase.numbers) == 1 and phrase.line <= first_cells
@@ -302,7 +306,9 @@ def _find_cycles(
         if leads and not first_cells and values == [1, 2] and expected.generations not in (None, 2):
             series.become(Role.IDLE)  # the two parts of the puzzle
             return False
-        is_free = leads or len(every) > 1 or _tops_cells(series.below[0])
+        if phrase.style == _BARE and not _tops_cells(series.below[-1]) and _leaps_at_last(values):
+            return False  # a loop's counter, and then the answer
+        is_free = leads or len(every) > 1 or Role.TOTAL in roles or _tops_cells(series.below[0])
         return _counts_up(values) and (values[0] <= 1 or ends_well) and is_free
 
     if headings := [series for series in every if series.is_open and heads(series)]:
