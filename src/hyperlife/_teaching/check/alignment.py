@@ -47,11 +47,14 @@ class Alignment:
         axes = max(cells.dimensions, block.axes)
         self._block = block
         self._is_numbered = is_numbered = all(row.y is not None for row in block.rows())
-        self._box = box = (*(cells.bounds or ()), *[range(1)] * axes)[:axes]
+        bounds = cells.bounds or ()
+        self._box = box = bounds + (range(1),) * (axes - len(bounds))
         self._last_x, self._last_y, *last_depth = _padded(last_shift, axes)
         true = _true_layers(cells, box)
         own = {_padded(layer, axes - 2): rows for layer, rows in block.layers.items()}
-        self._depth = tuple(_depth_shift(own, true, *last) for last in enumerate(last_depth))
+        self._depth = tuple(
+            _depth_shift(own, true, axis, last) for axis, last in enumerate(last_depth)
+        )
         shown = {tuple(map(int.__add__, at, self._depth)): rows for at, rows in own.items()}
         self._shown = shown
         self._layers = sorted(shown.keys() | true.keys(), key=lambda at: at[::-1])
@@ -202,7 +205,11 @@ def _spread(count: int, wanted: dict[int, int]) -> list[int]:
     """Rising heights for so many rows: those wanted, where the rows above leave room."""
     first = min(wanted, default=0)
     y = wanted.get(first, 0) - first - 1
-    return [y := max(y + 1, wanted.get(index, y + 1)) for index in range(count)]
+    heights = []
+    for index in range(count):
+        y = max(y + 1, wanted.get(index, y + 1))
+        heights.append(y)
+    return heights
 
 
 def _true_layers(cells: Cells, box: Box) -> _Layers:
@@ -228,7 +235,7 @@ def _unrolled(rows: list[PrintedRow], width: int) -> Iterator[tuple[int, int, by
 def _placed(rows: list[PrintedRow], is_numbered: bool) -> Iterator[tuple[int, int, bytes]]:
     """Each row's x, y and states, in the printout's own coordinates."""
     for index, row in enumerate(rows):
-        yield row.x or 0, row.y or 0 if is_numbered else index, row.states
+        yield row.x or 0, (row.y or 0) if is_numbered else index, row.states
 
 
 def _packed(rows: Iterable[tuple[int, int, bytes]], dx: int) -> _Packed:

@@ -159,7 +159,9 @@ def _step_in_place(
     grid = patch.states.T if is_x_outermost else patch.states
     inner = (slice(1, -1),) * grid.ndim
     alive, is_inner, block = np.zeros((3, *(length + 2 for length in grid.shape)), np.uint8)
-    alive[inner], is_inner[inner], block[(slice(3),) * grid.ndim] = grid, 1, 2
+    alive[inner] = grid
+    is_inner[inner] = 1
+    block[(slice(3),) * grid.ndim] = 2  # the neighbourhood of the first inner cell
     buffer, scanned = bytearray(alive.size), is_inner.tobytes()
     flat = np.frombuffer(buffer, np.uint8)
     codes = flat.reshape(alive.shape)

@@ -20,7 +20,7 @@ _FRAME = re.compile(r"\+(?:-++\+)++")
 _ROWS_SAMPLED = 100
 _LONGEST_TOTAL = 4  # digits; a longer line of 0 and 1 is a row
 _BARE_ROWS = re.compile(r"(?:[.#]++\n){1,999}+")
-_OWN_ROWS = re.compile(r" *+x=(-?[0-9]{1,18}+)\n((?: ++-?[0-9]{1,18}+ [.#]++\n)++)")
+_OWN_ROWS = re.compile(r" *+x=(?P<x>-?[0-9]{1,18}+)\n(?P<rows>(?: ++-?[0-9]{1,18}+ [.#]++\n)++)")
 _PLAIN_MARKS = bytes.maketrans(b".#", b"\0\1")
 
 
@@ -86,11 +86,12 @@ class RowReader:
 
     def plain_rows(self, start: int, line: int) -> tuple[Picture, int] | None:
         """The quick way through lines of `#` and `.`, bare or as we number them, and their end."""
-        run = _OWN_ROWS.match(self._text, start) or _BARE_ROWS.match(self._text, start)
+        own = _OWN_ROWS.match(self._text, start)
+        run = own or _BARE_ROWS.match(self._text, start)
         if not run or self.key or self._is_doubled:
             return None
-        x, line = (int(run[1]), line + 1) if run.lastindex else (None, line)
-        self._check_one_live_mark(marks := run[run.lastindex or 0], line)
+        x, marks, line = (int(own["x"]), own["rows"], line + 1) if own else (None, run[0], line)
+        self._check_one_live_mark(marks, line)
         words = marks.encode().translate(_PLAIN_MARKS).split()
         states, ys = (words, repeat(None)) if x is None else (words[1::2], map(int, words[::2]))
         rows = list(map(PrintedRow, states, repeat(x), ys, count(line)))
