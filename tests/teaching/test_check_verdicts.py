@@ -314,7 +314,8 @@ def test_a_cycle_that_nothing_names_is_not_called_wrong(text):
 def test_an_answer_under_bare_counters_is_not_taken_for_one_of_them(total, generations):
     cycles = "".join(f"{n}\n{total}: {len(cells)}\n" for n, cells in enumerate(history(2)))
     assert flat_verdict(f"{cycles}13", generations)[0] != "wrong"
-    assert flat_verdict(f"{cycles}14", generations)[0] != "correct"
+    for wrong in 14, 0:
+        assert flat_verdict(f"{cycles}{wrong}", generations)[0] != "correct"
 
 
 def test_right_cycles_say_which_one_follows_them():

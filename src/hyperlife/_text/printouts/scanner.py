@@ -284,10 +284,6 @@ def _counts_up(values: list[int]) -> bool:
     return bool(steps) and values[0] >= 0 and min(steps) > 0 and len(set(steps[1:-1] or steps)) == 1
 
 
-def _leaps_at_last(values: list[int]) -> bool:
-    return len(values) > 2 and values[-1] - values[-2] > values[-2] - values[-3]
-
-
 def _find_cycles(
     every: list[_NumberSeries], items: list[Item], expected: Expectation, roles: set[Role]
 ) -> None:
@@ -306,7 +302,8 @@ def _find_cycles(
         if leads and not first_cells and values == [1, 2] and expected.generations not in (None, 2):
             series.become(Role.IDLE)  # the two parts of the puzzle
             return False
-        if phrase.style == _BARE and not _tops_cells(series.below[-1]) and _leaps_at_last(values):
+        leaps = len(values) > 1 and values[-1] != values[-2] + 1 and not ends_well
+        if leaps and phrase.style == _BARE and not _tops_cells(series.below[-1]):
             return False  # a loop's counter, and then the answer
         is_free = leads or len(every) > 1 or Role.TOTAL in roles or _tops_cells(series.below[0])
         return _counts_up(values) and (values[0] <= 1 or ends_well) and is_free
