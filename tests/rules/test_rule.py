@@ -218,4 +218,4 @@ def test_the_dimensions_that_a_rule_is_said_to_run_in_have_its_counts(text, dime
 
 def test_an_explanation_never_rounds_a_count():
     told = transition_of(Rule("B3/S23")).explain_count(1, 3**40 - 1)
-    assert "12,157,665,459,056,928,800 live neighbours" in told.reason
+    assert "12,157,665,459,056,928,800 live neighbours" in told.situation
