@@ -120,9 +120,9 @@ class HashLifeEngine:
     def _next_length(self, left: int) -> int:
         """Jumps double, so a run has a whole generation to show that is not far behind its work.
 
-        But they are tried whole until one takes more than a call, which a regular pattern's never
-        does. The low bits of the count go first, while the pattern is small. Where two rules take
-        turns, only a single generation may start on the second.
+        But until one takes more than a call, they are tried whole. The low bits of the count go
+        first, while the pattern is small. Where two rules take turns, only a single generation may
+        start on the second.
         """
         left -= left % self._turns
         if not left or self.elapsed % self._turns:
