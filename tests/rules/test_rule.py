@@ -1,6 +1,7 @@
 import json
 import pickle
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from support import assert_refused, cases, hyperlife
 
 from hyperlife import HyperlifeError, Rule, Universe
-from hyperlife._rules import source_of, transition_of
+from hyperlife._rules import Transition, source_of, transition_of
 from hyperlife._rules.names import best_known
 from hyperlife._rules.tree import tree_of
 
@@ -219,3 +220,14 @@ def test_the_dimensions_that_a_rule_is_said_to_run_in_have_its_counts(text, dime
 def test_an_explanation_never_rounds_a_count():
     told = transition_of(Rule("B3/S23")).explain_count(1, 3**40 - 1)
     assert "12,157,665,459,056,928,800 live neighbours" in told.situation
+
+
+def test_a_kind_of_rule_that_trees_do_not_know_has_none():
+    @dataclass(frozen=True)
+    class Copying(Transition):
+        family, has_b0, explain, meaning = "a rule that copies", False, None, None
+
+        def apply(self, blocks, dimensions):
+            return blocks[..., 1:-1, :-2]
+
+    assert tree_of(Copying(states=3)) is None

@@ -112,6 +112,8 @@ def tree_of(transition: Transition) -> Tree | None:
         return None
     if isinstance(transition, Tree):
         return transition
+    if not (transition.ages or isinstance(transition, Counts | Marked)):
+        return None  # `_remembering` does not know what matters to it
     remember, states = _remembering(transition), np.arange(transition.states)
     offsets = transition.neighbourhood.offsets(2)
     blocks = np.zeros((len(states), 3, 3), np.uint8)
