@@ -17,14 +17,12 @@ from hyperlife import HyperlifeError, Pattern, Universe, formula, load
 from hyperlife._api.universe import inside
 from hyperlife._compiler import load_kernels
 from hyperlife._document import Document
-from hyperlife._engines import ENGINES, general
+from hyperlife._engines import COMPILED, PLAIN, general
 from hyperlife._engines.general import blocks
 from hyperlife._engines.general import engine as ranged
 from hyperlife._space import Seam
 
 # A compiled engine costs seconds for each family, so those meet fewer cases.
-IN_NUMPY = ("sparse", "general", "symmetric")
-COMPILED = tuple(engine for engine in ENGINES if engine not in IN_NUMPY)
 COMPILED_FAMILIES = ("Moore 2-D", "Generations 2-D", "B0 2-D", "MAP", "table", "Generations 3-D")
 
 
@@ -87,7 +85,7 @@ def test_numpy_engines_on_every_surface(family, monkeypatch):
             monkeypatch.setattr(blocks, "_SMALL_BLOCK", 4)
             monkeypatch.setattr(blocks, "_SIDE_TO_RANGE", 2)
             monkeypatch.setattr(blocks, "_SCATTERED_BEYOND", 0)
-        taken = check_engines(family, kind, seed, IN_NUMPY)
+        taken = check_engines(family, kind, seed, PLAIN)
         assert "general" in taken or ("B0" in family and kind == "strip")
         monkeypatch.undo()
 
