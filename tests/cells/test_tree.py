@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -184,6 +185,26 @@ def test_a_small_tree_is_saved_as_the_first_version_could_read_it(tmp_path):
 def version_of(path):
     with zipfile.ZipFile(path) as archive:
         return json.loads(archive.read("hyperlife.json"))["version"]
+
+
+def test_comparing_trees_takes_memory_for_their_nodes_and_not_for_pairs_of_them():
+    # 512 different columns of leaves, and the same as rows: equal in bounds and population.
+    layout = LeafLayout.plain(2)
+    row = 2**31 + 1 + 2 * np.arange(512, dtype=np.uint32)
+    levels = [layout.of_rows(row[:, None].repeat(layout.side, axis=1))]
+    while len(levels[-1]) > 1:
+        halves = np.arange(len(levels[-1]), dtype=np.uint32).reshape(-1, 2)
+        levels.append(np.hstack([halves, halves]))
+    columns = CellTree(levels, (0, 0), layout).tidied()
+    rows = columns.turned((1, 0), (1, 1))
+    assert (columns.bounds, columns.population) == (rows.bounds, rows.population)
+    tracemalloc.start()
+    try:
+        assert not columns.same_as(rows)
+        assert columns.same_as(rows.turned((1, 0), (1, 1)))
+        assert tracemalloc.get_traced_memory()[1] < 10**7
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("count", [0, 1, 700])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import product
-from operator import add, and_, neg, sub, xor
+from operator import add, and_, neg, sub
 from typing import Any
 
 import numpy as np
@@ -386,7 +386,9 @@ class CellTree(Cells):
     def _matches(self, other: Cells) -> bool | None:
         if not other.is_tree:
             return None
-        return not self.occupied.combined(CellTree.of(other), xor).population
+        # Overlaying them instead could pair every node of one with every node of the other.
+        first, second = in_one_frame([self.occupied, CellTree.of(other)])
+        return all(map(np.array_equal, first.tidied().tables, second.tidied().tables))
 
 
 def in_one_frame(trees: Sequence[CellTree]) -> list[CellTree]:
