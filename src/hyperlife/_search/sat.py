@@ -45,7 +45,9 @@ def described(problem: "SearchProblem") -> Description:
     from .problem import FALSE, TableConstraint
 
     def literals(variables: "VariableArray") -> Any:
-        return (variables - (variables == FALSE)).tolist()
+        numbers = variables.copy()
+        numbers[variables == FALSE] = -1
+        return numbers.tolist()
 
     tables, counts = [], []
     for each in problem.constraints:
@@ -60,7 +62,9 @@ def described(problem: "SearchProblem") -> Description:
 
 def halves(problem: "SearchProblem", piece: SearchPiece) -> list[SearchPiece]:
     """Split on the cells in the middle of the sweep, which bear on the most others."""
-    cells, depth = sorted(set(filter(None, problem.occupied.tolist()))), len(piece.path)
+    from .problem import FALSE
+
+    cells, depth = sorted(set(problem.occupied.tolist()) - {FALSE}), len(piece.path)
     if depth >= len(cells):
         return [piece]
     from_middle = sorted(range(len(cells)), key=lambda index: abs(index - len(cells) // 2))

@@ -179,7 +179,8 @@ class LaneRunner(Runner):
             self._advance(1)
             self._compare[3], self._compare[4] = self._turn, step
             self._compare()
-        same = np.unpackbits(self._same[None, :steps, : -(-self._count // 8)].mT, 0, None, "little")
+        rows = self._same[:steps, : -(-self._count // 8)].T
+        same = np.unpackbits(rows[None], axis=0, bitorder="little")  # [bit, row, step]
         return same.reshape(-1, steps)[: self._count].view(np.bool_)
 
     def _advance(self, generations: int) -> None:
