@@ -15,6 +15,7 @@ from .text import brief, decimal, quoted
 
 # Below this, asking the system what is available would cost more than the allocation.
 _ALWAYS_FITS = 16 * 2**20
+_UNLIMITED = 2**62  # version 1 spells no limit as a number past this
 # Lines of memory.stat. Shared memory is counted with the file cache, but cannot be given back.
 _TAKEN = ("anon", "shmem")
 _TAKEN_IN_VERSION_1 = ("total_rss", "total_shmem")
@@ -93,6 +94,8 @@ def container_room(root: AnyPath = "/") -> list[int]:
         for limit_file in ("memory.max", "memory.high", "memory.limit_in_bytes"):
             with suppress(OSError, ValueError):  # no such limit here, or it is "max"
                 (limit,) = map(int, _words_in(folder, limit_file))
+                if limit > _UNLIMITED:
+                    continue
                 words = _words_in(folder, "memory.stat")
                 counts = dict(zip(words[::2], words[1::2], strict=True))
                 taken = _TAKEN_IN_VERSION_1 if "total_rss" in counts else _TAKEN
