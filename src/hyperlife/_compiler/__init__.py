@@ -116,7 +116,8 @@ def readiness(module: str, constant: Hashable = None) -> Readiness:
         return Readiness.LOADED
     if (module, constant) in _failures:
         return Readiness.IMPOSSIBLE
-    return Readiness.CACHED if cache.holds(module, constant) else Readiness.UNCOMPILED
+    with loading():
+        return Readiness.CACHED if cache.holds(module, constant) else Readiness.UNCOMPILED
 
 
 def is_loaded(module: str, constant: Hashable) -> bool:

@@ -113,12 +113,17 @@ class Streams:
         """Start a trial, if enough of the last jump's new nodes are of streams that pass."""
         assert pair.streams
         work, total = self._jumper.last_work, self._jumper.total_work
-        (worker,), passing = pair.store.workers(1, 0), 0
+        (worker,), holds_passing = pair.store.workers(1, 0), pair.streams["holds_passing_streams"]
         pair.store.arena.step, pair.store.arena.least_shared = 0, _NEVER_SHARED
-        for node in pair.store.recent_nodes(_SAMPLES, among=work):
+
+        def passes(node: int) -> int:
             worker.work = _WORK_A_SAMPLE
-            passing += pair.streams["holds_passing_streams"](worker, node)
-        if passing < _LEAST_PASSING:
+            return holds_passing(worker, node)
+
+        nodes = pair.store.recent_nodes(_SAMPLES, among=work)
+        # Most runs have none at all, which a third of the samples is enough to show.
+        is_hopeless = sum(map(passes, nodes[::3])) < _LEAST_PASSING // 10
+        if is_hopeless or sum(map(passes, nodes)) < _LEAST_PASSING:
             self._next_trial = 4 * total
             return False
         self._length, self._plain_work, self._next_trial = length, work, _BACKING_OFF * total
