@@ -122,8 +122,10 @@ class Streams:
 
         nodes = pair.store.recent_nodes(_SAMPLES, among=work)
         # Most runs have none at all, which a third of the samples is enough to show.
-        is_hopeless = sum(map(passes, nodes[::3])) < _LEAST_PASSING // 10
-        if is_hopeless or sum(map(passes, nodes)) < _LEAST_PASSING:
+        passing = sum(map(passes, nodes[::3]))
+        if passing >= _LEAST_PASSING // 10:
+            passing += sum(map(passes, nodes[1::3] + nodes[2::3]))
+        if passing < _LEAST_PASSING:
             self._next_trial = 4 * total
             return False
         self._length, self._plain_work, self._next_trial = length, work, _BACKING_OFF * total
