@@ -195,14 +195,14 @@ class Chooser:
             return self._last_resort(cells, settings)
         rivals = self._paces(compiled, settings, job, running)
         now = Situation(
-            job,
-            paces | rivals,
-            by_trial,
-            _no_price,
-            running,
-            cells.is_tree,
-            bool(rivals),
-            self.failed_trial,
+            job=job,
+            paces=paces | rivals,
+            by_trial=by_trial,
+            price=_no_price,
+            running=running,
+            is_tree=cells.is_tree,
+            has_compiled_rival=bool(rivals),
+            failed_trial=self.failed_trial,
         )
         name = choose(now) if is_free else self._choose_at_a_price(now, settings)
         if running.name == by_trial != name:
